@@ -1,0 +1,94 @@
+// Package command says what a command of the embedded shell is, and holds what all commands
+// share: their environment, the option parser, the input opener and the tree walker.
+//
+// A command is a function of an [Env]:
+//
+//	var Cat = command.Command{
+//		Name: "cat", Usage: "[OPTION]... [FILE]...", Summary: "Join files.", Run: cat,
+//	}
+//
+//	func cat(env *command.Env) error {
+//		var number bool
+//		names, err := env.Parse(command.Flag("-n --number", &number, "number all lines"))
+//		if err != nil {
+//			return err
+//		}
+//		return env.EachInput(names, func(input *command.Input) error { ... })
+//	}
+//
+// An error that Run returns is printed as "cat: error" and gives the failure status.
+package command
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"syscall"
+)
+
+// The statuses that bash gives to a command which did not end by itself.
+const (
+	StatusCannotRun   = 126
+	StatusNotFound    = 127
+	StatusInterrupted = 128 + 2
+	StatusBrokenPipe  = 128 + 13
+)
+
+// Command is a program that the shell can run.
+type Command struct {
+	Name string
+	// Usage and Summary open the text of --help. The options follow.
+	Usage, Summary string
+	// FailureStatus is the status after an error, and UsageStatus after a bad command line.
+	// They default to 1, and to FailureStatus.
+	FailureStatus, UsageStatus int
+	Run                        func(env *Env) error
+}
+
+// Exit is an error that ends a command with a status and no message.
+type Exit int
+
+func (e Exit) Error() string { return "exit status " + strconv.Itoa(int(e)) }
+
+// Execute runs the command and returns its status. A panic fails this command alone.
+func (c *Command) Execute(process Process) (status int) {
+	env := newEnv(c, process)
+	defer env.Stdout.release()
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case stop:
+			status = env.report(cause.err)
+		default:
+			env.Stdout.discard()
+			env.Warnf("internal error: %v", cause)
+			status = c.failureStatus()
+		}
+	}()
+	err := c.Run(env)
+	env.Stdout.Flush()
+	return env.report(err)
+}
+
+func (c *Command) failureStatus() int { return cmp.Or(c.FailureStatus, 1) }
+
+// report prints the error that ended a command, and returns the status.
+func (env *Env) report(err error) int {
+	if exit, ok := errors.AsType[Exit](err); ok {
+		return int(exit)
+	}
+	switch {
+	case err == nil:
+		return env.Status
+	case env.Context.Err() != nil:
+		return StatusInterrupted
+	case errors.Is(err, syscall.EPIPE):
+		return StatusBrokenPipe
+	}
+	if usage, ok := errors.AsType[usageError](err); ok {
+		env.Warnf("%s\nTry '%s --help' for more information.", string(usage), env.Name)
+		return cmp.Or(env.command.UsageStatus, env.command.failureStatus())
+	}
+	env.Warnf("%s", Describe(err))
+	return env.command.failureStatus()
+}

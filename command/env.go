@@ -1,0 +1,140 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// Process is what the shell hands to a command.
+type Process struct {
+	// Context ends on a timeout, a signal or a passed limit.
+	Context context.Context
+	// Args holds the arguments after the command's name.
+	Args []string
+	// A stream that is redirected to a file is a *sqlfs.File, or has a method
+	// File() *sqlfs.File: see [FileOf]. Writing to a pipe with no reader gives EPIPE.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// FS has the working directory, the umask, the context and /dev.
+	FS    *sqlfs.FS
+	Shell Shell
+	// Network is nil when the script may reach no host.
+	Network Network
+}
+
+// Shell is the shell that started a command.
+type Shell interface {
+	// LookupEnv returns an exported variable, and Environ all of them as NAME=value.
+	LookupEnv(name string) (string, bool)
+	Environ() []string
+	// LookPath returns every file of that name on PATH that could be run, in order.
+	LookPath(name string) []string
+	// Run runs a program as execvp would (no functions or aliases), and waits for it.
+	// It is safe for concurrent use. If the program cannot be started it prints nothing, and
+	// returns StatusNotFound or StatusCannotRun with the cause.
+	Run(call Call) (status int, err error)
+}
+
+// Call describes a program to run. Zero fields are inherited from the caller.
+type Call struct {
+	Context context.Context
+	// Args starts with the program's name.
+	Args []string
+	// Environ replaces the exported variables, unless it is nil.
+	Environ        []string
+	Dir            string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Network opens connections to the hosts that the operator granted.
+type Network interface {
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// Env is the environment of a running command.
+type Env struct {
+	Context context.Context
+	// Name opens the command's messages.
+	Name string
+	Args []string
+	// Reading Stdin flushes Stdout first, so that a pipeline keeps moving.
+	Stdin   *Input
+	Stdout  *Output
+	FS      *sqlfs.FS
+	Shell   Shell
+	Network Network
+	// Status is the exit status if Run returns nil.
+	Status int
+
+	command *Command
+	stderr  io.Writer
+}
+
+func newEnv(command *Command, process Process) *Env {
+	env := &Env{
+		Context: process.Context, Name: command.Name, Args: process.Args,
+		FS: process.FS, Shell: process.Shell, Network: process.Network,
+		command: command, stderr: process.Stderr,
+	}
+	env.Stdout = env.NewOutput(process.Stdout)
+	env.Stdin = &Input{Name: "-", File: FileOf(process.Stdin), env: env, reader: process.Stdin}
+	return env
+}
+
+// FileOf returns the open file behind a stream, or nil if it is a pipe or the caller's own.
+func FileOf(stream any) *sqlfs.File {
+	switch stream := stream.(type) {
+	case *sqlfs.File:
+		return stream
+	case interface{ File() *sqlfs.File }:
+		return stream.File()
+	}
+	return nil
+}
+
+// Getenv returns an exported variable, or "" if it is not set.
+func (env *Env) Getenv(name string) string {
+	value, _ := env.Shell.LookupEnv(name)
+	return value
+}
+
+// Stderr returns the error stream, having flushed Stdout so that the two stay in order.
+func (env *Env) Stderr() io.Writer {
+	env.Stdout.drain()
+	return env.stderr
+}
+
+// Warnf prints a line to the error stream, after the command's name.
+func (env *Env) Warnf(format string, args ...any) {
+	// There is nowhere to report a failure to report.
+	_, _ = io.WriteString(env.Stderr(), env.Name+": "+fmt.Sprintf(format, args...)+"\n")
+}
+
+// Fail prints err and sets the failure status, for a command that goes on to its next operand.
+func (env *Env) Fail(err error) {
+	env.CheckInterrupt()
+	env.Warnf("%s", Describe(err))
+	env.Status = env.command.failureStatus()
+}
+
+// CheckInterrupt ends the command if its context has ended. Reading an [Input] and writing an
+// [Output] do this; a long loop that does neither must call it.
+func (env *Env) CheckInterrupt() {
+	if err := env.Context.Err(); err != nil {
+		panic(stop{err})
+	}
+}
+
+// Run flushes Stdout and runs another program. See [Shell].
+func (env *Env) Run(call Call) (status int, err error) {
+	env.Stdout.Flush()
+	return env.Shell.Run(call)
+}
+
+// stop is the panic that ends a command as a signal would end a process. Deferred calls run.
+type stop struct{ err error }

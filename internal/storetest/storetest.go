@@ -1,0 +1,62 @@
+// Package storetest gives a test a workspace that is checked when the test ends, and says what
+// a test does when the machine lacks something.
+package storetest
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// New returns a new workspace.
+func New(t testing.TB) *sqlfs.Store {
+	t.Helper()
+	return Open(t, filepath.Join(t.TempDir(), "workspace.db"))
+}
+
+// Open opens the workspace at path, making it if need be. Each opening stands for a process.
+func Open(t testing.TB, path string) *sqlfs.Store {
+	t.Helper()
+	store, err := sqlfs.Open(path, sqlfs.Options{Create: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		Check(t, store)
+		if err := store.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return store
+}
+
+// Check fails the test if the workspace is not consistent.
+func Check(t testing.TB, store *sqlfs.Store) {
+	t.Helper()
+	if problems, err := store.Check(context.Background()); err != nil || len(problems) > 0 {
+		t.Errorf("check: %q, %v", problems, err)
+	}
+}
+
+// Lacks skips a test for something that this machine lacks. Under CI it fails the test.
+func Lacks(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI lacks %s", what)
+	}
+	t.Skipf("this machine lacks %s", what)
+}
+
+// NeedPrograms calls Lacks unless each program is on PATH.
+func NeedPrograms(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			Lacks(t, program)
+		}
+	}
+}

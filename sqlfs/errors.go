@@ -1,0 +1,40 @@
+package sqlfs
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"syscall"
+)
+
+// Errno returns the POSIX code of err: 0 for nil, and EIO if it has none.
+func Errno(err error) syscall.Errno {
+	if err == nil {
+		return 0
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return syscall.EINTR
+	}
+	return syscall.EIO
+}
+
+// Failure is an error whose POSIX code alone would not tell a person the cause.
+type Failure struct {
+	Code   syscall.Errno
+	Reason string
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+// Unwrap returns the code.
+func (f *Failure) Unwrap() error { return f.Code }
+
+func pathError(operation, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: operation, Path: path, Err: err}
+}
