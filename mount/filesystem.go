@@ -1,0 +1,121 @@
+package mount
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// fileSystem answers FUSE requests. Those it leaves to the embedded default get ENOSYS, after which
+// the kernel does the work itself: locks, access checks and statx.
+//
+// No request honours an interrupt: each is short, and Go's preemption signal would send many.
+type fileSystem struct {
+	fuse.RawFileSystem
+
+	view      *sqlfs.FS
+	inodes    sqlfs.Inodes
+	stopWatch func()
+	// kernel is nil until the connection is up.
+	kernel atomic.Pointer[fuse.Server]
+
+	// The root follows its path, so that the mount outlives a script that replaces the directory.
+	rootPath string
+	root     atomic.Uint64
+
+	owner        owner
+	mayReadLinks func() bool
+
+	ledger  ledger
+	handles handleTable
+	cursors cursorTable
+}
+
+func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, error) {
+	f := &fileSystem{
+		RawFileSystem: fuse.NewDefaultRawFileSystem(), rootPath: rootPath, owner: owner,
+		mayReadLinks: func() bool { return true },
+	}
+	var err error
+	if f.view, f.stopWatch, err = view.Watch(f.invalidate); err != nil {
+		return nil, err
+	}
+	f.inodes = f.view.Inodes()
+	root, err := f.view.Stat(rootPath)
+	if err == nil && !root.Mode.IsDir() {
+		err = syscall.ENOTDIR
+	}
+	if err != nil {
+		f.stopWatch()
+		return nil, fmt.Errorf("%s in the workspace: %w", rootPath, sqlfs.Errno(err))
+	}
+	f.root.Store(uint64(root.Ino))
+	f.ledger.init()
+	return f, nil
+}
+
+func (f *fileSystem) String() string { return subtype }
+
+func (f *fileSystem) Init(kernel *fuse.Server) { f.kernel.Store(kernel) }
+
+// close saves everything. The kernel does not always release its files before it lets go.
+func (f *fileSystem) close() error {
+	defer f.stopWatch()
+	return errors.Join(f.handles.closeAll(), f.view.Flush())
+}
+
+// nodeID is the kernel's name for a file: its inode number, except that the mount's root is 1.
+type nodeID = uint64
+
+func (f *fileSystem) ino(node nodeID) sqlfs.Ino {
+	if node == fuse.FUSE_ROOT_ID {
+		return sqlfs.Ino(f.root.Load())
+	}
+	return sqlfs.Ino(node)
+}
+
+// node returns 0, which names nothing, for the workspace's "/" if that is above the mount's root.
+func (f *fileSystem) node(ino sqlfs.Ino) nodeID {
+	switch uint64(ino) {
+	case f.root.Load():
+		return fuse.FUSE_ROOT_ID
+	case fuse.FUSE_ROOT_ID:
+		return 0
+	}
+	return nodeID(ino)
+}
+
+func status(err error) fuse.Status { return fuse.Status(sqlfs.Errno(err)) }
+
+// nodeStatus is status for a request about a file that the kernel has found already. If that has
+// gone since, ESTALE makes the kernel walk the path again, and find the file that replaced it.
+func nodeStatus(err error) fuse.Status {
+	if code := status(err); code != fuse.ENOENT {
+		return code
+	}
+	return fuse.Status(syscall.ESTALE)
+}
+
+func (f *fileSystem) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
+	const (
+		blockSize = 4096
+		// There is no limit on files but the space that their rows take.
+		bytesPerFile = 256
+	)
+	usage, err := f.view.Usage()
+	if err != nil {
+		return status(err)
+	}
+	free := uint64(max(0, usage.Quota-usage.Used+usage.Reclaimable))
+	*out = fuse.StatfsOut{
+		Bsize: blockSize, Frsize: blockSize, NameLen: sqlfs.MaxName,
+		Blocks: uint64(usage.Quota) / blockSize, Bfree: free / blockSize, Bavail: free / blockSize,
+		Files: uint64(usage.Inodes) + free/bytesPerFile, Ffree: free / bytesPerFile,
+	}
+	return fuse.OK
+}

@@ -1,0 +1,105 @@
+package mount
+
+import (
+	"path"
+	"slices"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// invalidate takes back from the kernel's caches what another writer has changed.
+//
+// An answer read before that change may still be on its way. If it is not in the ledger yet, the new
+// round keeps it out of the caches. If it is, the kernel may not have it yet and says so: we then ask
+// again until it does. No lock is held here, since the kernel may wait for requests in progress.
+func (f *fileSystem) invalidate(stale sqlfs.Stale) {
+	kernel := f.kernel.Load()
+	if kernel == nil {
+		return
+	}
+	rootMoved := f.followRoot(stale)
+	f.ledger.round.Add(1)
+	var places []place
+	var nodes []nodeID
+	if stale.All || rootMoved {
+		places, nodes = f.ledger.everything()
+	} else {
+		for _, entry := range stale.Entries {
+			places = append(places, place{f.node(entry.Dir), entry.Name})
+		}
+		for _, ino := range stale.Inodes {
+			nodes = append(nodes, f.node(ino))
+		}
+	}
+	for _, at := range places {
+		f.dropName(kernel, at)
+	}
+	for _, id := range nodes {
+		f.dropNode(kernel, id)
+	}
+}
+
+// followRoot reports whether the root's path has come to name another directory.
+func (f *fileSystem) followRoot(stale sqlfs.Stale) bool {
+	onPath := func(entry sqlfs.Name) bool {
+		for dir := f.rootPath; dir != "/"; dir = path.Dir(dir) {
+			if path.Base(dir) == entry.Name {
+				return true
+			}
+		}
+		return false
+	}
+	if !stale.All && !slices.ContainsFunc(stale.Entries, onPath) {
+		return false
+	}
+	root, err := f.view.Stat(f.rootPath)
+	return err == nil && root.Mode.IsDir() && f.root.Swap(uint64(root.Ino)) != uint64(root.Ino)
+}
+
+func (f *fileSystem) dropName(kernel *fuse.Server, at place) {
+	if f.ledger.find(at.dir) == nil || f.ino(at.dir).Unstored() {
+		return
+	}
+	f.cursors.add(at.name)
+	retry(flightTime, func() bool {
+		bound := f.ledger.binding(at)
+		return f.stillBound(at, bound) || kernel.EntryNotify(at.dir, at.name) != fuse.ENOENT ||
+			f.ledger.now()-bound.told > flightTime
+	})
+}
+
+// stillBound reports whether a name needs no dropping. Dropping one that is right would break
+// getcwd for the programs working below it, and detach the mounts there.
+func (f *fileSystem) stillBound(at place, bound binding) bool {
+	if bound.node == 0 {
+		return false
+	} else if f.ino(bound.node).Unstored() {
+		return true // it soon expires, and asking the bucket could take long
+	}
+	attr, err := f.inodes.Lookup(f.ino(at.dir), at.name)
+	return err == nil && f.node(attr.Ino) == bound.node && attr.Generation == bound.generation
+}
+
+func (f *fileSystem) dropNode(kernel *fuse.Server, id nodeID) {
+	known := f.ledger.find(id)
+	if known == nil {
+		return
+	}
+	if f.ledger.now()-time.Duration(known.listed.Load()) < flightTime {
+		known.doubtful.Store(true)
+	}
+	retry(flightTime, func() bool {
+		inFlight := false
+		if kernel.InodeNotify(id, 0, 0) == fuse.ENOENT {
+			f.ledger.with(id, func(known *node) { inFlight = f.ledger.now()-known.told < flightTime })
+		}
+		return !inFlight
+	})
+}
+
+// dropPages makes the kernel forget a file's content, or a directory's listing, from within a
+// request. That is safe only for a request whose caller holds none of those pages.
+func (f *fileSystem) dropPages(id nodeID) { f.kernel.Load().InodeNotify(id, 0, 0) }

@@ -1,0 +1,181 @@
+package mount
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// How long the kernel may trust an answer.
+const (
+	storedTimeout = time.Hour
+	// absentTimeout bounds the ledger too: the kernel never says when it drops an absent name.
+	absentTimeout = time.Minute
+	// Nothing announces a change in an attached bucket.
+	unstoredTimeout = time.Second
+	// flightTime is the longest that we expect an answer to take to reach the kernel's caches.
+	flightTime = 250 * time.Millisecond
+)
+
+// ledger records what the kernel has been told, so that it can be taken back.
+type ledger struct {
+	// round counts invalidations. An answer that was read in an earlier round than it is recorded in
+	// may have been missed by one, and must not be cached.
+	round atomic.Uint64
+	start time.Time
+
+	// mutex guards the maps, sweepAt, and each node's plain fields.
+	mutex   sync.Mutex
+	nodes   map[nodeID]*node
+	names   map[place]binding
+	sweepAt int
+}
+
+// node is a file that the kernel holds.
+type node struct {
+	lookups uint64
+	parent  nodeID
+	told    time.Duration
+	// last lets a removed directory or FIFO that is still open answer fstat. An open regular file
+	// needs none, since the store keeps it.
+	last *sqlfs.Attr
+
+	// hasPages is set while the kernel may hold some of the content.
+	hasPages atomic.Bool
+	// listed is when a directory was last listed. doubtful marks a cached listing that may be old.
+	listed   atomic.Int64
+	doubtful atomic.Bool
+	// attached marks a directory that has shown an unstored entry.
+	attached atomic.Bool
+}
+
+type place struct {
+	dir  nodeID
+	name string
+}
+
+// binding is what the kernel was told about a place. The node is 0 for an absent name.
+type binding struct {
+	node       nodeID
+	generation uint32
+	told       time.Duration
+}
+
+func (l *ledger) init() {
+	l.start = time.Now().Add(-storedTimeout) // so that a zero time is long ago
+	l.nodes = map[nodeID]*node{fuse.FUSE_ROOT_ID: {lookups: 1, parent: fuse.FUSE_ROOT_ID}}
+	l.names = map[place]binding{}
+}
+
+func (l *ledger) now() time.Duration { return time.Since(l.start) }
+
+// record notes that a place is about to be shown to hold a file, or nothing if id is 0. It reports
+// whether the answer, read in the given round, may be cached.
+func (l *ledger) record(at place, id nodeID, attr *sqlfs.Attr, round uint64) bool {
+	now := l.now()
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if id != 0 {
+		known := l.nodes[id]
+		if known == nil {
+			known = &node{}
+			l.nodes[id] = known
+		}
+		known.lookups++
+		known.parent, known.told = at.dir, now
+		known.keep(attr)
+	}
+	l.names[at] = binding{node: id, generation: attr.Generation, told: now}
+	if len(l.names) > l.sweepAt {
+		l.sweep(now)
+	}
+	return l.round.Load() == round
+}
+
+func (n *node) keep(attr *sqlfs.Attr) {
+	if !attr.Mode.IsRegular() {
+		n.last = new(*attr)
+	}
+}
+
+// sweep drops the names that the kernel can no longer trust. It runs each time their number doubles.
+func (l *ledger) sweep(now time.Duration) {
+	maps.DeleteFunc(l.names, func(at place, bound binding) bool {
+		if bound.node == 0 {
+			return now-bound.told > absentTimeout+flightTime || l.nodes[at.dir] == nil
+		}
+		return l.nodes[bound.node] == nil
+	})
+	l.sweepAt = 2*len(l.names) + 1024
+}
+
+func (l *ledger) forget(id nodeID, lookups uint64) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if known := l.nodes[id]; known != nil && id != fuse.FUSE_ROOT_ID {
+		if known.lookups -= min(lookups, known.lookups); known.lookups == 0 {
+			delete(l.nodes, id)
+		}
+	}
+}
+
+// remove notes that the kernel has removed a name, and trusts nothing about it.
+func (l *ledger) remove(at place) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	delete(l.names, at)
+}
+
+// move follows a rename, after which the kernel trusts the new name as it did the old.
+func (l *ledger) move(from, to place, exchange bool) {
+	now := l.now()
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	rebind := func(at place, bound binding) {
+		if known := l.nodes[bound.node]; known != nil {
+			known.parent = at.dir
+		}
+		bound.told = now
+		l.names[at] = bound
+	}
+	moved, replaced := l.names[from], l.names[to]
+	delete(l.names, from)
+	rebind(to, moved)
+	if exchange {
+		rebind(from, replaced)
+	}
+}
+
+// find returns the record of a node, or nil if the kernel does not hold it.
+func (l *ledger) find(id nodeID) *node {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.nodes[id]
+}
+
+// with calls use, under the lock, with the record of a node that the kernel holds.
+func (l *ledger) with(id nodeID, use func(known *node)) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if known := l.nodes[id]; known != nil {
+		use(known)
+	}
+}
+
+func (l *ledger) binding(at place) binding {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.names[at]
+}
+
+func (l *ledger) everything() ([]place, []nodeID) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return slices.Collect(maps.Keys(l.names)), slices.Collect(maps.Keys(l.nodes))
+}

@@ -1,0 +1,217 @@
+// Package mount shows a workspace to the host's programs, through FUSE.
+//
+// It turns requests into sqlfs calls, and holds no filesystem rule. The kernel checks permissions,
+// keeps locks, and caches names, attributes, listings and content for a long time; when another
+// writer commits, the mount takes back what has changed (see invalidate.go).
+//
+// A process that serves a mount should not map its files or start a child inside it: Go's runtime
+// may then wait for a thread that is waiting for the mount.
+package mount
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	defaultRoot = "/workspace"
+	subtype     = "computerfs"
+	// MaxRequest is the most data in one read or write request.
+	MaxRequest = 1 << 20
+)
+
+// Options say how to mount a workspace.
+type Options struct {
+	// Source is the path of the workspace file. The mount table shows it, and [Locate] returns it.
+	Source string
+	// Root is the workspace's directory to show. The default is /workspace.
+	Root     string
+	ReadOnly bool
+	// AllowOther lets other users in, as far as each file's permissions do.
+	AllowOther bool
+	// AfterUnmount, if set, runs when the mount has gone and all is saved. [Unmount] in another
+	// process waits for it, so this is the place to close the store.
+	AfterUnmount func() error
+}
+
+// Server answers the kernel's requests for one mount.
+type Server struct {
+	dir  string
+	done chan struct{}
+	err  error // set before done is closed
+}
+
+// Mount shows a view at the directory dir, and returns when it is ready. It replaces a mount
+// there whose process has died.
+func Mount(view *sqlfs.FS, dir string, options Options) (*Server, error) {
+	server, err := mount(view, dir, options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot mount at %s: %w", dir, err)
+	}
+	return server, nil
+}
+
+func mount(view *sqlfs.FS, dir string, options Options) (_ *Server, err error) {
+	options.Root = path.Clean(cmp.Or(options.Root, defaultRoot))
+	if !path.IsAbs(options.Root) {
+		options.Root = path.Join(defaultRoot, options.Root)
+	}
+	if options.Source, err = hostPath(options.Source); err != nil {
+		return nil, err
+	}
+	point, err := claimPoint(dir, options.Source)
+	if err != nil {
+		return nil, err
+	}
+	files, err := newFileSystem(view, options.Root, owner{uid: uint32(os.Geteuid()), gid: uint32(os.Getegid())})
+	if err != nil {
+		return nil, errors.Join(err, point.Close())
+	}
+	connection, err := connect(files, point.Name(), options)
+	if err != nil {
+		return nil, errors.Join(err, files.close(), point.Close())
+	}
+	server := serve(files, connection, func() error {
+		defer point.Close()
+		if options.AfterUnmount == nil {
+			return nil
+		}
+		return options.AfterUnmount()
+	})
+	server.dir = point.Name()
+	if err := awaitReady(connection, server.dir); err != nil {
+		return nil, errors.Join(err, server.Detach())
+	}
+	return server, nil
+}
+
+// ServeSandbox serves the whole of a view on a FUSE descriptor that the caller has mounted in a
+// user namespace of its own, and takes the descriptor over. Every file shows as owned by that
+// namespace's root, its only user. Symbolic links cannot be read until isolated reports true, so
+// that none leads the program that builds the sandbox to a host file.
+func ServeSandbox(view *sqlfs.FS, descriptor int, isolated func() bool) (*Server, error) {
+	files, err := newFileSystem(view, "/", owner{ownsAll: true})
+	if err != nil {
+		return nil, errors.Join(err, syscall.Close(descriptor))
+	}
+	files.mayReadLinks = isolated
+	connection, err := fuse.NewServer(files, descriptorPath(descriptor), protocolOptions())
+	if err != nil {
+		return nil, errors.Join(err, files.close())
+	}
+	return serve(files, connection, func() error { return nil }), nil
+}
+
+func serve(files *fileSystem, connection *fuse.Server, after func() error) *Server {
+	server := &Server{done: make(chan struct{})}
+	go func() {
+		defer close(server.done)
+		connection.Serve()
+		server.err = errors.Join(files.close(), after())
+	}()
+	return server
+}
+
+// Wait returns when the mount has gone, whoever removed it, and all is saved.
+func (s *Server) Wait() error {
+	<-s.done
+	return s.err
+}
+
+// Unmount removes the mount and waits for it. It fails with EBUSY while a program uses the mount.
+func (s *Server) Unmount() error {
+	if err := s.remove(false); err != nil {
+		return err
+	}
+	return s.Wait()
+}
+
+// Detach removes the mount from its directory even if it is in use. Programs that have files open
+// are served until they close them, which [Server.Wait] waits for.
+func (s *Server) Detach() error { return s.remove(true) }
+
+func (s *Server) remove(evenIfBusy bool) error {
+	select {
+	case <-s.done:
+		return nil
+	default:
+		return unmountDir(s.dir, evenIfBusy)
+	}
+}
+
+// protocolOptions are chosen for few requests, since a round trip costs more than the store does.
+// The writeback cache stays off: with it the kernel ignores sizes that another writer has changed.
+func protocolOptions() *fuse.MountOptions {
+	return &fuse.MountOptions{
+		Name:     subtype,
+		MaxWrite: MaxRequest,
+		// Read-ahead from a slow bucket must leave room for other files.
+		MaxBackground:            128,
+		DisableSplice:            true,
+		EnableSymlinkCaching:     true,
+		ExplicitDataCacheControl: true,
+		ExtraCapabilities:        fuse.CAP_ATOMIC_O_TRUNC | platformCapabilities,
+		DisabledCapabilities:     fuse.CAP_PASSTHROUGH,
+	}
+}
+
+// kernelOptions returns the mount options that differ from one mount to the next.
+func (o Options) kernelOptions() []string {
+	list := []string{"default_permissions"}
+	if o.ReadOnly {
+		list = append(list, "ro")
+	}
+	if o.AllowOther {
+		list = append(list, "allow_other")
+	}
+	return list
+}
+
+// connectByHelper mounts through the system's set-uid helper, which adds nosuid and nodev.
+func connectByHelper(files *fileSystem, dir string, options Options) (*fuse.Server, error) {
+	protocol := protocolOptions()
+	protocol.FsName, protocol.Options = tableSource(options.Source, options.Root), options.kernelOptions()
+	connection, err := fuse.NewServer(files, dir, protocol)
+	if err != nil {
+		return nil, fmt.Errorf("%s (%s)", strings.TrimSpace(err.Error()), installHint)
+	}
+	return connection, nil
+}
+
+// descriptorPath is how go-fuse is told of a descriptor that is mounted already.
+func descriptorPath(descriptor int) string { return "/dev/fd/" + strconv.Itoa(descriptor) }
+
+// hostPath returns an absolute path with no symbolic link, as the mount table has them. The last
+// part need not answer, so it may be a dead mount.
+func hostPath(name string) (string, error) {
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	for range sqlfs.MaxSymlinks {
+		parent, err := filepath.EvalSymlinks(filepath.Dir(name))
+		if err != nil {
+			return "", err
+		}
+		name = filepath.Join(parent, filepath.Base(name))
+		target, err := os.Readlink(name)
+		if err != nil {
+			return name, nil
+		}
+		if name = filepath.Clean(target); !filepath.IsAbs(target) {
+			name = filepath.Join(parent, target)
+		}
+	}
+	return "", syscall.ELOOP
+}

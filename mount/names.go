@@ -1,0 +1,122 @@
+package mount
+
+import (
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// answerEntry tells the kernel of the file at a place, as it was read in the given round.
+func (f *fileSystem) answerEntry(at place, attr *sqlfs.Attr, round uint64, out *fuse.EntryOut) {
+	out.NodeId, out.Generation = f.node(attr.Ino), uint64(attr.Generation)
+	f.fillAttr(&out.Attr, attr)
+	if attr.Ino.Unstored() {
+		f.ledger.with(at.dir, func(dir *node) { dir.attached.Store(true) })
+	}
+	if f.ledger.record(at, out.NodeId, attr, round) {
+		out.SetEntryTimeout(timeout(attr.Ino))
+		out.SetAttrTimeout(timeout(attr.Ino))
+	}
+}
+
+func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
+	at, round := place{in.NodeId, name}, f.ledger.round.Load()
+	attr, err := f.inodes.Lookup(f.ino(at.dir), name)
+	if err == nil {
+		f.answerEntry(at, &attr, round, out)
+		return fuse.OK
+	}
+	if status(err) != fuse.ENOENT || f.isAttached(at.dir) || !f.ledger.record(at, 0, &sqlfs.Attr{}, round) {
+		return status(err)
+	}
+	// An entry with no node lets the kernel cache the absence.
+	out.SetEntryTimeout(absentTimeout)
+	return fuse.OK
+}
+
+func (f *fileSystem) isAttached(dir nodeID) bool {
+	known := f.ledger.find(dir)
+	return f.ino(dir).Unstored() || known != nil && known.attached.Load()
+}
+
+func (f *fileSystem) Forget(id nodeID, lookups uint64) { f.ledger.forget(id, lookups) }
+
+// newNode describes a file that the caller of a request makes. The kernel has applied the umask.
+func (f *fileSystem) newNode(in *fuse.InHeader, mode sqlfs.Mode) sqlfs.Node {
+	return sqlfs.Node{Mode: mode, UID: storedID(in.Uid, f.owner.uid), GID: storedID(in.Gid, f.owner.gid)}
+}
+
+func (f *fileSystem) makeNode(at place, made sqlfs.Node, out *fuse.EntryOut) fuse.Status {
+	round := f.ledger.round.Load()
+	attr, err := f.inodes.Make(f.ino(at.dir), at.name, made)
+	if err == nil {
+		f.answerEntry(at, &attr, round, out)
+	}
+	return status(err)
+}
+
+func (f *fileSystem) Mkdir(_ <-chan struct{}, in *fuse.MkdirIn, name string, out *fuse.EntryOut) fuse.Status {
+	return f.makeNode(place{in.NodeId, name}, f.newNode(&in.InHeader, sqlfs.TypeDir|sqlfs.Mode(in.Mode).Perm()), out)
+}
+
+func (f *fileSystem) Mknod(_ <-chan struct{}, in *fuse.MknodIn, name string, out *fuse.EntryOut) fuse.Status {
+	made := f.newNode(&in.InHeader, sqlfs.Mode(in.Mode))
+	made.Rdev = in.Rdev
+	return f.makeNode(place{in.NodeId, name}, made, out)
+}
+
+func (f *fileSystem) Symlink(
+	_ <-chan struct{}, in *fuse.InHeader, target, name string, out *fuse.EntryOut,
+) fuse.Status {
+	made := f.newNode(in, sqlfs.TypeSymlink|0o777)
+	made.Target = target
+	return f.makeNode(place{in.NodeId, name}, made, out)
+}
+
+func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fuse.Status) {
+	if !f.mayReadLinks() {
+		return nil, fuse.Status(syscall.ELOOP)
+	}
+	target, err := f.inodes.Readlink(f.ino(in.NodeId))
+	return []byte(target), nodeStatus(err)
+}
+
+func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {
+	round := f.ledger.round.Load()
+	attr, err := f.inodes.Link(f.ino(in.Oldnodeid), f.ino(in.NodeId), name)
+	if err == nil {
+		f.answerEntry(place{in.NodeId, name}, &attr, round, out)
+	}
+	return status(err)
+}
+
+func (f *fileSystem) Unlink(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
+	return f.removed(place{in.NodeId, name}, f.inodes.Unlink(f.ino(in.NodeId), name))
+}
+
+func (f *fileSystem) Rmdir(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
+	return f.removed(place{in.NodeId, name}, f.inodes.Rmdir(f.ino(in.NodeId), name))
+}
+
+func (f *fileSystem) removed(at place, err error) fuse.Status {
+	if err == nil {
+		f.ledger.remove(at)
+		f.cursors.add(at.name)
+	}
+	return status(err)
+}
+
+func (f *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, from, to string) fuse.Status {
+	how := renameMode(in)
+	if how > sqlfs.RenameExchange {
+		return fuse.EINVAL // whiteouts
+	}
+	err := f.inodes.Rename(f.ino(in.NodeId), from, f.ino(in.Newdir), to, how)
+	if err == nil {
+		f.ledger.move(place{in.NodeId, from}, place{in.Newdir, to}, how == sqlfs.RenameExchange)
+		f.cursors.add(from)
+	}
+	return status(err)
+}

@@ -1,0 +1,147 @@
+package mount
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// storeFlags are the open flags that concern the store. O_APPEND is decided at each write.
+const storeFlags = syscall.O_ACCMODE | syscall.O_TRUNC | syscall.O_EXCL
+
+// handle is an open file.
+type handle struct {
+	file *sqlfs.File
+	node *node
+	// direct is set if reads and writes bypass the kernel's cache.
+	direct bool
+	// unflushed is set if the kernel will not tell us of a close, so each write commits at once.
+	unflushed bool
+	// dirty is set from a change until the next commit that we ask for.
+	dirty atomic.Bool
+}
+
+func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	file, err := f.inodes.Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
+	if err != nil {
+		return nodeStatus(err)
+	}
+	if openClearsSetID(in) {
+		if err := f.clearSetID(in.NodeId, file); err != nil {
+			return status(errors.Join(err, file.Close()))
+		}
+	}
+	f.answerOpen(in.NodeId, file, in.Flags, in.Flags&syscall.O_TRUNC != 0, out)
+	return fuse.OK
+}
+
+func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
+	round := f.ledger.round.Load()
+	made := f.newNode(&in.InHeader, sqlfs.TypeRegular|sqlfs.Mode(in.Mode).Perm())
+	file, err := f.inodes.Create(f.ino(in.NodeId), name, made, int(in.Flags&storeFlags)|syscall.O_EXCL)
+	if status(err) == fuse.Status(syscall.EEXIST) && in.Flags&syscall.O_EXCL == 0 {
+		// Another writer has just taken the name. The kernel must look again, and check what it finds.
+		return fuse.Status(syscall.ESTALE)
+	} else if err != nil {
+		return status(err)
+	}
+	attr, err := file.Stat()
+	if err != nil {
+		return status(errors.Join(err, file.Close()))
+	}
+	f.answerEntry(place{in.NodeId, name}, &attr, round, &out.EntryOut)
+	f.answerOpen(out.NodeId, file, in.Flags, true, &out.OpenOut)
+	return fuse.OK
+}
+
+// answerOpen chooses how the kernel treats an open file. changed says that opening it was a change.
+func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, changed bool, out *fuse.OpenOut) {
+	access, appends := flags&syscall.O_ACCMODE, flags&syscall.O_APPEND != 0
+	opened := &handle{
+		file: file, node: f.ledger.find(id),
+		// The kernel would place an append by a size that may be old. And a file opened only for
+		// writing gains nothing from the cache, which costs requests and a copy.
+		direct: access == syscall.O_WRONLY || access == syscall.O_RDWR && appends,
+		// A shell's >> closes twice for one write, so a commit at the write is the cheaper.
+		unflushed: !changed && (access == syscall.O_RDONLY || access == syscall.O_WRONLY && appends),
+	}
+	opened.dirty.Store(changed)
+	out.Fh = f.handles.add(opened)
+	if !f.ino(id).Unstored() {
+		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
+	}
+	if opened.direct {
+		out.OpenFlags |= fuse.FOPEN_DIRECT_IO
+	}
+	if opened.unflushed {
+		out.OpenFlags |= fuse.FOPEN_NOFLUSH
+	}
+}
+
+// noteWrite sees to it that a change made through a handle is committed before close returns.
+func (f *fileSystem) noteWrite(written *handle) error {
+	if written.unflushed {
+		return f.view.Flush()
+	}
+	written.dirty.Store(true)
+	return nil
+}
+
+func (f *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	if !f.handles.find(in.Fh).dirty.Swap(false) {
+		return fuse.OK
+	}
+	return status(f.view.Flush())
+}
+
+func (f *fileSystem) Fsync(<-chan struct{}, *fuse.FsyncIn) fuse.Status { return status(f.view.Sync()) }
+
+func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	_ = f.handles.remove(in.Fh).file.Close() // the kernel takes no answer; Flush gave it
+}
+
+// handleTable numbers the open files.
+type handleTable struct {
+	mutex   sync.RWMutex // guards the rest
+	handles map[uint64]*handle
+	last    uint64
+}
+
+func (t *handleTable) add(opened *handle) uint64 {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.handles == nil {
+		t.handles = map[uint64]*handle{}
+	}
+	t.last++
+	t.handles[t.last] = opened
+	return t.last
+}
+
+func (t *handleTable) find(number uint64) *handle {
+	t.mutex.RLock()
+	defer t.mutex.RUnlock()
+	return t.handles[number]
+}
+
+func (t *handleTable) remove(number uint64) *handle {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	defer delete(t.handles, number)
+	return t.handles[number]
+}
+
+func (t *handleTable) closeAll() (err error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	for _, opened := range t.handles {
+		err = errors.Join(err, opened.file.Close())
+	}
+	clear(t.handles)
+	return err
+}

@@ -1,0 +1,120 @@
+package mount
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	installHint = "mounting needs FUSE: install the fuse3 package, and in a container pass --device /dev/fuse " +
+		"--cap-add SYS_ADMIN"
+	// With HANDLE_KILLPRIV_V2 we clear set-id bits, and the kernel stops asking about them at each write.
+	platformCapabilities = fuse.CAP_HANDLE_KILLPRIV_V2 | fuse.CAP_DIRECT_IO_ALLOW_MMAP
+	// This answer tells the kernel to open directories without asking, and to cache their listings.
+	openDirStatus = fuse.ENOSYS
+)
+
+// connect mounts dir. Root does so here, because go-fuse's direct mount leaves the descriptor open
+// across exec, where a child would keep a dead mount hanging.
+func connect(files *fileSystem, dir string, options Options) (*fuse.Server, error) {
+	if os.Geteuid() != 0 {
+		return connectByHelper(files, dir, options)
+	}
+	device, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, fmt.Errorf("/dev/fuse: %w (%s)", err, installHint)
+	}
+	data := fmt.Sprintf("fd=%d,rootmode=%o,user_id=0,group_id=%d,max_read=%d,%s",
+		device, unix.S_IFDIR, os.Getegid(), MaxRequest, strings.Join(options.kernelOptions(), ","))
+	source := tableSource(options.Source, options.Root)
+	if err := unix.Mount(source, dir, "fuse."+subtype, unix.MS_NOSUID|unix.MS_NODEV, data); err != nil {
+		return nil, errors.Join(fmt.Errorf("%w (%s)", err, installHint), unix.Close(device))
+	}
+	connection, err := fuse.NewServer(files, descriptorPath(device), protocolOptions())
+	if err != nil {
+		return nil, errors.Join(err, disconnect(dir, true))
+	}
+	return connection, nil
+}
+
+// awaitReady polls a file that go-fuse makes up, so that the kernel learns now that polling is not
+// supported. Go's runtime polls each file it opens, from a thread that could not wait for the mount.
+func awaitReady(_ *fuse.Server, dir string) error {
+	file, err := unix.Open(dir+"/.go-fuse-epoll-hack", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.EACCES) {
+		return nil // the root's permissions keep this process out
+	} else if err != nil {
+		return err
+	}
+	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(file), Events: unix.POLLIN}}, 0) // only the asking matters
+	return unix.Close(file)
+}
+
+func disconnect(dir string, evenIfBusy bool) error {
+	flags, arguments := 0, "-u"
+	if evenIfBusy {
+		flags, arguments = unix.MNT_DETACH, "-uz"
+	}
+	if os.Geteuid() == 0 {
+		return unix.Unmount(dir, flags)
+	}
+	output, err := exec.Command("fusermount3", arguments, "--", dir).CombinedOutput()
+	switch message := strings.TrimSpace(string(output)); {
+	case err == nil:
+		return nil
+	case strings.HasSuffix(message, "busy"):
+		return unix.EBUSY
+	case message != "":
+		return errors.New(message)
+	}
+	return fmt.Errorf("%w (%s)", err, installHint)
+}
+
+func onFUSE(name string) bool {
+	var stat unix.Statfs_t
+	return unix.Statfs(name, &stat) == nil && stat.Type == unix.FUSE_SUPER_MAGIC
+}
+
+func mountTable() []Location {
+	text, _ := os.ReadFile("/proc/self/mountinfo") // with no table, nothing is known to be mounted
+	return parseMountTable(string(text))
+}
+
+// parseMountTable reads lines of the form
+//
+//	id parent device root dir options [tags...] - type source options
+func parseMountTable(text string) []Location {
+	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\043`, "#", `\134`, `\`).Replace
+	user := fmt.Sprintf("user_id=%d", os.Geteuid())
+	var table []Location
+	for line := range strings.SplitSeq(text, "\n") {
+		before, after, _ := strings.Cut(line, " - ")
+		place, device := strings.Split(before, " "), strings.Split(after, " ")
+		if len(place) < 6 || len(device) < 3 {
+			continue
+		}
+		source, root := parseTableSource(unescape(device[1]))
+		options := strings.Split(place[5]+","+device[2], ",")
+		table = append(table, Location{
+			Source: source, Root: path.Join(root, unescape(place[3])), Dir: unescape(place[4]),
+			ReadOnly: slices.Contains(options, "ro"),
+			ours:     device[0] == "fuse."+subtype, mine: slices.Contains(options, user),
+		})
+	}
+	return table
+}
+
+func openClearsSetID(in *fuse.OpenIn) bool          { return in.Mode&fuse.OPEN_KILL_SUIDGID != 0 }
+func writeAppends(in *fuse.WriteIn) bool            { return in.Flags&unix.O_APPEND != 0 }
+func xattrMode(in *fuse.SetXAttrIn) sqlfs.XattrMode { return sqlfs.XattrMode(in.Flags) }
+func renameMode(in *fuse.RenameIn) sqlfs.RenameMode { return sqlfs.RenameMode(in.Flags) }
