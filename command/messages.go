@@ -110,6 +110,19 @@ func QuoteIfNeeded(name string) string {
 	return name
 }
 
+// QuoteValue quotes an argument that is not a file name, as coreutils does: ‘a\tb’.
+func QuoteValue(value string) string {
+	var quoted strings.Builder
+	for _, character := range strings.Split(strings.ReplaceAll(value, `\`, `\\`), "") {
+		if printable(character) {
+			quoted.WriteString(character)
+		} else {
+			writeEscapes(&quoted, character)
+		}
+	}
+	return "‘" + quoted.String() + "’"
+}
+
 func printable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
 		return !unicode.IsGraphic(r)
