@@ -1,0 +1,64 @@
+package text
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/cformat"
+)
+
+// maxWidth bounds a width that a script chooses.
+const maxWidth = cformat.MaxWidth
+
+func zeroOption(delimiter *byte) command.Option {
+	*delimiter = '\n'
+	return command.Set("-z --zero-terminated", delimiter, 0, "lines end in NUL")
+}
+
+// numberOption takes a decimal number from least to most, and otherwise fails with complaint.
+func numberOption(spelling string, target *int, least, most int, complaint, help string) command.Option {
+	return command.Func(spelling, func(value string) error {
+		number, err := strconv.Atoi(strings.TrimLeft(value, " \t"))
+		switch {
+		case errors.Is(err, strconv.ErrSyntax) || number < 0 && least >= 0:
+			return command.Errorf("%s: %s", complaint, command.QuoteValue(value))
+		case number < least || number > most:
+			return command.Errorf("%s: %s: Numerical result out of range", complaint, command.QuoteValue(value))
+		}
+		*target = number
+		return nil
+	}, help)
+}
+
+// cutNumber splits the leading digits off text. A huge number saturates, with room to add to it.
+func cutNumber(text string) (number int, rest string, found bool) {
+	end := skipDigits(text, 0)
+	number, _ = strconv.Atoi(text[:end])
+	return min(number, math.MaxInt/4), text[end:], end > 0
+}
+
+func atMostOperands(operands []string, most int) error {
+	if len(operands) > most {
+		return command.Usagef("extra operand %s", command.QuoteValue(operands[most]))
+	}
+	return nil
+}
+
+func exactlyTwoOperands(operands []string) error {
+	switch len(operands) {
+	case 0:
+		return command.Usagef("missing operand")
+	case 1:
+		return command.Usagef("missing operand after %s", command.QuoteValue(operands[0]))
+	}
+	return atMostOperands(operands, 2)
+}
+
+func writeRepeated(out *command.Output, c byte, count int) {
+	for range count {
+		out.Byte(c)
+	}
+}
