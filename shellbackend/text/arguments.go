@@ -62,3 +62,16 @@ func writeRepeated(out *command.Output, c byte, count int) {
 		out.Byte(c)
 	}
 }
+
+// parseTab reads the -t of sort and join.
+func parseTab(value string) ([]byte, error) {
+	switch {
+	case value == `\0`:
+		return []byte{0}, nil
+	case value == "":
+		return nil, errors.New("empty tab")
+	case len(value) > 1:
+		return nil, command.Errorf("multi-character tab %s", command.QuoteValue(value))
+	}
+	return []byte(value), nil
+}

@@ -14,6 +14,8 @@ func isPrint(c byte) bool  { return ' ' <= c && c <= '~' }
 // isBlank reports whether c separates fields. A newline can be inside a line that ends in NUL.
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 
+func isPunctuation(c byte) bool { return isPrint(c) && c != ' ' && !isLetter(c) && !isDigit(c) }
+
 func toUpper(c byte) byte {
 	if isLetter(c) {
 		return c &^ 0x20

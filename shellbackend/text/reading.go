@@ -134,3 +134,15 @@ func writeTo(env *command.Env, name string, write func(out *command.Output) erro
 	out.Flush()
 	return err
 }
+
+// eachByte hands use the bytes of the named files, as one stream.
+func eachByte(env *command.Env, names []string, use func(c byte)) error {
+	return env.EachInput(names, func(input *command.Input) error {
+		return eachBlock(input, func(block []byte) bool {
+			for _, c := range block {
+				use(c)
+			}
+			return true
+		})
+	})
+}

@@ -84,19 +84,12 @@ func (s *sorter) setMemory(value string) error {
 }
 
 func (s *sorter) setSeparator(value string) error {
-	switch {
-	case value == `\0`:
-		value = "\x00"
-	case value == "":
-		return errors.New("empty tab")
-	case len(value) > 1:
-		return command.Errorf("multi-character tab %s", command.QuoteValue(value))
-	}
-	if s.order.Separator != nil && s.order.Separator[0] != value[0] {
+	separator, err := parseTab(value)
+	if err == nil && s.order.Separator != nil && s.order.Separator[0] != separator[0] {
 		return errors.New("incompatible tabs")
 	}
-	s.order.Separator = []byte(value)
-	return nil
+	s.order.Separator = separator
+	return err
 }
 
 func (s *sorter) addKey(spec string) error {

@@ -156,7 +156,7 @@ func classTest(name string) func(c byte) bool {
 		"graph":  func(c byte) bool { return isPrint(c) && c != ' ' },
 		"lower":  func(c byte) bool { return 'a' <= c && c <= 'z' },
 		"print":  isPrint,
-		"punct":  func(c byte) bool { return isPrint(c) && c != ' ' && !isLetter(c) && !isDigit(c) },
+		"punct":  isPunctuation,
 		"space":  isSpace,
 		"upper":  func(c byte) bool { return 'A' <= c && c <= 'Z' },
 		"xdigit": func(c byte) bool { return isDigit(c) || isLetter(c) && c|0x20 <= 'f' },
