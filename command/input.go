@@ -70,6 +70,19 @@ func (i *Input) Read(p []byte) (int, error) {
 	return i.reader.Read(p)
 }
 
+// Remainder returns where a regular file has been read to, and where it ends. Nothing else can seek.
+func (i *Input) Remainder() (start, end int64, seekable bool) {
+	if i.File == nil || i.File.IsSpecial() {
+		return 0, 0, false
+	}
+	attr, err := i.File.Stat()
+	if err != nil || !attr.Mode.IsRegular() {
+		return 0, 0, false
+	}
+	start, err = i.File.Seek(0, io.SeekCurrent)
+	return start, max(start, attr.Size), err == nil
+}
+
 // Direct returns the plain stream, for another goroutine or program to read.
 func (i *Input) Direct() io.Reader { return i.reader }
 

@@ -36,7 +36,7 @@ func cat(env *command.Env) error {
 	err = env.EachInput(names, func(input *command.Input) error {
 		if sameFile(env.Stdout.File(), input.File) {
 			env.Stdout.Flush()
-			if start, end, _ := remainder(input); start < end {
+			if start, end, _ := input.Remainder(); start < end {
 				env.Fail(command.Errorf("%s: input file is output file", command.QuoteIfNeeded(input.Name)))
 				return nil
 			}

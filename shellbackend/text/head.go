@@ -76,7 +76,7 @@ func (e *excerpt) printHead(input *command.Input) error {
 }
 
 func (e *excerpt) printAllButEnding(input *command.Input) error {
-	start, end, seekable := remainder(input)
+	start, end, seekable := input.Remainder()
 	if !seekable {
 		_, err := e.holdEnding(input, e.env.Stdout.Bytes)
 		return err

@@ -48,19 +48,6 @@ func eachLine(env *command.Env, names []string, delimiter byte, use func(line []
 	})
 }
 
-// remainder returns where a regular file has been read to, and where it ends.
-func remainder(input *command.Input) (start, end int64, seekable bool) {
-	if input.File == nil || input.File.IsSpecial() {
-		return 0, 0, false
-	}
-	attr, err := input.File.Stat()
-	if err != nil || !attr.Mode.IsRegular() {
-		return 0, 0, false
-	}
-	start, err = input.File.Seek(0, io.SeekCurrent)
-	return start, max(start, attr.Size), err == nil
-}
-
 func sameFile(a, b *sqlfs.File) bool {
 	if a == nil || b == nil || a.IsSpecial() {
 		return false

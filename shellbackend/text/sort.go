@@ -89,7 +89,7 @@ func (s *sorter) read(name string) error {
 		return err
 	}
 	defer input.Close()
-	start, end, _ := remainder(input)
+	start, end, _ := input.Remainder()
 	s.batch = slices.Grow(s.batch, int(min(end-start, int64(s.memory)))+blockSize)
 	for {
 		held := len(s.batch)

@@ -59,7 +59,7 @@ func compileSeparator(separator string) (*regex.Regexp, error) {
 
 func (r *reverser) reverseInput(input *command.Input) error {
 	defer input.Close()
-	if start, end, seekable := remainder(input); seekable {
+	if start, end, seekable := input.Remainder(); seekable {
 		if _, err := input.File.Seek(end, io.SeekStart); err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func modernTailArguments(args []string) []string {
 
 func (e *excerpt) printTail(input *command.Input) error {
 	out := e.env.Stdout
-	start, end, seekable := remainder(input)
+	start, end, seekable := input.Remainder()
 	var err error
 	switch {
 	case e.otherEnd && e.inBytes && seekable:

@@ -117,7 +117,7 @@ func (f *follower) poll(file *followed) error {
 }
 
 func (f *follower) printAdded(file *followed) error {
-	if start, _, seekable := remainder(file.input); seekable {
+	if start, _, seekable := file.input.Remainder(); seekable {
 		if attr, err := file.input.File.Stat(); err == nil && attr.Size < start {
 			f.env.Warnf("%s: file truncated", command.QuoteIfNeeded(file.name))
 			if _, err := file.input.File.Seek(0, io.SeekStart); err != nil {

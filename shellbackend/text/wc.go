@@ -117,7 +117,7 @@ func (w *wordCounter) countAll(names []string) error {
 func (w *wordCounter) count(input *command.Input) ([countKinds]int64, error) {
 	t := tally{}
 	if w.wanted == [countKinds]bool{byteCount: true} {
-		if start, end, seekable := remainder(input); seekable {
+		if start, end, seekable := input.Remainder(); seekable {
 			t.counts[byteCount] = end - start
 			_, err := input.File.Seek(end, io.SeekStart)
 			return t.counts, err
