@@ -38,3 +38,11 @@ func pathError(operation, path string, err error) error {
 	}
 	return &fs.PathError{Op: operation, Path: path, Err: err}
 }
+
+// withoutPath returns the cause of a path error, for a caller that names a path of its own.
+func withoutPath(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}

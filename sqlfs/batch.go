@@ -1,0 +1,224 @@
+package sqlfs
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+	"time"
+
+	"zombiezen.com/go/sqlite"
+)
+
+// batchTime is the longest that a change waits to be committed.
+const batchTime = 5 * time.Millisecond
+
+// batch is the open write transaction, which all of a process's writers share.
+type batch struct {
+	conn    *sqlite.Conn
+	unlock  func()
+	started time.Time
+	timer   *time.Timer
+	state   *state
+
+	changed bool
+	writers []*writer
+	// Inodes, and the block that each is filling, are written once, at the commit.
+	dirty []*inode
+	// pending is the space promised to those blocks.
+	pending int64
+	// headroom is how far the file may surely still grow. See [transaction.fits].
+	headroom int64
+	// reclaimed says that exclusive inode locks are held.
+	reclaimed bool
+
+	// firstNew is the first inode made in this batch, which no mount can know of.
+	firstNew Ino
+	watched  bool
+	journal  journal
+}
+
+// writer is who a view's changes are by. Its fields are guarded by [Store.lock].
+type writer struct {
+	recording *Recording
+	watcher   uint16 // its slot plus one, if it is a mount
+	failure   error  // why changes of its own were lost
+}
+
+// lockBatch returns with the store locked and a batch open.
+func (s *Store) lockBatch(ctx context.Context) error {
+	if s.lock.Lock(); s.batch != nil {
+		return nil
+	}
+	s.lock.Unlock()
+	return s.startBatch(ctx, false)
+}
+
+// lockFreshBatch is lockBatch with a batch that holds nothing yet.
+func (s *Store) lockFreshBatch(ctx context.Context) error { return s.startBatch(ctx, true) }
+
+func (s *Store) startBatch(ctx context.Context, fresh bool) error {
+	select {
+	case s.starting <- struct{}{}:
+		defer func() { <-s.starting }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if s.lock.Lock(); s.batch != nil && !fresh {
+		return nil
+	}
+	_ = s.commit() // its own writers are told of a failure
+	closed := s.closed
+	s.lock.Unlock()
+	if closed {
+		return fs.ErrClosed
+	}
+	unlock, err := s.side.lockWriter(ctx)
+	if err != nil {
+		return err
+	}
+	s.lock.Lock()
+	if err := s.begin(unlock); err != nil {
+		unlock()
+		s.lock.Unlock()
+		return err
+	}
+	return nil
+}
+
+func (s *Store) begin(unlock func()) error {
+	if s.closed {
+		return fs.ErrClosed
+	}
+	conn, err := s.pool.get()
+	if err != nil {
+		return err
+	}
+	version := s.side.version()
+	if version.Load()%2 == 1 { // a writer died as it committed
+		version.Add(1)
+	}
+	s.side.page.mountBatch.Store(0)
+	s.cache.enter(version.Load())
+	t := &transaction{store: s, conn: conn}
+	err = t.run(func(t *transaction) error {
+		t.exec("BEGIN IMMEDIATE")
+		if s.cache.state == nil {
+			s.cache.state = t.loadState()
+		}
+		return nil
+	})
+	if err != nil {
+		t.release()
+		return err
+	}
+	s.batch = &batch{
+		conn: conn, unlock: unlock, started: time.Now(), state: s.cache.state,
+		firstNew: s.cache.state.nextInode, watched: len(s.side.activeSlots()) > 0,
+	}
+	return nil
+}
+
+// join notes that the writer has changes in the batch, and sees that they are committed in time.
+func (t *transaction) join() {
+	s, current := t.store, t.batch
+	if !slices.Contains(current.writers, t.writer) {
+		current.writers = append(current.writers, t.writer)
+		if t.writer.watcher != 0 {
+			s.side.page.mountBatch.Store(1)
+		}
+	}
+	if current.timer == nil {
+		current.timer = time.AfterFunc(batchTime, func() {
+			s.lock.Lock()
+			defer s.lock.Unlock()
+			if s.batch == current {
+				_ = s.commit() // its writers are told of a failure
+			}
+		})
+	}
+}
+
+func (s *Store) flush() error {
+	s.lock.RLock()
+	open := s.batch != nil
+	s.lock.RUnlock()
+	if !open {
+		return nil
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return s.commit()
+}
+
+// commit ends the open batch, if there is one. The caller holds the store's lock.
+func (s *Store) commit() error {
+	current := s.batch
+	if current == nil {
+		return nil
+	}
+	if !current.changed {
+		s.endBatch()
+		return nil
+	}
+	var announced int64
+	t := &transaction{store: s, conn: current.conn, batch: current, writer: &writer{}}
+	err := t.run(func(t *transaction) error {
+		t.flushRows()
+		t.trimToQuota()
+		t.saveState()
+		announced = t.writeJournal()
+		s.side.version().Add(1)
+		defer func() { s.cache.version = s.side.version().Add(1) }()
+		t.exec("COMMIT")
+		return nil
+	})
+	if err != nil {
+		s.abandon(err)
+		return err
+	}
+	if announced != 0 {
+		s.announced.Store(announced)
+	}
+	s.endBatch()
+	s.checkpointIfDue()
+	return nil
+}
+
+// abandon rolls the batch back, and tells those whose changes it held.
+func (s *Store) abandon(cause error) {
+	if s.batch == nil {
+		return
+	}
+	for _, w := range s.batch.writers {
+		w.failure = cmp.Or(cause, errPanicked)
+		if w.recording != nil && w.recording.onFailure != nil {
+			w.recording.onFailure(w.failure)
+		}
+	}
+	s.lostBatches.Add(1)
+	s.rollback()
+}
+
+func (s *Store) rollback() {
+	if s.batch != nil {
+		s.cache.reset(s.side.version().Load())
+		s.endBatch()
+	}
+}
+
+func (s *Store) endBatch() {
+	current := s.batch
+	s.batch = nil
+	if current.timer != nil {
+		current.timer.Stop()
+	}
+	(&transaction{store: s, conn: current.conn}).release()
+	if current.reclaimed {
+		unlock(s.side.prober, inodeBytes, 0)
+	}
+	if s.side.page.mountBatch.Swap(0) != 0 {
+		wakeAll(&s.side.page.mountBatch)
+	}
+	current.unlock()
+}

@@ -1,0 +1,100 @@
+package sqlfs
+
+import "sync"
+
+// The cache starts afresh when it holds about this much.
+const cacheLimit = 32 << 20
+
+const cachedRowBytes = 256
+
+// cache holds rows as they were at one version of the workspace, and the open batch's changes
+// to them. Nothing in it changes while readers share it, but for [inode.block].
+type cache struct {
+	mutex   sync.Mutex // guards the fields below
+	version uint64
+	inodes  map[Ino]*inode // nil for one that is gone
+	entries map[Name]entry // the zero entry for a free name
+	bytes   int
+	// state belongs to whoever holds the batch.
+	state *state
+}
+
+func (c *cache) reset(version uint64) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.clear(version)
+}
+
+func (c *cache) clear(version uint64) {
+	c.version, c.bytes, c.state = version, 0, nil
+	c.inodes, c.entries = map[Ino]*inode{}, map[Name]entry{}
+}
+
+// enter makes the cache one of the given version. No batch may have rows in it.
+func (c *cache) enter(version uint64) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.version != version || c.bytes > cacheLimit {
+		c.clear(version)
+	}
+}
+
+// lockCache reports whether the transaction may use the cache, and if so locks it.
+func (t *transaction) lockCache() bool {
+	if !t.cached && t.batch == nil {
+		return false
+	}
+	cache := &t.store.cache
+	cache.mutex.Lock()
+	if t.batch != nil || cache.version == t.version && t.store.side.version().Load() == t.version {
+		return true
+	}
+	cache.mutex.Unlock()
+	return false
+}
+
+func (t *transaction) cachedInode(ino Ino) (node *inode, known bool) {
+	if t.lockCache() {
+		node, known = t.store.cache.inodes[ino]
+		t.usedCache = t.usedCache || known
+		t.store.cache.mutex.Unlock()
+	}
+	return node, known
+}
+
+func (t *transaction) cacheInode(ino Ino, node *inode) {
+	if t.lockCache() {
+		t.store.cache.inodes[ino] = node
+		t.store.cache.bytes += cachedRowBytes
+		if node != nil {
+			t.store.cache.bytes += len(node.data) + len(node.xattrs)
+		}
+		t.store.cache.mutex.Unlock()
+	}
+}
+
+func (t *transaction) cachedEntry(name Name) (found entry, known bool) {
+	if t.lockCache() {
+		found, known = t.store.cache.entries[name]
+		t.usedCache = t.usedCache || known
+		t.store.cache.mutex.Unlock()
+	}
+	return found, known
+}
+
+func (t *transaction) cacheEntry(name Name, found entry) {
+	if t.lockCache() {
+		t.store.cache.entries[name] = found
+		t.store.cache.bytes += cachedRowBytes/2 + len(name.Name)
+		t.store.cache.mutex.Unlock()
+	}
+}
+
+func (t *transaction) cacheBlock(node *inode, current *block) {
+	if t.lockCache() {
+		if node.block.Swap(current) == nil {
+			t.store.cache.bytes += min(int(node.size)+cachedRowBytes, chunkSize)
+		}
+		t.store.cache.mutex.Unlock()
+	}
+}

@@ -1,0 +1,60 @@
+package sqlfs
+
+import (
+	"bytes"
+	"sync"
+)
+
+const (
+	// chunkSize is the length of a block of a file. A chunk may be shorter: zeros follow it.
+	chunkSize = 64 << 10
+	// A first block up to inlineSize lives in the inode's row.
+	inlineSize = 1024
+)
+
+var blockBuffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// storeChunk returns a chunk that holds data, with one more reference. Chunks never change, so
+// equal ones are shared.
+func (t *transaction) storeChunk(data []byte) int64 {
+	sum := checksum(data)
+	if id := t.number("SELECT id FROM chunks WHERE checksum = ?", sum); id != 0 && t.chunkHolds(id, data) {
+		t.referChunk(id, 1)
+		return id
+	}
+	t.exec("INSERT INTO chunks VALUES(NULL, ?, ?, 1)", sum, int64(len(data)))
+	id := t.conn.LastInsertRowID()
+	t.exec("INSERT INTO contents VALUES(?, ?)", id, data)
+	t.charge(chunkCost + int64(len(data)))
+	return id
+}
+
+func (t *transaction) chunkHolds(id int64, data []byte) bool {
+	buffer := blockBuffers.Get().(*[chunkSize]byte)
+	defer blockBuffers.Put(buffer)
+	for row := range t.rows("SELECT data FROM contents WHERE id = ?", id) {
+		return bytes.Equal(buffer[:row.ColumnBytes(0, buffer[:])], data)
+	}
+	return false
+}
+
+// readChunk copies a chunk into buffer, which is long enough, and returns its length.
+func (t *transaction) readChunk(id int64, buffer []byte) int {
+	for row := range t.rows("SELECT data, checksum FROM contents JOIN chunks USING(id) WHERE id = +?", id) {
+		if length := row.ColumnBytes(0, buffer); checksum(buffer[:length]) == row.ColumnInt64(1) {
+			return length
+		}
+	}
+	panic(storageFailure{damaged("chunk %d fails its checksum", id)})
+}
+
+// referChunk changes a chunk's reference count, and deletes it at none. Chunk 0 is a hole.
+func (t *transaction) referChunk(id, change int64) {
+	if id == 0 || change == 0 ||
+		t.exec("UPDATE chunks SET refs = refs + ?1 WHERE id = ?2 AND refs + ?1 > 0", change, id) {
+		return
+	}
+	t.charge(-chunkCost - t.number("SELECT size FROM chunks WHERE id = ?", id))
+	t.exec("DELETE FROM chunks WHERE id = ?", id)
+	t.exec("DELETE FROM contents WHERE id = ?", id)
+}

@@ -1,0 +1,125 @@
+package sqlfs
+
+import (
+	"cmp"
+	"slices"
+)
+
+// findConflicts notes each path that another writer has changed since the command did.
+func (u *undoing) findConflicts() {
+	t := u.t
+	for _, saved := range u.entries {
+		live := t.entry(saved.Name)
+		node := t.storedInode(live.ino)
+		switch path := func() string { return cmp.Or(u.live.path(saved.Name), u.before.path(saved.Name)) }; {
+		case saved.claim == claimContested || live.writer != saved.stamp:
+			if !u.indexRefreshed(path(), live.ino) {
+				u.conflictAt(cmp.Or(path(), u.listedPath(saved.Name.Name)), saved.Name)
+			}
+		case node != nil && node.creator == u.target.ID && node.writer != u.target.ID:
+			u.conflictAt(path(), saved.Name)
+		}
+	}
+	for _, saved := range u.inodes {
+		writer := stampGone
+		if node := t.storedInode(saved.id); node != nil && node.links > 0 {
+			writer = node.writer
+		}
+		if saved.claim == claimContested || saved.claim == claimFull && writer != saved.stamp {
+			u.conflictOver(saved.id)
+		}
+	}
+}
+
+// indexRefreshed reports whether the path is git's index, with the files that the command left in it.
+func (u *undoing) indexRefreshed(path string, live Ino) bool {
+	left := Ino(u.t.number("SELECT after FROM changes WHERE command = ? AND path = ?", u.target.ID, path))
+	return u.t.onlyRefreshed(path, pastOf(afterOwner(u.target.ID)), left, nil, live)
+}
+
+// listedPath finds a path for an entry whose directory is gone.
+func (u *undoing) listedPath(name string) string {
+	for row := range u.t.rows("SELECT path FROM changes WHERE command = ?1 AND substr(path, -length(?2)) = ?2",
+		u.target.ID, "/"+name) {
+		return row.ColumnText(0)
+	}
+	return name
+}
+
+func (u *undoing) conflictAt(path string, name Name) {
+	if !isTemporary(path) {
+		u.conflicts[cmp.Or(path, name.Name)] = true
+	} else if !u.left.entries[name] {
+		u.left.entries[name], u.leftMore = true, true
+	}
+}
+
+// conflictOver notes a changed file under the paths that the command knew it by.
+func (u *undoing) conflictOver(ino Ino) {
+	paths := u.before.paths(ino)
+	if len(paths) == 0 {
+		paths = u.live.paths(ino)
+	}
+	if len(paths) == 0 {
+		return // the command made it, and its entry tells the rest
+	}
+	if !slices.ContainsFunc(paths, func(path string) bool { return !isTemporary(path) }) {
+		u.left.inodes[ino] = true
+		return
+	}
+	if now := u.live.paths(ino); len(now) > 0 && !isTemporary(now[0]) && len(paths) == 1 {
+		paths = now[:1] // it is easier to find where it is
+	}
+	for _, path := range paths {
+		u.conflicts[path] = true
+	}
+}
+
+// home is where a directory was before the undo began.
+type home struct {
+	name Name
+	path string
+}
+
+// directoryHomes returns the directories that the undo will take names from.
+func (u *undoing) directoryHomes() map[Ino]home {
+	homes := map[Ino]home{}
+	for _, saved := range u.entries {
+		if node := u.t.storedInode(u.t.entry(saved.Name).ino); node != nil && node.mode.IsDir() {
+			homes[node.id] = home{saved.Name, u.live.path(saved.Name)}
+		}
+	}
+	return homes
+}
+
+// conflictIn notes what others have put in a directory that the undo would remove.
+func (u *undoing) conflictIn(dir *inode, was home) {
+	if isTemporary(was.path) && !u.left.entries[was.name] {
+		u.conflictAt(was.path, was.name)
+		return
+	}
+	for _, found := range u.t.list(dir.id, "", 100) {
+		u.conflicts[was.path+"/"+found.Name] = true
+	}
+}
+
+// checkShape notes directories that others' moves have left with two names, or inside themselves.
+func (u *undoing) checkShape(force bool) {
+	t := u.t
+	var placed []savedEntry
+	for _, saved := range u.entries {
+		node := t.storedInode(saved.ino)
+		if node == nil || !node.mode.IsDir() || t.entry(saved.Name).ino != saved.ino {
+			continue
+		}
+		if placed = append(placed, saved); force {
+			u.keepOneName(node, saved.Name)
+		}
+	}
+	after := t.side(nil)
+	for _, saved := range placed {
+		if len(t.names(saved.ino)) != 1 || after.dirPath(saved.ino) == "" {
+			u.conflicts[cmp.Or(u.before.path(saved.Name), saved.Name.Name)] = true
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package sqlfs
+
+import (
+	"math"
+	"strings"
+	"syscall"
+)
+
+// Name is a place in a directory.
+type Name struct {
+	Dir  Ino
+	Name string
+}
+
+// entry is a row of a directory. The zero entry stands for a free name.
+type entry struct {
+	ino    Ino
+	writer int64
+}
+
+func (t *transaction) entry(name Name) entry {
+	if t.past != nil {
+		if found, saved := t.pastEntry(name); saved {
+			return found
+		}
+	}
+	found, known := t.cachedEntry(name)
+	if known {
+		return found
+	}
+	for row := range t.rows("SELECT inode, writer FROM entries WHERE parent = ? AND name = ?", name.Dir, name.Name) {
+		found = entry{Ino(row.ColumnInt64(0)), row.ColumnInt64(1)}
+	}
+	t.cacheEntry(Name{name.Dir, strings.Clone(name.Name)}, found)
+	return found
+}
+
+// child returns the file of that name in a directory, or nil.
+func (t *transaction) child(dir *inode, name string) (*inode, error) {
+	switch {
+	case !dir.mode.IsDir():
+		return nil, syscall.ENOTDIR
+	case name == ".":
+		return dir, nil
+	case name == "..":
+		return t.inode(dir.parent)
+	case len(name) > MaxName:
+		return nil, syscall.ENAMETOOLONG
+	case name == "" || strings.ContainsAny(name, "/\x00"):
+		return nil, syscall.EINVAL
+	}
+	if place, ok := t.sourceChild(dir, name); ok {
+		return t.lookUpSource(place)
+	}
+	if found := t.entry(Name{dir.id, name}); found.ino != 0 {
+		return t.mustInode(found.ino), nil
+	}
+	return nil, nil
+}
+
+// list returns a stored directory's entries after a name, in order. A limit of 0 means all.
+func (t *transaction) list(dir Ino, after string, limit int) []Entry {
+	if limit <= 0 {
+		limit = math.MaxInt
+	}
+	if t.past != nil {
+		return t.pastList(dir, after, limit)
+	}
+	var entries []Entry
+	for row := range t.rows("SELECT "+inodeColumns+`, name, inode, entries.writer
+		FROM entries LEFT JOIN inodes ON id = +inode WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
+		name := row.ColumnText(inodeColumnCount)
+		found := entry{Ino(row.ColumnInt64(inodeColumnCount + 1)), row.ColumnInt64(inodeColumnCount + 2)}
+		node, known := t.cachedInode(found.ino)
+		if !known && row.ColumnInt64(0) != 0 {
+			node = &inode{inodeRow: scanInode(row), stored: true}
+		}
+		if node == nil {
+			panic(storageFailure{damaged("inode %d is missing", found.ino)})
+		}
+		// Whoever lists a directory is about to use its files.
+		if len(entries) < maxCachedListing {
+			if !known {
+				t.cacheInode(found.ino, node)
+			}
+			t.cacheEntry(Name{dir, name}, found)
+		}
+		if entries = append(entries, Entry{name, node.attr()}); len(entries) == limit {
+			break
+		}
+	}
+	return entries
+}
+
+const maxCachedListing = 10_000
+
+func (t *transaction) isEmpty(dir *inode) bool {
+	return t.number("SELECT 1 FROM entries WHERE parent = ? LIMIT 1", dir.id) == 0
+}
+
+// names returns the places that name a file.
+func (t *transaction) names(ino Ino) []Name {
+	var names []Name
+	for row := range t.rows("SELECT parent, name FROM entries WHERE inode = ?", ino) {
+		names = append(names, Name{Ino(row.ColumnInt64(0)), row.ColumnText(1)})
+	}
+	if t.past != nil {
+		return t.pastNames(ino, names)
+	}
+	return names
+}
+
+// setEntry makes a name lead to node, or frees it if node is nil, and keeps the link counts.
+// It returns the file that had the name. The caller retires that one if it has no other.
+func (t *transaction) setEntry(dir *inode, name string, node *inode) (displaced *inode) {
+	place := Name{dir.id, strings.Clone(name)}
+	before, after := t.entry(place), entry{}
+	if node != nil {
+		after = entry{node.id, t.stamp()}
+	}
+	t.saveEntry(place, before, after)
+	t.putEntry(place, before, after)
+	t.noteStale(dir.id, name)
+	t.touchTimes(dir)
+	dir.mtime = t.now
+	if node != nil {
+		t.link(dir, node, 1)
+	}
+	if before.ino != 0 {
+		displaced = t.mustInode(before.ino)
+		t.link(dir, displaced, -1)
+	}
+	return displaced
+}
+
+func (t *transaction) putEntry(place Name, before, after entry) {
+	switch {
+	case after.ino == 0:
+		t.exec("DELETE FROM entries WHERE parent = ? AND name = ?", place.Dir, place.Name)
+		t.charge(-entryCost(place.Name))
+	case before.ino == 0:
+		t.exec("INSERT INTO entries VALUES(?, ?, ?, ?)", place.Dir, place.Name, after.ino, after.writer)
+		t.charge(entryCost(place.Name))
+	default:
+		t.exec("UPDATE entries SET inode = ?, writer = ? WHERE parent = ? AND name = ?",
+			after.ino, after.writer, place.Dir, place.Name)
+	}
+	t.cacheEntry(place, after)
+}
+
+// link counts a name that node gains or loses in dir. A directory's name brings "." with it,
+// and gives its parent "..".
+func (t *transaction) link(dir, node *inode, change int64) {
+	t.touch(node)
+	node.links += change
+	if node.mode.IsDir() {
+		node.links += change
+		dir.links += change
+		if change > 0 {
+			node.parent = dir.id
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package sqlfs
+
+import (
+	"bytes"
+	"iter"
+)
+
+// extent says which chunk holds a file's block at a position. A block with none is a hole.
+type extent struct{ position, chunk int64 }
+
+// chunkAt returns the chunk of a block, or 0.
+func (t *transaction) chunkAt(node *inode, position int64) int64 {
+	if node.extents == 0 {
+		return 0
+	}
+	if t.past != nil {
+		if chunk, saved := t.pastChunk(node.id, position); saved {
+			return chunk
+		}
+	}
+	return t.number("SELECT chunk FROM extents WHERE inode = ? AND position = ?", node.id, position)
+}
+
+// extents yields a live file's extents from one position up to another. The loop may change them.
+func (t *transaction) extents(node *inode, from, to int64) iter.Seq[extent] {
+	const page = 256
+	return func(yield func(extent) bool) {
+		for more := node.extents > 0; more; {
+			var found []extent
+			for row := range t.rows(`SELECT position, chunk FROM extents
+				WHERE inode = +? AND position >= +? AND position < +? ORDER BY position`, node.id, from, to) {
+				if found = append(found, extent{row.ColumnInt64(0), row.ColumnInt64(1)}); len(found) == page {
+					break
+				}
+			}
+			for _, next := range found {
+				if from = next.position + 1; !yield(next) {
+					return
+				}
+			}
+			more = len(found) == page
+		}
+	}
+}
+
+// setExtent replaces a block's chunk, and takes over one reference to the new one.
+func (t *transaction) setExtent(node *inode, old extent, chunk int64) {
+	if chunk == old.chunk {
+		t.referChunk(chunk, -1)
+		return
+	}
+	saves := t.saveExtent(node, old)
+	if chunk == 0 {
+		t.exec("DELETE FROM extents WHERE inode = ? AND position = ?", node.id, old.position)
+		node.extents--
+		t.charge(-extentCost)
+	} else {
+		t.exec("INSERT OR REPLACE INTO extents VALUES(?, ?, ?)", node.id, old.position, chunk)
+	}
+	if old.chunk == 0 {
+		node.extents++
+		t.charge(extentCost)
+	}
+	t.referChunk(old.chunk, saves-1)
+}
+
+// shareChunk makes a block refer to a chunk that is already stored.
+func (t *transaction) shareChunk(node *inode, position, chunk int64) {
+	t.referChunk(chunk, 1)
+	t.setExtent(node, extent{position, t.chunkAt(node, position)}, chunk)
+}
+
+func (t *transaction) removeExtents(node *inode, from, to int64) {
+	for old := range t.extents(node, from, to) {
+		t.setExtent(node, old, 0)
+	}
+}
+
+// storeBlock makes data the content of a block.
+func (t *transaction) storeBlock(node *inode, position int64, data []byte) {
+	var inline []byte
+	var chunk int64
+	if position == 0 && len(data) <= inlineSize {
+		inline = bytes.Clone(data)
+	} else if len(data) > 0 {
+		chunk = t.storeChunk(data)
+	}
+	if position == 0 {
+		t.setData(node, inline)
+	}
+	t.setExtent(node, extent{position, t.chunkAt(node, position)}, chunk)
+}
+
+// loadBlock copies a stored block into buffer, which is long enough, and returns its length.
+func (t *transaction) loadBlock(node *inode, position int64, buffer []byte) int {
+	if position == 0 && len(node.data) > 0 {
+		return copy(buffer, node.verifiedData())
+	}
+	if chunk := t.chunkAt(node, position); chunk != 0 {
+		return t.readChunk(chunk, buffer)
+	}
+	return 0
+}

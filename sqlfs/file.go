@@ -1,0 +1,273 @@
+package sqlfs
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+	"syscall"
+)
+
+// Seek's ways to skip holes, and data.
+const (
+	SeekData = 3
+	SeekHole = 4
+)
+
+// File is an open file. It outlives its name. It has no buffer of its own: small reads and writes
+// are cheap, since the store caches the current block, and ones of 64 KiB or more are cheaper.
+type File struct {
+	view *FS
+	name string
+	flag int
+	ino  Ino
+	mode Mode
+	held bool
+
+	// A FIFO or a device has a stream, and a file of a Source has content.
+	stream  io.ReadWriteCloser
+	content SourceFile
+	outside *Attr
+
+	closed atomic.Bool
+	mutex  sync.Mutex // guards offset
+	offset int64
+}
+
+// Name returns the name that the file was opened by.
+func (f *File) Name() string { return f.name }
+
+// IsSpecial reports whether the file is a FIFO or a device.
+func (f *File) IsSpecial() bool { return f.stream != nil }
+
+func (f *File) regular() bool  { return f.mode.IsRegular() && !f.ino.Unstored() }
+func (f *File) readable() bool { return f.flag&syscall.O_ACCMODE != syscall.O_WRONLY }
+
+func (f *File) fail(operation string, err error) error { return pathError(operation, f.name, err) }
+
+// inspect runs a read on the file.
+func (f *File) inspect(operation string, do func(*transaction, *inode) error) error {
+	if f.closed.Load() {
+		return f.fail(operation, syscall.EBADF)
+	}
+	return f.view.call(operation, f.name, func() error { return onInode(f.view.read, f.ino, do) })
+}
+
+// change runs a write on the file's content.
+func (f *File) change(operation string, do func(*transaction, *inode) error) error {
+	if f.closed.Load() || !writes(f.flag) {
+		return f.fail(operation, syscall.EBADF)
+	} else if !f.regular() {
+		return f.fail(operation, syscall.EINVAL)
+	}
+	return f.view.call(operation, f.name, func() error { return onInode(f.view.write, f.ino, do) })
+}
+
+// Read makes f an io.Reader.
+func (f *File) Read(p []byte) (int, error) {
+	if f.stream != nil && f.readable() {
+		return f.stream.Read(p)
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	count, err := f.ReadAt(p, f.offset)
+	if f.offset += int64(count); count > 0 && errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return count, err
+}
+
+// ReadAt makes f an io.ReaderAt.
+func (f *File) ReadAt(p []byte, offset int64) (count int, err error) {
+	switch {
+	case !f.readable():
+		return 0, f.fail("read", syscall.EBADF)
+	case f.mode.IsDir():
+		return 0, f.fail("read", syscall.EISDIR)
+	case f.stream != nil:
+		return 0, f.fail("read", syscall.ESPIPE)
+	case offset < 0:
+		return 0, f.fail("read", syscall.EINVAL)
+	case f.content != nil:
+		if count, err = f.content.ReadAt(p, offset); !errors.Is(err, io.EOF) {
+			err = f.fail("read", withoutPath(err))
+		}
+		return count, err
+	}
+	err = f.inspect("read", func(t *transaction, node *inode) error {
+		count = t.readAt(node, p, offset)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	} else if count < len(p) {
+		err = io.EOF
+	}
+	return count, err
+}
+
+// Write writes all of p or nothing. With O_APPEND it goes at the end, whoever else appends.
+func (f *File) Write(p []byte) (int, error) {
+	if f.stream != nil && writes(f.flag) {
+		return f.stream.Write(p)
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	end, err := f.write(p, f.offset, f.flag&syscall.O_APPEND != 0)
+	if err != nil {
+		return 0, err
+	}
+	f.offset = end
+	return len(p), nil
+}
+
+// WriteString is Write for a string.
+func (f *File) WriteString(s string) (int, error) { return f.Write([]byte(s)) }
+
+// WriteAt writes at offset, even with O_APPEND.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	if _, err := f.write(p, offset, false); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Append writes at the end, even without O_APPEND.
+func (f *File) Append(p []byte) (int, error) {
+	if _, err := f.write(p, 0, true); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (f *File) write(p []byte, offset int64, atEnd bool) (end int64, err error) {
+	err = f.change("write", func(t *transaction, node *inode) error {
+		if atEnd {
+			offset = node.size
+		}
+		return t.writeAt(node, p, offset)
+	})
+	return offset + int64(len(p)), err
+}
+
+// Seek makes f an io.Seeker. It also knows SeekData and SeekHole.
+func (f *File) Seek(offset int64, whence int) (target int64, err error) {
+	if f.stream != nil {
+		return 0, f.fail("seek", syscall.ESPIPE)
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	switch whence {
+	case io.SeekStart:
+		target = offset
+	case io.SeekCurrent:
+		target = f.offset + offset
+	case io.SeekEnd:
+		var attr Attr
+		attr, err = f.Stat()
+		target = attr.Size + offset
+	case SeekData, SeekHole:
+		err = f.inspect("seek", func(t *transaction, node *inode) (err error) {
+			target, err = t.seekRegion(node, offset, whence == SeekData)
+			return err
+		})
+	default:
+		target = -1
+	}
+	if err == nil && target < 0 {
+		err = f.fail("seek", syscall.EINVAL)
+	}
+	if err != nil {
+		return 0, err
+	}
+	f.offset = target
+	return target, nil
+}
+
+// Stat describes the file.
+func (f *File) Stat() (attr Attr, err error) {
+	if f.outside != nil {
+		return *f.outside, nil
+	}
+	err = f.inspect("stat", func(_ *transaction, node *inode) error {
+		attr = node.attr()
+		return nil
+	})
+	return attr, err
+}
+
+// Truncate sets the file's length.
+func (f *File) Truncate(size int64) error {
+	return f.change("truncate", func(t *transaction, node *inode) error {
+		return t.setattr(node, AttrChange{Size: &size})
+	})
+}
+
+// Setattr changes the file's attributes in one step.
+func (f *File) Setattr(change AttrChange) error {
+	return f.view.call("setattr", f.name, func() error {
+		_, err := f.view.Inodes().Setattr(f.ino, change)
+		return err
+	})
+}
+
+// Allocate is fallocate. It checks that the range would fit now, but sets no space aside.
+func (f *File) Allocate(offset, length int64, keepSize bool) error {
+	return f.change("allocate", func(t *transaction, node *inode) error {
+		if err := checkRange(offset, length); err != nil {
+			return err
+		} else if err := t.reserve(min(length, offset+length-node.extents*chunkSize)); err != nil {
+			return err
+		}
+		if !keepSize && offset+length > node.size {
+			t.modify(node)
+			node.size = offset + length
+		}
+		return nil
+	})
+}
+
+// PunchHole frees a range, which then reads as zeros.
+func (f *File) PunchHole(offset, length int64) error {
+	return f.change("punch", func(t *transaction, node *inode) error {
+		err := checkRange(offset, length)
+		if err == nil {
+			t.punchHole(node, offset, offset+length)
+		}
+		return err
+	})
+}
+
+// Close closes the file, and deletes it if it has no name and no other opener.
+func (f *File) Close() error {
+	switch {
+	case f.closed.Swap(true):
+		return f.fail("close", fs.ErrClosed)
+	case f.stream != nil:
+		return f.stream.Close()
+	case f.content != nil:
+		return f.content.Close()
+	case f.held && f.view.store.letGo(f.ino):
+		f.reclaim()
+	}
+	return nil
+}
+
+// reclaim deletes the file if it is an orphan. One that it misses goes at the next start.
+func (f *File) reclaim() {
+	view, orphan := f.view.Batched().WithContext(context.Background()), false
+	_ = onInode(view.read, f.ino, func(_ *transaction, node *inode) error {
+		orphan = node.links == 0
+		return nil
+	})
+	if orphan {
+		_ = onInode(view.write, f.ino, func(t *transaction, node *inode) error {
+			if node.links == 0 {
+				t.reclaimOrphan(node)
+			}
+			return nil
+		})
+	}
+}

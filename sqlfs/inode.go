@@ -1,0 +1,242 @@
+package sqlfs
+
+import (
+	"math"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/zeebo/xxh3"
+	"zombiezen.com/go/sqlite"
+)
+
+// inodeRow is what is stored of a file.
+type inodeRow struct {
+	id                                 Ino
+	mode                               Mode // 0 in a saved row for "did not exist"
+	links, uid, gid, rdev, generation  int64
+	size, extents, atime, mtime, ctime int64
+	parent                             Ino // of a directory
+	creator, writer                    int64
+	checksum                           int64 // of data
+	// data is a small first block, a symlink's target or a directory's attachment.
+	// Neither slice is ever changed in place.
+	data, xattrs []byte
+}
+
+// inode is a row in memory.
+type inode struct {
+	inodeRow
+	block atomic.Pointer[block]
+	// source is set for a file that is not stored.
+	source *sourceNode
+
+	stored, dirty bool
+	// These spare a repeated attempt to save the row for a snapshot or a command.
+	savedForSnapshot, savedForCommand int64
+}
+
+const (
+	inodeColumns = `id, mode, links, uid, gid, rdev, generation, size, extents, atime, mtime, ctime,
+		inodes.parent, creator, inodes.writer, checksum, data, xattrs`
+	inodeColumnCount = 18
+	inodeParameters  = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+)
+
+func scanInode(row *sqlite.Stmt) inodeRow {
+	at := row.ColumnInt64
+	return inodeRow{
+		id: Ino(at(0)), mode: Mode(at(1)), links: at(2), uid: at(3), gid: at(4), rdev: at(5), generation: at(6),
+		size: at(7), extents: at(8), atime: at(9), mtime: at(10), ctime: at(11), parent: Ino(at(12)),
+		creator: at(13), writer: at(14), checksum: at(15), data: columnBytes(row, 16), xattrs: columnBytes(row, 17),
+	}
+}
+
+// putInode runs a statement whose parameters are the given values, then the row's columns.
+func (t *transaction) putInode(sql string, r *inodeRow, first ...any) bool {
+	stmt, column := t.statement(sql, first), len(first)
+	for _, value := range [...]int64{
+		int64(r.id), int64(r.mode), r.links, r.uid, r.gid, r.rdev, r.generation, r.size, r.extents,
+		r.atime, r.mtime, r.ctime, int64(r.parent), r.creator, r.writer, r.checksum,
+	} {
+		column++
+		stmt.BindInt64(column, value)
+	}
+	for _, value := range [...][]byte{r.data, r.xattrs} {
+		if column++; len(value) > 0 {
+			stmt.BindBytes(column, value)
+		}
+	}
+	step(stmt)
+	t.batch.changed = true
+	return t.conn.Changes() > 0
+}
+
+// inode returns a file as the transaction sees it.
+func (t *transaction) inode(ino Ino) (*inode, error) {
+	if ino.Unstored() {
+		return t.unstoredInode(ino)
+	}
+	if node := t.storedInode(ino); node != nil {
+		return node, nil
+	}
+	return nil, syscall.ENOENT
+}
+
+func (t *transaction) storedInode(ino Ino) *inode {
+	if t.past != nil {
+		if node, saved := t.pastInode(ino); saved {
+			return node
+		}
+	}
+	node, known := t.cachedInode(ino)
+	if known {
+		return node
+	}
+	for row := range t.rows("SELECT * FROM inodes WHERE id = ?", ino) {
+		node = &inode{inodeRow: scanInode(row), stored: true}
+	}
+	t.cacheInode(ino, node)
+	return node
+}
+
+// mustInode returns a file that an entry names.
+func (t *transaction) mustInode(ino Ino) *inode {
+	node := t.storedInode(ino)
+	if node == nil {
+		panic(storageFailure{damaged("inode %d is missing", ino)})
+	}
+	return node
+}
+
+func (t *transaction) directory(ino Ino) (*inode, error) {
+	dir, err := t.inode(ino)
+	if err == nil && !dir.mode.IsDir() {
+		return nil, syscall.ENOTDIR
+	}
+	return dir, err
+}
+
+// newInode makes a file that has no name yet.
+func (t *transaction) newInode(node Node) *inode {
+	stamp, state, shared := t.stamp(), t.batch.state, t.store.side.nextInode()
+	ino := max(state.nextInode, Ino(shared.Load()))
+	state.nextInode = ino + 1
+	shared.Store(uint64(state.nextInode))
+	made := t.addInode(inodeRow{
+		id: ino, mode: node.Mode, uid: int64(node.UID), gid: int64(node.GID), rdev: int64(node.Rdev),
+		atime: t.now, mtime: t.now, ctime: t.now, creator: stamp, writer: stamp,
+	})
+	if node.Mode.IsSymlink() {
+		t.setData(made, []byte(node.Target))
+		made.size = int64(len(node.Target))
+	}
+	return made
+}
+
+func (t *transaction) addInode(row inodeRow) *inode {
+	node := &inode{inodeRow: row}
+	t.batch.state.inodes++
+	t.charge(row.cost())
+	t.cacheInode(row.id, node)
+	t.markDirty(node)
+	return node
+}
+
+// deleteInode removes a file that has no name and no opener.
+func (t *transaction) deleteInode(node *inode) {
+	t.touch(node)
+	t.dropBlock(node)
+	t.removeExtents(node, 0, math.MaxInt64)
+	if node.stored {
+		t.exec("DELETE FROM inodes WHERE id = ?", node.id)
+	}
+	node.dirty = false
+	t.batch.state.inodes--
+	t.charge(-node.cost())
+	t.cacheInode(node.id, nil)
+}
+
+// touch comes before a change to a file's link count or change time, which undo never minds.
+// Any other change needs [transaction.claim].
+func (t *transaction) touch(node *inode) {
+	if current := node.block.Load(); current != nil && current.writer != nil && current.writer != t.writer {
+		t.flushBlock(node)
+	}
+	t.saveInodeForSnapshot(node)
+	t.markDirty(node)
+	t.noteStale(node.id, "")
+	node.ctime = t.now
+}
+
+func (t *transaction) markDirty(node *inode) {
+	if !node.dirty {
+		node.dirty = true
+		t.batch.dirty = append(t.batch.dirty, node)
+	}
+	t.batch.changed = true
+}
+
+// flushRows hands SQLite what the batch holds in memory.
+func (t *transaction) flushRows() {
+	for _, node := range t.batch.dirty {
+		if !node.dirty {
+			continue
+		}
+		t.flushBlock(node)
+		t.putInode("INSERT OR REPLACE INTO inodes VALUES("+inodeParameters+")", &node.inodeRow)
+		node.dirty, node.stored = false, true
+	}
+	t.batch.dirty = nil
+}
+
+func (t *transaction) setData(node *inode, data []byte) {
+	t.charge(int64(len(data) - len(node.data)))
+	node.data, node.checksum = data, 0
+	if len(data) > 0 {
+		node.checksum = checksum(data)
+	}
+}
+
+func checksum(data []byte) int64 { return int64(xxh3.Hash(data)) }
+
+// verifiedData returns the row's data, having checked it.
+func (r *inodeRow) verifiedData() []byte {
+	if len(r.data) > 0 && checksum(r.data) != r.checksum {
+		panic(storageFailure{damaged("the content of inode %d fails its checksum", r.id)})
+	}
+	return r.data
+}
+
+const (
+	blockUnit     = 4096
+	directorySize = 4096
+)
+
+func (n *inode) attr() Attr {
+	attr := Attr{
+		Ino: n.id, Mode: n.mode, Links: uint32(n.links), UID: uint32(n.uid), GID: uint32(n.gid),
+		Rdev: uint32(n.rdev), Generation: uint32(n.generation), Size: n.size,
+		Atime: time.Unix(0, n.atime), Mtime: time.Unix(0, n.mtime), Ctime: time.Unix(0, n.ctime),
+	}
+	var held int64
+	switch blocks, current := n.extents, n.block.Load(); {
+	case n.mode.IsDir():
+		attr.Size, held = directorySize, directorySize
+	case n.source != nil:
+		held = n.size
+	case n.mode.IsRegular():
+		if len(n.data) > 0 {
+			blocks++
+		}
+		if current != nil && current.writer != nil && current.fillsHole {
+			blocks++
+		}
+		held = min(blocks*chunkSize, n.size)
+	}
+	attr.Blocks = (held + blockUnit - 1) / blockUnit * (blockUnit / 512)
+	return attr
+}
+
+// nanoseconds returns a time as it is stored, which holds the years 1678 to 2262.
+func nanoseconds(moment time.Time) int64 { return int64(moment.Sub(time.Unix(0, 0))) }

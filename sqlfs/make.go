@@ -1,0 +1,176 @@
+package sqlfs
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"syscall"
+)
+
+// maxLinks is ext4's limit on a file's names.
+const maxLinks = 65000
+
+// Node describes a file to make.
+type Node struct {
+	Mode     Mode // type and permissions
+	UID, GID uint32
+	Rdev     uint32
+	Target   string // of a symlink
+}
+
+// vacant returns the error for a call that would give the place a new file.
+func (p place) vacant(isDir bool) error {
+	switch {
+	case p.node != nil:
+		return syscall.EEXIST
+	case p.slash && !isDir:
+		return syscall.ENOENT
+	case p.dir.readOnly():
+		return syscall.EROFS
+	}
+	return nil
+}
+
+func (n Node) validate() error {
+	switch n.Mode.Type() {
+	case TypeRegular, TypeDir, TypeFIFO, TypeSocket, TypeChar, TypeBlock:
+		return nil
+	case TypeSymlink:
+		if n.Target == "" {
+			return syscall.ENOENT
+		} else if len(n.Target) >= MaxPath {
+			return syscall.ENAMETOOLONG
+		} else if !strings.Contains(n.Target, "\x00") {
+			return nil
+		}
+	}
+	return syscall.EINVAL
+}
+
+func (t *transaction) make(at place, node Node) (*inode, error) {
+	if err := node.validate(); err != nil {
+		return nil, err
+	} else if err := at.vacant(node.Mode.IsDir()); err != nil {
+		return nil, err
+	} else if err := t.reserve(makeCost(at.name) + int64(len(node.Target))); err != nil {
+		return nil, err
+	}
+	return t.makeReserved(at, node), nil
+}
+
+func makeCost(name string) int64 { return inodeCost + entryCost(name) }
+
+func (t *transaction) makeReserved(at place, node Node) *inode {
+	if at.dir.mode&SetGID != 0 {
+		if node.GID = uint32(at.dir.gid); node.Mode.IsDir() {
+			node.Mode |= SetGID
+		}
+	}
+	made := t.newInode(node)
+	t.setEntry(at.dir, at.name, made)
+	return made
+}
+
+// Make makes a file of any type. In a set-gid directory it takes that directory's group.
+func (n Inodes) Make(dir Ino, name string, node Node) (attr Attr, err error) {
+	err = onName(n.view.write, dir, name, func(t *transaction, at place) error {
+		made, err := t.make(at, node)
+		if err == nil {
+			attr = made.attr()
+		}
+		return err
+	})
+	return attr, err
+}
+
+func (f *FS) make(operation, name string, node Node) error {
+	return f.writePath(operation, name, followNone, func(t *transaction, at place) error {
+		_, err := t.make(at, node)
+		return err
+	})
+}
+
+// Mkdir makes a directory.
+func (f *FS) Mkdir(name string, perm Mode) error {
+	return f.make("mkdir", name, Node{Mode: TypeDir | perm&(Sticky|0o777)&^f.umask})
+}
+
+// MkdirAll makes a directory and its parents, unless they are there.
+func (f *FS) MkdirAll(name string, perm Mode) error {
+	attr, err := f.Stat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		if end := strings.LastIndexByte(strings.TrimRight(name, "/"), '/'); end > 0 {
+			if err := f.MkdirAll(name[:end], perm); err != nil {
+				return err
+			}
+		}
+		if err = f.Mkdir(name, perm); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if attr, _ = f.Stat(name); attr.Mode.IsDir() { // another writer made it, or it ends in dots
+			return nil
+		}
+	}
+	if err == nil && !attr.Mode.IsDir() {
+		return pathError("mkdir", name, syscall.ENOTDIR)
+	}
+	return err
+}
+
+// Mknod makes a FIFO, a socket, a device node or an empty regular file.
+func (f *FS) Mknod(name string, mode Mode, rdev uint32) error {
+	return f.make("mknod", name, Node{Mode: mode &^ f.umask, Rdev: rdev})
+}
+
+// Symlink makes name a symbolic link to target.
+func (f *FS) Symlink(target, name string) error {
+	return f.make("symlink", name, Node{Mode: TypeSymlink | 0o777, Target: target})
+}
+
+// Link gives the file at existing, which is not followed, another name.
+func (f *FS) Link(existing, name string) error {
+	return f.writePath("link", name, followNone, func(t *transaction, at place) error {
+		from, err := t.resolve(existing, followIfSlash)
+		if err == nil {
+			err = from.exists()
+		}
+		if err != nil {
+			return err
+		}
+		return t.addName(from.node, at)
+	})
+}
+
+// Link gives a file another name.
+func (n Inodes) Link(ino, dir Ino, name string) (attr Attr, err error) {
+	err = onName(n.view.write, dir, name, func(t *transaction, at place) error {
+		node, err := t.inode(ino)
+		if err != nil {
+			return err
+		}
+		err = t.addName(node, at)
+		attr = node.attr()
+		return err
+	})
+	return attr, err
+}
+
+func (t *transaction) addName(node *inode, at place) error {
+	switch err := at.vacant(false); {
+	case err != nil:
+		return err
+	case node.source != nil:
+		return syscall.EXDEV
+	case node.mode.IsDir():
+		return syscall.EPERM
+	case node.links == 0:
+		return syscall.ENOENT
+	case node.links >= maxLinks:
+		return syscall.EMLINK
+	}
+	if err := t.reserve(entryCost(at.name)); err != nil {
+		return err
+	}
+	t.setEntry(at.dir, at.name, node)
+	return nil
+}

@@ -1,0 +1,105 @@
+package sqlfs
+
+import (
+	"errors"
+	"math"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// openFiles counts this process's openings of each file. While it has any, it holds a shared
+// lock on the file's byte, and no process deletes the file.
+type openFiles struct {
+	mutex  sync.Mutex // guards counts, and orders it with the locks
+	counts map[Ino]int
+}
+
+// errBeingRemoved says that another process is about to commit the file's deletion.
+var errBeingRemoved = errors.New("the file is being removed")
+
+// hold keeps a file from deletion. Unless it holds the write lock, the caller then checks that
+// the file is still there.
+func (s *Store) hold(ino Ino) error {
+	s.opened.mutex.Lock()
+	defer s.opened.mutex.Unlock()
+	if s.opened.counts[ino] == 0 {
+		err := setLock(s.side.holder, lockTry, unix.F_RDLCK, inodeBytes+int64(ino), 1)
+		if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
+			return errBeingRemoved
+		} else if err != nil {
+			return err
+		}
+	}
+	if s.opened.counts == nil {
+		s.opened.counts = map[Ino]int{}
+	}
+	s.opened.counts[ino]++
+	return nil
+}
+
+// letGo undoes hold, and reports whether it was the process's last.
+func (s *Store) letGo(ino Ino) bool {
+	s.opened.mutex.Lock()
+	defer s.opened.mutex.Unlock()
+	if s.opened.counts[ino]--; s.opened.counts[ino] > 0 {
+		return false
+	}
+	delete(s.opened.counts, ino)
+	unlock(s.side.holder, inodeBytes+int64(ino), 1)
+	return true
+}
+
+// retire deals with a file that may have lost its last name. One that is open stays as an orphan.
+func (t *transaction) retire(node *inode) {
+	if node == nil || node.links > 0 {
+		return
+	}
+	t.claimRemoval(node)
+	if t.reclaim(node) {
+		return
+	}
+	// Whoever reclaims it later will not be the command that removed it.
+	t.flushBlock(node)
+	for kept := range t.extents(node, 0, math.MaxInt64) {
+		t.referChunk(kept.chunk, t.saveExtent(node, kept))
+	}
+}
+
+// reclaim deletes a file that has no name, unless it is open. The lock that keeps new openers
+// away is held until the commit.
+func (t *transaction) reclaim(node *inode) bool {
+	if node.mode.IsRegular() {
+		if !tryLock(t.store.side.prober, unix.F_WRLCK, inodeBytes+int64(node.id), 1) {
+			return false
+		}
+		t.batch.reclaimed = true
+	}
+	t.deleteInode(node)
+	return true
+}
+
+func (t *transaction) unopenedOrphans() (orphans []Ino) {
+	for _, id := range t.numbers("SELECT id FROM inodes WHERE links = 0") {
+		if !t.store.side.isHeld(inodeBytes + id) {
+			orphans = append(orphans, Ino(id))
+		}
+	}
+	return orphans
+}
+
+// reclaimOrphans deletes the nameless files whose openers have gone.
+func (t *transaction) reclaimOrphans() {
+	t.flushRows()
+	for _, ino := range t.unopenedOrphans() {
+		t.reclaimOrphan(t.mustInode(ino))
+	}
+}
+
+// reclaimOrphan is reclaim as no command's work.
+func (t *transaction) reclaimOrphan(node *inode) {
+	acting := t.writer
+	t.writer = &writer{}
+	t.reclaim(node)
+	t.writer = acting
+}

@@ -1,0 +1,158 @@
+package sqlfs
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// past is an earlier state of the files. A row is as the first of the owners saved it, or else
+// as it is now.
+type past struct {
+	owners []int64
+	// limit is the first inode that did not exist yet.
+	limit Ino
+	// names holds the saved entries by inode. It is filled when first needed.
+	names map[Ino][]Name
+}
+
+func pastOf(owners ...int64) *past { return &past{owners: owners, limit: math.MaxInt64} }
+
+// in runs do as if at another time. A nil past is the present.
+func (t *transaction) in(other *past, do func()) {
+	defer func(current *past) { t.past = current }(t.past)
+	t.past = other
+	do()
+}
+
+func (t *transaction) pastInode(ino Ino) (node *inode, saved bool) {
+	if ino >= t.past.limit {
+		return nil, true
+	}
+	for _, owner := range t.past.owners {
+		if row, ok := t.savedInode(owner, ino); ok && row.mode != 0 {
+			return &inode{inodeRow: row.inodeRow}, true
+		} else if ok {
+			return nil, true
+		}
+	}
+	return nil, false
+}
+
+func (t *transaction) pastEntry(name Name) (entry, bool) {
+	for _, owner := range t.past.owners {
+		for row := range t.rows("SELECT inode, writer FROM saved_entries WHERE owner = ? AND parent = ? AND name = ?",
+			owner, name.Dir, name.Name) {
+			return entry{Ino(row.ColumnInt64(0)), row.ColumnInt64(1)}, true
+		}
+	}
+	return entry{}, false
+}
+
+func (t *transaction) pastChunk(ino Ino, position int64) (chunk int64, saved bool) {
+	for _, owner := range t.past.owners {
+		for row := range t.rows("SELECT chunk FROM saved_extents WHERE owner = ? AND inode = ? AND position = ?",
+			owner, ino, position) {
+			return row.ColumnInt64(0), true
+		}
+	}
+	return 0, false
+}
+
+// pastList merges the live and the saved names, a page at a time.
+func (t *transaction) pastList(dir Ino, after string, limit int) (entries []Entry) {
+	const pageLength = 1024
+	for len(entries) < limit {
+		candidates := map[string]bool{}
+		gather := func(sql string, args ...any) {
+			count := 0
+			for row := range t.rows(sql, args...) {
+				candidates[row.ColumnText(0)] = true
+				if count++; count == pageLength {
+					break
+				}
+			}
+		}
+		gather("SELECT name FROM entries WHERE parent = ? AND name > ? ORDER BY name", dir, after)
+		for _, owner := range t.past.owners {
+			gather("SELECT name FROM saved_entries WHERE owner = ? AND parent = ? AND name > ? ORDER BY name",
+				owner, dir, after)
+		}
+		names := slices.Sorted(maps.Keys(candidates))
+		for _, after = range names[:min(len(names), pageLength)] {
+			if ino := t.entry(Name{dir, after}).ino; ino != 0 && len(entries) < limit {
+				if node := t.storedInode(ino); node != nil {
+					entries = append(entries, Entry{after, node.attr()})
+				}
+			}
+		}
+		if len(names) < pageLength {
+			break
+		}
+	}
+	return entries
+}
+
+// pastNames returns the places that named a file, given those that name it now.
+func (t *transaction) pastNames(ino Ino, live []Name) []Name {
+	if t.past.names == nil {
+		t.past.names = map[Ino][]Name{}
+		for _, saved := range t.savedEntries(t.past.owners...) {
+			t.past.names[saved.ino] = append(t.past.names[saved.ino], saved.Name)
+		}
+	}
+	return append(slices.DeleteFunc(live, func(name Name) bool {
+		_, saved := t.pastEntry(name)
+		return saved
+	}), t.past.names[ino]...)
+}
+
+// savedEntry is a row of history.
+type savedEntry struct {
+	Name
+	entry
+	claim, stamp int64
+}
+
+// savedEntries returns the entries that the owners saved, each as the first of them did.
+func (t *transaction) savedEntries(owners ...int64) (entries []savedEntry) {
+	seen := map[Name]bool{}
+	for _, owner := range owners {
+		for row := range t.rows(
+			"SELECT parent, name, inode, writer, claim, stamp FROM saved_entries WHERE owner = ?", owner) {
+			at := row.ColumnInt64
+			name := Name{Ino(at(0)), row.ColumnText(1)}
+			if !seen[name] {
+				entries = append(entries, savedEntry{name, entry{Ino(at(2)), at(3)}, at(4), at(5)})
+			}
+			if len(owners) > 1 {
+				seen[name] = true
+			}
+		}
+	}
+	return entries
+}
+
+// allSavedInodes is savedEntries for inodes.
+func (t *transaction) allSavedInodes(owners ...int64) (inodes []savedInode) {
+	seen := map[Ino]bool{}
+	for _, owner := range owners {
+		for _, row := range t.savedInodes(selectSavedInodes, owner) {
+			if !seen[row.id] {
+				seen[row.id] = true
+				inodes = append(inodes, row)
+			}
+		}
+	}
+	return inodes
+}
+
+// savedPositions returns the blocks of a file that any of the owners saved.
+func (t *transaction) savedPositions(ino Ino, owners []int64) (positions []int64) {
+	for _, owner := range owners {
+		positions = append(positions,
+			t.numbers("SELECT position FROM saved_extents WHERE owner = ? AND inode = ?", owner, ino)...)
+	}
+	slices.Sort(positions)
+	return slices.Compact(positions)
+}

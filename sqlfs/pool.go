@@ -1,0 +1,80 @@
+package sqlfs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"zombiezen.com/go/sqlite"
+)
+
+const maxIdleConnections = 8
+
+// pool lends SQLite connections, the latest returned first, since its pages are warm.
+type pool struct {
+	path string
+
+	mutex  sync.Mutex // guards the fields below
+	idle   []*sqlite.Conn
+	closed bool
+}
+
+func (p *pool) get() (*sqlite.Conn, error) {
+	p.mutex.Lock()
+	closed, last := p.closed, len(p.idle)-1
+	if last >= 0 {
+		conn := p.idle[last]
+		p.idle = p.idle[:last]
+		p.mutex.Unlock()
+		return conn, nil
+	}
+	p.mutex.Unlock()
+	if closed {
+		return nil, fs.ErrClosed
+	}
+	return connect(p.path)
+}
+
+func connect(path string) (*sqlite.Conn, error) {
+	conn, err := sqlite.OpenConn(path, sqlite.OpenReadWrite)
+	if err != nil {
+		return nil, explain(err)
+	}
+	// Our writers queue in the side file. This wait is for recovery, and for other programs.
+	conn.SetBusyTimeout(busyTimeout)
+	setup := transaction{conn: conn}
+	err = setup.run(func(t *transaction) error {
+		t.pragma("synchronous=NORMAL", "wal_autocheckpoint=0", "cache_size=-16384", "temp_store=MEMORY",
+			fmt.Sprint("journal_size_limit=", walLimit))
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+const busyTimeout = 30 * time.Second
+
+func (p *pool) put(conn *sqlite.Conn) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.closed || len(p.idle) >= maxIdleConnections || !conn.AutocommitEnabled() {
+		_ = conn.Close() // it holds nothing that was committed
+		return
+	}
+	p.idle = append(p.idle, conn)
+}
+
+func (p *pool) close() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	var err error
+	for _, conn := range p.idle {
+		err = errors.Join(err, conn.Close())
+	}
+	p.idle, p.closed = nil, true
+	return err
+}

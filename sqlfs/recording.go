@@ -1,0 +1,213 @@
+package sqlfs
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// MaxListedChanges is how many of a command's changes are listed. All can be undone.
+	MaxListedChanges = 10_000
+	// maxLoggedScript is how much of a script the log keeps.
+	maxLoggedScript = 8 << 10
+	// maxComparedSize is the size of the largest file whose content a diff shows.
+	maxComparedSize = 16 << 20
+)
+
+// Invocation says what a command is, for the log.
+type Invocation struct {
+	Script, Dir, Backend string
+}
+
+// Recording gathers what one command changes, so that it can be listed and undone.
+type Recording struct {
+	view       *FS
+	invocation Invocation
+	started    time.Time
+	onFailure  func(error)
+
+	// These are guarded by [Store.lock]. The id is given at the first change.
+	id       int64
+	finished bool
+}
+
+// Record starts a command. If a commit loses changes of its own, all its later ones fail, and
+// onFailure is called, with the store locked.
+func (s *Store) Record(invocation Invocation, onFailure func(error)) *Recording {
+	s.AwaitMounts()
+	if len(invocation.Script) > maxLoggedScript {
+		invocation.Script = strings.ToValidUTF8(invocation.Script[:maxLoggedScript], "") + "…"
+	}
+	r := &Recording{view: s.FS().Batched(), invocation: invocation, started: time.Now(), onFailure: onFailure}
+	r.view.writer.recording = r
+	return r
+}
+
+// FS returns the batched view that the command works in.
+func (r *Recording) FS() *FS { return r.view }
+
+// register returns a command's id. At first it adds the command to the log, so that one which is
+// killed can be undone.
+func (t *transaction) register(r *Recording) int64 {
+	if r.id == 0 {
+		state := t.batch.state
+		r.id = state.nextCommand
+		state.nextCommand++
+		t.exec("INSERT INTO commands VALUES(?, ?, 0, NULL, NULL, 1, 0, 0, 0, ?, ?, ?)",
+			r.id, r.started.UnixNano(), r.invocation.Backend, r.invocation.Dir, r.invocation.Script)
+		t.charge(commandCost + int64(len(r.invocation.Dir)+len(r.invocation.Script)))
+		state.kept[r.id] = true
+		tryLock(t.store.side.holder, unix.F_RDLCK, commandBytes+r.id, 1)
+	}
+	return r.id
+}
+
+// Finish ends the command and returns its entry in the log. If it changed anything, that is on
+// the disk, and every mount shows it.
+func (r *Recording) Finish(status int) (Command, error) {
+	s, duration := r.view.store, time.Since(r.started)
+	defer r.release()
+	if err := r.view.Flush(); err != nil {
+		return Command{}, err
+	}
+	s.lock.RLock()
+	id := r.id
+	s.lock.RUnlock()
+	var outcome outcome
+	if id != 0 {
+		err := s.scan(context.Background(), func(t *transaction) error {
+			outcome = t.outcomeOf(id)
+			return nil
+		})
+		if err != nil {
+			return Command{}, err
+		}
+	}
+	var logged Command
+	err := r.view.write(func(t *transaction) error {
+		logged = t.finish(r, outcome, status, duration)
+		return nil
+	})
+	if err == nil && id != 0 {
+		defer s.settle()
+		return logged, r.view.Sync()
+	} else if err == nil {
+		err = r.view.Flush()
+	}
+	return logged, err
+}
+
+func (r *Recording) release() {
+	s := r.view.store
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if r.finished = true; r.id != 0 && !s.closed {
+		unlock(s.side.holder, commandBytes+r.id, 1)
+	}
+}
+
+func (t *transaction) finish(r *Recording, outcome outcome, status int, duration time.Duration) Command {
+	wrote := r.id != 0
+	id := t.register(r)
+	t.flushRows()
+	r.finished = true
+	delete(t.batch.state.kept, id)
+	if wrote {
+		t.exec("UPDATE commands SET duration = ?, status = ? WHERE id = ?", int64(duration), int64(status), id)
+		t.conclude(id, outcome)
+	} else {
+		t.exec("UPDATE commands SET duration = ?, status = ?, changes = 0, kept = 0 WHERE id = ?",
+			int64(duration), int64(status), id)
+	}
+	t.trimLog(id)
+	logged := Command{
+		ID: id, Invocation: r.invocation, Started: r.started, Duration: duration, State: Finished,
+		Status: status, ChangeCount: len(outcome.changes),
+	}
+	if wrote {
+		logged, _ = t.command(id)
+	}
+	for _, found := range outcome.listed() {
+		logged.Changes = append(logged.Changes, found.public())
+	}
+	return logged
+}
+
+// outcome is a command's net change.
+type outcome struct {
+	changes []change
+	// incidental says that it is nothing that a person would want taken back.
+	incidental bool
+}
+
+func (o outcome) listed() []change { return o.changes[:min(len(o.changes), MaxListedChanges)] }
+
+func (t *transaction) outcomeOf(id int64) outcome {
+	before := pastOf(beforeOwner(id))
+	changes := t.compare(before, nil, before.owners)
+	return outcome{changes, !slices.ContainsFunc(changes, func(found change) bool {
+		return !isTemporary(found.path) && !t.onlyRefreshed(found.path, before, found.before, nil, found.after)
+	})}
+}
+
+func isTemporary(path string) bool { return strings.HasPrefix(path, "/tmp/") }
+
+// conclude stores a command's outcome, and the files as it left them, for its diff.
+func (t *transaction) conclude(id int64, outcome outcome) {
+	if t.number("SELECT kept FROM commands WHERE id = ?", id) == 0 {
+		t.exec("UPDATE commands SET changes = ? WHERE id = ?", int64(unknownChanges), id)
+		return
+	}
+	t.exec("UPDATE commands SET changes = ?, incidental = ? WHERE id = ?",
+		int64(len(outcome.changes)), outcome.incidental, id)
+	if len(outcome.changes) == 0 {
+		t.returnRows(id)
+		t.dropHistory(id)
+		return
+	}
+	for _, found := range outcome.listed() {
+		t.exec("INSERT INTO changes VALUES(?, ?, ?, ?)", id, found.path, found.before, found.after)
+		t.charge(nameCost + int64(len(found.path)))
+		if found.after != 0 {
+			t.keepAfter(afterOwner(id), found.after)
+		}
+	}
+	t.trimHistory()
+}
+
+func (t *transaction) keepAfter(owner int64, ino Ino) {
+	node := t.storedInode(ino)
+	if node == nil || !t.saveInode(owner, &node.inodeRow, claimFull, stampGone) ||
+		node.size > maxComparedSize || node.extents == 0 {
+		return
+	}
+	var next int64
+	for kept := range t.extents(node, 0, math.MaxInt64) {
+		for ; next < kept.position; next++ {
+			t.insertSavedExtent(owner, ino, extent{position: next})
+		}
+		t.referChunk(kept.chunk, t.insertSavedExtent(owner, ino, kept))
+		next++
+	}
+}
+
+// returnRows gives the rows of a command that changed nothing in the end back to their earlier
+// writers, so that it is in no undo's way.
+func (t *transaction) returnRows(id int64) {
+	for _, saved := range t.allSavedInodes(beforeOwner(id)) {
+		if node := t.storedInode(saved.id); node != nil && node.writer == id && saved.claim == claimFull {
+			node.writer = saved.writer
+			t.markDirty(node)
+		}
+	}
+	for _, saved := range t.savedEntries(beforeOwner(id)) {
+		if live := t.entry(saved.Name); live.ino != 0 && live == (entry{saved.ino, id}) && saved.claim == claimFull {
+			t.putEntry(saved.Name, live, saved.entry)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package sqlfs
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+)
+
+// removable returns the error for a call that would take the place's name away.
+func (p place) removable() error {
+	switch {
+	case p.dir.readOnly():
+		return syscall.EROFS
+	case p.node == nil:
+		return syscall.ENOENT
+	case p.node.readOnly():
+		return syscall.EBUSY
+	}
+	return nil
+}
+
+func (t *transaction) unlink(at place) error {
+	if at.node != nil && at.node.mode.IsDir() && !at.dir.readOnly() {
+		return syscall.EISDIR
+	} else if err := at.removable(); err != nil {
+		return err
+	} else if at.slash {
+		return syscall.ENOTDIR
+	}
+	t.retire(t.setEntry(at.dir, at.name, nil))
+	return nil
+}
+
+func (t *transaction) rmdir(at place) error {
+	switch err := at.removable(); {
+	case at.name == "..":
+		return syscall.ENOTEMPTY
+	case at.node != nil && at.node.id == RootIno:
+		return syscall.EBUSY
+	case at.name == ".":
+		return syscall.EINVAL
+	case err != nil:
+		return err
+	case !at.node.mode.IsDir():
+		return syscall.ENOTDIR
+	case !t.isEmpty(at.node):
+		return syscall.ENOTEMPTY
+	case at.node.id == workspaceIno: // every view starts there, and mounts show it
+		return syscall.EBUSY
+	}
+	t.retire(t.setEntry(at.dir, at.name, nil))
+	return nil
+}
+
+func (t *transaction) remove(at place) error {
+	if at.node != nil && at.node.mode.IsDir() {
+		return t.rmdir(at)
+	}
+	return t.unlink(at)
+}
+
+// Unlink removes the name of a file that is not a directory.
+func (f *FS) Unlink(name string) error {
+	return f.writePath("unlink", name, followNone, (*transaction).unlink)
+}
+
+// Rmdir removes an empty directory.
+func (f *FS) Rmdir(name string) error {
+	return f.writePath("rmdir", name, followNone, (*transaction).rmdir)
+}
+
+// Remove removes a file or an empty directory.
+func (f *FS) Remove(name string) error {
+	return f.writePath("remove", name, followNone, (*transaction).remove)
+}
+
+// Unlink removes the name of a file that is not a directory.
+func (n Inodes) Unlink(dir Ino, name string) error {
+	return onName(n.view.write, dir, name, (*transaction).unlink)
+}
+
+// Rmdir removes an empty directory.
+func (n Inodes) Rmdir(dir Ino, name string) error {
+	return onName(n.view.write, dir, name, (*transaction).rmdir)
+}
+
+// RemoveAll removes a file, or a directory and all in it, in batches that let other writers in.
+// A missing name is no error.
+func (f *FS) RemoveAll(name string) error {
+	err := f.Remove(name)
+	if errors.Is(err, syscall.ENOTEMPTY) {
+		var dir Ino
+		err = f.read(func(t *transaction) error {
+			at, err := t.resolve(name, followNone)
+			if err != nil || at.node == nil {
+				return syscall.ENOENT
+			} else if at.isDots() {
+				return syscall.EINVAL
+			}
+			dir = at.node.id
+			return nil
+		})
+		if err == nil {
+			err = f.Batched().Inodes().empty(dir)
+		}
+		if err = pathError("remove", name, err); err == nil {
+			err = f.Remove(name)
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// empty removes all that is in a directory.
+func (n Inodes) empty(dir Ino) error {
+	for {
+		entries, err := n.List(dir, "", 1024)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		for _, found := range entries {
+			if found.Mode.IsDir() {
+				err = n.empty(found.Ino)
+			}
+			if err == nil {
+				err = onName(n.view.write, dir, found.Name, (*transaction).remove)
+			}
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			err = nil
+		}
+	}
+}

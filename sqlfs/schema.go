@@ -1,0 +1,88 @@
+package sqlfs
+
+import (
+	_ "embed" // for the schema
+	"errors"
+	"fmt"
+	"time"
+
+	"zombiezen.com/go/sqlite/sqlitex"
+)
+
+const (
+	// FormatVersion is the version of the stored format, which docs/format.md describes.
+	FormatVersion = 1
+	// DefaultQuota is the cap on a new workspace's stored bytes.
+	DefaultQuota = 10_000_000_000
+
+	applicationID = 0x43465331 // "CFS1"
+	pageSize      = 8192
+)
+
+// The directories of a new workspace have fixed numbers.
+const (
+	workspaceIno Ino = 2
+	usrIno       Ino = 6
+)
+
+var firstDirectories = []struct {
+	parent Ino
+	name   string
+	perm   Mode
+}{
+	{RootIno, "workspace", 0o755},
+	{RootIno, "tmp", 0o777 | Sticky},
+	{RootIno, "home", 0o755},
+	{4, "agent", 0o755},
+	{RootIno, "usr", 0o755},
+	{usrIno, "local", 0o755},
+	{7, "bin", 0o755},
+}
+
+//go:embed schema.sql
+var schema string
+
+var (
+	errNotWorkspace = errors.New("not a computerfs workspace")
+	errBlank        = errors.New("not a computerfs workspace: the file is empty")
+)
+
+// verifyFormat tells whether the file is a workspace that this release can open. It writes nothing.
+func (t *transaction) verifyFormat() error {
+	switch id := t.number("PRAGMA application_id"); {
+	case id == 0 && t.number("PRAGMA schema_version") == 0:
+		return errBlank
+	case id != applicationID:
+		return errNotWorkspace
+	}
+	if version := t.number("PRAGMA user_version"); version > FormatVersion {
+		return fmt.Errorf("the workspace has format %d, and this computerfs reads up to %d: upgrade computerfs",
+			version, FormatVersion)
+	}
+	return nil
+}
+
+// format makes a blank file a workspace, in one transaction. The caller holds the write lock.
+func (t *transaction) format() {
+	// The switch to WAL below syncs the file once.
+	t.pragma("synchronous=OFF", fmt.Sprint("page_size=", pageSize), "auto_vacuum=INCREMENTAL")
+	t.exec("BEGIN IMMEDIATE")
+	t.pragma(fmt.Sprint("application_id=", applicationID), fmt.Sprint("user_version=", FormatVersion))
+	must(sqlitex.ExecuteScript(t.conn, schema, nil))
+	t.exec("INSERT INTO workspace VALUES(1, ?, 0, 0, 1, 1, 1)", int64(DefaultQuota))
+
+	t.writer, t.now = &writer{}, time.Now().UnixNano()
+	t.batch = &batch{conn: t.conn, state: t.loadState()}
+	t.store.side.nextInode().Store(0)
+	t.store.cache.reset(0)
+	root := t.newInode(Node{Mode: TypeDir | 0o755})
+	root.links, root.parent = 2, RootIno
+	for _, dir := range firstDirectories {
+		t.setEntry(t.mustInode(dir.parent), dir.name, t.newInode(Node{Mode: TypeDir | dir.perm}))
+	}
+	t.flushRows()
+	t.saveState()
+	t.batch = nil
+	t.exec("COMMIT")
+	t.store.cache.reset(0)
+}

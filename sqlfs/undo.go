@@ -1,0 +1,241 @@
+package sqlfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The reasons, beside a [ConflictError], why a command cannot be undone.
+var (
+	ErrNothingToUndo = errors.New("there is nothing to undo")
+	ErrNoChange      = errors.New("changed nothing")
+	ErrNotKept       = errors.New("no longer kept: its history gave way to newer changes, or was dropped")
+)
+
+// ConflictError says that others have changed a command's paths since it did.
+type ConflictError struct {
+	ID    int64
+	Paths []string
+}
+
+func (e *ConflictError) Error() string {
+	const shown = 10
+	paths := strings.Join(e.Paths[:min(len(e.Paths), shown)], ", ")
+	if len(e.Paths) > shown {
+		paths += fmt.Sprintf(" and %d more", len(e.Paths)-shown)
+	}
+	return fmt.Sprintf("cannot undo command %d, as this has changed since: %s", e.ID, paths)
+}
+
+// Undo takes back one command's changes, all or none, and returns the undo's own entry in the log.
+// With id 0 it takes the latest command that changed something and is not undone. With force it
+// overwrites what others have done to the same paths.
+func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error) {
+	if err := s.concludeKilled(ctx); err != nil {
+		return Command{}, err
+	}
+	left := &leftAlone{entries: map[Name]bool{}, inodes: map[Ino]bool{}}
+	for {
+		logged, err := s.recordAlone(ctx, "undo", func(t *transaction, r *Recording) error {
+			target, err := t.undoTarget(id)
+			if err != nil {
+				return err
+			}
+			r.invocation.Script = fmt.Sprint("undo ", target.ID)
+			return t.undo(target, force, left)
+		})
+		if !errors.Is(err, errLeaveMore) {
+			return logged, err
+		}
+	}
+}
+
+// recordAlone runs a command of the store's own in one transaction.
+func (s *Store) recordAlone(ctx context.Context, backend string, do func(*transaction, *Recording) error) (Command, error) {
+	r := s.Record(Invocation{Dir: "/", Backend: backend}, nil)
+	defer r.release()
+	var logged Command
+	err := r.view.WithContext(ctx).alone(func(t *transaction) error {
+		if err := do(t, r); err != nil {
+			return err
+		}
+		t.flushRows()
+		logged = t.finish(r, t.outcomeOf(t.stamp()), 0, time.Since(r.started))
+		return nil
+	})
+	return logged, err
+}
+
+func (t *transaction) undoTarget(id int64) (Command, error) {
+	if id == 0 {
+		id = t.number(`SELECT max(id) FROM commands
+			WHERE changes != 0 AND NOT incidental AND undoes = 0 AND undone_by = 0`)
+		if id == 0 {
+			return Command{}, ErrNothingToUndo
+		}
+	}
+	target, err := t.keptCommand(id)
+	if err == nil && target.UndoneBy != 0 {
+		err = fmt.Errorf("command %d is already undone: undo %d to bring it back", id, target.UndoneBy)
+	}
+	return target, err
+}
+
+// leftAlone holds the rows under /tmp that others have changed. They are no reason to refuse,
+// and stay as they are.
+type leftAlone struct {
+	entries map[Name]bool
+	inodes  map[Ino]bool
+}
+
+// errLeaveMore asks for the undo to be rolled back and tried again, with more rows left alone.
+var errLeaveMore = errors.New("more rows must be left alone")
+
+// undoing is one attempt to undo a command.
+type undoing struct {
+	reversal
+	target       Command
+	before, live *side
+	left         *leftAlone
+	conflicts    map[string]bool
+	leftMore     bool
+}
+
+func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
+	owner := beforeOwner(target.ID)
+	u := &undoing{
+		reversal: reversal{t: t, past: pastOf(owner), inodes: t.allSavedInodes(owner), entries: t.savedEntries(owner)},
+		target:   target, before: t.side(pastOf(owner)), live: t.side(nil), left: left, conflicts: map[string]bool{},
+	}
+	if force {
+		u.past = pastOf(owner, afterOwner(target.ID))
+	} else if u.findConflicts(); len(u.conflicts) > 0 {
+		return u.refusal()
+	}
+	u.inodes = slices.DeleteFunc(u.inodes, func(saved savedInode) bool { return left.inodes[saved.id] })
+	u.entries = slices.DeleteFunc(u.entries, func(saved savedEntry) bool { return left.entries[saved.Name] })
+	u.leftMore = false
+	if err := u.apply(force); err != nil {
+		return err
+	}
+	t.exec("UPDATE commands SET undoes = ? WHERE id = ?", target.ID, t.stamp())
+	// Undoing an undo brings its command back, and so on down the chain.
+	for by, id := t.stamp(), target.ID; id != 0; id = t.number("SELECT undoes FROM commands WHERE id = ?", id) {
+		t.exec("UPDATE commands SET undone_by = ? WHERE id = ?", by, id)
+		if by != 0 {
+			by = 0
+		} else {
+			by = id
+		}
+	}
+	return nil
+}
+
+func (u *undoing) apply(force bool) error {
+	t := u.t
+	// A directory's times come back unless someone has changed it since the command ended.
+	ended, untouched := u.target.Started.Add(u.target.Duration).UnixNano(), map[Ino]bool{}
+	for _, saved := range u.inodes {
+		node := t.storedInode(saved.id)
+		untouched[saved.id] = node == nil || !node.mode.IsDir() || node.mtime <= ended || u.target.State == Killed
+	}
+	homes := u.directoryHomes()
+	u.restoreInodes()
+	failed := u.restoreEntries()
+	if force {
+		u.forcePaths()
+		u.emptyStranded()
+	} else {
+		for _, saved := range failed {
+			u.conflictAt(u.before.path(saved.Name), saved.Name)
+		}
+		for _, dir := range u.stranded() {
+			u.conflictIn(dir, homes[dir.id])
+		}
+	}
+	if u.checkShape(force); len(u.conflicts) > 0 {
+		return u.refusal()
+	} else if u.leftMore {
+		return errLeaveMore
+	}
+	u.restoreTimes(func(saved savedInode) bool { return untouched[saved.id] })
+	u.retireLoose()
+	u.restoreWriters()
+	return nil
+}
+
+func (u *undoing) refusal() error {
+	return &ConflictError{u.target.ID, slices.Sorted(maps.Keys(u.conflicts))}
+}
+
+// restoreWriters gives each row its earlier writer, so that the command before can be undone next.
+// The undo's own history expects those writers in turn.
+func (u *undoing) restoreWriters() {
+	t, owner := u.t, u.t.historyOwner()
+	for _, saved := range u.inodes {
+		if node := t.storedInode(saved.id); node != nil && node.links > 0 && saved.mode != 0 && saved.claim != claimTimes {
+			node.writer = saved.writer
+			t.markDirty(node)
+			t.restamp(owner, node.id, saved.writer)
+		}
+	}
+	for _, saved := range u.entries {
+		if live := t.entry(saved.Name); live.ino != 0 && live.ino == saved.ino {
+			t.putEntry(saved.Name, live, saved.entry)
+			t.exec("UPDATE saved_entries SET stamp = ? WHERE owner = ? AND parent = ? AND name = ?",
+				saved.writer, owner, saved.Dir, saved.Name.Name)
+		}
+	}
+}
+
+// forcePaths makes each path that the command changed name what it named before, whatever others
+// have put there since.
+func (u *undoing) forcePaths() {
+	t := u.t
+	for _, changed := range t.changesOf(u.target.ID, MaxListedChanges) {
+		node := t.storedInode(changed.before)
+		if node == nil && changed.before != 0 {
+			continue
+		}
+		dir := u.forceDirectory(path.Dir(changed.path), node != nil)
+		if name := path.Base(changed.path); dir != nil && t.entry(Name{dir.id, name}).ino != changed.before {
+			u.setEntry(dir, name, node)
+			if node != nil && node.mode.IsDir() {
+				u.keepOneName(node, Name{dir.id, name})
+			}
+		}
+	}
+}
+
+// forceDirectory returns the directory at a path with no symlinks, making it if asked to.
+func (u *undoing) forceDirectory(name string, create bool) *inode {
+	t := u.t
+	dir := t.mustInode(RootIno)
+	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' }) {
+		next := t.storedInode(t.entry(Name{dir.id, part}).ino)
+		if next == nil || !next.mode.IsDir() || next.isAttachment() {
+			if !create {
+				return nil
+			}
+			next = t.newInode(Node{Mode: TypeDir | 0o755})
+			u.setEntry(dir, part, next)
+		}
+		dir = next
+	}
+	return dir
+}
+
+func (u *undoing) keepOneName(dir *inode, keep Name) {
+	for _, name := range u.t.names(dir.id) {
+		if name != keep {
+			u.setEntry(u.t.mustInode(name.Dir), name.Name, nil)
+		}
+	}
+	dir.parent = keep.Dir
+}

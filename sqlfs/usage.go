@@ -1,0 +1,81 @@
+package sqlfs
+
+import "context"
+
+// Usage is what statfs tells.
+type Usage struct {
+	Quota, Used int64
+	// Reclaimable is the part of Used that is automatic history, and gives way to writes.
+	Reclaimable int64
+	Inodes      int64
+}
+
+// Usage returns the cap and what counts towards it.
+func (f *FS) Usage() (usage Usage, err error) {
+	err = f.read(func(t *transaction) error {
+		usage = t.usage()
+		return nil
+	})
+	return usage, err
+}
+
+func (t *transaction) usage() Usage {
+	totals, pending := t.loadCounters(), int64(0)
+	if t.batch != nil {
+		totals, pending = t.batch.state.counters, t.batch.pending
+	}
+	return Usage{Quota: totals.quota, Used: totals.used + pending, Reclaimable: t.historyBytes(), Inodes: totals.inodes}
+}
+
+// Info is a fuller account than Usage, which takes a pass over the inodes.
+type Info struct {
+	Usage
+	// SnapshotBytes is the part of Used that only snapshots keep.
+	SnapshotBytes      int64
+	Files, Directories int64
+}
+
+// Info counts what the workspace holds.
+func (s *Store) Info(ctx context.Context) (info Info, err error) {
+	s.AwaitMounts()
+	err = s.scan(ctx, func(t *transaction) error {
+		info.Usage = t.usage()
+		info.SnapshotBytes = t.savedBytes(minOwner) + t.logBytes() - info.Reclaimable
+		for row := range t.rows("SELECT sum(mode >> 12 = 8), sum(mode >> 12 = 4) FROM inodes WHERE links > 0") {
+			info.Files, info.Directories = row.ColumnInt64(0), row.ColumnInt64(1)
+		}
+		return nil
+	})
+	return info, err
+}
+
+// These give, in SQL, the costs of space.go.
+const (
+	sqlInodeCost   = "128 + ifnull(length(data), 0) + ifnull(length(xattrs), 0)"
+	sqlEntryCost   = "48 + 2 * octet_length(name)"
+	sqlChangeCost  = "48 + octet_length(path)"
+	sqlCommandCost = "96 + octet_length(dir) + octet_length(script)"
+)
+
+const minOwner = -1 << 62
+
+// historyBytes returns what dropping all automatic history would free.
+func (t *transaction) historyBytes() int64 { return t.savedBytes(1) + t.logBytes() }
+
+// savedBytes returns the space that only the owners from the given one up keep.
+func (t *transaction) savedBytes(from int64) int64 {
+	return t.savedRowBytes(from) + t.number(`SELECT sum(size + ?) FROM
+		(SELECT chunk, count(*) AS saved FROM saved_extents WHERE owner >= ? GROUP BY chunk)
+		JOIN chunks ON id = chunk WHERE refs = saved`, int64(chunkCost), from)
+}
+
+func (t *transaction) savedRowBytes(from int64) int64 {
+	return t.number("SELECT sum("+sqlInodeCost+") FROM saved_inodes WHERE owner >= ?", from) +
+		t.number("SELECT sum("+sqlEntryCost+") FROM saved_entries WHERE owner >= ?", from) +
+		t.number("SELECT count(*) FROM saved_extents WHERE owner >= ?", from)*extentCost
+}
+
+func (t *transaction) logBytes() int64 {
+	return t.number("SELECT sum("+sqlCommandCost+") FROM commands") +
+		t.number("SELECT sum("+sqlChangeCost+") FROM changes")
+}
