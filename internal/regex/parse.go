@@ -81,10 +81,11 @@ type parser struct {
 	closed     map[int]bool
 	references []reference
 	ungreedy   bool
+	warnings   []string
 	literals   map[span]*node // keyed by a character and its other case
 }
 
-func parseAny(patterns []string, options Options) (tree *node, names []string, err error) {
+func parseAny(patterns []string, options Options) (tree *node, p *parser, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure, _ := cause.(error)
@@ -94,7 +95,7 @@ func parseAny(patterns []string, options Options) (tree *node, names []string, e
 			err = failure
 		}
 	}()
-	p := parser{names: []string{""}, literals: map[span]*node{}}
+	p = &parser{names: []string{""}, literals: map[span]*node{}}
 	branches := make([]*node, len(patterns))
 	for i, pattern := range patterns {
 		p.Options, p.pattern, p.at, p.firstGroup, p.ungreedy = options, pattern, 0, len(p.names)-1, false
@@ -109,7 +110,7 @@ func parseAny(patterns []string, options Options) (tree *node, names []string, e
 	case options.WholeWord:
 		tree = sequence(asserting(notAfterWord), tree, asserting(notBeforeWord))
 	}
-	return tree, p.names, nil
+	return tree, p, nil
 }
 
 func (p *parser) parse() *node {

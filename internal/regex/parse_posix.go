@@ -33,7 +33,7 @@ func (p *parser) posixBranch() *node {
 	for !p.atBranchEnd() {
 		atom := p.posixAtom(len(items) == 0)
 		// After an anchor, a * starts afresh: it is a plain star, or a mistake.
-		if atom.kind != kindAssertion || p.Lenient && p.extended() {
+		if atom.kind != kindAssertion {
 			atom = p.posixRepeats(atom)
 		}
 		items = append(items, atom)
@@ -92,6 +92,7 @@ func (p *parser) posixAtom(first bool) *node {
 		if !p.Lenient {
 			p.fail(noOperand, start)
 		} else if p.extended() && (!p.sees("{") || p.seesInterval()) {
+			p.warnings = append(p.warnings, strings.Replace(p.rest()[:1], "{", "{...}", 1)+" at start of expression")
 			return sequence()
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"errors"
 	"iter"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"unicode/utf8"
@@ -71,11 +72,12 @@ type Regexp struct {
 
 // compiled is the part of a Regexp that never changes.
 type compiled struct {
-	source  string
-	names   []string
-	filter  *filter
-	forward *program
-	reverse func() *program
+	source   string
+	names    []string
+	warnings []string
+	filter   *filter
+	forward  *program
+	reverse  func() *program
 }
 
 // Compile parses a pattern. The error has the words of the dialect's real engine.
@@ -85,15 +87,16 @@ func Compile(pattern string, options Options) (*Regexp, error) {
 
 // CompileAny returns a Regexp that matches what any of the patterns does.
 func CompileAny(patterns []string, options Options) (*Regexp, error) {
-	tree, names, err := parseAny(patterns, options)
+	tree, parsed, err := parseAny(patterns, options)
 	if err != nil {
 		return nil, err
 	}
+	names := parsed.names
 	forward, err := compile(tree, len(names), options, false)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{names: names, forward: forward, filter: newFilter(tree, options.Bytes)}
+	c := &compiled{names: names, warnings: parsed.warnings, forward: forward, filter: newFilter(tree, options.Bytes)}
 	c.reverse = sync.OnceValue(func() *program {
 		reverse, _ := compile(tree, len(names), options, true) // it is as large as the forward one
 		return reverse
@@ -115,6 +118,9 @@ func (re *Regexp) Groups() int { return len(re.names) - 1 }
 
 // Names returns each group's name, or "". Index 0 is the whole match.
 func (re *Regexp) Names() []string { return re.names }
+
+// Warnings returns what grep says about the slips that [Options.Lenient] lets pass.
+func (re *Regexp) Warnings() []string { return re.warnings }
 
 // Err returns [ErrLimit] if a search since the last call gave up, and so reported no match.
 // Only a pattern with back-references, look-around or atomic groups can.
@@ -265,3 +271,15 @@ func (re *Regexp) release(m *machine) {
 
 // view returns a string's bytes, which must not be changed.
 func view(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// QuoteMeta returns a pattern, in the Extended or a Perl-like dialect, that matches text as it is.
+func QuoteMeta(text string) string {
+	var quoted []byte
+	for _, c := range []byte(text) {
+		if strings.IndexByte(`\.+*?()|[]{}^$`, c) >= 0 {
+			quoted = append(quoted, '\\')
+		}
+		quoted = append(quoted, c)
+	}
+	return string(quoted)
+}
