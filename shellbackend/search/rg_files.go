@@ -1,0 +1,243 @@
+package search
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// rgFiles says which files rg searches, and in what order.
+type rgFiles struct {
+	globs          []rgGlob
+	foldGlobs      bool
+	types          fileTypes
+	ignores        ignoreSettings
+	hidden, follow bool
+	text, binary   bool
+	unrestricted   int
+	maxDepth       int
+	maxSize        int64
+	labels         choice
+	sortKey        func(attr sqlfs.Attr) time.Time
+	reverse        bool
+}
+
+type rgGlob struct {
+	text string
+	fold bool
+}
+
+func (f *rgFiles) unrestrict() {
+	f.unrestricted++
+	f.ignores.skipAll()
+	f.hidden, f.binary = f.hidden || f.unrestricted > 1, f.binary || f.unrestricted > 2
+}
+
+func (f *rgFiles) sorter(reverse bool) func(string) error {
+	return func(key string) error {
+		switch f.sortKey, f.reverse = nil, reverse; key {
+		case "none", "path":
+		case "modified":
+			f.sortKey = func(attr sqlfs.Attr) time.Time { return attr.Mtime }
+		case "accessed":
+			f.sortKey = func(attr sqlfs.Attr) time.Time { return attr.Atime }
+		case "created":
+			f.sortKey = func(attr sqlfs.Attr) time.Time { return attr.Ctime }
+		default:
+			return command.Usagef("'%s' isn't a valid value for '--sort <SORTBY>'", key)
+		}
+		return nil
+	}
+}
+
+// rgWalk is a walk of rg's operands.
+type rgWalk struct {
+	*rgFiles
+	env   *command.Env
+	visit func(file target) error
+	// overrides holds the globs, where a rule that is not negated selects.
+	overrides ignore.Rules
+	selective bool
+	// several and implied are as in a grepWalk.
+	several, implied bool
+	output           sqlfs.Ino
+	workingDir       string
+	// directories holds the rules of each directory on the way to the current file.
+	directories []ignoreLevel
+}
+
+// walk calls visit with each file. If there are no names, it may choose the standard input.
+func (f *rgFiles) walk(env *command.Env, names []string, mayRead bool, visit func(file target) error) error {
+	w := &rgWalk{rgFiles: f, env: env, visit: visit, several: len(names) > 1, output: outputInode(env)}
+	if err := cmp.Or(w.compileGlobs(), f.types.compile()); err != nil {
+		return err
+	}
+	if len(names) == 0 && mayRead && stdinIsInput(env) {
+		names = []string{"-"}
+	} else if w.implied = len(names) == 0; w.implied {
+		names = []string{"."}
+	}
+	var gathered []target
+	if f.sortKey != nil || f.reverse {
+		w.visit = func(file target) error { gathered = append(gathered, file); return nil }
+	}
+	err := w.walkAll(names)
+	if f.sortKey != nil {
+		slices.SortStableFunc(gathered, func(a, b target) int { return f.sortKey(a.attr).Compare(f.sortKey(b.attr)) })
+	}
+	if f.reverse {
+		slices.Reverse(gathered)
+	}
+	for i := 0; i < len(gathered) && err == nil; i++ {
+		err = visit(gathered[i])
+	}
+	if errors.Is(err, fs.SkipAll) {
+		return nil
+	}
+	return err
+}
+
+// stdinIsInput reports whether the standard input is a file or a pipe, not a terminal or nothing.
+func stdinIsInput(env *command.Env) bool {
+	if env.Stdin.File == nil {
+		return true
+	}
+	attr, err := env.Stdin.File.Stat()
+	return err == nil && attr.Mode.Type() != sqlfs.TypeChar
+}
+
+func (w *rgWalk) walkAll(names []string) (err error) {
+	if w.workingDir, err = w.env.FS.Getwd(); err != nil {
+		return err
+	}
+	walker := command.Walker{FS: w.env.FS, Follow: command.FollowRoot, Enter: w.enter}
+	walker.OnError = func(path string, err error) error { return w.visit(target{name: w.shown(path), err: err}) }
+	if w.follow {
+		walker.Follow = command.FollowAll
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		if names[i] == "-" {
+			file := w.target(&command.Node{Path: "<stdin>"})
+			file.stream = w.env.Stdin
+			err = w.visit(file)
+		} else {
+			err = walker.Walk(names[i])
+		}
+	}
+	return err
+}
+
+func (w *rgWalk) compileGlobs() error {
+	for _, g := range w.globs {
+		texts, err := expandBraces(g.text)
+		if err != nil {
+			return fmt.Errorf("error parsing glob '%s': %w", g.text, err)
+		}
+		for _, text := range texts {
+			rule := ignore.NewRule(text, g.fold || w.foldGlobs)
+			w.overrides.Add(rule)
+			w.selective = w.selective || !rule.Negated
+		}
+	}
+	return nil
+}
+
+// expandBraces returns the globs that one with {a,b} stands for.
+func expandBraces(text string) ([]string, error) {
+	const maxGlobs = 10_000
+	globs := []string{""}
+	for {
+		open := strings.IndexByte(text, '{')
+		if open < 0 {
+			return product(globs, "", []string{text}), nil
+		} else if open > 0 && (text[open-1] == '\\' || text[open-1] == '[') {
+			globs, text = product(globs, "", []string{text[:open+1]}), text[open+1:]
+			continue
+		}
+		list, rest, closed := strings.Cut(text[open+1:], "}")
+		choices := strings.Split(list, ",")
+		switch {
+		case strings.Contains(list, "{"):
+			return nil, errors.New("nested alternate groups are not allowed")
+		case !closed:
+			return nil, errors.New("unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)")
+		case len(globs)*len(choices) > maxGlobs:
+			return nil, fmt.Errorf("it passes the limit of %d alternatives", maxGlobs)
+		}
+		globs, text = product(globs, text[:open], choices), rest
+	}
+}
+
+func product(heads []string, middle string, tails []string) (joined []string) {
+	for _, head := range heads {
+		for _, tail := range tails {
+			joined = append(joined, head+middle+tail)
+		}
+	}
+	return joined
+}
+
+func (w *rgWalk) enter(node *command.Node) error {
+	operand := node.Depth == 0
+	w.directories = w.directories[:node.Depth]
+	switch {
+	case !operand && w.skips(node), node.Mode.IsDir() && node.Depth >= w.maxDepth:
+		return fs.SkipDir
+	case node.Mode.IsDir() && operand:
+		level, err := w.ignores.atRoot(w.env, node.Path, w.workingDir)
+		w.directories = append(w.directories, level)
+		return err
+	case node.Mode.IsDir():
+		w.directories = append(w.directories, w.ignores.below(w.env.FS, w.directories[node.Depth-1], node.Entry))
+	case operand || node.Mode.IsRegular() && node.Size <= w.maxSize && node.Ino != w.output:
+		return w.visit(w.target(node))
+	}
+	return nil
+}
+
+func (w *rgWalk) target(node *command.Node) target {
+	file := target{name: w.shown(node.Path), attr: node.Attr, labelled: w.labels.or(w.several || node.Depth > 0)}
+	if w.text {
+		file.binary = binaryAsText
+	} else if node.Depth > 0 && !w.binary {
+		file.binary = binarySkip
+	}
+	return file
+}
+
+func (w *rgWalk) shown(path string) string {
+	if w.implied {
+		return strings.TrimPrefix(path, "./")
+	}
+	return path
+}
+
+// skips asks the globs, the ignore files, the types and the rule on hidden files, in that order.
+func (w *rgWalk) skips(node *command.Node) bool {
+	isDir := node.Mode.IsDir()
+	if len(w.globs) > 0 {
+		relative := strings.TrimPrefix(strings.TrimPrefix(node.Path, "./"), w.workingDir+"/")
+		if rule := w.overrides.Match(relative, isDir); rule != nil {
+			return rule.Negated
+		} else if w.selective && !isDir {
+			return true
+		}
+	}
+	rule := w.directories[node.Depth-1].match(node.Name, isDir)
+	if rule.Ignores() {
+		return true
+	}
+	wanted := byDefault
+	if !isDir {
+		wanted = w.types.match(node.Name)
+	}
+	return !wanted.or(rule != nil || w.hidden || node.Name[0] != '.')
+}

@@ -1,0 +1,224 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	bufferSize = 192 << 10
+	// readSize is the store's chunk: it is quickest to read whole ones.
+	readSize  = 64 << 10
+	maxBuffer = 1 << 30
+	// deliverySize is how much output a searcher gathers.
+	deliverySize = 32 << 10
+)
+
+var (
+	buffers     = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+	errLongLine = errors.New("the text to hold at once passed its limit of 1 GiB")
+)
+
+// searcher searches one file at a time.
+type searcher struct {
+	*query
+	progress
+	context context.Context
+	fs      *sqlfs.FS
+	pattern *regex.Regexp
+	storage *[bufferSize]byte
+
+	// deliver reports whether it has kept the text, which can otherwise be used again.
+	deliver   func(d delivery) (kept bool)
+	out       []byte
+	opensFile bool
+	tally     tally
+	delivered int64
+
+	// Scratch space for the printers.
+	spans    []span
+	replaced []byte
+}
+
+// progress is how far the search of a file has come. Positions are indexes of buffer.
+type progress struct {
+	*target
+	buffer []byte
+	base   int64 // the offset of the buffer in the file
+	// at is the next line to look at, and shown the end of the last one printed, or -1.
+	at, shown int
+	// counted is the start of line number+1.
+	counted, number int
+	owed            int // lines of context after a selected one
+	done            bool
+
+	selected, matches int
+	selectedEnd       int64
+	began             bool  // a line has been given to the printer
+	outputStart       int64 // the output's length before this file
+	nul               int64 // the offset of the first NUL, or -1
+	// withheld is set if a selected line was not printed, for being binary.
+	withheld bool
+}
+
+type span struct{ start, end int }
+
+func newSearcher(ctx context.Context, fs *sqlfs.FS, q *query, deliver func(delivery) bool) *searcher {
+	return &searcher{query: q, context: ctx, fs: fs, pattern: q.pattern.Clone(), deliver: deliver}
+}
+
+func (s *searcher) release() {
+	if s.storage != nil {
+		buffers.Put(s.storage)
+	}
+}
+
+func (s *searcher) searchAll(targets []target) {
+	for i := range targets {
+		if s.context.Err() != nil || s.report == reportNothing && s.tally.matchingFiles > 0 {
+			break
+		}
+		if err := s.search(&targets[i]); err != nil && s.context.Err() == nil {
+			s.tally.failed = true
+			s.warn(s.printer.failure(targets[i].name, err))
+		}
+	}
+	s.warn("")
+}
+
+func (s *searcher) search(file *target) error {
+	if file.err != nil {
+		return file.err
+	}
+	if s.storage == nil {
+		s.storage = buffers.Get().(*[bufferSize]byte)
+	}
+	s.progress = progress{target: file, buffer: s.storage[:0], shown: -1, nul: -1, outputStart: s.printed()}
+	var content io.Reader = file.stream
+	if file.stream == nil {
+		opened, err := s.fs.Inodes().Open(file.attr.Ino, syscall.O_RDONLY)
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		content = opened
+	}
+	if s.decode != nil {
+		var err error
+		if content, err = s.decode(file.name, content); err != nil {
+			return err
+		}
+	}
+	err := s.scan(content)
+	if err != nil && s.context.Err() == nil {
+		s.tally.failed = true
+		s.warn(s.printer.failure(file.name, err))
+	}
+	s.printer.end(s)
+	s.tally.add(tally{
+		files: 1, matchingFiles: min(s.selected, 1), lines: s.selected, matches: s.matches,
+		searched: s.base + int64(s.at), printed: s.printed() - s.outputStart,
+	})
+	return nil
+}
+
+// scan reads the file, and searches each buffer's whole lines.
+func (s *searcher) scan(content io.Reader) error {
+	for s.maxCount > 0 && !s.done {
+		fresh := len(s.buffer)
+		n, err := content.Read(s.buffer[fresh : fresh+(cap(s.buffer)-fresh)/readSize*readSize])
+		ended := errors.Is(err, io.EOF)
+		if s.buffer = s.buffer[:fresh+n]; err != nil && !ended {
+			return err
+		}
+		if s.checkForNUL(fresh); ended {
+			s.searchLines(s.buffer)
+			return s.pattern.Err()
+		}
+		if last := bytes.LastIndexByte(s.buffer[fresh:], s.delimiter); last >= 0 && !s.multiline {
+			s.searchLines(s.buffer[:fresh+last+1])
+		}
+		if err := cmp.Or(s.pattern.Err(), s.context.Err(), s.makeRoom()); err != nil {
+			return err
+		}
+		if s.stream != nil {
+			s.flush() // the next read may wait
+		}
+	}
+	return nil
+}
+
+// checkForNUL notes a binary file. Its NULs end lines, or one line might fill the memory.
+func (s *searcher) checkForNUL(fresh int) {
+	if s.binary == binaryAsText || s.delimiter == 0 {
+		return
+	}
+	text := s.buffer[fresh:]
+	first := bytes.IndexByte(text, 0)
+	if first < 0 {
+		return
+	} else if s.nul < 0 {
+		s.nul = s.base + int64(fresh+first)
+	}
+	if s.done = s.binary == binarySkip; s.done {
+		return
+	}
+	for i, c := range text {
+		if c == 0 {
+			text[i] = s.delimiter
+		}
+	}
+}
+
+// makeRoom drops the lines that cannot be needed as context, or else grows the buffer.
+func (s *searcher) makeRoom() error {
+	if cap(s.buffer)-len(s.buffer) >= readSize {
+		return nil
+	}
+	drop := s.contextStart(s.at)
+	s.numberAt(max(drop, s.counted))
+	s.buffer = s.buffer[:copy(s.buffer, s.buffer[drop:])]
+	s.base, s.at, s.shown, s.counted = s.base+int64(drop), s.at-drop, max(s.shown-drop, -1), s.counted-drop
+	if len(s.buffer) >= maxBuffer {
+		return errLongLine
+	}
+	s.buffer = slices.Grow(s.buffer, max(readSize, len(s.buffer)))
+	return nil
+}
+
+func (s *searcher) text(text string) { s.out = append(s.out, text...) }
+func (s *searcher) integer(n int64)  { s.out = strconv.AppendInt(s.out, n, 10) }
+func (s *searcher) printed() int64   { return s.delivered + int64(len(s.out)) }
+
+// openFile comes before the first line printed from a file.
+func (s *searcher) openFile() {
+	if s.began = true; s.between != "" {
+		s.flush()
+		s.opensFile = true
+	}
+}
+
+func (s *searcher) flush() {
+	if len(s.out) > 0 {
+		s.warn("")
+	}
+}
+
+// warn delivers what has been gathered, and then a line for the error stream unless it is "".
+func (s *searcher) warn(warning string) {
+	s.delivered += int64(len(s.out))
+	if s.deliver(delivery{opensFile: s.opensFile, text: s.out, warning: warning, tally: s.tally}) {
+		s.out = nil
+	}
+	s.out, s.opensFile, s.tally = s.out[:0], false, tally{}
+}
