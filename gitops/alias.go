@@ -1,0 +1,79 @@
+package gitops
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// unsupported names the commands of real git that are left out, so that they are not taken for typos.
+const unsupported = "submodule lfs sparse-checkout notes replace bundle filter-branch rerere mergetool difftool " +
+	"send-email fast-export fast-import range-diff maintenance repack prune credential verify-commit verify-tag"
+
+// runOther runs a word that is not a subcommand: an alias, or a program named git-WORD.
+func runOther(git *repo.Session, words, aliases []string) error {
+	name, dir := words[0], ""
+	if r, err := git.FindRepo(); err == nil {
+		dir = r.WorkTree
+		git.Setenv("GIT_PREFIX", r.Prefix)
+	}
+	alias, isAlias := git.Config().Lookup("alias." + name)
+	switch script, isScript := strings.CutPrefix(alias.Value, "!"); {
+	case isScript:
+		return command.Exit(git.RunScript(dir, script, words[1:]...))
+	case slices.Contains(aliases, name):
+		return fmt.Errorf("alias loop detected: expansion of '%s' does not terminate", aliases[0])
+	case isAlias:
+		expansion, err := splitAlias(alias.Value)
+		if err != nil {
+			return fmt.Errorf("bad alias.%s string: %w", name, err)
+		}
+		git.Args = append(expansion, words[1:]...)
+		return runLine(git, append(aliases, name))
+	case len(git.Shell.LookPath("git-"+name)) > 0:
+		status, err := git.Run(command.Call{Args: append([]string{"git-" + name}, words[1:]...)})
+		git.Status = status
+		return err
+	case slices.Contains(strings.Fields(unsupported), name):
+		git.Notef("git: '%s' is not supported by this git. See 'git --help'.", name)
+	default:
+		git.Notef("git: '%s' is not a git command. See 'git --help'.", name)
+	}
+	return command.Exit(1)
+}
+
+// splitAlias splits at blanks, and knows quotes and backslashes.
+func splitAlias(text string) (words []string, err error) {
+	var word []byte
+	var quote byte
+	started := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote == 0 && (c == ' ' || c == '\t' || c == '\n'):
+			if started {
+				words, word, started = append(words, string(word)), nil, false
+			}
+			continue
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case c == quote:
+			quote = 0
+		case c == '\\' && quote != '\'' && i+1 < len(text):
+			i++
+			word = append(word, text[i])
+		default:
+			word = append(word, c)
+		}
+		started = true
+	}
+	if quote != 0 {
+		return nil, errors.New("unclosed quote")
+	} else if started {
+		words = append(words, string(word))
+	}
+	return words, nil
+}

@@ -1,0 +1,156 @@
+// Package config reads git's configuration files, and edits them without touching other lines.
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+)
+
+// Entry is one setting.
+type Entry struct {
+	// Key is section.name or section.subsection.name, in lower case but for the subsection.
+	Key, Value string
+	// Bare is set for a name with no "=", which means true.
+	Bare bool
+	// Scope is global, local, worktree or command. Origin is the file, if any.
+	Scope, Origin string
+}
+
+// Config is a list of settings, in which the last of a key wins.
+type Config []Entry
+
+// SplitKey returns the parts of a key as they are written. The subsection keeps its leading dot.
+func SplitKey(key string) (section, subsection, name string) {
+	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+	if first < 0 {
+		return "", "", key
+	}
+	return key[:first], key[first:last], key[last+1:]
+}
+
+// Canonical returns a key as an Entry holds it.
+func Canonical(key string) string {
+	section, subsection, name := SplitKey(key)
+	return strings.ToLower(section) + subsection + "." + strings.ToLower(name)
+}
+
+// CheckKey returns an error if key cannot be stored.
+func CheckKey(key string) error {
+	section, subsection, name := SplitKey(key)
+	switch {
+	case section == "":
+		return fmt.Errorf("key does not contain a section: %s", key)
+	case name == "":
+		return fmt.Errorf("key does not contain variable name: %s", key)
+	case nameLength(section) < len(section) || nameLength(name) < len(name) || !isLetter(name[0]) ||
+		strings.Contains(subsection, "\n"):
+		return fmt.Errorf("invalid key: %s", key)
+	}
+	return nil
+}
+
+// Lookup returns the last entry of a key.
+func (c Config) Lookup(key string) (Entry, bool) {
+	key = Canonical(key)
+	for _, entry := range slices.Backward(c) {
+		if entry.Key == key {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
+// Get returns a key's value, or "".
+func (c Config) Get(key string) string {
+	entry, _ := c.Lookup(key)
+	return entry.Value
+}
+
+// All returns every value of a key.
+func (c Config) All(key string) (values []string) {
+	key = Canonical(key)
+	for _, entry := range c {
+		if entry.Key == key {
+			values = append(values, entry.Value)
+		}
+	}
+	return values
+}
+
+// Subsections returns the subsections of a section, such as the names of remotes, as first seen.
+func (c Config) Subsections(section string) (names []string) {
+	for _, entry := range c {
+		own, subsection, _ := SplitKey(entry.Key)
+		if own == section && subsection != "" && !slices.Contains(names, subsection[1:]) {
+			names = append(names, subsection[1:])
+		}
+	}
+	return names
+}
+
+// Bool returns a key's value, or fallback if it is not set. A value that is not a boolean is fatal.
+func (c Config) Bool(key string, fallback bool) bool {
+	entry, ok := c.Lookup(key)
+	if !ok {
+		return fallback
+	}
+	return entry.Bool()
+}
+
+// Int is Bool for a number.
+func (c Config) Int(key string, fallback int) int {
+	entry, ok := c.Lookup(key)
+	if !ok {
+		return fallback
+	}
+	return entry.Int()
+}
+
+// Word returns a value that is a boolean, as "true" or "false", or some other word, or "".
+func (c Config) Word(key string) string {
+	entry, ok := c.Lookup(key)
+	if value, isBool := ParseBool(entry.Value); ok && isBool {
+		return strconv.FormatBool(value || entry.Bare)
+	}
+	return entry.Value
+}
+
+// Bool returns the value as a boolean, or is fatal.
+func (e Entry) Bool() bool {
+	value, ok := ParseBool(e.Value)
+	if !ok {
+		fatal.Stopf("bad boolean config value '%s' for '%s'", e.Value, e.Key)
+	}
+	return value || e.Bare
+}
+
+// Int returns the value as a number, which may end in k, m or g, or is fatal.
+func (e Entry) Int() int {
+	digits, scale := e.Value, 1
+	if digits != "" {
+		if unit := strings.IndexByte("kmg", digits[len(digits)-1]|0x20); unit >= 0 {
+			digits, scale = digits[:len(digits)-1], 1<<(10*(unit+1))
+		}
+	}
+	number, err := strconv.ParseInt(digits, 0, 64)
+	if err != nil {
+		fatal.Stopf("bad numeric config value '%s' for '%s': invalid unit", e.Value, e.Key)
+	}
+	return int(number) * scale
+}
+
+// ParseBool reads each of git's spellings of true and false.
+func ParseBool(text string) (value, ok bool) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, true
+	case "false", "no", "off", "":
+		return false, true
+	}
+	number, err := strconv.Atoi(text)
+	return number != 0, err == nil
+}

@@ -1,0 +1,160 @@
+package index
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/computerfs/computerfs/gitops/internal/object"
+)
+
+const (
+	magic      = "DIRC"
+	headerSize = 12
+	// fixedSize is the part of an entry before its extended flags and its path.
+	fixedSize = 62
+
+	flagAssumeUnchanged = 0x8000
+	flagExtended        = 0x4000
+	stageShift          = 12
+	lengthMask          = 0xfff
+	flagSkipWorktree    = 0x4000
+	flagIntentToAdd     = 0x2000
+)
+
+var errCorrupt = errors.New("index file corrupt")
+
+// Decode reads an index file of version 2, 3 or 4. Its optional extensions are all caches, and
+// are dropped.
+func Decode(data []byte) (*Index, error) {
+	if len(data) < headerSize+sha1.Size || string(data[:4]) != magic {
+		return nil, errCorrupt
+	}
+	body, checksum := data[:len(data)-sha1.Size], object.ID(data[len(data)-sha1.Size:])
+	version, count := binary.BigEndian.Uint32(data[4:]), int(binary.BigEndian.Uint32(data[8:]))
+	if version < 2 || version > 4 {
+		return nil, fmt.Errorf("bad index version %d", version)
+	}
+	if count > len(body)/fixedSize || !checksum.IsZero() && checksum != sha1.Sum(body) {
+		return nil, errCorrupt
+	}
+	entries, index := make([]Entry, count), &Index{Entries: make([]*Entry, count)}
+	rest, previous := body[headerSize:], ""
+	for i := range entries {
+		size := entries[i].decode(rest, version, previous)
+		if size == 0 {
+			return nil, errCorrupt
+		}
+		index.Entries[i], previous, rest = &entries[i], entries[i].Path, rest[size:]
+	}
+	if err := checkExtensions(rest); err != nil {
+		return nil, err
+	}
+	for i, entry := range index.Entries {
+		if i > 0 && Compare(index.Entries[i-1], entry) >= 0 {
+			return nil, errCorrupt
+		}
+	}
+	return index, nil
+}
+
+// decode returns how many bytes the entry took, or 0 if it is malformed.
+func (e *Entry) decode(data []byte, version uint32, previous string) int {
+	if len(data) < fixedSize+2 {
+		return 0
+	}
+	word := func(i int) uint32 { return binary.BigEndian.Uint32(data[4*i:]) }
+	e.Stat = Stat{word(0), word(1), word(2), word(3), word(4), word(5), word(7), word(8), word(9)}
+	e.Mode, e.ID = object.Mode(word(6)).Canonical(), object.ID(data[40:])
+	flags, at := binary.BigEndian.Uint16(data[60:]), fixedSize
+	e.Stage, e.AssumeUnchanged = int(flags>>stageShift&3), flags&flagAssumeUnchanged != 0
+	if flags&flagExtended != 0 {
+		more := binary.BigEndian.Uint16(data[at:])
+		e.SkipWorktree, e.IntentToAdd = more&flagSkipWorktree != 0, more&flagIntentToAdd != 0
+		at += 2
+	}
+	if version == 4 {
+		// The path is the previous one, less a count of bytes, plus a suffix.
+		dropped := -1
+		for more := true; more; at++ {
+			if at == len(data) {
+				return 0
+			}
+			dropped, more = (dropped+1)<<7|int(data[at]&0x7f), data[at]&0x80 != 0
+			if dropped > len(previous) {
+				return 0
+			}
+		}
+		e.Path = previous[:len(previous)-dropped]
+	}
+	length := bytes.IndexByte(data[at:], 0)
+	size := at + length + 1
+	if version < 4 {
+		size = (size + 7) &^ 7
+	}
+	if length < 0 || size > len(data) {
+		return 0
+	}
+	e.Path += string(data[at : at+length])
+	return size
+}
+
+func checkExtensions(data []byte) error {
+	for len(data) > 0 {
+		if len(data) < 8 || int(binary.BigEndian.Uint32(data[4:])) > len(data)-8 {
+			return errCorrupt
+		}
+		switch name := string(data[:4]); {
+		case name == "link":
+			return errors.New("a split index is not supported: run git update-index --no-split-index on a mount")
+		case name == "sdir":
+			return errors.New("a sparse index is not supported: run git sparse-checkout disable on a mount")
+		case name[0] < 'A' || name[0] > 'Z':
+			return fmt.Errorf("index uses %q extension, which we do not understand", name)
+		}
+		data = data[8+binary.BigEndian.Uint32(data[4:]):]
+	}
+	return nil
+}
+
+// Encode returns the index's file.
+func (x *Index) Encode() []byte {
+	data := append(make([]byte, 0, 64+112*len(x.Entries)), magic+"\x00\x00\x00\x02"...)
+	data = binary.BigEndian.AppendUint32(data, uint32(len(x.Entries)))
+	for _, entry := range x.Entries {
+		if entry.IntentToAdd || entry.SkipWorktree {
+			data[7] = 3 // the version that has extended flags
+		}
+		data = entry.appendTo(data)
+	}
+	checksum := sha1.Sum(data)
+	return append(data, checksum[:]...)
+}
+
+func (e *Entry) appendTo(data []byte) []byte {
+	start, s := len(data), &e.Stat
+	for _, word := range [...]uint32{
+		s.CtimeSeconds, s.CtimeNanos, s.MtimeSeconds, s.MtimeNanos, s.Device, s.Inode, uint32(e.Mode),
+		s.UID, s.GID, s.Size,
+	} {
+		data = binary.BigEndian.AppendUint32(data, word)
+	}
+	more := flagIf(e.SkipWorktree, flagSkipWorktree) | flagIf(e.IntentToAdd, flagIntentToAdd)
+	flags := uint16(min(len(e.Path), lengthMask)|e.Stage<<stageShift) |
+		flagIf(e.AssumeUnchanged, flagAssumeUnchanged) | flagIf(more != 0, flagExtended)
+	data = binary.BigEndian.AppendUint16(append(data, e.ID[:]...), flags)
+	if more != 0 {
+		data = binary.BigEndian.AppendUint16(data, more)
+	}
+	data = append(data, e.Path...)
+	return append(data, make([]byte, 8-(len(data)-start)%8)...)
+}
+
+func flagIf(set bool, flag uint16) uint16 {
+	if set {
+		return flag
+	}
+	return 0
+}

@@ -1,0 +1,193 @@
+// Package pathspec matches git's patterns for paths: prefixes, wildcards, and the magic words
+// top, exclude, literal, glob and icase.
+package pathspec
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/computerfs/computerfs/internal/glob"
+)
+
+// Pattern is one pathspec.
+type Pattern struct {
+	// Original is the word as it was given.
+	Original string
+	// Path is the pattern from the top of the tree, with no magic and no slash at its end.
+	Path    string
+	Exclude bool
+
+	dirOnly, foldCase bool
+	// fixed is the start of Path that has no wildcard.
+	fixed    string
+	wildcard *glob.Pattern
+}
+
+// Set is a list of pathspecs. An empty or nil Set matches every path.
+type Set []*Pattern
+
+// Parse reads words that were given in the directory prefix ("" or "dir/") of the tree at root.
+func Parse(root, prefix string, words []string) (Set, error) {
+	var set Set
+	includes := false
+	for _, word := range words {
+		pattern, err := parsePattern(root, prefix, word)
+		if err != nil {
+			return nil, err
+		}
+		set, includes = append(set, pattern), includes || !pattern.Exclude
+	}
+	if len(set) > 0 && !includes {
+		set = append(set, Literal(strings.TrimSuffix(prefix, "/"))...)
+	}
+	return set, nil
+}
+
+// Literal returns the set that matches these paths from the top of the tree, and all below them.
+func Literal(paths ...string) (set Set) {
+	for _, name := range paths {
+		set = append(set, &Pattern{Original: name, Path: name, fixed: name})
+	}
+	return set
+}
+
+func parsePattern(root, prefix, word string) (*Pattern, error) {
+	if word == "" {
+		return nil, fmt.Errorf(
+			"empty string is not a valid pathspec. please use . instead if you meant to match all paths")
+	}
+	pattern := &Pattern{Original: word}
+	magic, text := splitMagic(word)
+	literal, pathname := false, false
+	for _, name := range magic {
+		switch name {
+		case "top":
+			prefix = ""
+		case "exclude":
+			pattern.Exclude = true
+		case "literal":
+			literal = true
+		case "glob":
+			pathname = true
+		case "icase":
+			pattern.foldCase = true
+		case "":
+		default:
+			return nil, fmt.Errorf("Invalid pathspec magic '%s' in '%s'", name, word)
+		}
+	}
+	var ok bool
+	if pattern.Path, ok = Resolve(root, prefix, text); !ok {
+		return nil, fmt.Errorf("%s: '%s' is outside repository at '%s'", word, text, root)
+	}
+	pattern.dirOnly, pattern.fixed = strings.HasSuffix(text, "/"), pattern.Path
+	if at := strings.IndexAny(pattern.Path, wildcards); at >= 0 && !literal && strings.ContainsAny(text, wildcards) {
+		pattern.fixed = pattern.Path[:at]
+		pattern.wildcard = glob.Compile(pattern.Path,
+			glob.Options{FoldCase: pattern.foldCase, Pathname: pathname, DoubleStar: pathname, Bytes: true})
+	}
+	return pattern, nil
+}
+
+const wildcards = `*?[\`
+
+func splitMagic(word string) (magic []string, text string) {
+	if long, ok := strings.CutPrefix(word, ":("); ok {
+		names, text, _ := strings.Cut(long, ")")
+		return strings.Split(names, ","), text
+	}
+	text, ok := strings.CutPrefix(word, ":")
+	for ; ok && text != ""; text = text[1:] {
+		switch text[0] {
+		case '/':
+			magic = append(magic, "top")
+		case '!', '^':
+			magic = append(magic, "exclude")
+		default:
+			return magic, strings.TrimPrefix(text, ":")
+		}
+	}
+	return magic, text
+}
+
+// Resolve returns the path from the top of the tree of a name that was given in prefix.
+// It returns false if the name is outside the tree.
+func Resolve(root, prefix, name string) (string, bool) {
+	root = strings.TrimSuffix(root, "/") + "/"
+	if !path.IsAbs(name) {
+		if name = path.Clean(prefix + name); name == "." {
+			return "", true
+		}
+		return name, name != ".." && !strings.HasPrefix(name, "../")
+	}
+	inside, ok := strings.CutPrefix(path.Clean(name)+"/", root)
+	return strings.TrimSuffix(inside, "/"), ok
+}
+
+// HasWildcard reports whether the pattern is more than a path.
+func (p *Pattern) HasWildcard() bool { return p.wildcard != nil }
+
+func (p *Pattern) startsWith(text, prefix string) bool {
+	if p.foldCase {
+		return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+	}
+	return strings.HasPrefix(text, prefix)
+}
+
+// Match reports whether the pattern names a path or a directory above it. A directory's path is
+// given with a slash at its end.
+func (p *Pattern) Match(name string) bool {
+	if n := len(p.Path); n == 0 || p.startsWith(name, p.Path) &&
+		(len(name) == n && !p.dirOnly || len(name) > n && name[n] == '/') {
+		return true
+	}
+	if p.dirOnly && !strings.HasSuffix(name, "/") {
+		return false
+	}
+	return p.wildcard != nil && p.wildcard.Match(strings.TrimSuffix(name, "/"))
+}
+
+// Match reports whether some pattern matches a path, and none excludes it.
+func (s Set) Match(name string) bool {
+	matched := len(s) == 0
+	for _, pattern := range s {
+		if pattern.Exclude && pattern.Match(name) {
+			return false
+		}
+		matched = matched || !pattern.Exclude && pattern.Match(name)
+	}
+	return matched
+}
+
+// MayContain reports whether anything in a directory could match, so that a walk must enter it.
+func (s Set) MayContain(dir string) bool {
+	if len(s) == 0 || dir == "" {
+		return true
+	}
+	dir += "/"
+	for _, p := range s {
+		if !p.Exclude && (p.Match(dir) || p.startsWith(p.fixed, dir) || p.wildcard != nil && p.startsWith(dir, p.fixed)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Unmatched returns the patterns, other than exclusions, that match none of the paths.
+func (s Set) Unmatched(paths ...[]string) (unmatched Set) {
+patterns:
+	for _, pattern := range s {
+		for _, list := range paths {
+			for _, name := range list {
+				if pattern.Match(name) {
+					continue patterns
+				}
+			}
+		}
+		if !pattern.Exclude {
+			unmatched = append(unmatched, pattern)
+		}
+	}
+	return unmatched
+}

@@ -1,0 +1,58 @@
+package repo
+
+import (
+	"cmp"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/objectstore"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// cachedIndex is the index, and the attributes that its file had when it was read.
+type cachedIndex struct {
+	*index.Index
+	attr sqlfs.Attr
+}
+
+// IndexPath returns the index's file.
+func (r *Repo) IndexPath() string { return cmp.Or(r.Getenv("GIT_INDEX_FILE"), r.GitDir+"/index") }
+
+// Index returns the index as it is stored now, for reading. Package worktree changes it.
+func (r *Repo) Index() *index.Index {
+	attr, err := r.FS.Stat(r.IndexPath())
+	if lockfile.IsAbsent(err) {
+		return &index.Index{}
+	}
+	fatal.Check(err)
+	if attr.Ino != r.index.attr.Ino || !attr.Ctime.Equal(r.index.attr.Ctime) {
+		staged := fatal.Must(index.Decode(fatal.Must(r.FS.ReadFile(r.IndexPath()))))
+		staged.Written = attr.Mtime
+		r.index = cachedIndex{staged, attr}
+	}
+	return r.index.Index
+}
+
+// WriteTree stores the trees of an index that has no conflict, and returns the top one.
+func (r *Repo) WriteTree(staged *index.Index) (top object.ID) {
+	if unmerged := staged.Unmerged(); len(unmerged) > 0 {
+		for _, entry := range staged.Entries {
+			if entry.Stage != index.Merged {
+				r.Notef("%s: unmerged (%s)", entry.Path, entry.ID)
+			}
+		}
+		fatal.Stopf("git-write-tree: error building trees")
+	}
+	r.Objects.WriteBatch(func(batch *objectstore.Batch) {
+		top = staged.BuildTrees(func(_ string, data []byte) object.ID { return batch.Write(object.TypeTree, data) })
+	})
+	return top
+}
+
+// WriteCommit stores a commit, and sets its ID.
+func (r *Repo) WriteCommit(commit *object.Commit) object.ID {
+	commit.ID = r.Objects.Write(object.TypeCommit, commit.Encode())
+	return commit.ID
+}

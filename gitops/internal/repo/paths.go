@@ -1,0 +1,82 @@
+package repo
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+)
+
+// Pathspec reads patterns that were given in the current directory.
+func (r *Repo) Pathspec(words []string) pathspec.Set {
+	if literal, _ := config.ParseBool(r.Getenv("GIT_LITERAL_PATHSPECS")); literal {
+		var paths []string
+		for _, word := range words {
+			paths = append(paths, r.TreePath(word))
+		}
+		return pathspec.Literal(paths...)
+	}
+	return fatal.Must(pathspec.Parse(r.WorkTree, r.Prefix, words))
+}
+
+// PathspecHere is Pathspec for a subcommand that keeps to the current directory when given none.
+func (r *Repo) PathspecHere(words []string) pathspec.Set {
+	if len(words) == 0 && r.Prefix != "" {
+		return pathspec.Literal(strings.TrimSuffix(r.Prefix, "/"))
+	}
+	return r.Pathspec(words)
+}
+
+// TreePath returns the path from the top of the tree of a name given in the current directory.
+func (r *Repo) TreePath(name string) string {
+	inside, ok := pathspec.Resolve(r.WorkTree, r.Prefix, name)
+	if !ok {
+		fatal.Stopf("%s: '%s' is outside repository at '%s'", name, name, r.WorkTree)
+	}
+	return inside
+}
+
+// FullPath returns the absolute path of a file in the working tree.
+func (r *Repo) FullPath(name string) string { return path.Join(r.WorkTree, name) }
+
+// Relative returns a path as it is reached from the current directory.
+func (r *Repo) Relative(name string) string { return RelativeTo(r.Prefix, name) }
+
+// RelativeTo returns a path as it is reached from dir, which is "" or ends in a slash.
+func RelativeTo(dir, name string) string {
+	up := ""
+	for !strings.HasPrefix(name, dir) {
+		dir, up = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1], up+"../"
+	}
+	if name = up + name[len(dir):]; name == "" {
+		return "./"
+	}
+	return name
+}
+
+// Show returns a path as git prints it to a person: relative, and quoted if need be.
+func (r *Repo) Show(name string) string { return r.Quote(r.Relative(name)) }
+
+// Quote puts a path in C's quotes if it has an unusual byte, as core.quotePath defines them.
+func (s *Session) Quote(name string) string {
+	high := func() bool { return s.Config().Bool("core.quotePath", true) }
+	if !strings.ContainsFunc(name, func(r rune) bool {
+		return r < ' ' || r == '"' || r == '\\' || r == 0x7f || r > 0x7f && high()
+	}) {
+		return name
+	}
+	quoted, escapeHigh := []byte{'"'}, high()
+	for _, c := range []byte(name) {
+		if i := strings.IndexByte("\a\b\t\n\v\f\r\"\\", c); i >= 0 {
+			quoted = append(quoted, '\\', `abtnvfr"\`[i])
+		} else if c < ' ' || c == 0x7f || c > 0x7f && escapeHigh {
+			quoted = fmt.Appendf(quoted, `\%03o`, c)
+		} else {
+			quoted = append(quoted, c)
+		}
+	}
+	return string(append(quoted, '"'))
+}

@@ -1,0 +1,52 @@
+package repo
+
+import (
+	"path"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+)
+
+// Checkout is one of a repository's working trees.
+type Checkout struct {
+	Dir, GitDir string
+	// Branch is a full name, and "" if HEAD is detached or the repository is bare.
+	Branch string
+	Head   object.ID
+	Bare   bool
+}
+
+// Checkouts returns the main working tree, then the linked ones.
+func (r *Repo) Checkouts() []Checkout {
+	all := []Checkout{{
+		Dir: strings.TrimSuffix(r.CommonDir, "/.git"), GitDir: r.CommonDir, Bare: r.Config().Bool("core.bare", false),
+	}}
+	for _, entry := range lockfile.List(r.FS, r.CommonDir+"/worktrees") {
+		gitDir := r.CommonDir + "/worktrees/" + entry.Name
+		if link, ok := r.readLink(gitDir+"/gitdir", ""); ok {
+			all = append(all, Checkout{Dir: path.Dir(link), GitDir: gitDir})
+		}
+	}
+	for i := range all {
+		if head, _ := r.RefsAt(all[i].GitDir).Resolve(refs.Head); !all[i].Bare {
+			all[i].Head = head.ID
+			if head.Name != refs.Head {
+				all[i].Branch = head.Name
+			}
+		}
+	}
+	return all
+}
+
+// CheckedOut returns the working tree that is on a branch (given by its full name) or rebasing it.
+func (r *Repo) CheckedOut(branch string) (Checkout, bool) {
+	for _, checkout := range r.Checkouts() {
+		rebasing, _ := lockfile.Read(r.FS, checkout.GitDir+"/rebase-merge/head-name")
+		if checkout.Branch == branch || string(rebasing) == branch+"\n" {
+			return checkout, true
+		}
+	}
+	return Checkout{}, false
+}

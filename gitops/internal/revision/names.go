@@ -1,0 +1,186 @@
+package revision
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/internal/regex"
+)
+
+// resolveBase reads a name that has no ~, ^ or colon.
+func resolveBase(r *repo.Repo, name string) (object.ID, error) {
+	if id, ok := object.ParseID(name); ok {
+		return id, nil
+	}
+	name, err := ExpandBranch(r, name)
+	if err != nil {
+		return object.ID{}, err
+	}
+	if at := strings.LastIndex(name, "@{"); at >= 0 && strings.HasSuffix(name, "}") {
+		return resolveLogged(r, name[:at], name[at+2:len(name)-1])
+	}
+	if meanings := r.Refs.Expand(name); len(meanings) > 0 {
+		if len(meanings) > 1 && r.Config().Bool("core.warnAmbiguousRefs", true) {
+			r.Notef("warning: refname '%s' is ambiguous.", name)
+		}
+		return r.Refs.ID(meanings[0]), nil
+	}
+	if at := strings.LastIndex(name, "-g"); at > 0 { // as git describe prints
+		name = name[at+2:]
+	}
+	if len(name) < 4 || len(name) > object.HexSize {
+		return object.ID{}, ErrUnknown
+	}
+	return resolveAbbreviation(r, name)
+}
+
+func resolveAbbreviation(r *repo.Repo, digits string) (object.ID, error) {
+	found := r.Objects.WithPrefix(strings.ToLower(digits))
+	if len(found) > 1 {
+		r.Notef("error: short object ID %s is ambiguous", digits)
+	}
+	if len(found) != 1 {
+		return object.ID{}, ErrUnknown
+	}
+	return found[0], nil
+}
+
+// ExpandBranch replaces @, @{-N}, BRANCH@{upstream} and BRANCH@{push} with the short name that they
+// stand for, and returns any other name as it is.
+func ExpandBranch(r *repo.Repo, name string) (string, error) {
+	if name == "@" {
+		return refs.Head, nil
+	}
+	branch, rest, _ := strings.Cut(name, "@{")
+	mark, rest, closed := strings.Cut(rest, "}")
+	if !closed {
+		return name, nil
+	}
+	if count, err := strconv.Atoi(mark); err == nil && count < 0 && branch == "" {
+		previous, ok := previousBranch(r, -count)
+		if !ok {
+			return name, ErrUnknown
+		}
+		return ExpandBranch(r, previous+rest)
+	}
+	if mark = strings.ToLower(mark); mark != "u" && mark != "upstream" && mark != "push" {
+		return name, nil
+	}
+	tracked, err := trackedBranch(r, branch, mark == "push")
+	return r.Refs.Shorten(tracked) + rest, err
+}
+
+func previousBranch(r *repo.Repo, count int) (string, bool) {
+	for _, entry := range slices.Backward(r.Refs.Log(refs.Head)) {
+		if move, ok := strings.CutPrefix(entry.Message, "checkout: moving from "); ok {
+			if count--; count == 0 {
+				from, _, _ := strings.Cut(move, " to ")
+				return from, refs.ValidName(from)
+			}
+		}
+	}
+	return "", false
+}
+
+func trackedBranch(r *repo.Repo, branch string, pushing bool) (string, error) {
+	if branch == "" || branch == refs.Head || branch == "@" {
+		current, _ := r.Head()
+		if branch = refs.Short(current); branch == "" {
+			return "", fmt.Errorf("HEAD does not point to a branch")
+		}
+	}
+	settings := r.Config()
+	remote := cmp.Or(settings.Get("branch."+branch+".pushRemote"), settings.Get("remote.pushDefault"))
+	if pushing && remote != "" {
+		return r.TrackingRef(remote, refs.Heads+branch), nil
+	}
+	switch upstream, merge := r.Upstream(branch), settings.Get("branch."+branch+".merge"); {
+	case upstream != "":
+		return upstream, nil
+	case merge != "":
+		return "", fmt.Errorf("upstream branch '%s' not stored as a remote-tracking branch", merge)
+	case !r.Refs.Exists(refs.Heads + branch):
+		return "", fmt.Errorf("no such branch: '%s'", branch)
+	}
+	return "", fmt.Errorf("no upstream configured for branch '%s'", branch)
+}
+
+// FullName returns the reference that a name such as main, @{u} or HEAD stands for, or "".
+// It does not follow a symbolic one.
+func FullName(r *repo.Repo, name string) string {
+	if name, err := ExpandBranch(r, name); err == nil {
+		if meanings := r.Refs.Expand(name); len(meanings) > 0 {
+			return meanings[0]
+		}
+	}
+	return ""
+}
+
+// resolveLogged reads NAME@{N} and NAME@{DATE}.
+func resolveLogged(r *repo.Repo, name, selector string) (object.ID, error) {
+	full := FullName(r, name)
+	if name == "" {
+		branch, _ := r.Head()
+		full = cmp.Or(branch, refs.Head)
+		name = refs.Short(full)
+	}
+	log := r.Refs.Log(full)
+	if len(log) == 0 {
+		return object.ID{}, ErrUnknown
+	}
+	if count, err := strconv.Atoi(selector); err == nil && count >= 0 && count < 100_000_000 {
+		if count < len(log) {
+			return log[len(log)-1-count].New, nil
+		} else if count == len(log) && !log[0].Old.IsZero() {
+			return log[0].Old, nil
+		}
+		return object.ID{}, fmt.Errorf("log for '%s' only has %d entries", name, len(log))
+	}
+	when, ok := r.ParseDate(selector)
+	if !ok {
+		return object.ID{}, ErrUnknown
+	}
+	for _, entry := range slices.Backward(log) {
+		if !entry.Who.When.After(when) {
+			return entry.New, nil
+		}
+	}
+	r.Notef("warning: log for '%s' only goes back to %s", name, log[0].Who.When.Format("Mon, 2 Jan 2006 15:04:05 -0700"))
+	return cmp.Or(log[0].Old, log[0].New), nil
+}
+
+func allTips(r *repo.Repo) (tips []object.ID) {
+	for _, ref := range append([]refs.Ref{{ID: r.HeadID()}}, r.Refs.List("refs/")...) {
+		if commit, err := peel(r, ref.ID, object.TypeCommit); err == nil {
+			tips = append(tips, commit)
+		}
+	}
+	return tips
+}
+
+// searchMessages returns the newest commit below the tips whose message matches, or after "!-" does not.
+func searchMessages(r *repo.Repo, tips []object.ID, pattern string) (object.ID, error) {
+	pattern, negated := strings.CutPrefix(pattern, "!-")
+	expression, err := regex.Compile(strings.TrimPrefix(pattern, "!"), regex.Options{Syntax: regex.Extended})
+	if err != nil {
+		return object.ID{}, ErrUnknown
+	}
+	walk := newPainter(r)
+	for _, tip := range tips {
+		walk.paint(tip, left)
+	}
+	for walk.Len() > 0 {
+		commit := walk.next()
+		if expression.MatchString(commit.Message) != negated {
+			return commit.ID, nil
+		}
+		walk.paintParents(commit, left)
+	}
+	return object.ID{}, ErrUnknown
+}

@@ -1,0 +1,196 @@
+// Package revision reads git's names for objects, such as main~2^{tree} and :/fix, and answers
+// questions of ancestry.
+package revision
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// ErrUnknown means that a name stands for nothing. Any other error from Resolve is git's own
+// account of why, such as "path 'a' does not exist in 'HEAD'".
+var ErrUnknown = errors.New("unknown revision")
+
+// Ambiguous returns git's error for a word that is neither a revision nor a file.
+func Ambiguous(word string) error {
+	return fmt.Errorf("ambiguous argument '%s': unknown revision or path not in the working tree.\n"+
+		"Use '--' to separate paths from revisions, like this:\n"+
+		"'git <command> [<revision>...] -- [<file>...]'", word)
+}
+
+// Resolve returns the object that a name stands for. Forty digits need not name a stored object.
+func Resolve(r *repo.Repo, name string) (object.ID, error) {
+	if pattern, ok := strings.CutPrefix(name, ":/"); ok && pattern != "" {
+		return searchMessages(r, allTips(r), pattern)
+	} else if staged, ok := strings.CutPrefix(name, ":"); ok {
+		return resolveStaged(r, staged)
+	}
+	if colon := indexOutsideBraces(name, ":"); colon >= 0 {
+		return resolveInTree(r, name[:colon], name[colon+1:])
+	}
+	end := indexOutsideBraces(name, "~^")
+	if end < 0 {
+		return resolveBase(r, name)
+	}
+	id, err := resolveBase(r, name[:end])
+	for suffixes := name[end:]; err == nil && suffixes != ""; {
+		id, suffixes, err = applySuffix(r, id, suffixes)
+	}
+	return id, err
+}
+
+// As resolves a name, and peels it to an object of the given type.
+func As(r *repo.Repo, name string, kind object.Type) (object.ID, error) {
+	id, err := Resolve(r, name)
+	if err != nil {
+		return id, err
+	}
+	return peel(r, id, kind)
+}
+
+// Commit returns the commit that a name leads to.
+func Commit(r *repo.Repo, name string) (object.ID, bool) {
+	id, err := As(r, name, object.TypeCommit)
+	return id, err == nil
+}
+
+// Tree returns the tree that a name leads to.
+func Tree(r *repo.Repo, name string) (object.ID, bool) {
+	id, err := As(r, name, object.TypeTree)
+	return id, err == nil
+}
+
+// SplitRange splits A..B or A...B. A side that is left out is HEAD.
+func SplitRange(word string) (from, to string, symmetric, ok bool) {
+	from, to, ok = strings.Cut(word, "..")
+	if !ok || word == ".." || indexOutsideBraces(from, ":") >= 0 {
+		return "", "", false, false
+	}
+	if to, symmetric = strings.CutPrefix(to, "."); to == "" {
+		to = "HEAD"
+	}
+	if from == "" {
+		from = "HEAD"
+	}
+	return from, to, symmetric, true
+}
+
+func indexOutsideBraces(text, characters string) int {
+	depth := 0
+	for i, c := range []byte(text) {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		case depth == 0 && strings.IndexByte(characters, c) >= 0:
+			return i
+		}
+	}
+	return -1
+}
+
+func peel(r *repo.Repo, id object.ID, kind object.Type) (object.ID, error) {
+	if id == object.EmptyTree || r.Objects.Has(id) {
+		if peeled, ok := r.Objects.Peel(id, kind); ok {
+			return peeled, nil
+		}
+	}
+	return object.ID{}, ErrUnknown
+}
+
+// applySuffix takes one ~N, ^N or ^{...} from the start of suffixes.
+func applySuffix(r *repo.Repo, id object.ID, suffixes string) (_ object.ID, rest string, err error) {
+	if braced, ok := strings.CutPrefix(suffixes, "^{"); ok {
+		inside, rest, closed := strings.Cut(braced, "}")
+		if !closed {
+			return id, "", ErrUnknown
+		}
+		id, err = applyBraces(r, id, inside)
+		return id, rest, err
+	}
+	rest = strings.TrimLeft(suffixes[1:], "0123456789")
+	count := 1
+	if digits := suffixes[1 : len(suffixes)-len(rest)]; digits != "" {
+		count, _ = strconv.Atoi(digits) // too large a number gives the largest, which no commit has
+	}
+	steps, parent := count, 1
+	if suffixes[0] == '^' {
+		steps, parent = min(count, 1), count
+	} else if suffixes[0] != '~' {
+		return id, "", ErrUnknown
+	}
+	for id, err = peel(r, id, object.TypeCommit); err == nil && steps > 0; steps-- {
+		r.CheckInterrupt()
+		parents := r.Objects.Commit(id).Parents
+		if parent > len(parents) {
+			return id, "", ErrUnknown
+		}
+		id = parents[parent-1]
+	}
+	return id, rest, err
+}
+
+func applyBraces(r *repo.Repo, id object.ID, inside string) (object.ID, error) {
+	kind, isType := object.ParseType(inside)
+	switch {
+	case isType || inside == "":
+		return peel(r, id, kind)
+	case inside == "object" && r.Objects.Has(id):
+		return id, nil
+	case inside[0] == '/':
+		if commit, err := peel(r, id, object.TypeCommit); err == nil {
+			return searchMessages(r, []object.ID{commit}, inside[1:])
+		}
+	}
+	return id, ErrUnknown
+}
+
+// treePath reads the path after a colon, which starts at the top unless it starts with a dot.
+func treePath(r *repo.Repo, name string) string {
+	if first, _, _ := strings.Cut(name, "/"); first == "." || first == ".." {
+		return r.TreePath(name)
+	}
+	return name
+}
+
+func resolveInTree(r *repo.Repo, treeish, name string) (object.ID, error) {
+	tree, ok := Tree(r, treeish)
+	if !ok {
+		return tree, fmt.Errorf("invalid object name '%s'.", treeish)
+	}
+	if entry, ok := r.Objects.Lookup(tree, treePath(r, name)); ok {
+		return entry.ID, nil
+	}
+	if _, ok := r.Objects.Lookup(tree, r.Prefix+name); ok {
+		return object.ID{}, fmt.Errorf("path '%s' exists, but not '%s'\nhint: Did you mean '%s:%[1]s' aka '%[3]s:./%[2]s'?",
+			r.Prefix+name, name, treeish)
+	} else if r.Exists(name) {
+		return object.ID{}, fmt.Errorf("path '%s' exists on disk, but not in '%s'", name, treeish)
+	}
+	return object.ID{}, fmt.Errorf("path '%s' does not exist in '%s'", name, treeish)
+}
+
+func resolveStaged(r *repo.Repo, name string) (object.ID, error) {
+	stage := index.Merged
+	if len(name) > 1 && name[1] == ':' && '0' <= name[0] && name[0] <= '3' {
+		stage, name = int(name[0]-'0'), name[2:]
+	}
+	name = treePath(r, name)
+	if entry := r.Index().FindStage(name, stage); entry != nil {
+		return entry.ID, nil
+	}
+	if others := r.Index().Stages(name); len(others) > 0 {
+		return object.ID{}, fmt.Errorf("path '%s' is in the index, but not at stage %d\nhint: Did you mean ':%d:%[1]s'?",
+			name, stage, others[0].Stage)
+	} else if r.Exists(name) {
+		return object.ID{}, fmt.Errorf("path '%s' exists on disk, but not in the index", name)
+	}
+	return object.ID{}, fmt.Errorf("path '%s' does not exist (neither on disk nor in the index)", name)
+}

@@ -1,0 +1,129 @@
+package worktree
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/internal/ignore"
+)
+
+// The values of an attribute that is named with no value, and with a minus.
+const (
+	Set   = "set"
+	Unset = "unset"
+)
+
+// attributeRule is a line of a .gitattributes file in the directory prefix.
+type attributeRule struct {
+	prefix  string
+	pattern ignore.Rules
+	words   []string
+}
+
+type attributeCache struct {
+	// byDir holds the rules in force in each directory, weakest first. strongest is info/attributes.
+	byDir     map[string][]attributeRule
+	strongest []attributeRule
+	macros    map[string][]string
+	autocrlf  string
+	// stagedFirst is set during a checkout, when the index has the files that are to come.
+	stagedFirst bool
+}
+
+// Attribute returns a path's attribute: Set, Unset, a value, or "" if nothing specifies it.
+func (t *Tree) Attribute(path, name string) string { return t.Attributes(path)[name] }
+
+// Attributes returns all the attributes that rules give to a path.
+func (t *Tree) Attributes(path string) (values map[string]string) {
+	for _, rules := range [...][]attributeRule{t.attributeRules(index.Parent(path)), t.attributes.strongest} {
+		for i := range rules {
+			if rules[i].pattern.Match(path[len(rules[i].prefix):], false) == nil {
+				continue
+			}
+			if values == nil {
+				values = map[string]string{}
+			}
+			t.attributes.assign(values, rules[i].words)
+		}
+	}
+	return values
+}
+
+func (c *attributeCache) assign(values map[string]string, words []string) {
+	for _, word := range words {
+		switch name, value, hasValue := strings.Cut(word, "="); {
+		case word[0] == '-':
+			values[name[1:]] = Unset
+		case word[0] == '!':
+			delete(values, name[1:])
+		case hasValue:
+			values[name] = value
+		default:
+			values[name] = Set
+			if expansion, ok := c.macros[name]; ok {
+				delete(c.macros, name) // while it is expanded, so that it cannot contain itself
+				c.assign(values, expansion)
+				c.macros[name] = expansion
+			}
+		}
+	}
+}
+
+func (t *Tree) attributeRules(dir string) []attributeRule {
+	cache := &t.attributes
+	rules, ok := cache.byDir[dir]
+	if ok {
+		return rules
+	}
+	if dir != "" {
+		rules = t.attributeRules(index.Parent(dir))
+	} else {
+		cache.byDir, cache.autocrlf = map[string][]attributeRule{}, t.Config().Word("core.autocrlf")
+		cache.macros = map[string][]string{"binary": {"-diff", "-merge", "-text"}}
+		user, _ := lockfile.Read(t.FS, cmp.Or(t.ExpandHome(t.Config().Get("core.attributesFile")), t.UserFile("attributes")))
+		local, _ := lockfile.Read(t.FS, t.CommonDir+"/info/attributes")
+		rules, cache.strongest = cache.parse(user, ""), cache.parse(local, "")
+	}
+	rules = append(slices.Clip(rules), cache.parse(t.readAttributes(join(dir, ".gitattributes")), join(dir, ""))...)
+	cache.byDir[dir] = rules
+	return rules
+}
+
+func (t *Tree) readAttributes(path string) []byte {
+	entry := t.Staged.Find(path)
+	if entry == nil || !t.attributes.stagedFirst {
+		if text, ok := t.readRules(path); ok || entry == nil {
+			return text
+		}
+	}
+	if !entry.Mode.IsFile() {
+		return nil
+	}
+	return t.Objects.Blob(entry.ID)
+}
+
+func (c *attributeCache) parse(text []byte, prefix string) (rules []attributeRule) {
+	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || line[0] == '!' {
+			continue
+		}
+		words := strings.Fields(line)
+		if quoted, err := strconv.QuotedPrefix(line); err == nil && line[0] == '"' {
+			pattern, _ := strconv.Unquote(quoted)
+			words = append([]string{pattern}, strings.Fields(line[len(quoted):])...)
+		}
+		if macro, ok := strings.CutPrefix(words[0], "[attr]"); ok {
+			c.macros[macro] = words[1:]
+			continue
+		}
+		rule := attributeRule{prefix: prefix, words: words[1:]}
+		rule.pattern.Add(ignore.NewRule(words[0], false))
+		rules = append(rules, rule)
+	}
+	return rules
+}

@@ -1,0 +1,121 @@
+package worktree
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// Change is a merged entry whose working file differs from it. One that is only intended to be
+// added always does.
+type Change struct {
+	Entry *index.Entry
+	// Mode is the working file's, and 0 if it is gone.
+	Mode object.Mode
+}
+
+// Changes returns the merged entries that match spec and differ from their files, in order.
+// It reads only the files whose attributes have changed and whose sizes have not.
+func (t *Tree) Changes(spec pathspec.Set) []Change {
+	var entries []*index.Entry
+	for _, entry := range t.Staged.Entries {
+		if entry.Stage == index.Merged && spec.Match(entry.Path) {
+			entries = append(entries, entry)
+		}
+	}
+	return t.compare(entries)
+}
+
+// Compare returns how one entry differs from its file, or false if it does not.
+func (t *Tree) Compare(entry *index.Entry) (Change, bool) {
+	if changes := t.compare([]*index.Entry{entry}); len(changes) > 0 {
+		return changes[0], true
+	}
+	return Change{}, false
+}
+
+func (t *Tree) compare(entries []*index.Entry) (changes []Change) {
+	var doubtful []*index.Entry
+	var sources []source
+	for _, entry := range entries {
+		if entry.SkipWorktree || entry.AssumeUnchanged {
+			continue
+		}
+		attr, _ := t.Lstat(entry.Path)
+		entry.Verified = true
+		switch mode := t.modeOf(entry.Path, attr); {
+		case mode == entry.Mode && t.isFresh(entry, attr):
+		case mode != entry.Mode || entry.IntentToAdd || sizeDiffers(entry, attr):
+			changes = append(changes, Change{entry, mode})
+		default:
+			doubtful, sources = append(doubtful, entry), append(sources, t.source(entry.Path))
+		}
+	}
+	ids := make([]object.ID, len(sources))
+	t.inParallel(len(sources), func(i int) { ids[i] = t.hash(&sources[i], nil) })
+	for i, entry := range doubtful {
+		if ids[i] == entry.ID {
+			entry.Stat, t.refreshed = t.statOf(sources[i].attr), t.refreshed || entry.Mode != object.ModeSubmodule
+		} else {
+			// Real git compares whole seconds, and could take the old attributes for the present ones.
+			entry.Stat = index.Stat{}
+			changes = append(changes, Change{entry, entry.Mode})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return index.Compare(a.Entry, b.Entry) })
+	return changes
+}
+
+// isFresh reports whether attributes alone show that a file is as it was staged. They cannot for
+// one that is no older than the index, which may have changed again within the clock's tick.
+func (t *Tree) isFresh(entry *index.Entry, attr sqlfs.Attr) bool {
+	return entry.Stat.Matches(attr) && attr.Ctime.Before(t.Staged.Written) && !entry.IntentToAdd &&
+		entry.Mode != object.ModeSubmodule
+}
+
+// sizeDiffers is false for a recorded size of 0, which may mean that the size is not known.
+func sizeDiffers(entry *index.Entry, attr sqlfs.Attr) bool {
+	return entry.Stat.Size != 0 && entry.Stat.Size != uint32(attr.Size) && entry.Mode != object.ModeSubmodule
+}
+
+func (t *Tree) statOf(attr sqlfs.Attr) index.Stat {
+	stat := index.StatOf(attr)
+	if stat.UID == 0 {
+		stat.UID = t.Defaults.UID
+	}
+	if stat.GID == 0 {
+		stat.GID = t.Defaults.GID
+	}
+	return stat
+}
+
+// inParallel calls work with each number below count, on every core.
+func (t *Tree) inParallel(count int, work func(i int)) {
+	var next atomic.Int64
+	worker := func() error {
+		defer next.Store(int64(count)) // a failure stops the others
+		return fatal.Catch(func() error {
+			for i := next.Add(1) - 1; i < int64(count) && t.Context.Err() == nil; i = next.Add(1) - 1 {
+				work(int(i))
+			}
+			return t.Context.Err()
+		})
+	}
+	if count < 4 {
+		fatal.Check(worker())
+		return
+	}
+	var group errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		group.Go(worker)
+	}
+	fatal.Check(group.Wait())
+}

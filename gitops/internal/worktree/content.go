@@ -1,0 +1,132 @@
+package worktree
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/objectstore"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// streamedSize is the size above which a file is not loaded whole, unless its lines need converting.
+const streamedSize = 8 << 20
+
+// source is all that another goroutine needs in order to read a working file.
+type source struct {
+	path    string
+	attr    sqlfs.Attr
+	endings endings
+	// staged is the object that the index has at this path; for a nested repository, its commit.
+	staged object.ID
+	// warning tells of line endings that would not come back as they are.
+	warning string
+}
+
+func (t *Tree) source(path string) source {
+	s := source{path: path}
+	s.attr, _ = t.Lstat(path)
+	if entry := cmp.Or(t.Staged.Find(path), t.Staged.FindStage(path, index.Ours)); entry != nil {
+		s.staged = entry.ID
+	}
+	if s.attr.Mode.IsRegular() {
+		s.endings = t.endings(path)
+	} else if s.attr.Mode.IsDir() {
+		head, _ := t.NestedHead(path)
+		s.staged = cmp.Or(head, s.staged)
+	}
+	return s
+}
+
+// Read returns a working file as it would be staged: a link's target, or content with its line
+// endings converted. For a nested repository it returns the line that a diff shows.
+func (t *Tree) Read(path string) []byte {
+	s := t.source(path)
+	if s.attr.Mode.IsDir() {
+		return []byte("Subproject commit " + s.staged.String() + "\n")
+	}
+	return t.load(&s)
+}
+
+// Hash returns the object that a working file would be staged as, and stores nothing.
+func (t *Tree) Hash(path string) object.ID {
+	s := t.source(path)
+	return t.hash(&s, nil)
+}
+
+func (t *Tree) load(s *source) []byte {
+	if s.attr.Mode.IsSymlink() {
+		return []byte(fatal.Must(t.FS.Readlink(t.FullPath(s.path))))
+	}
+	if s.attr.Size > objectstore.MaxLoaded {
+		fatal.Stopf("'%s' passes the limit of %d bytes for a file in memory", s.path, objectstore.MaxLoaded)
+	}
+	data := fatal.Must(t.FS.ReadFile(t.FullPath(s.path)))
+	data, s.warning = s.endings.clean(data, func() []byte { return t.Objects.Blob(s.staged) })
+	return data
+}
+
+// hash names a file's object, and stores it if there is a batch. It is safe for concurrent use.
+func (t *Tree) hash(s *source, batch *objectstore.Batch) object.ID {
+	switch {
+	case s.attr.Mode.IsDir():
+		return s.staged
+	case s.attr.Size > streamedSize && !t.mayConvert(s):
+		file := fatal.Must(t.FS.Open(t.FullPath(s.path)))
+		defer file.Close()
+		if batch == nil {
+			return objectstore.HashStream(object.TypeBlob, s.attr.Size, file)
+		}
+		return t.Objects.WriteStream(object.TypeBlob, s.attr.Size, file)
+	case batch == nil:
+		return object.Hash(object.TypeBlob, t.load(s))
+	}
+	return batch.Write(object.TypeBlob, t.load(s))
+}
+
+// mayConvert looks at the start of a large file, which often shows that it is not text.
+func (t *Tree) mayConvert(s *source) bool {
+	if !s.endings.guess {
+		return s.endings.convert
+	}
+	file := fatal.Must(t.FS.Open(t.FullPath(s.path)))
+	defer file.Close()
+	return !object.IsBinary(fatal.Must(io.ReadAll(io.LimitReader(file, 8000))))
+}
+
+// Store writes working files as objects, and returns their entries. It does not change the index.
+func (t *Tree) Store(paths []string) []*index.Entry {
+	sources, entries := make([]source, len(paths)), make([]*index.Entry, len(paths))
+	for i, path := range paths {
+		if !object.SafePath(path) {
+			fatal.Stopf("invalid path '%s'", path)
+		}
+		t.refuseFilters(path)
+		sources[i] = t.source(path)
+		attr := sources[i].attr
+		entries[i] = &index.Entry{Path: path, Mode: t.modeOf(path, attr), Stat: t.statOf(attr), Verified: true}
+		if entries[i].Mode == 0 {
+			fatal.Stopf("%s: can only add regular files, symbolic links or git-directories", path)
+		}
+	}
+	t.Objects.WriteBatch(func(batch *objectstore.Batch) {
+		t.inParallel(len(paths), func(i int) { entries[i].ID = t.hash(&sources[i], batch) })
+	})
+	for _, s := range sources {
+		t.warnOfEndings(s)
+	}
+	return entries
+}
+
+// refuseFilters stops before a file is stored as it is, when real git would store something else.
+func (t *Tree) refuseFilters(path string) {
+	filter := t.Attribute(path, "filter")
+	if filter == "lfs" || filter != "" && t.Config().Get("filter."+filter+".clean") != "" {
+		fatal.Stopf("%s: the filter '%s' is not supported, so the file cannot be staged", path, filter)
+	}
+	if encoding := t.Attribute(path, "working-tree-encoding"); encoding != "" && encoding != Unset {
+		fatal.Stopf("%s: working-tree-encoding is not supported, so the file cannot be staged", path)
+	}
+}

@@ -1,0 +1,96 @@
+package worktree
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+)
+
+var lf, crlf = []byte("\n"), []byte("\r\n")
+
+// endings says how a file's lines end in the working tree. In the repository, text has LF.
+type endings struct {
+	convert bool
+	// guess leaves alone what looks binary, and what was committed with CRLF.
+	guess bool
+	crlf  bool
+}
+
+func (t *Tree) endings(path string) endings {
+	text, eol := cmp.Or(t.Attribute(path, "text"), t.Attribute(path, "crlf")), t.Attribute(path, "eol")
+	auto := t.attributes.autocrlf
+	switch {
+	case text == Unset:
+		return endings{}
+	case eol == "lf" || eol == "crlf":
+		return endings{convert: true, guess: text == "auto", crlf: eol == "crlf"}
+	case auto == "true" || auto == "input":
+		return endings{convert: true, guess: text != Set, crlf: auto == "true"}
+	case text != "":
+		return endings{convert: true, guess: text == "auto", crlf: t.Config().Get("core.eol") == "crlf"}
+	}
+	return endings{}
+}
+
+// looksBinary is stricter than the test for a diff, since a wrong guess here changes the file.
+func looksBinary(data []byte) bool {
+	odd := 0
+	for i, c := range data {
+		switch {
+		case c == 0, c == '\r' && (i+1 == len(data) || data[i+1] != '\n'):
+			return true
+		case c == 0x7f, c < ' ' && bytes.IndexByte([]byte("\b\t\n\f\r\x1b"), c) < 0:
+			odd++
+		}
+	}
+	return (len(data)-odd)>>7 < odd
+}
+
+// clean returns a working file's content as it is stored, and what would be lost by that.
+func (e endings) clean(data []byte, staged func() []byte) (stored []byte, loss string) {
+	if !e.convert {
+		return data, ""
+	}
+	pairs := bytes.Count(data, crlf)
+	if pairs == 0 && !e.crlf || e.guess && looksBinary(data) ||
+		e.guess && pairs > 0 && bytes.Contains(staged(), crlf) {
+		return data, ""
+	}
+	if !e.crlf {
+		loss = "CRLF will be replaced by LF"
+	} else if bytes.Count(data, lf) > pairs {
+		loss = "LF will be replaced by CRLF"
+	}
+	return bytes.ReplaceAll(data, crlf, lf), loss
+}
+
+// smudge returns stored content as it is checked out.
+func (e endings) smudge(data []byte) []byte {
+	if !e.crlf || e.guess && (bytes.IndexByte(data, '\r') >= 0 || looksBinary(data)) {
+		return data
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(data, crlf, lf), lf, crlf)
+}
+
+// Clean converts the line endings of a file's content as staging it at path would.
+func (t *Tree) Clean(path string, data []byte) []byte {
+	data, _ = t.endings(path).clean(data, func() []byte { return t.Objects.Blob(t.source(path).staged) })
+	return data
+}
+
+// Smudge converts the line endings of stored content as checking it out at path would.
+func (t *Tree) Smudge(path string, data []byte) []byte { return t.endings(path).smudge(data) }
+
+func (t *Tree) warnOfEndings(s source) {
+	if s.warning == "" {
+		return
+	}
+	switch t.Config().Word("core.safecrlf") {
+	case "true":
+		fatal.Stopf("%s in %s", bytes.Replace([]byte(s.warning), []byte("will"), []byte("would"), 1), s.path)
+	case "false":
+	default:
+		t.Notef("warning: in the working copy of '%s', %s the next time Git touches it", s.path, s.warning)
+	}
+}

@@ -1,0 +1,99 @@
+package worktree
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+)
+
+// Obstacles lists the work that a switch would have lost.
+type Obstacles struct {
+	Staged, Unstaged []string
+	// Dirs have untracked files in them, and Untracked are in the way themselves.
+	Dirs, Untracked []string
+}
+
+func (o *Obstacles) isEmpty() bool {
+	return len(o.Staged)+len(o.Unstaged)+len(o.Dirs)+len(o.Untracked) == 0
+}
+
+func (o *Obstacles) Error() string { return o.Describe("checkout") }
+
+// Describe returns git's account of the obstacles to a checkout or a merge, with no last newline.
+func (o *Obstacles) Describe(operation string) string {
+	goal := operation
+	if operation == "checkout" {
+		goal = "switch branches"
+	}
+	var text strings.Builder
+	section := func(paths []string, heading, advice string) {
+		if len(paths) > 0 {
+			text.WriteString("error: " + heading + ":\n\t" + strings.Join(paths, "\n\t") + "\n" + advice + "\n")
+		}
+	}
+	for _, paths := range [...][]string{o.Staged, o.Unstaged} {
+		section(paths, "Your local changes to the following files would be overwritten by "+operation,
+			"Please commit your changes or stash them before you "+goal+".")
+	}
+	section(o.Dirs, "Updating the following directories would lose untracked files in them", "")
+	section(o.Untracked, "The following untracked working tree files would be overwritten by "+operation,
+		"Please move or remove them before you "+goal+".")
+	return text.String() + "Aborting"
+}
+
+// findObstacles adds what a plan would overwrite. As in git, an ignored file is no obstacle.
+func (t *Tree) findObstacles(p plan, found *Obstacles) {
+	var replaced []*index.Entry
+	leaving := map[string]bool{}
+	for _, path := range p.removed {
+		replaced, leaving[path] = append(replaced, t.Staged.Stages(path)...), true
+	}
+	for _, entry := range p.written {
+		stages := t.Staged.Stages(entry.Path)
+		if replaced = append(replaced, stages...); len(stages) == 0 || t.Mode(entry.Path) == 0 {
+			t.checkAbsent(entry, leaving, found)
+		}
+	}
+	replaced = slices.DeleteFunc(replaced, func(entry *index.Entry) bool {
+		return entry.Stage != index.Merged || entry.Mode == object.ModeSubmodule
+	})
+	for i, entry := range replaced {
+		// A promise not to look at a file is no licence to overwrite it.
+		if entry.AssumeUnchanged || entry.SkipWorktree {
+			replaced[i] = index.NewEntry(entry.Version())
+		}
+	}
+	for _, change := range t.compare(replaced) {
+		if _, exists := t.Lstat(change.Entry.Path); exists {
+			found.Unstaged = append(found.Unstaged, change.Entry.Path)
+		}
+	}
+	found.Staged, found.Untracked = slices.Compact(found.Staged), slices.Compact(found.Untracked)
+}
+
+// checkAbsent looks at what lies at the path of a new file, above it and below it.
+func (t *Tree) checkAbsent(entry *index.Entry, leaving map[string]bool, found *Obstacles) {
+	for _, below := range t.Staged.Below(entry.Path) {
+		if !leaving[below.Path] {
+			found.Staged = append(found.Staged, below.Path)
+		}
+	}
+	for path := entry.Path; path != ""; path = index.Parent(path) {
+		attr, exists := t.Lstat(path)
+		switch own := path == entry.Path; {
+		case leaving[path]:
+		case !own && t.Staged.Has(path):
+			found.Staged = append(found.Staged, path)
+		case !exists, attr.Mode.IsDir() && (!own || entry.Mode == object.ModeSubmodule):
+		case attr.Mode.IsDir():
+			if len(t.Others(Search{Pathspec: pathspec.Literal(path)}).Untracked) > 0 && !t.Staged.Has(path) {
+				found.Dirs = append(found.Dirs, path)
+			}
+		case !t.IgnoreRule(path, false).Ignores():
+			found.Untracked = append(found.Untracked, path)
+		}
+	}
+}

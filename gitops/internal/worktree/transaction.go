@@ -1,0 +1,129 @@
+package worktree
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strconv"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// Transaction changes the index, which it holds locked, and working files. A file that it removes
+// or replaces is only moved aside until the end.
+type Transaction struct {
+	// Tree.Staged is the index that will be written. Change it freely.
+	*Tree
+	// steady ignores interruption, for taking changes back.
+	steady *sqlfs.FS
+	undo   []func() error
+	// aside is the directory of displaced files, once there is one.
+	aside string
+	// dirs holds the paths that are known to be directories.
+	dirs map[string]bool
+	last []func() error
+}
+
+// Edit runs change, and writes the index. If either fails, or the command is stopped, the index and
+// the files are left as they were.
+func Edit(r *repo.Repo, change func(tx *Transaction) error) error {
+	lock, err := lockfile.Take(r.FS, r.IndexPath())
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	tx := &Transaction{Tree: Open(r), steady: r.FS.WithContext(context.Background()), dirs: map[string]bool{}}
+	before := tx.Staged
+	tx.Staged = before.Clone()
+	defer tx.finish()
+	if err := change(tx); err != nil {
+		return err
+	}
+	changed := !slices.EqualFunc(before.Entries, tx.Staged.Entries, (*index.Entry).Equal)
+	if changed {
+		if err := lock.Write(tx.encodeIndex()); err != nil {
+			return err
+		}
+	}
+	for _, step := range tx.last {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	if changed {
+		if err := lock.Commit(); err != nil {
+			return err
+		}
+	}
+	tx.undo = nil
+	return nil
+}
+
+// Finally adds a step, such as moving HEAD, that runs when nothing else can fail. If it fails, the
+// transaction does.
+func (tx *Transaction) Finally(step func() error) { tx.last = append(tx.last, step) }
+
+// encodeIndex first checks the entries that real git doubts only because they date from the same
+// second as the old index. A newer index would make it trust them.
+func (t *Tree) encodeIndex() []byte {
+	var doubted []*index.Entry
+	for _, entry := range t.Staged.Entries {
+		if !entry.Verified && int64(max(entry.Stat.MtimeSeconds, entry.Stat.CtimeSeconds)) >= t.Staged.Written.Unix() &&
+			entry.Stat != (index.Stat{}) {
+			doubted = append(doubted, entry)
+		}
+	}
+	t.compare(doubted)
+	return t.Staged.Encode()
+}
+
+// SaveRefreshed writes the index if comparing has refreshed it, so that the next command need not
+// read those files again. As that only saves time, it gives way to any obstacle.
+func (t *Tree) SaveRefreshed() {
+	if !t.refreshed || t.Getenv("GIT_OPTIONAL_LOCKS") == "0" {
+		return
+	}
+	lock, err := lockfile.Take(t.FS, t.IndexPath())
+	if err != nil {
+		return
+	}
+	defer lock.Release()
+	if t.Index() == t.Staged && lock.Write(t.encodeIndex()) == nil && lock.Commit() == nil {
+		t.refreshed = false
+	}
+}
+
+// finish takes back what has not been committed, and drops the displaced files.
+func (tx *Transaction) finish() {
+	for _, step := range slices.Backward(tx.undo) {
+		if err := step(); err != nil {
+			tx.Notef("warning: could not put the files back: %s; those displaced are in %s", err.Error(), tx.aside)
+			return
+		}
+	}
+	if tx.aside != "" {
+		if err := tx.steady.RemoveAll(tx.aside); err != nil {
+			tx.Notef("warning: unable to remove %s: %w", tx.aside, err)
+		}
+	}
+}
+
+// displace moves a file or directory aside.
+func (tx *Transaction) displace(path string) {
+	if tx.aside == "" {
+		aside := tx.GitDir + "/displaced-" + rand.Text()[:8]
+		fatal.Check(tx.FS.Mkdir(aside, 0o700))
+		tx.aside = aside
+	}
+	tx.rename(tx.FullPath(path), tx.aside+"/"+strconv.Itoa(len(tx.undo)))
+}
+
+func (tx *Transaction) rename(from, to string) {
+	tx.CheckInterrupt()
+	fatal.Check(tx.steady.Rename(from, to))
+	tx.undo = append(tx.undo, func() error { return tx.steady.Rename(to, from) })
+}

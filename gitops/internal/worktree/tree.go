@@ -1,0 +1,137 @@
+// Package worktree reads and changes the working files and the index.
+//
+// A [Tree] reads: which files differ from the index, which are untracked or ignored, what their
+// attributes are. Every change goes through [Edit], which takes it all back on a failure.
+package worktree
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// Tree is a view of the working files. It lists each directory once, so it does not see later
+// changes by others. It follows no symbolic link. It belongs to one goroutine.
+type Tree struct {
+	*repo.Repo
+	// Staged is the index that the files are compared with.
+	Staged *index.Index
+
+	listings   map[string][]sqlfs.Entry
+	ignores    map[string]*ignore.Stack
+	attributes attributeCache
+	// refreshed is set once an entry's Stat has been brought up to date.
+	refreshed       bool
+	trustExecutable bool
+}
+
+// Open returns a view of a repository's working files. A bare one has none, but has attributes.
+func Open(r *repo.Repo) *Tree {
+	t := &Tree{Repo: r, Staged: r.Index(), trustExecutable: r.Config().Bool("core.fileMode", true)}
+	t.forget()
+	return t
+}
+
+// forget drops what is known of the files.
+func (t *Tree) forget() {
+	t.listings, t.ignores, t.attributes = map[string][]sqlfs.Entry{}, map[string]*ignore.Stack{}, attributeCache{}
+}
+
+// list returns a directory's entries in name order, or none if the path is not a directory.
+func (t *Tree) list(dir string) []sqlfs.Entry {
+	entries, ok := t.listings[dir]
+	if ok || t.WorkTree == "" {
+		return entries
+	}
+	if attr, ok := t.Lstat(dir); ok && attr.Mode.IsDir() {
+		if listed, err := t.FS.Inodes().List(attr.Ino, "", 0); !lockfile.IsAbsent(err) {
+			entries = fatal.Must(listed, err)
+		}
+	}
+	t.listings[dir] = entries
+	return entries
+}
+
+// Lstat returns a file's attributes. One that lies beyond a symbolic link does not exist.
+func (t *Tree) Lstat(path string) (sqlfs.Attr, bool) {
+	if path == "" {
+		attr, err := t.FS.Stat(t.WorkTree)
+		return attr, err == nil
+	}
+	entries := t.list(index.Parent(path))
+	at, found := slices.BinarySearchFunc(entries, path[strings.LastIndexByte(path, '/')+1:],
+		func(entry sqlfs.Entry, name string) int { return strings.Compare(entry.Name, name) })
+	if !found {
+		return sqlfs.Attr{}, false
+	}
+	return entries[at].Attr, true
+}
+
+// IsDir reports whether a path is a directory.
+func (t *Tree) IsDir(path string) bool {
+	attr, _ := t.Lstat(path)
+	return attr.Mode.IsDir()
+}
+
+// NestedHead returns the current commit of a repository that lies within the tree. If a directory
+// is not one, it returns false.
+func (t *Tree) NestedHead(dir string) (object.ID, bool) {
+	if !t.Exists(t.FullPath(dir) + "/.git") {
+		return object.ID{}, false
+	}
+	gitDir, ok := t.FollowGitDir(t.FullPath(dir) + "/.git")
+	if !ok {
+		return object.ID{}, false
+	}
+	return t.RefsAt(gitDir).ID(refs.Head), true
+}
+
+// Mode returns the mode that a file would be staged with, or 0 if there is none to stage.
+func (t *Tree) Mode(path string) object.Mode {
+	attr, _ := t.Lstat(path)
+	return t.modeOf(path, attr)
+}
+
+func (t *Tree) modeOf(path string, attr sqlfs.Attr) object.Mode {
+	switch {
+	case attr.Mode.IsSymlink():
+		return object.ModeSymlink
+	case attr.Mode.IsRegular() && t.trustExecutable:
+		return object.Mode(attr.Mode).Canonical()
+	case attr.Mode.IsRegular():
+		if stages := t.Staged.Stages(path); len(stages) > 0 && stages[0].Mode.IsFile() {
+			return stages[0].Mode
+		}
+		return object.ModeFile
+	case attr.Mode.IsDir():
+		if stages := t.Staged.Stages(path); len(stages) > 0 && stages[0].Mode == object.ModeSubmodule {
+			return object.ModeSubmodule
+		} else if head, _ := t.NestedHead(path); !head.IsZero() {
+			return object.ModeSubmodule
+		}
+	}
+	return 0
+}
+
+// readRules returns a file of rules, such as .gitignore. As in git, one that is a link is not read.
+func (t *Tree) readRules(path string) ([]byte, bool) {
+	if attr, _ := t.Lstat(path); !attr.Mode.IsRegular() {
+		return nil, false
+	}
+	return lockfile.Read(t.FS, t.FullPath(path))
+}
+
+func join(dir, name string) string {
+	if dir == "" {
+		return name
+	}
+	return dir + "/" + name
+}

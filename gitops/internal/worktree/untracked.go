@@ -1,0 +1,169 @@
+package worktree
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/internal/ignore"
+)
+
+// ignoreStack returns the ignore files that apply in a directory.
+func (t *Tree) ignoreStack(dir string) *ignore.Stack {
+	stack, ok := t.ignores[dir]
+	if ok {
+		return stack
+	}
+	if dir != "" {
+		stack = t.ignoreStack(index.Parent(dir))
+	} else {
+		user := cmp.Or(t.ExpandHome(t.Config().Get("core.excludesFile")), t.UserFile("ignore"))
+		for _, name := range [...]string{user, t.CommonDir + "/info/exclude"} {
+			if text, ok := lockfile.Read(t.FS, name); ok {
+				stack = stack.Push("", ignore.Parse(text, t.FromTop(name)))
+			}
+		}
+	}
+	if text, ok := t.readRules(join(dir, ".gitignore")); ok {
+		stack = stack.Push(dir, ignore.Parse(text, join(dir, ".gitignore")))
+	}
+	t.ignores[dir] = stack
+	return stack
+}
+
+// IgnoreRule returns the rule that decides whether a path is ignored, tracked or not, or nil.
+func (t *Tree) IgnoreRule(path string, isDir bool) *ignore.Rule {
+	dir := index.Parent(path)
+	if dir != "" {
+		if rule := t.IgnoreRule(dir, true); rule.Ignores() {
+			return rule
+		}
+	}
+	return t.ignoreStack(dir).Match(path, isDir)
+}
+
+// Search says which untracked files to find.
+type Search struct {
+	Pathspec pathspec.Set
+	// Collapse names a directory that has nothing tracked, in place of its files.
+	Collapse bool
+	// EmptyDirs also names one that has no files at all.
+	EmptyDirs bool
+	// Ignored asks for the ignored files too. Without it no ignored directory is entered.
+	Ignored bool
+	// Matching names an ignored directory, and no other, in place of its ignored files.
+	Matching bool
+	// SplitMixed does not collapse an untracked directory that holds ignored files.
+	SplitMixed bool
+	// NoStandardRules reads no ignore file. Rules, if set, override those files.
+	NoStandardRules bool
+	Rules           *ignore.Rules
+}
+
+// Others holds paths in order. That of a directory ends in a slash. A repository within the tree
+// is always named as one directory.
+type Others struct{ Untracked, Ignored []string }
+
+// Others finds the files that are not tracked.
+func (t *Tree) Others(search Search) Others {
+	var found Others
+	finder{t, search}.visit("", false, false, &found)
+	slices.Sort(found.Untracked)
+	slices.Sort(found.Ignored)
+	return found
+}
+
+type finder struct {
+	*Tree
+	Search
+}
+
+func (o *Others) add(path string, ignored bool) {
+	if ignored {
+		o.Ignored = append(o.Ignored, path)
+	} else {
+		o.Untracked = append(o.Untracked, path)
+	}
+}
+
+// visit searches a directory. If oneSuffices, it stops at the first find.
+func (f finder) visit(dir string, dirIgnored, oneSuffices bool, found *Others) {
+	for _, entry := range f.list(dir) {
+		path, isDir := join(dir, entry.Name), entry.Mode.IsDir()
+		if entry.Name == ".git" || isDir && !f.Search.Pathspec.MayContain(path) ||
+			!isDir && (!entry.Mode.IsRegular() && !entry.Mode.IsSymlink() || f.Staged.Has(path)) {
+			continue
+		}
+		switch ignored := dirIgnored || f.isIgnored(dir, path, isDir); {
+		case ignored && !f.Ignored:
+		case isDir:
+			f.visitDir(path, ignored, found)
+		case f.Search.Pathspec.Match(path):
+			found.add(path, ignored)
+		}
+		if oneSuffices && len(found.Untracked)+len(found.Ignored) > 0 {
+			return
+		}
+	}
+}
+
+func (f finder) isIgnored(dir, path string, isDir bool) bool {
+	rule := f.Rules.Match(path, isDir)
+	if rule == nil && !f.NoStandardRules {
+		rule = f.ignoreStack(dir).Match(path, isDir)
+	}
+	return rule.Ignores()
+}
+
+func (f finder) visitDir(dir string, ignored bool, found *Others) {
+	stages, whole := f.Staged.Stages(dir), f.Search.Pathspec.Match(dir+"/")
+	switch {
+	case len(stages) > 0 && (stages[0].Mode == object.ModeSubmodule || f.Collapse):
+	case len(f.Staged.Below(dir)) > 0:
+		f.visit(dir, ignored, false, found)
+	case ignored && f.Matching, f.isRepository(dir):
+		if whole || ignored {
+			found.add(dir+"/", ignored)
+		}
+	case !f.Collapse || !whole:
+		f.visit(dir, ignored, false, found)
+	default:
+		f.collapse(dir, ignored, found)
+	}
+}
+
+func (f finder) isRepository(dir string) bool {
+	if _, ok := f.Lstat(dir + "/.git"); !ok {
+		return false
+	}
+	_, ok := f.NestedHead(dir)
+	return ok
+}
+
+func (f finder) collapse(dir string, ignored bool, found *Others) {
+	var inside Others
+	f.visit(dir, ignored, (ignored || !f.Ignored) && !f.SplitMixed, &inside)
+	excludes := slices.ContainsFunc(f.Search.Pathspec, func(p *pathspec.Pattern) bool { return p.Exclude })
+	switch {
+	case len(inside.Untracked)+len(inside.Ignored) == 0:
+		if f.EmptyDirs && (!excludes || len(f.list(dir)) == 0) {
+			found.add(dir+"/", ignored)
+		}
+	case f.SplitMixed && (excludes || slices.ContainsFunc(slices.Concat(inside.Untracked, inside.Ignored), f.holdsRepository)),
+		f.SplitMixed && len(inside.Ignored) > 0 && len(inside.Untracked) > 0,
+		f.Matching && len(inside.Untracked) == 0:
+		found.Untracked, found.Ignored = append(found.Untracked, inside.Untracked...), append(found.Ignored, inside.Ignored...)
+	case len(inside.Untracked) == 0:
+		found.add(dir+"/", true)
+	default:
+		found.Untracked, found.Ignored = append(found.Untracked, dir+"/"), append(found.Ignored, inside.Ignored...)
+	}
+}
+
+// holdsRepository is for what a search inside a directory found, where only a repository stays whole.
+func (f finder) holdsRepository(path string) bool {
+	return path[len(path)-1] == '/' && f.isRepository(path[:len(path)-1])
+}
