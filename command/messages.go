@@ -123,6 +123,14 @@ func QuoteValue(value string) string {
 	return "‘" + quoted.String() + "’"
 }
 
+// QuoteWord is [QuoteIfNeeded] for a word that no colon follows, and so may hold one.
+func QuoteWord(word string) string {
+	if plain := strings.ReplaceAll(word, ":", "_"); QuoteIfNeeded(plain) == plain {
+		return word
+	}
+	return Quote(word)
+}
+
 func printable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
 		return !unicode.IsGraphic(r)
