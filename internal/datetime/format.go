@@ -230,3 +230,9 @@ func (d directive) offset(t time.Time) string {
 	}
 	return d.number(fmt.Sprintf("%s%d:%02d:%02d", sign, hours, minutes, seconds%60), 9, '0')
 }
+
+// IsRecent reports whether a listing shows t with its time of day, and not its year.
+func IsRecent(t, now time.Time) bool {
+	const halfYear = 31556952 / 2 * time.Second
+	return !t.After(now) && now.Sub(t) < halfYear
+}

@@ -4,4 +4,4 @@ package find
 import "github.com/computerfs/computerfs/command"
 
 // Commands lists the package's commands.
-var Commands = []command.Command{}
+var Commands = []command.Command{findCommand, xargsCommand}

@@ -1,7 +1,12 @@
-// Package system holds the commands that tell about, or change, a program's surroundings.
+// Package system holds the commands that tell of the environment, and those that run another
+// command in a changed one.
 package system
 
 import "github.com/computerfs/computerfs/command"
 
 // Commands lists the package's commands.
-var Commands = []command.Command{}
+var Commands = []command.Command{
+	archCommand, dateCommand, envCommand, groupsCommand, hostnameCommand, idCommand, niceCommand, nohupCommand,
+	nprocCommand, printenvCommand, sleepCommand, stdbufCommand, timeoutCommand, ttyCommand, unameCommand,
+	whichCommand, whoamiCommand,
+}
