@@ -1,0 +1,120 @@
+package decimal
+
+// guardDigits are computed beyond the scale, so that the digits kept are the true ones.
+const guardDigits = 20
+
+// Functions computes bc's mathematical library to a scale.
+type Functions struct {
+	Scale int
+	// Pause is called at each term of a series.
+	Pause func()
+}
+
+// series sums first and the terms that next derives from it, until they vanish.
+func (f Functions) series(first Number, next func(term Number, index int) Number) Number {
+	sum := first
+	for term, index := first, 1; term.Sign() != 0; index++ {
+		f.Pause()
+		term = next(term, index)
+		sum = sum.Add(term)
+	}
+	return sum
+}
+
+// Exponential returns e to the power of x.
+func (f Functions) Exponential(x Number) (Number, error) {
+	whole := x.Int()
+	if whole > MaxDigits {
+		return Number{}, ErrTooLarge
+	} else if whole < -3*(f.Scale+1) {
+		return Number{scale: f.Scale}, nil
+	}
+	const halvings = 30
+	work := f.Scale + 2*guardDigits + max(0, whole/2)
+	small := x.over(Of(1<<halvings), work)
+	result := f.series(Of(1), func(term Number, index int) Number {
+		return term.Multiply(small, work).over(Of(index), work)
+	})
+	for range halvings {
+		f.Pause()
+		result = result.Multiply(result, work)
+	}
+	return result.Rescale(f.Scale), nil
+}
+
+// Logarithm is the natural one. As in GNU bc, it is hugely negative where it is not defined.
+func (f Functions) Logarithm(x Number) (Number, error) {
+	if x.Sign() <= 0 {
+		return Of(1).Subtract(Number{unscaled: powerOfTen(f.Scale)}).Rescale(f.Scale), nil
+	}
+	work, factor := f.Scale+guardDigits+x.scale, 2
+	for ; x.Subtract(Of(1)).Abs().Compare(Number{Of(1).unscaled, 1}) > 0; factor *= 2 {
+		f.Pause()
+		x = x.root(work)
+	}
+	ratio := x.Subtract(Of(1)).over(x.Add(Of(1)), work)
+	return f.oddSeries(ratio, ratio.Multiply(ratio, work), work).Multiply(Of(factor), 0).Rescale(f.Scale), nil
+}
+
+// oddSeries sums x + x·step/3 + x·step²/5 and so on.
+func (f Functions) oddSeries(x, step Number, work int) Number {
+	return f.series(x, func(_ Number, index int) Number {
+		x = x.Multiply(step, work)
+		return x.over(Of(2*index+1), work)
+	})
+}
+
+// Arctangent returns radians.
+func (f Functions) Arctangent(x Number) (Number, error) {
+	return f.arctangent(x, f.Scale+guardDigits).Rescale(f.Scale), nil
+}
+
+func (f Functions) arctangent(x Number, work int) Number {
+	const halvings = 6
+	for range halvings {
+		f.Pause()
+		x = x.over(Of(1).Add(Of(1).Add(x.Multiply(x, work)).root(work)), work)
+	}
+	return f.oddSeries(x, x.Multiply(x, work).Negate(), work).Multiply(Of(1<<halvings), 0)
+}
+
+// Sine takes radians.
+func (f Functions) Sine(x Number) (Number, error) { return f.wave(x, 1), nil }
+
+// Cosine takes radians.
+func (f Functions) Cosine(x Number) (Number, error) { return f.wave(x, 0), nil }
+
+// wave sums the series whose first term has the given power of x.
+func (f Functions) wave(x Number, power int) Number {
+	work := f.Scale + guardDigits + x.Rescale(0).roughLength()
+	turn := f.arctangent(Of(1), work).Multiply(Of(8), 0)
+	x = x.Subtract(x.over(turn, 0).Multiply(turn, 0))
+	first, step := Of(1), x.Multiply(x, work).Negate()
+	if power == 1 {
+		first = x
+	}
+	return f.series(first, func(term Number, index int) Number {
+		last := 2*index + power
+		return term.Multiply(step, work).over(Of(last*(last-1)), work)
+	}).Rescale(f.Scale)
+}
+
+// Bessel is the function of the first kind, of a whole order.
+func (f Functions) Bessel(order int, x Number) (Number, error) {
+	size := x.Abs().Int()
+	if size > MaxDigits {
+		return Number{}, ErrTooLarge
+	} else if order < 0 {
+		order, x = -order, x.Negate()
+	}
+	work := f.Scale + guardDigits + size
+	half, first := x.over(Of(2), work), Of(1)
+	for i := 1; i <= order && first.Sign() != 0; i++ {
+		f.Pause()
+		first = first.Multiply(half, work).over(Of(i), work)
+	}
+	step := half.Multiply(half, work).Negate()
+	return f.series(first, func(term Number, index int) Number {
+		return term.Multiply(step, work).over(Of(index*(index+order)), work)
+	}).Rescale(f.Scale), nil
+}
