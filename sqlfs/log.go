@@ -2,6 +2,7 @@ package sqlfs
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"time"
@@ -101,14 +102,42 @@ func (t *transaction) changesOf(id int64, limit int) (changes []change) {
 	return changes
 }
 
-// Log returns up to limit commands, the latest first, each with up to changeLimit of its changes.
+// MarshalJSON gives a command the names that an exec's result has.
+func (c Command) MarshalJSON() ([]byte, error) {
+	var exitCode *int
+	if c.State == Finished {
+		exitCode = &c.Status
+	}
+	return json.Marshal(struct {
+		ID          int64        `json:"id"`
+		Time        time.Time    `json:"time"`
+		Script      string       `json:"script"`
+		Dir         string       `json:"cwd"`
+		Backend     string       `json:"backend"`
+		State       CommandState `json:"state"`
+		ExitCode    *int         `json:"exitCode"`
+		Duration    float64      `json:"durationMs"`
+		Changes     []Change     `json:"changes"`
+		ChangeCount int          `json:"changeCount"`
+		Kept        bool         `json:"kept"`
+		Undoes      int64        `json:"undoes,omitempty"`
+		UndoneBy    int64        `json:"undoneBy,omitempty"`
+	}{
+		c.ID, c.Started.UTC(), c.Script, c.Dir, c.Backend, c.State, exitCode, float64(c.Duration.Microseconds()) / 1000,
+		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.Undoes, c.UndoneBy,
+	})
+}
+
+// Log returns up to limit commands (all, if it is 0), the latest first, each with up to
+// changeLimit of its changes.
 func (s *Store) Log(ctx context.Context, limit, changeLimit int) (commands []Command, err error) {
 	if err := s.concludeKilled(ctx); err != nil {
 		return nil, err
 	}
+	commands = []Command{}
 	err = s.scan(ctx, func(t *transaction) error {
 		for row := range t.rows(selectCommands + "ORDER BY id DESC") {
-			if len(commands) == limit {
+			if limit > 0 && len(commands) == limit {
 				break
 			}
 			logged := t.scanCommand(row)

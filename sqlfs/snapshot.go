@@ -44,6 +44,7 @@ func (e *snapshotError) Unwrap() error { return e.kind }
 
 // Snapshots lists the snapshots, the oldest first.
 func (s *Store) Snapshots(ctx context.Context) (snapshots []Snapshot, err error) {
+	snapshots = []Snapshot{}
 	err = s.scan(ctx, func(t *transaction) error {
 		for row := range t.rows("SELECT name, created FROM snapshots ORDER BY id") {
 			snapshots = append(snapshots, Snapshot{row.ColumnText(0), time.Unix(0, row.ColumnInt64(1))})

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/transfer"
+)
+
+func exportCommand(workspace *workspaceFlag) *cobra.Command {
+	var exclude []string
+	cmd := &cobra.Command{
+		Use:     "export [flags] PATH HOSTPATH",
+		Short:   "Copy a file or tree of the workspace to the host",
+		Long:    "Copy a file or tree of the workspace to the host. HOSTPATH is the copy's own name, not its parent.",
+		Example: `  computerfs export /workspace ./result --exclude .git`,
+		Args:    operands(2, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return workspace.withExisting(func(w *computerfs.Workspace) error {
+				return copyWithProgress(exclude, args[1], func(options transfer.Options) (transfer.Totals, error) {
+					return transfer.Export(cmd.Context(), w.Store, args[0], args[1], options)
+				})
+			})
+		},
+	}
+	cmd.Flags().StringArrayVar(&exclude, "exclude", nil, excludeHelp)
+	return cmd
+}

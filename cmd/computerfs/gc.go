@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+)
+
+func gcCommand(workspace *workspaceFlag) *cobra.Command {
+	var history bool
+	cmd := &cobra.Command{
+		Use:   "gc",
+		Short: "Give the workspace's free space back to the host",
+		Example: `  computerfs gc
+  computerfs gc --history   # after a secret was written and removed`,
+		Args: operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return workspace.withExisting(func(w *computerfs.Workspace) error {
+				if history {
+					return w.DropHistory(cmd.Context())
+				}
+				return w.GC(cmd.Context())
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&history, "history", false, "also drop the log and automatic history for good; snapshots stay")
+	return cmd
+}

@@ -1,0 +1,107 @@
+// Command computerfs works on a workspace: it runs scripts in it, mounts it, and takes changes back.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/version"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := interruptible()
+	defer stop()
+	chosen, err := rootCommand().ExecuteContextC(ctx)
+	if status, ok := errors.AsType[command.Exit](err); ok || err == nil {
+		return int(status)
+	}
+	if received, ok := context.Cause(ctx).(interruption); ok && received.caused(err) { //nolint:errorlint // not wrapped
+		return 128 + int(received)
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return command.StatusBrokenPipe
+	}
+	warn(describe(err))
+	if chosen.Name() == "exec" {
+		return computerfs.StatusFailure
+	}
+	return 1
+}
+
+func rootCommand() *cobra.Command {
+	var workspace workspaceFlag
+	root := &cobra.Command{
+		Use:   "computerfs",
+		Short: "A durable workspace for AI agents, in one SQLite file",
+		Example: `  computerfs import ./project /workspace
+  computerfs exec 'grep -rn TODO . | head'
+  computerfs mount --daemon ./files
+  computerfs undo`,
+		Version:       version.String(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVarP(&workspace.path, "workspace", "w", "",
+		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, or ./workspace.db)")
+	root.SetFlagErrorFunc(usageError)
+	for _, build := range []func(*workspaceFlag) *cobra.Command{
+		initCommand, execCommand, mountCommand, unmountCommand, importCommand, exportCommand,
+		infoCommand, checkCommand, gcCommand, backupCommand,
+		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand,
+	} {
+		root.AddCommand(build(&workspace))
+	}
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nSee '%s --help'.", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// operands checks the number of a command's arguments.
+func operands(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least {
+			return usageError(cmd, errors.New("an argument is missing"))
+		} else if len(args) > most {
+			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
+		}
+		return nil
+	}
+}
+
+// interruption is the signal that ended a command's context.
+type interruption syscall.Signal
+
+func (i interruption) Error() string { return syscall.Signal(i).String() }
+
+func (i interruption) caused(err error) bool {
+	return errors.Is(err, i) || errors.Is(err, context.Canceled)
+}
+
+// interruptible returns a context that ends at the first signal to stop. A second one kills.
+func interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 4)
+	// With SIGPIPE caught, a closed stdout is an error, and the workspace is still closed properly.
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	go func() {
+		for received := range signals {
+			if received != syscall.SIGPIPE {
+				signal.Reset(syscall.SIGINT, syscall.SIGTERM)
+				cancel(interruption(received.(syscall.Signal)))
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

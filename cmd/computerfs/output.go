@@ -1,0 +1,89 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/transfer"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+func warn(message string) { fmt.Fprintln(os.Stderr, "computerfs: "+message) }
+
+// describe words an error for a person. A failure's own reason says more than its code.
+func describe(err error) string {
+	prefix := ""
+	if failed, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapper has its own words
+		prefix, err = command.QuoteIfNeeded(failed.Path)+": ", failed.Err
+	}
+	if failure, ok := err.(*sqlfs.Failure); ok && failure.Code != syscall.ENOSPC { //nolint:errorlint // as above
+		return prefix + failure.Reason
+	} else if err == syscall.ENOSPC { //nolint:errorlint // as above
+		return prefix + command.Reason(err) + " (if the workspace is at its limit, raise it with init --quota)"
+	}
+	return prefix + command.Reason(err)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func printJSON[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// printable keeps what a script chose, such as a name, from driving the terminal.
+func printable(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// formatBytes prints a size in decimal units, as the cap is given.
+func formatBytes(bytes int64) string {
+	size, units := float64(bytes), []string{"B", "kB", "MB", "GB", "TB"}
+	for size >= 999.5 && len(units) > 1 {
+		size, units = size/1000, units[1:]
+	}
+	return strconv.FormatFloat(size, 'g', 3, 64) + " " + units[0]
+}
+
+func plural(count int64, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}
+
+// copyWithProgress runs an import or an export, and on a terminal shows how far it is.
+func copyWithProgress(exclude []string, target string, run func(transfer.Options) (transfer.Totals, error)) error {
+	options := transfer.Options{Exclude: exclude, Warn: warn}
+	if !isTerminal(os.Stderr) {
+		_, err := run(options)
+		return err
+	}
+	const clearLine = "\r\x1b[K"
+	shown := time.Now()
+	options.Progress = func(totals transfer.Totals) {
+		if time.Since(shown) > 100*time.Millisecond {
+			shown = time.Now()
+			fmt.Fprint(os.Stderr, clearLine, plural(totals.Files, "file"), ", ", formatBytes(totals.Bytes))
+		}
+	}
+	totals, err := run(options)
+	if fmt.Fprint(os.Stderr, clearLine); err == nil {
+		fmt.Fprintf(os.Stderr, "copied %s, %s, to %s\n", plural(totals.Files, "file"), formatBytes(totals.Bytes), target)
+	}
+	return err
+}

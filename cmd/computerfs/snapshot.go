@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+)
+
+func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
+	parent := &cobra.Command{
+		Use:   "snapshot COMMAND",
+		Short: "Name a moment of the files, compare with it, or go back to it",
+		Example: `  computerfs snapshot create before-upgrade
+  computerfs snapshot diff before-upgrade
+  computerfs snapshot restore before-upgrade`,
+		Args: operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return usageError(cmd, errors.New("choose create, list, diff, restore or delete"))
+		},
+	}
+	add := func(use, short string, args cobra.PositionalArgs,
+		run func(context.Context, *computerfs.Workspace, []string) error,
+	) *cobra.Command {
+		cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
+			return workspace.withExisting(func(w *computerfs.Workspace) error { return run(cmd.Context(), w, args) })
+		}}
+		parent.AddCommand(cmd)
+		return cmd
+	}
+	add("create NAME", "Name the files as they are now", operands(1, 1),
+		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
+			return w.CreateSnapshot(ctx, args[0])
+		})
+	add("delete NAME", "Drop a snapshot, and free what only it kept", operands(1, 1),
+		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
+			return w.DeleteSnapshot(ctx, args[0])
+		})
+	add("restore NAME", "Make the files what they were; undo takes it back", operands(1, 1), restoreSnapshot)
+	add("diff A [B]", "Show what differs between snapshot A and B, or the files as they are now", operands(1, 2),
+		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
+			return w.SnapshotDiff(ctx, diffOutput(), args[0], append(args, "")[1])
+		})
+	var asJSON bool
+	add("list", "List the snapshots, the oldest first", operands(0, 0),
+		func(ctx context.Context, w *computerfs.Workspace, _ []string) error {
+			return listSnapshots(ctx, w, asJSON)
+		},
+	).Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
+	return parent
+}
+
+func restoreSnapshot(ctx context.Context, w *computerfs.Workspace, args []string) error {
+	logged, err := w.RestoreSnapshot(ctx, args[0])
+	if err == nil {
+		_, err = fmt.Printf("restored %s as command %d\n%s", args[0], logged.ID, listChanges(logged))
+	}
+	return err
+}
+
+func listSnapshots(ctx context.Context, w *computerfs.Workspace, asJSON bool) error {
+	snapshots, err := w.Snapshots(ctx)
+	if err == nil && asJSON {
+		return printJSON(snapshots)
+	}
+	for i := 0; err == nil && i < len(snapshots); i++ {
+		_, err = fmt.Printf("%s\t%s\n", snapshots[i].Name, snapshots[i].Created.Local().Format(time.DateTime))
+	}
+	return err
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+func undoCommand(workspace *workspaceFlag) *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "undo [flags] [ID]",
+		Short: "Take back a command's changes: by default the latest that is not undone",
+		Example: `  computerfs undo
+  computerfs undo --force 12`,
+		Args: operands(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := commandID(args)
+			if err != nil {
+				return err
+			}
+			return workspace.withExisting(func(w *computerfs.Workspace) error {
+				logged, err := w.Undo(cmd.Context(), id, force)
+				if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok && !force {
+					return fmt.Errorf("%s\nNothing was changed. Undo the later change first, or overwrite it with --force.",
+						printable(err.Error()))
+				} else if err != nil {
+					return err
+				}
+				_, err = fmt.Printf("undid command %d (undo %d brings it back)\n%s",
+					logged.Undoes, logged.ID, listChanges(logged))
+				return err
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "overwrite what has changed in the same paths since")
+	return cmd
+}

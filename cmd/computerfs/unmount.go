@@ -1,0 +1,17 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs/mount"
+)
+
+func unmountCommand(*workspaceFlag) *cobra.Command {
+	return &cobra.Command{
+		Use:     "unmount DIR",
+		Short:   "Remove a mount, and wait until its workspace is closed",
+		Example: `  computerfs unmount ./files`,
+		Args:    operands(1, 1),
+		RunE:    func(_ *cobra.Command, args []string) error { return mount.Unmount(args[0]) },
+	}
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/mount"
+)
+
+// workspaceFlag finds and opens the workspace that a command is about.
+type workspaceFlag struct{ path string }
+
+func (f *workspaceFlag) locate() string {
+	if path := cmp.Or(f.path, os.Getenv("COMPUTERFS_WORKSPACE")); path != "" {
+		return path
+	}
+	if mounted, ok := mount.Locate("."); ok {
+		return mounted.Source
+	}
+	return "workspace.db"
+}
+
+func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace, error) {
+	path := f.locate()
+	options.Warn = warn
+	workspace, err := computerfs.Open(path, &options)
+	if errors.Is(err, fs.ErrNotExist) && options.MustExist {
+		return nil, fmt.Errorf("the workspace %s does not exist: name one with -w, or make it with computerfs init", path)
+	}
+	if err == nil && workspace.Created() && isTerminal(os.Stderr) {
+		warn("created the workspace " + path)
+	}
+	return workspace, err
+}
+
+// with runs use on the workspace, which it creates unless the options say that it must exist.
+func (f *workspaceFlag) with(options computerfs.Options, use func(*computerfs.Workspace) error) error {
+	workspace, err := f.open(options)
+	if err != nil {
+		return err
+	}
+	err = use(workspace)
+	return cmp.Or(workspace.Close(), err)
+}
+
+// withExisting is with for a command that has no use for a new workspace.
+func (f *workspaceFlag) withExisting(use func(*computerfs.Workspace) error) error {
+	return f.with(computerfs.Options{MustExist: true}, use)
+}

@@ -1,0 +1,86 @@
+// Package transfer copies trees between the host and a workspace, with their modes, times,
+// symlinks, hard links and holes.
+package transfer
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	bufferSize = 1 << 20
+	// holeSize is the run of zeros that is left as a hole.
+	holeSize = 64 << 10
+)
+
+// Options adjust a copy.
+type Options struct {
+	// Exclude holds patterns, as in a .gitignore at the top of the tree.
+	Exclude []string
+	// Progress, if set, is told the totals so far after each piece of work.
+	Progress func(Totals)
+	// Warn is told of each file that is skipped.
+	Warn func(message string)
+}
+
+// Totals count what was copied.
+type Totals struct{ Files, Bytes int64 }
+
+// job is what the two directions share.
+type job struct {
+	options Options
+	exclude ignore.Rules
+	// ownFiles are the open workspace's, which must not be read or overwritten.
+	ownFiles []fs.FileInfo
+	totals   Totals
+	buffer   []byte
+}
+
+func newJob(store *sqlfs.Store, options Options) *job {
+	j := &job{options: options, buffer: make([]byte, bufferSize)}
+	for _, pattern := range options.Exclude {
+		j.exclude.Add(ignore.NewRule(pattern, false))
+	}
+	for _, path := range store.OwnFiles() {
+		if info, err := os.Stat(path); err == nil {
+			j.ownFiles = append(j.ownFiles, info)
+		}
+	}
+	return j
+}
+
+func (j *job) excludes(relative string, isDir bool) bool {
+	return relative != "" && j.exclude.Match(relative, isDir).Ignores()
+}
+
+func (j *job) isOwn(info fs.FileInfo) bool {
+	return slices.ContainsFunc(j.ownFiles, func(own fs.FileInfo) bool { return os.SameFile(own, info) })
+}
+
+func (j *job) count(files, bytes int64) {
+	j.totals.Files += files
+	j.totals.Bytes += bytes
+	if j.options.Progress != nil {
+		j.options.Progress(j.totals)
+	}
+}
+
+var zeros [holeSize]byte
+
+// writeSparse writes data at offset, but for its blocks of zeros.
+func writeSparse(write func([]byte, int64) (int, error), data []byte, offset int64) error {
+	for start, end := 0, 0; start < len(data); start = end + holeSize {
+		for end = start; end < len(data) && !bytes.HasPrefix(data[end:], zeros[:]); {
+			end = min(end+holeSize, len(data))
+		}
+		if _, err := write(data[start:end], offset+int64(start)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

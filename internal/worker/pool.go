@@ -1,0 +1,131 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+// idleTime is how long a worker beyond the first waits for a job before it is stopped.
+const idleTime = time.Minute
+
+// Pool starts workers as jobs need them.
+type Pool struct {
+	slots chan struct{}
+
+	mutex  sync.Mutex // guards the fields below
+	idle   []*process // the latest to finish is last
+	closed bool
+	reaper *time.Timer
+}
+
+// NewPool returns a pool that runs up to size jobs at once.
+func NewPool(size int) *Pool { return &Pool{slots: make(chan struct{}, size)} }
+
+// Run waits for a worker and has it do a job. It prefers one whose last job had the same key.
+// When ctx ends the job is told to stop, and a little later its worker is killed.
+func (p *Pool) Run(ctx context.Context, key string, job []byte, streams Streams) ([]byte, error) {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	for attempt := 0; ; attempt++ {
+		worker, err := p.take(key)
+		if err != nil {
+			return nil, err
+		}
+		worker.key = key
+		result, err := worker.exchange(ctx, message{kindJob, job}, streams)
+		if p.put(worker); !errors.Is(err, errGone) || attempt > cap(p.slots) {
+			return result, err
+		}
+	}
+}
+
+func (p *Pool) take(key string) (*process, error) {
+	p.mutex.Lock()
+	if len(p.idle) == 0 {
+		closed := p.closed
+		p.mutex.Unlock()
+		if closed {
+			return nil, errors.New("the pool of workers is closed")
+		}
+		return startProcess()
+	}
+	defer p.mutex.Unlock()
+	// With no match, the one that has waited longest has the least to lose.
+	chosen := max(0, slices.IndexFunc(p.idle, func(worker *process) bool { return worker.key == key }))
+	worker := p.idle[chosen]
+	p.idle = slices.Delete(p.idle, chosen, chosen+1)
+	return worker, nil
+}
+
+func (p *Pool) put(worker *process) {
+	if worker.dead {
+		return
+	}
+	p.mutex.Lock()
+	closed := p.closed
+	if !closed {
+		p.idle = append(p.idle, worker)
+		if p.reaper == nil && len(p.idle) > 1 {
+			p.reaper = time.AfterFunc(idleTime, p.reap)
+		}
+	}
+	p.mutex.Unlock()
+	if closed {
+		worker.stop()
+	}
+}
+
+// reap stops the older half of the idle workers, so that a burst leaves no crowd behind.
+func (p *Pool) reap() {
+	p.mutex.Lock()
+	spare := slices.Clone(p.idle[:len(p.idle)/2])
+	p.idle, p.reaper = slices.Delete(p.idle, 0, len(spare)), nil
+	if len(p.idle) > 1 {
+		p.reaper = time.AfterFunc(idleTime, p.reap)
+	}
+	p.mutex.Unlock()
+	for _, worker := range spare {
+		worker.stop()
+	}
+}
+
+// remove takes the idle workers that match out of the pool.
+func (p *Pool) remove(match func(*process) bool) (removed []*process) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.idle = slices.DeleteFunc(p.idle, func(worker *process) bool {
+		if match(worker) {
+			removed = append(removed, worker)
+		}
+		return match(worker)
+	})
+	return removed
+}
+
+// Forget has the idle workers let go of what they keep for a key.
+func (p *Pool) Forget(key string) {
+	for _, worker := range p.remove(func(worker *process) bool { return worker.key == key }) {
+		ctx, cancel := context.WithTimeout(context.Background(), grace)
+		_, _ = worker.exchange(ctx, message{kind: kindForget}, Streams{}) // one that dies lets go too
+		cancel()
+		worker.key = ""
+		p.put(worker)
+	}
+}
+
+// Close stops the idle workers, and the others as their jobs end.
+func (p *Pool) Close() {
+	p.mutex.Lock()
+	p.closed = true
+	p.mutex.Unlock()
+	for _, worker := range p.remove(func(*process) bool { return true }) {
+		worker.stop()
+	}
+}

@@ -1,0 +1,164 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/computerfs/computerfs/internal/capture"
+)
+
+// grace is how long a job that was told to stop has to save its work, before it is killed.
+const grace = 5 * time.Second
+
+// DiedError says that a worker ended in the middle of a job.
+type DiedError struct {
+	// OutOfMemory is false if the cause is not known.
+	OutOfMemory bool
+	detail      string
+}
+
+func (e *DiedError) Error() string { return "the worker process died: " + e.detail }
+
+// process is a worker as the pool sees it.
+type process struct {
+	command *exec.Cmd
+	link    *link
+	input   io.Closer
+	stderr  *capture.Buffer
+	// key names what the worker has kept from its last job.
+	key  string
+	dead bool
+}
+
+func startProcess() (*process, error) {
+	program := "/proc/self/exe" // it outlives an upgrade of the file
+	if runtime.GOOS != "linux" {
+		var err error
+		if program, err = os.Executable(); err != nil {
+			return nil, err
+		}
+	}
+	p := &process{command: exec.Command(program), stderr: capture.New(4096)}
+	p.command.Args, p.command.Dir, p.command.Stderr = []string{processName}, "/", p.stderr
+	// A terminal's Ctrl-C is for the pool's owner to act on.
+	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	input, inputErr := p.command.StdinPipe()
+	output, outputErr := p.command.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	if err := p.command.Start(); err != nil {
+		return nil, fmt.Errorf("cannot start a worker process: %w", err)
+	}
+	p.link, p.input = newLink(output, input), input
+	return p, nil
+}
+
+// errGone says that an idle worker had died, so the job never reached it.
+var errGone = errors.New("the worker process has gone")
+
+// exchange sends a request, and relays the streams until it is answered.
+func (p *process) exchange(ctx context.Context, request message, streams Streams) ([]byte, error) {
+	if p.link.send(request.kind, request.data) != nil {
+		p.stop()
+		return nil, errGone
+	}
+	job := &relay{process: p, streams: streams}
+	defer job.end()
+	defer context.AfterFunc(ctx, job.cancel)()
+	for {
+		received, err := p.link.receive()
+		if err != nil {
+			return nil, p.died()
+		}
+		switch received.kind {
+		case kindDone:
+			return received.data, job.failure
+		case kindRead:
+			go job.feed()
+		case kindStdout:
+			job.write(streams.Stdout, received.data)
+		default:
+			job.write(streams.Stderr, received.data)
+		}
+	}
+}
+
+// relay is the pool's side of one job.
+type relay struct {
+	process *process
+	streams Streams
+	failure error // of an output stream
+	ended   atomic.Bool
+
+	mutex sync.Mutex // keeps the job's late messages from the next job
+}
+
+func (r *relay) write(stream io.Writer, data []byte) {
+	if r.failure == nil {
+		if _, r.failure = stream.Write(data); r.failure != nil {
+			r.cancel()
+		}
+	}
+}
+
+func (r *relay) feed() {
+	var chunk []byte
+	if r.streams.Stdin != nil {
+		chunk = make([]byte, maxChunk)
+		count, _ := io.ReadAtLeast(r.streams.Stdin, chunk, 1) // an error ends the input
+		chunk = chunk[:count]
+	}
+	r.send(kindInput, chunk)
+}
+
+func (r *relay) send(kind kind, data []byte) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !r.ended.Load() {
+		_ = r.process.link.send(kind, data) // a dead worker shows in the next receive
+	}
+}
+
+func (r *relay) cancel() {
+	time.AfterFunc(grace, func() {
+		if !r.ended.Load() {
+			_ = r.process.command.Process.Kill()
+		}
+	})
+	r.send(kindCancel, nil)
+}
+
+func (r *relay) end() {
+	r.ended.Store(true)
+	r.send(kindCancel, nil) // sends nothing, and waits for a send that is under way
+}
+
+func (p *process) died() error {
+	p.stop()
+	report := p.stderr.String()
+	line, _, _ := strings.Cut(strings.TrimSpace(report), "\n")
+	return &DiedError{
+		OutOfMemory: strings.Contains(report, "out of memory") || strings.Contains(report, "stack overflow"),
+		detail:      strings.TrimSpace(p.command.ProcessState.String() + " " + line),
+	}
+}
+
+// stop ends the worker, which closes what it has open.
+func (p *process) stop() {
+	p.dead = true
+	_ = p.input.Close()
+	killer := time.AfterFunc(grace, func() { _ = p.command.Process.Kill() })
+	defer killer.Stop()
+	_ = p.command.Wait() // how it ended is in ProcessState
+}

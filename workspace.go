@@ -1,0 +1,114 @@
+// Package computerfs gives an agent a durable workspace: files in one SQLite file, an embedded
+// bash with GNU-style commands and git, and an undo for every command.
+//
+//	workspace, err := computerfs.Open("agent.db", nil)
+//	if err != nil {
+//		return err
+//	}
+//	defer workspace.Close()
+//	result, err := workspace.Exec(ctx, computerfs.Request{Script: "echo hi > a; wc -c a"})
+//
+// A script reaches nothing but its workspace, unless [Options] grant more.
+package computerfs
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/network"
+	"github.com/computerfs/computerfs/shellbackend"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// Options say how to open a workspace. The zero value, like nil, gives the defaults.
+type Options struct {
+	// MustExist makes a missing file an error. Otherwise Open creates it.
+	MustExist bool
+	// Quota, unless it is 0, becomes the stored cap on the workspace's bytes.
+	Quota int64
+	// GitIdentity is who commits when neither the environment nor the repository says.
+	// It goes before the one stored by [Workspace.SetGitIdentity].
+	GitIdentity Identity
+
+	// Commands are added to the embedded shell's, and replace those of the same name.
+	Commands []command.Command
+	// AllowHosts lists what the embedded shell's curl and git may reach: a name, *.name or an
+	// address, each with an optional :port.
+	AllowHosts []string
+	Limits     Limits
+	// Workers, if set, runs the embedded shell's scripts in other processes, so that a runaway
+	// cannot take this one down. Commands cannot be used with it, and Observer sees no file
+	// operation of those scripts.
+	Workers *Pool
+
+	// Backends are further ways to run a script, by the name that a [Request] gives.
+	Backends map[string]Backend
+
+	Observer Observer
+	// Warn is told of what is amiss but is no error, such as a mount that does not answer.
+	Warn func(message string)
+}
+
+// Limits bound each script of the embedded shell. A zero field takes the default.
+type Limits = shellbackend.Limits
+
+// Workspace is an open workspace file. It is safe for concurrent use, and any number of processes
+// may have the file open. Its Store has the log, undo, snapshots, forks and upkeep.
+type Workspace struct {
+	*sqlfs.Store
+	options  Options
+	network  command.Network
+	backends map[string]Backend
+}
+
+// Open opens the workspace in the file at path.
+func Open(path string, options *Options) (*Workspace, error) {
+	w := &Workspace{}
+	if options != nil {
+		w.options = *options
+	}
+	if err := w.configure(); err != nil {
+		return nil, err
+	}
+	store, err := sqlfs.Open(path, sqlfs.Options{Create: !w.options.MustExist, Warn: w.options.Warn})
+	if err != nil {
+		return nil, err
+	}
+	w.Store = store
+	if w.options.Quota != 0 {
+		if err := store.SetQuota(w.options.Quota); err != nil {
+			return nil, errors.Join(err, store.Close())
+		}
+	}
+	return w, nil
+}
+
+func (w *Workspace) configure() error {
+	if w.options.Workers != nil && len(w.options.Commands) > 0 {
+		return errors.New("computerfs: Commands run in this process, so they cannot be used with Workers")
+	}
+	if len(w.options.AllowHosts) > 0 {
+		grant, err := network.Allow(w.options.AllowHosts...)
+		if err != nil {
+			return err
+		}
+		w.network = grant
+	}
+	w.backends = map[string]Backend{ShellBackend: BackendFunc(w.runShell)}
+	maps.Copy(w.backends, w.options.Backends)
+	return nil
+}
+
+// FS returns the files, for reads and writes outside the shell. Relative paths start at
+// /workspace. These writes are not in the log; see [Workspace.Change].
+func (w *Workspace) FS() *sqlfs.FS { return w.observed(context.Background(), w.Store.FS()) }
+
+// Close closes the workspace. When the last process has closed it, it is one file.
+func (w *Workspace) Close() error {
+	if w.options.Workers != nil {
+		w.options.Workers.forget(w.Path())
+	}
+	return w.Store.Close()
+}
