@@ -9,7 +9,10 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/setup"
+	"github.com/computerfs/computerfs/gitops/internal/stage"
 )
 
 const (
@@ -22,6 +25,9 @@ const (
 // subcommands returns the table of all that git can do. Each package adds its list.
 func subcommands() []repo.Subcommand {
 	return slices.Concat(
+		setup.Subcommands,
+		stage.Subcommands,
+		plumbing.Subcommands,
 		[]repo.Subcommand{
 			{Name: "help", Usage: "[COMMAND]", Summary: "List the commands, or describe one.", Run: help},
 			{Name: "version", Summary: "Print the version of git that this one follows.", Run: printVersion},

@@ -241,3 +241,12 @@ func (e *Entry) Equal(other *Entry) bool {
 	same.Verified = e.Verified
 	return *e == same
 }
+
+// Paths returns each tracked path once.
+func (x *Index) Paths() []string {
+	paths := make([]string, len(x.Entries))
+	for i, entry := range x.Entries {
+		paths[i] = entry.Path
+	}
+	return slices.Compact(paths)
+}

@@ -132,3 +132,12 @@ func SafePath(path string) bool {
 	}
 	return true
 }
+
+// Names returns the names of entries.
+func Names(entries []Entry) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return names
+}

@@ -267,3 +267,11 @@ func sharedDigits(a, b object.ID) int {
 	}
 	return object.HexSize
 }
+
+// All returns the name of every object, in order.
+func (s *Store) All() (ids []object.ID) {
+	for first := range 256 {
+		ids = append(ids, s.WithPrefix(object.ID{byte(first)}.String()[:2])...)
+	}
+	return ids
+}

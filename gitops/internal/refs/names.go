@@ -72,3 +72,8 @@ func Map(from, to, name string) (string, bool) {
 	middle, hasSuffix := strings.CutSuffix(rest, suffix)
 	return strings.Replace(to, "*", middle, 1), hasPrefix && hasSuffix
 }
+
+// ValidBranch reports whether a branch may have this short name.
+func ValidBranch(name string) bool {
+	return ValidName(Heads+name) && name != Head && !strings.HasPrefix(name, "-")
+}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -79,4 +80,45 @@ func (s *Session) Quote(name string) string {
 		}
 	}
 	return string(append(quoted, '"'))
+}
+
+// PrintPath ends a line of output with a path: quoted and with a newline, or for -z raw with a NUL.
+func (s *Session) PrintPath(name string, nul bool) {
+	if nul {
+		s.Stdout.Text(name)
+		s.Stdout.Byte(0)
+	} else {
+		s.Stdout.Line(s.Quote(name))
+	}
+}
+
+// PathspecFile is the options that read pathspecs from a file.
+type PathspecFile struct {
+	name string
+	nul  bool
+}
+
+// Options returns the given options, and those of p.
+func (p *PathspecFile) Options(others ...command.Option) []command.Option {
+	return append(others,
+		command.Text("--pathspec-from-file=FILE", &p.name, "read the paths from FILE"),
+		command.Flag("--pathspec-file-nul", &p.nul, "those paths end in NUL"))
+}
+
+// Words returns the file's pathspecs if one was named, and otherwise those of the command line.
+func (p *PathspecFile) Words(s *Session, given []string) []string {
+	if p.name == "" {
+		return given
+	} else if len(given) > 0 {
+		fatal.Stopf("'--pathspec-from-file' and pathspec arguments cannot be used together")
+	}
+	return s.Records(p.name, p.nul)
+}
+
+// RequireKnown says which patterns match none of the paths, and then returns status 1.
+func (s *Session) RequireKnown(spec pathspec.Set, paths ...[]string) (err error) {
+	for _, pattern := range spec.Unmatched(paths...) {
+		err = s.Failf("pathspec '%s' did not match any file(s) known to git", pattern.Original)
+	}
+	return err
 }

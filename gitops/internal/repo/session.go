@@ -182,3 +182,30 @@ func (s *Session) ReadInput(name string) ([]byte, error) {
 	defer input.Close()
 	return io.ReadAll(input)
 }
+
+// Capture is Git for a command whose output is wanted. Its failure ends this command too.
+func (s *Session) Capture(args ...string) string {
+	var output strings.Builder
+	child := s.Child(args...)
+	child.Stdout = s.NewOutput(&output)
+	if status := s.Dispatch(child); status != 0 {
+		fatal.Check(command.Exit(status))
+	}
+	child.Stdout.Flush()
+	return output.String()
+}
+
+// Records returns the lines of a file operand, or its NUL-ended records.
+func (s *Session) Records(name string, nul bool) (records []string) {
+	input := fatal.Must(s.Open(name))
+	defer input.Close()
+	lines := command.NewLines(input, '\n')
+	if nul {
+		lines = command.NewLines(input, 0)
+	}
+	for lines.Next() {
+		records = append(records, string(lines.Bytes()))
+	}
+	fatal.Check(lines.Err())
+	return records
+}

@@ -140,3 +140,31 @@ func Divergence(r *repo.Repo, ours, theirs object.ID) (ahead, behind int) {
 	}
 	return ahead, behind
 }
+
+// SharedBases returns the best ancestors that all the commits have.
+func SharedBases(r *repo.Repo, commits []object.ID) (bases []object.ID) {
+	for i, commit := range commits {
+		next := []object.ID{commit}
+		if i > 0 {
+			next = nil
+			for _, base := range bases {
+				next = append(next, MergeBases(r, commit, base)...)
+			}
+		}
+		bases = Independent(r, next)
+	}
+	return bases
+}
+
+// ForkPoint returns the past value of a reference, by its reflog, on which a commit was built.
+func ForkPoint(r *repo.Repo, ref string, commit object.ID) (object.ID, bool) {
+	past := []object.ID{r.Refs.ID(ref)}
+	for _, entry := range r.Refs.Log(ref) {
+		past = append(past, entry.Old, entry.New)
+	}
+	past = slices.DeleteFunc(past, func(id object.ID) bool { return !r.Objects.Has(id) })
+	if bases := MergeBases(r, commit, past...); len(bases) == 1 && slices.Contains(past, bases[0]) {
+		return bases[0], true
+	}
+	return object.ID{}, false
+}

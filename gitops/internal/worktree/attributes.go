@@ -29,6 +29,7 @@ type attributeCache struct {
 	byDir     map[string][]attributeRule
 	strongest []attributeRule
 	macros    map[string][]string
+	mentioned []string
 	autocrlf  string
 	// stagedFirst is set during a checkout, when the index has the files that are to come.
 	stagedFirst bool
@@ -51,6 +52,17 @@ func (t *Tree) Attributes(path string) (values map[string]string) {
 		}
 	}
 	return values
+}
+
+// AttributeNames returns the names among values in git's order, which is that of their first mention.
+func (t *Tree) AttributeNames(values map[string]string) (names []string) {
+	for _, word := range t.attributes.mentioned {
+		name, _, _ := strings.Cut(strings.TrimLeft(word, "-!"), "=")
+		if values[name] != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (c *attributeCache) assign(values map[string]string, words []string) {
@@ -84,6 +96,7 @@ func (t *Tree) attributeRules(dir string) []attributeRule {
 	} else {
 		cache.byDir, cache.autocrlf = map[string][]attributeRule{}, t.Config().Word("core.autocrlf")
 		cache.macros = map[string][]string{"binary": {"-diff", "-merge", "-text"}}
+		cache.mentioned = []string{"binary", "diff", "merge", "text"}
 		user, _ := lockfile.Read(t.FS, cmp.Or(t.ExpandHome(t.Config().Get("core.attributesFile")), t.UserFile("attributes")))
 		local, _ := lockfile.Read(t.FS, t.CommonDir+"/info/attributes")
 		rules, cache.strongest = cache.parse(user, ""), cache.parse(local, "")
@@ -117,6 +130,7 @@ func (c *attributeCache) parse(text []byte, prefix string) (rules []attributeRul
 			pattern, _ := strconv.Unquote(quoted)
 			words = append([]string{pattern}, strings.Fields(line[len(quoted):])...)
 		}
+		c.mentioned = append(c.mentioned, words[1:]...)
 		if macro, ok := strings.CutPrefix(words[0], "[attr]"); ok {
 			c.macros[macro] = words[1:]
 			continue

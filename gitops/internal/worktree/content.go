@@ -3,11 +3,13 @@ package worktree
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -28,7 +30,8 @@ type source struct {
 func (t *Tree) source(path string) source {
 	s := source{path: path}
 	s.attr, _ = t.Lstat(path)
-	if entry := cmp.Or(t.Staged.Find(path), t.Staged.FindStage(path, index.Ours)); entry != nil {
+	if entry := cmp.Or(t.Staged.Find(path), t.Staged.FindStage(path, index.Ours)); entry != nil &&
+		(!t.Renormalize || s.attr.Mode.IsDir()) {
 		s.staged = entry.ID
 	}
 	if s.attr.Mode.IsRegular() {
@@ -129,4 +132,48 @@ func (t *Tree) refuseFilters(path string) {
 	if encoding := t.Attribute(path, "working-tree-encoding"); encoding != "" && encoding != Unset {
 		fatal.Stopf("%s: working-tree-encoding is not supported, so the file cannot be staged", path)
 	}
+}
+
+// Outdated returns the tracked paths that match spec and whose files differ from the index or are in
+// conflict, in order.
+func (t *Tree) Outdated(spec pathspec.Set) (paths []string) {
+	for _, change := range t.Changes(spec) {
+		paths = append(paths, change.Entry.Path)
+	}
+	paths = append(paths, slices.DeleteFunc(t.Staged.Unmerged(), func(path string) bool { return !spec.Match(path) })...)
+	slices.Sort(paths)
+	return paths
+}
+
+// Stage makes Staged hold the working file at each path, or nothing where there is none.
+func (t *Tree) Stage(paths []string) {
+	var present, gone []string
+	for _, path := range paths {
+		if t.Mode(path) == 0 {
+			gone = append(gone, path)
+		} else {
+			present = append(present, path)
+		}
+	}
+	entries := t.Store(present)
+	t.Staged.Remove(gone...)
+	t.Staged.Add(entries...)
+}
+
+// Scratch returns a view of the same files with an index that may be changed, and is never saved.
+func (t *Tree) Scratch(staged *index.Index) *Tree {
+	scratch := *t
+	scratch.Staged, scratch.attributes = staged, attributeCache{}
+	return &scratch
+}
+
+// Placeholders returns the entries that record an intent to add these files.
+func (t *Tree) Placeholders(paths []string) (entries []*index.Entry) {
+	for _, path := range paths {
+		entries = append(entries, &index.Entry{
+			Path: path, Mode: cmp.Or(t.Mode(path), object.ModeFile), ID: t.Objects.Write(object.TypeBlob, nil),
+			IntentToAdd: true,
+		})
+	}
+	return entries
 }

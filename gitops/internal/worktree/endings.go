@@ -3,8 +3,10 @@ package worktree
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
 )
 
 var lf, crlf = []byte("\n"), []byte("\r\n")
@@ -93,4 +95,42 @@ func (t *Tree) warnOfEndings(s source) {
 	default:
 		t.Notef("warning: in the working copy of '%s', %s the next time Git touches it", s.path, s.warning)
 	}
+}
+
+// DescribeEndings returns the columns that ls-files --eol prints before a path.
+func (t *Tree) DescribeEndings(entry *index.Entry) string {
+	var staged, working, rule string
+	if entry.Mode.IsFile() {
+		staged = nameEndings(t.Objects.Blob(entry.ID))
+	}
+	if data, ok := t.readRules(entry.Path); ok {
+		working = nameEndings(data)
+	}
+	switch text, eol := t.Attribute(entry.Path, "text"), t.Attribute(entry.Path, "eol"); {
+	case text == Unset:
+		rule = "-text"
+	case text == "auto" && eol != "":
+		rule = "text=auto eol=" + eol
+	case text == "auto":
+		rule = "text=auto"
+	case eol != "":
+		rule = "text eol=" + eol
+	case text == Set:
+		rule = "text"
+	}
+	return fmt.Sprintf("i/%-5s w/%-5s attr/%-17s\t", staged, working, rule)
+}
+
+func nameEndings(data []byte) string {
+	switch pairs, all := bytes.Count(data, crlf), bytes.Count(data, lf); {
+	case looksBinary(data):
+		return "-text"
+	case all == 0:
+		return "none"
+	case pairs == 0:
+		return "lf"
+	case pairs == all:
+		return "crlf"
+	}
+	return "mixed"
 }

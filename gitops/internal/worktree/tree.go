@@ -24,6 +24,8 @@ type Tree struct {
 	*repo.Repo
 	// Staged is the index that the files are compared with.
 	Staged *index.Index
+	// Renormalize converts even the files that were committed with CRLF.
+	Renormalize bool
 
 	listings   map[string][]sqlfs.Entry
 	ignores    map[string]*ignore.Stack

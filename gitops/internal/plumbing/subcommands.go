@@ -1,0 +1,70 @@
+// Package plumbing holds the low-level subcommands for objects, references and names.
+package plumbing
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+)
+
+// Subcommands is this package's part of git's table.
+var Subcommands = []repo.Subcommand{
+	{Name: "rev-parse", Usage: "[OPTION]... [REVISION]...", Summary: "Resolve names and find the repository.", Run: revParse},
+	{Name: "cat-file", Usage: "(-p | -t | -s | -e | TYPE) OBJECT", Summary: "Print an object.", Run: catFile},
+	{Name: "hash-object", Usage: "[OPTION]... [FILE]...", Summary: "Name or store a file's object.", Run: hashObject},
+	{Name: "ls-tree", Usage: "[OPTION]... TREE [PATH]...", Summary: "List a tree.", Run: listTree},
+	{Name: "commit-tree", Usage: "[OPTION]... TREE", Summary: "Store a commit.", Run: commitTree},
+	{Name: "mktree", Usage: "[-z]", Summary: "Store a tree from a listing.", Run: makeTree},
+	{Name: "count-objects", Usage: "[-v] [-H]", Summary: "Count the stored objects.", Run: countObjects},
+	{Name: "merge-base", Usage: "[OPTION]... COMMIT COMMIT...", Summary: "Find common ancestors.", Run: mergeBase},
+	{Name: "show-ref", Usage: "[OPTION]... [PATTERN]...", Summary: "List references.", Run: showRef},
+	{Name: "symbolic-ref", Usage: "[OPTION]... NAME [TARGET]", Summary: "Read or set a symbolic reference.", Run: symbolicRef},
+	{Name: "update-ref", Usage: "[OPTION]... NAME NEW [OLD]", Summary: "Set or delete a reference.", Run: updateRef},
+	{Name: "check-ref-format", Usage: "[OPTION]... NAME", Summary: "Check a reference's name.", Run: checkRefFormat},
+	{Name: "var", Usage: "VARIABLE", Summary: "Print an identity or the editor.", Run: printVariable},
+}
+
+// mustResolve returns the object that a name stands for, peeled to a type unless that is zero.
+func mustResolve(r *repo.Repo, name string, kind object.Type) object.ID {
+	id, err := revision.Resolve(r, name)
+	if errors.Is(err, revision.ErrUnknown) || err == nil && id != object.EmptyTree && !r.Objects.Has(id) {
+		fatal.Stopf("Not a valid object name %s", name)
+	}
+	fatal.Check(err)
+	if kind == 0 {
+		return id
+	}
+	peeled, ok := r.Objects.Peel(id, kind)
+	if !ok {
+		fatal.Stopf("not a %s object", kind)
+	}
+	return peeled
+}
+
+func printVariable(git *repo.Session) error {
+	names := git.Parse()
+	_, _ = git.FindRepo() // for its configuration, if there is one
+	switch strings.Join(names, " ") {
+	case "GIT_AUTHOR_IDENT":
+		git.Stdout.Line(git.Author().String())
+	case "GIT_COMMITTER_IDENT":
+		git.Stdout.Line(git.Committer().String())
+	case "GIT_DEFAULT_BRANCH":
+		git.Stdout.Line(git.DefaultBranch())
+	case "GIT_PAGER":
+		git.Stdout.Line("cat")
+	case "GIT_EDITOR":
+		if git.Editor() == "" {
+			return errors.New("Terminal is dumb, but EDITOR unset")
+		}
+		git.Stdout.Line(git.Editor())
+	default:
+		return command.Usagef("unknown variable")
+	}
+	return nil
+}

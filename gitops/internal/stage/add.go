@@ -1,0 +1,170 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// AddOptions are the flags of git add.
+type AddOptions struct {
+	DryRun, Verbose, Force, TrackedOnly, KeepRemoved, IntentOnly, Renormalize, IgnoreMissing bool
+	// Chmod is "+x", "-x" or "".
+	Chmod string
+}
+
+func add(git *repo.Session) error {
+	var options AddOptions
+	var all bool
+	var file repo.PathspecFile
+	words := git.Parse(file.Options(
+		command.Flag("-A --all --no-ignore-removal", &all, "stage new, changed and removed files"),
+		command.Flag("--no-all --ignore-removal", &options.KeepRemoved, "do not stage removals"),
+		command.Flag("-u --update", &options.TrackedOnly, "stage tracked files only"),
+		command.Flag("-f --force", &options.Force, "stage ignored files too"),
+		command.Flag("-n --dry-run", &options.DryRun, "only say what would be staged"),
+		command.Flag("-v --verbose", &options.Verbose, "say what is staged"),
+		command.Flag("-N --intent-to-add", &options.IntentOnly, "track new files without their content"),
+		command.Flag("--renormalize", &options.Renormalize, "convert the line endings of tracked files again"),
+		command.Flag("--ignore-missing", &options.IgnoreMissing, "let a pathspec match nothing"),
+		command.Text("--chmod=(+|-)x", &options.Chmod, "set the staged executable bit"),
+	)...)
+	r := git.WorkRepo()
+	switch words = file.Words(git, words); {
+	case all && options.TrackedOnly:
+		return errors.New("options '-A' and '-u' cannot be used together")
+	case options.Chmod != "" && options.Chmod != "+x" && options.Chmod != "-x":
+		return fmt.Errorf("--chmod param '%s' must be either -x or +x", options.Chmod)
+	case len(words) == 0 && !all && !options.TrackedOnly && !options.Renormalize:
+		git.Notef("Nothing specified, nothing added.")
+		git.Advise("addEmptyPathspec", "Maybe you wanted to say 'git add .'?"+howToSilence("addEmptyPathspec"))
+		return nil
+	}
+	return Add(r, r.Pathspec(words), options)
+}
+
+func howToSilence(advice string) string {
+	return "\nTurn this message off by running\n\"git config advice." + advice + " false\""
+}
+
+// Add stages the files that match spec. As in git, naming an ignored one fails after the rest are staged.
+func Add(r *repo.Repo, spec pathspec.Set, options AddOptions) error {
+	var ignored []string
+	err := worktree.Edit(r, func(tx *worktree.Transaction) (err error) {
+		var untracked []string
+		if !options.TrackedOnly && !options.Renormalize {
+			untracked = tx.Others(worktree.Search{Pathspec: spec, NoStandardRules: options.Force}).Untracked
+		}
+		if ignored, err = checkNamed(tx.Tree, spec, untracked, options); err != nil {
+			return err
+		}
+		return stageAll(tx, spec, untracked, options)
+	})
+	if err != nil || len(ignored) == 0 {
+		return err
+	}
+	r.Notef("The following paths are ignored by one of your .gitignore files:\n%s", strings.Join(ignored, "\n"))
+	r.Advise("addIgnoredFile", "Use -f if you really want to add them."+howToSilence("addIgnoredFile"))
+	return command.Exit(1)
+}
+
+// checkNamed refuses a pathspec that names nothing, and returns the ignored paths that were named.
+func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, options AddOptions) ([]string, error) {
+	var ignored []string
+	for _, pattern := range spec.Unmatched(untracked, tree.Staged.Paths()) {
+		_, exists := tree.Lstat(pattern.Path)
+		for dir := index.Parent(pattern.Path); dir != ""; dir = index.Parent(dir) {
+			if mode := tree.Mode(dir); mode == object.ModeSymlink {
+				return nil, fmt.Errorf("pathspec '%s' is beyond a symbolic link", pattern.Original)
+			} else if mode == object.ModeSubmodule && tree.Staged.Has(dir) {
+				return nil, fmt.Errorf("Pathspec '%s' is in submodule '%s'", pattern.Original, dir)
+			}
+		}
+		if !exists && !options.IgnoreMissing {
+			return nil, fmt.Errorf("pathspec '%s' did not match any files", pattern.Original)
+		}
+		if top := topmostIgnored(tree, pattern.Path); top != "" && !options.Force && !options.TrackedOnly {
+			ignored = append(ignored, top)
+		}
+	}
+	slices.Sort(ignored)
+	return slices.Compact(ignored), nil
+}
+
+func topmostIgnored(tree *worktree.Tree, name string) (top string) {
+	for ; name != "" && tree.IgnoreRule(name, tree.IsDir(name)).Ignores(); name = index.Parent(name) {
+		top = name
+	}
+	return top
+}
+
+func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, options AddOptions) error {
+	paths := tx.Outdated(spec)
+	if options.Renormalize {
+		paths = slices.DeleteFunc(tx.Staged.Paths(), func(name string) bool { return !spec.Match(name) })
+		tx.Renormalize = true
+	}
+	paths = slices.DeleteFunc(paths, func(name string) bool {
+		if tx.Mode(name) == 0 {
+			return options.KeepRemoved
+		}
+		return options.IntentOnly
+	})
+	tracked := len(paths)
+	for _, name := range untracked {
+		name, isRepository := strings.CutSuffix(name, "/")
+		if isRepository && tx.Mode(name) == 0 {
+			tx.Notef("error: '%s/' does not have a commit checked out", name)
+			return errors.New("adding files failed")
+		} else if isRepository {
+			tx.Notef("warning: adding embedded git repository: %s", name)
+		}
+		paths = append(paths, name)
+	}
+	if options.DryRun || options.Verbose {
+		announce(tx.Tree, paths)
+	}
+	switch {
+	case options.DryRun:
+		return nil
+	case options.IntentOnly:
+		tx.Stage(paths[:tracked])
+		tx.Staged.Add(tx.Placeholders(paths[tracked:])...)
+	default:
+		tx.Stage(paths)
+	}
+	for _, entry := range tx.Staged.Entries {
+		if options.Chmod != "" && spec.Match(entry.Path) {
+			setExecutable(entry, options.Chmod)
+		}
+	}
+	return nil
+}
+
+func announce(tree *worktree.Tree, paths []string) {
+	for _, name := range paths {
+		if tree.Mode(name) == 0 {
+			tree.Stdout.Printf("remove '%s'\n", name)
+		} else {
+			tree.Stdout.Printf("add '%s'\n", name)
+		}
+	}
+}
+
+func setExecutable(entry *index.Entry, change string) {
+	if !entry.Mode.IsFile() {
+		fatal.Stopf("cannot chmod %s '%s'", change, entry.Path)
+	}
+	if entry.Mode = object.ModeFile; change == "+x" {
+		entry.Mode = object.ModeExecutable
+	}
+}

@@ -1,0 +1,144 @@
+package stage
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/ignore"
+)
+
+type fileLister struct {
+	*worktree.Tree
+	cached, stages, unmerged, modified, deleted, others, ignored bool
+	nul, fullName, deduplicate, tags, flags, endings             bool
+	abbrev                                                       int
+	format                                                       string
+	listed                                                       []string
+}
+
+func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMatch *bool) []command.Option {
+	return []command.Option{
+		command.Flag("-c --cached", &l.cached, "list tracked files"),
+		command.Flag("-s --stage", &l.stages, "show each entry's mode, object and stage"),
+		command.Flag("-u --unmerged", &l.unmerged, "list only entries in conflict"),
+		command.Flag("-m --modified", &l.modified, "list files that differ from the index"),
+		command.Flag("-d --deleted", &l.deleted, "list files that are gone"),
+		command.Flag("-o --others", &l.others, "list untracked files"),
+		command.Flag("-i --ignored", &l.ignored, "list only ignored files"),
+		command.Set("--exclude-standard", &search.NoStandardRules, false, "use the usual ignore files"),
+		excludeOption("-x --exclude=PATTERN", search.Rules),
+		command.Func("-X --exclude-from=FILE", func(name string) error {
+			text, err := git.ReadInput(name)
+			for _, line := range strings.Split(string(text), "\n") {
+				if line != "" && line[0] != '#' {
+					search.Rules.Add(ignore.NewRule(line, false))
+				}
+			}
+			return err
+		}, "also ignore what FILE's patterns match"),
+		command.Flag("--directory", &search.Collapse, "name an untracked directory, not its files"),
+		command.Set("--no-empty-directory", &search.EmptyDirs, false, "leave out empty directories"),
+		command.Flag("--error-unmatch", mustMatch, "fail if a pathspec matches nothing"),
+		command.Flag("--full-name", &l.fullName, "print paths from the top"),
+		command.Flag("--deduplicate", &l.deduplicate, "print each path once"),
+		command.Flag("-z", &l.nul, "end each line with NUL"),
+		command.Flag("-t", &l.tags, "start each line with a letter for its kind"),
+		command.Flag("-v", &l.flags, "as -t, in lower case for assume-unchanged"),
+		command.Flag("--eol", &l.endings, "show line endings"),
+		command.Text("--format=FORMAT", &l.format, "print %(objectmode), %(objectname), %(stage) or %(path)"),
+		repo.AbbrevOption("--abbrev[=N]", &l.abbrev),
+	}
+}
+
+func listFiles(git *repo.Session) error {
+	var mustMatch bool
+	l := fileLister{abbrev: object.HexSize}
+	search := worktree.Search{NoStandardRules: true, EmptyDirs: true, Rules: &ignore.Rules{}}
+	words := git.Parse(l.options(git, &search, &mustMatch)...)
+	l.Tree = worktree.Open(git.Repo())
+	l.stages = l.stages || l.unmerged
+	if l.ignored && !l.others && !l.cached {
+		return errors.New("ls-files -i must be used with either -o or -c")
+	}
+	l.cached = l.cached || l.stages || !l.modified && !l.deleted && !l.others
+	search.Pathspec, search.Ignored = l.PathspecHere(words), l.ignored
+	if l.others {
+		found := l.Others(search)
+		if l.ignored {
+			found.Untracked = found.Ignored
+		}
+		for _, name := range found.Untracked {
+			l.print('?', &index.Entry{Path: name})
+		}
+	}
+	for _, entry := range l.Staged.Entries {
+		if search.Pathspec.Match(entry.Path) && (!l.ignored || search.Rules.Match(entry.Path, false).Ignores() ||
+			!search.NoStandardRules && l.IgnoreRule(entry.Path, false).Ignores()) {
+			l.printTracked(entry)
+		}
+	}
+	if mustMatch && len(words) > 0 && git.RequireKnown(search.Pathspec, l.listed) != nil {
+		git.Notef("Did you forget to 'git add'?")
+		return command.Exit(1)
+	}
+	return nil
+}
+
+func (l *fileLister) printTracked(entry *index.Entry) {
+	switch {
+	case !l.cached:
+	case entry.Stage != index.Merged:
+		l.print('M', entry)
+	case l.unmerged:
+	case entry.SkipWorktree:
+		l.print('S', entry)
+	default:
+		l.print('H', entry)
+	}
+	if !l.deleted && !l.modified {
+		return
+	}
+	change, changed := l.Compare(entry)
+	if changed && l.deleted && change.Mode == 0 {
+		l.print('R', entry)
+	}
+	if changed && l.modified {
+		l.print('C', entry)
+	}
+}
+
+func (l *fileLister) print(tag byte, entry *index.Entry) {
+	if l.deduplicate && !l.stages && len(l.listed) > 0 && l.listed[len(l.listed)-1] == entry.Path {
+		return
+	}
+	name := entry.Path
+	if l.listed = append(l.listed, name); !l.fullName {
+		name = l.Relative(name)
+	}
+	if l.format != "" {
+		l.Stdout.Line(repo.FillFormat(l.format, map[string]string{
+			"objectmode": entry.Mode.String(), "objectname": l.AbbrevTo(entry.ID, l.abbrev),
+			"stage": strconv.Itoa(entry.Stage), "path": l.Quote(name),
+		}))
+		return
+	}
+	if l.flags && entry.AssumeUnchanged {
+		tag |= 'a' - 'A'
+	}
+	if l.tags || l.flags {
+		l.Stdout.Printf("%c ", tag)
+	}
+	if l.stages && entry.Mode != 0 {
+		l.Stdout.Printf("%s %s %d\t", entry.Mode, l.AbbrevTo(entry.ID, l.abbrev), entry.Stage)
+	}
+	if l.endings {
+		l.Stdout.Text(l.DescribeEndings(entry))
+	}
+	l.PrintPath(name, l.nul)
+}
