@@ -82,12 +82,12 @@ func (f *fileSystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.At
 func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
 	ino, change := f.ino(in.NodeId), f.attrChange(in)
 	// The kernel asks for nothing when all it wants is set-id bits cleared, as for chown(-1, -1).
-	if empty := change == (sqlfs.AttrChange{}); empty || in.Valid&fuse.FATTR_KILL_SUIDGID != 0 && change.Perm == nil {
+	if change == (sqlfs.AttrChange{}) || in.Valid&fuse.FATTR_KILL_SUIDGID != 0 && change.Perm == nil {
 		attr, err := f.inodes.Stat(ino)
 		if err != nil {
 			return nodeStatus(err)
 		}
-		if perm := withoutSetID(attr.Mode); empty || perm != attr.Mode.Perm() {
+		if perm := withoutSetID(attr.Mode); perm != attr.Mode.Perm() {
 			change.Perm = &perm
 		}
 	}

@@ -66,8 +66,14 @@ func (f *fileSystem) dropName(kernel *fuse.Server, at place) {
 	f.cursors.add(at.name)
 	retry(flightTime, func() bool {
 		bound := f.ledger.binding(at)
-		return f.stillBound(at, bound) || kernel.EntryNotify(at.dir, at.name) != fuse.ENOENT ||
-			f.ledger.now()-bound.told > flightTime
+		if f.stillBound(at, bound) {
+			return true
+		}
+		if kernel.EntryNotify(at.dir, at.name) == fuse.ENOENT {
+			return f.ledger.now()-bound.told > flightTime || f.ledger.find(at.dir) == nil
+		}
+		f.ledger.unbind(at, bound)
+		return true
 	})
 }
 
@@ -80,7 +86,11 @@ func (f *fileSystem) stillBound(at place, bound binding) bool {
 		return true // it soon expires, and asking the bucket could take long
 	}
 	attr, err := f.inodes.Lookup(f.ino(at.dir), at.name)
-	return err == nil && f.node(attr.Ino) == bound.node && attr.Generation == bound.generation
+	if err != nil || f.node(attr.Ino) != bound.node || attr.Generation != bound.generation {
+		return false
+	}
+	// The kernel may not have the right answer yet, and a file loses nothing by being dropped.
+	return attr.Mode.IsDir() || f.ledger.now()-bound.told > flightTime
 }
 
 func (f *fileSystem) dropNode(kernel *fuse.Server, id nodeID) {

@@ -91,11 +91,14 @@ func (l *ledger) record(at place, id nodeID, attr *sqlfs.Attr, round uint64) boo
 		known.parent, known.told = at.dir, now
 		known.keep(attr)
 	}
+	if l.round.Load() != round {
+		return false
+	}
 	l.names[at] = binding{node: id, generation: attr.Generation, told: now}
 	if len(l.names) > l.sweepAt {
 		l.sweep(now)
 	}
-	return l.round.Load() == round
+	return true
 }
 
 func (n *node) keep(attr *sqlfs.Attr) {
@@ -130,6 +133,15 @@ func (l *ledger) remove(at place) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	delete(l.names, at)
+}
+
+// unbind notes that the kernel has dropped a name, unless it has been told of it again since.
+func (l *ledger) unbind(at place, dropped binding) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.names[at] == dropped {
+		delete(l.names, at)
+	}
 }
 
 // move follows a rename, after which the kernel trusts the new name as it did the old.
