@@ -236,3 +236,11 @@ func IsRecent(t, now time.Time) bool {
 	const halfYear = 31556952 / 2 * time.Second
 	return !t.After(now) && now.Sub(t) < halfYear
 }
+
+// ListingFormat returns the format in which ls -l shows t.
+func ListingFormat(t time.Time) string {
+	if IsRecent(t, time.Now()) {
+		return "%b %e %H:%M"
+	}
+	return "%b %e  %Y"
+}

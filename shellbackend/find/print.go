@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
@@ -39,14 +38,10 @@ func (f *finder) printer(action string, out *command.Output) predicate {
 }
 
 func (f *finder) printLong(out *command.Output, file *command.Node) {
-	format := "%b %e  %Y"
-	if datetime.IsRecent(file.Mtime, time.Now()) {
-		format = "%b %e %H:%M"
-	}
 	escape := strings.NewReplacer(`\`, `\\`, " ", `\ `, "\n", `\n`, "\t", `\t`, "\r", `\r`, `"`, `\"`).Replace
 	out.Printf("%9d %6d %s %3d %-8s %-8s %8d %s %s", file.Ino, (file.Blocks+1)/2, filemode.String(file.Mode),
 		file.Links, accounts.Users.Label(file.UID), accounts.Groups.Label(file.GID), file.Size,
-		datetime.Format(format, file.Mtime.In(f.now.Location())), escape(file.Path))
+		datetime.Format(datetime.ListingFormat(file.Mtime), file.Mtime.In(f.now.Location())), escape(file.Path))
 	if file.Mode.IsSymlink() {
 		out.Text(" -> " + escape(f.linkText(file)))
 	}

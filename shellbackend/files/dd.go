@@ -1,0 +1,332 @@
+package files
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+var ddCommand = command.Command{
+	Name: "dd", Usage: "[OPERAND]...", Run: dd,
+	Summary: `Copy blocks of bytes.
+
+  if=FILE of=FILE          read and write these, not the standard streams
+  bs=N ibs=N obs=N         the size of a block (512 unless given)
+  count=N skip=N seek=N    copy N blocks; pass over N of the input; of the output. N that ends in B is bytes
+  conv=LIST                notrunc excl nocreat sync fsync fdatasync sparse noerror ucase lcase swab
+  iflag=LIST oflag=LIST    fullblock count_bytes skip_bytes seek_bytes append
+  status=LEVEL             none, noxfer or progress`,
+}
+
+// maxBlock bounds a block, which is held in memory.
+const maxBlock = 1 << 30
+
+// blockCopier does the work of dd.
+type blockCopier struct {
+	env                   *command.Env
+	input, output, status string
+	// sameBlocks says that bs was given, so that each block is written as it was read.
+	sameBlocks        bool
+	inSize, outSize   int64
+	count, skip, seek int64
+	// flags holds the words of conv, iflag and oflag.
+	flags map[string]bool
+
+	read, written records
+	bytes         int64
+}
+
+type records struct{ whole, partial int64 }
+
+func (r *records) add(length, blockSize int64) {
+	r.whole, r.partial = r.whole+length/blockSize, r.partial+min(length%blockSize, 1)
+}
+
+func dd(env *command.Env) error {
+	c := blockCopier{env: env, inSize: 512, outSize: 512, count: -1, flags: map[string]bool{}}
+	operands, err := env.Parse()
+	for i := 0; err == nil && i < len(operands); i++ {
+		err = c.readOperand(operands[i])
+	}
+	if err != nil {
+		return err
+	}
+	input := env.Stdin
+	if c.input != "" {
+		if input, err = env.Open(c.input); err != nil {
+			return failed("failed to open", c.input, err)
+		}
+		defer input.Close()
+	}
+	output, err := c.openOutput()
+	if err != nil {
+		return failed("failed to open", c.output, err)
+	}
+	if c.output != "" {
+		defer command.FileOf(output).Close()
+	}
+	started := time.Now()
+	err = c.transfer(input, output)
+	if errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	report(env, err)
+	c.printStatistics(time.Since(started).Seconds())
+	return nil
+}
+
+func (c *blockCopier) readOperand(operand string) (err error) {
+	key, value, found := strings.Cut(operand, "=")
+	if !found {
+		key = ""
+	}
+	switch key {
+	case "if":
+		c.input = value
+	case "of":
+		c.output = value
+	case "bs":
+		c.inSize, err = c.blockSize(value)
+		c.outSize, c.sameBlocks = c.inSize, true
+	case "ibs":
+		c.inSize, err = c.blockSize(value)
+	case "obs":
+		c.outSize, err = c.blockSize(value)
+	case "count":
+		c.count, err = c.amount(value, "count_bytes")
+	case "skip", "iseek":
+		c.skip, err = c.amount(value, "skip_bytes")
+	case "seek", "oseek":
+		c.seek, err = c.amount(value, "seek_bytes")
+	case "conv":
+		err = c.setFlags(value, "conversion", "notrunc excl nocreat sync fsync fdatasync sparse noerror ucase lcase swab")
+	case "iflag":
+		err = c.setFlags(value, "input flag", "fullblock count_bytes skip_bytes direct nocache noatime binary")
+	case "oflag":
+		// Here sync is a way to write, and no padding.
+		value = strings.NewReplacer("dsync", "fsync", "sync", "fsync").Replace(value)
+		err = c.setFlags(value, "output flag", "append seek_bytes fsync direct nocache noatime binary")
+	case "status":
+		c.status, err = value, c.setFlags(value, "status level", "none noxfer progress")
+	default:
+		err = command.Usagef("unrecognized operand %s", c.env.Cite(operand))
+	}
+	return err
+}
+
+func (c *blockCopier) setFlags(list, what, known string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		if !slices.Contains(strings.Fields(known), word) {
+			return command.Usagef("invalid %s: %s", what, c.env.Cite(word))
+		}
+		c.flags[word] = true
+	}
+	return nil
+}
+
+// amount reads a product such as 2x4K. One that ends in B sets the flag that makes it count bytes.
+func (c *blockCopier) amount(text, bytesFlag string) (int64, error) {
+	product := int64(1)
+	for factor := range strings.SplitSeq(text, "x") {
+		if digits, ok := strings.CutSuffix(factor, "w"); ok {
+			factor, product = digits, saturated(product, 2)
+		}
+		number, err := units.Parse(strings.TrimSuffix(factor, "c"))
+		if errors.Is(err, units.ErrSyntax) && strings.HasSuffix(factor, "B") {
+			number, err = strconv.ParseInt(factor[:len(factor)-1], 10, 64)
+		}
+		if err != nil || number < 0 {
+			return 0, command.Errorf("invalid number: %s", c.env.Cite(text))
+		}
+		product = saturated(product, number)
+	}
+	c.flags[bytesFlag] = c.flags[bytesFlag] || strings.HasSuffix(text, "B")
+	return product, nil
+}
+
+func saturated(a, b int64) int64 {
+	if b > 0 && a > math.MaxInt64/b {
+		return math.MaxInt64
+	}
+	return a * b
+}
+
+func (c *blockCopier) blockSize(text string) (int64, error) {
+	size, err := c.amount(text, "")
+	if err == nil && size == 0 {
+		err = command.Errorf("invalid number: %s", c.env.Cite(text))
+	}
+	return size, err
+}
+
+func (c *blockCopier) inBytes(amount, blockSize int64, bytesFlag string) int64 {
+	if c.flags[bytesFlag] {
+		return amount
+	}
+	return saturated(amount, blockSize)
+}
+
+func (c *blockCopier) openOutput() (io.Writer, error) {
+	if c.count != 0 && max(c.inSize, c.outSize) > maxBlock {
+		return nil, command.Errorf("the limit on a block is %s", units.Human(maxBlock))
+	}
+	if c.output == "" {
+		return c.env.Stdout.Direct(), nil
+	}
+	flag := syscall.O_WRONLY
+	for bit, wanted := range map[int]bool{
+		syscall.O_CREAT: !c.flags["nocreat"], syscall.O_EXCL: c.flags["excl"], syscall.O_APPEND: c.flags["append"],
+		syscall.O_TRUNC: !c.flags["notrunc"] && c.seek == 0,
+	} {
+		if wanted {
+			flag |= bit
+		}
+	}
+	return c.env.FS.OpenFile(c.output, flag, 0o666)
+}
+
+func (c *blockCopier) transfer(input *command.Input, output io.Writer) error {
+	if err := cmp.Or(c.skipInput(input), c.seekOutput(command.FileOf(output))); err != nil || c.count == 0 {
+		return err
+	}
+	// A stored file takes few large writes faster than many small ones.
+	flush := func() error { return nil }
+	if file := command.FileOf(output); file != nil && !file.IsSpecial() && input.File != nil {
+		buffer := bufio.NewWriterSize(output, transferSize)
+		output, flush = buffer, buffer.Flush
+	}
+	err := cmp.Or(c.copyBlocks(input, output), c.writeError(flush()))
+	if !c.sameBlocks {
+		c.written.add(c.bytes, c.outSize)
+	}
+	if err == nil && (c.flags["fsync"] || c.flags["fdatasync"]) {
+		err = c.env.FS.Sync()
+	}
+	return err
+}
+
+func (c *blockCopier) writeError(err error) error {
+	return failed("error writing", cmp.Or(c.output, "standard output"), err)
+}
+
+func (c *blockCopier) skipInput(input *command.Input) (err error) {
+	offset := c.inBytes(c.skip, c.inSize, "skip_bytes")
+	short := false
+	if offset > 0 && input.File != nil && !input.File.IsSpecial() {
+		attr, statErr := input.File.Stat()
+		offset, err = input.File.Seek(offset, io.SeekCurrent)
+		short, err = offset > attr.Size, cmp.Or(err, statErr)
+	} else if _, err = io.CopyN(io.Discard, input, offset); errors.Is(err, io.EOF) {
+		short, err = true, nil
+	}
+	if short && c.status != "none" {
+		c.env.Warnf("%s: cannot skip to specified offset", command.QuoteIfNeeded(cmp.Or(c.input, "standard input")))
+	}
+	return err
+}
+
+func (c *blockCopier) seekOutput(file *sqlfs.File) error {
+	offset := c.inBytes(c.seek, c.outSize, "seek_bytes")
+	switch {
+	case offset == 0 || file != nil && file.IsSpecial():
+		return nil
+	case file == nil:
+		return command.Errorf("'standard output': cannot seek: %w", syscall.ESPIPE)
+	case c.output != "" && !c.flags["notrunc"]:
+		if err := file.Truncate(offset); err != nil {
+			return failed("failed to truncate to "+strconv.FormatInt(offset, 10)+" bytes in output file", c.output, err)
+		}
+	}
+	_, err := file.Seek(offset, io.SeekCurrent)
+	return err
+}
+
+func (c *blockCopier) copyBlocks(input *command.Input, output io.Writer) error {
+	left := int64(math.MaxInt64)
+	if c.count >= 0 {
+		left = c.inBytes(c.count, c.inSize, "count_bytes")
+	}
+	buffer, least, pads := make([]byte, c.inSize), int64(1), c.flags["sync"]
+	if c.flags["fullblock"] {
+		least = c.inSize
+	}
+	for ; left > 0; left -= c.inSize {
+		length, err := io.ReadAtLeast(input, buffer[:min(left, c.inSize)], int(min(left, least)))
+		if length == 0 {
+			return failed("error reading", cmp.Or(c.input, "standard input"), ignoreEOF(err))
+		}
+		if c.read.add(int64(length), c.inSize); pads {
+			clear(buffer[length:])
+			length = len(buffer)
+		}
+		c.convert(buffer[:length])
+		length, err = output.Write(buffer[:length])
+		if c.bytes += int64(length); c.sameBlocks {
+			c.written.add(int64(length), c.outSize)
+		}
+		if err != nil {
+			return c.writeError(err)
+		}
+	}
+	return nil
+}
+
+func (c *blockCopier) convert(block []byte) {
+	if upper := c.flags["ucase"]; upper || c.flags["lcase"] {
+		for i, b := range block {
+			if upper && 'a' <= b && b <= 'z' || !upper && 'A' <= b && b <= 'Z' {
+				block[i] ^= 0x20
+			}
+		}
+	}
+	if c.flags["swab"] {
+		for i := 1; i < len(block); i += 2 {
+			block[i-1], block[i] = block[i], block[i-1]
+		}
+	}
+}
+
+func (c *blockCopier) printStatistics(seconds float64) {
+	if c.status == "none" {
+		return
+	}
+	fmt.Fprintf(c.env.Stderr(), "%d+%d records in\n%d+%d records out\n",
+		c.read.whole, c.read.partial, c.written.whole, c.written.partial)
+	if c.status == "noxfer" {
+		return
+	}
+	amount := counted(int(c.bytes), "byte", "bytes")
+	if decimal := nearestUnit(float64(c.bytes), 1000, "B"); c.bytes >= 1024 {
+		amount += " (" + decimal + ", " + nearestUnit(float64(c.bytes), 1024, "iB") + ")"
+	} else if c.bytes >= 1000 {
+		amount += " (" + decimal + ")"
+	}
+	fmt.Fprintf(c.env.Stderr(), "%s copied, %.6g s, %s/s\n", amount, seconds,
+		nearestUnit(float64(c.bytes)/max(seconds, 1e-9), 1000, "B"))
+}
+
+func nearestUnit(amount, base float64, unit string) string {
+	letters := "KMGTPE"
+	if base == 1000 {
+		letters = "kMGTPE"
+	}
+	for amount /= base; amount >= base-0.5 && len(letters) > 1; amount /= base {
+		letters = letters[1:]
+	}
+	if amount < 9.95 {
+		return fmt.Sprintf("%.1f %c%s", amount, letters[0], unit)
+	}
+	return fmt.Sprintf("%.0f %c%s", amount, letters[0], unit)
+}
