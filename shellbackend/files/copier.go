@@ -1,8 +1,7 @@
 package files
 
 import (
-	"cmp"
-	"io"
+	"errors"
 	"io/fs"
 	"path"
 	"strings"
@@ -288,53 +287,23 @@ func (c *copier) copyRegular(node *command.Node, target string) error {
 	if c.noContent {
 		return failed("cannot create regular file", target, createEmpty(c.env, target, c.newPerm(node.Mode)))
 	}
-	return copyContent(c.env, node.Path, node.Attr, target, c.newPerm(node.Mode))
+	return copyContent(c.env, node.Path, target, c.newPerm(node.Mode))
 }
 
 // copyContent gives target, which is made if it is missing, the bytes of source.
-func copyContent(env *command.Env, source string, from sqlfs.Attr, target string, perm sqlfs.Mode) error {
+func copyContent(env *command.Env, source, target string, perm sqlfs.Mode) error {
 	if strings.HasSuffix(target, "/") {
 		return failed("cannot create regular file", target, syscall.ENOTDIR)
 	}
-	if from.Mode.IsRegular() {
-		err := env.FS.CopyFile(source, target, perm)
-		if err == nil {
-			return nil
-		}
-		if existing, missing := env.FS.Stat(target); missing != nil || existing.Mode.IsRegular() {
-			return failed("cannot create regular file", target, err)
-		}
+	env.Stdout.Flush() // the target may be the same stream
+	err := env.FS.CopyFile(source, target, perm)
+	switch cause, _ := errors.AsType[*fs.PathError](err); {
+	case cause != nil && cause.Path == source:
+		return failed("error reading", source, err)
+	case sqlfs.Errno(err) == syscall.ENOSPC:
+		return failed("error writing", target, err)
 	}
-	return copyStream(env, source, target, perm)
-}
-
-// copyStream copies from or to a pipe or a device, which has no chunks to share.
-func copyStream(env *command.Env, source, target string, perm sqlfs.Mode) error {
-	input, err := env.FS.Open(source)
-	if err != nil {
-		return command.Errorf("cannot open %s for reading: %w", command.Quote(source), err)
-	}
-	defer input.Close()
-	output, err := env.FS.OpenFile(target, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC, perm)
-	if err != nil {
-		return failed("cannot create regular file", target, err)
-	}
-	env.Stdout.Flush()
-	_, err = io.Copy(output, interruptible{env, input})
-	return failed("error writing", target, cmp.Or(err, output.Close()))
-}
-
-// interruptible ends an endless device when the command's context ends.
-type interruptible struct {
-	env    *command.Env
-	reader io.Reader
-}
-
-func (i interruptible) Read(p []byte) (int, error) {
-	if err := i.env.Context.Err(); err != nil {
-		return 0, err
-	}
-	return i.reader.Read(p)
+	return failed("cannot create regular file", target, err)
 }
 
 func (c *copier) copyAttributes(node *command.Node, target string) error {

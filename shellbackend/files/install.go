@@ -118,7 +118,7 @@ func (i *installer) installFile(source, target string) error {
 		}
 	}
 	i.announce("", source, target, backup)
-	if err := copyContent(i.env, source, from, place, 0o600); err != nil {
+	if err := copyContent(i.env, source, place, 0o600); err != nil {
 		restoreBackup(i.env, backup, target)
 		return err
 	}
