@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -30,8 +27,8 @@ var ddCommand = command.Command{
   status=LEVEL             none, noxfer or progress`,
 }
 
-// maxBlock bounds a block, which is held in memory.
-const maxBlock = 1 << 30
+// maxBuffer is the most of a block that is held at once. A larger block is copied in parts.
+const maxBuffer = 1 << 20
 
 // blockCopier does the work of dd.
 type blockCopier struct {
@@ -87,101 +84,7 @@ func dd(env *command.Env) error {
 	return nil
 }
 
-func (c *blockCopier) readOperand(operand string) (err error) {
-	key, value, found := strings.Cut(operand, "=")
-	if !found {
-		key = ""
-	}
-	switch key {
-	case "if":
-		c.input = value
-	case "of":
-		c.output = value
-	case "bs":
-		c.inSize, err = c.blockSize(value)
-		c.outSize, c.sameBlocks = c.inSize, true
-	case "ibs":
-		c.inSize, err = c.blockSize(value)
-	case "obs":
-		c.outSize, err = c.blockSize(value)
-	case "count":
-		c.count, err = c.amount(value, "count_bytes")
-	case "skip", "iseek":
-		c.skip, err = c.amount(value, "skip_bytes")
-	case "seek", "oseek":
-		c.seek, err = c.amount(value, "seek_bytes")
-	case "conv":
-		err = c.setFlags(value, "conversion", "notrunc excl nocreat sync fsync fdatasync sparse noerror ucase lcase swab")
-	case "iflag":
-		err = c.setFlags(value, "input flag", "fullblock count_bytes skip_bytes direct nocache noatime binary")
-	case "oflag":
-		// Here sync is a way to write, and no padding.
-		value = strings.NewReplacer("dsync", "fsync", "sync", "fsync").Replace(value)
-		err = c.setFlags(value, "output flag", "append seek_bytes fsync direct nocache noatime binary")
-	case "status":
-		c.status, err = value, c.setFlags(value, "status level", "none noxfer progress")
-	default:
-		err = command.Usagef("unrecognized operand %s", c.env.Cite(operand))
-	}
-	return err
-}
-
-func (c *blockCopier) setFlags(list, what, known string) error {
-	for word := range strings.SplitSeq(list, ",") {
-		if !slices.Contains(strings.Fields(known), word) {
-			return command.Usagef("invalid %s: %s", what, c.env.Cite(word))
-		}
-		c.flags[word] = true
-	}
-	return nil
-}
-
-// amount reads a product such as 2x4K. One that ends in B sets the flag that makes it count bytes.
-func (c *blockCopier) amount(text, bytesFlag string) (int64, error) {
-	product := int64(1)
-	for factor := range strings.SplitSeq(text, "x") {
-		if digits, ok := strings.CutSuffix(factor, "w"); ok {
-			factor, product = digits, saturated(product, 2)
-		}
-		number, err := units.Parse(strings.TrimSuffix(factor, "c"))
-		if errors.Is(err, units.ErrSyntax) && strings.HasSuffix(factor, "B") {
-			number, err = strconv.ParseInt(factor[:len(factor)-1], 10, 64)
-		}
-		if err != nil || number < 0 {
-			return 0, command.Errorf("invalid number: %s", c.env.Cite(text))
-		}
-		product = saturated(product, number)
-	}
-	c.flags[bytesFlag] = c.flags[bytesFlag] || strings.HasSuffix(text, "B")
-	return product, nil
-}
-
-func saturated(a, b int64) int64 {
-	if b > 0 && a > math.MaxInt64/b {
-		return math.MaxInt64
-	}
-	return a * b
-}
-
-func (c *blockCopier) blockSize(text string) (int64, error) {
-	size, err := c.amount(text, "")
-	if err == nil && size == 0 {
-		err = command.Errorf("invalid number: %s", c.env.Cite(text))
-	}
-	return size, err
-}
-
-func (c *blockCopier) inBytes(amount, blockSize int64, bytesFlag string) int64 {
-	if c.flags[bytesFlag] {
-		return amount
-	}
-	return saturated(amount, blockSize)
-}
-
 func (c *blockCopier) openOutput() (io.Writer, error) {
-	if c.count != 0 && max(c.inSize, c.outSize) > maxBlock {
-		return nil, command.Errorf("the limit on a block is %s", units.Human(maxBlock))
-	}
 	if c.output == "" {
 		return c.env.Stdout.Direct(), nil
 	}
@@ -258,29 +161,53 @@ func (c *blockCopier) copyBlocks(input *command.Input, output io.Writer) error {
 	if c.count >= 0 {
 		left = c.inBytes(c.count, c.inSize, "count_bytes")
 	}
-	buffer, least, pads := make([]byte, c.inSize), int64(1), c.flags["sync"]
-	if c.flags["fullblock"] {
-		least = c.inSize
-	}
+	buffer := make([]byte, min(c.inSize, maxBuffer))
 	for ; left > 0; left -= c.inSize {
-		length, err := io.ReadAtLeast(input, buffer[:min(left, c.inSize)], int(min(left, least)))
-		if length == 0 {
-			return failed("error reading", cmp.Or(c.input, "standard input"), ignoreEOF(err))
+		before := c.bytes
+		length, err := c.copyBlock(input, output, buffer, min(left, c.inSize))
+		if c.read.add(length, c.inSize); err == nil && length > 0 && c.flags["sync"] {
+			err = c.pad(output, buffer, c.inSize-length)
 		}
-		if c.read.add(int64(length), c.inSize); pads {
-			clear(buffer[length:])
-			length = len(buffer)
+		if c.sameBlocks {
+			c.written.add(c.bytes-before, c.outSize)
 		}
-		c.convert(buffer[:length])
-		length, err = output.Write(buffer[:length])
-		if c.bytes += int64(length); c.sameBlocks {
-			c.written.add(int64(length), c.outSize)
-		}
-		if err != nil {
-			return c.writeError(err)
+		if err != nil || length == 0 {
+			return err
 		}
 	}
 	return nil
+}
+
+// copyBlock copies up to size bytes, and returns how many it read. A short read ends the block.
+func (c *blockCopier) copyBlock(input io.Reader, output io.Writer, buffer []byte, size int64) (int64, error) {
+	var total int64
+	for more := true; more && total < size; {
+		part := buffer[:min(size-total, int64(len(buffer)))]
+		length, err := io.ReadAtLeast(input, part, 1)
+		if length == 0 {
+			return total, failed("error reading", cmp.Or(c.input, "standard input"), ignoreEOF(err))
+		}
+		total, more = total+int64(length), length == len(part) || c.flags["fullblock"]
+		c.convert(part[:length])
+		if err := c.write(output, part[:length]); err != nil {
+			return total, err
+		}
+	}
+	return total, nil
+}
+
+func (c *blockCopier) pad(output io.Writer, buffer []byte, size int64) (err error) {
+	for clear(buffer); size > 0 && err == nil; size -= int64(len(buffer)) {
+		c.env.CheckInterrupt()
+		err = c.write(output, buffer[:min(size, int64(len(buffer)))])
+	}
+	return err
+}
+
+func (c *blockCopier) write(output io.Writer, data []byte) error {
+	length, err := output.Write(data)
+	c.bytes += int64(length)
+	return c.writeError(err)
 }
 
 func (c *blockCopier) convert(block []byte) {
