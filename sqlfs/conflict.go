@@ -2,6 +2,8 @@ package sqlfs
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"slices"
 )
 
@@ -14,7 +16,7 @@ func (u *undoing) findConflicts() {
 		switch path := func() string { return cmp.Or(u.live.path(saved.Name), u.before.path(saved.Name)) }; {
 		case saved.claim == claimContested || live.writer != saved.stamp:
 			if !u.indexRefreshed(path(), live.ino) {
-				u.conflictAt(cmp.Or(path(), u.listedPath(saved.Name.Name)), saved.Name)
+				u.conflictAt(cmp.Or(path(), u.listedPath(saved)), saved.Name)
 			}
 		case node != nil && node.creator == u.target.ID && node.writer != u.target.ID:
 			u.conflictAt(path(), saved.Name)
@@ -37,15 +39,6 @@ func (u *undoing) indexRefreshed(path string, live Ino) bool {
 	return u.t.onlyRefreshed(path, pastOf(afterOwner(u.target.ID)), left, nil, live)
 }
 
-// listedPath finds a path for an entry whose directory is gone.
-func (u *undoing) listedPath(name string) string {
-	for row := range u.t.rows("SELECT path FROM changes WHERE command = ?1 AND substr(path, -length(?2)) = ?2",
-		u.target.ID, "/"+name) {
-		return row.ColumnText(0)
-	}
-	return name
-}
-
 func (u *undoing) conflictAt(path string, name Name) {
 	if !isTemporary(path) {
 		u.conflicts[cmp.Or(path, name.Name)] = true
@@ -58,10 +51,12 @@ func (u *undoing) conflictAt(path string, name Name) {
 func (u *undoing) conflictOver(ino Ino) {
 	paths := u.before.paths(ino)
 	if len(paths) == 0 {
-		paths = u.live.paths(ino)
+		paths = append(u.live.paths(ino), u.listedPaths(ino)...)
 	}
-	if len(paths) == 0 {
+	if len(paths) == 0 && u.before.inode(ino) == nil {
 		return // the command made it, and its entry tells the rest
+	} else if len(paths) == 0 {
+		paths = []string{fmt.Sprint("inode ", ino)}
 	}
 	if !slices.ContainsFunc(paths, func(path string) bool { return !isTemporary(path) }) {
 		u.left.inodes[ino] = true
@@ -122,4 +117,24 @@ func (u *undoing) checkShape(force bool) {
 			u.conflicts[cmp.Or(u.before.path(saved.Name), saved.Name.Name)] = true
 		}
 	}
+}
+
+// listedPaths returns the paths by which the command's changes name a file.
+func (u *undoing) listedPaths(ino Ino) (paths []string) {
+	for _, changed := range u.listed {
+		if changed.before == ino || changed.after == ino {
+			paths = append(paths, changed.path)
+		}
+	}
+	return paths
+}
+
+// listedPath finds a path for an entry whose directory is gone.
+func (u *undoing) listedPath(saved savedEntry) string {
+	for _, changed := range u.listed {
+		if changed.before == saved.ino && path.Base(changed.path) == saved.Name.Name {
+			return changed.path
+		}
+	}
+	return saved.Name.Name
 }

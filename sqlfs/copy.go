@@ -24,10 +24,10 @@ func (f *FS) CopyFile(from, to string, perm Mode) error {
 			return errNotStored
 		}
 		failed = to
-		target, err := t.resolve(to, followAll)
+		target, err := t.resolve(to, followToCreate)
 		if err != nil {
 			return err
-		} else if target.node == source.node {
+		} else if target.node == source.node && !target.slash {
 			return syscall.EINVAL
 		}
 		node, err := t.replaceContent(target, perm, shareCost(source.node, source.node.size))

@@ -129,11 +129,11 @@ func (f *FS) Symlink(target, name string) error {
 
 // Link gives the file at existing, which is not followed, another name.
 func (f *FS) Link(existing, name string) error {
-	return f.writePath("link", name, followNone, func(t *transaction, at place) error {
-		from, err := t.resolve(existing, followIfSlash)
-		if err == nil {
-			err = from.exists()
+	return f.writePath("link", existing, followIfSlash, func(t *transaction, from place) error {
+		if err := from.exists(); err != nil {
+			return err
 		}
+		at, err := t.resolve(name, followNone)
 		if err != nil {
 			return err
 		}

@@ -21,8 +21,13 @@ func (f *FS) Create(name string) (*File, error) {
 // O_NOFOLLOW and O_DIRECTORY.
 func (f *FS) OpenFile(name string, flag int, perm Mode) (file *File, err error) {
 	last := followAll
-	if exclusive(flag) || flag&syscall.O_NOFOLLOW != 0 {
+	if flag&syscall.O_NOFOLLOW != 0 {
 		last = followIfSlash
+	} else if flag&syscall.O_CREAT != 0 {
+		last = followToCreate
+	}
+	if exclusive(flag) {
+		last = followNone
 	}
 	err = f.call("open", name, func() (err error) {
 		file, err = f.open(name, flag, f.regularNode(perm), func(t *transaction) (place, error) {

@@ -173,7 +173,8 @@ func (t *transaction) conclude(id int64, outcome outcome) {
 	for _, found := range outcome.listed() {
 		t.exec("INSERT INTO changes VALUES(?, ?, ?, ?)", id, found.path, found.before, found.after)
 		t.charge(nameCost + int64(len(found.path)))
-		if found.after != 0 {
+		t.keepAfter(afterOwner(id), found.before)
+		if found.after != found.before {
 			t.keepAfter(afterOwner(id), found.after)
 		}
 	}
@@ -181,8 +182,11 @@ func (t *transaction) conclude(id int64, outcome outcome) {
 }
 
 func (t *transaction) keepAfter(owner int64, ino Ino) {
+	if ino == 0 {
+		return
+	}
 	node := t.storedInode(ino)
-	if node == nil || !t.saveInode(owner, &node.inodeRow, claimFull, stampGone) ||
+	if node == nil || node.links == 0 || !t.saveInode(owner, &node.inodeRow, claimFull, stampGone) ||
 		node.size > maxComparedSize || node.extents == 0 {
 		return
 	}

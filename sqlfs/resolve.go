@@ -22,9 +22,10 @@ type place struct {
 type follow int
 
 const (
-	followAll     follow = iota
-	followIfSlash        // as lstat does
-	followNone           // as the calls that make and remove names do
+	followAll      follow = iota
+	followIfSlash         // as lstat does
+	followToCreate        // as O_CREAT does, which refuses a slash whatever it leads to
+	followNone            // as the calls that make and remove names do
 )
 
 // resolve walks a path. It is the only code that does. A missing last name is no error.
@@ -65,7 +66,8 @@ func (t *transaction) walk(dir *inode, rest string, last follow) (at place, err 
 		final := at.rest == ""
 		switch {
 		case at.node != nil && at.node.mode.IsSymlink() &&
-			(!final || last == followAll || last == followIfSlash && at.slash):
+			(!final || last == followAll || last == followIfSlash && at.slash ||
+				last == followToCreate && !at.slash):
 			if links++; links > MaxSymlinks {
 				return at, syscall.ELOOP
 			}

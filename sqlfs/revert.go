@@ -12,6 +12,8 @@ type reversal struct {
 	past    *past
 	inodes  []savedInode
 	entries []savedEntry
+	// whole marks the files of which the past has every block, so that any other is a hole.
+	whole map[Ino]bool
 	// loose holds the files that may be left with no name.
 	loose []*inode
 }
@@ -54,6 +56,9 @@ func (r *reversal) resurrect(row inodeRow) *inode {
 func (r *reversal) restoreContent(node *inode, saved inodeRow) {
 	t := r.t
 	t.dropBlock(node)
+	if r.whole[node.id] {
+		t.removeExtents(node, 0, math.MaxInt64)
+	}
 	for _, position := range t.savedPositions(node.id, r.past.owners) {
 		var chunk int64
 		t.in(r.past, func() { chunk, _ = t.pastChunk(node.id, position) })

@@ -1,11 +1,11 @@
 package sqlfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -101,6 +101,7 @@ var errLeaveMore = errors.New("more rows must be left alone")
 type undoing struct {
 	reversal
 	target       Command
+	listed       []change
 	before, live *side
 	left         *leftAlone
 	conflicts    map[string]bool
@@ -113,8 +114,11 @@ func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
 		reversal: reversal{t: t, past: pastOf(owner), inodes: t.allSavedInodes(owner), entries: t.savedEntries(owner)},
 		target:   target, before: t.side(pastOf(owner)), live: t.side(nil), left: left, conflicts: map[string]bool{},
 	}
+	u.listed = t.changesOf(target.ID, MaxListedChanges)
 	if force {
-		u.past = pastOf(owner, afterOwner(target.ID))
+		if err := u.prepareForce(); err != nil {
+			return err
+		}
 	} else if u.findConflicts(); len(u.conflicts) > 0 {
 		return u.refusal()
 	}
@@ -153,7 +157,7 @@ func (u *undoing) apply(force bool) error {
 		u.emptyStranded()
 	} else {
 		for _, saved := range failed {
-			u.conflictAt(u.before.path(saved.Name), saved.Name)
+			u.conflictAt(cmp.Or(u.before.path(saved.Name), u.listedPath(saved)), saved.Name)
 		}
 		for _, dir := range u.stranded() {
 			u.conflictIn(dir, homes[dir.id])
@@ -192,50 +196,4 @@ func (u *undoing) restoreWriters() {
 				saved.writer, owner, saved.Dir, saved.Name.Name)
 		}
 	}
-}
-
-// forcePaths makes each path that the command changed name what it named before, whatever others
-// have put there since.
-func (u *undoing) forcePaths() {
-	t := u.t
-	for _, changed := range t.changesOf(u.target.ID, MaxListedChanges) {
-		node := t.storedInode(changed.before)
-		if node == nil && changed.before != 0 {
-			continue
-		}
-		dir := u.forceDirectory(path.Dir(changed.path), node != nil)
-		if name := path.Base(changed.path); dir != nil && t.entry(Name{dir.id, name}).ino != changed.before {
-			u.setEntry(dir, name, node)
-			if node != nil && node.mode.IsDir() {
-				u.keepOneName(node, Name{dir.id, name})
-			}
-		}
-	}
-}
-
-// forceDirectory returns the directory at a path with no symlinks, making it if asked to.
-func (u *undoing) forceDirectory(name string, create bool) *inode {
-	t := u.t
-	dir := t.mustInode(RootIno)
-	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' }) {
-		next := t.storedInode(t.entry(Name{dir.id, part}).ino)
-		if next == nil || !next.mode.IsDir() || next.isAttachment() {
-			if !create {
-				return nil
-			}
-			next = t.newInode(Node{Mode: TypeDir | 0o755})
-			u.setEntry(dir, part, next)
-		}
-		dir = next
-	}
-	return dir
-}
-
-func (u *undoing) keepOneName(dir *inode, keep Name) {
-	for _, name := range u.t.names(dir.id) {
-		if name != keep {
-			u.setEntry(u.t.mustInode(name.Dir), name.Name, nil)
-		}
-	}
-	dir.parent = keep.Dir
 }

@@ -42,7 +42,7 @@ func (f *FS) ReadFile(name string) (content []byte, err error) {
 // WriteFile makes data a file's content, all at once or not at all. A file that exists keeps its
 // inode and mode; a new one gets perm.
 func (f *FS) WriteFile(name string, data []byte, perm Mode) error {
-	err := f.writePath("write", name, followAll, func(t *transaction, at place) error {
+	err := f.writePath("write", name, followToCreate, func(t *transaction, at place) error {
 		size := int64(len(data))
 		node, err := t.replaceContent(at, perm, size+blockCount(size)*(extentCost+chunkCost))
 		if err == nil {
@@ -64,7 +64,7 @@ func (f *FS) WriteFile(name string, data []byte, perm Mode) error {
 // replaceContent returns the file at a place, made or emptied, with room for cost more.
 func (t *transaction) replaceContent(at place, perm Mode, cost int64) (*inode, error) {
 	switch node := at.node; {
-	case at.slash && node == nil || node != nil && node.mode.IsDir():
+	case at.slash || node != nil && node.mode.IsDir():
 		return nil, syscall.EISDIR
 	case node == nil:
 		if err := at.vacant(false); err != nil {
@@ -73,8 +73,6 @@ func (t *transaction) replaceContent(at place, perm Mode, cost int64) (*inode, e
 			return nil, err
 		}
 		return t.makeReserved(at, t.view.regularNode(perm)), nil
-	case at.slash:
-		return nil, syscall.ENOTDIR
 	case !node.mode.IsRegular():
 		return nil, errNotStored
 	case node.source != nil:
