@@ -12,11 +12,12 @@ import (
 )
 
 type converter struct {
-	out                    *command.Output
-	from, to               string
-	encoder                *charset.Codec
-	discard, transliterate bool
-	encoded                []byte
+	out      *command.Output
+	from, to string
+	encoder  *charset.Codec
+	// Both discard (-c) and ignore (//IGNORE) drop characters, but the second then fails.
+	discard, ignore, transliterate bool
+	encoded                        []byte
 }
 
 func iconv(env *command.Env) error {
@@ -68,7 +69,7 @@ func (c *converter) resolve(env *command.Env) error {
 	from, _, _ := strings.Cut(c.from, "/")
 	to, suffixes, _ := strings.Cut(c.to, "/")
 	suffixes = strings.ToUpper(suffixes)
-	c.discard, c.transliterate = c.discard || strings.Contains(suffixes, "IGNORE"), strings.Contains(suffixes, "TRANSLIT")
+	c.ignore, c.transliterate = strings.Contains(suffixes, "IGNORE"), strings.Contains(suffixes, "TRANSLIT")
 	c.from, c.encoder = cmp.Or(from, locale), charset.Open(cmp.Or(to, locale))
 	const advice = "\nTry `iconv --help' or `iconv --usage' for more information."
 	switch readable := charset.Open(c.from) != nil; {
@@ -98,7 +99,7 @@ func (c *converter) convert(input *command.Input) error {
 	decoder := charset.Open(c.from)
 	var held []byte
 	var position int64
-	var illegal error
+	illegal := false
 	err := eachBlock(input, func(block []byte) bool {
 		held = append(held, block...)
 		text := held
@@ -106,8 +107,8 @@ func (c *converter) convert(input *command.Input) error {
 			r, size := decoder.Decode(text)
 			if size == 0 {
 				break
-			} else if !c.write(r) && !c.discard {
-				illegal = command.Errorf("illegal input sequence at position %d", position)
+			}
+			if illegal = !c.write(r) && !c.discard || illegal; illegal && !c.ignore {
 				return false
 			}
 			text, position = text[size:], position+int64(size)
@@ -115,7 +116,9 @@ func (c *converter) convert(input *command.Input) error {
 		held = held[:copy(held, text)]
 		return true
 	})
-	if err = cmp.Or(err, illegal); err == nil && len(held) > 0 {
+	if illegal {
+		return command.Errorf("illegal input sequence at position %d", position)
+	} else if err == nil && len(held) > 0 {
 		return errors.New("incomplete character or shift sequence at end of buffer")
 	}
 	return err

@@ -99,8 +99,12 @@ func (n *numberFormatter) options() []command.Option {
 			}
 			return nil
 		}, "leave the first line, or N lines, alone"),
-		numberOption("--padding=N", &n.padding, -maxWidth, maxWidth, "invalid padding value",
-			"pad to N columns; on the right if N is negative"),
+		command.Func("--padding=N", func(value string) (err error) {
+			if n.padding, err = strconv.Atoi(value); err != nil || n.padding < -maxWidth || n.padding > maxWidth {
+				return command.Errorf("invalid padding value %s", command.QuoteValue(value))
+			}
+			return nil
+		}, "pad to N columns; on the right if N is negative"),
 		command.Text("--suffix=SUFFIX", &n.suffix, "print SUFFIX after each number, and accept it"),
 		zeroOption(&n.delimiter),
 	}

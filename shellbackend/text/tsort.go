@@ -91,9 +91,10 @@ func breakLoop(env *command.Env, vertices []*vertex) {
 			continue
 		}
 		v.successors, path.waiting = slices.Delete(v.successors, edge, edge+1), path.waiting-1
-		for ; path != v.onward; path = path.onward {
+		for ; path != v; path = path.onward {
 			env.Warnf("%s", path.name)
 		}
+		env.Warnf("%s", v.name)
 		for _, v := range vertices {
 			v.onward = nil
 		}

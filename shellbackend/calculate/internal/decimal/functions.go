@@ -78,25 +78,27 @@ func (f Functions) arctangent(x Number, work int) Number {
 	return f.oddSeries(x, x.Multiply(x, work).Negate(), work).Multiply(Of(1<<halvings), 0)
 }
 
-// Sine takes radians.
-func (f Functions) Sine(x Number) (Number, error) { return f.wave(x, 1), nil }
-
-// Cosine takes radians.
-func (f Functions) Cosine(x Number) (Number, error) { return f.wave(x, 0), nil }
-
-// wave sums the series whose first term has the given power of x.
-func (f Functions) wave(x Number, power int) Number {
-	work := f.Scale + guardDigits + x.Rescale(0).roughLength()
-	turn := f.arctangent(Of(1), work).Multiply(Of(8), 0)
-	x = x.Subtract(x.over(turn, 0).Multiply(turn, 0))
-	first, step := Of(1), x.Multiply(x, work).Negate()
-	if power == 1 {
-		first = x
+// Sine takes radians. It has only as many spare digits as GNU's, whose last digit often shows it.
+func (f Functions) Sine(x Number) (Number, error) {
+	eighth, _ := Functions{f.Scale*11/10 + 2, f.Pause}.Arctangent(Of(1))
+	halfTurns := x.Abs().over(eighth, 0).Add(Of(2)).over(Of(4), 0)
+	rest := x.Abs().Subtract(halfTurns.Multiply(Of(4), 0).Multiply(eighth, 0))
+	if (halfTurns.digits().Bit(0) == 1) != (x.Sign() < 0) {
+		rest = rest.Negate()
 	}
-	return f.series(first, func(term Number, index int) Number {
-		last := 2*index + power
-		return term.Multiply(step, work).over(Of(last*(last-1)), work)
-	}).Rescale(f.Scale)
+	work := f.Scale + 2
+	step := rest.Multiply(rest, work).Negate()
+	return f.series(rest, func(term Number, index int) Number {
+		return term.Multiply(step.over(Of(2*index*(2*index+1)), work), work)
+	}).Rescale(f.Scale), nil
+}
+
+// Cosine takes radians. Like Sine, it is no more exact than GNU's.
+func (f Functions) Cosine(x Number) (Number, error) {
+	wider := Functions{f.Scale * 12 / 10, f.Pause}
+	eighth, _ := wider.Arctangent(Of(1))
+	sine, err := wider.Sine(x.Add(eighth).Add(eighth))
+	return sine.Rescale(f.Scale), err
 }
 
 // Bessel is the function of the first kind, of a whole order.
