@@ -41,6 +41,17 @@ type editor struct {
 // abort is the panic that ends the run with an error.
 type abort struct{ err error }
 
+// catchAbort is deferred to turn an abort into its error.
+func catchAbort(err *error) {
+	if cause := recover(); cause != nil {
+		ended, ours := cause.(abort)
+		if !ours {
+			panic(cause)
+		}
+		*err = ended.err
+	}
+}
+
 // outcome is how a cycle ended.
 type outcome int
 
@@ -56,15 +67,7 @@ func edit(env *command.Env, s *settings, script []instruction, names []string) (
 	e.stdout = &sink{Output: env.Stdout, delimiter: s.delimiter, eager: s.unbuffered}
 	e.output = e.stdout
 	defer e.closeFiles()
-	defer func() {
-		if cause := recover(); cause != nil {
-			ended, ours := cause.(abort)
-			if !ours {
-				panic(cause)
-			}
-			err = ended.err
-		}
-	}()
+	defer catchAbort(&err)
 	e.openSinks()
 	e.resetRanges()
 	for e.read(false) && e.cycle() != quit {

@@ -1,0 +1,186 @@
+package archive
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/glob"
+)
+
+const operations = "'-Acdtrux', '--delete' or"
+
+// tarRun is a run of tar.
+type tarRun struct {
+	env *command.Env
+	// operation is one of c, r, u, t, x and d, or D for --delete.
+	operation byte
+	archive   string
+	format    codec.Format
+	bySuffix  bool
+	verbosity int
+	operands  []tarOperand
+	renamers  []func(name string) (string, error)
+
+	// These apply to the operands that follow them.
+	current      tarOperand
+	nullNames    bool
+	idleExcludes []string // given after the last operand
+
+	tarCreation
+	tarExtraction
+	lister
+	// removed holds the prefixes of names that have been reported.
+	removed map[string]bool
+	failed  bool
+}
+
+// tarOperand is a name, with the options that were in force at its place.
+type tarOperand struct {
+	name, dir          string
+	excludes           []*glob.Pattern
+	shallow, wildcards bool
+	found              bool
+	pattern            *glob.Pattern
+}
+
+// fatal is an error after which tar cannot go on.
+type fatal struct{ error }
+
+func fatalf(format string, args ...any) error { return fatal{command.Errorf(format, args...)} }
+
+// misuse is an error in the command line that tar finds itself, as opposed to its parser.
+type misuse string
+
+func (m misuse) Error() string { return string(m) }
+
+func runTar(env *command.Env) error {
+	t := &tarRun{env: env, archive: "-", current: tarOperand{dir: "."}, removed: map[string]bool{}}
+	t.zone, t.ownerWidth = datetime.Zone(env.Getenv("TZ")), 19
+	err := t.run()
+	env.CheckInterrupt()
+	if _, misused := errors.AsType[misuse](err); misused {
+		env.Warnf("%v\nTry 'tar --help' or 'tar --usage' for more information.", err)
+		return command.Exit(2)
+	} else if _, ended := errors.AsType[fatal](err); ended {
+		env.Warnf("%v", err)
+		return errors.New("Error is not recoverable: exiting now")
+	} else if err == nil && t.failed {
+		return errors.New("Exiting with failure status due to previous errors")
+	}
+	return err
+}
+
+func (t *tarRun) run() error {
+	args, err := expandOldStyle(t.env.Args)
+	if err != nil {
+		return err
+	}
+	if _, err := (command.Parser{Options: t.options(), OnOperand: t.addOperand}).Parse(t.env, args); err != nil {
+		return err
+	}
+	if t.bySuffix && t.format == codec.Plain {
+		t.format, _ = codec.ByName(t.archive)
+	}
+	switch t.operation {
+	case 0:
+		return misuse("You must specify one of the " + operations + " '--test-label' options")
+	case 'c':
+		return t.create()
+	case 'r', 'u', 'D':
+		return t.revise()
+	}
+	return t.read()
+}
+
+// expandOldStyle turns "czf a.tgz" into "-c -z -f a.tgz".
+func expandOldStyle(args []string) ([]string, error) {
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return args, nil
+	}
+	var expanded []string
+	rest := args[1:]
+	for _, letter := range args[0] {
+		if expanded = append(expanded, "-"+string(letter)); !strings.ContainsRune("fCTXHI", letter) {
+			continue
+		} else if len(rest) == 0 {
+			return nil, misuse(fmt.Sprintf("Old option '%c' requires an argument.", letter))
+		}
+		expanded, rest = append(expanded, rest[0]), rest[1:]
+	}
+	return append(expanded, rest...), nil
+}
+
+func (t *tarRun) addOperand(name string) {
+	operand := t.current
+	if operand.name = name; operand.wildcards {
+		operand.pattern = glob.Compile(strings.TrimRight(name, "/"), glob.Options{})
+	}
+	t.operands, t.idleExcludes = append(t.operands, operand), nil
+}
+
+// complain reports a failure that tar goes on from.
+func (t *tarRun) complain(format string, args ...any) {
+	t.env.Fail(command.Errorf(format, args...))
+	t.failed = true
+}
+
+// excluded reports whether a pattern matches some run of whole names in a path.
+func (o *tarOperand) excluded(name string) bool {
+	for _, pattern := range o.excludes {
+		for tail, more := name, true; more; _, tail, more = strings.Cut(tail, "/") {
+			if matchesHead(pattern, tail) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// matchesHead reports whether a pattern matches a path, or a directory that leads to it.
+func matchesHead(pattern *glob.Pattern, name string) bool {
+	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+		if pattern.Match(name[:end]) {
+			return true
+		}
+	}
+	return false
+}
+
+// relative drops what would lead a name out of a directory, and says so the first time.
+func (t *tarRun) relative(name, kind string) string {
+	start := strings.LastIndex("/"+name+"/", "/../")
+	rest := strings.TrimLeft(name, "/")
+	if start >= 0 {
+		rest = strings.TrimLeft(name[start+len(".."):], "/")
+	}
+	if prefix := name[:len(name)-len(rest)]; prefix != "" && !t.removed[kind+prefix] {
+		t.removed[kind+prefix] = true
+		t.env.Warnf("Removing leading `%s' from %s", prefix, kind)
+	}
+	return cmp.Or(rest, ".")
+}
+
+func (t *tarRun) renamed(name string) (_ string, err error) {
+	for i := 0; i < len(t.renamers) && err == nil; i++ {
+		name, err = t.renamers[i](name)
+	}
+	return name, err
+}
+
+func (t *tarRun) parseTime(text string) (time.Time, error) {
+	if strings.HasPrefix(text, "/") || strings.HasPrefix(text, ".") {
+		attr, err := t.env.FS.Stat(text)
+		return attr.Mtime, err
+	}
+	moment, err := datetime.Parse(text, time.Now().In(t.zone))
+	if err != nil {
+		return moment, misuse("Unknown date format " + command.Quote(text))
+	}
+	return moment, nil
+}
