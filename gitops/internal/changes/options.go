@@ -1,0 +1,343 @@
+package changes
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/regex"
+)
+
+// Format is a set of the forms in which changes are printed.
+type Format uint
+
+// Each form is named for its option. Those from NameOnly on exclude all others.
+const (
+	Patch Format = 1 << iota
+	Raw
+	NumStat
+	Stat
+	ShortStat
+	DirStat
+	Summary
+	NameOnly
+	NameStatus
+	Check
+	NoOutput
+)
+
+// Options say what is listed and how it is printed.
+type Options struct {
+	Format Format
+	Paths  pathspec.Set
+	// TopLevel lists a subtree in place of its files, and ShowTrees before them.
+	TopLevel, ShowTrees bool
+	Reverse             bool
+	// Relative is a prefix that paths must have, and are shown without.
+	Relative string
+	// Statuses is the value of --diff-filter.
+	Statuses string
+
+	Detect                    Detection
+	MinimumScore, RenameLimit int
+	// NoEmptyRenames keeps empty files apart, as a merge does.
+	NoEmptyRenames bool
+	// OnlyRenamedTo, if set, is the one added file whose source is sought.
+	OnlyRenamedTo string
+
+	Lines            diff.Options
+	Layout           diff.Layout
+	IgnoreBlankLines bool
+	IgnoredLines     *regex.Regexp
+	// Abbrev is the least length of an object's name, or 0 for the usual one. FullRaw and
+	// FullIndex show it whole in the raw form and in a patch.
+	Abbrev               int
+	FullRaw, FullIndex   bool
+	AsText, Binary       bool
+	OldPrefix, NewPrefix string
+	Color                bool
+	NulTerminated        bool
+	// StatWidth is 0 for the terminal's, less Indent.
+	StatWidth, Indent int
+	// FoldCase applies to -S and -G.
+	FoldCase bool
+	// ExitCode asks for status 1 if there are differences.
+	ExitCode bool
+	// OutputFile is the value of --output.
+	OutputFile string
+
+	statNameWidth, statGraphWidth, statCount int
+	compactSummary, omitDeleted              bool
+	dirStat                                  dirStatOptions
+	words                                    *wordStyle
+	wordPattern                              string
+	counted, touched                         string
+	objects                                  []object.ID
+	countsRegex, keepAll                     bool
+	sought, wordFinder                       *regex.Regexp
+	// mnemonic and hasPrefixes say whether the prefixes may tell what is being compared.
+	mnemonic, hasPrefixes bool
+}
+
+func (d *Differ) configure(settings config.Config) {
+	switch settings.Word("diff.renames") {
+	case "false":
+	case "copy", "copies":
+		d.Detect = DetectCopies
+	default:
+		d.Detect = DetectRenames
+	}
+	d.RenameLimit = settings.Int("diff.renameLimit", d.RenameLimit)
+	d.Lines.Context = max(settings.Int("diff.context", d.Lines.Context), 0)
+	d.Layout.Between = settings.Int("diff.interHunkContext", 0)
+	d.Lines.NoIndentHeuristic = !settings.Bool("diff.indentHeuristic", true)
+	d.statGraphWidth = settings.Int("diff.statGraphWidth", 0)
+	d.mnemonic, d.wordPattern = settings.Bool("diff.mnemonicPrefix", false), settings.Get("diff.wordRegex")
+	d.Color = cmp.Or(settings.Get("color.diff"), settings.Get("color.ui")) == "always"
+	fatal.Check(d.setAlgorithm(cmp.Or(settings.Get("diff.algorithm"), "myers")))
+	if settings.Bool("diff.noprefix", false) {
+		d.dropPrefixes()
+	}
+	if settings.Bool("diff.relative", false) {
+		fatal.Check(d.setRelative(""))
+	}
+}
+
+// NamePrefixes says what is being compared, for diff.mnemonicPrefix.
+func (o *Options) NamePrefixes(old, new string) {
+	if o.mnemonic && !o.hasPrefixes {
+		o.OldPrefix, o.NewPrefix = old, new
+	}
+}
+
+func (o *Options) dropPrefixes() { o.OldPrefix, o.NewPrefix, o.hasPrefixes = "", "", true }
+
+func (o *Options) setAlgorithm(name string) error {
+	o.Lines.Minimal = name == "minimal"
+	switch name {
+	case "myers", "default", "minimal":
+		o.Lines.Algorithm = diff.Myers
+	case "patience":
+		o.Lines.Algorithm = diff.Patience
+	case "histogram":
+		o.Lines.Algorithm = diff.Histogram
+	default:
+		return command.Usagef(`option diff-algorithm accepts "myers", "minimal", "patience" and "histogram"`)
+	}
+	return nil
+}
+
+func (d *Differ) setRelative(prefix string) error {
+	if d.Relative = prefix; prefix == "" && d.repo != nil {
+		d.Relative = d.repo.Prefix
+	} else if prefix != "" && !strings.HasSuffix(prefix, "/") {
+		d.Relative += "/"
+	}
+	return nil
+}
+
+// setScore reads "90%", or digits that follow a decimal point.
+func (o *Options) setScore(text string) error {
+	number, percent := strings.CutSuffix(text, "%")
+	if !percent && !strings.Contains(number, ".") {
+		number = "0." + cmp.Or(number, "5")
+	}
+	share, err := strconv.ParseFloat(number, 64)
+	if err != nil || !(share >= 0) {
+		return command.Usagef("invalid argument to find-renames")
+	} else if percent {
+		share /= 100
+	}
+	o.MinimumScore = cmp.Or(int(min(share, 1)*fullScore+0.5), fullScore/2)
+	return nil
+}
+
+func (o *Options) setStat(sizes string) error {
+	o.Format |= Stat
+	targets := []*int{&o.StatWidth, &o.statNameWidth, &o.statCount}
+	for i, text := range strings.SplitN(sizes, ",", len(targets)) {
+		size, err := strconv.ParseUint(cmp.Or(text, "0"), 10, 24)
+		if err != nil {
+			return command.Usagef("invalid --stat value: %s", sizes)
+		}
+		*targets[i] = cmp.Or(int(size), *targets[i])
+	}
+	return nil
+}
+
+// ColorOptions returns --color and --no-color. No stream is a terminal, so auto means never.
+func ColorOptions(color *bool) []command.Option {
+	return []command.Option{
+		command.Func("--color[=WHEN]", func(when string) error {
+			if *color = when == "" || when == "always"; !*color && when != "never" && when != "auto" {
+				return command.Usagef("option `color' expects \"always\", \"auto\", or \"never\"")
+			}
+			return nil
+		}, "always, never or auto"),
+		command.Set("--no-color", color, false, "never"),
+	}
+}
+
+// AbbrevOption returns --abbrev, which stores a length within git's bounds, or 0 if it has none.
+func AbbrevOption(length *int, then func()) command.Option {
+	return command.Func("--abbrev[=DIGITS]", func(value string) error {
+		digits, err := strconv.Atoi(value)
+		if *length = min(max(digits, 4), object.HexSize); value == "" {
+			*length = 0
+		} else if err != nil {
+			return command.Usagef("option `abbrev' expects a numerical value")
+		}
+		then()
+		return nil
+	}, "shorten object names to DIGITS")
+}
+
+func (o *Options) showPatch() { o.Format = o.Format&^NoOutput | Patch }
+
+// Table returns the options that every command which prints changes has.
+func (d *Differ) Table() []command.Option {
+	table := append(d.formatTable(), d.patchTable()...)
+	return append(append(table, d.selectionTable()...), ColorOptions(&d.Color)...)
+}
+
+func (d *Differ) formatTable() []command.Option {
+	form := func(spelling string, format Format, help string) command.Option {
+		return command.Do(spelling, func() { d.Format |= format }, help)
+	}
+	statSize := func(spelling string, target *int, help string) command.Option {
+		return command.Func(spelling, func(value string) error {
+			size, err := strconv.ParseUint(value, 10, 24)
+			if d.Format, *target = d.Format|Stat, int(size); err != nil {
+				return command.Usagef("%s expects a numerical value", spelling[:strings.IndexByte(spelling, '=')])
+			}
+			return nil
+		}, help)
+	}
+	return []command.Option{
+		command.Do("-p -u --patch", d.showPatch, "show a patch"),
+		form("-s --no-patch", NoOutput, "show no changes"),
+		form("--raw", Raw, "show modes, objects and statuses"),
+		form("--patch-with-raw", Raw|Patch, "both"),
+		command.Func("--stat[=WIDTH,NAME,COUNT]", d.setStat, "show a bar for each file"),
+		form("--patch-with-stat", Stat|Patch, "both"),
+		statSize("--stat-width=COLUMNS", &d.StatWidth, "the width of --stat"),
+		statSize("--stat-name-width=COLUMNS", &d.statNameWidth, "the width of its names"),
+		statSize("--stat-graph-width=COLUMNS", &d.statGraphWidth, "the width of its bars"),
+		statSize("--stat-count=FILES", &d.statCount, "how many files it shows"),
+		command.Do("--compact-summary", func() { d.Format, d.compactSummary = d.Format|Stat, true }, "--stat with modes"),
+		form("--numstat", NumStat, "count added and deleted lines"),
+		form("--shortstat", ShortStat, "count them over all files"),
+		command.Func("-X[HOW] --dirstat[=HOW]", d.setDirStat, "show each directory's share"),
+		form("--summary", Summary, "list creations, renames and changes of mode"),
+		form("--name-only", NameOnly, "list the files"),
+		form("--name-status", NameStatus, "list them with their statuses"),
+		form("--check", Check, "report bad white space and conflict markers"),
+		command.Flag("-z", &d.NulTerminated, "end names with NUL, and do not quote them"),
+		AbbrevOption(&d.Abbrev, func() { d.FullRaw = false }),
+		command.Do("--no-abbrev", func() { d.FullRaw = true }, "show whole object names"),
+		command.Flag("--exit-code", &d.ExitCode, "exit with 1 if there are differences"),
+		command.Text("--output=FILE", &d.OutputFile, "write to FILE"),
+		command.Implied("--no-ext-diff", "no other program is run"),
+		command.Implied("--no-textconv", "no other program is run"),
+		command.Implied("--no-color-moved", "moved lines have no colour of their own"),
+	}
+}
+
+func (d *Differ) patchTable() []command.Option {
+	ignore := func(spelling string, what diff.Ignore, help string) command.Option {
+		return command.Do(spelling, func() { d.Lines.Ignore |= what }, help)
+	}
+	prefix := func(spelling string, target *string, help string) command.Option {
+		return command.Func(spelling, func(value string) error { *target, d.hasPrefixes = value, true; return nil }, help)
+	}
+	var ignored []string
+	return []command.Option{
+		command.Func("-U[LINES] --unified[=LINES]", func(value string) error {
+			lines, err := strconv.ParseUint(cmp.Or(value, "3"), 10, 63)
+			if d.Lines.Context = int(min(lines, math.MaxInt32)); err != nil {
+				return command.Usagef("--unified expects a numerical value")
+			}
+			d.showPatch()
+			return nil
+		}, "show a patch with LINES of context"),
+		command.Count("--inter-hunk-context=LINES", &d.Layout.Between, "join hunks that are this near"),
+		command.Flag("-W --function-context", &d.Layout.WholeFunctions, "show whole functions"),
+		command.Func("--diff-algorithm=NAME", d.setAlgorithm, "myers, minimal, patience or histogram"),
+		command.Flag("--minimal", &d.Lines.Minimal, "find the fewest changes"),
+		command.Set("--patience", &d.Lines.Algorithm, diff.Patience, "anchor on unique lines"),
+		command.Set("--histogram", &d.Lines.Algorithm, diff.Histogram, "anchor on rare lines"),
+		command.Set("--indent-heuristic", &d.Lines.NoIndentHeuristic, false, "place hunks by indentation"),
+		command.Flag("--no-indent-heuristic", &d.Lines.NoIndentHeuristic, "do not"),
+		ignore("-w --ignore-all-space", diff.IgnoreAllSpace, "ignore all space"),
+		ignore("-b --ignore-space-change", diff.IgnoreSpaceChange, "ignore how much space there is"),
+		ignore("--ignore-space-at-eol", diff.IgnoreTrailingSpace, "ignore space that ends a line"),
+		ignore("--ignore-cr-at-eol", diff.IgnoreTrailingCR, "ignore a carriage return that ends a line"),
+		command.Flag("--ignore-blank-lines", &d.IgnoreBlankLines, "ignore changes of blank lines"),
+		command.Func("-I --ignore-matching-lines=REGEX", func(pattern string) (err error) {
+			ignored = append(ignored, pattern)
+			d.IgnoredLines, err = regex.CompileAny(ignored, regex.Options{Syntax: regex.Extended, Multiline: true})
+			return err
+		}, "ignore changes of matching lines"),
+		command.Func("--word-diff[=MODE]", d.setWordStyle, "compare words: plain, color, porcelain or none"),
+		command.Func("--word-diff-regex=REGEX", func(pattern string) error {
+			d.wordPattern, d.words = pattern, cmp.Or(d.words, &plainWords)
+			return nil
+		}, "what a word is"),
+		command.Func("--color-words[=REGEX]", func(pattern string) error {
+			d.wordPattern = cmp.Or(pattern, d.wordPattern)
+			return d.setWordStyle("color")
+		}, "compare words, in colour"),
+		command.Flag("-a --text", &d.AsText, "take binary files as text"),
+		command.Do("--binary", func() { d.Binary = true; d.showPatch() }, "show a patch that can change binary files"),
+		command.Flag("--full-index", &d.FullIndex, "show whole object names in a patch"),
+		command.Flag("-D --irreversible-delete", &d.omitDeleted, "leave out the lines of deleted files"),
+		prefix("--src-prefix=PREFIX", &d.OldPrefix, "in place of a/"),
+		prefix("--dst-prefix=PREFIX", &d.NewPrefix, "in place of b/"),
+		command.Do("--no-prefix", d.dropPrefixes, "show neither"),
+	}
+}
+
+func (d *Differ) selectionTable() []command.Option {
+	return []command.Option{
+		command.Func("-M[SCORE] --find-renames[=SCORE]", func(score string) error {
+			d.Detect = DetectRenames
+			return d.setScore(score)
+		}, "find renames of at least SCORE (50%)"),
+		command.Func("-C[SCORE] --find-copies[=SCORE]", func(score string) error {
+			d.Detect = min(max(d.Detect+1, DetectCopies), DetectCopiesHarder)
+			return d.setScore(score)
+		}, "find copies too"),
+		command.Set("--find-copies-harder", &d.Detect, DetectCopiesHarder, "even of unchanged files"),
+		command.Set("--no-renames", &d.Detect, DetectNothing, "find neither"),
+		command.Count("-l FILES", &d.RenameLimit, "give up on inexact renames past FILES"),
+		command.Func("--diff-filter=LETTERS", func(letters string) error {
+			if bad := strings.Trim(letters, "ACDMRTUXBacdmrtuxb"); bad != "" {
+				return command.Usagef("unknown change class '%c' in --diff-filter=%s", bad[0], letters)
+			}
+			d.Statuses += letters
+			return nil
+		}, "keep these statuses, or drop those in lower case"),
+		command.Text("-S TEXT", &d.counted, "keep changes to how often TEXT occurs"),
+		command.Flag("--pickaxe-regex", &d.countsRegex, "take that TEXT as a pattern"),
+		command.Text("-G REGEX", &d.touched, "keep changes to matching lines"),
+		command.Func("--find-object=OBJECT", func(name string) error {
+			id, err := revision.Resolve(d.git.Repo(), name)
+			if d.objects = append(d.objects, id); err != nil {
+				return command.Usagef("unable to resolve '%s'", name)
+			}
+			return nil
+		}, "keep changes from or to OBJECT"),
+		command.Flag("--pickaxe-all", &d.keepAll, "then keep the other changes too"),
+		command.Flag("-R", &d.Reverse, "swap the sides"),
+		command.Func("--relative[=DIR]", d.setRelative, "keep to a directory, and name files from it"),
+		command.Set("--no-relative", &d.Relative, "", "do not"),
+	}
+}

@@ -1,0 +1,326 @@
+package changes
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/diff"
+)
+
+// Counted is a change with its size: in lines, or for a binary file in bytes before and after.
+type Counted struct {
+	Change
+	Insertions, Deletions int
+	IsBinary              bool
+}
+
+// Count measures each change, and leaves out those in which all is ignored.
+func (d *Differ) Count(list []Change) (counts []Counted) {
+	for _, change := range list {
+		count := Counted{Change: change}
+		if change.Status != Unmerged {
+			d.measure(&count)
+		}
+		if !d.ignoresSome() || count.IsBinary || count.Insertions+count.Deletions > 0 ||
+			change.Status != Modified || change.Old.Mode != change.New.Mode {
+			counts = append(counts, count)
+		}
+	}
+	return counts
+}
+
+func (d *Differ) measure(count *Counted) {
+	old, new := d.load(count.Old), d.load(count.New)
+	switch count.IsBinary = d.isBinary(old, new); {
+	case old.ID == new.ID:
+	case count.IsBinary:
+		count.Insertions, count.Deletions = len(new.data), len(old.data)
+	case len(old.data) == 0 || len(new.data) == 0:
+		count.Insertions, count.Deletions = countLines(new.data), countLines(old.data)
+	default:
+		for _, hunk := range d.compare(old.data, new.data, d.Lines).Hunks(diff.Layout{Between: d.Layout.Between}) {
+			for _, c := range hunk.Changes {
+				count.Insertions, count.Deletions = count.Insertions+c.NewEnd-c.NewStart, count.Deletions+c.OldEnd-c.OldStart
+			}
+		}
+	}
+}
+
+func countLines(data []byte) int {
+	if len(data) == 0 {
+		return 0
+	}
+	return bytes.Count(data[:len(data)-1], []byte("\n")) + 1
+}
+
+// PrintCounts prints those of --numstat, --stat and --shortstat that are in Format.
+func (d *Differ) PrintCounts(counts []Counted) {
+	if len(counts) == 0 {
+		return
+	}
+	for i := 0; d.Format&NumStat != 0 && i < len(counts); i++ {
+		d.printNumbers(counts[i])
+	}
+	if d.Format&Stat != 0 {
+		d.printBars(counts)
+		d.printf("%s\n", Totals(counts))
+	}
+	if d.Format&ShortStat != 0 {
+		d.printf("%s\n", Totals(counts))
+	}
+}
+
+func (d *Differ) printNumbers(c Counted) {
+	if c.IsBinary {
+		d.printf("-\t-\t")
+	} else {
+		d.printf("%d\t%d\t", c.Insertions, c.Deletions)
+	}
+	switch {
+	case !d.NulTerminated:
+		d.printf("%s\n", d.statName(c.Change))
+	case c.Old.Path != c.New.Path:
+		d.printf("\x00%s\x00%s\x00", d.shown(c.Old.Path), d.shown(c.New.Path))
+	default:
+		d.printf("%s\x00", d.shown(c.New.Path))
+	}
+}
+
+// Totals returns the line that ends --stat.
+func Totals(counts []Counted) string {
+	var files, insertions, deletions int
+	for _, c := range counts {
+		if c.Status != Unmerged {
+			files++
+		}
+		if !c.IsBinary {
+			insertions, deletions = insertions+c.Insertions, deletions+c.Deletions
+		}
+	}
+	some := func(count int, noun string) string {
+		if count != 1 {
+			noun += "s"
+		}
+		return fmt.Sprintf(" %d %s", count, noun)
+	}
+	text := some(files, "file") + " changed"
+	if files > 0 && (insertions > 0 || deletions == 0) {
+		text += "," + some(insertions, "insertion") + "(+)"
+	}
+	if files > 0 && (deletions > 0 || insertions == 0) {
+		text += "," + some(deletions, "deletion") + "(-)"
+	}
+	return text
+}
+
+func (d *Differ) statName(c Change) string {
+	name := d.git.Quote(d.shown(c.New.Path))
+	if c.Old.Path != c.New.Path {
+		name = d.MoveName(d.shown(c.Old.Path), d.shown(c.New.Path))
+	}
+	if remark := c.remark(); d.compactSummary && remark != "" {
+		name += " (" + remark + ")"
+	}
+	return name
+}
+
+func (c Change) remark() string {
+	letters := map[object.Mode]string{object.ModeSymlink: "l", object.ModeExecutable: "x"}
+	old, new := letters[c.Old.Mode], letters[c.New.Mode]
+	switch {
+	case c.Status == Added:
+		return strings.TrimSuffix("new +"+new, " +")
+	case c.Status == Deleted:
+		return "gone"
+	case old == new:
+		return ""
+	case old == "l" || new == "":
+		return "mode -" + old
+	}
+	return "mode +" + new
+}
+
+// statLayout holds the width of each column, and the count that fills the last.
+type statLayout struct{ name, number, bar, most int }
+
+func digits(number int) int { return len(strconv.Itoa(number)) }
+
+func (d *Differ) layOut(counts []Counted, names []string) (l statLayout) {
+	// The room for what is not a bar is reckoned as "Bin 1 -> 2 bytes" is.
+	words := 0
+	for i, c := range counts {
+		l.name = max(l.name, cells.Width(names[i]))
+		switch {
+		case c.Status == Unmerged:
+			words = max(words, len("Unmerged"))
+		case c.IsBinary:
+			words, l.number = max(words, len("Bin  ->  bytes")+digits(c.Insertions)+digits(c.Deletions)), len("Bin")
+		default:
+			l.most = max(l.most, c.Insertions+c.Deletions)
+		}
+	}
+	l.number = max(l.number, digits(l.most))
+	columns, _ := strconv.Atoi(d.git.Getenv("COLUMNS")) // anything else means 80
+	fixed := l.number + 6
+	width := max(cmp.Or(d.StatWidth, cmp.Or(max(columns, 0), 80)-d.Indent), 16+fixed)
+	l.bar = max(l.most, words-len("Bin "))
+	l.bar, l.name = min(l.bar, cmp.Or(d.statGraphWidth, l.bar)), min(l.name, cmp.Or(d.statNameWidth, l.name))
+	if l.name+fixed+l.bar <= width {
+		return l
+	}
+	if l.bar > width*3/8-fixed {
+		l.bar = max(width*3/8-fixed, 6)
+	}
+	l.bar = min(l.bar, cmp.Or(d.statGraphWidth, l.bar))
+	if l.name > width-fixed-l.bar {
+		l.name = width - fixed - l.bar
+	} else {
+		l.bar = width - fixed - l.name
+	}
+	return l
+}
+
+// fitName pads a name, or cuts its start off, at a slash if it can.
+func fitName(name string, width int) string {
+	if cells.Width(name) > width {
+		for name != "" && cells.Width(name) > width-3 {
+			_, size := utf8.DecodeRuneInString(name)
+			name = name[size:]
+		}
+		name = "..." + name[max(strings.IndexByte(name, '/'), 0):]
+	}
+	return name + strings.Repeat(" ", max(width-cells.Width(name), 0))
+}
+
+func (l statLayout) scale(plus, minus int) (int, int) {
+	if l.bar > l.most {
+		return plus, minus
+	}
+	scaled := func(count int) int { return min(count, 1+count*(l.bar-1)/max(l.most, 1)) }
+	total := max(scaled(plus+minus), min(plus, 1)+min(minus, 1))
+	if plus < minus {
+		return scaled(plus), total - scaled(plus)
+	}
+	return total - scaled(minus), scaled(minus)
+}
+
+func (d *Differ) printBars(all []Counted) {
+	counts := all[:min(len(all), cmp.Or(d.statCount, len(all)))]
+	names := make([]string, len(counts))
+	for i, c := range counts {
+		names[i] = d.statName(c.Change)
+	}
+	layout := d.layOut(counts, names)
+	bar := func(color, sign string, length int) string {
+		if length <= 0 {
+			return ""
+		}
+		return d.Paint(color, strings.Repeat(sign, length))
+	}
+	for i, c := range counts {
+		d.printf(" %s | ", fitName(names[i], layout.name))
+		switch total := c.Insertions + c.Deletions; {
+		case c.Status == Unmerged:
+			d.printf("Unmerged\n")
+		case c.IsBinary && total == 0:
+			d.printf("%*s\n", layout.number, "Bin")
+		case c.IsBinary:
+			d.printf("%*s %s -> %s bytes\n", layout.number, "Bin",
+				d.Paint(Red, strconv.Itoa(c.Deletions)), d.Paint(Green, strconv.Itoa(c.Insertions)))
+		case total == 0:
+			d.printf("%*d\n", layout.number, 0)
+		default:
+			plus, minus := layout.scale(c.Insertions, c.Deletions)
+			d.printf("%*d %s%s\n", layout.number, total, bar(Green, "+", plus), bar(Red, "-", minus))
+		}
+	}
+	if len(counts) < len(all) {
+		d.printf(" ...\n")
+	}
+}
+
+type dirStatOptions struct {
+	// unit is "changes", "lines" or "files".
+	unit       string
+	cumulative bool
+	// least is the smallest share that is shown, in thousandths.
+	least int
+}
+
+func (o *Options) setDirStat(how string) error {
+	o.Format, o.dirStat = o.Format|DirStat, dirStatOptions{unit: "changes", least: 30}
+	for word := range strings.SplitSeq(how, ",") {
+		switch percent, err := strconv.ParseFloat(word, 64); {
+		case err == nil:
+			o.dirStat.least = int(percent * 10)
+		case word == "cumulative", word == "noncumulative":
+			o.dirStat.cumulative = word == "cumulative"
+		case word == "changes", word == "lines", word == "files":
+			o.dirStat.unit = word
+		case word != "":
+			return command.Errorf("Unknown dirstat parameter '%s'", word)
+		}
+	}
+	return nil
+}
+
+type damage struct {
+	path   string
+	amount int
+}
+
+func (d *Differ) damageOf(c Change) int {
+	switch {
+	case c.Old.ID == c.New.ID && c.Old.Exists() && !c.Old.ID.IsZero():
+		return 0
+	case d.dirStat.unit == "files":
+		return 1
+	case d.dirStat.unit == "lines":
+		count := Counted{Change: c}
+		if d.measure(&count); count.IsBinary {
+			return (count.Insertions + count.Deletions + 63) / 64
+		}
+		return count.Insertions + count.Deletions
+	}
+	old, new := d.Content(c.Old), d.Content(c.New)
+	return max(len(old)+len(new)-2*sharedBytes(cutPieces(old), cutPieces(new)), 1)
+}
+
+func (d *Differ) printDirStat(list []Change) {
+	var files []damage
+	total := 0
+	for _, change := range list {
+		files = append(files, damage{change.New.Path, d.damageOf(change)})
+		total += files[len(files)-1].amount
+	}
+	slices.SortFunc(files, func(a, b damage) int { return strings.Compare(a.path, b.path) })
+	// gather consumes the files in dir, and returns the damage that its parent should count.
+	var gather func(dir string) int
+	gather = func(dir string) (sum int) {
+		// A directory with nothing but one subdirectory is not shown.
+		sources := 0
+		for len(files) > 0 && strings.HasPrefix(files[0].path, dir) {
+			if name, _, nested := strings.Cut(files[0].path[len(dir):], "/"); nested {
+				sum, sources = sum+gather(dir+name+"/"), sources+1
+			} else {
+				sum, sources, files = sum+files[0].amount, sources+2, files[1:]
+			}
+		}
+		if dir != "" && sources != 1 && sum > 0 && sum*1000/total >= d.dirStat.least {
+			share := sum * 1000 / total
+			if d.printf("%4d.%d%% %s\n", share/10, share%10, dir); !d.dirStat.cumulative {
+				return 0
+			}
+		}
+		return sum
+	}
+	gather("")
+}
