@@ -38,7 +38,13 @@ func serveUntilKilled(arguments []string) error {
 	if err != nil {
 		return err
 	}
-	server, err := mount.Mount(store.FS(), arguments[1], mount.Options{Source: store.Path(), AfterUnmount: store.Close})
+	view := store.FS().WithObserver(func(operation, _ string, _ time.Time, _ error) {
+		if operation == "read" && arguments[2] == "stall" {
+			fmt.Println("stalled")
+			time.Sleep(time.Hour)
+		}
+	})
+	server, err := mount.Mount(view, arguments[1], mount.Options{Source: store.Path(), AfterUnmount: store.Close})
 	if err != nil {
 		return err
 	}

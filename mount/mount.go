@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -82,14 +83,13 @@ func mount(view *sqlfs.FS, dir string, options Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, errors.Join(err, files.close(), point.Close())
 	}
-	server := serve(files, connection, func() error {
+	server := serve(files, connection, point.Name(), func() error {
 		defer point.Close()
 		if options.AfterUnmount == nil {
 			return nil
 		}
 		return options.AfterUnmount()
 	})
-	server.dir = point.Name()
 	if err := awaitReady(connection, server.dir); err != nil {
 		return nil, errors.Join(err, server.Detach())
 	}
@@ -97,10 +97,11 @@ func mount(view *sqlfs.FS, dir string, options Options) (_ *Server, err error) {
 }
 
 // ServeSandbox serves the whole of a view on a FUSE descriptor that the caller has mounted in a
-// user namespace of its own, and takes the descriptor over. Every file shows as owned by that
-// namespace's root, its only user. Symbolic links cannot be read until isolated reports true, so
-// that none leads the program that builds the sandbox to a host file.
-func ServeSandbox(view *sqlfs.FS, descriptor int, isolated func() bool) (*Server, error) {
+// user namespace of its own, and takes the descriptor over. dir leads to the mount from here.
+//
+// Every file shows as owned by the namespace's root, its only user. Symbolic links cannot be read
+// until isolated reports true, so that none leads the program that builds the sandbox to a host file.
+func ServeSandbox(view *sqlfs.FS, descriptor int, dir string, isolated func() bool) (*Server, error) {
 	files, err := newFileSystem(view, "/", owner{ownsAll: true})
 	if err != nil {
 		return nil, errors.Join(err, syscall.Close(descriptor))
@@ -110,14 +111,19 @@ func ServeSandbox(view *sqlfs.FS, descriptor int, isolated func() bool) (*Server
 	if err != nil {
 		return nil, errors.Join(err, files.close())
 	}
-	return serve(files, connection, func() error { return nil }), nil
+	return serve(files, connection, dir, func() error { return nil }), nil
 }
 
-func serve(files *fileSystem, connection *fuse.Server, after func() error) *Server {
-	server := &Server{done: make(chan struct{})}
+func serve(files *fileSystem, connection *fuse.Server, dir string, after func() error) *Server {
+	server := &Server{dir: dir, done: make(chan struct{})}
 	go func() {
 		defer close(server.done)
+		served := make(chan struct{})
+		var watchdog sync.WaitGroup
+		watchdog.Go(func() { watchOver(dir, served) })
 		connection.Serve()
+		close(served)
+		watchdog.Wait()
 		server.err = errors.Join(files.close(), after())
 	}()
 	return server

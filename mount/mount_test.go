@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -90,16 +89,17 @@ func TestUnmountWaitsForTheServer(t *testing.T) {
 	}
 }
 
-func startServer(t *testing.T, workspace, dir string) *exec.Cmd {
+func startServer(t *testing.T, workspace, dir, manner string) (*exec.Cmd, *bufio.Reader) {
 	needFUSE(t)
-	server := part("serve", workspace, dir)
+	server := part("serve", workspace, dir, manner)
 	stdout, err := server.StdoutPipe()
 	must(t, err)
 	must(t, server.Start())
 	t.Cleanup(func() { kill(server); _ = mount.Unmount(dir) })
-	_, err = bufio.NewReader(stdout).ReadString('\n')
+	output := bufio.NewReader(stdout)
+	_, err = output.ReadString('\n')
 	must(t, err)
-	return server
+	return server, output
 }
 
 func kill(server *exec.Cmd) {
@@ -111,7 +111,7 @@ func TestKillLosesNothingClosedAndTheDeadMountIsReplaced(t *testing.T) {
 	store, dir := storetest.New(t), t.TempDir()
 	var log string
 	for _, line := range strings.SplitAfter("a\nb\nc\nd\ne\nf", "\n") {
-		server := startServer(t, store.Path(), dir)
+		server, _ := startServer(t, store.Path(), dir, "promptly")
 		unfinished, err := os.Create(dir + "/unfinished")
 		must(t, err)
 		_, err = unfinished.Write(make([]byte, 1<<20))
@@ -134,31 +134,24 @@ func TestKillLosesNothingClosedAndTheDeadMountIsReplaced(t *testing.T) {
 // A server that is telling the kernel of a change waits, deaf to signals, for requests in progress.
 func TestKillInTheMidstOfInvalidationFreesEveryone(t *testing.T) {
 	store, dir := storetest.New(t), t.TempDir()
-	for round := range 20 {
-		server := startServer(t, store.Path(), dir)
-		var stop atomic.Bool
-		var workers sync.WaitGroup
-		for _, work := range []func(){
-			func() { _, _ = os.ReadFile(dir + "/f") },
-			func() { _, _ = os.Mkdir(dir+"/d", 0o755), os.Remove(dir+"/d") },
-			func() { _, _ = store.FS().Remove("f"), store.FS().WriteFile("f", make([]byte, 100), 0o644) },
-		} {
-			workers.Go(func() {
-				for !stop.Load() {
-					work()
-				}
-			})
-		}
-		time.Sleep(time.Duration(20+round) * time.Millisecond)
-		stuck := time.AfterFunc(5*time.Second, func() {
-			t.Errorf("round %d: the killed server does not end", round)
-			_ = syscall.Unmount(dir, syscall.MNT_FORCE)
-		})
-		kill(server)
-		stop.Store(true)
-		if workers.Wait(); !stuck.Stop() {
-			return
-		}
+	must(t, store.FS().WriteFile("f", []byte("old"), 0o644))
+	server, output := startServer(t, store.Path(), dir, "stall")
+	if os.Geteuid() != 0 {
+		storetest.Lacks(t, "root, to free a server that is stuck")
+	}
+	read := make(chan error)
+	go func() { _, err := os.ReadFile(dir + "/f"); read <- err }()
+	_, err := output.ReadString('\n')
+	must(t, err)
+	must(t, store.FS().WriteFile("f", []byte("new"), 0o644)) // gives up on the mount after a second
+	stuck := time.AfterFunc(10*time.Second, func() {
+		t.Error("the killed server does not end")
+		_ = syscall.Unmount(dir, syscall.MNT_FORCE)
+	})
+	defer stuck.Stop()
+	kill(server)
+	if err := <-read; err == nil {
+		t.Error("the stalled read succeeded")
 	}
 }
 

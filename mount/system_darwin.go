@@ -22,6 +22,9 @@ func connect(files *fileSystem, dir string, options Options) (*fuse.Server, erro
 
 func awaitReady(connection *fuse.Server, _ string) error { return connection.WaitMount() }
 
+// watchOver has no way here to abort a connection.
+func watchOver(string, <-chan struct{}) {}
+
 func disconnect(dir string, evenIfBusy bool) error {
 	if evenIfBusy {
 		return unix.Unmount(dir, unix.MNT_FORCE)

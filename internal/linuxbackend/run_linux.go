@@ -175,7 +175,8 @@ func (s *sandbox) serve(control *os.File) (*mount.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mount.ServeSandbox(s.config.FS, device, s.isolated.Load)
+	dir := fmt.Sprint("/proc/", s.launcher.Process.Pid, "/root", staging)
+	return mount.ServeSandbox(s.config.FS, device, dir, s.isolated.Load)
 }
 
 // release waits for the starter, and lets it go on.

@@ -1,0 +1,69 @@
+package mount
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// watchOver keeps a watchdog on the mount at dir until done is closed.
+//
+// An invalidation waits in the kernel, deaf to signals, for requests in progress. If this process is
+// killed just then, nobody answers those, so it never ends: it would keep its locks on the workspace,
+// and the mount would hang. The watchdog is a shell that aborts the connection when we die.
+// Where the kernel offers no way to do that, the mount goes without.
+func watchOver(dir string, done <-chan struct{}) {
+	abort, err := openAbortSwitch(dir)
+	if err != nil {
+		return
+	}
+	defer abort.Close()
+	// Our descriptors would stay open, so only the end of this thread can tell the watchdog.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	watchdog := exec.Command("/bin/sh", "-c", `trap 'echo; exit' USR1; read -r _`, "mount-watchdog")
+	watchdog.Dir, watchdog.Env, watchdog.Stdout = "/", []string{}, abort
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGUSR1}
+	leash, err := watchdog.StdinPipe()
+	if err != nil || watchdog.Start() != nil {
+		return
+	}
+	<-done
+	_ = leash.Close()   // ends its read
+	_ = watchdog.Wait() // whose status that makes 1
+}
+
+// openAbortSwitch opens the file in fusectl, a write to which aborts the connection mounted at dir.
+func openAbortSwitch(dir string) (*os.File, error) {
+	var stat unix.Statx_t
+	if err := unix.Statx(unix.AT_FDCWD, dir, unix.AT_STATX_DONT_SYNC, 0, &stat); err != nil {
+		return nil, err
+	}
+	name := fmt.Sprint(stat.Dev_major<<20|stat.Dev_minor, "/abort")
+	if os.Geteuid() != 0 {
+		return os.OpenFile("/sys/fs/fuse/connections/"+name, os.O_WRONLY, 0)
+	}
+	// Containers seldom have fusectl mounted. Root can make a mount of it that is attached nowhere.
+	settings, err := unix.Fsopen("fusectl", unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(settings)
+	if err := unix.FsconfigCreate(settings); err != nil {
+		return nil, err
+	}
+	control, err := unix.Fsmount(settings, unix.FSMOUNT_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(control)
+	abort, err := unix.Openat(control, name, unix.O_WRONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(abort), name), nil
+}
