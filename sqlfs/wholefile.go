@@ -43,12 +43,7 @@ func (f *FS) ReadFile(name string) (content []byte, err error) {
 // inode and mode; a new one gets perm.
 func (f *FS) WriteFile(name string, data []byte, perm Mode) error {
 	err := f.writePath("write", name, followToCreate, func(t *transaction, at place) error {
-		size := int64(len(data))
-		node, err := t.replaceContent(at, perm, size+blockCount(size)*(extentCost+chunkCost))
-		if err == nil {
-			t.putBytes(node, data, 0)
-		}
-		return err
+		return t.writeWhole(at, data, perm)
 	})
 	if !errors.Is(err, errNotStored) {
 		return err
@@ -84,4 +79,37 @@ func (t *transaction) replaceContent(at place, perm Mode, cost int64) (*inode, e
 	t.modify(at.node)
 	t.resize(at.node, 0)
 	return at.node, nil
+}
+
+// Rewrite replaces a regular file's content with what edit makes of it. No other writer comes
+// between the read and the write, so edit must be quick, and must not use the store.
+func (f *FS) Rewrite(name string, edit func(content []byte) ([]byte, error)) error {
+	return f.writePath("rewrite", name, followAll, func(t *transaction, at place) error {
+		switch err := at.exists(); {
+		case err != nil:
+			return err
+		case at.node.mode.IsDir():
+			return syscall.EISDIR
+		case at.node.source != nil:
+			return syscall.EROFS
+		case !at.node.mode.IsRegular():
+			return syscall.EINVAL
+		case at.node.size > maxWholeFile:
+			return errTooLong
+		}
+		data, err := edit(t.readAll(at.node))
+		if err != nil {
+			return err
+		}
+		return t.writeWhole(at, data, 0)
+	})
+}
+
+func (t *transaction) writeWhole(at place, data []byte, perm Mode) error {
+	size := int64(len(data))
+	node, err := t.replaceContent(at, perm, size+blockCount(size)*(extentCost+chunkCost))
+	if err == nil {
+		t.putBytes(node, data, 0)
+	}
+	return err
 }

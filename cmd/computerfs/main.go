@@ -57,7 +57,7 @@ func rootCommand() *cobra.Command {
 	for _, build := range []func(*workspaceFlag) *cobra.Command{
 		initCommand, execCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
-		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand,
+		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand, mcpCommand,
 	} {
 		root.AddCommand(build(&workspace))
 	}

@@ -1,0 +1,87 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/capture"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	shownChanges = 50
+	maxTimeout   = 24 * time.Hour
+)
+
+type bashArguments struct {
+	Command string  `json:"command"`
+	Timeout float64 `json:"timeout"`
+}
+
+func (s toolSet) bash() Tool {
+	programs := "It has GNU-style coreutils, grep, rg, sed, awk, jq, find, diff, patch, tar and git, " +
+		"but no native programs such as python or node."
+	if s.options.Backend != "" && s.options.Backend != computerfs.ShellBackend {
+		programs = "It has the programs of the " + s.options.Backend + " backend."
+	}
+	return define(Tool{
+		Name: "bash", OpenWorld: s.options.Network,
+		Description: "Run a bash script in /workspace, and get its output, its status and the files that it changed. " +
+			programs + " Files last between calls; variables, the directory and background jobs do not.",
+	}, []parameter{
+		required("command", "string", "The script."),
+		optional("timeout", "number", "Seconds after which it is stopped. The default is 120."),
+	}, s.runBash)
+}
+
+func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, error) {
+	timeout := defaultTimeout
+	if arguments.Timeout < 0 {
+		return Output{}, errors.New("timeout must be a positive number of seconds")
+	} else if arguments.Timeout > 0 {
+		timeout = max(time.Millisecond, time.Duration(min(arguments.Timeout, maxTimeout.Seconds())*float64(time.Second)))
+	}
+	output := capture.New(maxText - 5000) // the rest is for the changes
+	result, err := s.workspace.Exec(ctx, computerfs.Request{
+		Script: arguments.Command, Timeout: timeout, Backend: s.options.Backend, Stdout: output, Stderr: output,
+	})
+	text := output.String()
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	if output.Cut() {
+		text += "[The output was truncated. Send it to a file, then read or grep that.]\n"
+	}
+	switch {
+	case err != nil:
+		text += "[" + advise(err) + "]\n"
+	case result.ExitCode == computerfs.StatusTimeout:
+		text += "[exit status 124: timed out. Do less at once, or pass a longer timeout.]\n"
+	case result.ExitCode != 0:
+		text += fmt.Sprintf("[exit status %d]\n", result.ExitCode)
+	case text == "":
+		text = "[no output]\n"
+	}
+	text += describeChanges(result.ID, result.Changes, result.ChangeCount)
+	return Output{Text: text, IsError: err != nil || result.ExitCode != 0}, nil
+}
+
+func describeChanges(id int64, changes []sqlfs.Change, count int) string {
+	if count < 0 {
+		return "[Which files changed is not known.]\n"
+	} else if count == 0 {
+		return ""
+	}
+	text, shown := fmt.Sprintf("[Files changed (id %d, for undo):\n", id), 0
+	for ; shown < min(len(changes), shownChanges) && len(text) < 4000; shown++ {
+		text += fmt.Sprintf("  %s %s\n", changes[shown].Kind, changes[shown].Path)
+	}
+	if count > shown {
+		text += fmt.Sprintf("  and %d more, of %d in all\n", count-shown, count)
+	}
+	return strings.TrimSuffix(text, "\n") + "]\n"
+}

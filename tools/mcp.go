@@ -1,0 +1,32 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/computerfs/computerfs/internal/version"
+)
+
+// NewMCPServer returns a Model Context Protocol server of the given tools, to run on any transport.
+// A call that its client cancels is stopped.
+func NewMCPServer(tools []Tool) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "computerfs", Version: version.String()}, nil)
+	for _, tool := range tools {
+		server.AddTool(&mcp.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
+			Annotations: &mcp.ToolAnnotations{
+				ReadOnlyHint: tool.ReadOnly, IdempotentHint: tool.ReadOnly,
+				DestructiveHint: new(!tool.ReadOnly), OpenWorldHint: new(tool.OpenWorld),
+			},
+		}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			output := tool.Call(ctx, request.Params.Arguments)
+			content := []mcp.Content{&mcp.TextContent{Text: output.Text}}
+			if output.Image != nil {
+				content = append(content, &mcp.ImageContent{Data: output.Image, MIMEType: output.MIMEType})
+			}
+			return &mcp.CallToolResult{Content: content, IsError: output.IsError}, nil
+		})
+	}
+	return server
+}
