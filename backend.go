@@ -8,12 +8,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/linuxbackend"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// ShellBackend is the name of the embedded shell, which is the default backend.
-const ShellBackend = "shell"
+// The backends that every workspace has.
+const (
+	// ShellBackend is the embedded shell, and the default.
+	ShellBackend = "shell"
+	// LinuxBackend is the host's own bash and programs, in bubblewrap, on a private mount.
+	LinuxBackend = "linux"
+)
+
+// LinuxOptions say what the Linux backend's scripts may reach beside the workspace and the host's
+// system directories.
+type LinuxOptions struct {
+	// ReadOnlyBinds lists host files and directories, each as PATH or HOSTPATH:PATH.
+	ReadOnlyBinds []string
+	// Network shares all of the host's network. Options.AllowHosts does not apply.
+	Network bool
+}
 
 // Backend is a way to run a script on the workspace's files.
 type Backend interface {
@@ -52,9 +68,17 @@ func (w *Workspace) runShell(ctx context.Context, job Job) (int, error) {
 	return shellbackend.Run(ctx, job.Script, w.shellConfig(job))
 }
 
+func (w *Workspace) runLinux(ctx context.Context, job Job) (int, error) {
+	return linuxbackend.Run(ctx, job.Script, linuxbackend.Config{
+		FS: job.FS, Environ: job.Environ, Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
+		ReadOnlyBinds: w.options.Linux.ReadOnlyBinds, Network: w.options.Linux.Network,
+	})
+}
+
 func (w *Workspace) shellConfig(job Job) shellbackend.Config {
 	return shellbackend.Config{
 		FS: job.FS, Environ: job.Environ, Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
-		Commands: w.options.Commands, Network: w.network, Limits: w.options.Limits,
+		Commands: append([]command.Command{w.gitCommand()}, w.options.Commands...),
+		Network:  w.network, Limits: w.options.Limits,
 	}
 }

@@ -1,6 +1,13 @@
 package computerfs
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops"
+)
 
 // Identity is who makes a git commit.
 type Identity struct{ Name, Email string }
@@ -18,4 +25,26 @@ func (w *Workspace) SetGitIdentity(identity Identity) (err error) {
 		}
 	}
 	return err
+}
+
+func (w *Workspace) gitOptions() (gitops.Options, error) {
+	name, nameErr := w.Setting(gitNameSetting)
+	email, emailErr := w.Setting(gitEmailSetting)
+	return gitops.Options{
+		Name: cmp.Or(w.options.GitIdentity.Name, name), Email: cmp.Or(w.options.GitIdentity.Email, email),
+		UID: uint32(os.Getuid()), GID: uint32(os.Getgid()),
+	}, cmp.Or(nameErr, emailErr)
+}
+
+// gitCommand reads the stored identity only when git runs.
+func (w *Workspace) gitCommand() command.Command {
+	git := gitops.Command(gitops.Options{})
+	git.Run = func(env *command.Env) error {
+		options, err := w.gitOptions()
+		if err != nil {
+			return err
+		}
+		return gitops.Command(options).Run(env)
+	}
+	return git
 }

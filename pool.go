@@ -52,6 +52,7 @@ type (
 		GitIdentity Identity
 		AllowHosts  []string
 		Limits      Limits
+		Buckets     BucketAccess
 	}
 	workerResult struct {
 		ID                    int64
@@ -67,8 +68,10 @@ type (
 
 func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result, error) {
 	job := workerJob{
-		Settings: workerSettings{[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits},
-		Script:   []byte(request.Script), Dir: []byte(request.Dir), Timeout: request.Timeout,
+		Settings: workerSettings{
+			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
+		},
+		Script: []byte(request.Script), Dir: []byte(request.Dir), Timeout: request.Timeout,
 		HasStdin: request.Stdin != nil,
 	}
 	for name, value := range request.Env {
@@ -182,6 +185,7 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.settings, s.warnings = settings, warnings
 	s.workspace, err = Open(string(settings.Path), &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
+		Buckets: settings.Buckets,
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

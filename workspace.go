@@ -43,9 +43,11 @@ type Options struct {
 	// operation of those scripts.
 	Workers *Pool
 
+	Linux LinuxOptions
 	// Backends are further ways to run a script, by the name that a [Request] gives.
 	Backends map[string]Backend
 
+	Buckets  BucketAccess
 	Observer Observer
 	// Warn is told of what is amiss but is no error, such as a mount that does not answer.
 	Warn func(message string)
@@ -72,7 +74,9 @@ func Open(path string, options *Options) (*Workspace, error) {
 	if err := w.configure(); err != nil {
 		return nil, err
 	}
-	store, err := sqlfs.Open(path, sqlfs.Options{Create: !w.options.MustExist, Warn: w.options.Warn})
+	store, err := sqlfs.Open(path, sqlfs.Options{
+		Create: !w.options.MustExist, Warn: w.options.Warn, Attach: w.buckets().Source,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func (w *Workspace) configure() error {
 		}
 		w.network = grant
 	}
-	w.backends = map[string]Backend{ShellBackend: BackendFunc(w.runShell)}
+	w.backends = map[string]Backend{ShellBackend: BackendFunc(w.runShell), LinuxBackend: BackendFunc(w.runLinux)}
 	maps.Copy(w.backends, w.options.Backends)
 	return nil
 }

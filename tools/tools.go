@@ -72,8 +72,12 @@ type parameter struct {
 	required    bool
 }
 
-func required(name, kind, description string) parameter { return parameter{name, kind, description, true} }
-func optional(name, kind, description string) parameter { return parameter{name, kind, description, false} }
+func required(name, kind, description string) parameter {
+	return parameter{name, kind, description, true}
+}
+func optional(name, kind, description string) parameter {
+	return parameter{name, kind, description, false}
+}
 
 // define completes a tool whose arguments decode into A.
 func define[A any](tool Tool, parameters []parameter, run func(context.Context, A) (Output, error)) Tool {

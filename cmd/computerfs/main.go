@@ -58,6 +58,7 @@ func rootCommand() *cobra.Command {
 		initCommand, execCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
 		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand, mcpCommand,
+		attachCommand, detachCommand,
 	} {
 		root.AddCommand(build(&workspace))
 	}

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
@@ -10,6 +13,7 @@ import (
 type scriptFlags struct {
 	backend    string
 	allowHosts []string
+	linux      computerfs.LinuxOptions
 	limits     computerfs.Limits
 }
 
@@ -17,6 +21,9 @@ func (s *scriptFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.backend, "backend", computerfs.ShellBackend,
 		"the `NAME` of what runs scripts: shell (embedded) or linux (native programs, in bubblewrap)")
+	flags.StringArrayVar(&s.linux.ReadOnlyBinds, "ro-bind", nil,
+		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
+	flags.BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
 	s.registerShell(cmd)
 }
 
@@ -31,5 +38,22 @@ func (s *scriptFlags) registerShell(cmd *cobra.Command) {
 }
 
 func (s *scriptFlags) options() (computerfs.Options, error) {
-	return computerfs.Options{AllowHosts: s.allowHosts, Limits: s.limits}, nil
+	options := computerfs.Options{AllowHosts: s.allowHosts, Limits: s.limits, Linux: s.linux}
+	switch linux := s.backend == computerfs.LinuxBackend; {
+	case !linux && s.backend != computerfs.ShellBackend:
+		return options, fmt.Errorf("there is no backend %q: choose shell or linux", s.backend)
+	case linux && len(s.allowHosts) > 0:
+		return options, errors.New("--allow-host does not work with the linux backend, " +
+			"which has no network or, with --network, all of it")
+	case linux && s.limits != computerfs.Limits{}:
+		return options, errors.New("--max-memory, --max-script, --max-depth and --max-jobs " +
+			"bound the embedded shell, not the linux backend")
+	case !linux && s.linux.Network:
+		return options, errors.New("--network needs --backend linux; the embedded shell takes --allow-host HOST")
+	case !linux && len(s.linux.ReadOnlyBinds) > 0:
+		return options, errors.New("--ro-bind needs --backend linux; the embedded shell sees no host file")
+	}
+	return options, nil
 }
+
+func (s *scriptFlags) reachNetwork() bool { return s.linux.Network || len(s.allowHosts) > 0 }

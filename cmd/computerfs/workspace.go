@@ -26,7 +26,9 @@ func (f *workspaceFlag) locate() string {
 
 func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace, error) {
 	path := f.locate()
-	options.Warn = warn
+	buckets := computerfs.BucketAccessFromEnv()
+	buckets.Endpoint = cmp.Or(options.Buckets.Endpoint, buckets.Endpoint)
+	options.Warn, options.Buckets = warn, buckets
 	workspace, err := computerfs.Open(path, &options)
 	if errors.Is(err, fs.ErrNotExist) && options.MustExist {
 		return nil, fmt.Errorf("the workspace %s does not exist: name one with -w, or make it with computerfs init", path)

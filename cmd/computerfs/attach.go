@@ -1,0 +1,44 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+)
+
+func attachCommand(workspace *workspaceFlag) *cobra.Command {
+	var endpoint string
+	var refresh bool
+	cmd := &cobra.Command{
+		Use:   "attach [flags] s3://BUCKET/PREFIX PATH",
+		Short: "Show an S3 or R2 prefix as a read-only directory",
+		Long: `Show an S3 or R2 prefix as a read-only directory.
+Keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and are never stored: each later
+command needs them too, and AWS_ENDPOINT_URL if the bucket is not at AWS.`,
+		Example: `  computerfs attach --endpoint https://ACCOUNT.r2.cloudflarestorage.com s3://datasets/2026 data
+  computerfs attach --refresh data`,
+		Args: operands(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if refresh != (len(args) == 1) {
+				return usageError(cmd, errors.New("give a bucket and a path, or --refresh and a path"))
+			}
+			options := computerfs.Options{MustExist: true, Buckets: computerfs.BucketAccess{Endpoint: endpoint}}
+			return workspace.with(options, func(w *computerfs.Workspace) error {
+				if refresh {
+					return w.Refresh(cmd.Context(), args[0])
+				}
+				err := w.Attach(cmd.Context(), args[0], args[1])
+				if err == nil && endpoint != "" && endpoint != os.Getenv("AWS_ENDPOINT_URL") && isTerminal(os.Stderr) {
+					warn("attached; later commands need AWS_ENDPOINT_URL=" + endpoint)
+				}
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVar(&endpoint, "endpoint", "", "the server's `URL` (default $AWS_ENDPOINT_URL, or AWS)")
+	cmd.Flags().BoolVar(&refresh, "refresh", false, "list an attached directory again, in every process")
+	return cmd
+}

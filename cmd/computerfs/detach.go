@@ -1,0 +1,19 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+)
+
+func detachCommand(workspace *workspaceFlag) *cobra.Command {
+	return &cobra.Command{
+		Use:     "detach PATH",
+		Short:   "Remove an attached directory; the bucket is not touched",
+		Example: `  computerfs detach data`,
+		Args:    operands(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return workspace.withExisting(func(w *computerfs.Workspace) error { return w.FS().Detach(args[0]) })
+		},
+	}
+}

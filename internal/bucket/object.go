@@ -1,0 +1,181 @@
+package bucket
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	blockSize    = 4 << 20
+	maxReadAhead = 4 // blocks
+	cacheBytes   = 48 << 20
+	cacheBlocks  = 1024
+)
+
+// blockKey holds the version, so that the bytes of two never mix.
+type blockKey struct {
+	source     *source
+	path, etag string
+	index      int64
+}
+
+type block struct {
+	key    blockKey
+	length int64
+	done   chan struct{} // closed when data or err is set
+	data   []byte
+	err    error
+}
+
+// blockCache keeps the blocks that were used last, and those on their way.
+type blockCache struct {
+	mutex  sync.Mutex // guards the fields below
+	blocks []*block   // the latest used is last
+	bytes  int64
+}
+
+// get returns a block, and starts to fetch it if it is not there.
+func (c *blockCache) get(key blockKey, length int64, fetch func(*block)) *block {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	found := c.take(key)
+	if found == nil {
+		found = &block{key: key, length: length, done: make(chan struct{})}
+		go fetch(found)
+	}
+	c.blocks, c.bytes = append(c.blocks, found), c.bytes+length
+	for c.bytes > cacheBytes || len(c.blocks) > cacheBlocks {
+		c.take(c.blocks[0].key)
+	}
+	return found
+}
+
+func (c *blockCache) take(key blockKey) *block {
+	for i, candidate := range slices.Backward(c.blocks) {
+		if candidate.key == key {
+			c.blocks, c.bytes = slices.Delete(c.blocks, i, i+1), c.bytes-candidate.length
+			return candidate
+		}
+	}
+	return nil
+}
+
+func (c *blockCache) drop(key blockKey) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.take(key)
+}
+
+// object is an open file: one version of a key.
+type object struct {
+	ctx  context.Context
+	key  blockKey
+	size int64
+
+	mutex sync.Mutex // guards the fields below
+	// current is the block last read, and streak how many in a row led up to it.
+	current *block
+	streak  int64
+}
+
+func (s *source) Open(ctx context.Context, path string) (sqlfs.SourceFile, error) {
+	attr, etag, err := s.describe(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return &object{ctx: ctx, key: blockKey{source: s, path: path, etag: etag}, size: attr.Size}, nil
+}
+
+func (o *object) Close() error { return nil }
+
+func (o *object) ReadAt(p []byte, offset int64) (count int, err error) {
+	for count < len(p) {
+		at := offset + int64(count)
+		if at >= o.size {
+			return count, io.EOF
+		}
+		needed := o.blockAt(at / blockSize)
+		if err := await(o.ctx, needed.done); err != nil {
+			return count, err
+		} else if needed.err != nil {
+			o.mutex.Lock()
+			o.current = nil // so that the next read asks again
+			o.mutex.Unlock()
+			return count, needed.err
+		}
+		count += copy(p[count:], needed.data[at%blockSize:])
+	}
+	return count, nil
+}
+
+// blockAt returns a block, and reads further ahead the longer the reader goes in order.
+func (o *object) blockAt(index int64) *block {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if o.current != nil && o.current.key.index == index {
+		return o.current
+	}
+	if o.streak++; o.current == nil || o.current.key.index != index-1 {
+		o.streak = 0
+	}
+	o.current = o.request(index)
+	for next := index + 1; next <= index+min(2*o.streak, maxReadAhead) && next*blockSize < o.size; next++ {
+		o.request(next)
+	}
+	return o.current
+}
+
+func (o *object) request(index int64) *block {
+	key, s := o.key, o.key.source
+	key.index = index
+	return s.buckets.blocks.get(key, min(blockSize, o.size-index*blockSize), func(wanted *block) {
+		defer close(wanted.done)
+		if wanted.err = s.explain(s.fetchBlock(wanted)); wanted.err != nil {
+			s.buckets.blocks.drop(key)
+		}
+	})
+}
+
+var errChanged = &sqlfs.Failure{
+	Code: syscall.EIO, Reason: "the object has changed in its bucket since it was listed; read it again",
+}
+
+func (s *source) fetchBlock(wanted *block) error {
+	client, err := s.client()
+	if err != nil {
+		return err
+	}
+	var options minio.GetObjectOptions
+	start := wanted.key.index * blockSize
+	if err := errors.Join(options.SetRange(start, start+wanted.length-1), options.SetMatchETag(wanted.key.etag)); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), transferTimeout)
+	defer cancel()
+	body, info, _, err := client.GetObject(ctx, s.bucket, s.prefix+wanted.key.path, options)
+	if err == nil {
+		defer body.Close()
+	}
+	status := minio.ToErrorResponse(err).StatusCode
+	if status == http.StatusPreconditionFailed || status == http.StatusNotFound ||
+		status == http.StatusRequestedRangeNotSatisfiable ||
+		err == nil && (info.ETag != wanted.key.etag || info.Size != wanted.length) {
+		dir, _ := split(wanted.key.path)
+		s.forget(dir)
+		return errChanged
+	} else if err != nil {
+		return err
+	}
+	wanted.data = make([]byte, wanted.length)
+	_, err = io.ReadFull(body, wanted.data)
+	return err
+}
