@@ -96,15 +96,13 @@ func (r *radixCoder) decodeAll(input io.Reader) error {
 	block := make([]byte, blockSize)
 	for {
 		n, err := readFull(input, block)
-		for _, letter := range block[:n] {
-			switch value := values[letter]; {
-			case value != 0xff && r.padding == 0:
-				r.addLetter(int(value))
+		for rest := r.decodeRun(block[:n], values); len(rest) > 0; rest = r.decodeRun(rest[1:], values) {
+			switch letter := rest[0]; {
 			case letter == '=' && r.letters > 0 && r.pendingBits < r.bits:
 				if r.padding++; r.letters+r.padding == r.groupSize {
 					r.pendingBits, r.letters, r.padding = 0, 0, 0
 				}
-			case letter != '\n' && (!r.ignoreGarbage || value != 0xff || letter == '='):
+			case letter != '\n' && (!r.ignoreGarbage || values[letter] != 0xff || letter == '='):
 				return errInvalidInput
 			}
 		}
@@ -116,10 +114,19 @@ func (r *radixCoder) decodeAll(input io.Reader) error {
 	}
 }
 
-func (r *radixCoder) addLetter(value int) {
-	r.pending, r.letters = r.pending<<r.bits|value, (r.letters+1)&(r.groupSize-1)
-	if r.pendingBits += r.bits; r.pendingBits >= 8 {
-		r.pendingBits -= 8
-		r.out.Byte(byte(r.pending >> r.pendingBits))
+// decodeRun prints what the letters at the start of text stand for, and returns the rest.
+func (r *radixCoder) decodeRun(text, values []byte) []byte {
+	pending, pendingBits, bits := r.pending, r.pendingBits, r.bits
+	read, written := 0, 0
+	for ; r.padding == 0 && read < len(text) && values[text[read]] != 0xff; read++ {
+		pending = pending<<(bits&7) | int(values[text[read]])
+		if pendingBits += bits; pendingBits >= 8 {
+			pendingBits -= 8
+			text[written] = byte(pending >> (pendingBits & 7))
+			written++
+		}
 	}
+	r.out.Bytes(text[:written])
+	r.pending, r.pendingBits, r.letters = pending, pendingBits, (r.letters+read)%r.groupSize
+	return text[read:]
 }

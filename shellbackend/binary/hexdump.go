@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -22,16 +21,15 @@ const (
 type hexDumper struct {
 	out *command.Output
 	// Each layout prints the same block in turn. closing is the unit printed at the end, for %_A.
-	layouts    [][]layoutUnit
-	closing    *layoutUnit
-	blockSize  int
-	duplicates bool
-	line       []byte
+	layouts [][]layoutUnit
+	closing *layoutUnit
+	rows
+	line []byte
 }
 
 func hexdump(env *command.Env) error {
 	d := hexDumper{out: env.Stdout}
-	var start, limit int64 = 0, noLimit
+	var limit int64 = noLimit
 	named := func(spelling, layout, help string) command.Option {
 		return command.Func(spelling, func(string) error { return d.addLayouts(layout) }, help)
 	}
@@ -56,7 +54,7 @@ func hexdump(env *command.Env) error {
 			return cmp.Or(err, d.addLayouts(string(text)))
 		}, "take a layout from each line of FILE"),
 		command.Func("-n --length=N", amount("length", &limit), "stop after N bytes"),
-		command.Func("-s --skip=N", amount("offset", &start), "start after N bytes"),
+		command.Func("-s --skip=N", amount("offset", &d.start), "start after N bytes"),
 		command.Flag("-v --no-squeezing", &d.duplicates, "do not print * for repeated lines"),
 	)
 	if err == nil && len(d.layouts) == 0 {
@@ -71,7 +69,8 @@ func hexdump(env *command.Env) error {
 	if !files.anyOpened {
 		return errors.New("all input file arguments failed")
 	}
-	return d.dump(limited(files, limit), files.skip(start))
+	d.start = files.skip(d.start)
+	return d.dump(limited(files, limit))
 }
 
 func (d *hexDumper) addLayouts(text string) error {
@@ -91,7 +90,7 @@ func (d *hexDumper) addLayout(text string) error {
 		units, d.closing = units[:end], &units[end]
 	}
 	d.layouts = append(d.layouts, units)
-	if d.blockSize = max(d.blockSize, layoutSize(units)); d.blockSize > widestLine {
+	if d.width = max(d.width, int64(layoutSize(units))); d.width > widestLine {
 		return errors.New("the layout is past the limit of 1 MiB")
 	}
 	return err
@@ -104,35 +103,21 @@ func (d *hexDumper) settle() {
 			continue
 		}
 		if last := &units[len(units)-1]; !last.counted && last.size > 0 {
-			last.count += (d.blockSize - layoutSize(units)) / last.size
+			last.count += (int(d.width) - layoutSize(units)) / last.size
 		}
 	}
 }
 
-func (d *hexDumper) dump(input io.Reader, start int64) error {
-	block, previous := make([]byte, d.blockSize), make([]byte, d.blockSize)
-	address := start
-	for starred := false; ; block, previous = previous, block {
-		n, err := readFull(input, block)
-		if err != nil {
-			return err
-		} else if n == 0 {
-			break
+func (d *hexDumper) dump(input io.Reader) error {
+	end, err := d.eachRow(d.out, input, func(address int64, block []byte, filled int) {
+		for _, units := range d.layouts {
+			d.printUnits(units, block[:filled], address)
 		}
-		repeated := !d.duplicates && address > start && bytes.Equal(block[:n], previous)
-		if !repeated {
-			for _, units := range d.layouts {
-				d.printUnits(units, block[:n], address)
-			}
-		} else if !starred {
-			d.out.Line("*")
-		}
-		address, starred = address+int64(n), repeated
+	})
+	if d.closing != nil && end > 0 {
+		d.printUnits([]layoutUnit{*d.closing}, nil, end)
 	}
-	if d.closing != nil && address > 0 {
-		d.printUnits([]layoutUnit{*d.closing}, nil, address)
-	}
-	return nil
+	return err
 }
 
 func (d *hexDumper) printUnits(units []layoutUnit, block []byte, address int64) {

@@ -1,7 +1,6 @@
 package binary
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -12,16 +11,15 @@ import (
 	"github.com/computerfs/computerfs/internal/cformat"
 )
 
-const widestLine = 1 << 20
-
 type octalDumper struct {
 	env   *command.Env
 	types []dumpType
 	// address has no Verb if no address is printed.
-	address               cformat.Directive
-	start, limit, width   int64
-	bigEndian, duplicates bool
-	line, field           []byte
+	address cformat.Directive
+	rows
+	limit       int64
+	bigEndian   bool
+	line, field []byte
 }
 
 func od(env *command.Env) error {
@@ -101,28 +99,11 @@ func (d *octalDumper) settleWidth() {
 }
 
 func (d *octalDumper) dump(input io.Reader) error {
-	out, address := d.env.Stdout, d.start
-	block, previous := make([]byte, d.width), make([]byte, d.width)
-	for starred := false; ; block, previous = previous, block {
-		n, err := readFull(input, block)
-		if err != nil {
-			return err
-		} else if n == 0 {
-			break
-		}
-		repeated := !d.duplicates && address > d.start && bytes.Equal(block[:n], previous)
-		if !repeated {
-			clear(block[n:])
-			d.printBlock(address, block, n)
-		} else if !starred {
-			out.Line("*")
-		}
-		address, starred = address+int64(n), repeated
-	}
+	end, err := d.eachRow(d.env.Stdout, input, d.printBlock)
 	if d.address.Verb != 0 {
-		out.Bytes(append(d.address.AppendInt(nil, address), '\n'))
+		d.env.Stdout.Bytes(append(d.address.AppendInt(nil, end), '\n'))
 	}
-	return nil
+	return err
 }
 
 // printBlock prints a line for each type. They are spread to one width, so that their bytes align.

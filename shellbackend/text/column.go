@@ -77,7 +77,8 @@ func (c *columnist) addLine(line []byte, _ bool) {
 	var row []cell
 	for rest, more := string(line), true; more; {
 		var field string
-		if field, rest, more = c.cutField(rest, !c.table || len(row)+1 == c.limit); more || field != "" || c.separators != "" {
+		field, rest, more = c.cutField(rest, !c.table || len(row)+1 == c.limit)
+		if more || field != "" || c.separators != "" {
 			row = append(row, c.measure(field))
 		}
 	}
@@ -99,6 +100,7 @@ func (c *columnist) cutField(text string, last bool) (field, rest string, more b
 }
 
 // measure finds the width of text, having spelled out the bytes that are not characters.
+// A colour takes no room.
 func (c *columnist) measure(text string) (measured cell) {
 	for i := 0; i < len(text); {
 		r, size := utf8.DecodeRuneInString(text[i:])
@@ -110,6 +112,10 @@ func (c *columnist) measure(text string) (measured cell) {
 		}
 		if i += size; !unicode.IsControl(r) {
 			measured.width += runeWidth(r)
+		} else if colour, found := strings.CutPrefix(text[i-size:], "\x1b["); found {
+			if after, found := strings.CutPrefix(strings.TrimLeft(colour, "0123456789;"), "m"); found {
+				i = len(text) - len(after)
+			}
 		}
 	}
 	measured.text += text

@@ -56,7 +56,7 @@ func (c *columnist) printTable() error {
 
 func measureColumns(headings []cell, rows [][]cell) (columns []*tableColumn) {
 	for i, heading := range headings {
-		columns = append(columns, &tableColumn{index: i, heading: heading.text})
+		columns = append(columns, &tableColumn{index: i, heading: heading.text, width: heading.width})
 	}
 	for _, row := range rows {
 		for i, content := range row {

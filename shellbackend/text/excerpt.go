@@ -28,10 +28,12 @@ func (e *excerpt) options(otherEndSign byte, amountHelp string) []command.Option
 		return func(value string) (err error) {
 			e.inBytes, e.otherEnd = unit == "bytes", value != "" && value[0] == otherEndSign
 			value = strings.TrimPrefix(value, "-")
-			if e.count, err = units.Parse(strings.TrimPrefix(strings.TrimLeft(value, " \t"), "+")); err != nil {
-				return command.Errorf("invalid number of %s: %s", unit, command.QuoteValue(value))
+			if e.count, err = units.Parse(strings.TrimLeft(value, " \t+")); err == nil {
+				return nil
+			} else if errors.Is(err, units.ErrRange) {
+				return command.Errorf("invalid number of %s: %s: %w", unit, command.QuoteValue(value), err)
 			}
-			return nil
+			return command.Errorf("invalid number of %s: %s", unit, command.QuoteValue(value))
 		}
 	}
 	return []command.Option{

@@ -168,7 +168,9 @@ func directiveStart(format string) int {
 }
 
 func (s *sequence) print(number []byte) {
-	if s.started {
+	if s.started && len(s.separator) == 1 {
+		s.out.Byte(s.separator[0])
+	} else if s.started {
 		s.out.Text(s.separator)
 	}
 	s.started = true
@@ -188,8 +190,8 @@ func (s *sequence) printIntegers() bool {
 		directive := cformat.Directive{Verb: 'd', Precision: -1, Zero: true, Width: s.directive.Width}
 		by, end, direction := step.Int64(), last.Int64(), step.Sign()
 		for number := at.Int64(); cmp.Compare(number, end) != direction; number += by {
-			if directive.Width == 0 {
-				digits = strconv.AppendInt(digits[:0], number, 10)
+			if by == 1 && number > 0 && len(digits) > 0 && digits[len(digits)-1] != '9' {
+				digits[len(digits)-1]++
 			} else {
 				digits = directive.AppendInt(digits[:0], number)
 			}

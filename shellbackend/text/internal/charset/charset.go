@@ -109,7 +109,21 @@ func newASCII() *Codec {
 }
 
 func singleByte(table *charmap.Charmap) func() *Codec {
-	return func() *Codec { return newSingleByte(table.DecodeByte, table.EncodeRune) }
+	return func() *Codec {
+		// The library leaves out the controls from 0x80 to 0x9f, which every part of ISO 8859 has.
+		iso := strings.HasPrefix(table.String(), "ISO")
+		return newSingleByte(func(c byte) rune {
+			if iso && c < 0xa0 {
+				return rune(c)
+			}
+			return table.DecodeByte(c)
+		}, func(r rune) (byte, bool) {
+			if iso && r < 0xa0 {
+				return byte(r), true
+			}
+			return table.EncodeRune(r)
+		})
+	}
 }
 
 func newSingleByte(decode func(byte) rune, encode func(rune) (byte, bool)) *Codec {

@@ -27,6 +27,8 @@ type share struct {
 	// ranks is nil if each line is its own rank.
 	ranks []byte
 	items []item
+	// short holds a line that its window spells out, which saves fetching it from far away.
+	short [8]byte
 }
 
 // Sort sorts text, in which every line ends in delimiter, on all cores. It returns runs to merge.
@@ -94,9 +96,12 @@ func (s *share) Next(line *Line) bool {
 		return false
 	}
 	next := s.items[0]
-	s.items = s.items[1:]
+	s.items, line.window = s.items[1:], next.window
 	if s.ranks == nil {
-		line.Text = s.text[next.start:next.end]
+		if line.Text = s.text[next.start:next.end]; len(line.Text) <= windowBytes {
+			binary.BigEndian.PutUint64(s.short[:], next.window)
+			line.Text = s.short[:len(line.Text)]
+		}
 		line.Rank = line.Text
 		return true
 	}

@@ -8,7 +8,10 @@ import (
 )
 
 // Line is a line without its delimiter, and its rank.
-type Line struct{ Text, Rank []byte }
+type Line struct {
+	Text, Rank []byte
+	window     uint64
+}
 
 // Run gives lines in order. Each is valid until the next is asked for.
 type Run interface {
@@ -33,7 +36,7 @@ func (s *streamRun) Next(line *Line) bool {
 		return false
 	}
 	s.rank = s.ranker.Append(s.rank[:0], s.Bytes())
-	*line = Line{Text: s.Bytes(), Rank: s.rank}
+	*line = Line{Text: s.Bytes(), Rank: s.rank, window: windowOf(s.rank)}
 	return true
 }
 
@@ -45,7 +48,13 @@ type cursor struct {
 }
 
 func (c *cursor) before(other *cursor) bool {
-	difference := bytes.Compare(c.Rank, other.Rank)
+	if c.window != other.window {
+		return c.window < other.window
+	}
+	difference := 0
+	if byte(c.window) > windowBytes {
+		difference = bytes.Compare(c.Rank, other.Rank)
+	}
 	return difference < 0 || difference == 0 && c.index < other.index
 }
 

@@ -32,23 +32,26 @@ type radixSorter struct {
 	spare   []item
 }
 
+func windowOf(rest []byte) uint64 {
+	var window uint64
+	if cap(rest) >= 8 {
+		window = binary.BigEndian.Uint64(rest[:8])
+	} else {
+		var padded [8]byte
+		copy(padded[:], rest)
+		window = binary.BigEndian.Uint64(padded[:])
+	}
+	return window&^(^uint64(0)>>(8*min(len(rest), windowBytes))) | uint64(min(len(rest), windowBytes+1))
+}
+
 func (s *radixSorter) loadWindows(items []item, depth uint32) {
 	for i := range items {
-		rest := s.arena[items[i].start+depth : items[i].end]
-		var window uint64
-		if cap(rest) >= 8 {
-			window = binary.BigEndian.Uint64(rest[:8])
-		} else {
-			var padded [8]byte
-			copy(padded[:], rest)
-			window = binary.BigEndian.Uint64(padded[:])
-		}
-		items[i].window = window&^(^uint64(0)>>(8*min(len(rest), windowBytes))) | uint64(min(len(rest), windowBytes+1))
+		items[i].window = windowOf(s.arena[items[i].start+depth : items[i].end])
 	}
 }
 
 // sort orders items whose ranks agree before depth, and whose windows are loaded from there.
-// It gives up if the context ends.
+// It leaves each item the window that it came with, and gives up if the context ends.
 func (s *radixSorter) sort(items []item, depth uint32, level int) {
 	if len(items) <= insertionLimit {
 		s.insertionSort(items, depth)
@@ -58,6 +61,7 @@ func (s *radixSorter) sort(items []item, depth uint32, level int) {
 		slices.SortStableFunc(items, func(a, b item) int { return s.compare(a, b, depth) })
 		return
 	}
+	shared, first := items[0].window, depth
 	for s.context.Err() == nil {
 		var differing uint64
 		for i := range items {
@@ -65,13 +69,16 @@ func (s *radixSorter) sort(items []item, depth uint32, level int) {
 		}
 		if differing != 0 {
 			s.distribute(items, uint(max(0, bits.Len64(differing)-8)), depth, level)
-			return
+			break
 		}
 		if byte(items[0].window) <= windowBytes {
-			return
+			break
 		}
 		depth += windowBytes
 		s.loadWindows(items, depth)
+	}
+	for i := 0; depth > first && i < len(items); i++ {
+		items[i].window = shared
 	}
 }
 
