@@ -48,6 +48,8 @@ type node struct {
 
 	// hasPages is set while the kernel may hold some of the content.
 	hasPages atomic.Bool
+	// writtenOnce is set if the latest change was the first through its handle.
+	writtenOnce atomic.Bool
 	// listed is when a directory was last listed. doubtful marks a cached listing that may be old.
 	listed   atomic.Int64
 	doubtful atomic.Bool

@@ -23,7 +23,8 @@ type handle struct {
 	// unflushed is set if the kernel will not tell us of a close, so each write commits at once.
 	unflushed bool
 	// dirty is set from a change until the next commit that we ask for.
-	dirty atomic.Bool
+	dirty  atomic.Bool
+	writes atomic.Int64
 }
 
 func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
@@ -62,13 +63,15 @@ func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 // answerOpen chooses how the kernel treats an open file. changed says that opening it was a change.
 func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, changed bool, out *fuse.OpenOut) {
 	access, appends := flags&syscall.O_ACCMODE, flags&syscall.O_APPEND != 0
+	known := f.ledger.find(id)
+	// A shell's >> closes twice for one write. If the file is used so, a commit at the write is the cheaper.
+	appendsOnce := access == syscall.O_WRONLY && appends && known.writtenOnce.Load()
 	opened := &handle{
-		file: file, node: f.ledger.find(id),
+		file: file, node: known,
 		// The kernel would place an append by a size that may be old. And a file opened only for
 		// writing gains nothing from the cache, which costs requests and a copy.
-		direct: access == syscall.O_WRONLY || access == syscall.O_RDWR && appends,
-		// A shell's >> closes twice for one write, so a commit at the write is the cheaper.
-		unflushed: !changed && (access == syscall.O_RDONLY || access == syscall.O_WRONLY && appends),
+		direct:    access == syscall.O_WRONLY || access == syscall.O_RDWR && appends,
+		unflushed: !changed && (access == syscall.O_RDONLY || appendsOnce),
 	}
 	opened.dirty.Store(changed)
 	out.Fh = f.handles.add(opened)
@@ -85,6 +88,7 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 
 // noteWrite sees to it that a change made through a handle is committed before close returns.
 func (f *fileSystem) noteWrite(written *handle) error {
+	written.node.writtenOnce.Store(written.writes.Add(1) == 1)
 	if written.unflushed {
 		return f.view.Flush()
 	}
