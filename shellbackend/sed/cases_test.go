@@ -1,0 +1,9 @@
+package sed_test
+
+import (
+	"testing"
+
+	"github.com/computerfs/computerfs/internal/shelltest"
+)
+
+func TestCases(t *testing.T) { shelltest.RunTables(t) }
