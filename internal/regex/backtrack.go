@@ -75,6 +75,11 @@ func (b *backtracker) scan(from, end int) bool {
 		b.slots[i] = -1
 	}
 	for b.found = b.found[:0]; b.steps >= 0; {
+		if end < 0 {
+			if from = b.program.firstBytes.index(b.text, from); from < 0 {
+				break
+			}
+		}
 		b.slots[0] = from
 		if b.run(b.program.start, from, end); len(b.found) > 0 {
 			return true

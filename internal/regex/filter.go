@@ -7,18 +7,20 @@ import (
 
 const maxNeedles = 8
 
-// filter skips text by looking for needles, one of which every match holds.
+// filter skips text by looking for needles, one of which every match holds, or else for a byte
+// that can start a match.
 type filter struct {
 	needles []needle
+	starts  *byteSet
 	leading bool // a match starts with its needle
 	exact   bool // and is nothing more
 }
 
-func newFilter(tree *node, bytes bool) *filter {
-	f := requiredText(tree, bytes)
+func newFilter(tree *node, p *program) *filter {
+	f := requiredText(tree, p.bytes)
 	// Single bytes are too common to be worth several passes, and an anchor fails sooner.
-	if len(f.needles) > 1 && f.shortest() < 2 || tree.anchored() && f.shortest() < 3 {
-		return &filter{}
+	if len(f.needles) != 1 && f.shortest() < 2 || p.anchored && f.shortest() < 3 {
+		return &filter{starts: p.firstBytes, leading: true}
 	}
 	for i := range f.needles {
 		f.needles[i].chooseProbes()
@@ -133,8 +135,6 @@ func (f *filter) worth() int {
 func (f *filter) skip(text []byte, from int) int {
 	if from > len(text) {
 		return -1
-	} else if len(f.needles) == 0 {
-		return from
 	}
 	if at := f.index(text, from); at < 0 || f.leading {
 		return at
@@ -142,9 +142,11 @@ func (f *filter) skip(text []byte, from int) int {
 	return from
 }
 
-// index returns where the first needle is, or -1.
+// index returns the first place that the filter lets through, or -1.
 func (f *filter) index(text []byte, from int) int {
-	if len(f.needles) == 1 {
+	if len(f.needles) == 0 {
+		return f.starts.index(text, from)
+	} else if len(f.needles) == 1 {
 		return f.needles[0].index(text, from)
 	}
 	// A growing window keeps a needle that is absent from costing a whole pass at each call.

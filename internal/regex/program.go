@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-const maxInstructions = 1 << 21
+const maxInstructions = 1 << 20
 
 type opcode uint8
 
@@ -37,6 +37,7 @@ type program struct {
 	code          []instruction
 	start         int32
 	slots, splits int32
+	firstBytes    *byteSet
 
 	bytes, asciiWords bool
 	longest, reversed bool
@@ -64,6 +65,9 @@ func compile(tree *node, groups int, options Options, reversed bool) (*program, 
 	c.linkCalls(tree)
 	if len(c.code) > maxInstructions {
 		return nil, &Error{Message: tooBig.in(options.Syntax)}
+	}
+	if !c.anchored {
+		c.firstBytes = c.findFirstBytes()
 	}
 	return &c.program, nil
 }

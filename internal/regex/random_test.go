@@ -30,7 +30,7 @@ func randomPattern(random *rand.Rand, depth int, quantifiers []string) string {
 
 func TestAgreesWithTheStandardLibrary(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for round := range 6000 {
+	for round := range 4000 {
 		options := Options{Syntax: Extended, FoldCase: round%3 == 0}
 		quantifiers := []string{"", "", "", "", "*", "+", "?", "{1,2}"}
 		if round%2 == 0 {

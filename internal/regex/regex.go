@@ -96,7 +96,7 @@ func CompileAny(patterns []string, options Options) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{names: names, warnings: parsed.warnings, forward: forward, filter: newFilter(tree, options.Bytes)}
+	c := &compiled{names: names, warnings: parsed.warnings, forward: forward, filter: newFilter(tree, forward)}
 	c.reverse = sync.OnceValue(func() *program {
 		reverse, _ := compile(tree, len(names), options, true) // it is as large as the forward one
 		return reverse
@@ -224,13 +224,11 @@ func (re *Regexp) FindLine(text []byte, delimiter byte) (start, end int) {
 	m := re.acquire()
 	defer re.release(m)
 	for ; start < len(text); start = end + 1 {
-		at := start
-		if len(re.filter.needles) > 0 {
-			if at = re.filter.index(text, start); at < 0 {
-				break
-			}
-			start += bytes.LastIndexByte(text[start:at], delimiter) + 1
+		at := re.filter.index(text, start)
+		if at < 0 {
+			break
 		}
+		start += bytes.LastIndexByte(text[start:at], delimiter) + 1
 		if end = at + bytes.IndexByte(text[at:], delimiter); end < at {
 			end = len(text)
 		}

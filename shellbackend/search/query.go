@@ -79,6 +79,8 @@ type target struct {
 	labelled bool
 	// stream is set for what only the command's own goroutine can read.
 	stream *command.Input
+	// content is set if the file has been read already.
+	content []byte
 	// err is why the file cannot be searched, to be told in its turn.
 	err error
 }

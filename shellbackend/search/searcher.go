@@ -37,6 +37,7 @@ type searcher struct {
 	fs      *sqlfs.FS
 	pattern *regex.Regexp
 	storage *[bufferSize]byte
+	loaded  []byte // the content of the batch's small files
 
 	// deliver reports whether it has kept the text, which can otherwise be used again.
 	deliver   func(d delivery) (kept bool)
@@ -84,6 +85,7 @@ func (s *searcher) release() {
 }
 
 func (s *searcher) searchAll(targets []target) {
+	s.preload(targets)
 	for i := range targets {
 		if s.context.Err() != nil || s.report == reportNothing && s.tally.matchingFiles > 0 {
 			break
@@ -96,6 +98,28 @@ func (s *searcher) searchAll(targets []target) {
 	s.warn("")
 }
 
+// preload reads the small files of a batch together. Any that it misses are opened in their turn,
+// which also tells why.
+func (s *searcher) preload(targets []target) {
+	var small []*target
+	var inos []sqlfs.Ino
+	size := 0
+	for i := range targets {
+		if file := &targets[i]; file.err == nil && file.stream == nil && file.attr.Size <= bufferSize {
+			small, inos, size = append(small, file), append(inos, file.attr.Ino), size+int(file.attr.Size)
+		}
+	}
+	if len(small) == 0 {
+		return
+	}
+	s.loaded = slices.Grow(s.loaded[:0], size)
+	if contents, err := s.fs.Inodes().ReadFiles(inos, s.loaded[:size]); err == nil {
+		for i, file := range small {
+			file.content = contents[i]
+		}
+	}
+}
+
 func (s *searcher) search(file *target) error {
 	if file.err != nil {
 		return file.err
@@ -105,7 +129,9 @@ func (s *searcher) search(file *target) error {
 	}
 	s.progress = progress{target: file, buffer: s.storage[:0], shown: -1, nul: -1, outputStart: s.printed()}
 	var content io.Reader = file.stream
-	if file.stream == nil {
+	if file.content != nil {
+		content = bytes.NewReader(file.content)
+	} else if file.stream == nil {
 		opened, err := s.fs.Inodes().Open(file.attr.Ino, syscall.O_RDONLY)
 		if err != nil {
 			return err
@@ -174,9 +200,7 @@ func (s *searcher) checkForNUL(fresh int) {
 		return
 	}
 	for i, c := range text {
-		if c == 0 {
-			text[i] = s.delimiter
-		}
+		text[i] = c | byte((uint(c)-1)>>8)&'\n' // a branch would be mispredicted half the time
 	}
 }
 
