@@ -17,7 +17,8 @@ type input struct {
 	name string
 	line int
 	// rewrite is where the output goes, with -i.
-	rewrite *rewrite
+	rewrite   *rewrite
+	spareHeld []byte
 }
 
 // read moves the next line to the pattern space, or adds it, and reports whether there was one.
