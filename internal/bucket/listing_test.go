@@ -1,0 +1,48 @@
+package bucket
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) sqlfs.Source {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return New(Access{Endpoint: server.URL, Region: "r"}, warn).Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL})
+}
+
+// MinIO refuses to store these keys, which S3 and R2 accept.
+func TestKeysThatAreNoPathAreSkippedWithAWarning(t *testing.T) {
+	var warnings []string
+	source := sourceAt(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<ListBucketResult>")
+		for _, key := range []string{"p/", "p/.", "p/a", "p/good", "p/" + strings.Repeat("n", 256)} {
+			fmt.Fprintf(w, "<Contents><Key>%s</Key></Contents>", key)
+		}
+		for _, prefix := range []string{"p/../", "p//", "p/a/"} {
+			fmt.Fprintf(w, "<CommonPrefixes><Prefix>%s</Prefix></CommonPrefixes>", prefix)
+		}
+		fmt.Fprint(w, "</ListBucketResult>")
+	}, func(message string) { warnings = append(warnings, message) })
+	entries, err := source.List(t.Context(), "")
+	if err != nil || len(entries) != 2 || !entries[0].Mode.IsDir() || entries[1].Name != "good" || len(warnings) != 5 {
+		t.Fatalf("%v, %v, %q", entries, err, warnings)
+	}
+}
+
+func TestASilentServerFailsInBoundedTime(t *testing.T) {
+	defer func(timeout time.Duration) { answerTimeout = timeout }(answerTimeout)
+	answerTimeout = 50 * time.Millisecond
+	source := sourceAt(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, nil)
+	if _, err := source.List(t.Context(), ""); !errors.Is(err, syscall.EIO) {
+		t.Fatal(err)
+	}
+}
