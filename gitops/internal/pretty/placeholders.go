@@ -1,0 +1,305 @@
+package pretty
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
+)
+
+// MaxWidth bounds the widths that a format can ask for.
+const MaxWidth = 16 << 10
+
+// expansion is the state of filling in one template.
+type expansion struct {
+	*Printer
+	node *revwalk.Node
+	text []byte
+	// autoColor is set by %C(auto).
+	autoColor bool
+	// pad, if set, shapes the next placeholder.
+	pad func(value string) string
+	// wrapping holds the width and indents for the text from wrapFrom on.
+	wrapping [3]int
+	wrapFrom int
+}
+
+// Expand fills in a template. A placeholder that means nothing stands for itself.
+func (p *Printer) Expand(template string, n *revwalk.Node) string {
+	e := expansion{Printer: p, node: n}
+	for {
+		literal, rest, found := strings.Cut(template, "%")
+		if e.text = append(e.text, literal...); !found {
+			e.rewrap([3]int{})
+			return string(e.text)
+		}
+		length := e.expandOne(rest)
+		if template = rest[length:]; length == 0 {
+			e.text = append(e.text, '%')
+		}
+	}
+}
+
+// expandOne reads what follows a percent sign, and returns its length.
+func (e *expansion) expandOne(text string) int {
+	if text == "" {
+		return 0
+	} else if text[0] == '%' {
+		e.text = append(e.text, '%')
+		return 1
+	}
+	modifier := text[:len(text)-len(strings.TrimLeft(text[:1], "+- ")+text[1:])]
+	text = text[len(modifier):]
+	if length := e.control(text); length > 0 {
+		return len(modifier) + length
+	}
+	value, length := e.value(text)
+	if length == 0 {
+		return 0
+	}
+	if e.pad != nil {
+		value, e.pad = e.pad(value), nil
+	}
+	switch {
+	case value == "" && modifier == "-":
+		e.text = bytes.TrimRight(e.text, "\n")
+		e.wrapFrom = min(e.wrapFrom, len(e.text))
+	case value != "" && modifier == "+":
+		value = "\n" + value
+	case value != "" && modifier == " ":
+		value = " " + value
+	}
+	e.text = append(e.text, value...)
+	return len(modifier) + length
+}
+
+// control reads a placeholder that sets a colour, padding or wrapping.
+func (e *expansion) control(text string) int {
+	for _, name := range []string{"red", "green", "blue", "reset"} {
+		if strings.HasPrefix(text, "C"+name) {
+			e.setColor(name)
+			return 1 + len(name)
+		}
+	}
+	name, rest, _ := strings.Cut(text, "(")
+	arguments, _, closed := strings.Cut(rest, ")")
+	switch {
+	case !closed:
+		return 0
+	case name == "C":
+		e.setColor(arguments)
+	case name == "w":
+		var wrapping [3]int
+		for i, word := range strings.SplitN(arguments, ",", len(wrapping)) {
+			number, _ := strconv.ParseUint(strings.TrimSpace(word), 10, 14) // what is left out is 0
+			wrapping[i] = int(number)
+		}
+		e.rewrap(wrapping)
+	case !slices.Contains([]string{"<", ">", "><", ">>"}, strings.TrimSuffix(name, "|")) || !e.setPadding(name, arguments):
+		return 0
+	}
+	return len(name) + len(arguments) + len("()")
+}
+
+func (e *expansion) setColor(words string) {
+	if words == "auto" {
+		if e.autoColor = e.Color; e.Color && len(e.text) > 0 {
+			e.text = append(e.text, changes.Reset...)
+		}
+		return
+	}
+	words, always := strings.CutPrefix(strings.TrimPrefix(words, "auto,"), "always,")
+	if e.autoColor = false; always || e.Color {
+		e.text = append(e.text, fatal.Must(ParseColor(words))...)
+	}
+}
+
+func (e *expansion) rewrap(next [3]int) {
+	if now := e.wrapping; now != [3]int{} {
+		e.text = append(e.text[:e.wrapFrom], Wrap(string(e.text[e.wrapFrom:]), now[0], now[1], now[2])...)
+	}
+	e.wrapping, e.wrapFrom = next, len(e.text)
+}
+
+func (e *expansion) setPadding(name, arguments string) bool {
+	number, truncation, _ := strings.Cut(arguments, ",")
+	size, err := strconv.Atoi(strings.TrimSpace(number))
+	if err != nil || size <= 0 || size > MaxWidth || !slices.Contains([]string{"", "trunc", "ltrunc", "mtrunc"}, truncation) {
+		return false
+	}
+	alignment, toColumn := strings.CutSuffix(name, "|")
+	e.pad = func(value string) string {
+		if toColumn {
+			size -= e.Indent + VisibleWidth(string(e.text[bytes.LastIndexByte(e.text, '\n')+1:]))
+		}
+		room := size - VisibleWidth(value)
+		switch {
+		case room < 0:
+			return truncate(value, size, truncation)
+		case alignment == "<":
+			return value + strings.Repeat(" ", room)
+		case alignment == "><":
+			return strings.Repeat(" ", room/2) + value + strings.Repeat(" ", room-room/2)
+		}
+		return strings.Repeat(" ", room) + value
+	}
+	return true
+}
+
+func truncate(value string, width int, how string) string {
+	runes := []rune(value)
+	kept := min(max(width-len(".."), 0), len(runes))
+	head := map[string]int{"trunc": kept, "ltrunc": 0, "mtrunc": max(min(width/2-1, kept), 0)}[how]
+	if how == "" {
+		return value
+	}
+	return string(runes[:head]) + ".." + string(runes[len(runes)-(kept-head):])
+}
+
+func (e *expansion) auto(color, text string) string {
+	if e.autoColor {
+		return e.Paint(color, text)
+	}
+	return text
+}
+
+// value reads a placeholder that stands for some text.
+func (e *expansion) value(text string) (value string, length int) {
+	switch {
+	case text == "":
+		return "", 0
+	case text[0] == 'n':
+		return "\n", 1
+	case text[0] == 'x' && len(text) >= 3:
+		if code, err := strconv.ParseUint(text[1:3], 16, 8); err == nil {
+			return string([]byte{byte(code)}), 3
+		}
+	case e.node == nil:
+	case strings.HasPrefix(text, "(trailers"):
+		options, _, closed := strings.Cut(text[len("(trailers"):], ")")
+		if value, ok := FormatTrailers(e.node.Message, strings.TrimPrefix(options, ":")); ok && closed {
+			return value, len("(trailers)") + len(options)
+		}
+	default:
+		if value, ok := e.letter(text[0]); ok {
+			return value, 1
+		} else if len(text) < 2 {
+			break
+		} else if value, ok := e.pair(text[0], text[1]); ok {
+			return value, 2
+		}
+	}
+	return "", 0
+}
+
+func (e *expansion) letter(letter byte) (string, bool) {
+	n := e.node
+	switch letter {
+	case 'H':
+		return e.auto(changes.Yellow, n.ID.String()), true
+	case 'h':
+		return e.auto(changes.Yellow, e.Short(n.ID)), true
+	case 'T':
+		return n.Tree.String(), true
+	case 't':
+		return e.Short(n.Tree), true
+	case 'P':
+		return joinIDs(n.ShownIDs(), object.ID.String), true
+	case 'p':
+		return joinIDs(n.ShownIDs(), e.Short), true
+	case 'd':
+		return e.Decorate(n.ID, " (", ")", e.autoColor), true
+	case 'D':
+		return e.Decorate(n.ID, "", "", e.autoColor), true
+	case 'S':
+		return n.Source, true
+	case 's':
+		return n.Subject(), true
+	case 'f':
+		first, _, _ := strings.Cut(strings.TrimLeft(n.Message, "\n"), "\n")
+		return FileName(first), true
+	case 'b':
+		_, body := object.SplitMessage(n.Message)
+		return body, true
+	case 'B':
+		return n.Message, true
+	case 'e':
+		return e.headerValue("encoding"), true
+	case 'N':
+		return e.note(), true
+	case 'm':
+		return n.Side(), true
+	}
+	return "", false
+}
+
+func (e *expansion) headerValue(key string) string {
+	_, data := e.repo.Objects.Read(e.node.ID)
+	headers, _, _ := strings.Cut(string(data), "\n\n")
+	_, rest, _ := strings.Cut(headers, "\n"+key+" ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return value
+}
+
+// note returns the commit's note, whose name may be split into directories.
+func (e *expansion) note() string {
+	tree, name := e.repo.Objects.TreeOf(e.repo.Refs.ID("refs/notes/commits")), e.node.ID.String()
+	for _, path := range []string{name, name[:2] + "/" + name[2:], name[:2] + "/" + name[2:4] + "/" + name[4:]} {
+		if entry, ok := e.repo.Objects.Lookup(tree, path); ok {
+			return string(e.repo.Objects.Blob(entry.ID))
+		}
+	}
+	return ""
+}
+
+func (e *expansion) pair(group, letter byte) (string, bool) {
+	entry := e.node.Reflog
+	switch {
+	case group == 'a':
+		return e.personField(e.node.Author, letter)
+	case group == 'c':
+		return e.personField(e.node.Committer, letter)
+	case group == 'G' && letter == '?' && e.headerValue("gpgsig") != "":
+		return "E", true // signatures cannot be checked
+	case group == 'G' && letter == '?':
+		return "N", true
+	case group == 'G':
+		return "", strings.IndexByte("GSKFP", letter) >= 0
+	case group != 'g' || strings.IndexByte("dDsnNeE", letter) < 0:
+		return "", false
+	case entry == nil:
+		return "", true
+	case letter == 'd' || letter == 'D':
+		return e.Selector(entry, letter == 'd'), true
+	case letter == 's':
+		return entry.Message, true
+	}
+	return e.personField(entry.Who, letter)
+}
+
+func (e *expansion) personField(who object.Signature, letter byte) (string, bool) {
+	if letter == 'N' || letter == 'E' || letter == 'L' {
+		who, letter = e.mailmap.Map(who), letter|0x20
+	}
+	switch letter {
+	case 'n':
+		return who.Name, true
+	case 'e':
+		return who.Email, true
+	case 'l':
+		user, _, _ := strings.Cut(who.Email, "@")
+		return user, true
+	case 'd':
+		return e.Date.Format(who.When, e.now), true
+	}
+	if i := strings.IndexByte("DrtiIsh", letter); i >= 0 {
+		style := [...]string{"rfc", "relative", "unix", "iso", "iso-strict", "short", "human"}[i]
+		return Named(style).Format(who.When, e.now), true
+	}
+	return "", false
+}

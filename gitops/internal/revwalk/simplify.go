@@ -1,0 +1,133 @@
+package revwalk
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+)
+
+// differs reports whether a commit matters, given the tree of one parent.
+func (w *Walk) differs(parentTree object.ID, n *Node) bool {
+	if !w.byDecoration || parentTree.IsZero() {
+		return w.trees.TreesDiffer(parentTree, n.Tree)
+	}
+	if w.decorated == nil {
+		w.decorated = map[object.ID]bool{w.repo.HeadID(): true}
+		for _, ref := range w.repo.Refs.List("refs/") {
+			id, _ := w.repo.Objects.Peel(ref.ID, object.TypeCommit)
+			w.decorated[id] = true
+		}
+	}
+	return w.decorated[n.ID] || len(w.Paths) > 0 && w.trees.TreesDiffer(parentTree, n.Tree)
+}
+
+// simplify marks a commit that changes none of the paths. If it has them from one parent, the
+// other parents are dropped.
+func (w *Walk) simplify(n *Node) {
+	if len(n.Shown) == 0 && !w.differs(object.ID{}, n) {
+		n.flags |= unchanging
+	}
+	if len(n.Shown) == 0 || w.sparse && len(n.Shown) == 1 {
+		return
+	}
+	var hasRelevant, relevantChange, otherChange bool
+	for i, parent := range n.Shown {
+		if i > 0 && w.FirstParent {
+			break
+		}
+		changed := w.differs(parent.Tree, n)
+		if !changed && !w.fullHistory && parent.relevant() {
+			n.Shown, n.flags = []*Node{parent}, n.flags|unchanging
+			return
+		}
+		hasRelevant = hasRelevant || parent.relevant()
+		relevantChange, otherChange = relevantChange || changed && parent.relevant(), otherChange || changed
+	}
+	if !relevantChange && (hasRelevant || !otherChange) {
+		n.flags |= unchanging
+	}
+}
+
+// soleParent returns the one parent that matters, or nil.
+func (w *Walk) soleParent(parents []*Node) (sole *Node) {
+	if len(parents) == 1 || w.FirstParent && len(parents) > 0 {
+		return parents[0]
+	}
+	for _, parent := range parents {
+		if parent.relevant() && sole != nil {
+			return nil
+		} else if parent.relevant() {
+			sole = parent
+		}
+	}
+	return sole
+}
+
+// rewriteParents replaces each parent with its nearest ancestor that is shown.
+func (w *Walk) rewriteParents(n *Node) {
+	var rewritten []*Node
+	for _, parent := range n.Shown {
+		for parent != nil {
+			if !w.limited {
+				w.expand(parent)
+			}
+			next := w.soleParent(w.Parents(parent))
+			if parent.has(excluded) || !parent.has(unchanging) || next == nil && len(parent.Shown) > 0 {
+				break
+			}
+			parent = next
+		}
+		if parent != nil && !slices.Contains(rewritten, parent) {
+			rewritten = append(rewritten, parent)
+		}
+	}
+	n.Shown = rewritten
+}
+
+// dropNeedlessMerges removes the merges that join nothing which is shown, from a sorted list.
+func (w *Walk) dropNeedlessMerges(list []*Node) []*Node {
+	standIns := map[*Node]*Node{}
+	for _, n := range slices.Backward(list) {
+		var parents []*Node
+		var changed []bool
+		for _, parent := range n.Shown {
+			if standIn := cmp.Or(standIns[parent], parent); !slices.Contains(parents, standIn) {
+				parents, changed = append(parents, standIn), append(changed, len(n.Shown) > 1 && w.differs(parent.Tree, n))
+			}
+		}
+		if wasMerge := len(n.Shown) > 1; wasMerge {
+			if n.Shown, changed = w.neededParents(parents, changed); !slices.Contains(changed, true) {
+				n.flags |= unchanging
+			}
+		} else {
+			n.Shown = parents
+		}
+		if sole := w.soleParent(n.Shown); n.has(unchanging) && !n.has(excluded) && sole != nil {
+			standIns[n] = sole
+		}
+	}
+	return slices.DeleteFunc(list, func(n *Node) bool { return standIns[n] != nil })
+}
+
+// neededParents drops the parents that another one has in its history, and empty roots. It keeps
+// one parent from which the merge changed nothing.
+func (w *Walk) neededParents(parents []*Node, changed []bool) (kept []*Node, keptChanged []bool) {
+	ids := make([]object.ID, len(parents))
+	for i, parent := range parents {
+		ids[i] = parent.ID
+	}
+	independent := revision.Independent(w.repo, ids)
+	needed, keepsSame := make([]bool, len(parents)), false
+	for i, parent := range parents {
+		needed[i] = slices.Contains(independent, parent.ID) && (len(w.Parents(parent)) > 0 || !parent.has(unchanging))
+		keepsSame = keepsSame || needed[i] && !changed[i]
+	}
+	for i, parent := range parents {
+		if needed[i] || !keepsSame && i == slices.Index(changed, false) {
+			kept, keptChanged = append(kept, parent), append(keptChanged, changed[i])
+		}
+	}
+	return kept, keptChanged
+}
