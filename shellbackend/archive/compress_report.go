@@ -169,5 +169,6 @@ func (l *listing) printTotals(out *command.Output) {
 }
 
 func printSizes(out *command.Output, name string, size sizes) {
-	out.Printf("%19d %19d %5.1f%% %s\n", size.read, size.written, saving(size.read-int64(size.framing), size.written), name)
+	saved := saving(size.read-int64(size.framing), size.written)
+	out.Printf("%19d %19d %5.1f%% %s\n", size.read, size.written, saved, name)
 }

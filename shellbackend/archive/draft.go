@@ -70,8 +70,9 @@ func copyContent(env *command.Env, to io.Writer, from io.Reader) (copied int64, 
 	for {
 		env.CheckInterrupt()
 		filled, failure := 0, error(nil)
-		for n := 0; failure == nil && filled < len(chunk); filled += n {
-			n, failure = from.Read(chunk[filled:])
+		for failure == nil && filled < len(chunk) {
+			n, err := from.Read(chunk[filled:])
+			filled, failure = filled+n, err
 		}
 		if _, err := to.Write(chunk[:filled]); err != nil {
 			return copied, err

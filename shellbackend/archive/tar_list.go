@@ -90,7 +90,8 @@ func (l *lister) details(header *tar.Header) string {
 	}
 	owner := account(header.Uname, header.Uid) + "/" + account(header.Gname, header.Gid)
 	l.ownerWidth = max(l.ownerWidth, len(owner)+1+len(size))
-	return fmt.Sprintf("%s %s%*s %s ", mode, owner, l.ownerWidth-len(owner), size, header.ModTime.In(l.zone).Format(layout))
+	return fmt.Sprintf("%s %s%*s %s ", mode, owner, l.ownerWidth-len(owner), size,
+		header.ModTime.In(l.zone).Format(layout))
 }
 
 // escapeName writes what cannot be printed as C would.

@@ -138,7 +138,8 @@ func (u *unzipRun) readAll(members []*zip.File) (err error) {
 			_ = u.env.FS.Mkdir(u.dir, 0o777) // if it is not there now, the next step says why
 		}
 		if u.to, err = newDestination(u.env, cmp.Or(u.dir, ".")); err != nil {
-			u.warn(unzipDamaged, "checkdir:  cannot create extraction directory: %s\n           %s\n", u.dir, command.Reason(err))
+			u.warn(unzipDamaged, "checkdir:  cannot create extraction directory: %s\n           %s\n",
+				u.dir, command.Reason(err))
 			return nil
 		}
 	}

@@ -222,7 +222,8 @@ func (z *zipRun) gather(node *command.Node) error {
 	if first, seen := z.byName[member]; seen && wanted && z.sources[first].attr.Ino != node.Ino {
 		return command.Usagef("cannot repeat names in zip file: %s", member)
 	} else if !seen && wanted && z.included.admits(matched) && !z.excluded.matches(matched) {
-		z.byName[member], z.sources = len(z.sources), append(z.sources, zipSource{member: member, path: node.Path, attr: node.Attr})
+		z.byName[member] = len(z.sources)
+		z.sources = append(z.sources, zipSource{member: member, path: node.Path, attr: node.Attr})
 	}
 	if !z.recurse {
 		return fs.SkipDir

@@ -115,7 +115,7 @@ func (e *editor) cycle() outcome {
 
 func (e *editor) autoprint() {
 	if !e.quiet {
-		e.output.print(e.pattern)
+		e.output.printLine(e.pattern)
 	}
 }
 
@@ -124,11 +124,11 @@ func (e *editor) runSubstitution(in *instruction) {
 		return
 	}
 	e.checkSize(e.pattern.text)
-	if e.replaced = true; in.substitution.print {
-		e.output.print(e.pattern)
+	if e.replaced = true; in.substitution.prints {
+		e.output.printLine(e.pattern)
 	}
 	if in.text != "" {
-		e.sinks[in.text].print(e.pattern)
+		e.sinks[in.text].printLine(e.pattern)
 	}
 }
 
@@ -195,13 +195,13 @@ func (e *editor) changeSpaces(in *instruction) {
 func (e *editor) write(in *instruction) {
 	switch in.verb {
 	case 'p':
-		e.output.print(e.pattern)
+		e.output.printLine(e.pattern)
 	case 'P':
-		e.output.print(e.firstLine())
+		e.output.printLine(e.firstLine())
 	case 'w':
-		e.sinks[in.text].print(e.pattern)
+		e.sinks[in.text].printLine(e.pattern)
 	case 'W':
-		e.sinks[in.text].print(e.firstLine())
+		e.sinks[in.text].printLine(e.firstLine())
 	case 'i':
 		e.output.printText(in.text)
 	case '=':

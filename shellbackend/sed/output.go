@@ -25,7 +25,7 @@ func (s *sink) endLine() {
 	}
 }
 
-func (s *sink) print(line space) {
+func (s *sink) printLine(line space) {
 	s.endLine()
 	s.Bytes(line.text)
 	if s.owesDelimiter = !line.terminated; line.terminated {

@@ -177,7 +177,7 @@ func (p *parser) substituteFlags(in *instruction) (options regex.Options) {
 		case 'g':
 			p.once(&s.global, flag)
 		case 'p':
-			p.once(&s.print, flag)
+			p.once(&s.prints, flag)
 		case 'w':
 			in.text = p.fileName()
 			return options

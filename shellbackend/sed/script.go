@@ -57,9 +57,9 @@ type substitution struct {
 	pattern     *regex.Regexp // as an address's
 	replacement []piece
 	// groups is the highest group that the replacement uses.
-	groups        int
-	occurrence    int
-	global, print bool
+	groups         int
+	occurrence     int
+	global, prints bool
 }
 
 // piece is a part of a replacement: a change of case, a group, or else text.
