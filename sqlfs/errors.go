@@ -3,6 +3,7 @@ package sqlfs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"syscall"
 )
@@ -31,6 +32,19 @@ func (f *Failure) Error() string { return f.Reason }
 
 // Unwrap returns the code.
 func (f *Failure) Unwrap() error { return f.Code }
+
+// refusal is an error in words of its own, of a kind that errors.Is knows.
+type refusal struct {
+	kind    error
+	message string
+}
+
+func refuse(kind error, format string, args ...any) error {
+	return &refusal{kind, fmt.Sprintf(format, args...)}
+}
+
+func (r *refusal) Error() string { return r.message }
+func (r *refusal) Unwrap() error { return r.kind }
 
 func pathError(operation, path string, err error) error {
 	if err == nil {

@@ -2,7 +2,7 @@ package sqlfs
 
 import (
 	"cmp"
-	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -35,7 +35,7 @@ func (u *undoing) prepareForce() error {
 		u.whole[row.id] = row.extents == 0 || row.stamp == stampGone || int64(covered) == blockCount(row.size) ||
 			copied && left.size <= maxComparedSize
 		if !u.whole[row.id] {
-			return fmt.Errorf("cannot undo command %d even with force: %s has changed since, and history keeps "+
+			return refuse(fs.ErrInvalid, "cannot undo command %d even with force: %s has changed since, and history keeps "+
 				"a whole copy of a file only up to a limit of 16 MiB", u.target.ID,
 				cmp.Or(append(u.listedPaths(row.id), "a file")...))
 		}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math"
+	"syscall"
 	"time"
 
 	"zombiezen.com/go/sqlite"
@@ -80,9 +82,9 @@ func (t *transaction) command(id int64) (Command, bool) {
 func (t *transaction) keptCommand(id int64) (Command, error) {
 	switch logged, found := t.command(id); {
 	case id <= 0 || id >= t.loadCounters().nextCommand:
-		return logged, fmt.Errorf("there is no command %d: see computerfs log", id)
+		return logged, refuse(fs.ErrNotExist, "there is no command %d in the log", id)
 	case logged.State == Running:
-		return logged, fmt.Errorf("command %d is still running", id)
+		return logged, refuse(syscall.EBUSY, "command %d is still running", id)
 	case found && logged.ChangeCount == 0:
 		return logged, fmt.Errorf("command %d %w", id, ErrNoChange)
 	case !logged.Kept:

@@ -2,7 +2,6 @@ package sqlfs
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -19,12 +18,11 @@ type Snapshot struct {
 // CreateSnapshot names the present. It takes the same time and space at any size.
 func (s *Store) CreateSnapshot(ctx context.Context, name string) error {
 	if name == "" || len(name) > MaxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return fmt.Errorf("snapshot name %q: it must have no control characters, and a limit of 1 to %d bytes",
-			name, MaxName)
+		return refuse(fs.ErrInvalid, "a snapshot's name has no control characters, and a limit of 1 to %d bytes", MaxName)
 	}
 	return s.FS().WithContext(ctx).alone(func(t *transaction) error {
 		if _, err := t.snapshotID(name); err == nil {
-			return &snapshotError{name, "exists already", fs.ErrExist}
+			return refuse(fs.ErrExist, "snapshot %q exists already", name)
 		}
 		state := t.batch.state
 		t.exec("INSERT INTO snapshots VALUES(?, ?, ?, ?)", state.nextSnapshot, name, t.now, state.nextInode)
@@ -33,14 +31,6 @@ func (s *Store) CreateSnapshot(ctx context.Context, name string) error {
 		return nil
 	})
 }
-
-type snapshotError struct {
-	name, problem string
-	kind          error
-}
-
-func (e *snapshotError) Error() string { return fmt.Sprintf("snapshot %q %s", e.name, e.problem) }
-func (e *snapshotError) Unwrap() error { return e.kind }
 
 // Snapshots lists the snapshots, the oldest first.
 func (s *Store) Snapshots(ctx context.Context) (snapshots []Snapshot, err error) {
@@ -58,7 +48,7 @@ func (t *transaction) snapshotID(name string) (int64, error) {
 	if id := t.number("SELECT id FROM snapshots WHERE name = ?", name); id != 0 {
 		return id, nil
 	}
-	return 0, &snapshotError{name, "does not exist", fs.ErrNotExist}
+	return 0, refuse(fs.ErrNotExist, "snapshot %q does not exist", name)
 }
 
 func (t *transaction) snapshotPast(id int64) (*past, error) {

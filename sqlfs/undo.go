@@ -82,7 +82,7 @@ func (t *transaction) undoTarget(id int64) (Command, error) {
 	}
 	target, err := t.keptCommand(id)
 	if err == nil && target.UndoneBy != 0 {
-		err = fmt.Errorf("command %d is already undone: undo %d to bring it back", id, target.UndoneBy)
+		err = refuse(ErrNothingToUndo, "command %d is already undone: undo %d to bring it back", id, target.UndoneBy)
 	}
 	return target, err
 }

@@ -1,19 +1,14 @@
 package main
 
 import (
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func initCommand(workspace *workspaceFlag) *cobra.Command {
-	var quota sizeFlag
+	var quota flags.Size
 	var identity computerfs.Identity
 	cmd := &cobra.Command{
 		Use:     "init",
@@ -30,24 +25,4 @@ func initCommand(workspace *workspaceFlag) *cobra.Command {
 	cmd.Flags().StringVar(&identity.Name, "git-name", "", "the default `NAME` on commits")
 	cmd.Flags().StringVar(&identity.Email, "git-email", "", "the default `EMAIL` on commits")
 	return cmd
-}
-
-// sizeFlag is a number of bytes: 50MB and 1.5GB are decimal, and 64MiB is binary.
-type sizeFlag int64
-
-func (s *sizeFlag) String() string { return strconv.FormatInt(int64(*s), 10) }
-func (s *sizeFlag) Type() string   { return "SIZE" }
-
-func (s *sizeFlag) Set(text string) error {
-	suffix := strings.TrimLeft(text, "0123456789.")
-	number, err := strconv.ParseFloat(text[:len(text)-len(suffix)], 64)
-	unit, unitErr := int64(1), error(nil)
-	if suffix = strings.ToUpper(strings.TrimSpace(suffix)); suffix != "" && suffix != "B" {
-		unit, unitErr = units.Parse("1" + strings.Replace(suffix, "I", "i", 1))
-	}
-	if bytes := number * float64(unit); err == nil && unitErr == nil && bytes >= 1 && bytes < math.MaxInt64/200 {
-		*s = sizeFlag(bytes)
-		return nil
-	}
-	return fmt.Errorf("want a size such as 50MB, 10GB or 512MiB")
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 // scriptFlags say what scripts may reach and use. The commands that run scripts share them.
@@ -18,23 +19,12 @@ type scriptFlags struct {
 }
 
 func (s *scriptFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&s.backend, "backend", computerfs.ShellBackend,
+	cmd.Flags().StringVar(&s.backend, "backend", computerfs.ShellBackend,
 		"the `NAME` of what runs scripts: shell (embedded) or linux (native programs, in bubblewrap)")
-	flags.StringArrayVar(&s.linux.ReadOnlyBinds, "ro-bind", nil,
+	cmd.Flags().StringArrayVar(&s.linux.ReadOnlyBinds, "ro-bind", nil,
 		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
-	flags.BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
-	s.registerShell(cmd)
-}
-
-func (s *scriptFlags) registerShell(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringArrayVar(&s.allowHosts, "allow-host", nil,
-		"let curl and git reach `HOST[:PORT]`, or *.example.com; repeat for more")
-	flags.Var((*sizeFlag)(&s.limits.MemoryBytes), "max-memory", "a script's memory limit (default 1GiB)")
-	flags.Var((*sizeFlag)(&s.limits.ScriptBytes), "max-script", "the limit on a script's size (default 16MiB)")
-	flags.IntVar(&s.limits.CallDepth, "max-depth", 0, "the limit of `N` nested calls (default 1000)")
-	flags.IntVar(&s.limits.Jobs, "max-jobs", 0, "the limit of `N` running jobs (default 1000)")
+	cmd.Flags().BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
+	flags.Shell(cmd, &s.allowHosts, &s.limits)
 }
 
 func (s *scriptFlags) options() (computerfs.Options, error) {

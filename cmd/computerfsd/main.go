@@ -1,0 +1,87 @@
+// Command computerfsd serves a directory of workspaces over HTTP, one for each agent.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/internal/network"
+	"github.com/computerfs/computerfs/internal/server"
+	"github.com/computerfs/computerfs/internal/version"
+)
+
+func main() {
+	if err := rootCommand().Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "computerfsd:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	config := server.Config{
+		MaxBody: 32 << 20, MaxUpload: 1 << 30, Logger: slog.New(slog.NewJSONHandler(os.Stderr, nil)),
+	}
+	var serving serveOptions
+	cmd := &cobra.Command{
+		Use:   "computerfsd --dir DIR [flags]",
+		Short: "Serve a directory of workspaces over HTTP",
+		Long: `Serve a directory of workspaces over HTTP. Every request but /healthz needs the bearer token
+in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it.`,
+		Example:       `  COMPUTERFS_TOKEN=$(openssl rand -hex 16) computerfsd --dir ./workspaces`,
+		Version:       version.String(),
+		Args:          cobra.NoArgs,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := complete(&config); err != nil {
+				return err
+			}
+			return serve(cmd.Context(), config, serving)
+		},
+	}
+	set := cmd.Flags()
+	set.StringVar(&config.Dir, "dir", "", "keep the workspaces in `DIR`, each as NAME.db")
+	set.StringVar(&serving.listen, "listen", "127.0.0.1:7420", "listen on `ADDR`: HOST:PORT, or unix:PATH")
+	set.DurationVar(&serving.drain, "drain", 30*time.Second, "after SIGTERM, give running requests this `TIME`")
+	set.BoolVar(&serving.watchStdin, "exit-with-stdin", false, "drain when stdin closes, so as to end with a parent")
+	set.DurationVar(&config.Idle, "idle", time.Minute, "close a workspace after this `TIME` with no request")
+	set.IntVar(&config.MaxOpen, "max-open", 256, "the limit of `N` open workspaces")
+	set.IntVar(&config.MaxScripts, "max-scripts", 64, "the limit of `N` running scripts")
+	set.Var((*flags.Size)(&config.MaxBody), "max-body", "the limit on a JSON request")
+	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file that is put")
+	set.Var((*flags.Size)(&config.Options.Quota), "quota", "the cap of each new workspace (default 10GB)")
+	set.StringVar(&config.Options.GitIdentity.Name, "git-name", "", "the default `NAME` on commits")
+	set.StringVar(&config.Options.GitIdentity.Email, "git-email", "", "the default `EMAIL` on commits")
+	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)
+	return cmd
+}
+
+// complete checks the flags, and adds what the environment gives.
+func complete(config *server.Config) error {
+	// Attached buckets have variables of their own, so that the replica's keys never serve one.
+	config.Options.Buckets = computerfs.BucketAccess{
+		AccessKeyID:     os.Getenv("COMPUTERFS_ATTACH_ACCESS_KEY_ID"),
+		SecretAccessKey: os.Getenv("COMPUTERFS_ATTACH_SECRET_ACCESS_KEY"),
+		Region:          os.Getenv("COMPUTERFS_ATTACH_REGION"),
+		Endpoint:        os.Getenv("COMPUTERFS_ATTACH_ENDPOINT_URL"),
+	}
+	switch config.Token = os.Getenv("COMPUTERFS_TOKEN"); {
+	case config.Dir == "":
+		return errors.New("--dir is missing: name the directory that holds the workspaces")
+	case config.Token == "":
+		return errors.New("COMPUTERFS_TOKEN is not set: set it to the secret that callers must send")
+	case config.MaxOpen < 1 || config.MaxScripts < 1:
+		return errors.New("--max-open and --max-scripts must be at least 1")
+	}
+	if _, err := network.Allow(config.Options.AllowHosts...); err != nil {
+		return err
+	}
+	return os.MkdirAll(config.Dir, 0o700)
+}

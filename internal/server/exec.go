@@ -1,0 +1,132 @@
+package server
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/computerfs/computerfs"
+)
+
+const (
+	defaultTimeout = 2 * time.Minute
+	maxTimeout     = 24 * time.Hour
+)
+
+type execBody struct {
+	Script    *string           `json:"script"`
+	Dir       string            `json:"cwd"`
+	Env       map[string]string `json:"env"`
+	Stdin     string            `json:"stdin"`
+	TimeoutMs float64           `json:"timeoutMs"`
+}
+
+func readRequest(c *call) (computerfs.Request, error) {
+	var body execBody
+	if err := decode(c, &body); err != nil {
+		return computerfs.Request{}, err
+	} else if body.Script == nil {
+		return computerfs.Request{}, refusal(http.StatusBadRequest, `the body needs a "script"`)
+	} else if body.TimeoutMs < 0 || body.TimeoutMs > float64(maxTimeout.Milliseconds()) {
+		return computerfs.Request{}, refusal(http.StatusBadRequest, "timeoutMs must be positive, within a limit of 24 hours")
+	}
+	request := computerfs.Request{Script: *body.Script, Dir: body.Dir, Env: body.Env, Timeout: defaultTimeout}
+	if body.TimeoutMs > 0 {
+		request.Timeout = max(1, time.Duration(body.TimeoutMs*float64(time.Millisecond)))
+	}
+	if body.Stdin != "" {
+		request.Stdin = strings.NewReader(body.Stdin)
+	}
+	return request, nil
+}
+
+// admit counts a running script, or refuses it.
+func (s *Server) admit() (leave func(), err error) {
+	select {
+	case s.scripts <- struct{}{}:
+		return func() { <-s.scripts }, nil
+	default:
+		return nil, refusal(http.StatusTooManyRequests,
+			"the server is at its limit of %d running scripts", s.config.MaxScripts)
+	}
+}
+
+func (s *Server) run(c *call, request computerfs.Request) (computerfs.Result, error) {
+	leave, err := s.admit()
+	if err != nil {
+		return computerfs.Result{}, err
+	}
+	defer leave()
+	workspace, err := c.open()
+	if err != nil {
+		return computerfs.Result{}, err
+	}
+	return workspace.Exec(c.context(), request)
+}
+
+func (s *Server) exec(c *call) error {
+	request, err := readRequest(c)
+	if err != nil {
+		return err
+	}
+	result, err := s.run(c, request)
+	if err != nil {
+		return err
+	}
+	return answer(c.response, http.StatusOK, result)
+}
+
+// event is a line of a streamed exec. The last has a result or an error.
+type event struct {
+	// Output is in base64, since a piece of it need not be UTF-8.
+	Stdout []byte             `json:"stdout,omitempty"`
+	Stderr []byte             `json:"stderr,omitempty"`
+	Result *computerfs.Result `json:"result,omitempty"`
+	Error  string             `json:"error,omitempty"`
+}
+
+// eventStream sends each event as it happens.
+type eventStream struct {
+	mutex    sync.Mutex // keeps lines whole
+	response *response
+}
+
+// stalledReader is how long a caller may leave its stream unread.
+const stalledReader = time.Minute
+
+func (s *eventStream) send(next event) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.response.Header().Set("Content-Type", "application/x-ndjson")
+	control := http.NewResponseController(s.response)
+	_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // every real connection has deadlines
+	if err := json.NewEncoder(s.response).Encode(next); err != nil {
+		return err
+	}
+	return control.Flush()
+}
+
+type eventWriter func([]byte) error
+
+func (w eventWriter) Write(p []byte) (int, error) { return len(p), w(p) }
+
+func (s *Server) execStream(c *call) error {
+	request, err := readRequest(c)
+	if err != nil {
+		return err
+	}
+	events := &eventStream{response: c.response}
+	request.Stdout = eventWriter(func(p []byte) error { return events.send(event{Stdout: p}) })
+	request.Stderr = eventWriter(func(p []byte) error { return events.send(event{Stderr: p}) })
+	switch result, err := s.run(c, request); {
+	case err == nil:
+		return events.send(event{Result: &result})
+	case c.status != 0:
+		c.failure = problemOf(err).Message
+		return events.send(event{Error: c.failure})
+	default:
+		return err
+	}
+}

@@ -1,0 +1,183 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// smallUpload is the most that is written in one step. More is streamed.
+const smallUpload = 1 << 20
+
+func (c *call) path() string { return "/" + c.request.PathValue("path") }
+
+func (c *call) files() (*sqlfs.FS, error) {
+	workspace, err := c.open()
+	if err != nil {
+		return nil, err
+	}
+	return workspace.FS().WithContext(c.context()), nil
+}
+
+// change makes an edit as a command of the log, and answers with its id and changes.
+func (c *call) change(verb string, edit func(*sqlfs.FS) error) error {
+	workspace, err := c.open()
+	if err != nil {
+		return err
+	}
+	result, err := workspace.Change(c.context(), verb+" "+c.path(), edit)
+	if err != nil {
+		return err
+	}
+	return answer(c.response, http.StatusOK, struct {
+		ID      int64          `json:"id"`
+		Changes []sqlfs.Change `json:"changes"`
+	}{result.ID, append([]sqlfs.Change{}, result.Changes...)})
+}
+
+func (s *Server) readFile(c *call) error {
+	files, err := c.files()
+	if err != nil {
+		return err
+	}
+	file, err := files.Open(c.path())
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	attr, err := file.Stat()
+	if err != nil {
+		return err
+	} else if attr.Mode.IsDir() {
+		return fmt.Errorf("%s: %w", c.path(), syscall.EISDIR)
+	}
+	// A browser must never take a workspace's file for a page of this server's.
+	c.Header().Set("Content-Type", "application/octet-stream")
+	c.Header().Set("X-Content-Type-Options", "nosniff")
+	c.Header().Set("Content-Length", strconv.FormatInt(attr.Size, 10))
+	if c.request.Method != http.MethodHead && attr.Size > 0 {
+		_, err = io.CopyBuffer(c.response, io.LimitReader(file, attr.Size), make([]byte, min(attr.Size, smallUpload)))
+	}
+	return err
+}
+
+func (s *Server) writeFile(c *call) error {
+	if c.request.ContentLength > s.config.MaxUpload {
+		return &http.MaxBytesError{Limit: s.config.MaxUpload}
+	}
+	body := http.MaxBytesReader(c.response, c.request.Body, s.config.MaxUpload)
+	start, err := io.ReadAll(io.LimitReader(body, smallUpload))
+	if err != nil {
+		return err
+	}
+	return c.change("write", func(files *sqlfs.FS) error {
+		if err := files.MkdirAll(path.Dir(c.path()), 0o777); err != nil {
+			return err
+		} else if len(start) < smallUpload {
+			return files.WriteFile(c.path(), start, 0o666)
+		}
+		return upload(files, c.path(), start, body)
+	})
+}
+
+// upload streams to a file of its own, whose chunks the target then takes in one step.
+func upload(files *sqlfs.FS, name string, start []byte, rest io.Reader) error {
+	partial, err := files.CreateTemp(path.Dir(name), ".upload-*", 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = partial.Write(start); err == nil {
+		_, err = io.CopyBuffer(partial, rest, start)
+	}
+	if err == nil {
+		err = files.CopyFile(partial.Name(), name, 0o666)
+	}
+	return cmp.Or(err, partial.Close(), files.WithContext(context.Background()).Unlink(partial.Name()))
+}
+
+func (s *Server) remove(c *call) error {
+	recursive, err := c.flag("recursive")
+	if err != nil {
+		return err
+	}
+	return c.change("remove", func(files *sqlfs.FS) error {
+		if _, err := files.Lstat(c.path()); err != nil || !recursive {
+			return files.Remove(c.path())
+		} else if real, _ := files.RealPath(c.path(), sqlfs.MissingNone); real == "/" {
+			return fmt.Errorf("/: %w", syscall.EBUSY)
+		}
+		return files.RemoveAll(c.path())
+	})
+}
+
+func (s *Server) mkdir(c *call) error {
+	recursive, err := c.flag("recursive")
+	if err != nil {
+		return err
+	}
+	return c.change("mkdir", func(files *sqlfs.FS) error {
+		if recursive {
+			return files.MkdirAll(c.path(), 0o777)
+		}
+		return files.Mkdir(c.path(), 0o777)
+	})
+}
+
+type fileInfo struct {
+	Name     string    `json:"name"`
+	Type     string    `json:"type"`
+	Size     int64     `json:"size"`
+	Mode     uint32    `json:"mode"`
+	Modified time.Time `json:"modified"`
+}
+
+func describe(entry sqlfs.Entry) fileInfo {
+	kinds := map[sqlfs.Mode]string{sqlfs.TypeRegular: "file", sqlfs.TypeDir: "directory", sqlfs.TypeSymlink: "symlink"}
+	return fileInfo{
+		entry.Name, cmp.Or(kinds[entry.Mode.Type()], "special"), entry.Size, uint32(entry.Mode.Perm()), entry.Mtime.UTC(),
+	}
+}
+
+func (s *Server) stat(c *call) error {
+	noFollow, err := c.flag("nofollow")
+	if err != nil {
+		return err
+	}
+	files, err := c.files()
+	if err != nil {
+		return err
+	}
+	stat := files.Stat
+	if noFollow {
+		stat = files.Lstat
+	}
+	attr, err := stat(c.path())
+	if err != nil {
+		return err
+	}
+	return answer(c.response, http.StatusOK, describe(sqlfs.Entry{Name: path.Base(c.path()), Attr: attr}))
+}
+
+func (s *Server) list(c *call) error {
+	files, err := c.files()
+	if err != nil {
+		return err
+	}
+	entries, err := files.ReadDir(c.path())
+	if err != nil {
+		return err
+	}
+	infos := make([]fileInfo, len(entries))
+	for i, entry := range entries {
+		infos[i] = describe(entry)
+	}
+	return answer(c.response, http.StatusOK, infos)
+}

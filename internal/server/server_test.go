@@ -1,0 +1,190 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+type testServer struct {
+	testing.TB
+	url, dir string
+}
+
+func start(t testing.TB, adjust func(*Config)) testServer {
+	config := Config{
+		Dir: t.TempDir(), Token: "secret", MaxOpen: 8, MaxScripts: 8, MaxBody: 1000, MaxUpload: 4 << 20,
+		Idle: time.Minute, Logger: slog.New(slog.DiscardHandler),
+	}
+	if adjust != nil {
+		adjust(&config)
+	}
+	handler := New(config)
+	web := httptest.NewServer(handler)
+	t.Cleanup(func() {
+		web.Close()
+		if err := handler.Close(); err != nil {
+			t.Error(err)
+		}
+		entries, _ := os.ReadDir(config.Dir)
+		for _, entry := range entries {
+			if !strings.HasSuffix(entry.Name(), ".db") {
+				t.Errorf("%s is left", entry.Name())
+			}
+		}
+	})
+	return testServer{t, web.URL, config.Dir}
+}
+
+// send takes a method and a path below /v1/workspaces/.
+func (s testServer) send(ctx context.Context, target string, body io.Reader) (*http.Response, error) {
+	method, path, _ := strings.Cut(target, " ")
+	request, _ := http.NewRequestWithContext(ctx, method, s.url+"/v1/workspaces/"+path, body)
+	request.Header.Set("Authorization", "Bearer secret")
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json, text/event-stream")
+	return http.DefaultClient.Do(request)
+}
+
+func (s testServer) call(target, body string) (int, string) {
+	response, err := s.send(s.Context(), target, io.MultiReader(strings.NewReader(body)))
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	text, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(text)
+}
+
+func (s testServer) want(target, body string, status int, part string) {
+	s.Helper()
+	if got, text := s.call(target, body); got != status || !strings.Contains(text, part) {
+		s.Errorf("%s %.50s: got %d %.300s, want %d %.50s", target, body, got, text, status, part)
+	}
+}
+
+func TestFilesScriptsAndHistoryAreOneWorkspace(t *testing.T) {
+	s, large := start(t, nil), strings.Repeat("\xff\x00large", 300000)
+	s.want("GET a/files/workspace/x", "", 404, "does not exist")
+	s.want("PUT a/files/workspace/d/x%20y%3F", "one\n", 200, `"id":1`)
+	s.want("PUT a/snapshots/s", "", 201, "")
+	s.want("PUT a/snapshots/s", "", 409, "exists")
+	s.want("POST a/exec", `{"script": "cat x* - > z; echo $V; exit 2", "cwd": "d", "env": {"V": "<v>"}, "stdin": "two\n"}`, 200,
+		`"stdout":"<v>\n","stderr":"","exitCode":2,"truncated":false,"changes":[{"path":"/workspace/d/z","kind":"added"}]`)
+	s.want("GET a/files/workspace/d/z", "", 200, "one\ntwo\n")
+	s.want("GET a/stat/workspace/d/z", "", 200, `"type":"file","size":8,"mode":420`)
+	s.want("GET a/dirs/workspace/d", "", 200, `"name":"x y?"`)
+	s.want("GET a/diff", "", 200, "+two\n")
+	s.want("GET a/snapshots/s/diff", "", 200, "+two\n")
+	s.want("GET a/log?limit=1", "", 200, `"cwd":"/workspace/d"`)
+	s.want("POST a/undo", `{"id": 1}`, 409, `"paths":["/workspace/d/z"]`)
+	s.want("POST a/undo", "", 200, `"undoes":2`)
+	s.want("GET a/files/workspace/d/z", "", 404, "ENOENT")
+	s.want("GET a/files/workspace/d", "", 400, "EISDIR")
+	s.want("DELETE a/files/workspace/d", "", 409, "ENOTEMPTY")
+	s.want("DELETE a/files/workspace/d?recursive=true", "", 200, "deleted")
+	s.want("PUT a/dirs/workspace/p/q", "", 404, "ENOENT")
+	s.want("PUT a/dirs/workspace/p/q?recursive=true", "", 200, "added")
+	s.want("POST a/snapshots/s/restore", "", 200, "x y?")
+	s.want("GET a/snapshots", "", 200, `"name":"s"`)
+	s.want("DELETE a/snapshots/s", "", 200, "")
+	s.want("PUT a/files/workspace/large", large, 200, `"changes":[{"path":"/workspace/large","kind":"added"}]`)
+	s.want("PUT a/files/workspace/large", large+large+large, 413, "limit")
+	s.want("GET a/files/workspace/large", "", 200, large)
+	s.want("POST a/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "bash", "arguments": {"command": "ls -A"}}}`,
+		200, `"d\nlarge\n"`)
+	s.want("POST b/exec", `{"script": "ls; sleep 9", "timeoutMs": 300}`, 200, `"exitCode":124`)
+}
+
+func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
+	s := start(t, nil)
+	for _, name := range []string{"..%2Fup", "%2E%2E", ".hidden", "a%00b", "a%20b", strings.Repeat("n", 129)} {
+		s.want("POST "+name+"/exec", `{"script": ":"}`, 400, "name")
+	}
+	for _, body := range []string{"", "{", `{"script": 1}`, `{"script": ":", "timeout": 1}`, `{"script": ":", "timeoutMs": -1}`} {
+		s.want("POST a/exec", body, 400, "error")
+	}
+	s.want("POST a/exec", `{"script": "`+strings.Repeat(" ", 1000)+`"}`, 413, "limit")
+	for path, want := range map[string]int{"/healthz": 200, "/v1/openapi.json": 401, "/v1/workspaces/a/log": 401, "/absent": 401} {
+		response, err := http.Get(s.url + path)
+		if err != nil || response.StatusCode != want || response.Body.Close() != nil {
+			t.Errorf("%s: %v, %v", path, response, err)
+		}
+	}
+	if entries, _ := os.ReadDir(s.dir); len(entries) != 0 {
+		t.Error(entries)
+	}
+}
+
+func TestLimitsHoldAndHangingUpStopsTheScript(t *testing.T) {
+	for limit, adjust := range map[string]func(*Config){
+		"running scripts":   func(c *Config) { c.MaxScripts = 1 },
+		"workspaces in use": func(c *Config) { c.MaxOpen = 1 },
+	} {
+		s := start(t, adjust)
+		ctx, hangUp := context.WithCancel(t.Context())
+		response, err := s.send(ctx, "POST a/exec/stream", strings.NewReader(`{"script": "echo hi; sleep 100"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if line, _ := bufio.NewReader(response.Body).ReadString('\n'); line != `{"stdout":"aGkK"}`+"\n" {
+			t.Errorf("streamed %q", line)
+		}
+		s.want("POST b/exec", `{"script": ":"}`, 429, limit)
+		hangUp()
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+			if status, text := s.call("POST b/exec/stream", `{"script": ":"}`); status == 200 && strings.HasPrefix(text, `{"result"`) {
+				break
+			} else if time.Now().After(deadline) {
+				t.Fatal("the script still runs")
+			}
+		}
+	}
+}
+
+func TestWorkspacesCloseAndOpenAgainUnderLoad(t *testing.T) {
+	s := start(t, func(c *Config) { c.MaxOpen, c.Idle = 4, time.Millisecond })
+	var group sync.WaitGroup
+	for caller := range 4 {
+		group.Go(func() {
+			for i := range 20 {
+				s.want(fmt.Sprintf("POST w%d/exec", (caller+i)%10), `{"script": "echo >> log"}`, 200, `"exitCode":0`)
+			}
+		})
+	}
+	group.Wait()
+	for i := range 10 {
+		s.want(fmt.Sprintf("GET w%d/stat/workspace/log", i), "", 200, `"size":8,`)
+	}
+}
+
+func TestOpenAPIDescribesEveryRoute(t *testing.T) {
+	var document struct{ Paths map[string]map[string]any }
+	if err := json.Unmarshal(openAPI, &document); err != nil {
+		t.Fatal(err)
+	}
+	served, described := []string{"GET /healthz", "GET /v1/openapi.json"}, []string{}
+	for _, route := range routes {
+		served = append(served, strings.ReplaceAll(route.fullPattern(), "...}", "}"))
+	}
+	for path, methods := range document.Paths {
+		for method := range methods {
+			described = append(described, strings.ToUpper(method)+" "+path)
+		}
+	}
+	slices.Sort(served)
+	if slices.Sort(described); !slices.Equal(served, described) {
+		t.Fatalf("served %q\ndescribed %q", served, described)
+	}
+}
