@@ -10,6 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// inheritedDescriptors is how far up a parent is taken to pass descriptors.
+const inheritedDescriptors = 1000
+
 // watchOver keeps a watchdog on the mount at dir until done is closed.
 //
 // An invalidation waits in the kernel, deaf to signals, for requests in progress. If this process is
@@ -27,6 +30,8 @@ func watchOver(dir string, done <-chan struct{}) {
 	defer runtime.UnlockOSThread()
 	watchdog := exec.Command("/bin/sh", "-c", `trap 'echo; exit' USR1; read -r _`, "mount-watchdog")
 	watchdog.Dir, watchdog.Env, watchdog.Stdout = "/", []string{}, abort
+	// A nil file is closed in the child, which must not hold a pipe that we inherited and mean to close.
+	watchdog.ExtraFiles = make([]*os.File, inheritedDescriptors)
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGUSR1}
 	leash, err := watchdog.StdinPipe()
 	if err != nil || watchdog.Start() != nil {
