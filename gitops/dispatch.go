@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/branch"
+	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/setup"
 	"github.com/computerfs/computerfs/gitops/internal/stage"
+	"github.com/computerfs/computerfs/gitops/internal/status"
 )
 
 const (
@@ -28,6 +31,9 @@ func subcommands() []repo.Subcommand {
 		setup.Subcommands,
 		stage.Subcommands,
 		plumbing.Subcommands,
+		status.Subcommands,
+		commit.Subcommands,
+		branch.Subcommands,
 		[]repo.Subcommand{
 			{Name: "help", Usage: "[COMMAND]", Summary: "List the commands, or describe one.", Run: help},
 			{Name: "version", Summary: "Print the version of git that this one follows.", Run: printVersion},

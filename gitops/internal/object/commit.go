@@ -79,6 +79,14 @@ func (c *Commit) Encode() []byte {
 	return fmt.Appendf(data, "author %s\ncommitter %s\n\n%s", c.Author, c.Committer, c.Message)
 }
 
+// FirstParent returns the zero ID for a root commit.
+func (c *Commit) FirstParent() ID {
+	if len(c.Parents) == 0 {
+		return ID{}
+	}
+	return c.Parents[0]
+}
+
 // Subject returns the message's first paragraph on one line.
 func (c *Commit) Subject() string {
 	subject, _ := SplitMessage(c.Message)

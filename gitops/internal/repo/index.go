@@ -2,6 +2,7 @@ package repo
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
@@ -15,6 +16,8 @@ import (
 type cachedIndex struct {
 	*index.Index
 	attr sqlfs.Attr
+	// unstored is set for an index that has no file.
+	unstored bool
 }
 
 // IndexPath returns the index's file.
@@ -22,6 +25,9 @@ func (r *Repo) IndexPath() string { return cmp.Or(r.Getenv("GIT_INDEX_FILE"), r.
 
 // Index returns the index as it is stored now, for reading. Package worktree changes it.
 func (r *Repo) Index() *index.Index {
+	if r.index.unstored {
+		return r.index.Index
+	}
 	attr, err := r.FS.Stat(r.IndexPath())
 	if lockfile.IsAbsent(err) {
 		return &index.Index{}
@@ -30,7 +36,7 @@ func (r *Repo) Index() *index.Index {
 	if attr.Ino != r.index.attr.Ino || !attr.Ctime.Equal(r.index.attr.Ctime) {
 		staged := fatal.Must(index.Decode(fatal.Must(r.FS.ReadFile(r.IndexPath()))))
 		staged.Written = attr.Mtime
-		r.index = cachedIndex{staged, attr}
+		r.index = cachedIndex{Index: staged, attr: attr}
 	}
 	return r.index.Index
 }
@@ -55,4 +61,21 @@ func (r *Repo) WriteTree(staged *index.Index) (top object.ID) {
 func (r *Repo) WriteCommit(commit *object.Commit) object.ID {
 	commit.ID = r.Objects.Write(object.TypeCommit, commit.Encode())
 	return commit.ID
+}
+
+// WithIndex returns a view of the repository with another index, which its hooks see too.
+// The caller defers drop.
+func (r *Repo) WithIndex(staged *index.Index) (view *Repo, drop func()) {
+	view = new(*r)
+	view.Session, view.index = r.Child(), cachedIndex{Index: staged, unstored: true}
+	view.repo = view
+	if !r.HasHook("pre-commit") && !r.HasHook("prepare-commit-msg") && !r.HasHook("commit-msg") {
+		return view, func() {}
+	}
+	// The caller holds the real index's lock, so nobody else is using this name.
+	name := r.IndexPath() + ".next"
+	fatal.Check(r.FS.WriteFile(name, staged.Encode(), 0o666))
+	view.Setenv("GIT_INDEX_FILE", name)
+	view.index = cachedIndex{}
+	return view, func() { _ = r.FS.WithContext(context.Background()).Unlink(name) } // a stray copy does no harm
 }

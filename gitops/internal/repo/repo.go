@@ -225,6 +225,14 @@ func (r *Repo) HeadID() object.ID { return r.Refs.ID(refs.Head) }
 // HeadTree returns the current commit's tree, or the empty tree.
 func (r *Repo) HeadTree() object.ID { return r.Objects.TreeOf(r.HeadID()) }
 
+// MoveHead moves the current branch, or a detached HEAD, unless another git has moved it from old.
+func (r *Repo) MoveHead(old, to object.ID, message string) error {
+	return r.Refs.Update(refs.Update{Name: refs.Head, Old: &old, New: to, Message: message})
+}
+
+// ReflogAction returns what opens a reflog's message: the calling command's name, or else this one's.
+func (s *Session) ReflogAction(own string) string { return cmp.Or(s.Getenv("GIT_REFLOG_ACTION"), own) }
+
 // AbbrevLength returns the least length of an abbreviated name: core.abbrev, or 7 and more in a
 // large repository.
 func (r *Repo) AbbrevLength() int {

@@ -147,13 +147,13 @@ func (tx *Transaction) Restore(files []object.Entry, spec pathspec.Set, prune bo
 
 // ResetIndex makes the index that of a flattened tree, for the paths that match spec, and leaves the
 // files alone.
-func (tx *Transaction) ResetIndex(files []object.Entry, spec pathspec.Set) {
+func (t *Tree) ResetIndex(files []object.Entry, spec pathspec.Set) {
 	var p plan
-	for path, row := range Align(tx.StagedFiles(), files) {
-		if entry := tx.Staged.Find(path); (row[0] != row[1] || entry != nil && entry.IntentToAdd) && spec.Match(path) {
+	for path, row := range Align(t.StagedFiles(), files) {
+		if entry := t.Staged.Find(path); (row[0] != row[1] || entry != nil && entry.IntentToAdd) && spec.Match(path) {
 			p.add(path, row[1])
 		}
 	}
-	tx.Staged.Remove(p.removed...)
-	tx.Staged.Add(p.written...)
+	t.Staged.Remove(p.removed...)
+	t.Staged.Add(p.written...)
 }

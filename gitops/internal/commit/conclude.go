@@ -1,0 +1,105 @@
+package commit
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// ClearOperation removes the files of a merge, or of one cherry-pick or revert, and the list of a
+// series whose last step that was.
+func ClearOperation(r *repo.Repo) {
+	var present []string
+	for _, entry := range lockfile.List(r.FS, r.GitDir) {
+		switch entry.Name {
+		case "CHERRY_PICK_HEAD", "REVERT_HEAD":
+			if strings.Count(r.State("sequencer/todo"), "\n") == 1 {
+				present = append(present, "sequencer")
+			}
+			fallthrough
+		case "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "MERGE_RR", "SQUASH_MSG", "AUTO_MERGE":
+			present = append(present, entry.Name)
+		}
+	}
+	r.RemoveState(present...)
+}
+
+// RefuseUnmerged stops an action, such as "Committing", while the index has conflicts.
+func RefuseUnmerged(r *repo.Repo, action string) error {
+	if len(r.Index().Unmerged()) == 0 {
+		return nil
+	}
+	r.Notef("error: %s is not possible because you have unmerged files.", action)
+	r.Advise("resolveConflict", "Fix them up in the work tree, and then use 'git add/rm <file>'\n"+
+		"as appropriate to mark resolution and make a commit.")
+	return errors.New("Exiting because of an unresolved conflict.")
+}
+
+// Announce prints the summary of a commit that was just made. isFirst says that the branch had none.
+func Announce(r *repo.Repo, made *object.Commit, isFirst, withDate bool) {
+	branch, _ := r.Head()
+	place := cmp.Or(strings.TrimPrefix(branch, refs.Heads), "detached HEAD")
+	if isFirst {
+		place += " (root-commit)"
+	}
+	r.Stdout.Printf("[%s %s] %s\n", place, r.Abbrev(made.ID), made.Subject())
+	if made.Author.Person() != made.Committer.Person() {
+		r.Stdout.Line(" Author: " + made.Author.Person())
+	}
+	if withDate {
+		r.Stdout.Line(" Date: " + made.Author.When.Format("Mon Jan 2 15:04:05 2006 -0700"))
+	}
+	if len(made.Parents) < 2 {
+		changes.Report(r, r.Objects.TreeOf(made.FirstParent()), made.Tree, changes.ShortStat|changes.Summary)
+	}
+}
+
+// Autostash puts local changes away, and notes where in a file of GitDir.
+func Autostash(r *repo.Repo, file string) {
+	id, ok := object.ParseID(strings.TrimSpace(r.Capture("stash", "create", "autostash")))
+	if !ok {
+		return
+	}
+	r.SetState(file, id.String()+"\n")
+	r.Stdout.Line("Created autostash: " + r.Abbrev(id))
+	fatal.Check(worktree.Edit(r, func(tx *worktree.Transaction) error {
+		tx.Reset(r.HeadTree())
+		return nil
+	}))
+}
+
+// ApplyAutostash brings back what Autostash put away. What does not apply becomes an ordinary stash.
+func ApplyAutostash(r *repo.Repo, file string) {
+	if !r.HasState(file) {
+		return
+	}
+	silent := r.Child("stash", "apply", strings.TrimSpace(r.State(file)))
+	silent.Stdout = r.NewOutput(io.Discard)
+	if r.Dispatch(silent) == 0 {
+		r.Notef("Applied autostash.")
+		r.RemoveState(file)
+		return
+	}
+	SaveAutostash(r, file, "Applying autostash resulted in conflicts.")
+}
+
+// SaveAutostash turns what Autostash put away into an ordinary stash, and says why.
+func SaveAutostash(r *repo.Repo, file, reason string) {
+	id, ok := object.ParseID(strings.TrimSpace(r.State(file)))
+	if !ok {
+		return
+	}
+	fatal.Check(r.Refs.Update(refs.Update{Name: refs.Stash, New: id, Message: "autostash", StartLog: true}))
+	r.RemoveState(file)
+	r.Notef("%s\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time.",
+		cmp.Or(reason, "Autostash exists; creating a new stash entry."))
+}

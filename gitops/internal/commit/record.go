@@ -1,0 +1,218 @@
+package commit
+
+import (
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/status"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// record stages what was asked for, makes the commit and moves HEAD.
+func (c *request) record() error {
+	if !c.all && !c.include && !c.isPartial() {
+		// A hook may stage files, so the index cannot stay locked. It must be free all the same.
+		lock, err := lockfile.Take(c.FS, c.IndexPath())
+		if err != nil {
+			return err
+		}
+		lock.Release()
+		if err := c.make(c.Repo); err != nil {
+			return err
+		}
+		return c.moveHead()
+	}
+	return worktree.Edit(c.Repo, func(tx *worktree.Transaction) error {
+		committed, err := c.stage(tx)
+		if err != nil {
+			return err
+		}
+		view, drop := c.WithIndex(committed)
+		defer drop()
+		if err := c.make(view); err != nil {
+			return err
+		}
+		if !c.isPartial() {
+			tx.Staged = view.Index()
+		}
+		tx.Finally(c.moveHead)
+		return nil
+	})
+}
+
+// stage updates the index, and returns the one to commit. For some paths alone, that is another.
+func (c *request) stage(tx *worktree.Transaction) (*index.Index, error) {
+	if !c.isPartial() {
+		tx.Stage(tx.Outdated(c.paths))
+		return tx.Staged, nil
+	}
+	partial := tx.Scratch(tx.Staged.Clone())
+	committed := tx.Objects.Files(c.HeadTree())
+	if err := c.RequireKnown(c.paths, tx.Staged.Paths(), object.Names(committed)); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for path := range worktree.Align(tx.StagedFiles(), committed) {
+		if len(c.paths) > 0 && c.paths.Match(path) {
+			paths = append(paths, path)
+		}
+	}
+	tx.Stage(paths)
+	partial.ResetIndex(committed, nil)
+	partial.Stage(paths)
+	return partial.Staged, nil
+}
+
+// make stores the commit of view's index.
+func (c *request) make(view *repo.Repo) error {
+	if c.dryRun {
+		if !c.printStatus(view, c.Stdout).Committable() {
+			return command.Exit(1)
+		}
+		return command.Exit(0)
+	}
+	if unmerged := view.Index().Unmerged(); len(unmerged) > 0 {
+		c.Stdout.Line("U\t" + strings.Join(unmerged, "\nU\t"))
+		return RefuseUnmerged(view, "Committing")
+	}
+	c.made = object.Commit{Parents: c.parents(), Author: c.chooseAuthor(), Committer: c.Committer()}
+	if !c.noVerify && !view.Hook("pre-commit", "") {
+		return command.Exit(1)
+	}
+	c.made.Tree = view.WriteTree(view.Index())
+	if !c.allowEmpty && len(c.made.Parents) < 2 && !c.HasState("MERGE_HEAD") &&
+		c.made.Tree == c.Objects.TreeOf(c.made.FirstParent()) {
+		return c.refuseEmpty(view)
+	}
+	var err error
+	if c.made.Message, err = c.composeMessage(view); err != nil {
+		return err
+	}
+	c.WriteCommit(&c.made)
+	return nil
+}
+
+func (c *request) printStatus(view *repo.Repo, out *command.Output) *status.Report {
+	query, style := c.query, c.style
+	if style.Committing, style.Amend = true, c.amend; c.amend {
+		query.Base = c.Objects.TreeOf(c.head.FirstParent())
+	}
+	report := status.Collect(worktree.Open(view), query)
+	report.Print(out, style)
+	return report
+}
+
+func (c *request) refuseEmpty(view *repo.Repo) error {
+	c.printStatus(view, c.Stdout)
+	if c.amend {
+		c.Notef("You asked to amend the most recent commit, but doing so would make\n" +
+			"it empty. You can repeat your command with --allow-empty, or you can\n" +
+			"remove the commit entirely with \"git reset HEAD^\".")
+	} else if c.HasState("CHERRY_PICK_HEAD") {
+		skip := "cherry-pick"
+		if c.HasState("rebase-merge") {
+			skip = "rebase"
+		}
+		c.Notef("The previous cherry-pick is now empty, possibly due to conflict resolution.\n"+
+			"If you wish to commit it anyway, use:\n\n    git commit --allow-empty\n\n"+
+			"Otherwise, please use 'git %s --skip'", skip)
+	}
+	return command.Exit(1)
+}
+
+func (c *request) parents() []object.ID {
+	switch {
+	case c.head == nil:
+		return nil
+	case c.amend && c.Objects.IsShallow(c.head.ID):
+		_, data := c.Objects.Read(c.head.ID)
+		return fatal.Must(object.ParseCommit(c.head.ID, data)).Parents
+	case c.amend:
+		return c.head.Parents
+	}
+	parents := []object.ID{c.head.ID}
+	for word := range strings.FieldsSeq(c.State("MERGE_HEAD")) {
+		id, ok := revision.Commit(c.Repo, word)
+		if !ok {
+			fatal.Stopf("Corrupt MERGE_HEAD file (%s)", word)
+		}
+		parents = append(parents, id)
+	}
+	if len(parents) > 1 && c.State("MERGE_MODE") != "no-ff" {
+		return revision.Independent(c.Repo, parents)
+	}
+	return parents
+}
+
+func (c *request) lookup(name string) *object.Commit {
+	id, ok := revision.Commit(c.Repo, name)
+	if !ok {
+		fatal.Stopf("could not lookup commit %s", name)
+	}
+	return c.Objects.Commit(id)
+}
+
+func (c *request) chooseAuthor() (author object.Signature) {
+	switch {
+	case c.resetAuthor:
+	case c.HasState("CHERRY_PICK_HEAD"):
+		c.original = c.lookup("CHERRY_PICK_HEAD")
+	case c.reuse != "":
+		c.original = c.lookup(c.reuse)
+	case c.amend:
+		c.original = c.head
+	}
+	if c.original != nil {
+		author = c.original.Author
+	} else {
+		author = c.Author()
+	}
+	if c.author != "" {
+		named := c.findAuthor()
+		author.Name, author.Email = named.Name, named.Email
+	}
+	if c.date != "" {
+		var ok bool
+		if author.When, ok = c.ParseDate(c.date); !ok {
+			fatal.Stopf("invalid date format: %s", c.date)
+		}
+	}
+	return author
+}
+
+// findAuthor reads --author: a whole identity, or a pattern for one that the history has.
+func (c *request) findAuthor() object.Signature {
+	text := c.author
+	if !strings.Contains(text, ">") {
+		text = c.Capture("log", "--all", "-1", "-i", "--format=%an <%ae>", "--author="+text)
+	}
+	author := object.ParseSignature(text)
+	if !strings.Contains(text, "<") {
+		fatal.Stopf("--author '%s' is not 'Name <email>' and matches no existing author", c.author)
+	} else if author.Name == "" {
+		fatal.Stopf("empty ident name (for <%s>) not allowed", author.Email)
+	}
+	return author
+}
+
+func (c *request) moveHead() error {
+	action, old := "commit", object.ID{}
+	switch {
+	case c.head == nil:
+		action += " (initial)"
+	case c.amend:
+		action += " (amend)"
+	case c.operation() != "":
+		action += " (" + c.operation() + ")"
+	}
+	if c.head != nil {
+		old = c.head.ID
+	}
+	return c.MoveHead(old, c.made.ID, c.ReflogAction(action)+": "+FirstLine(c.made.Message))
+}

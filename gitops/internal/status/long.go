@@ -1,0 +1,189 @@
+package status
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+)
+
+// longPrinter writes the sections of the long format.
+type longPrinter struct {
+	*Report
+	out   *command.Output
+	hints bool
+	// initial is set when the commit to come will have no parent.
+	initial bool
+}
+
+func (p longPrinter) hint(text string) {
+	if p.hints {
+		p.out.Line("  (" + text + ")")
+	}
+}
+
+func (p longPrinter) name(path string) string { return p.tree.Quote(p.relative(path)) }
+
+func (r *Report) printLong(out *command.Output, style Style) {
+	branch, head := r.tree.Head()
+	p := longPrinter{Report: r, out: out, hints: r.tree.Config().Bool("advice.statusHints", true)}
+	p.initial = head.IsZero() || style.Amend && len(r.tree.Objects.Commit(head).Parents) == 0
+	out.Line(headline(r.tree.Repo))
+	if tracking, ok := Track(r.tree.Repo, branch); ok && !p.initial {
+		out.Line(tracking.Describe(p.hints))
+	}
+	p.printOperation()
+	if p.initial && style.Committing {
+		out.Text("\nInitial commit\n\n")
+	} else if p.initial {
+		out.Text("\nNo commits yet\n\n")
+	}
+	p.printStaged()
+	p.printConflicts()
+	p.printUnstaged()
+	p.printOthers("Untracked files:", "git add", r.Others.Untracked)
+	p.printOthers("Ignored files:", "git add -f", r.Others.Ignored)
+	p.printVerdict(style)
+	if count := len(r.tree.Refs.Log(refs.Stash)); style.Stash && count == 1 {
+		out.Line("Your stash currently has 1 entry")
+	} else if style.Stash && count > 1 {
+		out.Printf("Your stash currently has %d entries\n", count)
+	}
+}
+
+func (p longPrinter) hintUnstage() {
+	switch {
+	case p.tree.HasState("MERGE_HEAD") || p.tree.HasState("CHERRY_PICK_HEAD"):
+	case p.initial:
+		p.hint(`use "git rm --cached <file>..." to unstage`)
+	default:
+		p.hint(`use "git restore --staged <file>..." to unstage`)
+	}
+}
+
+func (p longPrinter) printChange(change changes.Change) {
+	label, name := "modified:", p.name(change.New.Path)
+	switch change.Status {
+	case 0:
+		return
+	case changes.Added:
+		label = "new file:"
+	case changes.Deleted:
+		label = "deleted:"
+	case changes.TypeChanged:
+		label = "typechange:"
+	case changes.Renamed:
+		label = "renamed:"
+	case changes.Copied:
+		label = "copied:"
+	}
+	if change.Moved() {
+		name = p.name(change.Old.Path) + " -> " + name
+	}
+	if change.New.Mode == object.ModeSubmodule && change.Status == changes.Modified && change.New.ID != p.stagedID(change) {
+		name += " (new commits)"
+	}
+	p.out.Printf("\t%-12s%s\n", label, name)
+}
+
+func (p longPrinter) stagedID(change changes.Change) object.ID {
+	return cmp.Or(p.tree.Staged.Find(change.New.Path), &index.Entry{}).ID
+}
+
+func (p longPrinter) printStaged() {
+	if !p.has(isStaged) {
+		return
+	}
+	p.out.Line("Changes to be committed:")
+	p.hintUnstage()
+	for _, file := range p.Files {
+		p.printChange(file.Staged)
+	}
+	p.out.Line("")
+}
+
+func (p longPrinter) printConflicts() {
+	if !p.has(isConflicted) {
+		return
+	}
+	p.out.Line("Unmerged paths:")
+	p.hintUnstage()
+	switch {
+	case !p.has(func(file *File) bool { return isConflicted(file) && strings.Contains(file.Code(), "D") }):
+		p.hint(`use "git add <file>..." to mark resolution`)
+	case !p.has(func(file *File) bool { return isConflicted(file) && file.Code() != "DD" }):
+		p.hint(`use "git rm <file>..." to mark resolution`)
+	default:
+		p.hint(`use "git add/rm <file>..." as appropriate to mark resolution`)
+	}
+	for _, file := range p.Files {
+		if isConflicted(file) {
+			p.out.Printf("\t%-17s%s\n", conflictKinds[file.Conflict].label+":", p.name(file.Path))
+		}
+	}
+	p.out.Line("")
+}
+
+func (p longPrinter) printUnstaged() {
+	if !p.has(isUnstaged) {
+		return
+	}
+	p.out.Line("Changes not staged for commit:")
+	if p.has(func(file *File) bool { return file.Unstaged.Status == changes.Deleted }) {
+		p.hint(`use "git add/rm <file>..." to update what will be committed`)
+	} else {
+		p.hint(`use "git add <file>..." to update what will be committed`)
+	}
+	p.hint(`use "git restore <file>..." to discard changes in working directory`)
+	for _, file := range p.Files {
+		p.printChange(file.Unstaged)
+	}
+	p.out.Line("")
+}
+
+func (p longPrinter) printOthers(heading, how string, paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	p.out.Line(heading)
+	p.hint(`use "` + how + ` <file>..." to include in what will be committed`)
+	for _, path := range paths {
+		p.out.Line("\t" + p.name(path))
+	}
+	p.out.Line("")
+}
+
+// Committable reports whether a commit would record anything.
+func (r *Report) Committable() bool {
+	return r.has(isStaged) || r.tree.HasState("MERGE_HEAD") && !r.has(isConflicted)
+}
+
+func (p longPrinter) printVerdict(style Style) {
+	say := func(verdict, advice string) {
+		if p.hints {
+			verdict += " (" + advice + ")"
+		}
+		p.out.Line(verdict)
+	}
+	switch hidden := p.Query.Untracked == "no"; {
+	case p.Committable() && hidden:
+		say("Untracked files not listed", "use -u option to show untracked files")
+	case p.Committable():
+	case style.Amend:
+		p.out.Line("No changes")
+	case p.has(isUnstaged) || p.has(isConflicted):
+		say("no changes added to commit", `use "git add" and/or "git commit -a"`)
+	case len(p.Others.Untracked) > 0:
+		say("nothing added to commit but untracked files present", `use "git add" to track`)
+	case p.initial:
+		say("nothing to commit", `create/copy files and use "git add" to track`)
+	case hidden:
+		say("nothing to commit", "use -u to show untracked files")
+	default:
+		p.out.Line("nothing to commit, working tree clean")
+	}
+}

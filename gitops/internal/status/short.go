@@ -1,0 +1,140 @@
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+)
+
+func (r *Report) printShort(out *command.Output, style Style) {
+	end, name := "\n", func(path string) string {
+		if style.Format == "short" {
+			path = r.relative(path)
+		}
+		if path = r.tree.Quote(path); path[0] != '"' && strings.Contains(path, " ") {
+			return `"` + path + `"`
+		}
+		return path
+	}
+	if style.Nul {
+		end, name = "\x00", func(path string) string { return path }
+	}
+	if style.Branch {
+		out.Text("## " + r.shortBranch() + end)
+	}
+	for _, file := range r.Files {
+		switch move, moved := file.Move(); {
+		case moved && style.Nul:
+			out.Text(file.Code() + " " + file.Path + end + move.Old.Path + end)
+		case moved:
+			out.Text(file.Code() + " " + name(move.Old.Path) + " -> " + name(file.Path) + end)
+		default:
+			out.Text(file.Code() + " " + name(file.Path) + end)
+		}
+	}
+	for _, path := range r.Others.Untracked {
+		out.Text("?? " + name(path) + end)
+	}
+	for _, path := range r.Others.Ignored {
+		out.Text("!! " + name(path) + end)
+	}
+}
+
+func (r *Report) relative(path string) string {
+	if r.tree.Prefix != "" && r.tree.Config().Bool("status.relativePaths", true) {
+		return r.tree.Relative(path)
+	}
+	return path
+}
+
+func (r *Report) shortBranch() string {
+	branch, head := r.tree.Head()
+	if branch == "" {
+		return "HEAD (no branch)"
+	}
+	text := refs.Short(branch)
+	if head.IsZero() {
+		text = "No commits yet on " + text
+	}
+	if tracking, ok := Track(r.tree.Repo, branch); ok {
+		if text += "..." + tracking.Upstream; tracking.Brief() != "" {
+			text += " [" + tracking.Brief() + "]"
+		}
+	}
+	return text
+}
+
+func (r *Report) printVersion2(out *command.Output, style Style) {
+	between, end, name := "\t", "\n", func(path string) string { return r.tree.Quote(r.relative(path)) }
+	if style.Nul {
+		between, end, name = "\x00", "\x00", func(path string) string { return path }
+	}
+	if style.Branch {
+		out.Text(strings.ReplaceAll(r.branchHeaders(), "\n", end))
+	}
+	if count := len(r.tree.Refs.Log(refs.Stash)); style.Stash && count > 0 {
+		out.Printf("# stash %d%s", count, end)
+	}
+	for _, file := range r.Files {
+		if move, moved := file.Move(); moved {
+			out.Printf("2 %s %c%d %s", r.describeVersions(file), move.Status, move.Score, name(file.Path))
+			out.Text(between + name(move.Old.Path) + end)
+		} else if file.Conflict == 0 {
+			out.Text("1 " + r.describeVersions(file) + " " + name(file.Path) + end)
+		}
+	}
+	for _, file := range r.Files {
+		if file.Conflict != 0 {
+			var stages [4]index.Entry
+			for _, entry := range r.tree.Staged.Stages(file.Path) {
+				stages[entry.Stage] = *entry
+			}
+			out.Printf("u %s N... %s %s %s %s %s %s %s %s%s", file.Code(), stages[1].Mode, stages[2].Mode, stages[3].Mode,
+				r.tree.Mode(file.Path), stages[1].ID, stages[2].ID, stages[3].ID, name(file.Path), end)
+		}
+	}
+	for _, path := range r.Others.Untracked {
+		out.Text("? " + name(path) + end)
+	}
+	for _, path := range r.Others.Ignored {
+		out.Text("! " + name(path) + end)
+	}
+}
+
+func (r *Report) branchHeaders() string {
+	branch, head := r.tree.Head()
+	commit := head.String()
+	if head.IsZero() {
+		commit = "(initial)"
+	}
+	text := fmt.Sprintf("# branch.oid %s\n# branch.head %s\n", commit, cmp.Or(refs.Short(branch), "(detached)"))
+	if tracking, ok := Track(r.tree.Repo, branch); ok {
+		if text += "# branch.upstream " + tracking.Upstream + "\n"; !tracking.Gone {
+			text += fmt.Sprintf("# branch.ab +%d -%d\n", tracking.Ahead, tracking.Behind)
+		}
+	}
+	return text
+}
+
+// describeVersions returns a file's code, its three modes and its two objects.
+func (r *Report) describeVersions(file *File) string {
+	head, staged, working := file.Staged.Old, file.Staged.New, file.Unstaged.New
+	if !isStaged(file) {
+		head, staged = file.Unstaged.Old, file.Unstaged.Old
+	} else if !isUnstaged(file) {
+		working = staged
+	}
+	kind := "N..."
+	if staged.Mode == object.ModeSubmodule && isUnstaged(file) {
+		kind = "SC.."
+	} else if staged.Mode == object.ModeSubmodule || head.Mode == object.ModeSubmodule {
+		kind = "S..."
+	}
+	return fmt.Sprintf("%s %s %s %s %s %s %s",
+		strings.ReplaceAll(file.Code(), " ", "."), kind, head.Mode, staged.Mode, working.Mode, head.ID, staged.ID)
+}

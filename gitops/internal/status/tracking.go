@@ -1,0 +1,74 @@
+package status
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+)
+
+// Tracking compares a branch with its upstream.
+type Tracking struct {
+	// Upstream is a short name.
+	Upstream      string
+	Gone          bool
+	Ahead, Behind int
+}
+
+// Track returns how a branch, given by its full name, stands. It returns false if it has no upstream.
+func Track(r *repo.Repo, branch string) (Tracking, bool) {
+	upstream := r.Upstream(refs.Short(branch))
+	if upstream == "" {
+		return Tracking{}, false
+	}
+	ours, theirs := r.Refs.ID(branch), r.Refs.ID(upstream)
+	tracking := Tracking{Upstream: r.Refs.Shorten(upstream), Gone: ours.IsZero() || theirs.IsZero()}
+	if !tracking.Gone {
+		tracking.Ahead, tracking.Behind = revision.Divergence(r, ours, theirs)
+	}
+	return tracking, true
+}
+
+// Brief returns "ahead 1, behind 2" or the like, and "" if the two are level.
+func (t Tracking) Brief() string {
+	var parts []string
+	if t.Gone {
+		parts = append(parts, "gone")
+	}
+	if t.Ahead > 0 {
+		parts = append(parts, fmt.Sprint("ahead ", t.Ahead))
+	}
+	if t.Behind > 0 {
+		parts = append(parts, fmt.Sprint("behind ", t.Behind))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Describe returns the lines that status and checkout print.
+func (t Tracking) Describe(hints bool) string {
+	var text, hint string
+	switch {
+	case t.Gone:
+		text = fmt.Sprintf("Your branch is based on '%s', but the upstream is gone.\n", t.Upstream)
+		hint = `"git branch --unset-upstream" to fixup`
+	case t.Ahead == 0 && t.Behind == 0:
+		return fmt.Sprintf("Your branch is up to date with '%s'.\n", t.Upstream)
+	case t.Behind == 0:
+		text = fmt.Sprintf("Your branch is ahead of '%s' by %s.\n", t.Upstream, repo.Plural(t.Ahead, "commit"))
+		hint = `"git push" to publish your local commits`
+	case t.Ahead == 0:
+		text = fmt.Sprintf("Your branch is behind '%s' by %s, and can be fast-forwarded.\n",
+			t.Upstream, repo.Plural(t.Behind, "commit"))
+		hint = `"git pull" to update your local branch`
+	default:
+		text = fmt.Sprintf("Your branch and '%s' have diverged,\nand have %d and %d different commits each, respectively.\n",
+			t.Upstream, t.Ahead, t.Behind)
+		hint = `"git pull" to merge the remote branch into yours`
+	}
+	if hints {
+		text += "  (use " + hint + ")\n"
+	}
+	return text
+}
