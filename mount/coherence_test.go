@@ -237,3 +237,24 @@ func TestCapGivesNoSpaceAtTheWrite(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestListingResumesAtAnOffsetThatTheMountDoesNotRemember(t *testing.T) {
+	first, store := mounted(t)
+	bash(t, first, "touch a b c")
+	var offset int64
+	must(t, withFile(first, syscall.O_RDONLY, 0, func(dir int) (err error) {
+		const threeShortEntries = 3 * 24 // ., .. and a
+		if _, err = syscall.Getdents(dir, make([]byte, threeShortEntries)); err == nil {
+			offset, err = syscall.Seek(dir, 0, io.SeekCurrent)
+		}
+		return err
+	}))
+	second, err := os.Open(mountView(t, store.FS(), mount.Options{Source: store.Path()}))
+	must(t, err)
+	defer second.Close()
+	_, err = second.Seek(offset, io.SeekStart)
+	must(t, err)
+	if got, err := second.Readdirnames(0); fmt.Sprint(got) != "[b c]" {
+		t.Error(got, err)
+	}
+}

@@ -146,7 +146,7 @@ func TestAgreesWithRealCurl(t *testing.T) {
 		`c -c jar "$U/status/200?Set-Cookie=a=1%3BPath=/%3BHttpOnly"; grep -v '^# ' jar; c -b jar $U; c -b 'x=1; y=2' $U`,
 		`c -L -b '' "$U/status/302?Set-Cookie=a=1%3BPath=/&Location=/"`,
 		`c -m 0.2 $U/stall`, `c -w '%{http_code} %{exitcode}' $U/raw`, `c "$U/raw?reply=hello%0a"`,
-		`c -S "$U/raw?reply=HTTP/1.1+200+OK%0d%0aContent-Length:+9%0d%0a%0d%0aabc" 2>&1`,
+		`c -S -o f "$U/raw?reply=HTTP/1.1+200+OK%0d%0aContent-Length:+9%0d%0a%0d%0aabc" 2>&1`,
 		`c -i "$U/raw?reply=HTTP/1.1+100+Go%0d%0a%0d%0aHTTP/1.0+200+OK%0d%0az:+1%0d%0aA:2%0d%0a%0d%0aabc"`,
 		`c -v -H 'X: y' -u a:b -d z $U 2>&1 >/dev/null | grep '^[<>]'`,
 		`c file://$PWD/in.txt; c file://$PWD/missing`,
