@@ -4,8 +4,8 @@
 // keeps locks, and caches names, attributes, listings and content for a long time; when another
 // writer commits, the mount takes back what has changed (see invalidate.go).
 //
-// A process that serves a mount should not map its files or start a child inside it: Go's runtime
-// may then wait for a thread that is waiting for the mount.
+// A process that serves a mount should not map its files, nor start a child inside it or while it
+// has one of them open: Go's runtime may then wait for a thread that is waiting for the mount.
 package mount
 
 import (
@@ -17,7 +17,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -116,14 +115,12 @@ func ServeSandbox(view *sqlfs.FS, descriptor int, dir string, isolated func() bo
 
 func serve(files *fileSystem, connection *fuse.Server, dir string, after func() error) *Server {
 	server := &Server{dir: dir, done: make(chan struct{})}
+	// It starts before this process can have a file open in the mount, which starting a child would flush.
+	stopWatchdog := startWatchdog(dir)
 	go func() {
 		defer close(server.done)
-		served := make(chan struct{})
-		var watchdog sync.WaitGroup
-		watchdog.Go(func() { watchOver(dir, served) })
 		connection.Serve()
-		close(served)
-		watchdog.Wait()
+		stopWatchdog()
 		server.err = errors.Join(files.close(), after())
 	}()
 	return server

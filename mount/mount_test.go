@@ -94,7 +94,6 @@ func TestMountPassesOnNoInheritedDescriptor(t *testing.T) {
 	must(t, syscall.Pipe2(pipe[:], syscall.O_NONBLOCK))
 	defer syscall.Close(pipe[0])
 	mounted(t)
-	time.Sleep(100 * time.Millisecond) // for the watchdog to start
 	must(t, syscall.Close(pipe[1]))
 	eventually(t, "the pipe's end", func() bool { _, err := syscall.Read(pipe[0], make([]byte, 1)); return err == nil })
 }

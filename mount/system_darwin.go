@@ -22,8 +22,8 @@ func connect(files *fileSystem, dir string, options Options) (*fuse.Server, erro
 
 func awaitReady(connection *fuse.Server, _ string) error { return connection.WaitMount() }
 
-// watchOver has no way here to abort a connection.
-func watchOver(string, <-chan struct{}) {}
+// startWatchdog has no way here to abort a connection.
+func startWatchdog(string) (stop func()) { return func() {} }
 
 func disconnect(dir string, evenIfBusy bool) error {
 	if evenIfBusy {

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
@@ -50,6 +51,8 @@ func connect(files *fileSystem, dir string, options Options) (*fuse.Server, erro
 // awaitReady polls a file that go-fuse makes up, so that the kernel learns now that polling is not
 // supported. Go's runtime polls each file it opens, from a thread that could not wait for the mount.
 func awaitReady(_ *fuse.Server, dir string) error {
+	syscall.ForkLock.RLock() // a child started meanwhile would flush the file
+	defer syscall.ForkLock.RUnlock()
 	file, err := unix.Open(dir+"/.go-fuse-epoll-hack", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.EACCES) {
 		return nil // the root's permissions keep this process out

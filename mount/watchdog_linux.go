@@ -13,33 +13,43 @@ import (
 // inheritedDescriptors is how far up a parent is taken to pass descriptors.
 const inheritedDescriptors = 1000
 
-// watchOver keeps a watchdog on the mount at dir until done is closed.
+// startWatchdog keeps a watchdog on the mount at dir until stop is called.
 //
 // An invalidation waits in the kernel, deaf to signals, for requests in progress. If this process is
 // killed just then, nobody answers those, so it never ends: it would keep its locks on the workspace,
 // and the mount would hang. The watchdog is a shell that aborts the connection when we die.
 // Where the kernel offers no way to do that, the mount goes without.
-func watchOver(dir string, done <-chan struct{}) {
+func startWatchdog(dir string) (stop func()) {
 	abort, err := openAbortSwitch(dir)
 	if err != nil {
-		return
+		return func() {}
 	}
 	defer abort.Close()
-	// Our descriptors would stay open, so only the end of this thread can tell the watchdog.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	watchdog := exec.Command("/bin/sh", "-c", `trap 'echo; exit' USR1; read -r _`, "mount-watchdog")
 	watchdog.Dir, watchdog.Env, watchdog.Stdout = "/", []string{}, abort
 	// A nil file is closed in the child, which must not hold a pipe that we inherited and mean to close.
 	watchdog.ExtraFiles = make([]*os.File, inheritedDescriptors)
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGUSR1}
 	leash, err := watchdog.StdinPipe()
-	if err != nil || watchdog.Start() != nil {
-		return
+	if err != nil {
+		return func() {}
 	}
-	<-done
-	_ = leash.Close()   // ends its read
-	_ = watchdog.Wait() // whose status that makes 1
+	started, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		// Our descriptors would stay open, so only the end of this thread can tell the watchdog.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := watchdog.Start()
+		if close(started); err == nil {
+			_ = watchdog.Wait() // its status is 1, for the end of its input
+		}
+	}()
+	<-started
+	return func() {
+		_ = leash.Close() // nothing was written
+		<-ended
+	}
 }
 
 // openAbortSwitch opens the file in fusectl, a write to which aborts the connection mounted at dir.
