@@ -91,7 +91,8 @@ func (d directive) convert(t time.Time) (string, bool) {
 
 // numberOf returns a numeric field with its usual width and padding, or a width of zero.
 func numberOf(verb byte, t time.Time) (value int64, width int, pad byte) {
-	number, width, pad := 0, 2, byte('0')
+	var number int
+	width, pad = 2, '0'
 	switch verb {
 	case 'C':
 		number = t.Year() / 100

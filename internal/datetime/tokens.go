@@ -91,9 +91,10 @@ func tokenize(text string) []token {
 func skipComment(text string) string {
 	depth := 0
 	for i := range len(text) {
-		if text[i] == '(' {
+		switch text[i] {
+		case '(':
 			depth++
-		} else if text[i] == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				return text[i+1:]
 			}

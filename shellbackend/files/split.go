@@ -54,7 +54,7 @@ func split(env *command.Env) error {
 	if err := s.prepare(operands[1], count); err != nil {
 		return err
 	}
-	defer s.closeAll()
+	defer s.closeAll() //nolint:errcheck // only an interrupted command still has pieces open
 	return cmp.Or(s.cut(input), s.closeAll())
 }
 
