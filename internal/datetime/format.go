@@ -77,6 +77,8 @@ func (d directive) convert(t time.Time) (string, bool) {
 			text, d.upper = strings.ToLower(text), false
 		} else if d.swap && strings.IndexByte("aAbBh", d.verb) >= 0 {
 			d.upper = true
+		} else if d.verb == 'F' {
+			d.pad = cmp.Or(d.pad, '0')
 		}
 		return d.text(text), true
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -72,8 +73,8 @@ func (l *lister) statOperand(name string) (sqlfs.Attr, error) {
 	attr, err := statOrLstat(l.env, name, l.follow != command.FollowNone)
 	entersLinks := l.enterLinks || !l.directoriesAsFiles && l.layout != "long" && l.indicators != "classify"
 	if err == nil && attr.Mode.IsSymlink() && entersLinks {
-		if target, err := l.env.FS.Stat(name); err == nil && target.Mode.IsDir() {
-			return target, nil
+		if target, err := l.env.FS.Stat(name); target.Mode.IsDir() || sqlfs.Errno(err) == syscall.ELOOP {
+			return target, err
 		}
 	}
 	return attr, err

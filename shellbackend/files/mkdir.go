@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
@@ -38,7 +39,7 @@ func (m directoryMaker) make(name string) error {
 		perm = m.mode.Apply(sqlfs.TypeDir|0o777, umask).Perm()
 	}
 	err := m.makeOne(name, perm)
-	if m.parents && (isMissing(err) || sqlfs.Errno(err) == syscall.ENOTDIR) {
+	if m.parents && err != nil && sqlfs.Errno(err) != syscall.EEXIST {
 		if parent, err := m.makeAncestors(name, 0o777&^umask|0o300); err != nil {
 			return command.Errorf("cannot create directory %s: %w", m.env.Cite(parent), err)
 		}
@@ -54,8 +55,8 @@ func (m directoryMaker) make(name string) error {
 func (m directoryMaker) makeAncestors(name string, perm sqlfs.Mode) (string, error) {
 	for _, parent := range ancestors(name) {
 		if err := m.makeOne(parent, perm); err != nil {
-			if _, unreachable := m.env.FS.Stat(parent); unreachable == nil {
-				err = syscall.ENOTDIR
+			if _, unreachable := m.env.FS.Stat(parent); !isMissing(unreachable) {
+				err = cmp.Or[error](unreachable, syscall.ENOTDIR)
 			}
 			return parent, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -90,7 +91,10 @@ func (f *finder) otherMode(file *command.Node) sqlfs.Mode {
 		return file.Mode
 	}
 	attr, err := stat(file.Path)
-	if err != nil {
+	if sqlfs.Errno(err) == syscall.ELOOP {
+		f.env.Fail(f.fileError(file.Path, err))
+		return 0
+	} else if err != nil {
 		return file.Mode
 	}
 	return attr.Mode

@@ -162,8 +162,13 @@ func (o *xargsOptions) runBatches(template []string, items *itemReader, runner *
 			err = run()
 		}
 	}
-	if err == nil && (len(batch) > 0 || mustRun && items.err == nil) {
+	if items.err != nil {
+		// GNU reports bad input first, and then runs what came before it.
+		runner.env.Fail(items.err)
+		mustRun = false
+	}
+	if err == nil && (len(batch) > 0 || mustRun) {
 		err = run()
 	}
-	return cmp.Or(err, items.err)
+	return err
 }
