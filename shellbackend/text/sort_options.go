@@ -9,7 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
-	"github.com/computerfs/computerfs/shellbackend/text/internal/order"
+	"github.com/computerfs/computerfs/shellbackend/internal/order"
 )
 
 // sortKey is a key as it was written. Its letters are resolved once all options are known.

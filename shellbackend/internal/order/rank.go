@@ -165,3 +165,8 @@ func appendVersionParts(rank, name []byte) []byte {
 		}
 	}
 }
+
+// CompareVersions orders two names as sort -V does.
+func CompareVersions(a, b string) int {
+	return bytes.Compare(appendVersion(nil, []byte(a)), appendVersion(nil, []byte(b)))
+}
