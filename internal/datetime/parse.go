@@ -125,9 +125,11 @@ func (p *parser) date() bool {
 	if t := p.take(number, signed, signed); t != nil {
 		p.setYear(t[0])
 		p.month, p.day = -t[1].value, -t[2].value
-		if p.starts(tokenT, number) {
+		if p.starts(tokenT, number, ':') || p.starts(tokenT, number, signed) {
 			p.take(tokenT)
 			p.readClock()
+		} else if p.starts(tokenT) {
+			p.invalid = true
 		}
 	} else if t := p.take(number, '/', number, '/', number); t != nil {
 		if t[0].digits >= 4 {

@@ -25,6 +25,8 @@ type changer struct {
 	// changes tells of each file that changed, and all of the others too.
 	changes   bool
 	reference string
+	// directoriesLast changes a directory after its entries.
+	directoriesLast bool
 }
 
 func (c *changer) options(own ...command.Option) []command.Option {
@@ -70,8 +72,17 @@ func (c *changer) walk(names []string, follow command.Follow, change func(node *
 			if c.recursive && c.spareRoot && node.Ino == sqlfs.RootIno {
 				return rootRefusal(c.env, node.Path)
 			}
-			if fail(change(node)); !c.recursive {
+			if !c.recursive || !c.directoriesLast || !node.Mode.IsDir() {
+				fail(change(node))
+			}
+			if !c.recursive {
 				return fs.SkipDir
+			}
+			return nil
+		},
+		Leave: func(node *command.Node) error {
+			if c.directoriesLast {
+				fail(change(node))
 			}
 			return nil
 		},

@@ -23,7 +23,7 @@ var chgrpCommand = command.Command{
 type owner struct{ user, group *uint32 }
 
 func changeOwners(env *command.Env, parse func(*command.Env, string) (owner, error)) error {
-	c := changer{env: env}
+	c := changer{env: env, directoriesLast: true}
 	var noFollow bool
 	var follow command.Follow
 	var from owner

@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -89,7 +90,11 @@ func (l *lister) listDirectory(dir listed, heading bool) {
 		if l.started {
 			l.env.Stdout.Byte('\n')
 		}
-		l.env.Stdout.Line(l.quote(dir.path) + ":")
+		name := l.quote(dir.path)
+		if l.quoting == "escape" {
+			name = escapeName(l.env, dir.path, ":")
+		}
+		l.env.Stdout.Line(name + ":")
 	}
 	l.started = true
 	files, err := l.read(dir)
@@ -191,16 +196,18 @@ func (l *lister) sort(files []listed) {
 }
 
 func (l *lister) compare(a, b *listed) int {
-	order := 0
+	result := 0
 	switch l.order {
+	case "version":
+		result = order.CompareVersions(a.Name, b.Name)
 	case "size":
-		order = cmp.Compare(b.Size, a.Size)
+		result = cmp.Compare(b.Size, a.Size)
 	case "time":
-		order = l.timeOf(b).Compare(l.timeOf(a))
+		result = l.timeOf(b).Compare(l.timeOf(a))
 	case "extension":
-		order = strings.Compare(path.Ext(a.Name), path.Ext(b.Name))
+		result = strings.Compare(path.Ext(a.Name), path.Ext(b.Name))
 	case "width":
-		order = cmp.Compare(displayWidth(l.quote(a.Name)), displayWidth(l.quote(b.Name)))
+		result = cmp.Compare(displayWidth(l.quote(a.Name)), displayWidth(l.quote(b.Name)))
 	}
-	return cmp.Or(order, strings.Compare(a.Name, b.Name))
+	return cmp.Or(result, strings.Compare(a.Name, b.Name))
 }

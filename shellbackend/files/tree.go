@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -39,7 +40,7 @@ type branch struct {
 	rules *ignore.Stack
 	// inside is the path from the operand, with a slash at the end unless it is empty.
 	inside string
-	// matched says that --matchdirs has lifted -P for all below.
+	// matched says that --matchdirs has lifted -P for this directory's entries.
 	matched bool
 }
 
@@ -84,7 +85,7 @@ func (t *treeLister) readRoot(name string) *branch {
 		}
 		return root
 	}
-	if t.read(root, root.Ino, 1); len(root.children) > 0 {
+	if t.read(root, root.Ino, 1); len(root.children) > 0 || root.note != "" {
 		t.count(root)
 	}
 	return root
@@ -115,7 +116,7 @@ func (t *treeLister) read(dir *branch, ino sqlfs.Ino, level int) {
 		dir.rules = dir.rules.Push(strings.TrimSuffix(dir.inside, "/"), ignore.Parse(text, ".gitignore"))
 	}
 	for _, entry := range entries {
-		if child := t.newBranch(dir, entry); t.shows(child) {
+		if child := t.newBranch(dir, entry); t.shows(child, dir.matched) {
 			dir.children = append(dir.children, child)
 		}
 	}
@@ -143,18 +144,18 @@ func (t *treeLister) newBranch(dir *branch, entry sqlfs.Entry) *branch {
 		target, _ := t.env.FS.Stat(b.path)            // a dangling link's target has no mode
 		b.target = target.Mode
 	}
-	b.matched = dir.matched || t.matchDirs && b.isDir() && t.include.matches(b)
+	b.matched = t.matchDirs && b.isDir() && t.include.matches(b)
 	return b
 }
 
-func (t *treeLister) shows(b *branch) bool {
+func (t *treeLister) shows(b *branch, inMatched bool) bool {
 	switch {
 	case b.Name[0] == '.' && !t.all, t.dirsOnly && !b.isDir(), t.exclude.matches(b):
 		return false
 	case b.rules.Match(strings.TrimSuffix(b.inside, "/"), b.isDir()).Ignores():
 		return false
 	}
-	return t.include == nil || b.matched || b.Mode.IsDir() || t.followLinks && b.isDir() || t.include.matches(b)
+	return t.include == nil || inMatched || b.Mode.IsDir() || t.followLinks && b.isDir() || t.include.matches(b)
 }
 
 func (t *treeLister) descend(b *branch, level int) {
@@ -178,17 +179,19 @@ func (t *treeLister) compare(a, b *branch) int {
 		}
 		return t.grouping
 	}
-	order := 0
+	result := 0
 	switch t.order {
+	case "version":
+		result = order.CompareVersions(a.Name, b.Name)
 	case "size":
-		order = cmp.Compare(b.Size, a.Size)
+		result = cmp.Compare(b.Size, a.Size)
 	case "mtime":
-		order = cmp.Compare(a.Mtime.Unix(), b.Mtime.Unix())
+		result = cmp.Compare(a.Mtime.Unix(), b.Mtime.Unix())
 	case "ctime":
-		order = cmp.Compare(a.Ctime.Unix(), b.Ctime.Unix())
+		result = cmp.Compare(a.Ctime.Unix(), b.Ctime.Unix())
 	}
-	if order = cmp.Or(order, strings.Compare(a.Name, b.Name)); t.reverse {
-		return -order
+	if result = cmp.Or(result, strings.Compare(a.Name, b.Name)); t.reverse {
+		return -result
 	}
-	return order
+	return result
 }
