@@ -162,13 +162,8 @@ func (o *xargsOptions) runBatches(template []string, items *itemReader, runner *
 			err = run()
 		}
 	}
-	if items.err != nil {
-		// GNU reports bad input first, and then runs what came before it.
-		runner.env.Fail(items.err)
-		mustRun = false
-	}
-	if err == nil && (len(batch) > 0 || mustRun) {
+	if err == nil && (len(batch) > 0 || mustRun && items.err == nil) {
 		err = run()
 	}
-	return err
+	return cmp.Or(err, items.err)
 }
