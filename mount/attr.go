@@ -76,7 +76,7 @@ func (f *fileSystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.At
 			}
 		})
 	}
-	return nodeStatus(err)
+	return f.nodeStatus(in.Pid, err)
 }
 
 func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
@@ -85,7 +85,7 @@ func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.At
 	if change == (sqlfs.AttrChange{}) || in.Valid&fuse.FATTR_KILL_SUIDGID != 0 && change.Perm == nil {
 		attr, err := f.inodes.Stat(ino)
 		if err != nil {
-			return nodeStatus(err)
+			return f.nodeStatus(in.Pid, err)
 		}
 		if perm := withoutSetID(attr.Mode); perm != attr.Mode.Perm() {
 			change.Perm = &perm
@@ -93,7 +93,7 @@ func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.At
 	}
 	attr, err := f.inodes.Setattr(ino, change)
 	if err != nil {
-		return nodeStatus(err)
+		return f.nodeStatus(in.Pid, err)
 	}
 	if changed := f.handles.find(in.Fh); changed != nil && in.Valid&fuse.FATTR_FH != 0 {
 		if err := f.noteWrite(changed); err != nil {

@@ -258,3 +258,25 @@ func TestListingResumesAtAnOffsetThatTheMountDoesNotRemember(t *testing.T) {
 		t.Error(got, err)
 	}
 }
+
+func TestFileThatIsReplacedAgainAndAgainAlwaysOpens(t *testing.T) {
+	dir, _ := mounted(t)
+	must(t, os.WriteFile(dir+"/f", []byte("whole"), 0o644))
+	var stop atomic.Bool
+	var workers sync.WaitGroup
+	for range 3 {
+		workers.Go(func() {
+			for !stop.Load() {
+				if content, err := os.ReadFile(dir + "/f"); string(content) != "whole" {
+					t.Errorf("%q, %v", content, err)
+					return
+				}
+			}
+		})
+	}
+	defer workers.Wait()
+	defer stop.Store(true)
+	for range 500 {
+		must(t, errors.Join(os.WriteFile(dir+"/next", []byte("whole"), 0o644), os.Rename(dir+"/next", dir+"/f")))
+	}
+}

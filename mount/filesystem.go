@@ -3,6 +3,7 @@ package mount
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -34,6 +35,8 @@ type fileSystem struct {
 	ledger  ledger
 	handles handleTable
 	cursors cursorTable
+	// retrying holds the threads that were lately told ESTALE, and when.
+	retrying sync.Map
 }
 
 func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, error) {
@@ -91,15 +94,6 @@ func (f *fileSystem) node(ino sqlfs.Ino) nodeID {
 }
 
 func status(err error) fuse.Status { return fuse.Status(sqlfs.Errno(err)) }
-
-// nodeStatus is status for a request about a file that the kernel has found already. If that has
-// gone since, ESTALE makes the kernel walk the path again, and find the file that replaced it.
-func nodeStatus(err error) fuse.Status {
-	if code := status(err); code != fuse.ENOENT {
-		return code
-	}
-	return fuse.Status(syscall.ESTALE)
-}
 
 func (f *fileSystem) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
 	const (

@@ -45,6 +45,8 @@ type node struct {
 	// last lets a removed directory or FIFO that is still open answer fstat. An open regular file
 	// needs none, since the store keeps it.
 	last *sqlfs.Attr
+	// target is that of a pinned symbolic link.
+	target string
 
 	// hasPages is set while the kernel may hold some of the content.
 	hasPages atomic.Bool

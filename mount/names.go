@@ -23,9 +23,11 @@ func (f *fileSystem) answerEntry(at place, attr *sqlfs.Attr, round uint64, out *
 
 func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	at, round := place{in.NodeId, name}, f.ledger.round.Load()
-	attr, err := f.inodes.Lookup(f.ino(at.dir), name)
+	attr, target, err := f.lookup(in.Pid, at)
 	if err == nil {
-		f.answerEntry(at, &attr, round, out)
+		if f.answerEntry(at, &attr, round, out); target != "" {
+			f.ledger.with(out.NodeId, func(known *node) { known.target = target })
+		}
 		return fuse.OK
 	}
 	if status(err) != fuse.ENOENT || f.isAttached(at.dir) || !f.ledger.record(at, 0, &sqlfs.Attr{}, round) {
@@ -80,7 +82,14 @@ func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fus
 		return nil, fuse.Status(syscall.ELOOP)
 	}
 	target, err := f.inodes.Readlink(f.ino(in.NodeId))
-	return []byte(target), nodeStatus(err)
+	if status(err) == fuse.ENOENT {
+		f.ledger.with(in.NodeId, func(known *node) {
+			if target = known.target; target != "" {
+				err = nil
+			}
+		})
+	}
+	return []byte(target), f.nodeStatus(in.Pid, err)
 }
 
 func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {

@@ -30,7 +30,7 @@ type handle struct {
 func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
 	file, err := f.inodes.Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
 	if err != nil {
-		return nodeStatus(err)
+		return f.nodeStatus(in.Pid, err)
 	}
 	if openClearsSetID(in) {
 		if err := f.clearSetID(in.NodeId, file); err != nil {
@@ -105,9 +105,7 @@ func (f *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 
 func (f *fileSystem) Fsync(<-chan struct{}, *fuse.FsyncIn) fuse.Status { return status(f.view.Sync()) }
 
-func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
-	_ = f.handles.remove(in.Fh).file.Close() // the kernel takes no answer; Flush gave it
-}
+func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { f.handles.close(in.Fh) }
 
 // handleTable numbers the open files.
 type handleTable struct {
@@ -133,11 +131,14 @@ func (t *handleTable) find(number uint64) *handle {
 	return t.handles[number]
 }
 
-func (t *handleTable) remove(number uint64) *handle {
+func (t *handleTable) close(number uint64) {
 	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	defer delete(t.handles, number)
-	return t.handles[number]
+	opened := t.handles[number]
+	delete(t.handles, number)
+	t.mutex.Unlock()
+	if opened != nil {
+		_ = opened.file.Close() // nobody waits for the answer; Flush gave it
+	}
 }
 
 func (t *handleTable) closeAll() (err error) {

@@ -22,7 +22,7 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 		return 0, fuse.ENOTSUP
 	}
 	value, err := f.inodes.Xattr(f.ino(in.NodeId), name)
-	if code := nodeStatus(err); code == fuse.ENODATA {
+	if code := f.nodeStatus(in.Pid, err); code == fuse.ENODATA {
 		return 0, fuse.ENOATTR
 	} else if err != nil {
 		return 0, code
@@ -33,7 +33,7 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 func (f *fileSystem) ListXAttr(_ <-chan struct{}, in *fuse.InHeader, buffer []byte) (uint32, fuse.Status) {
 	names, err := f.inodes.XattrNames(f.ino(in.NodeId))
 	if err != nil {
-		return 0, nodeStatus(err)
+		return 0, f.nodeStatus(in.Pid, err)
 	}
 	var list []byte
 	for _, name := range names {
@@ -46,12 +46,12 @@ func (f *fileSystem) SetXAttr(_ <-chan struct{}, in *fuse.SetXAttrIn, name strin
 	if isSystemXattr(name) {
 		return fuse.ENOTSUP
 	}
-	return nodeStatus(f.inodes.SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
+	return f.nodeStatus(in.Pid, f.inodes.SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
 }
 
 func (f *fileSystem) RemoveXAttr(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
 	if isSystemXattr(name) {
 		return fuse.ENOTSUP
 	}
-	return nodeStatus(f.inodes.RemoveXattr(f.ino(in.NodeId), name))
+	return f.nodeStatus(in.Pid, f.inodes.RemoveXattr(f.ino(in.NodeId), name))
 }
