@@ -1,0 +1,164 @@
+package bash
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+)
+
+// signal has Linux's numbers, and after them the conditions that only trap knows.
+type signal int
+
+const (
+	trapExit    signal = 0
+	signalKill  signal = 9
+	signalPipe  signal = 13
+	signalTerm  signal = 15
+	signalChild signal = 17
+	lastSignal  signal = 64
+	trapDebug   signal = 65
+	trapError   signal = 66
+	trapReturn  signal = 67
+)
+
+var signalNames = [...]string{
+	"EXIT", "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE",
+	"ALRM", "TERM", "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ", "VTALRM",
+	"PROF", "WINCH", "IO", "PWR", "SYS", 34: "RTMIN", 64: "RTMAX", "DEBUG", "ERR", "RETURN",
+}
+
+// name returns the name without SIG, or "" for a number that has none.
+func (s signal) name() string {
+	switch {
+	case s < 0 || s > trapReturn:
+		return ""
+	case 34 < s && s < 50:
+		return "RTMIN+" + strconv.Itoa(int(s)-34)
+	case 50 <= s && s < lastSignal:
+		return "RTMAX-" + strconv.Itoa(int(lastSignal-s))
+	}
+	return signalNames[s]
+}
+
+// Error lets a signal be the cause that ends a process's context.
+func (s signal) Error() string { return "signal " + s.name() }
+
+func (s signal) status() int { return 128 + int(s) }
+
+func (s signal) bit() uint64 { return 1 << uint(s-1) }
+
+// harmless reports whether a process that has no trap lives on. None can be suspended.
+func (s signal) harmless() bool {
+	return s == 0 || slices.Contains([]string{"CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "WINCH"}, s.name())
+}
+
+func parseSignal(text string) (signal, bool) {
+	if number, ok := parseInteger(text); ok {
+		return signal(number), 0 <= number && number <= int64(lastSignal)
+	}
+	name := strings.TrimPrefix(strings.ToUpper(text), "SIG")
+	for s := range trapReturn + 1 {
+		if name != "" && s.name() == name {
+			return s, true
+		}
+	}
+	return 0, false
+}
+
+// process is the part of a shell that others can signal.
+type process struct {
+	pid         int
+	ctx, parent context.Context
+	cancel      context.CancelCauseFunc
+	*mailbox
+}
+
+// mailbox outlasts the renewals of a process.
+type mailbox struct {
+	// trapped and pending have a bit for each signal.
+	trapped, pending atomic.Uint64
+	// wake, which may be nil, interrupts the wait builtin.
+	wake atomic.Pointer[chan struct{}]
+}
+
+func (w *world) newProcess(parent context.Context) *process {
+	return w.register(&process{mailbox: &mailbox{}}, parent)
+}
+
+// renew returns the same process with a new life, after a signal or an input has ended the last.
+func (w *world) renew(old *process, parent context.Context) *process {
+	old.cancel(nil)
+	return w.register(&process{pid: old.pid, mailbox: old.mailbox}, parent)
+}
+
+func (w *world) register(p *process, parent context.Context) *process {
+	p.parent = parent
+	p.ctx, p.cancel = context.WithCancelCause(parent)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if p.pid == 0 {
+		w.lastPID++
+		p.pid = w.lastPID
+	}
+	w.processes[p.pid] = p
+	return p
+}
+
+func (w *world) endProcess(p *process) {
+	p.cancel(nil)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	delete(w.processes, p.pid)
+}
+
+func (w *world) findProcess(pid int) *process {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.processes[pid]
+}
+
+func (p *process) deliver(s signal) {
+	if s != signalKill && p.trapped.Load()&s.bit() != 0 {
+		p.pending.Or(s.bit())
+		p.rouse()
+	} else if !s.harmless() {
+		p.cancel(s)
+	}
+}
+
+func (p *process) rouse() {
+	if wake := p.wake.Swap(nil); wake != nil {
+		close(*wake)
+	}
+}
+
+// killer returns the signal that ended the process, if one did.
+func (p *process) killer() (signal, bool) {
+	if p.ctx.Err() == nil {
+		return 0, false
+	}
+	return errors.AsType[signal](context.Cause(p.ctx))
+}
+
+// checkAlive unwinds a shell whose process has been ended.
+func (sh *shell) checkAlive() {
+	if sh.process.ctx.Err() != nil {
+		killer, ok := sh.process.killer()
+		if !ok {
+			killer = signalTerm
+		}
+		sh.out = sh.out[:0]
+		sh.exit(killer.status())
+	}
+}
+
+// checkpoint is where signals take effect.
+func (sh *shell) checkpoint() {
+	sh.checkAlive()
+	if sh.process.pending.Load() != 0 {
+		sh.runSignalTraps()
+	}
+}

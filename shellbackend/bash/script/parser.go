@@ -1,0 +1,117 @@
+package script
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Dialect is the state of the shell that changes how a line is parsed.
+type Dialect struct {
+	// Aliases is nil unless they are expanded.
+	Aliases map[string]string
+}
+
+// Parser parses a script a line at a time, as bash does: an earlier line has run before a later
+// one is found faulty, and may define its aliases.
+type Parser struct {
+	// The scanner's text is what is left of the script, with repairs and aliases written into it.
+	scanner
+	// KeepDocumentsOpen makes an unclosed here-document incomplete, for input that may go on.
+	KeepDocumentsOpen bool
+
+	syntax *syntax.Parser
+	// fed counts the bytes that syntax has been given.
+	fed     int
+	masks   []mask
+	aliases []aliasUse
+	// nested is set inside $(…), which closed ends, with remaining bytes after it.
+	nested, closed bool
+	remaining      int
+}
+
+// NewParser returns a parser for a script that starts at the given line.
+func NewParser(source string, line int) *Parser {
+	return &Parser{scanner: scanner{text: source, line: line}, syntax: syntax.NewParser()}
+}
+
+// Done reports whether the whole script has been parsed.
+func (p *Parser) Done() bool { return p.text == "" }
+
+// Rest returns the part of the script that has not been parsed.
+func (p *Parser) Rest() string { return p.text }
+
+// Next parses one line, with those that it needs to be complete. The list may be empty.
+func (p *Parser) Next(dialect Dialect) (List, *Error) {
+	p.dialect, p.masks, p.aliases = dialect, p.masks[:0], nil
+	for depth := p.depth; ; p.depth = depth {
+		p.fed = 0
+		file, err := p.syntax.Parse(feeder{p}, "")
+		if err != nil {
+			if offset := min(errorOffset(err), len(p.text)); !p.repair(err, offset) {
+				return nil, p.describe(err, offset)
+			}
+			continue
+		}
+		var list List
+		if failure := catch(func() { list = p.list(file.Stmts) }); failure == errEdited {
+			continue
+		} else if failure != nil {
+			return nil, failure
+		}
+		p.lineOf(p.fed)
+		p.text, p.lineAt = p.text[p.fed:], 0
+		return list, nil
+	}
+}
+
+// errEdited says that the text has changed, and the line must be parsed again.
+var errEdited = &Error{}
+
+// Complete reports whether source could be run without more input.
+func Complete(source string) bool {
+	parser := NewParser(source, 1)
+	parser.KeepDocumentsOpen = true
+	for !parser.Done() {
+		if _, err := parser.Next(Dialect{}); err != nil {
+			return !err.Incomplete
+		}
+	}
+	line := strings.TrimSuffix(source, "\n")
+	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0
+}
+
+// feeder gives mvdan's parser the text, with masks applied, up to the first complete line.
+type feeder struct{ *Parser }
+
+// maxFrames bounds the recursion of mvdan's parser, which has no bound of its own.
+const maxFrames = 20000
+
+var errTooDeep = errors.New(tooDeep)
+
+func (f feeder) Read(buffer []byte) (int, error) {
+	if f.fed == len(f.text) || f.fed > 0 && f.text[f.fed-1] == '\n' && !f.syntax.Incomplete() {
+		return 0, io.EOF
+	}
+	chunk := f.text[f.fed:min(len(f.text), f.fed+len(buffer))]
+	chunk = chunk[:min(len(chunk), lineEnd(chunk, 0)+1)]
+	if (f.fed+len(chunk))>>11 != f.fed>>11 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	for i := range len(chunk) {
+		// To bash these are ordinary characters. The parser refuses or drops some.
+		if buffer[i] = chunk[i]; chunk[i] >= 0x80 || chunk[i] == '\r' || chunk[i] == 0 {
+			buffer[i] = filler
+		}
+	}
+	for _, m := range f.masks {
+		for i := max(m.start, f.fed); i < min(m.end, f.fed+len(chunk)); i++ {
+			buffer[i-f.fed] = m.fill
+		}
+	}
+	f.fed += len(chunk)
+	return len(chunk), nil
+}

@@ -1,0 +1,230 @@
+package script
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// mvdan's parser refuses some things that bash takes: m[src/a.go]=1, $((1 $op 2)), ${x!} in a
+// branch that never runs. Most are mended by hiding them behind filler of the same length. The
+// parser then sees a plain word, and the scanner reads the true one from the source.
+
+// mask hides text[start:end] from mvdan's parser.
+type mask struct {
+	start, end int
+	fill       byte
+}
+
+const (
+	filler = '%'
+	// repairReach is how far before an error the construct that holds it may start.
+	repairReach = 4096
+	// maxRepairs bounds the attempts at one compound command.
+	maxRepairs = 2000
+)
+
+// repair changes what the parser will see of the construct that caused an error, if it can.
+func (p *Parser) repair(err error, offset int) bool {
+	if errors.Is(err, errTooDeep) || len(p.masks) > maxRepairs {
+		return false
+	}
+	if failure, _ := errors.AsType[syntax.ParseError](err); strings.HasPrefix(failure.Text, "unclosed here-document") {
+		return p.closeDocument(offset)
+	}
+	for at := min(offset, len(p.text)-1); at >= max(0, offset-repairReach); at-- {
+		if !p.masked(at) && p.repairAt(at, offset) {
+			return true
+		}
+	}
+	if p.nested && !p.closed && strings.HasPrefix(p.text[offset:], ")") {
+		p.text, p.closed, p.remaining = p.text[:offset], true, len(p.text)-offset-1
+		return true
+	}
+	return false
+}
+
+func (p *Parser) masked(at int) bool {
+	return slices.ContainsFunc(p.masks, func(m mask) bool { return m.start <= at && at < m.end })
+}
+
+// hide masks a span, unless that has been tried.
+func (p *Parser) hide(start, end int, fill byte) bool {
+	hidden := mask{start, end, fill}
+	if start >= end || slices.Contains(p.masks, hidden) {
+		return false
+	}
+	p.masks = append(p.masks, hidden)
+	return true
+}
+
+// repairAt mends the construct that starts at text[at], if there is one and it reaches the error.
+func (p *Parser) repairAt(at, offset int) bool {
+	rest := p.text[at:]
+	startsWord := at == 0 || strings.IndexByte(metacharacters, p.text[at-1]) >= 0
+	end := -1
+	switch {
+	case strings.HasPrefix(rest, "${"), strings.HasPrefix(rest, "$["), strings.HasPrefix(rest, "$(("):
+		end = closer(p.text, at+1) + 1
+	case rest[0] == '`' && p.opensBackquotes(at):
+		end = quoteEnd(p.text, at, true) + 1
+	case strings.HasPrefix(rest, "((") && (at == 0 || p.text[at-1] != '$'):
+		return p.repairParentheses(at, offset)
+	case !startsWord:
+	case strings.HasPrefix(rest, "[[") && p.endOf(at, func(s *scanner) { s.test() }) > offset:
+		return p.hide(at+3, p.endOf(at, func(s *scanner) { s.test() })-3, filler)
+	case strings.HasPrefix(rest, "! !") && at == offset:
+		return p.hide(at, at+3, ' ')
+	case isDeclaration(rest) && !strings.ContainsAny(p.text[at:offset], ";\n"):
+		return p.hide(at, at+1, filler)
+	default:
+		end = p.assignmentEnd(at)
+	}
+	return end > offset && p.hide(at, end, filler)
+}
+
+func isDeclaration(text string) bool {
+	switch text[:NameLength(text)] {
+	case "let", "declare", "typeset", "local", "export", "readonly", "nameref":
+		return true
+	}
+	return false
+}
+
+// endOf returns where a scan from at stops, or -1 if it fails.
+func (p *Parser) endOf(at int, scan func(*scanner)) int {
+	trial := &scanner{text: p.text, at: at, lineAt: at, depth: p.depth}
+	if catch(func() { scan(trial) }) != nil {
+		return -1
+	}
+	return trial.at
+}
+
+// assignmentEnd returns the end of the name[…] or name=(…) at text[at], or -1.
+func (p *Parser) assignmentEnd(at int) int {
+	name, subscript, rest := SplitReference(p.text[at:])
+	if name != "" && (strings.HasPrefix(rest, "=(") || strings.HasPrefix(rest, "+=(")) {
+		return p.endOf(at, func(s *scanner) { s.assignment() })
+	} else if subscript != nil {
+		return len(p.text) - len(rest)
+	}
+	return -1
+}
+
+func (p *Parser) opensBackquotes(at int) bool {
+	before := p.text[strings.LastIndexByte(p.text[:at], '\n')+1 : at]
+	return !strings.HasSuffix(before, `\`) && (strings.Count(before, "`")-strings.Count(before, "\\`"))%2 == 0
+}
+
+// repairParentheses hides the inside of an arithmetic command, or parts two subshells: ((a) | b).
+func (p *Parser) repairParentheses(at, offset int) bool {
+	end := arithmeticEnd(p.text, at)
+	switch {
+	case end < 0 && closer(p.text, at) >= offset:
+		p.replace(at+1, at+1, " ")
+		return true
+	case end <= offset:
+		return false
+	case end == at+4:
+		p.replace(at+2, at+2, "0")
+		return true
+	}
+	changed, start := false, at+2
+	for _, clause := range splitClauses(p.text[start : end-2]) {
+		changed = p.hide(start, start+len(clause), '0') || changed
+		start += len(clause) + 1
+	}
+	return changed
+}
+
+// splitClauses splits the head of an arithmetic for loop at its semicolons.
+func splitClauses(text string) []string {
+	var clauses []string
+	start := 0
+	for at := 0; at < len(text); at++ {
+		if text[at] == '(' || text[at] == '{' {
+			at = max(at, closer(text, at))
+		} else if text[at] == ';' {
+			clauses, start = append(clauses, text[start:at]), at+1
+		}
+	}
+	return append(clauses, text[start:])
+}
+
+// closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
+func (p *Parser) closeDocument(offset int) bool {
+	s := scanner{text: p.text, at: offset + strings.Index(p.text[offset:], "<<") + 2, lineAt: offset}
+	s.take("-")
+	s.skipSpace()
+	var delimiter string
+	if catch(func() { delimiter = unquote(s.word().Source) }) != nil {
+		return false
+	}
+	// An empty mask counts the attempt.
+	p.masks = append(p.masks, mask{})
+	for at := lineEnd(p.text, s.at) + 1; at < len(p.text); at = lineEnd(p.text, at) + 1 {
+		if after, found := strings.CutPrefix(strings.TrimLeft(p.text[at:], "\t"), delimiter+")"); found {
+			at = len(p.text) - len(after) - 1
+			p.replace(at, at, "\n")
+			return true
+		}
+	}
+	if p.KeepDocumentsOpen || p.nested || len(p.text)-offset < 2 {
+		return false
+	}
+	p.text = strings.TrimSuffix(p.text, "\n") + "\n" + delimiter + "\n"
+	return true
+}
+
+// replace edits the text, and moves what is known of the places after the edit.
+func (p *Parser) replace(start, end int, with string) {
+	p.lineOf(0)
+	p.text = p.text[:start] + with + p.text[end:]
+	move := func(offset *int) {
+		if *offset >= end && *offset > start {
+			*offset += len(with) - (end - start)
+		}
+	}
+	for i := range p.masks {
+		move(&p.masks[i].start)
+		move(&p.masks[i].end)
+	}
+	for i := range p.aliases {
+		move(&p.aliases[i].start)
+		move(&p.aliases[i].end)
+	}
+}
+
+// aliasUse is the text that an alias put in, within which it is not expanded again.
+type aliasUse struct {
+	name       string
+	start, end int
+}
+
+// maxAliasUses bounds aliases that multiply each other.
+const maxAliasUses = 5000
+
+// expandAlias replaces the word at start if it is an alias, and has the line parsed again.
+func (p *Parser) expandAlias(word *Word, start int) {
+	value, found := p.dialect.Aliases[word.Source]
+	if !found || slices.ContainsFunc(p.aliases, func(use aliasUse) bool {
+		return use.name == word.Source && use.start <= start && start < use.end
+	}) {
+		return
+	}
+	if len(p.aliases) > maxAliasUses {
+		p.fail(tooDeep)
+	}
+	p.replace(start, start+len(word.Source), value)
+	p.aliases = append(p.aliases, aliasUse{word.Source, start, start + len(value)})
+	panic(errEdited)
+}
+
+// followsAlias reports whether the word at start comes after an alias that ends in a blank.
+func (p *Parser) followsAlias(start int) bool {
+	return slices.ContainsFunc(p.aliases, func(use aliasUse) bool {
+		return use.start < use.end && use.end <= start && strings.Trim(p.text[use.end-1:start], " \t") == ""
+	})
+}
