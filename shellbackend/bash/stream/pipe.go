@@ -128,6 +128,9 @@ const atomicWrite = 4096
 func (p *pipe) write(ctx context.Context, data []byte) (written int, err error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if len(data) == 0 && p.readers == 0 {
+		return 0, syscall.EPIPE // how tail -f learns that its reader has gone
+	}
 	for written < len(data) {
 		if p.readers == 0 {
 			return written, syscall.EPIPE
