@@ -49,7 +49,7 @@ type layout struct {
 func planLayout(config Config) (*layout, error) {
 	l := &layout{view: config.FS}
 	l.add("--unshare-all", "--unshare-user", "--uid", userID, "--gid", userID, "--cap-drop", "ALL",
-		"--hostname", hostname, "--new-session", "--die-with-parent", "--proc", "/proc", "--dev", "/dev")
+		"--hostname", hostname, "--new-session", "--die-with-parent", "--as-pid-1", "--proc", "/proc", "--dev", "/dev")
 	l.addSystem(config.Network)
 	if err := l.addWorkspace(); err != nil {
 		return l, err

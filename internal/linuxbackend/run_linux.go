@@ -98,9 +98,13 @@ func newLauncher(script string) (*exec.Cmd, error) {
 // starter returns the first thing that runs in the finished sandbox. It closes the descriptors that our
 // own parent left open, since they lead to the host. Then it reports and waits for our answer, so a
 // script never starts after we have gone.
+//
+// It stays as process 1, whose end kills the rest. Bubblewrap's own would ask to die with its parent
+// only after the script had begun, and could miss a kill.
 func starter() string {
 	return fmt.Sprintf(`for __ in /proc/self/fd/*; do __=${__##*/}; ((__ > %[3]d)) && exec {__}>&-; done
-echo >&%[1]d && read -r <&%[1]d && exec -a bash /bin/bash -c "$1" %[1]d>&- 2>&%[2]d %[2]d>&-`,
+echo >&%[1]d && read -r <&%[1]d && (exec -a bash /bin/bash -c "$1" %[1]d>&- 2>&%[2]d %[2]d>&-)
+exit`,
 		controlDescriptor, stderrDescriptor, scriptDescriptor)
 }
 
