@@ -185,7 +185,7 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.settings, s.warnings = settings, warnings
 	s.workspace, err = Open(string(settings.Path), &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
-		Buckets: settings.Buckets,
+		Buckets: settings.Buckets, WatchHeap: true,
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

@@ -34,7 +34,7 @@ func (w *Workspace) record(ctx context.Context, invocation sqlfs.Invocation,
 	if invocation.Dir = dir; !path.IsAbs(dir) {
 		invocation.Dir = path.Join(defaultDir, dir)
 	}
-	recording := w.Record(invocation, stop)
+	recording := w.Store.FS().Record(invocation, stop)
 	view, err := recording.FS().Chdir(dir)
 	if err != nil {
 		return Result{ExitCode: StatusFailure}, &RequestError{command.Errorf("cannot start in %s: %w", dir, err)}

@@ -38,6 +38,9 @@ type Options struct {
 	// address, each with an optional :port.
 	AllowHosts []string
 	Limits     Limits
+	// WatchHeap also counts the memory of commands such as awk against a script's limit, by
+	// measuring this whole process. It suits a program that runs one script at a time.
+	WatchHeap bool
 	// Workers, if set, runs the embedded shell's scripts in other processes, so that a runaway
 	// cannot take this one down. Commands cannot be used with it, and Observer sees no file
 	// operation of those scripts.

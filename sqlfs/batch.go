@@ -10,8 +10,13 @@ import (
 	"zombiezen.com/go/sqlite"
 )
 
-// batchTime is the longest that a change waits to be committed.
-const batchTime = 5 * time.Millisecond
+const (
+	// batchTime is how long a change waits to be committed.
+	batchTime = 5 * time.Millisecond
+	// A batch that keeps growing, and that nobody is waiting for, may last until longBatchTime.
+	// Each commit writes the same inner pages again, so bulk work gains by fewer.
+	longBatchTime = 50 * time.Millisecond
+)
 
 // batch is the open write transaction, which all of a process's writers share.
 type batch struct {
@@ -22,6 +27,8 @@ type batch struct {
 	state   *state
 
 	changed bool
+	// grew says that an operation has joined since the timer last looked.
+	grew    bool
 	writers []*writer
 	// Inodes, and the block that each is filling, are written once, at the commit.
 	dirty []*inode
@@ -128,15 +135,23 @@ func (t *transaction) join() {
 			s.side.page.mountBatch.Store(1)
 		}
 	}
-	if current.timer == nil {
-		current.timer = time.AfterFunc(batchTime, func() {
-			s.lock.Lock()
-			defer s.lock.Unlock()
-			if s.batch == current {
-				_ = s.commit() // its writers are told of a failure
-			}
-		})
+	if current.grew = current.timer != nil; !current.grew {
+		current.timer = time.AfterFunc(batchTime, func() { s.commitIfDue(current) })
 	}
+}
+
+func (s *Store) commitIfDue(current *batch) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if s.batch != current {
+		return
+	}
+	if current.grew && s.side.page.mountBatch.Load() == 0 && !s.side.isHeld(gateByte) {
+		current.grew = false
+		current.timer.Reset(batchTime)
+		return
+	}
+	_ = s.commit() // its writers are told of a failure
 }
 
 func (s *Store) flush() error {

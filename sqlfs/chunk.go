@@ -2,6 +2,7 @@ package sqlfs
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 )
 
@@ -24,9 +25,22 @@ func (t *transaction) storeChunk(data []byte) int64 {
 	}
 	t.exec("INSERT INTO chunks VALUES(NULL, ?, ?, 1)", sum, int64(len(data)))
 	id := t.conn.LastInsertRowID()
-	t.exec("INSERT INTO contents VALUES(?, ?)", id, data)
+	t.putContent(id, data)
 	t.charge(chunkCost + int64(len(data)))
 	return id
+}
+
+// putContent writes long data through the blob API, as the driver binds a byte at a time.
+func (t *transaction) putContent(id int64, data []byte) {
+	if len(data) < 2*pageSize {
+		t.exec("INSERT INTO contents VALUES(?, ?)", id, data)
+		return
+	}
+	t.exec("INSERT INTO contents VALUES(?, zeroblob(?))", id, int64(len(data)))
+	blob, err := t.conn.OpenBlob("", "contents", "data", id, true)
+	must(err)
+	_, err = blob.Write(data)
+	must(cmp.Or(err, blob.Close()))
 }
 
 func (t *transaction) chunkHolds(id int64, data []byte) bool {

@@ -46,7 +46,7 @@ func connect(path string) (*sqlite.Conn, error) {
 	conn.SetBusyTimeout(busyTimeout)
 	setup := transaction{conn: conn}
 	err = setup.run(func(t *transaction) error {
-		t.pragma("synchronous=NORMAL", "wal_autocheckpoint=0", "cache_size=-16384", "temp_store=MEMORY",
+		t.pragma("synchronous=NORMAL", "wal_autocheckpoint=0", "cache_size=-2048", "temp_store=MEMORY",
 			fmt.Sprint("journal_size_limit=", walLimit))
 		return nil
 	})

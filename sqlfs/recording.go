@@ -36,15 +36,22 @@ type Recording struct {
 	finished bool
 }
 
-// Record starts a command. If a commit loses changes of its own, all its later ones fail, and
-// onFailure is called, with the store locked.
-func (s *Store) Record(invocation Invocation, onFailure func(error)) *Recording {
+// Record starts a command: until it finishes, what is written through f, or any view made from
+// the same call of [Store.FS], is its work. If a commit loses changes of its own, all its later
+// ones fail, and onFailure is called, with the store locked.
+func (f *FS) Record(invocation Invocation, onFailure func(error)) *Recording {
+	s := f.store
 	s.AwaitMounts()
 	if len(invocation.Script) > maxLoggedScript {
 		invocation.Script = strings.ToValidUTF8(invocation.Script[:maxLoggedScript], "") + "…"
 	}
-	r := &Recording{view: s.FS().Batched(), invocation: invocation, started: time.Now(), onFailure: onFailure}
-	r.view.writer.recording = r
+	r := &Recording{view: f.Batched(), invocation: invocation, started: time.Now(), onFailure: onFailure}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if current := s.batch; current != nil && slices.Contains(current.writers, f.writer) {
+		_ = s.commit() // what came before is not this command's work, nor its failure
+	}
+	f.writer.recording, f.writer.failure = r, nil
 	return r
 }
 

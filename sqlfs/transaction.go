@@ -167,7 +167,7 @@ func (t *transaction) write(do func(*transaction) error) error {
 	}
 	now := time.Now()
 	err := t.apply(do, now)
-	if s.batch != nil && (!s.batch.changed || now.Sub(s.batch.started) > batchTime) {
+	if s.batch != nil && (!s.batch.changed || now.Sub(s.batch.started) > longBatchTime) {
 		if commitErr := s.commit(); err == nil {
 			err = commitErr
 		}

@@ -54,7 +54,7 @@ func noise(seed uint64, size int) []byte {
 // run records work as a command.
 func run(t testing.TB, store *sqlfs.Store, work func(files *sqlfs.FS)) sqlfs.Command {
 	t.Helper()
-	recording := store.Record(sqlfs.Invocation{Script: "work"}, nil)
+	recording := store.FS().Record(sqlfs.Invocation{Script: "work"}, nil)
 	work(recording.FS())
 	logged, err := recording.Finish(0)
 	ok(t, err)

@@ -58,7 +58,7 @@ func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error)
 
 // recordAlone runs a command of the store's own in one transaction.
 func (s *Store) recordAlone(ctx context.Context, backend string, do func(*transaction, *Recording) error) (Command, error) {
-	r := s.Record(Invocation{Dir: "/", Backend: backend}, nil)
+	r := s.FS().Record(Invocation{Dir: "/", Backend: backend}, nil)
 	defer r.release()
 	var logged Command
 	err := r.view.WithContext(ctx).alone(func(t *transaction) error {

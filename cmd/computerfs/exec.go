@@ -35,6 +35,7 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 			if err != nil {
 				return err
 			}
+			options.WatchHeap = true
 			request.Script, request.Backend, request.Stdin = args[0], scripts.backend, os.Stdin
 			if !asJSON {
 				request.Stdout, request.Stderr = os.Stdout, os.Stderr

@@ -55,7 +55,7 @@ func rootCommand() *cobra.Command {
 		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, or ./workspace.db)")
 	root.SetFlagErrorFunc(usageError)
 	for _, build := range []func(*workspaceFlag) *cobra.Command{
-		initCommand, execCommand, mountCommand, unmountCommand, importCommand, exportCommand,
+		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
 		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand, mcpCommand,
 		attachCommand, detachCommand,

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/shellbackend"
+)
+
+func shellCommand(workspace *workspaceFlag) *cobra.Command {
+	options := computerfs.Options{WatchHeap: true}
+	cmd := &cobra.Command{
+		Use:   "shell",
+		Short: "Work in the workspace's bash, with history and completion",
+		Long: `Work in the workspace's bash, with history and completion. Each input is a command of the log,
+which undo can take back. If stdin is not a terminal, it is run as a script.`,
+		Example: `  computerfs shell`,
+		Args:    operands(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return workspace.with(options, func(w *computerfs.Workspace) error {
+				if isTerminal(os.Stdin) {
+					return converse(w)
+				}
+				result, err := w.Exec(cmd.Context(), computerfs.Request{
+					Script: "bash", Stdin: bufio.NewReader(os.Stdin), Stdout: os.Stdout, Stderr: os.Stderr,
+				})
+				return cmp.Or[error](err, command.Exit(result.ExitCode))
+			})
+		},
+	}
+	flags.Shell(cmd, &options.AllowHosts, &options.Limits)
+	return cmd
+}
+
+func converse(w *computerfs.Workspace) error {
+	// Here Ctrl-C ends one input, not the program.
+	signal.Reset(syscall.SIGINT)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	keys := newKeyboard(ctx)
+	session := w.NewSession(keys, os.Stdout, os.Stderr)
+	editor := newEditor(keys, w.FS(), session)
+	for input := ""; !session.Exited(); {
+		prompt := "> "
+		if input == "" {
+			prompt = printable(session.Directory()) + "$ "
+		}
+		line, err := editor.readLine(prompt)
+		if errors.Is(err, errLineDropped) {
+			input = ""
+			continue
+		} else if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if input += line + "\n"; shellbackend.Complete(input) {
+			runInput(ctx, session, keys, input)
+			input = ""
+		}
+	}
+	status, err := session.Close(ctx)
+	return cmp.Or[error](err, command.Exit(status))
+}
+
+func runInput(ctx context.Context, session *computerfs.Session, keys *keyboard, input string) {
+	if strings.TrimSpace(input) == "" {
+		return
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT)
+	defer stop()
+	defer keys.lendUntil(ctx)()
+	if _, err := session.Run(ctx, input); ctx.Err() != nil {
+		_, _ = os.Stderr.WriteString("\n")
+	} else if err != nil {
+		warn(describe(err))
+	}
+}
