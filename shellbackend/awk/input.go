@@ -88,7 +88,7 @@ func (m *machine) openFile(name string) bool {
 	if in.skipFile = m.performForFile(m.actions.beginFile) == nextFileFlow; err == nil || in.skipFile {
 		return err == nil
 	}
-	if m.position = nil; !errors.Is(err, syscall.EISDIR) {
+	if !errors.Is(err, syscall.EISDIR) {
 		m.fatalf("cannot open file `%s' for reading: %w", name, err)
 	}
 	m.warnf("command line argument `%s' is a directory: skipped", name)

@@ -92,8 +92,8 @@ func (m *machine) warnIfNegative(name string, apply func(float64) float64) func(
 }
 
 func anyBaseNumber(v value) float64 {
-	if text := strings.TrimLeft(v.text, " \t"); strings.HasPrefix(text, "0") {
-		number, _ := syntax.ScanConstant(text)
+	if _, numeric := v.numeric(); !numeric && strings.HasPrefix(v.text, "0") {
+		number, _ := syntax.ScanConstant(v.text)
 		return number
 	}
 	return v.toNumber()

@@ -108,6 +108,13 @@ func (m *machine) setField(index int, v value) {
 	m.record.assigned[index-1] = v
 }
 
+// addUnseenFields raises NF and leaves $0 alone, as gawk does when sub misses a field past the last.
+func (m *machine) addUnseenFields(count int) {
+	stale := m.record.stale
+	m.setFieldCount(count)
+	m.record.stale = stale
+}
+
 func (m *machine) splitAll() {
 	if !m.record.complete {
 		m.splitFields(maxStringBytes)

@@ -33,7 +33,7 @@ func (m *machine) defineSpecials(operands []string) {
 		outputRecordSeparator: define("ORS", stringValue("\n")),
 		conversionFormat:      define("CONVFMT", stringValue(defaultNumberFormat)),
 		outputFormat:          define("OFMT", stringValue(defaultNumberFormat)),
-		matchStart:            define("RSTART", zero), matchLength: define("RLENGTH", numberValue(-1)),
+		matchStart:            define("RSTART", zero), matchLength: define("RLENGTH", zero),
 		errno: define("ERRNO", empty), argumentAt: define("ARGIND", zero),
 		argumentCount: define("ARGC", integerValue(len(operands)+1)),
 		operandList:   &array{}, processInfo: &array{},

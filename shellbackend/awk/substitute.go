@@ -41,6 +41,8 @@ func (c *compiler) substitution(name string, arguments []syntax.Expression) func
 		if count > 0 {
 			m.scratch = append(m.scratch, text[copied:]...)
 			m.store(p, stringValue(m.takeScratch(start)))
+		} else if p.field > 0 && p.field > m.fieldCount() {
+			m.addUnseenFields(p.field)
 		}
 		return float64(count)
 	}

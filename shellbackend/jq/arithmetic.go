@@ -92,12 +92,12 @@ func multiply(a, b value) (value, error) {
 }
 
 func repeatText(text string, times float64) (value, error) {
-	if times <= 0 || math.IsNaN(times) {
+	if times < 0 || math.IsNaN(times) {
 		return nil, nil
 	} else if times*float64(len(text)) > maxStringBytes {
 		return nil, failf("Repeat string result too long")
 	}
-	return strings.Repeat(text, max(1, toInt(times))), nil
+	return strings.Repeat(text, toInt(times)), nil
 }
 
 func merge(base, overlay *object, depth int) *object {

@@ -9,7 +9,7 @@ def select(test): if test then . else empty end;
 def map(f): [.[] | f];
 def map_values(f): .[] |= f;
 def add(items): [items] | add;
-def abs: if type == "number" and . < 0 then -. else . end;
+def abs: if . < 0 then -. else . end;
 def toarray: if type == "array" then . else [.] end;
 def have_literal_numbers: true;
 def have_decnum: false;
@@ -34,7 +34,7 @@ def range(from; upto): range(from; upto; 1);
 def recurse: ..;
 def recurse_down: ..;
 def recurse(f; test): recurse(f | select(test));
-def repeat(f): recurse(f);
+def repeat(f): range(infinite) as $_ | f;
 def _recurse(f): def visit: ., (f | visit); visit;
 def _while(test; next): def round: select(test) | ., (next | round); round;
 def _until(test; next): def round: if test then . else next | round end; round;
@@ -67,16 +67,12 @@ def inside(whole): . as $part | whole | contains($part);
 def index($sought): indices($sought)[0];
 def rindex($sought): indices($sought)[-1];
 def flatten: flatten(infinite);
-def sort: sort_by(.);
-def min: min_by(.);
-def max: max_by(.);
 def unique_by(key): [group_by(key)[][0]];
-def unique: sort | unique_by(.);
+def unique: unique_by(.);
 def to_entries: [keys_unsorted[] as $key | {$key, value: .[$key]}];
 def from_entries:
   reduce .[] as $entry ({};
-    .[$entry | .key // .k // .name // .Name // .K // (if has("Key") then .Key else .key end) | tostring] =
-      ($entry | if has("value") then .value elif has("Value") then .Value else .v end));
+    . + ($entry | {(.key // .Key // .name // .Name): (if has("value") then .value else .Value end)}));
 def with_entries(f): to_entries | map(f) | from_entries;
 def transpose: [range(map(length) | max // 0) as $column | map(.[$column])];
 def combinations:

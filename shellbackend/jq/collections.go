@@ -1,7 +1,6 @@
 package jq
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -22,15 +21,12 @@ func (l library) addCollections() {
 	l.unary("indices", indices)
 	l.unary("bsearch", binarySearch)
 	l.unary("contains", func(in, part value) (value, error) {
-		if kindOf(in) != kindOf(part) {
+		if kindOf(in) != kindOf(part) || truthy(in) != truthy(part) { // to jq, true and false are two types
 			return nil, wrongTypes(in, part, "cannot have their containment checked")
 		}
 		return contains(in, part, 0), nil
 	})
-	l.keyed("sort_by", func(m *machine, items []keyedItem) value { return itemsOf(m.sortByKey(items)) })
-	l.keyed("group_by", (*machine).groupByKey)
-	l.keyed("min_by", func(_ *machine, items []keyedItem) value { return extreme(items, true) })
-	l.keyed("max_by", func(_ *machine, items []keyedItem) value { return extreme(items, false) })
+	l.addOrderings()
 }
 
 func length(in value) (value, error) {
@@ -167,70 +163,4 @@ func binarySearch(in, sought value) (value, error) {
 		i = -1 - i
 	}
 	return float64(i), nil
-}
-
-type keyedItem struct {
-	key, item value
-	position  int
-}
-
-// keyed adds a function of an array whose items are ranked by a filter.
-func (l library) keyed(name string, apply func(m *machine, items []keyedItem) value) {
-	l[name+"/1"] = func(c *compiler, arguments []*filter) *filter {
-		m, key := c.machine, arguments[0].one
-		if key == nil {
-			key = collecting(arguments[0]).one
-		}
-		return computed(func(s *scope, in value) (_ value, err error) {
-			list, ok := in.(*array)
-			if in == nil {
-				return nil, cannotIterate(in)
-			} else if !ok {
-				return nil, wrongType(in, "cannot be sorted, as it is not an array")
-			}
-			items := make([]keyedItem, len(list.items))
-			for i, item := range list.items {
-				items[i] = keyedItem{item: item, position: i}
-				if items[i].key, err = key(s, item); err != nil {
-					return nil, err
-				}
-			}
-			return apply(m, items), nil
-		})
-	}
-}
-
-func itemsOf(items []keyedItem) value {
-	return arrayFrom(items, func(k keyedItem) value { return k.item })
-}
-
-func (m *machine) sortByKey(items []keyedItem) []keyedItem {
-	slices.SortFunc(items, func(a, b keyedItem) int {
-		m.tick()
-		return cmp.Or(compare(a.key, b.key), a.position-b.position)
-	})
-	return items
-}
-
-func (m *machine) groupByKey(items []keyedItem) value {
-	groups := &array{}
-	for m.sortByKey(items); len(items) > 0; {
-		count := 1
-		for count < len(items) && equal(items[count].key, items[0].key) {
-			count++
-		}
-		groups.items, items = append(groups.items, itemsOf(items[:count])), items[count:]
-	}
-	return groups
-}
-
-// extreme returns the first of the least items, or the last of the greatest.
-func extreme(items []keyedItem, least bool) value {
-	var best keyedItem
-	for i, item := range items {
-		if i == 0 || compare(item.key, best.key) < 0 == least {
-			best = item
-		}
-	}
-	return best.item
 }

@@ -120,7 +120,7 @@ func (e *editor) setSlice(container value, bounds *object, v value) (value, erro
 		return nil, failf("A slice of an array can only be assigned another array")
 	}
 	changed := e.array(container)
-	start, end, err := sliceBounds(bounds, len(changed.items), arrayKind)
+	start, end, err := sliceBounds(bounds, len(changed.items))
 	changed.items = slices.Concat(changed.items[:start], replacement.items, changed.items[end:])
 	checkItems(len(changed.items))
 	return changed, err
@@ -212,7 +212,7 @@ func deleteItems(items, keys []value) (value, error) {
 			end = start + 1
 		} else if bounds, ok := key.(*object); !ok {
 			return nil, failf("Cannot delete %s element of array", kindOf(key))
-		} else if start, end, err = sliceBounds(bounds, len(items), arrayKind); err != nil {
+		} else if start, end, err = sliceBounds(bounds, len(items)); err != nil {
 			return nil, err
 		}
 		for i := max(start, 0); i < min(end, len(items)); i++ {

@@ -34,7 +34,7 @@ func (t *trail) extend(key, v value) *trail {
 }
 
 // leadsTo reports whether v came from the end of the path, and was not computed.
-func (t *trail) leadsTo(v value) bool { return t == nil || t.value == v }
+func (t *trail) leadsTo(v value) bool { return t == nil || t.value == v || isNaN(v) && isNaN(t.value) }
 
 func (t *trail) keys() []value {
 	length := 0

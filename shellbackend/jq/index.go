@@ -99,7 +99,7 @@ func index(container, key value) (value, error) {
 		} else if sought, ok := key.(*array); ok {
 			return subarrayIndices(c.items, sought.items), nil
 		} else if bounds, ok := key.(*object); ok {
-			start, end, err := sliceBounds(bounds, len(c.items), arrayKind)
+			start, end, err := sliceBounds(bounds, len(c.items))
 			return arrayOf(c.items[start:end]...), err
 		}
 	case string:
@@ -130,14 +130,14 @@ func itemIndex(subscript float64, length int) int {
 	return toInt(subscript) + length
 }
 
-func sliceBounds(bounds *object, length int, sliced kind) (start, end int, err error) {
+func sliceBounds(bounds *object, length int) (start, end int, err error) {
 	size := float64(length)
 	limits := [2]float64{0, size}
 	for i, name := range [...]string{"start", "end"} {
 		given := bounds.get(name)
 		number, ok := asNumber(given)
 		if bounds.position(name) < 0 || !ok && given != nil {
-			return 0, 0, failf("Start and end indices of an %s slice must be numbers", sliced)
+			return 0, 0, failf("Array/string slice indices must be integers")
 		} else if number < 0 {
 			limits[i] = max(0, number+size)
 		} else if ok && !math.IsNaN(number) {
@@ -149,7 +149,7 @@ func sliceBounds(bounds *object, length int, sliced kind) (start, end int, err e
 
 func sliceText(text string, bounds *object) (value, error) {
 	length := utf8.RuneCountInString(text)
-	start, end, err := sliceBounds(bounds, length, stringKind)
+	start, end, err := sliceBounds(bounds, length)
 	if length == len(text) {
 		return text[start:end], err
 	}

@@ -64,3 +64,8 @@ func toInt(number float64) int {
 	}
 	return math.MinInt64
 }
+
+func isNaN(v value) bool {
+	number, _ := v.(float64)
+	return math.IsNaN(number)
+}

@@ -119,7 +119,7 @@ func (p *pattern) describeAll(text string) value {
 	lastByte, lastCharacter := 0, 0
 	span := func(start, end int) *object {
 		if start < 0 {
-			return objectOf(member{"offset", -1.0}, member{"string", nil}, member{"length", 0.0})
+			return objectOf(member{"offset", -1.0}, member{"length", 0.0}, member{"string", nil})
 		}
 		lastCharacter += utf8.RuneCountInString(text[min(lastByte, start):start])
 		lastCharacter -= utf8.RuneCountInString(text[min(lastByte, start):lastByte])
@@ -131,6 +131,9 @@ func (p *pattern) describeAll(text string) value {
 		described, groups := span(match[0], match[1]), &array{}
 		for i, name := range p.Names()[1:] {
 			group := span(match[2*i+2], match[2*i+3])
+			if match[2*i+2] == match[2*i+3] { // jq orders the keys of an empty group differently
+				group.members[1], group.members[2] = group.members[2], group.members[1]
+			}
 			if group.set("name", nil); name != "" {
 				group.set("name", name)
 			}

@@ -48,7 +48,9 @@ func (p *parser) statement() Statement {
 		body := p.loopBody()
 		p.skipTerminators()
 		p.expect("while")
-		return &Loop{Body: body, Condition: p.condition(), BodyFirst: true}
+		loop := &Loop{Body: body, Condition: p.condition(), BodyFirst: true}
+		p.accept(";")
+		return loop
 	case p.accept("for"):
 		return p.forStatement()
 	case p.accept("switch"):
@@ -71,7 +73,7 @@ func (p *parser) condition() Expression {
 func (p *parser) ifStatement() Statement {
 	statement := &If{Condition: p.condition(), Then: p.body()}
 	end := p.lexer
-	if p.skipTerminators(); p.accept("else") {
+	if p.skipNewlines(); p.accept("else") {
 		statement.Else = p.body()
 	} else {
 		p.lexer = end
