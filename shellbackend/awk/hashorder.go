@@ -80,7 +80,9 @@ func treeAdmission() func(key) bool {
 
 // chainOrder models a chained hash table whose links hold perLink entries, the newest link first.
 func chainOrder(entries []entry, hash func(key) uint32, perLink int) []entry {
-	sizes := [...]int{13, 127, 1021, 8191, 131071, 1048573, 8388593, 16777213, 33554393, 67108859}
+	sizes := [...]int{
+		13, 127, 1021, 8191, 16381, 32749, 65497, 131101, 262147, 524309, 1048583, 2097169, 4194319, 8388617,
+	}
 	var listed []entry
 	for _, size := range sizes {
 		// A table grows before it takes the entry that would make its chains three long.
