@@ -8,13 +8,16 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/branch"
+	"github.com/computerfs/computerfs/gitops/internal/checkout"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/setup"
 	"github.com/computerfs/computerfs/gitops/internal/stage"
+	"github.com/computerfs/computerfs/gitops/internal/stash"
 	"github.com/computerfs/computerfs/gitops/internal/status"
 )
 
@@ -34,6 +37,9 @@ func subcommands() []repo.Subcommand {
 		status.Subcommands,
 		commit.Subcommands,
 		branch.Subcommands,
+		checkout.Subcommands,
+		merge.Subcommands,
+		stash.Subcommands,
 		[]repo.Subcommand{
 			{Name: "help", Usage: "[COMMAND]", Summary: "List the commands, or describe one.", Run: help},
 			{Name: "version", Summary: "Print the version of git that this one follows.", Run: printVersion},

@@ -40,9 +40,11 @@ func (s *Session) requireIdentity(role string) object.Signature {
 	return who
 }
 
-// signer is the committer for a reflog, which is kept even for nobody.
-func (s *Session) signer() object.Signature {
-	who := s.identity("Committer")
+func (s *Session) signer() object.Signature { return s.Anyone("Committer") }
+
+// Anyone returns the "Author" or the "Committer" of a reflog or a stash, which need nobody to be known.
+func (s *Session) Anyone(role string) object.Signature {
+	who := s.identity(role)
 	who.Name, who.Email = cmp.Or(who.Name, "agent"), cmp.Or(who.Email, "agent@localhost")
 	return who
 }

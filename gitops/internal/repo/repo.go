@@ -230,6 +230,14 @@ func (r *Repo) MoveHead(old, to object.ID, message string) error {
 	return r.Refs.Update(refs.Update{Name: refs.Head, Old: &old, New: to, Message: message})
 }
 
+// JumpHead is MoveHead for a move that a user may want to take back: it notes old in ORIG_HEAD.
+func (r *Repo) JumpHead(old, to object.ID, message string) error {
+	if err := r.Refs.Set("ORIG_HEAD", old, ""); err != nil {
+		return err
+	}
+	return r.MoveHead(old, to, message)
+}
+
 // ReflogAction returns what opens a reflog's message: the calling command's name, or else this one's.
 func (s *Session) ReflogAction(own string) string { return cmp.Or(s.Getenv("GIT_REFLOG_ACTION"), own) }
 

@@ -1,12 +1,15 @@
 package worktree
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
 // Obstacles lists the work that a switch would have lost.
@@ -42,6 +45,28 @@ func (o *Obstacles) Describe(operation string) string {
 	section(o.Untracked, "The following untracked working tree files would be overwritten by "+operation,
 		"Please move or remove them before you "+goal+".")
 	return text.String() + "Aborting"
+}
+
+// First returns the first obstacle, in the terser words of git reset.
+func (o *Obstacles) First() string {
+	switch {
+	case len(o.Staged) > 0:
+		return "Entry '" + o.Staged[0] + "' would be overwritten by merge. Cannot merge."
+	case len(o.Unstaged) > 0:
+		return "Entry '" + o.Unstaged[0] + "' not uptodate. Cannot merge."
+	case len(o.Dirs) > 0:
+		return "Updating '" + o.Dirs[0] + "' would lose untracked files in it"
+	}
+	return "Untracked working tree file '" + o.Untracked[0] + "' would be overwritten by merge."
+}
+
+// Refuse prints err if it is *Obstacles, and returns status 1. It returns any other error as it is.
+func Refuse(git *repo.Session, err error, operation string) error {
+	if obstacles, ok := errors.AsType[*Obstacles](err); ok {
+		git.Notef("%s", obstacles.Describe(operation))
+		return command.Exit(1)
+	}
+	return err
 }
 
 // findObstacles adds what a plan would overwrite. As in git, an ignored file is no obstacle.

@@ -1,0 +1,159 @@
+package checkout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+type resetter struct {
+	*repo.Repo
+	mode          string
+	quiet, intent bool
+}
+
+func runReset(git *repo.Session) error {
+	var c resetter
+	var file repo.PathspecFile
+	before, paths, dashes := git.ParseDashes(file.Options(
+		command.Set("--soft", &c.mode, "soft", "move only the branch"),
+		command.Set("--mixed", &c.mode, "mixed", "and the index"),
+		command.Set("--hard", &c.mode, "hard", "and the files, discarding changes"),
+		command.Set("--merge", &c.mode, "merge", "and the files, keeping unstaged changes"),
+		command.Set("--keep", &c.mode, "keep", "and the files, keeping all local changes"),
+		command.Flag("-N --intent-to-add", &c.intent, "keep tracking the files that are unstaged"),
+		command.Flag("-q --quiet", &c.quiet, "print only errors"),
+		command.Implied("--refresh --no-refresh", "the index is refreshed as files are compared"),
+	)...)
+	c.Repo = git.Repo()
+	name := refs.Head
+	if len(before) > 0 {
+		_, isTree := revision.Tree(c.Repo, before[0])
+		switch exists := c.Exists(before[0]); {
+		case dashes || isTree && !exists:
+			name, before = before[0], before[1:]
+		case isTree:
+			return fmt.Errorf("ambiguous argument '%s': both revision and filename\n"+
+				"Use '--' to separate paths from revisions, like this:\n"+
+				"'git <command> [<revision>...] -- [<file>...]'", before[0])
+		case !exists && !strings.ContainsAny(before[0], "*?[") && !strings.HasPrefix(before[0], ":"):
+			return revision.Ambiguous(before[0])
+		}
+	}
+	paths = file.Words(git, append(before, paths...))
+	if c.mode != "soft" {
+		git.WorkRepo()
+	}
+	if len(paths) > 0 {
+		return c.resetPaths(name, paths)
+	}
+	return c.resetHead(name)
+}
+
+func (c *resetter) resetPaths(name string, paths []string) error {
+	if c.mode != "" && c.mode != "mixed" {
+		return fmt.Errorf("Cannot do %s reset with paths.", c.mode)
+	}
+	tree, ok := revision.Tree(c.Repo, name)
+	if !ok && name != refs.Head {
+		return fmt.Errorf("Failed to resolve '%s' as a valid tree.", name)
+	}
+	return worktree.Edit(c.Repo, func(tx *worktree.Transaction) error {
+		c.unstage(tx, tree, c.Pathspec(paths))
+		return nil
+	})
+}
+
+func (c *resetter) unstage(tx *worktree.Transaction, tree object.ID, spec pathspec.Set) {
+	before := tx.Staged.Paths()
+	if tx.ResetIndex(tx.Files(tree), spec); c.intent {
+		tx.Staged.Add(tx.Placeholders(slices.DeleteFunc(before, tx.Staged.Has))...)
+	}
+	for i, path := range tx.Outdated(nil) {
+		if c.quiet {
+			break
+		} else if i == 0 {
+			c.Stdout.Line("Unstaged changes after reset:")
+		}
+		letter := "M"
+		switch entry, mode := tx.Staged.Find(path), tx.Mode(path); {
+		case entry == nil:
+			letter = "U"
+		case mode == 0:
+			letter = "D"
+		case entry.IntentToAdd:
+			letter = "A"
+		case !mode.SameKind(entry.Mode):
+			letter = "T"
+		}
+		c.Stdout.Line(letter + "\t" + path)
+	}
+}
+
+func (c *resetter) resetHead(name string) error {
+	old := c.HeadID()
+	target, ok := revision.Commit(c.Repo, name)
+	if !ok && name != refs.Head {
+		return fmt.Errorf("Failed to resolve '%s' as a valid revision.", name)
+	}
+	if (c.mode == "soft" || c.mode == "keep") && (c.HasState("MERGE_HEAD") || len(c.Index().Unmerged()) > 0) {
+		return fmt.Errorf("Cannot do a %s reset in the middle of a merge.", c.mode)
+	}
+	moveHead := func() error {
+		if !ok {
+			return nil
+		}
+		message := "reset: moving to " + name
+		if action := c.ReflogAction(""); action != "" {
+			message = action + ": updating HEAD"
+		}
+		return c.JumpHead(old, target, message)
+	}
+	var err error
+	if c.mode == "soft" {
+		err = moveHead()
+	} else {
+		err = worktree.Edit(c.Repo, func(tx *worktree.Transaction) error {
+			tx.Finally(moveHead)
+			return c.resetFiles(tx, c.Objects.TreeOf(target), name)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	if c.mode == "hard" && !c.quiet && ok {
+		c.Stdout.Line("HEAD is now at " + c.Oneline(target))
+	}
+	commit.SaveAutostash(c.Repo, "MERGE_AUTOSTASH", "")
+	commit.ClearOperation(c.Repo)
+	return nil
+}
+
+func (c *resetter) resetFiles(tx *worktree.Transaction, tree object.ID, name string) (err error) {
+	switch c.mode {
+	case "hard":
+		tx.Reset(tree)
+	case "merge":
+		err = tx.SwitchFiles(tx.StagedFiles(), tx.Files(tree))
+	case "keep":
+		err = tx.Switch(c.HeadTree(), tree)
+		tx.ResetIndex(tx.Files(tree), nil)
+	default:
+		c.unstage(tx, tree, nil)
+	}
+	if obstacles, ok := errors.AsType[*worktree.Obstacles](err); ok {
+		c.Notef("error: %s", obstacles.First())
+		return fmt.Errorf("Could not reset index file to revision '%s'.", name)
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package checkout
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// restorer copies some paths from a tree or the index.
+type restorer struct {
+	*repo.Repo
+	// source is "" for the index.
+	source, style string
+	// staged and working are the destinations.
+	staged, working bool
+	// prune removes what the source lacks.
+	prune                  bool
+	force, merge, counting bool
+	// side is the stage to take of a conflict, or 0.
+	side int
+
+	updated, recreated int
+}
+
+func (f *restorer) options() []command.Option {
+	return []command.Option{
+		command.Set("-2 --ours", &f.side, index.Ours, "take our side of a conflict"),
+		command.Set("-3 --theirs", &f.side, index.Theirs, "take their side"),
+		command.Set("--overlay", &f.prune, false, "remove no file"),
+		command.Flag("--no-overlay", &f.prune, "remove the files that the source lacks"),
+	}
+}
+
+func runRestore(git *repo.Session) error {
+	f := restorer{prune: true}
+	var file repo.PathspecFile
+	words := git.Parse(file.Options(append(f.options(),
+		command.Text("-s --source=TREE", &f.source, "take the files from this tree"),
+		command.Flag("-S --staged", &f.staged, "restore the index"),
+		command.Flag("-W --worktree", &f.working, "restore the working files"),
+		command.Flag("-m --merge", &f.merge, "write a conflict's markers again"),
+		command.Func("--conflict=STYLE", func(style string) error {
+			f.style, f.merge = style, true
+			return nil
+		}, "as --merge, with merge, diff3 or zdiff3 markers"),
+		command.Flag("--ignore-unmerged", &f.force, "skip the paths in conflict"),
+		command.Implied("-q --quiet", "only errors are printed"),
+	)...)...)
+	f.Repo, f.working = git.WorkRepo(), f.working || !f.staged
+	if words = file.Words(git, words); len(words) == 0 {
+		return errors.New("you must specify path(s) to restore")
+	} else if f.staged {
+		f.source = cmp.Or(f.source, refs.Head)
+	}
+	return f.run(words)
+}
+
+func (f *restorer) run(words []string) error {
+	spec, origin := f.Pathspec(words), "the index"
+	err := worktree.Edit(f.Repo, func(tx *worktree.Transaction) error {
+		if f.source == "" {
+			return f.fromIndex(tx, spec)
+		}
+		tree, ok := revision.Tree(f.Repo, f.source)
+		if !ok {
+			return fmt.Errorf("could not resolve %s", f.source)
+		} else if f.side != 0 || f.merge {
+			return errors.New("'--merge', '--ours', or '--theirs' cannot be used when checking out of a tree")
+		}
+		origin = f.Abbrev(tree)
+		return f.fromTree(tx, tx.Files(tree), spec)
+	})
+	if err != nil {
+		return err
+	}
+	if f.counting && f.recreated > 0 {
+		f.Notef("Recreated %s", repo.Plural(f.recreated, "merge conflict"))
+	}
+	if f.counting && (f.updated > 0 || f.recreated == 0) {
+		f.Notef("Updated %s from %s", repo.Plural(f.updated, "path"), origin)
+	}
+	if head := f.HeadID().String(); !f.Hook("post-checkout", "", head, head, "0") {
+		return command.Exit(1)
+	}
+	return nil
+}
+
+func (f *restorer) fromTree(tx *worktree.Transaction, files []object.Entry, spec pathspec.Set) error {
+	var tracked []string
+	if f.prune {
+		tracked = tx.Staged.Paths()
+	}
+	if err := f.RequireKnown(spec, object.Names(files), tracked); err != nil {
+		return err
+	}
+	switch {
+	case !f.working:
+		tx.ResetIndex(files, spec)
+	case f.staged:
+		f.updated = tx.Restore(files, spec, f.prune)
+	default:
+		staged := tx.Staged.Clone()
+		tx.Restore(files, spec, f.prune)
+		tx.Staged = staged
+	}
+	return nil
+}
+
+func (f *restorer) fromIndex(tx *worktree.Transaction, spec pathspec.Set) (err error) {
+	if err := f.RequireKnown(spec, tx.Staged.Paths()); err != nil {
+		return err
+	}
+	var written []*index.Entry
+	for _, change := range tx.Changes(spec) {
+		written = append(written, change.Entry)
+	}
+	for _, path := range tx.Staged.Unmerged() {
+		switch side := tx.Staged.FindStage(path, f.side); {
+		case !spec.Match(path):
+		case f.force:
+			f.Notef("warning: path '%s' is unmerged", path)
+		case side != nil:
+			written = append(written, index.NewEntry(side.Version()))
+		case f.side != 0 && f.prune:
+			tx.Remove(path)
+		case f.side != 0:
+			err = f.Failf("path '%s' does not have %s version", path, [...]string{"our", "their"}[f.side-index.Ours])
+		case f.merge:
+			err = cmp.Or(f.recreateConflict(tx, path), err)
+		default:
+			err = f.Failf("path '%s' is unmerged", path)
+		}
+	}
+	if f.updated = len(written); err == nil {
+		tx.Checkout(written...)
+	}
+	return err
+}
+
+func (f *restorer) recreateConflict(tx *worktree.Transaction, path string) error {
+	var versions [3]object.Entry
+	for _, entry := range tx.Staged.Stages(path) {
+		versions[entry.Stage-1] = entry.Version()
+	}
+	if versions[1].Mode == 0 || versions[2].Mode == 0 {
+		return f.Failf("path '%s' does not have all necessary versions", path)
+	}
+	options := merge.Options{Style: f.style, Labels: merge.Labels{Base: "base", Ours: "ours", Theirs: "theirs"}}
+	tx.Checkout(index.NewEntry(merge.File(tx.Tree, path, versions, options)))
+	f.recreated++
+	return nil
+}

@@ -1,0 +1,180 @@
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/status"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+func runWorktree(git *repo.Session) error {
+	words := git.ParseWith(command.Parser{InOrder: true})
+	if len(words) == 0 {
+		return command.Usagef("need a subcommand")
+	}
+	git.Args = words[1:]
+	switch r := git.Repo(); words[0] {
+	case "add":
+		return addWorktree(r)
+	case "list":
+		listWorktrees(r)
+	case "remove":
+		return removeWorktree(r)
+	case "move":
+		return moveWorktree(r)
+	case "prune":
+		pruneWorktrees(r)
+	case "lock", "unlock":
+		return lockWorktree(r, words[0] == "lock")
+	default:
+		return command.Usagef("unknown subcommand: `%s'", words[0])
+	}
+	return nil
+}
+
+func listWorktrees(r *repo.Repo) {
+	var porcelain bool
+	r.Parse(command.Flag("--porcelain", &porcelain, "a stable format"))
+	all := r.Checkouts()
+	slices.SortFunc(all[1:], func(a, b repo.Checkout) int { return strings.Compare(a.Dir, b.Dir) })
+	width := 0
+	for _, checkout := range all {
+		width = max(width, utf8.RuneCountInString(checkout.Dir))
+	}
+	for _, checkout := range all {
+		brief, lines := r.Abbrev(checkout.Head)+" (detached HEAD)", "HEAD "+checkout.Head.String()+"\ndetached\n"
+		if checkout.Bare {
+			brief, lines = "(bare)", "bare\n"
+		} else if checkout.Branch != "" {
+			brief = r.Abbrev(checkout.Head) + " [" + refs.Short(checkout.Branch) + "]"
+			lines = "HEAD " + checkout.Head.String() + "\nbranch " + checkout.Branch + "\n"
+		}
+		if reason, locked := lockfile.Read(r.FS, checkout.GitDir+"/locked"); locked {
+			brief, lines = brief+" locked", lines+strings.TrimSpace("locked "+string(reason))+"\n"
+		} else if isPrunable(r, checkout) {
+			brief, lines = brief+" prunable", lines+"prunable "+prunableReason+"\n"
+		}
+		if porcelain {
+			r.Stdout.Line("worktree " + checkout.Dir + "\n" + lines)
+		} else {
+			r.Stdout.Printf("%-*s  %s\n", width, checkout.Dir, brief)
+		}
+	}
+}
+
+const prunableReason = "gitdir file points to non-existent location"
+
+func isPrunable(r *repo.Repo, checkout repo.Checkout) bool {
+	return checkout.GitDir != r.CommonDir && !r.Exists(checkout.Dir+"/.git") && !r.Exists(checkout.GitDir+"/locked")
+}
+
+func pruneWorktrees(r *repo.Repo) {
+	var dryRun, verbose bool
+	r.Parse(command.Flag("-n --dry-run", &dryRun, "remove nothing"), command.Flag("-v --verbose", &verbose, "list them"))
+	for _, checkout := range r.Checkouts() {
+		if !isPrunable(r, checkout) {
+			continue
+		}
+		if dryRun || verbose {
+			r.Notef("Removing worktrees/%s: %s", path.Base(checkout.GitDir), prunableReason)
+		}
+		if !dryRun {
+			unregister(r, checkout.GitDir)
+		}
+	}
+}
+
+func unregister(r *repo.Repo, gitDir string) {
+	steady := r.FS.WithContext(context.Background())
+	fatal.Check(steady.RemoveAll(gitDir))
+	_ = steady.Rmdir(path.Dir(gitDir)) // it stays while there are others
+}
+
+// findWorktree returns the linked working tree that the first operand names, by its path or the end of it.
+func findWorktree(r *repo.Repo, operands []string, count int) repo.Checkout {
+	if len(operands) != count {
+		fatal.Check(command.Usagef("wrong number of paths"))
+	}
+	name := operands[0]
+	found := slices.DeleteFunc(r.Checkouts(), func(c repo.Checkout) bool { return !strings.HasSuffix(c.Dir, "/"+name) })
+	if len(found) != 1 {
+		found = slices.DeleteFunc(r.Checkouts(), func(c repo.Checkout) bool { return c.Dir != r.RealPath(name) })
+	}
+	if len(found) == 0 {
+		fatal.Stopf("'%s' is not a working tree", name)
+	} else if found[0].GitDir == r.CommonDir {
+		fatal.Stopf("'%s' is a main working tree", name)
+	}
+	return found[0]
+}
+
+func refuseLocked(r *repo.Repo, checkout repo.Checkout, verb string, force int) {
+	if reason, locked := lockfile.Read(r.FS, checkout.GitDir+"/locked"); locked && force < 2 {
+		why := ";"
+		if text := strings.TrimSpace(string(reason)); text != "" {
+			why = ", lock reason: " + text
+		}
+		fatal.Stopf("cannot %s a locked working tree%s\nuse '%[1]s -f -f' to override or unlock first", verb, why)
+	}
+}
+
+func removeWorktree(r *repo.Repo) error {
+	force := 0
+	operands := r.Parse(command.Do("-f --force", func() { force++ }, "discard its changes; twice, ignore its lock"))
+	checkout := findWorktree(r, operands, 1)
+	if refuseLocked(r, checkout, "remove", force); r.Exists(checkout.Dir) {
+		other, err := r.OpenRepo(checkout.Dir)
+		if err != nil || other.GitDir != checkout.GitDir {
+			return fmt.Errorf("validation failed, cannot remove working tree: '%s' does not point back", checkout.Dir)
+		}
+		report := status.Collect(worktree.Open(other), status.Query{Untracked: "normal"})
+		if force == 0 && len(report.Files)+len(report.Others.Untracked) > 0 {
+			return fmt.Errorf("'%s' contains modified or untracked files, use --force to delete it", operands[0])
+		}
+		fatal.Check(r.FS.RemoveAll(checkout.Dir))
+	}
+	unregister(r, checkout.GitDir)
+	return nil
+}
+
+func moveWorktree(r *repo.Repo) error {
+	force := 0
+	operands := r.Parse(command.Do("-f --force", func() { force++ }, "twice, ignore its lock"))
+	checkout := findWorktree(r, operands, 2)
+	refuseLocked(r, checkout, "move", force)
+	to := r.RealPath(operands[1])
+	if r.Exists(to + "/") {
+		to += "/" + path.Base(checkout.Dir)
+	}
+	if r.Exists(to) {
+		return fmt.Errorf("'%s' already exists", operands[1])
+	} else if err := r.FS.Rename(checkout.Dir, to); err != nil {
+		return command.Errorf("failed to move '%s' to '%s': %w", checkout.Dir, operands[1], err)
+	}
+	return r.FS.WriteFile(checkout.GitDir+"/gitdir", []byte(to+"/.git\n"), 0o666)
+}
+
+func lockWorktree(r *repo.Repo, lock bool) error {
+	var reason string
+	operands := r.Parse(command.Text("--reason=TEXT", &reason, "say why it is locked"))
+	switch file := findWorktree(r, operands, 1).GitDir + "/locked"; {
+	case lock && r.Exists(file):
+		return fmt.Errorf("'%s' is already locked", operands[0])
+	case lock:
+		return r.FS.WriteFile(file, []byte(reason), 0o666)
+	case !r.Exists(file):
+		return fmt.Errorf("'%s' is not locked", operands[0])
+	default:
+		return r.FS.Unlink(file)
+	}
+}

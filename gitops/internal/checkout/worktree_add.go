@@ -1,0 +1,170 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/branch"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// addition is a command line of git worktree add.
+type addition struct {
+	*repo.Repo
+	create                                             string
+	recreate, detach, force, quiet, noCheckout, locked bool
+	track                                              branch.Tracking
+	to                                                 place
+	creation                                           *branch.Creation
+}
+
+func addWorktree(r *repo.Repo) error {
+	a := addition{Repo: r}
+	operands := r.Parse(append(a.track.Options(),
+		command.Text("-b BRANCH", &a.create, "make a branch for it"),
+		command.Func("-B BRANCH", func(name string) error { a.create, a.recreate = name, true; return nil }, "or reset one"),
+		command.Flag("-d --detach", &a.detach, "leave its HEAD on no branch"),
+		command.Flag("-f --force", &a.force, "allow a branch that is checked out elsewhere"),
+		command.Flag("--no-checkout", &a.noCheckout, "write no files"),
+		command.Flag("--lock", &a.locked, "keep it from being pruned"),
+		command.Flag("-q --quiet", &a.quiet, "print only errors"),
+	)...)
+	if len(operands) == 0 || len(operands) > 2 {
+		return command.Usagef("a path is needed")
+	}
+	dir := r.RealPath(operands[0])
+	if err := a.resolve(path.Base(dir), previous(strings.Join(operands[1:], ""))); err != nil {
+		return err
+	}
+	if r.Exists(dir) && (!r.Exists(dir+"/") || len(lockfile.List(r.FS, dir)) > 0) {
+		return fmt.Errorf("'%s' already exists", operands[0])
+	}
+	for _, other := range r.Checkouts() {
+		if other.Dir == dir && !(a.force && isPrunable(r, other)) {
+			return fmt.Errorf("'%s' is a missing but already registered worktree;\n"+
+				"use 'add -f' to override, or 'prune' or 'remove' to clear", operands[0])
+		} else if other.Dir == dir {
+			unregister(r, other.GitDir)
+		}
+	}
+	if other, busy := r.CheckedOut(a.to.branch); a.to.branch != "" && busy && !a.force {
+		return fmt.Errorf("'%s' is already checked out at '%s'", refs.Short(a.to.branch), other.Dir)
+	}
+	return a.build(dir)
+}
+
+func (a *addition) resolve(dirName, name string) error {
+	if name == "" && a.create == "" && !a.detach && a.Refs.Exists(refs.Heads+dirName) {
+		name = dirName
+	} else if name == "" && a.create == "" && !a.detach {
+		a.create = dirName
+	}
+	name = cmp.Or(name, refs.Head)
+	id, ok := revision.Commit(a.Repo, name)
+	if !ok && a.create == "" {
+		if remote, found := branch.GuessRemote(a.Repo, name); found {
+			a.create, name, id, ok = name, remote, a.Refs.ID(remote), true
+		}
+	}
+	var note string
+	switch a.to.commit = id; {
+	case a.create != "":
+		a.to.branch, note = refs.Heads+a.create, "new branch '"+a.create+"'"
+		if old := a.Refs.ID(a.to.branch); a.recreate && !old.IsZero() {
+			note = "resetting branch '" + a.create + "'; was at " + a.Abbrev(old)
+		}
+	case !ok:
+		return fmt.Errorf("invalid reference: %s", name)
+	case a.Refs.Exists(refs.Heads+name) && !a.detach:
+		a.to, note = place{refs.Heads + name, a.Refs.ID(refs.Heads + name)}, "checking out '"+name+"'"
+	default:
+		note = "detached HEAD " + a.Abbrev(id)
+	}
+	if !a.quiet {
+		a.Notef("Preparing worktree (%s)", note)
+	}
+	if a.create != "" {
+		a.creation = branch.Plan(a.Repo, branch.Creation{
+			Name: a.create, Start: name, Force: a.recreate, Track: a.track, Quiet: a.quiet,
+		})
+	}
+	return nil
+}
+
+func (a *addition) build(dir string) error {
+	name := strings.Map(func(r rune) rune {
+		if !refs.ValidName("a" + string(r) + "a") {
+			return '-'
+		}
+		return r
+	}, path.Base(dir))
+	gitDir := a.CommonDir + "/worktrees/" + name
+	for n := 1; a.Exists(gitDir); n++ {
+		gitDir = a.CommonDir + "/worktrees/" + name + strconv.Itoa(n)
+	}
+	existed, built := a.Exists(dir), false
+	defer func() {
+		if steady := a.FS.WithContext(context.Background()); !built {
+			// The command is failing already, and the checkout has taken its files back.
+			_ = steady.Unlink(dir + "/.git")
+			if _ = steady.RemoveAll(gitDir); !existed {
+				_ = steady.Rmdir(dir)
+			}
+		}
+	}()
+	a.register(dir, gitDir)
+	other, err := a.OpenRepo(dir)
+	if err == nil {
+		err = worktree.Edit(other, func(tx *worktree.Transaction) error { return a.populate(tx) })
+	}
+	if built = err == nil; !built || a.noCheckout {
+		return err
+	}
+	if !a.quiet {
+		a.Stdout.Line("HEAD is now at " + a.Oneline(a.to.commit))
+	}
+	if !other.Hook("post-checkout", "", object.ID{}.String(), a.to.commit.String(), "1") {
+		return command.Exit(1)
+	}
+	return nil
+}
+
+// register writes the files that link a working tree and the repository to each other.
+func (a *addition) register(dir, gitDir string) {
+	head := a.to.commit.String()
+	if a.to.branch != "" {
+		head = "ref: " + a.to.branch
+	}
+	files := map[string]string{
+		gitDir + "/gitdir": dir + "/.git\n", gitDir + "/commondir": "../..\n", gitDir + "/HEAD": head + "\n",
+		dir + "/.git": "gitdir: " + gitDir + "\n",
+	}
+	if a.locked {
+		files[gitDir+"/locked"] = "added with --lock\n"
+	}
+	for name, content := range files {
+		fatal.Check(a.FS.MkdirAll(path.Dir(name), 0o777))
+		fatal.Check(a.FS.WriteFile(name, []byte(content), 0o666))
+	}
+}
+
+func (a *addition) populate(tx *worktree.Transaction) error {
+	if !a.noCheckout {
+		tx.Reset(a.Objects.TreeOf(a.to.commit))
+	}
+	if a.creation != nil {
+		tx.Finally(func() error { return a.creation.Do(a.Repo) })
+	}
+	return nil
+}

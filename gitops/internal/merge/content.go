@@ -1,0 +1,167 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/diff"
+)
+
+// settings is what the configuration and -X ask for.
+type settings struct {
+	text                   diff.MergeOptions
+	noRenames, renormalize bool
+	minimumScore           int
+}
+
+func readSettings(git *repo.Session, options Options) (s settings) {
+	s.text.Algorithm, s.renormalize = diff.Histogram, git.Config().Bool("merge.renormalize", false)
+	s.noRenames = cmp.Or(git.Config().Word("merge.renames"), git.Config().Word("diff.renames")) == "false"
+	switch style := cmp.Or(options.Style, git.Config().Get("merge.conflictStyle"), "merge"); style {
+	case "merge":
+	case "diff3":
+		s.text.Style = diff.StyleDiff3
+	case "zdiff3":
+		s.text.Style = diff.StyleZealousDiff3
+	default:
+		fatal.Stopf("unknown style '%s' given for 'merge.conflictstyle'", style)
+	}
+	for _, word := range options.Strategy {
+		if !s.apply(word) {
+			fatal.Stopf("unknown strategy option: -X%s", word)
+		}
+	}
+	if options.depth > 0 {
+		s.text.Favor = diff.FavorNone
+	}
+	return s
+}
+
+func (s *settings) apply(word string) bool {
+	switch name, value, _ := strings.Cut(strings.TrimPrefix(word, "diff-algorithm="), "="); name {
+	case "ours":
+		s.text.Favor = diff.FavorOurs
+	case "theirs":
+		s.text.Favor = diff.FavorTheirs
+	case "patience":
+		s.text.Algorithm = diff.Patience
+	case "histogram":
+		s.text.Algorithm = diff.Histogram
+	case "myers", "minimal":
+		s.text.Algorithm = diff.Myers
+	case "ignore-all-space":
+		s.text.Ignore |= diff.IgnoreAllSpace
+	case "ignore-space-change":
+		s.text.Ignore |= diff.IgnoreSpaceChange
+	case "ignore-space-at-eol":
+		s.text.Ignore |= diff.IgnoreTrailingSpace
+	case "ignore-cr-at-eol":
+		s.text.Ignore |= diff.IgnoreTrailingCR
+	case "renormalize", "no-renormalize":
+		s.renormalize = name == "renormalize"
+	case "no-renames", "find-renames", "rename-threshold":
+		var err error
+		s.noRenames = name == "no-renames"
+		s.minimumScore, err = strconv.Atoi(cmp.Or(strings.TrimSuffix(value, "%"), "0"))
+		return err == nil
+	default:
+		return false
+	}
+	return true
+}
+
+// File merges three versions of one file, and returns the result, with markers if need be.
+func File(files *worktree.Tree, path string, versions [3]object.Entry, options Options) object.Entry {
+	merged, _ := newMerger(files, options).mergeVersions(path, versions, 0)
+	return merged
+}
+
+// mergeVersions merges the mode and the content of two files of one kind. extra lengthens the markers
+// of a result that will be merged again.
+func (m *merger) mergeVersions(path string, v [3]object.Entry, extra int) (merged object.Entry, clean bool) {
+	merged, clean = v[ours], true
+	if merged.Name = path; v[ours].Mode == v[theirs].Mode || v[ours].Mode == v[base].Mode {
+		merged.Mode = v[theirs].Mode
+	} else {
+		clean = v[theirs].Mode == v[base].Mode
+	}
+	settled := true
+	switch {
+	case v[ours].ID == v[theirs].ID || v[ours].ID == v[base].ID:
+		merged.ID = v[theirs].ID
+	case v[theirs].ID == v[base].ID:
+	case merged.Mode.IsFile():
+		merged.ID, settled = m.mergeContent(path, v, extra)
+		m.say(path, "Auto-merging %s", path)
+	default:
+		merged.ID, settled = m.chooseWhole(v)
+	}
+	return merged, clean && settled
+}
+
+// chooseWhole settles what has no lines to merge.
+func (m *merger) chooseWhole(v [3]object.Entry) (id object.ID, clean bool) {
+	switch {
+	case m.depth > 0:
+		return cmp.Or(v[base].ID, v[ours].ID), true
+	case m.text.Favor == diff.FavorTheirs:
+		return v[theirs].ID, true
+	}
+	return v[ours].ID, m.text.Favor == diff.FavorOurs
+}
+
+func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id object.ID, clean bool) {
+	var texts [3][]byte
+	var labels [3]string
+	moved := v[ours].Name != v[theirs].Name || v[base].Mode != 0 && v[base].Name != v[ours].Name
+	for side, version := range v {
+		if version.Mode.IsFile() {
+			texts[side] = m.Objects.Blob(version.ID)
+		}
+		if m.renormalize {
+			texts[side] = m.Scratch(&index.Index{}).Clean(path, texts[side])
+		}
+		if labels[side] = m.Labels.of(side); moved {
+			labels[side] += ":" + version.Name
+		}
+	}
+	options, driver := m.text, m.Attribute(path, "merge")
+	options.BaseLabel, options.OursLabel, options.TheirsLabel = labels[base], labels[ours], labels[theirs]
+	size, _ := strconv.Atoi(m.Attribute(path, "conflict-marker-size"))
+	options.MarkerSize = cmp.Or(min(max(size, 0), 1000), 7) + 2*m.depth + extra
+	switch script := m.Config().Get("merge." + driver + ".driver"); {
+	case script != "":
+		return m.runDriver(script, path, texts, options.MarkerSize)
+	case driver == worktree.Unset || driver == "binary" || slices.ContainsFunc(texts[:], object.IsBinary):
+		if id, clean = m.chooseWhole(v); !clean {
+			m.say(path, "warning: Cannot merge binary files: %s (%s vs. %s)", path, labels[ours], labels[theirs])
+		}
+		return id, clean
+	case driver == "union":
+		options.Favor = diff.FavorUnion
+	}
+	text, conflicts, err := diff.Merge(m.Context, texts[base], texts[ours], texts[theirs], options)
+	fatal.Check(err)
+	return m.Objects.Write(object.TypeBlob, text), conflicts == 0
+}
+
+// runDriver lets a configured script merge a file. It leaves its result in our version's place.
+func (m *merger) runDriver(script, path string, texts [3][]byte, markerSize int) (id object.ID, clean bool) {
+	names := []string{"merge-base-version", "merge-our-version", "merge-their-version"}
+	defer m.RemoveState(names...)
+	replacements := []string{"%%", "%", "%L", strconv.Itoa(markerSize), "%P", command.Quote(path)}
+	for side, placeholder := range [...]string{"%O", "%A", "%B"} {
+		m.SetState(names[side], string(texts[side]))
+		replacements = append(replacements, placeholder, command.Quote(m.GitDir+"/"+names[side]))
+	}
+	status := m.RunScript(m.WorkTree, strings.NewReplacer(replacements...).Replace(script))
+	return m.Objects.Write(object.TypeBlob, []byte(m.State(names[ours]))), status == 0
+}

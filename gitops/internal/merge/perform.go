@@ -1,0 +1,201 @@
+package merge
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+const autostashFile = "MERGE_AUTOSTASH"
+
+func (c *request) merge() error {
+	first := c.others[0].commit
+	behind := c.head.IsZero() || len(c.others) == 1 && revision.IsAncestor(c.Repo, c.head, first)
+	forward := behind && (c.head.IsZero() || c.forward != "false" && c.strategy != "ours")
+	switch {
+	case c.head.IsZero() && (c.squash || len(c.others) > 1):
+		return errors.New("Can merge only exactly one commit into empty head")
+	case !behind && !c.unrelated && len(revision.MergeBases(c.Repo, c.head, first)) == 0:
+		return errors.New("refusing to merge unrelated histories")
+	case !forward && c.forward == "only":
+		return errors.New("Not possible to fast-forward, aborting.")
+	case !forward && !c.squash:
+		c.Committer() // an unknown one stops the merge before it changes anything
+	case forward && !c.head.IsZero():
+		c.tell("Updating " + c.Abbrev(c.head) + ".." + c.Abbrev(first))
+	}
+	if *cmp.Or(c.autostash, new(c.Config().Bool("merge.autoStash", false))) && !c.head.IsZero() {
+		commit.Autostash(c.Repo, autostashFile)
+	}
+	var err error
+	if forward {
+		err = c.fastForward(first)
+	} else {
+		err = c.threeWay()
+	}
+	if !c.HasState("MERGE_HEAD") && len(c.Index().Unmerged()) == 0 {
+		commit.ApplyAutostash(c.Repo, autostashFile)
+	} else if c.HasState(autostashFile) {
+		c.Stdout.Line("When finished, apply stashed changes with `git stash pop`")
+	}
+	return err
+}
+
+func (c *request) fastForward(to object.ID) error {
+	note := "Fast-forward"
+	if c.given.IsSet() {
+		note += " (no commit created; -m option ignored)"
+	}
+	message := c.ReflogAction("") + ": " + note
+	if c.head.IsZero() {
+		message = "initial pull"
+	}
+	err := worktree.Edit(c.Repo, func(tx *worktree.Transaction) error {
+		if !c.squash {
+			tx.Finally(func() error { return c.MoveHead(c.head, to, message) })
+		}
+		return worktree.Refuse(c.Session, tx.Switch(c.HeadTree(), c.Objects.TreeOf(to)), "merge")
+	})
+	if err == nil && !c.head.IsZero() {
+		c.tell(note)
+		c.finish(to)
+	}
+	return err
+}
+
+// finish reports a merge that is over. to is its commit, or the zero ID if none was made.
+func (c *request) finish(to object.ID) {
+	squashed := "0"
+	if c.squash {
+		squashed = "1"
+		c.Stdout.Line("Squash commit -- not updating HEAD")
+		args := []string{"log", "--no-decorate", "--format=medium", "--no-merges", "^" + c.head.String()}
+		for _, other := range c.others {
+			args = append(args, other.commit.String())
+		}
+		c.SetState("SQUASH_MSG", "Squashed commit of the following:\n\n"+c.Capture(args...))
+	}
+	if !to.IsZero() && *c.stat && !c.quiet {
+		changes.Report(c.Repo, c.Objects.TreeOf(c.head), c.Objects.TreeOf(to), changes.Stat|changes.Summary)
+	}
+	c.Hook("post-merge", "", squashed)
+}
+
+func (c *request) threeWay() error {
+	if c.strategy = cmp.Or(c.strategy, "ort"); len(c.others) > 1 && c.strategy != "ours" {
+		c.strategy = "octopus"
+	}
+	var result *Result
+	made := object.Commit{Message: c.message()}
+	// With no hook or editor to wait for, the commit is part of the same change as the files.
+	atOnce := !c.edit && !c.HasHook("pre-merge-commit") && !c.HasHook("prepare-commit-msg") && !c.HasHook("commit-msg")
+	err := worktree.Edit(c.Repo, func(tx *worktree.Transaction) (err error) {
+		if result, err = c.combine(tx); err != nil {
+			c.Notef("Merge with strategy %s failed.", c.strategy)
+			return statusFailed
+		}
+		if atOnce = atOnce && result.Clean() && !c.noCommit && !c.squash; atOnce {
+			made.Tree = c.WriteTree(tx.Staged)
+			tx.Finally(func() error { return c.record(&made) })
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	} else if !atOnce {
+		if stopped, err := c.pause(result, &made); stopped {
+			return err
+		}
+	}
+	c.tell("Merge made by the '" + c.strategy + "' strategy.")
+	c.finish(made.ID)
+	return nil
+}
+
+// combine puts the merge in the index and the files. It has printed any error that it returns.
+func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) {
+	tree, merged := c.HeadTree(), []object.ID{c.head}
+	if staged := StagedPaths(tx.Tree, tree); len(staged) > 0 {
+		return nil, c.Failf("Your local changes to the following files would be overwritten by merge:\n  %s",
+			strings.Join(staged, " "))
+	} else if c.strategy == "ours" {
+		return &Result{}, nil
+	}
+	for i, other := range c.others {
+		if i > 0 && !result.Clean() {
+			c.Stdout.Line("Automated merge did not work.\nShould not be doing an octopus.")
+			return nil, statusFailed
+		} else if i > 0 {
+			tree = result.Tree(c.Repo)
+		}
+		if c.strategy == "octopus" && i == 0 && revision.IsAncestor(c.Repo, c.head, other.commit) {
+			c.Stdout.Line("Fast-forwarding to: " + other.name)
+		} else if c.strategy == "octopus" {
+			c.Stdout.Line("Trying simple merge with " + other.name)
+		}
+		options := Options{Labels: Labels{Ours: refs.Head, Theirs: other.name}, Strategy: c.words}
+		result, merged = Commits(tx.Tree, merged, tree, other.commit, options), append(merged, other.commit)
+	}
+	return result, worktree.Refuse(c.Session, result.Apply(tx, false), "merge")
+}
+
+// pause records a merge in progress, and commits it if only hooks or an editor were in the way.
+func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err error) {
+	if c.squash {
+		if c.finish(object.ID{}); !result.Clean() {
+			c.SetState("MERGE_MSG", result.ConflictNote(c.Session))
+		}
+	} else {
+		var heads, mode string
+		for _, other := range c.others {
+			heads += other.commit.String() + "\n"
+		}
+		if c.forward == "false" {
+			mode = "no-ff"
+		}
+		c.SetState("MERGE_MSG", made.Message+result.ConflictNote(c.Session))
+		c.SetState("MERGE_MODE", mode)
+		c.SetState("MERGE_HEAD", heads)
+	}
+	if !result.Clean() {
+		c.Stdout.Line("Automatic merge failed; fix conflicts and then commit the result.")
+		return true, command.Exit(1)
+	} else if c.squash || c.noCommit {
+		c.Notef("Automatic merge went well; stopped before committing as requested")
+		return true, nil
+	}
+	if c.noVerify || c.Hook("pre-merge-commit", "") {
+		made.Message, err = commit.Revise(c.Repo, commit.Revision{
+			Text: made.Message, File: "MERGE_MSG", Source: []string{"merge"}, Edit: c.edit, NoVerify: c.noVerify,
+		})
+		if made.Tree = c.WriteTree(c.Index()); err == nil && c.record(made) == nil {
+			commit.ClearOperation(c.Repo)
+			return false, nil
+		}
+	}
+	c.Notef("Not committing merge; use 'git commit' to complete the merge.")
+	return true, command.Exit(1)
+}
+
+func (c *request) record(made *object.Commit) error {
+	if made.Message = commit.Clean(c.Session, made.Message, c.cleanup, c.edit); made.Message == "" {
+		return c.Failf("Empty commit message.")
+	}
+	made.Parents = []object.ID{c.head}
+	for _, other := range c.others {
+		made.Parents = append(made.Parents, other.commit)
+	}
+	if len(c.others) > 1 && c.forward != "false" {
+		made.Parents = revision.Independent(c.Repo, made.Parents)
+	}
+	made.Author, made.Committer = c.Author(), c.Committer()
+	return c.MoveHead(c.head, c.WriteCommit(made), c.ReflogAction("")+": Merge made by the '"+c.strategy+"' strategy.")
+}

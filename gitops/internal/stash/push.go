@@ -1,0 +1,162 @@
+package stash
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// pusher puts local changes away.
+type pusher struct {
+	*repo.Repo
+	message                                      string
+	untracked, ignored, keepIndex, staged, quiet bool
+	paths                                        pathspec.Set
+
+	// others lists the untracked files that are stashed.
+	others []string
+}
+
+func push(git *repo.Session, wordsAreMessage bool) error {
+	var p pusher
+	var file repo.PathspecFile
+	words := git.Parse(file.Options(
+		command.Text("-m --message=MESSAGE", &p.message, "describe the stash"),
+		command.Flag("-u --include-untracked", &p.untracked, "stash untracked files too"),
+		command.Flag("-a --all", &p.ignored, "and ignored ones"),
+		command.Flag("-k --keep-index", &p.keepIndex, "leave what is staged in place"),
+		command.Set("--no-keep-index", &p.keepIndex, false, "do not"),
+		command.Flag("-S --staged", &p.staged, "stash only what is staged"),
+		quietOption(&p.quiet),
+	)...)
+	if p.Repo = git.WorkRepo(); wordsAreMessage && len(words) > 0 {
+		p.message, words = strings.Join(words, " "), nil
+	}
+	p.paths, p.untracked = p.Pathspec(file.Words(git, words)), p.untracked || p.ignored
+	report := "No local changes to save"
+	err := worktree.Edit(p.Repo, func(tx *worktree.Transaction) error {
+		if !p.untracked && p.RequireKnown(p.paths, tx.Staged.Paths()) != nil {
+			p.Notef("Did you forget to 'git add'?")
+			return command.Exit(1)
+		}
+		made, err := p.snapshot(tx.Tree)
+		if made == nil {
+			return err
+		}
+		report = "Saved working directory and index state " + made.Message
+		tx.Finally(func() error { return p.record(made) })
+		return p.clear(tx)
+	})
+	if err == nil && !p.quiet {
+		p.Stdout.Line(report)
+	}
+	return err
+}
+
+func create(r *repo.Repo) error {
+	p := pusher{Repo: r, message: strings.Join(r.Args, " ")}
+	made, err := p.snapshot(worktree.Open(r))
+	if made != nil {
+		r.Stdout.Line(made.ID.String())
+	}
+	return err
+}
+
+// snapshot stores the stash's commits. It returns nil if there is nothing to stash.
+func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
+	branch, head := p.Head()
+	if unmerged := files.Staged.Unmerged(); len(unmerged) > 0 {
+		p.Stdout.Line(strings.Join(unmerged, ": needs merge\n") + ": needs merge")
+		return nil, command.Exit(1)
+	} else if head.IsZero() {
+		p.Notef("You do not have the initial commit yet")
+		return nil, command.Exit(1)
+	}
+	if p.untracked {
+		found := files.Others(worktree.Search{Pathspec: p.paths, NoStandardRules: p.ignored}).Untracked
+		// A repository within the tree cannot be stashed, so it stays.
+		p.others = slices.DeleteFunc(found, func(path string) bool { return strings.HasSuffix(path, "/") })
+	}
+	staged := slices.DeleteFunc(merge.StagedPaths(files, p.HeadTree()), func(path string) bool { return !p.paths.Match(path) })
+	outdated := files.Outdated(p.paths)
+	switch {
+	case len(staged)+len(outdated)+len(p.others) == 0:
+		return nil, nil
+	case p.staged && len(staged) == 0:
+		p.Notef("No staged changes")
+		return nil, command.Exit(1)
+	case slices.ContainsFunc(files.Staged.Entries, func(entry *index.Entry) bool { return entry.IntentToAdd }):
+		p.Notef("error: a file is only intended to be added\nCannot save the current worktree state")
+		return nil, command.Exit(1)
+	}
+	working := files.Scratch(files.Staged.Clone())
+	if !p.staged {
+		// A file that left the index but not the tree is about to be overwritten, so it is saved too.
+		working.Stage(append(outdated, slices.DeleteFunc(staged, func(path string) bool {
+			return files.Staged.Has(path) || files.IsDir(path)
+		})...))
+	}
+	place := cmp.Or(strings.TrimPrefix(branch, refs.Heads), "(no branch)")
+	title := place + ": " + p.Oneline(head)
+	parents := []object.ID{head, p.commit(files.Staged, "index on "+title+"\n", head).ID}
+	if len(p.others) > 0 {
+		parents = append(parents, p.commit(&index.Index{Entries: files.Store(p.others)}, "untracked files on "+title+"\n").ID)
+	}
+	if p.message != "" {
+		return p.commit(working.Staged, "On "+place+": "+p.message, parents...), nil
+	}
+	return p.commit(working.Staged, "WIP on "+title, parents...), nil
+}
+
+func (p *pusher) commit(files *index.Index, message string, parents ...object.ID) *object.Commit {
+	made := &object.Commit{Tree: p.WriteTree(files), Parents: parents, Message: message}
+	made.Author, made.Committer = p.Anyone("Author"), p.Anyone("Committer")
+	p.WriteCommit(made)
+	return made
+}
+
+// clear takes what was stashed out of the index and the files.
+func (p *pusher) clear(tx *worktree.Transaction) error {
+	committed, staged := tx.Files(p.HeadTree()), tx.StagedFiles()
+	if p.staged {
+		return p.clearStaged(tx, committed)
+	}
+	if tx.Remove(p.others...); p.keepIndex {
+		committed = staged
+	}
+	tx.Restore(committed, p.paths, true)
+	return nil
+}
+
+// clearStaged takes the staged changes out of the files, and leaves the others.
+func (p *pusher) clearStaged(tx *worktree.Transaction, committed []object.Entry) error {
+	staged := p.WriteTree(tx.Staged)
+	tx.Stage(tx.Outdated(nil))
+	result := merge.Trees(tx.Tree, staged, p.WriteTree(tx.Staged), p.HeadTree(), merge.Options{})
+	if !result.Clean() || result.Apply(tx, true) != nil {
+		p.Notef("Cannot remove worktree changes")
+		return command.Exit(1)
+	}
+	tx.ResetIndex(committed, nil)
+	return nil
+}
+
+func (p *pusher) record(made *object.Commit) error {
+	if head := made.Parents[0]; len(p.paths) == 0 && !p.staged {
+		if err := p.JumpHead(head, head, "reset: moving to HEAD"); err != nil {
+			return err
+		}
+		commit.ClearOperation(p.Repo)
+	}
+	return p.Refs.Update(refs.Update{Name: refs.Stash, New: made.ID, Message: made.Message, StartLog: true})
+}
