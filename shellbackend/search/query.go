@@ -23,6 +23,7 @@ type query struct {
 	maxCount      int
 	numbered      bool
 	report        report
+	countMatches  bool // even where only lines are counted
 	// decode, if set, turns a file's bytes into the text to search.
 	decode  func(name string, content io.Reader) (io.Reader, error)
 	printer printer

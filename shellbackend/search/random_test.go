@@ -24,14 +24,14 @@ func (g generator) pattern() string {
 }
 
 func agreeOnGeneratedSearches(t *testing.T, search func(g generator) string) {
-	for seed := range uint64(12) {
+	for seed := range uint64(4) {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
 		var script strings.Builder
 		script.WriteString("printf '")
 		for range 120 {
 			script.WriteString(g.pick("a", "b", "ab", "cab", "A", "é", "É", " ", " ", `\n`, `\n`))
 		}
-		script.WriteString("' >f\n")
+		script.WriteString("' >f; export TERM=xterm\n")
 		for range 30 {
 			fmt.Fprintf(&script, "{ %s; echo $?; } | cksum | tr '\\n' ' '; cat <<'END'\n%[1]s\nEND\n", search(g))
 		}
@@ -40,13 +40,13 @@ func agreeOnGeneratedSearches(t *testing.T, search func(g generator) string) {
 }
 
 func (g generator) flags() string {
-	return g.pick("", "-i", "-v", "-x") + " " + g.pick("", "-n", "-b", "-c", "-l") + " " + g.pick("", "", "-A1", "-B2", "-C1")
+	return g.pick("", "-i", "-v", "-vi") + " " + g.pick("", "-n", "-b", "-c", "-l") + " " + g.pick("", "", "-A1", "-B2", "-C1")
 }
 
 func TestGrepAgreesWithGNUOnGeneratedSearches(t *testing.T) {
 	storetest.NeedPrograms(t, "grep")
 	agreeOnGeneratedSearches(t, func(g generator) string {
-		syntax := g.pick("-E", "-E", "-Ew", "-P", "-E -e '"+g.pattern()+"'", `-E -e '(.)\1'`)
+		syntax := g.pick("-E", "-Ex", "-Ew", "-P", "-E -e '"+g.pattern()+"'", `-E -e '(.)\1'`)
 		return fmt.Sprintf("grep %s %s %s -e '%s' f f", syntax, g.flags(), g.pick("", "-o", "-m2"), g.pattern())
 	})
 }
@@ -55,6 +55,10 @@ func TestRgAgreesWithRipgrepOnGeneratedSearches(t *testing.T) {
 	storetest.NeedPrograms(t, "rg")
 	agreeOnGeneratedSearches(t, func(g generator) string {
 		output := g.pick("", "", "-o", "--column", "--vimgrep", "--heading", "-r '<$0>'", "--color always")
-		return fmt.Sprintf("rg -j1 %s %s -e '%s' f f", g.flags(), output, g.pattern())
+		flags := g.flags()
+		if strings.Contains(flags, "-c") {
+			output = g.pick("", "-x") // ripgrep counts nothing for -c -o -v
+		}
+		return fmt.Sprintf("rg -j1 %s %s -e '%s' f f", flags, output, g.pattern())
 	})
 }

@@ -68,6 +68,7 @@ func runRg(env *command.Env) error {
 // settle works out what the options mean together.
 func (r *rgSettings) settle() {
 	r.printer, r.decode = &r.rgPrinter, r.decoder.decode
+	r.countMatches = r.stats
 	r.column = r.columns.or(r.vimgrep)
 	r.heading = r.headings.or(false) && !r.vimgrep
 	r.numbered = r.numbers.or(r.column || r.vimgrep || r.json)

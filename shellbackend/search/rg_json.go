@@ -47,11 +47,12 @@ func (jsonPrinter) end(s *searcher) {
 	if s.nul >= 0 {
 		nul = strconv.FormatInt(s.nul, 10)
 	}
+	printed := s.printed() - s.outputStart
 	s.out = fmt.Appendf(s.out, `{"type":"end","data":{"path":%s,"binary_offset":%s,"stats":{`+
 		`"elapsed":{"secs":0,"nanos":0,"human":"0.000000s"},"searches":1,"searches_with_match":%d,`+
 		`"bytes_searched":%d,"bytes_printed":%d,"matched_lines":%d,"matches":%d}}}`+"\n",
-		jsonData([]byte(s.name)), nul, min(s.selected, 1), s.base+int64(s.at), s.printed()-s.outputStart,
-		s.selected, s.matches)
+		jsonData([]byte(s.name)), nul, min(s.selected, 1), s.base+int64(s.at), printed, s.selected, s.matches)
+	s.outputStart = s.printed() - printed // the totals leave this message out
 }
 
 func printJSONSummary(out *command.Output, total tally, elapsed time.Duration) {

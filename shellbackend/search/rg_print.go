@@ -203,9 +203,10 @@ func (r *rgPrinter) end(s *searcher) {
 			r.name(s, ":")
 		}
 		if s.report == reportCount {
-			s.matches = s.selected
+			s.integer(int64(s.selected))
+		} else {
+			s.integer(int64(s.matches))
 		}
-		s.integer(int64(s.matches))
 		s.text("\n")
 	}
 }

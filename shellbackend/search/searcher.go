@@ -233,7 +233,7 @@ func (s *searcher) openFile() {
 }
 
 func (s *searcher) flush() {
-	if len(s.out) > 0 {
+	if len(s.out) > 0 || s.opensFile {
 		s.warn("")
 	}
 }

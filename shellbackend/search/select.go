@@ -82,8 +82,8 @@ func (s *searcher) choose(end int) {
 	start := s.at
 	s.at, s.selected, s.selectedEnd = end, s.selected+1, s.base+int64(end)
 	switch {
-	case s.report == reportCount:
-	case s.report == reportMatchCount:
+	case s.report == reportCount && !s.countMatches:
+	case s.report == reportCount || s.report == reportMatchCount:
 		s.matches += len(s.findSpans(s.content(s.buffer[start:end])))
 	case s.report != reportLines:
 		s.done = true

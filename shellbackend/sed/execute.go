@@ -180,7 +180,7 @@ func (e *editor) changeSpaces(in *instruction) {
 	case 'g', 'h':
 		*to = space{append(to.text[:0], from.text...), from.terminated}
 	case 'G', 'H':
-		to.text = append(append(to.text, e.delimiter), from.text...)
+		*to = space{append(append(to.text, e.delimiter), from.text...), from.terminated}
 		e.checkSize(to.text)
 	case 'x':
 		*to, *from = *from, *to

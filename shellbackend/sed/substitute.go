@@ -51,7 +51,7 @@ func (e *editor) expand(result []byte, replacement []piece, text []byte, match [
 		case piece.conversion == 'u' || piece.conversion == 'l':
 			once = piece.conversion
 		case piece.conversion != 0:
-			lasting = piece.conversion
+			lasting, once = piece.conversion, 0
 		case piece.group >= 0 && 2*piece.group < len(match) && match[2*piece.group] >= 0:
 			part = text[match[2*piece.group]:match[2*piece.group+1]]
 		}
