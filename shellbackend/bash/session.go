@@ -65,7 +65,7 @@ func NewSession(config Config) *Session {
 	if config.Stdin != nil {
 		first.files.Set(0, stream.Input(config.Stdin))
 	} else {
-		first.files.Set(0, stream.Text(""))
+		first.files.Set(0, nullDevice())
 	}
 	first.files.Set(1, stream.Device(nil, callerOutput{output, config.Stdout, config.FS, w}))
 	first.files.Set(2, stream.Device(nil, s.stderr))

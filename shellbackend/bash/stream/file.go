@@ -16,6 +16,7 @@ import (
 type File struct {
 	references         atomic.Int32
 	readable, writable bool
+	idle               bool // the caller's input is a terminal, or is known to be empty
 	// Either pipe is set, or reader and writer are as far as the file allows.
 	pipe   *pipe
 	stored *sqlfs.File
@@ -132,6 +133,9 @@ func (b Bound) Close() error {
 
 // File is what command.FileOf looks for.
 func (b Bound) File() *sqlfs.File { return b.Target.Workspace() }
+
+// IsFed reports whether the file is a pipe that stands for real input. rg asks before reading it.
+func (b Bound) IsFed() bool { return b.Target.IsPipe() && !b.Target.idle }
 
 // AdoptReader returns a file over a stream that one program hands to another.
 func AdoptReader(reader io.Reader) *File {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"io/fs"
 	"sync"
 	"syscall"
 )
@@ -216,5 +217,13 @@ func Input(reader io.Reader) *File {
 			p.announce()
 		}()
 	}
-	return p.open(true, false)
+	file := p.open(true, false)
+	switch reader := reader.(type) {
+	case interface{ Stat() (fs.FileInfo, error) }:
+		info, err := reader.Stat()
+		file.idle = err != nil || info.Mode()&fs.ModeCharDevice != 0
+	case interface{ Len() int }:
+		file.idle = reader.Len() == 0
+	}
+	return file
 }
