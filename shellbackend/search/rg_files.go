@@ -108,7 +108,8 @@ func (f *rgFiles) walk(env *command.Env, names []string, mayRead bool, visit fun
 // stdinIsInput reports whether the standard input is a file or a pipe, not a terminal or nothing.
 func stdinIsInput(env *command.Env) bool {
 	if env.Stdin.File == nil {
-		return true
+		pipe, ok := env.Stdin.Direct().(interface{ IsFed() bool })
+		return ok && pipe.IsFed()
 	}
 	attr, err := env.Stdin.File.Stat()
 	return err == nil && attr.Mode.Type() != sqlfs.TypeChar

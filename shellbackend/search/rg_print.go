@@ -121,7 +121,11 @@ func (r *rgPrinter) row(s *searcher, one row, shift int) {
 	}
 	at := 0
 	for i := 0; r.colors.enabled && i < len(one.spans) && one.spans[i].start-shift < len(text); i++ {
-		if start, end := max(one.spans[i].start-shift, at), min(one.spans[i].end-shift, len(text)); start < end {
+		start := max(one.spans[i].start-shift, at)
+		for i+1 < len(one.spans) && one.spans[i+1].start == one.spans[i].end {
+			i++ // matches that touch are painted as one
+		}
+		if end := min(one.spans[i].end-shift, len(text)); start < end {
 			s.out = r.colors.paint(append(s.out, text[at:start]...), colorOfMatch, text[start:end])
 			at = end
 		}
