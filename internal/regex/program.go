@@ -2,6 +2,7 @@ package regex
 
 import (
 	"slices"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -40,6 +41,7 @@ type program struct {
 	firstBytes    *byteSet
 
 	bytes, asciiWords bool
+	marksInWords      bool // a combining mark is no word's edge
 	longest, reversed bool
 	anchored          bool
 	asserts           bool
@@ -58,7 +60,8 @@ func compile(tree *node, groups int, options Options, reversed bool) (*program, 
 	c := compiler{program: program{
 		code: []instruction{{op: opFail}}, slots: int32(2 * groups),
 		bytes: options.Bytes, asciiWords: options.Bytes || options.Syntax == Perl,
-		longest: options.Syntax.posix() || options.Longest || reversed, reversed: reversed,
+		marksInWords: options.Syntax == Oniguruma,
+		longest:      options.Syntax.posix() || options.Longest || reversed, reversed: reversed,
 		anchored: reversed || tree.anchored(),
 	}}
 	c.start = c.emit(tree, c.add(instruction{op: opMatch}))
@@ -210,7 +213,8 @@ func (p *program) neighbour(character rune) neighbour {
 		return textEdge
 	case character == '\n':
 		return newline
-	case isWord(character) && (character < utf8.RuneSelf || !p.asciiWords):
+	case isWord(character) && (character < utf8.RuneSelf || !p.asciiWords),
+		p.marksInWords && unicode.IsMark(character):
 		return wordCharacter
 	}
 	return otherCharacter
