@@ -72,7 +72,12 @@ func (p *rgPatterns) compile(multiline bool, delimiter byte) (*regex.Regexp, err
 // spansLines reports whether a match might hold a newline. If not, -U changes nothing.
 func (p *rgPatterns) spansLines() bool {
 	return p.DotAll || slices.ContainsFunc(p.texts, func(text string) bool {
-		return strings.ContainsAny(text, "\n\\[?")
+		for token := range tokens(text) {
+			if token[0] == '\\' && !strings.Contains(`\w\d\b\.\(\)\{\}\[\]`, token) {
+				return true
+			}
+		}
+		return strings.Contains(text, "\n") || strings.Contains(text, "[") || strings.Contains(text, "(?")
 	})
 }
 
