@@ -179,6 +179,8 @@ func (c *calculator) Store(reference arith.Reference, value int64) {
 		return
 	case !reference.Indexed:
 		sh.store(to, strconv.FormatInt(value, 10), false)
+	case v.Is(vars.Associative) && reference.Subscript == "":
+		sh.warnf("%s[]: bad array subscript", reference.Name)
 	case v.Is(vars.Associative):
 		sh.storeKey(to, reference.Subscript, element{value: strconv.FormatInt(value, 10)})
 	case position(v, reference) < 0:

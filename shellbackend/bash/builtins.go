@@ -34,7 +34,8 @@ func builtinTable() []builtin {
 		{"caller", (*shell).callerBuiltin, "[expr]"},
 		{"cd", (*shell).cdBuiltin, "[-L|[-P [-e]] [-@]] [dir]"},
 		{"command", (*shell).commandBuiltin, "[-pVv] command [arg ...]"},
-		{"compgen", (*shell).compgenBuiltin, "[-abcdefkv] [-A action] [-G glob] [-W words] [-X filter] [-P prefix] [-S suffix] [word]"},
+		{"compgen", (*shell).compgenBuiltin, "[-abcdefkv] [-A action] [-G glob] [-W words] [-X filter] " +
+			"[-P prefix] [-S suffix] [word]"},
 		{"continue", func(sh *shell, args []string) int { return sh.leaveLoops(continuing, args) }, "[n]"},
 		{"declare", (*shell).declareBuiltin, declareUsage},
 		{"dirs", (*shell).dirsBuiltin, "[-clpv] [+N] [-N]"},

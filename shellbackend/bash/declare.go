@@ -157,6 +157,14 @@ func (sh *shell) checkNameref(name, value string, assigns bool, d declaring) boo
 // bind finds or makes the variable that a declaration is about.
 func (sh *shell) bind(name string, d declaring) (target, bool) {
 	to := target{name: name, variable: sh.vars.Get(name)}
+	if temporary := to.variable; temporary.Is(vars.Temporary) && temporary.Scope() > sh.localScope() &&
+		(d.scope > 0 || d.add&(vars.Exported|vars.Readonly) != 0) { // x=1 export x outlasts the command
+		value, _ := temporary.Text()
+		sh.vars.Remove(name, temporary.Scope())
+		to, ok := sh.bind(name, d)
+		ok = ok && sh.store(to, value, false)
+		return sh.refresh(to), ok
+	}
 	if d.scope != visibleScope {
 		to.variable = sh.vars.GetIn(name, d.scope)
 	}
@@ -164,9 +172,13 @@ func (sh *shell) bind(name string, d declaring) (target, bool) {
 		if outer.Is(vars.Readonly) && outer.Scope() == 0 {
 			return to, sh.failf("%s: readonly variable", name) == 0
 		}
+		if outer.Is(vars.Temporary) && sh.frame.prefixed && outer.Scope() == d.scope-1 {
+			sh.vars.Remove(name, d.scope-1) // the local takes its place
+		}
 		to.variable = sh.vars.Bind(name, d.scope)
-		if outer != nil && (d.inherit || sh.frame.prefixed && outer.Scope() == d.scope-1) {
+		if outer != nil && (d.inherit || outer.Is(vars.Temporary)) {
 			to.variable.CopyFrom(outer)
+			to.variable.Attributes &^= vars.Temporary
 		} else if outer != nil {
 			to.variable.Attributes = outer.Attributes & vars.Exported
 		}

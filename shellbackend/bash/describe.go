@@ -9,7 +9,8 @@ import (
 )
 
 func keywords() []string {
-	return strings.Fields("if then else elif fi case esac for select while until do done in function time { } ! [[ ]] coproc")
+	return strings.Fields(
+		"if then else elif fi case esac for select while until do done in function time { } ! [[ ]] coproc")
 }
 
 // meaning is one thing that a command's name stands for.

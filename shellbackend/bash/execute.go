@@ -14,10 +14,11 @@ func (sh *shell) checkScript(size int) {
 }
 
 func (sh *shell) dialect() script.Dialect {
+	dialect := script.Dialect{ExtendedPatterns: sh.options.has(extglob)}
 	if sh.options.has(expandAliases) {
-		return script.Dialect{Aliases: sh.aliases.items}
+		dialect.Aliases = sh.aliases.items
 	}
-	return script.Dialect{}
+	return dialect
 }
 
 // interpret parses and runs source a line at a time, and reports whether its syntax was sound.
@@ -89,9 +90,12 @@ func (sh *shell) statement(s *script.Statement) {
 	sh.line = s.Line
 	temporaries := len(sh.temporaries)
 	if s.Negated {
-		sh.tested++
+		tested := sh.tested
+		if sh.options.has(errexit) { // one that the command itself sets is not suspended
+			sh.tested++
+		}
 		sh.perform(s)
-		if sh.tested--; sh.flow == onward {
+		if sh.tested = tested; sh.flow == onward {
 			sh.status = statusOf(sh.status != 0)
 		}
 	} else if sh.perform(s) && sh.status != 0 && sh.tested == 0 && sh.flow == onward {
@@ -145,7 +149,7 @@ func (sh *shell) perform(s *script.Statement) (own bool) {
 
 // announce notes the command that is about to run, and reports whether the DEBUG trap lets it.
 func (sh *shell) announce(s *script.Statement) bool {
-	if sh.handling == 0 {
+	if sh.line = s.Line; sh.handling == 0 {
 		sh.current = s
 	}
 	return sh.debug()

@@ -141,7 +141,10 @@ func (e *expander) parts(parts []script.Part, quoted, operand bool) {
 				e.unquoted("~" + part.Text)
 			}
 		case script.Expansion:
+			e.sh.nest()
+			e.sh.checkAlive()
 			e.parameter(part.Parameter, quoted)
+			e.sh.nesting--
 		case script.Calculation:
 			e.result(strconv.FormatInt(e.sh.calculate(part.Arithmetic), 10), quoted)
 		case script.Substitution, script.Backquoted:

@@ -89,7 +89,8 @@ func (sh *shell) matchComponent(directories []string, component string, last boo
 		sh.checkValue(len(paths) * (len(directory) + fieldOverhead))
 		entries, err := sh.fs.ReadDir(cmp.Or(directory, "."))
 		if err == nil && !sh.options.has(globskipdots) && component[0] == '.' && sh.get("GLOBIGNORE") == "" {
-			entries = append(entries, sqlfs.Entry{Name: ".", Attr: directoryAttr()}, sqlfs.Entry{Name: "..", Attr: directoryAttr()})
+			entries = append(entries,
+				sqlfs.Entry{Name: ".", Attr: directoryAttr()}, sqlfs.Entry{Name: "..", Attr: directoryAttr()})
 		}
 		for _, entry := range entries {
 			if !pattern.Match(entry.Name) {

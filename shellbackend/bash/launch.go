@@ -283,11 +283,12 @@ type hashedPath struct {
 // locate finds a program as the shell does, remembering where it was.
 func (sh *shell) locate(name string, l *launch) string {
 	found, hashed := sh.hashed.items[name]
-	if !hashed || sh.vars.Get("PATH").Is(vars.Exported) && sh.vars.Get("PATH").Scope() > 0 {
+	search := sh.vars.Get("PATH")
+	lasting := search != nil && search.Scope() == 0
+	if !hashed || !lasting {
 		found.file = l.find(name, sh.get("PATH"))
 	}
-	if path := sh.vars.Get("PATH"); found.file != "" && found.file != name && path != nil && path.Scope() == 0 &&
-		sh.options.has(hashall) {
+	if lasting && found.file != "" && found.file != name && sh.options.has(hashall) {
 		sh.hashed.edit()[name] = hashedPath{found.file, found.hits + 1}
 	}
 	return found.file

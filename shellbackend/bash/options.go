@@ -204,6 +204,10 @@ func (sh *shell) setBuiltin(args []string) int {
 				sh.failf("%c%c: invalid option", word[0], letter)
 				return sh.usage()
 			}
+			if name := optionTable[o].name; word[0] == '-' && (name == "keyword" || name == "onecmd") {
+				sh.failf("%s: option is not supported", name)
+				return statusUsage
+			}
 			sh.setOption(o, word[0] == '-')
 		}
 	}

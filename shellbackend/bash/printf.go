@@ -15,7 +15,8 @@ import (
 
 func (sh *shell) echoBuiltin(args []string) int {
 	newline, escapes := true, sh.options.has(xpgEcho)
-	for ; len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == ""; args = args[1:] {
+	isOption := func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "neE") == "" }
+	for ; len(args) > 0 && isOption(args[0]); args = args[1:] {
 		newline = newline && !strings.Contains(args[0], "n")
 		if last := strings.LastIndexAny(args[0], "eE"); last > 0 {
 			escapes = args[0][last] == 'e'

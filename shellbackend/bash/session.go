@@ -109,7 +109,9 @@ func (s *Session) Run(ctx context.Context, input string) (int, error) {
 	sh := s.shell
 	return s.during(ctx, func() {
 		sh.checkScript(len(input))
-		s.exited = true
+		if s.exited = true; !sh.interactive {
+			sh.vars.Edit("BASH_EXECUTION_STRING").SetText(input)
+		}
 		sh.attempt(toPrompt, func() { sh.interpret(input, 1, "-c") })
 		s.exited = !sh.interactive
 	})

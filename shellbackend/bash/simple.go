@@ -43,7 +43,10 @@ func (sh *shell) simple(c *script.Simple, redirects []*script.Redirect) {
 	} else {
 		sh.status = sh.runCommand(args)
 	}
-	sh.lastArgument = args[len(args)-1]
+	if sh.lastArgument = args[len(args)-1]; literals[1] != nil {
+		sh.lastArgument = strings.TrimRight(sh.lastArgument, "+=")
+	}
+	sh.keepRedirects = sh.keepRedirects && len(redirects) > 0
 }
 
 // runCommand runs a builtin or a program.
@@ -141,7 +144,7 @@ func (sh *shell) assignTemporarily(assignments []*script.Assignment, scope int) 
 			sh.trace(a.Name + "=" + traceValue(value))
 		}
 		v := sh.vars.Bind(to.name, scope)
-		v.Attributes = vars.Exported
+		v.Attributes = vars.Exported | vars.Temporary
 		v.SetText(value)
 	}
 }

@@ -107,7 +107,12 @@ func (sh *shell) refresh(to target) target {
 
 // index evaluates the subscript of an indexed array. A negative one counts from the end.
 func (sh *shell) index(to target) (int64, bool) {
-	index := sh.calculate(to.subscript.Index())
+	var index int64
+	if expression := to.subscript.Index(); sh.mode != "c" {
+		index = sh.calculate(expression)
+	} else if !sh.attempt(toLine, func() { index = sh.calculate(expression) }) {
+		panic(unwinding{toPrompt, 1}) // bash -c gives up its whole script
+	}
 	if v := sh.readable(sh.refresh(to)); index < 0 && v.Is(vars.Indexed) {
 		index += v.Array.End()
 	}

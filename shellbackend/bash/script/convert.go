@@ -26,12 +26,32 @@ func (p *Parser) statement(from *syntax.Stmt) *Statement {
 	if from == nil {
 		return nil
 	}
+	from = liftFunction(from)
 	statement := &Statement{Negated: from.Negated, Background: from.Background, Line: p.lineOf(p.seek(from.Position).at)}
 	statement.Command = p.command(from.Cmd)
 	for _, redirect := range from.Redirs {
 		statement.Redirects = append(statement.Redirects, p.redirect(redirect))
 	}
 	return statement
+}
+
+// liftFunction mends "f() { a; } && b", all of which mvdan's parser takes for the function's body.
+func liftFunction(from *syntax.Stmt) *syntax.Stmt {
+	function, ok := from.Cmd.(*syntax.FuncDecl)
+	if !ok {
+		return from
+	}
+	whole := function.Body
+	first := &whole
+	for joint, ok := whole.Cmd.(*syntax.BinaryCmd); ok; joint, ok = joint.X.Cmd.(*syntax.BinaryCmd) {
+		first = &joint.X
+	}
+	if first == &whole {
+		return from
+	}
+	function.Body, *first = *first, &syntax.Stmt{Position: from.Position, Cmd: function}
+	whole.Background = from.Background
+	return whole
 }
 
 func (p *Parser) command(from syntax.Command) Command {
@@ -88,7 +108,9 @@ func positions[N syntax.Node](nodes []N) []syntax.Pos {
 func (p *Parser) words(from []*syntax.Word) []*Word {
 	words := make([]*Word, len(from))
 	for i, word := range from {
-		words[i] = p.seek(word.Pos()).word()
+		if words[i] = p.seek(word.Pos()).word(); strings.HasPrefix(p.rest(), "(") {
+			panic(p.unexpectedAt(p.at))
+		}
 	}
 	return words
 }
@@ -252,7 +274,7 @@ func (p *Parser) document(from *syntax.Redirect, delimiter string) *Word {
 	if literal {
 		return newWord(body.String(), []Part{{Kind: Quoted, Text: body.String()}})
 	}
-	return ParseDocument(body.String())
+	return parseText(body.String(), context{quoted: true, document: true}, p.dialect)
 }
 
 // unquote removes the quotes from a here-document's delimiter.

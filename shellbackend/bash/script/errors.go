@@ -71,6 +71,8 @@ func (p *Parser) unexpectedAt(offset int) *Error {
 	}
 }
 
+func (p *Parser) lineAfterLast() int { return p.lineOf(len(strings.TrimSuffix(p.text, "\n"))) + 1 }
+
 // describe puts an error of mvdan's parser into bash's words, where they can be told.
 func (p *Parser) describe(err error, offset int) *Error {
 	failure, _ := errors.AsType[syntax.ParseError](err)
@@ -83,12 +85,11 @@ func (p *Parser) describe(err error, offset int) *Error {
 	case failure.Incomplete && strings.HasPrefix(rest, "${"):
 		return &Error{Message: unclosed("}"), Line: p.lineOf(offset), Incomplete: true}
 	case failure.Incomplete && strings.HasPrefix(rest, "$("):
-		return &Error{Message: unclosed(")"), Line: p.lineOf(offset), Incomplete: true}
+		return &Error{Message: unclosed(")"), Line: p.lineAfterLast(), Incomplete: true}
 	case strings.Contains(failure.Text, "must be followed by a word"):
 		return p.unexpectedAt(len(p.text) - len(strings.TrimLeft(strings.TrimLeft(rest, "0123456789<>&"), " \t")))
 	case failure.Incomplete || strings.HasPrefix(failure.Text, "unclosed here-document"):
-		line := p.lineOf(len(strings.TrimSuffix(p.text, "\n"))) + 1
-		return &Error{Message: endOfFile, Line: line, Incomplete: true}
+		return &Error{Message: endOfFile, Line: p.lineAfterLast(), Incomplete: true}
 	case strings.Contains(failure.Text, "foo(") && strings.Contains(rest, "("):
 		_, inside, _ := strings.Cut(rest, "(")
 		return p.unexpectedAt(len(p.text) - len(strings.TrimLeft(inside, " \t")))

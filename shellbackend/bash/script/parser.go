@@ -12,7 +12,8 @@ import (
 // Dialect is the state of the shell that changes how a line is parsed.
 type Dialect struct {
 	// Aliases is nil unless they are expanded.
-	Aliases map[string]string
+	Aliases          map[string]string
+	ExtendedPatterns bool
 }
 
 // Parser parses a script a line at a time, as bash does: an earlier line has run before a later

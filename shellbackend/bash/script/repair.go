@@ -34,6 +34,9 @@ func (p *Parser) repair(err error, offset int) bool {
 	if failure, _ := errors.AsType[syntax.ParseError](err); strings.HasPrefix(failure.Text, "unclosed here-document") {
 		return p.closeDocument(offset)
 	}
+	if len(p.dialect.Aliases) > 0 && !p.nested && p.expandAliasBefore(offset) {
+		return true
+	}
 	for at := min(offset, len(p.text)-1); at >= max(0, offset-repairReach); at-- {
 		if !p.masked(at) && p.repairAt(at, offset) {
 			return true
@@ -195,36 +198,4 @@ func (p *Parser) replace(start, end int, with string) {
 		move(&p.aliases[i].start)
 		move(&p.aliases[i].end)
 	}
-}
-
-// aliasUse is the text that an alias put in, within which it is not expanded again.
-type aliasUse struct {
-	name       string
-	start, end int
-}
-
-// maxAliasUses bounds aliases that multiply each other.
-const maxAliasUses = 5000
-
-// expandAlias replaces the word at start if it is an alias, and has the line parsed again.
-func (p *Parser) expandAlias(word *Word, start int) {
-	value, found := p.dialect.Aliases[word.Source]
-	if !found || slices.ContainsFunc(p.aliases, func(use aliasUse) bool {
-		return use.name == word.Source && use.start <= start && start < use.end
-	}) {
-		return
-	}
-	if len(p.aliases) > maxAliasUses {
-		p.fail(tooDeep)
-	}
-	p.replace(start, start+len(word.Source), value)
-	p.aliases = append(p.aliases, aliasUse{word.Source, start, start + len(value)})
-	panic(errEdited)
-}
-
-// followsAlias reports whether the word at start comes after an alias that ends in a blank.
-func (p *Parser) followsAlias(start int) bool {
-	return slices.ContainsFunc(p.aliases, func(use aliasUse) bool {
-		return use.start < use.end && use.end <= start && strings.Trim(p.text[use.end-1:start], " \t") == ""
-	})
 }

@@ -58,6 +58,10 @@ func (s *scanner) term() *Test {
 		}
 		return &Test{Operator: "(", X: inner}
 	}
+	if strings.HasPrefix(s.rest(), "!(") && !s.dialect.ExtendedPatterns {
+		s.at++
+		return &Test{Operator: "!", X: s.term()}
+	}
 	first := s.testWord(false)
 	switch s.skipSpace(); {
 	case first.Source == "!" && !s.atTestEnd():

@@ -147,14 +147,16 @@ func SplitReference(text string) (name string, subscript *Subscript, rest string
 }
 
 // ParseWord scans all of text as one word, in which blanks and operators are ordinary.
-func ParseWord(text string) *Word { return parseText(text, context{tilde: true}) }
+func ParseWord(text string) *Word { return parseText(text, context{tilde: true}, Dialect{}) }
 
 // ParseDocument scans text as the body of a here-document, or a prompt.
-func ParseDocument(text string) *Word { return parseText(text, context{quoted: true, document: true}) }
+func ParseDocument(text string) *Word {
+	return parseText(text, context{quoted: true, document: true}, Dialect{})
+}
 
 // parseText gives a word that fails as a bad substitution if text is malformed.
-func parseText(text string, within context) *Word {
-	s := &scanner{text: text, line: 1}
+func parseText(text string, within context, dialect Dialect) *Word {
+	s := &scanner{text: text, line: 1, dialect: dialect}
 	var parts []Part
 	if catch(func() { parts = s.parts(within) }) != nil {
 		parts = []Part{{Kind: Expansion, Parameter: &Parameter{Source: text, Operator: BadSubstitution}}}
@@ -167,7 +169,7 @@ func ParseArithmetic(text string) *Arithmetic {
 	if !strings.ContainsAny(text, "$`\"\\") {
 		return &Arithmetic{Source: text, Compiled: arith.Compile(text)}
 	}
-	word := parseText(text, context{quoted: true, arithmetic: true})
+	word := parseText(text, context{quoted: true, arithmetic: true}, Dialect{})
 	if word.Constant {
 		return &Arithmetic{Source: text, Compiled: arith.Compile(word.Text)}
 	}

@@ -24,6 +24,8 @@ const (
 	Upper
 	// Dynamic marks a variable that the shell computes or watches, such as RANDOM.
 	Dynamic
+	// Temporary marks an assignment in front of a command.
+	Temporary
 )
 
 // Letters spells each attribute, from the lowest bit.

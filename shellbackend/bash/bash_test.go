@@ -1,0 +1,9 @@
+package bash_test
+
+import (
+	"testing"
+
+	"github.com/computerfs/computerfs/internal/shelltest"
+)
+
+func TestTables(t *testing.T) { shelltest.RunTables(t) }
