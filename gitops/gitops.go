@@ -20,7 +20,13 @@ type Options struct {
 	// process's. The index records them, so that real git on the mount finds it fresh.
 	UID, GID uint32
 	// Credential, if set, returns the operator's secret for a host. Scripts never see it.
+	// The host is a bare name only for https on its usual port, and otherwise NAME:PORT.
 	Credential func(host string) (user, password string, ok bool)
+	// Direct, if set, reaches the URL that the command names, or its remote's. It serves no redirect
+	// to another host, and no program that git runs.
+	Direct command.Network
+	// Progress shows how far a transfer is, as git does on a terminal.
+	Progress bool
 }
 
 // Command returns the git command.
