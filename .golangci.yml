@@ -42,7 +42,7 @@ linters:
         sqlfs:
           files: ["**/sqlfs/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/internal/gitindex]
+          allow: [github.com/computerfs/computerfs/sqlfs/internal]
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: sqlfs is the bottom layer}
         above-sqlfs:

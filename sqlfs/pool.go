@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"zombiezen.com/go/sqlite"
+
+	"github.com/computerfs/computerfs/sqlfs/internal/gather"
 )
 
 const maxIdleConnections = 8
@@ -38,7 +40,7 @@ func (p *pool) get() (*sqlite.Conn, error) {
 }
 
 func connect(path string) (*sqlite.Conn, error) {
-	conn, err := sqlite.OpenConn(path, sqlite.OpenReadWrite)
+	conn, err := sqlite.OpenConn(gather.URI(path), sqlite.OpenReadWrite|sqlite.OpenURI)
 	if err != nil {
 		return nil, explain(err)
 	}
