@@ -15,6 +15,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/sequencer"
 	"github.com/computerfs/computerfs/gitops/internal/setup"
 	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/stash"
@@ -40,6 +41,7 @@ func subcommands() []repo.Subcommand {
 		checkout.Subcommands,
 		merge.Subcommands,
 		stash.Subcommands,
+		sequencer.Subcommands,
 		[]repo.Subcommand{
 			{Name: "help", Usage: "[COMMAND]", Summary: "List the commands, or describe one.", Run: help},
 			{Name: "version", Summary: "Print the version of git that this one follows.", Run: printVersion},

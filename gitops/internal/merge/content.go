@@ -19,7 +19,7 @@ import (
 type settings struct {
 	text                   diff.MergeOptions
 	noRenames, renormalize bool
-	minimumScore           int
+	minimumPercent         int
 }
 
 func readSettings(git *repo.Session, options Options) (s settings) {
@@ -70,7 +70,7 @@ func (s *settings) apply(word string) bool {
 	case "no-renames", "find-renames", "rename-threshold":
 		var err error
 		s.noRenames = name == "no-renames"
-		s.minimumScore, err = strconv.Atoi(cmp.Or(strings.TrimSuffix(value, "%"), "0"))
+		s.minimumPercent, err = strconv.Atoi(cmp.Or(strings.TrimSuffix(value, "%"), "0"))
 		return err == nil
 	default:
 		return false

@@ -67,7 +67,8 @@ func (m *merger) findRenames(side int) renames {
 	differ := changes.NewPlain(m.Session)
 	differ.Detect, differ.NoEmptyRenames = changes.DetectRenames, true
 	differ.RenameLimit = m.Config().Int("merge.renameLimit", 7000)
-	differ.MinimumScore = cmp.Or(m.minimumScore, differ.MinimumScore)
+	// The differ starts at half of its own scale.
+	differ.MinimumScore = differ.MinimumScore * cmp.Or(m.minimumPercent, 50) / 50
 	for _, change := range differ.FindRenames(list) {
 		if change.Moved() {
 			found[change.Old.Path] = change.New.Path

@@ -66,9 +66,8 @@ func (r *Repo) WriteCommit(commit *object.Commit) object.ID {
 // WithIndex returns a view of the repository with another index, which its hooks see too.
 // The caller defers drop.
 func (r *Repo) WithIndex(staged *index.Index) (view *Repo, drop func()) {
-	view = new(*r)
-	view.Session, view.index = r.Child(), cachedIndex{Index: staged, unstored: true}
-	view.repo = view
+	view = r.Fork()
+	view.index = cachedIndex{Index: staged, unstored: true}
 	if !r.HasHook("pre-commit") && !r.HasHook("prepare-commit-msg") && !r.HasHook("commit-msg") {
 		return view, func() {}
 	}
@@ -78,4 +77,12 @@ func (r *Repo) WithIndex(staged *index.Index) (view *Repo, drop func()) {
 	view.Setenv("GIT_INDEX_FILE", name)
 	view.index = cachedIndex{}
 	return view, func() { _ = r.FS.WithContext(context.Background()).Unlink(name) } // a stray copy does no harm
+}
+
+// Fork returns the same repository in a session whose variables can be changed alone.
+func (r *Repo) Fork() *Repo {
+	fork := new(*r)
+	fork.Session = r.Child()
+	fork.repo = fork
+	return fork
 }
