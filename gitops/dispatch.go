@@ -7,13 +7,17 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/blame"
 	"github.com/computerfs/computerfs/gitops/internal/branch"
 	"github.com/computerfs/computerfs/gitops/internal/checkout"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/grep"
+	"github.com/computerfs/computerfs/gitops/internal/history"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
+	"github.com/computerfs/computerfs/gitops/internal/reflist"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/sequencer"
 	"github.com/computerfs/computerfs/gitops/internal/setup"
@@ -34,6 +38,10 @@ func subcommands() []repo.Subcommand {
 	return slices.Concat(
 		setup.Subcommands,
 		stage.Subcommands,
+		history.Subcommands,
+		grep.Subcommands,
+		blame.Subcommands,
+		reflist.Subcommands,
 		plumbing.Subcommands,
 		status.Subcommands,
 		commit.Subcommands,

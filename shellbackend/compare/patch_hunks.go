@@ -96,6 +96,7 @@ func (j *patchJob) run() error {
 		return j.giveUp()
 	}
 	j.announce()
+	j.sayVerbose("Using Plan A...\n")
 	target := patch.NewTarget(j.env.Context, j.original)
 	target.LooseSpace = j.looseSpace
 	for i := range j.file.Hunks {

@@ -25,7 +25,7 @@ var Subcommands = []repo.Subcommand{
 
 type branchCommand struct {
 	*repo.Repo
-	filter
+	Filter
 	action, upstream           string
 	force, quiet, remotes, all bool
 	verbose, abbrev            int
@@ -36,7 +36,7 @@ func (c *branchCommand) options() []command.Option {
 	forced := func(spelling, action string) command.Option {
 		return command.Do(spelling, func() { c.action, c.force = action, true }, action+" by force")
 	}
-	return c.filter.options(append(c.track.Options(),
+	return c.Options(append(c.track.Options(),
 		command.Set("-l --list", &c.action, "list", "list those that match the patterns"),
 		command.Set("--show-current", &c.action, "current", "print the current branch"),
 		command.Set("-d --delete", &c.action, "delete", "delete merged branches"), forced("-D", "delete"),
@@ -59,8 +59,8 @@ func (c *branchCommand) options() []command.Option {
 
 func runBranch(git *repo.Session) error {
 	var c branchCommand
-	defaultToHead(git)
-	names := git.Parse(c.options()...)
+	DefaultToHead(git)
+	names := git.Parse(c.Options()...)
 	c.Repo = git.Repo()
 	current, _ := c.Head()
 	switch {

@@ -14,23 +14,24 @@ import (
 	"github.com/computerfs/computerfs/internal/glob"
 )
 
-// filter holds the options that choose and order references, which branch and tag share.
-type filter struct {
-	contains, lacks, merged, unmerged, pointsAt, sorting []string
-	format                                               string
-	foldCase                                             bool
+// Filter holds the options that choose and order references, which branch and tag share.
+type Filter struct {
+	contains, lacks, merged, unmerged, pointsAt, Sorting []string
+	Format                                               string
+	FoldCase                                             bool
 }
 
-func (f *filter) options(others ...command.Option) []command.Option {
+// Options returns the other options, and then those of the filter.
+func (f *Filter) Options(others ...command.Option) []command.Option {
 	return append(others,
 		command.List("--contains=COMMIT", &f.contains, "list those that contain the commit"),
 		command.List("--no-contains=COMMIT", &f.lacks, "list those that do not"),
 		command.List("--merged=COMMIT", &f.merged, "list those that the commit contains"),
 		command.List("--no-merged=COMMIT", &f.unmerged, "list those that it does not"),
 		command.List("--points-at=OBJECT", &f.pointsAt, "list those at the object"),
-		command.List("--sort=KEY", &f.sorting, "order by a field of for-each-ref"),
-		command.Text("--format=FORMAT", &f.format, "print as for-each-ref does"),
-		command.Flag("-i --ignore-case", &f.foldCase, "match patterns in any case"),
+		command.List("--sort=KEY", &f.Sorting, "order by a field of for-each-ref"),
+		command.Text("--format=FORMAT", &f.Format, "print as for-each-ref does"),
+		command.Flag("-i --ignore-case", &f.FoldCase, "match patterns in any case"),
 		command.Implied("--no-color", "there is no colour"),
 		command.Implied("--no-column", "there are no columns"),
 		command.Func("--color[=WHEN]", func(when string) error {
@@ -41,20 +42,20 @@ func (f *filter) options(others ...command.Option) []command.Option {
 		}, "never or auto"))
 }
 
-// defaultToHead supplies the commit of an option that, as the last word, may go without one.
-func defaultToHead(git *repo.Session) {
+// DefaultToHead supplies the commit of an option that, as the last word, may go without one.
+func DefaultToHead(git *repo.Session) {
 	optional := []string{"--contains", "--no-contains", "--merged", "--no-merged", "--points-at"}
 	if len(git.Args) > 0 && slices.Contains(optional, git.Args[len(git.Args)-1]) {
 		git.Args = append(slices.Clip(git.Args), refs.Head)
 	}
 }
 
-func (f *filter) narrows() bool {
+func (f *Filter) narrows() bool {
 	return len(f.contains)+len(f.lacks)+len(f.merged)+len(f.unmerged)+len(f.pointsAt) > 0
 }
 
-// keep returns those of list that pass the filter and match a pattern, if there is any.
-func (f *filter) keep(r *repo.Repo, list []refs.Ref, patterns []string) []refs.Ref {
+// Keep returns those of list that pass the filter and match a pattern, if there is any.
+func (f *Filter) Keep(r *repo.Repo, list []refs.Ref, patterns []string) []refs.Ref {
 	resolve := func(names []string, kind object.Type) (ids []object.ID) {
 		for _, name := range names {
 			id, err := revision.Resolve(r, name)
@@ -73,7 +74,7 @@ func (f *filter) keep(r *repo.Repo, list []refs.Ref, patterns []string) []refs.R
 	pointsAt := resolve(f.pointsAt, 0)
 	return slices.DeleteFunc(list, func(ref refs.Ref) bool {
 		if len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool {
-			return glob.Compile(pattern, glob.Options{FoldCase: f.foldCase}).Match(refs.Short(ref.Name))
+			return glob.Compile(pattern, glob.Options{FoldCase: f.FoldCase}).Match(refs.Short(ref.Name))
 		}) {
 			return true
 		} else if !f.narrows() {
@@ -91,18 +92,18 @@ func (f *filter) keep(r *repo.Repo, list []refs.Ref, patterns []string) []refs.R
 
 // arrange orders list as --sort or the configured key says. With --format it prints it too, and
 // returns nothing.
-func (f *filter) arrange(r *repo.Repo, list []refs.Ref, setting string) (ordered []refs.Ref) {
-	if f.sorting == nil {
-		f.sorting = r.Config().All(setting)
+func (f *Filter) arrange(r *repo.Repo, list []refs.Ref, setting string) (ordered []refs.Ref) {
+	if f.Sorting == nil {
+		f.Sorting = r.Config().All(setting)
 	}
-	if len(list) == 0 || f.sorting == nil && f.format == "" && !f.foldCase {
+	if len(list) == 0 || f.Sorting == nil && f.Format == "" && !f.FoldCase {
 		return list
 	}
-	args := []string{"for-each-ref", "--format=" + cmp.Or(f.format, "%(refname)")}
-	if f.foldCase {
+	args := []string{"for-each-ref", "--format=" + cmp.Or(f.Format, "%(refname)")}
+	if f.FoldCase {
 		args = append(args, "--ignore-case")
 	}
-	for _, key := range f.sorting {
+	for _, key := range f.Sorting {
 		args = append(args, "--sort="+key)
 	}
 	byName := map[string]refs.Ref{}
@@ -110,7 +111,7 @@ func (f *filter) arrange(r *repo.Repo, list []refs.Ref, setting string) (ordered
 		args, byName[ref.Name] = append(args, ref.Name), ref
 	}
 	output := r.Capture(args...)
-	if f.format != "" {
+	if f.Format != "" {
 		r.Stdout.Text(output)
 		return nil
 	}

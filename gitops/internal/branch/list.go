@@ -18,10 +18,10 @@ func (c *branchCommand) list(patterns []string) {
 	if c.all || c.remotes {
 		list = append(list, c.Refs.List(refs.Remotes)...)
 	}
-	list = c.arrange(c.Repo, c.keep(c.Repo, list, patterns), "branch.sort")
-	if current == "" && (c.all || !c.remotes) && c.format == "" {
+	list = c.arrange(c.Repo, c.Keep(c.Repo, list, patterns), "branch.sort")
+	if current == "" && (c.all || !c.remotes) && c.Format == "" {
 		current = refs.Head
-		list = append(c.keep(c.Repo, []refs.Ref{{Name: refs.Head, ID: head}}, patterns), list...)
+		list = append(c.Keep(c.Repo, []refs.Ref{{Name: refs.Head, ID: head}}, patterns), list...)
 	}
 	width := 0
 	for _, ref := range list {

@@ -17,7 +17,7 @@ import (
 
 type tagCommand struct {
 	*repo.Repo
-	filter
+	Filter
 	given                                    commit.Given
 	listing, deleting, annotate, force, edit bool
 	lines                                    int
@@ -26,8 +26,8 @@ type tagCommand struct {
 
 func runTag(git *repo.Session) error {
 	c := tagCommand{cleanup: "strip"}
-	defaultToHead(git)
-	names := git.Parse(c.options(c.given.Options(
+	DefaultToHead(git)
+	names := git.Parse(c.Options(c.given.Options(
 		command.Flag("-l --list", &c.listing, "list those that match the patterns"),
 		command.Func("-n[N]", func(value string) (err error) {
 			c.listing = true
@@ -50,7 +50,7 @@ func runTag(git *repo.Session) error {
 	case len(names) == 0 && (c.annotate || c.given.IsSet() || c.force):
 		return command.Usagef("a name is needed")
 	case c.listing || len(names) == 0 || c.narrows():
-		for _, ref := range c.arrange(c.Repo, c.keep(c.Repo, c.Refs.List(refs.Tags), names), "tag.sort") {
+		for _, ref := range c.arrange(c.Repo, c.Keep(c.Repo, c.Refs.List(refs.Tags), names), "tag.sort") {
 			c.print(ref)
 		}
 		return nil

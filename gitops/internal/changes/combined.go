@@ -18,8 +18,8 @@ type Merged []Change
 // maxParents is how many parents a set of them can hold.
 const maxParents = 64
 
-// AgainstAll lists the files of a tree that differ from every one of some others.
-func (d *Differ) AgainstAll(parents []object.ID, tree object.ID) (files []Merged) {
+// againstAll lists the files of a tree that differ from every one of some others.
+func (d *Differ) againstAll(parents []object.ID, tree object.ID) (files []Merged) {
 	if len(parents) > maxParents {
 		fatal.Stopf("a combined diff has a limit of %d parents", maxParents)
 	}
@@ -43,7 +43,8 @@ func (d *Differ) AgainstAll(parents []object.ID, tree object.ID) (files []Merged
 
 // PrintMerge prints a merge: its counts against the first parent, and the rest against all.
 // If dense is set, a hunk that takes one parent's side is left out.
-func (d *Differ) PrintMerge(parents []object.ID, tree object.ID, files []Merged, dense bool) {
+func (d *Differ) PrintMerge(parents []object.ID, tree object.ID, dense bool) {
+	files := d.againstAll(parents, tree)
 	const countForms = NumStat | Stat | ShortStat | DirStat | Summary
 	format, forms := d.Format, d.Forms()
 	if d.Format = forms & countForms; d.Format != 0 {

@@ -37,6 +37,7 @@ func (f *Filter) compile(r *repo.Repo) {
 		return compiled
 	}
 	f.author, f.committer, f.reflogMessage = compile(f.Authors...), compile(f.Committers...), compile(f.reflogMessages...)
+	f.messages = nil
 	for _, pattern := range f.Messages {
 		f.messages = append(f.messages, compile(pattern))
 	}

@@ -360,3 +360,6 @@ func IDs(nodes []*Node) []object.ID {
 
 // Side returns the sign of the commit's side of A...B.
 func (n *Node) Side() string { return (&Walk{LeftRight: true}).Mark(n) }
+
+// IsExcluded reports whether the commit is in the history of an excluded tip.
+func (n *Node) IsExcluded() bool { return n.has(excluded) }

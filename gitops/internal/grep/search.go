@@ -1,0 +1,165 @@
+package grep
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/regex"
+)
+
+// choose returns the lines of a file, and the numbers of those that are wanted.
+func (s *searcher) choose(content []byte) (lines [][]byte, chosen []int) {
+	occurs := func(pattern *regex.Regexp) bool {
+		start, _ := pattern.FindLine(content, '\n')
+		return start >= 0
+	}
+	if !s.invert && !s.negates && !slices.ContainsFunc(s.patterns, occurs) {
+		return nil, nil
+	}
+	lines = diff.Lines(content)
+	for i := range lines {
+		if lines[i] = bytes.TrimSuffix(lines[i], []byte("\n")); i%1024 == 0 {
+			s.CheckInterrupt()
+		}
+		if len(chosen) != s.maxCount && s.test.matches(lines[i]) != s.invert {
+			chosen = append(chosen, i)
+		}
+	}
+	for _, test := range s.test {
+		if s.allMatch && !slices.ContainsFunc(lines, test) {
+			return nil, nil
+		}
+	}
+	return lines, chosen
+}
+
+func (s *searcher) paint(color, text string) string {
+	if !s.color {
+		return text
+	}
+	return color + text + changes.Reset
+}
+
+func (s *searcher) separator(sign string) string {
+	if s.nul {
+		return "\x00"
+	}
+	return s.paint(changes.Cyan, sign)
+}
+
+func (s *searcher) search(label, path string, content []byte) {
+	lines, chosen := s.choose(content)
+	if (len(chosen) == 0) != s.listOthers {
+		return
+	}
+	binary := !s.asText && s.differ.IsBinary(path, content)
+	if binary && s.skipBinary {
+		return
+	}
+	s.found, label = true, s.paint("\x1b[35m", label)
+	switch {
+	case s.quiet:
+	case (s.listMatching || s.listOthers) && s.nul:
+		s.Stdout.Text(label + "\x00")
+	case s.listMatching || s.listOthers:
+		s.Stdout.Line(label)
+	case s.count && s.hideNames:
+		s.Stdout.Printf("%d\n", len(chosen))
+	case s.count:
+		s.Stdout.Printf("%s%s%d\n", label, s.separator(":"), len(chosen))
+	case binary:
+		s.Stdout.Line("Binary file " + label + " matches")
+	default:
+		s.printLines(label, lines, s.signs(path, lines, chosen))
+	}
+}
+
+// signs says how each line is shown: ':' if chosen, '=' as a function, '-' as context, or 0.
+func (s *searcher) signs(path string, lines [][]byte, chosen []int) []byte {
+	signs, heading := make([]byte, len(lines)), s.differ.Headings(path)
+	starts := func(i int) bool {
+		_, ok := heading(lines[i])
+		return ok && (s.showFunction || s.wholeFunction)
+	}
+	shown := 0
+	for _, at := range chosen {
+		from, to, function := max(at-s.before, shown), min(at+min(s.after, len(lines))+1, len(lines)), at
+		for (s.showFunction || s.wholeFunction) && function >= 0 && !starts(function) && (function == at || signs[function] != ':') {
+			function--
+		}
+		if s.wholeFunction {
+			end := at + 1
+			for end < len(lines) && !starts(end) {
+				end++
+			}
+			for end > at+1 && len(bytes.TrimSpace(lines[end-1])) == 0 {
+				end--
+			}
+			from, to = max(min(from, function), shown), max(to, end)
+		}
+		for i := from; i < to; i++ {
+			signs[i] = '-'
+		}
+		if function >= 0 && starts(function) && signs[function] != ':' {
+			signs[function] = '='
+		}
+		signs[at], shown = ':', max(shown, to)
+	}
+	return signs
+}
+
+func (s *searcher) printLines(label string, lines [][]byte, signs []byte) {
+	hasContext, last := s.before+s.after > 0 || s.wholeFunction, -1
+	for i, sign := range signs {
+		if sign == 0 {
+			continue
+		}
+		if last < 0 && s.printed && s.breaks {
+			s.Stdout.Byte('\n')
+		} else if hasContext && s.printed && (last < 0 || i > last+1) {
+			s.Stdout.Line(s.paint(changes.Cyan, "--"))
+		}
+		if last < 0 && s.heading {
+			s.Stdout.Line(label)
+		}
+		prefix, separator := "", s.separator(string(sign))
+		if last, s.printed = i, true; !s.heading && !s.hideNames {
+			prefix = label + separator
+		}
+		if s.numbers {
+			prefix += s.paint(changes.Green, strconv.Itoa(i+1)) + separator
+		}
+		if sign == ':' && !s.invert && (s.only || s.color || s.columns) {
+			s.printMatches(prefix, lines[i])
+		} else if !s.only {
+			s.Stdout.Line(prefix + string(lines[i]))
+		}
+	}
+}
+
+func (s *searcher) printMatches(prefix string, line []byte) {
+	at := 0
+	for {
+		start, end := s.nextMatch(line, at)
+		if at == 0 && !s.only || s.only && start < end {
+			if s.Stdout.Text(prefix); s.columns {
+				s.Stdout.Text(s.paint(changes.Green, strconv.Itoa(max(start, 0)+1)) + s.separator(":"))
+			}
+		}
+		if start == end {
+			break
+		}
+		if match := s.paint("\x1b[1;31m", string(line[start:end])); s.only {
+			s.Stdout.Line(match)
+		} else {
+			s.Stdout.Text(string(line[at:start]) + match)
+		}
+		at = end
+	}
+	if !s.only {
+		s.Stdout.Line(string(line[at:]))
+	}
+}

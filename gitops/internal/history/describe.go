@@ -1,0 +1,174 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
+	"github.com/computerfs/computerfs/internal/glob"
+)
+
+// landmark is a reference that a commit can be named after.
+type landmark struct {
+	name string
+	// rank is 2 for an annotated tag, 1 for another tag, and 0 for any other reference.
+	rank   int
+	tagged time.Time
+}
+
+type describer struct {
+	*repo.Repo
+	all, tags, long, always, firstParent, contains bool
+	candidates, abbrev                             int
+	matching, excluded                             []string
+	landmarks                                      map[object.ID]landmark
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Compile(pattern, glob.Options{}).Match(name) })
+}
+
+func runDescribe(git *repo.Session) error {
+	d := describer{Repo: git.Repo(), candidates: 10}
+	d.abbrev = d.AbbrevLength()
+	var dirty *string
+	names := git.Parse(
+		command.Flag("--tags", &d.tags, "use lightweight tags too"),
+		command.Flag("--all", &d.all, "use any reference"),
+		command.Flag("--contains", &d.contains, "use a tag that comes after the commit"),
+		command.Flag("--long", &d.long, "show the distance even if it is 0"),
+		command.Flag("--always", &d.always, "fall back on the commit's name"),
+		command.Flag("--first-parent", &d.firstParent, "follow only first parents"),
+		command.Count("--candidates=COUNT", &d.candidates, "how many tags to weigh (10)"),
+		command.Set("--exact-match", &d.candidates, 0, "only a tag on the commit itself"),
+		command.List("--match=GLOB", &d.matching, "only matching tags"),
+		command.List("--exclude=GLOB", &d.excluded, "no matching tags"),
+		command.Func("--abbrev[=DIGITS]", func(digits string) (err error) {
+			if d.abbrev, err = strconv.Atoi(cmp.Or(digits, "7")); d.abbrev != 0 {
+				d.abbrev = min(max(d.abbrev, 4), object.HexSize)
+			}
+			return err
+		}, "the length of the commit's name, or 0 for the tag alone"),
+		command.Func("--dirty[=MARK] --broken[=MARK]", func(mark string) error {
+			dirty = new(cmp.Or(mark, "-dirty"))
+			return nil
+		}, "add MARK if the files have changed"),
+	)
+	suffix := ""
+	if dirty != nil && len(names) > 0 {
+		return errors.New("option '--dirty' and commit-ishes cannot be used together")
+	} else if dirty != nil && isDirty(git.WorkRepo()) {
+		suffix = *dirty
+	}
+	if len(names) == 0 {
+		names = []string{refs.Head}
+	}
+	if d.loadLandmarks(); len(d.landmarks) == 0 && !d.always && !d.contains {
+		return errors.New("No names found, cannot describe anything.")
+	}
+	for _, name := range names {
+		id, ok := revision.Commit(d.Repo, name)
+		if !ok {
+			return command.Errorf("Not a valid object name %s", name)
+		}
+		git.Stdout.Line(d.describe(id) + suffix)
+	}
+	return nil
+}
+
+func isDirty(r *repo.Repo) bool {
+	d := changes.NewPlain(r.Session)
+	return len(d.TreeToFiles(r.HeadTree())) > 0
+}
+
+func (d *describer) loadLandmarks() {
+	d.landmarks = map[object.ID]landmark{}
+	for _, ref := range d.Refs.List("refs/") {
+		short, isTag := refs.Short(ref.Name), strings.HasPrefix(ref.Name, refs.Tags)
+		if !isTag && !d.all || matchesAny(d.excluded, short) || len(d.matching) > 0 && !matchesAny(d.matching, short) {
+			continue
+		}
+		mark := landmark{name: short}
+		if d.all {
+			mark.name = strings.TrimPrefix(ref.Name, "refs/")
+		}
+		id, _ := d.Objects.Peel(ref.ID, 0)
+		if id != ref.ID {
+			mark.rank, mark.tagged = 2, d.Objects.Tag(ref.ID).Tagger.When
+		} else if isTag {
+			mark.rank = 1
+		}
+		if known, ok := d.landmarks[id]; !ok || cmp.Or(mark.rank-known.rank, mark.tagged.Compare(known.tagged)) > 0 {
+			d.landmarks[id] = mark
+		}
+	}
+}
+
+func (d *describer) usable(id object.ID) bool {
+	mark, ok := d.landmarks[id]
+	return ok && (d.tags || d.all || mark.rank == 2)
+}
+
+func (d *describer) describe(id object.ID) string {
+	if d.contains {
+		names := namer{Repo: d.Repo, tagsOnly: !d.all, bare: true, matching: d.matching, excluded: d.excluded}
+		return cmp.Or(names.name(id), d.fallBack(id, names.name(id) == "", "cannot describe '%s'"))
+	}
+	if d.candidates == 0 && !d.usable(id) {
+		fatal.Stopf("no tag exactly matches '%s'", id)
+	}
+	best, distance, sawOthers := d.nearest(id)
+	switch {
+	case best.IsZero() && sawOthers:
+		return d.fallBack(id, true, "No annotated tags can describe '%s'.\nHowever, there were unannotated tags: try --tags.")
+	case best.IsZero():
+		return d.fallBack(id, true, "No tags can describe '%s'.\nTry --always, or create some tags.")
+	case d.abbrev == 0 || distance == 0 && !d.long:
+		return d.landmarks[best].name
+	}
+	return fmt.Sprintf("%s-%d-g%s", d.landmarks[best].name, distance, d.Objects.Abbreviate(id, d.abbrev))
+}
+
+func (d *describer) fallBack(id object.ID, needed bool, complaint string) string {
+	if needed && !d.always {
+		fatal.Stopf(complaint, id)
+	}
+	return d.Objects.Abbreviate(id, cmp.Or(d.abbrev, object.HexSize))
+}
+
+// nearest returns the landmark that leaves the fewest commits unaccounted for.
+func (d *describer) nearest(id object.ID) (best object.ID, distance int, sawOthers bool) {
+	w := revwalk.New(d.Repo)
+	w.Tips, w.FirstParent = []revwalk.Tip{{ID: id}}, d.firstParent
+	walked, weighed := 0, 0
+	for n := range w.All {
+		_, named := d.landmarks[n.ID]
+		if sawOthers = sawOthers || named; d.usable(n.ID) {
+			ahead := walked
+			if !d.firstParent {
+				ahead, _ = revision.Divergence(d.Repo, id, n.ID)
+			}
+			if best.IsZero() || ahead < distance {
+				best, distance = n.ID, ahead
+			}
+			weighed++
+		}
+		// Nothing older can be nearer than the number of commits that have been walked.
+		if walked++; weighed > 0 && (weighed >= d.candidates || distance < walked) {
+			break
+		}
+	}
+	return best, distance, sawOthers
+}

@@ -1,0 +1,268 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+// comparison is one run of git diff, or of the plumbing that compares with the index.
+type comparison struct {
+	git    *repo.Session
+	differ *changes.Differ
+	walk   *revwalk.Walk
+
+	cached, mergeBase, noIndex, quiet bool
+	// stage is what a file in conflict is compared with, or 0 for both sides at once.
+	stage int
+}
+
+func (c *comparison) parse(standard changes.Format) (operands []string) {
+	d := c.differ
+	operands = c.git.ParseWith(command.Parser{KeepDashes: true, Options: append([]command.Option{
+		command.Flag("--cached --staged", &c.cached, "compare the index, not the files"),
+		command.Flag("--merge-base", &c.mergeBase, "compare from where two histories part"),
+		command.Flag("--no-index", &c.noIndex, "compare two files or directories"),
+		command.Flag("--quiet", &c.quiet, "only set the status"),
+		command.Set("-1 --base", &c.stage, index.Base, "in a conflict, compare with the base"),
+		command.Set("-2 --ours", &c.stage, index.Ours, "with our side"),
+		command.Set("-3 --theirs", &c.stage, index.Theirs, "with their side"),
+		command.Set("-0", &c.stage, -1, "with nothing"),
+		command.Do("-c --cc", func() { d.Format |= changes.Patch }, "with both sides"),
+		command.Implied("-r", "subtrees are always entered"),
+		command.Implied("--ignore-submodules[=WHEN]", "the files of a submodule are never looked at"),
+	}, d.Table()...)})
+	if d.Format = cmp.Or(d.Format, standard); c.quiet {
+		d.Format, d.ExitCode = changes.NoOutput, true
+	}
+	return operands
+}
+
+func (c *comparison) readWords(operands []string) {
+	c.walk = revwalk.New(c.git.Repo())
+	for _, word := range operands {
+		c.walk.AddWord(word)
+	}
+	c.walk.ReadWords()
+	c.differ.Paths = c.walk.Paths
+}
+
+func (c *comparison) print(list func() []changes.Change) error {
+	return printTo(c.git, c.differ, func(*command.Output) { c.differ.Print(c.differ.Refine(list())) })
+}
+
+func runDiff(git *repo.Session) error {
+	c := comparison{git: git, differ: changes.New(git)}
+	operands := c.parse(changes.Patch)
+	if paths := slices.DeleteFunc(slices.Clone(operands), func(word string) bool { return word == "--" }); c.noIndex || c.isOutside(paths) {
+		return c.comparePaths(paths)
+	}
+	c.readWords(operands)
+	r, d, tips := git.Repo(), c.differ, c.walk.Tips
+	if len(tips) > 0 {
+		if kind, _ := r.Objects.Info(tips[0].ID); kind == object.TypeBlob {
+			return c.compareBlobs(r)
+		}
+	}
+	trees := c.trees(r)
+	switch {
+	case len(trees) == 0 && !c.cached:
+		return c.compareFiles(r)
+	case len(trees) == 0:
+		return c.compareTree(r.HeadTree())
+	case len(trees) == 1:
+		return c.compareTree(trees[0])
+	case c.cached:
+		return command.Usagef("--cached takes at most one revision")
+	case len(trees) == 2:
+		return c.print(func() []changes.Change { return d.Trees(trees[0], trees[1]) })
+	}
+	result := slices.IndexFunc(tips, func(tip revwalk.Tip) bool { return !tip.Excluded })
+	tree := trees[max(result, 0)]
+	parents := slices.Delete(trees, max(result, 0), max(result, 0)+1)
+	return printTo(git, d, func(*command.Output) { d.PrintMerge(parents, tree, true) })
+}
+
+// trees returns what the revisions mean to a diff, in which A...B starts at their merge base.
+func (c *comparison) trees(r *repo.Repo) (trees []object.ID) {
+	tips := c.walk.Tips
+	switch left := slices.IndexFunc(tips, func(tip revwalk.Tip) bool { return tip.Left }); {
+	case left == 0:
+		fatal.Stopf("%s...%s: no merge base", tips[0].Name, tips[1].Name)
+	case left > 0:
+		tips = []revwalk.Tip{tips[0], tips[left+1]}
+	case len(tips) == 2 && tips[1].Excluded:
+		tips = []revwalk.Tip{tips[1], tips[0]}
+	case c.mergeBase && len(tips) > 0:
+		ends := [2]object.ID{1: r.HeadID()}
+		for i, tip := range tips[:min(len(tips), 2)] {
+			ends[i], _ = r.Objects.Peel(tip.ID, object.TypeCommit)
+		}
+		bases := revision.MergeBases(r, ends[0], ends[1])
+		if len(bases) == 0 {
+			fatal.Stopf("no merge base found")
+		}
+		tips[0].ID = bases[0]
+	}
+	for _, tip := range tips {
+		tree, ok := r.Objects.Peel(tip.ID, object.TypeTree)
+		if !ok {
+			fatal.Check(command.Usagef("'%s' is not a tree", tip.Name))
+		}
+		trees = append(trees, tree)
+	}
+	return trees
+}
+
+func (c *comparison) compareTree(tree object.ID) error {
+	d := c.differ
+	if c.cached {
+		d.NamePrefixes("c/", "i/")
+		return c.print(func() []changes.Change { return d.TreeToIndex(tree) })
+	}
+	c.git.WorkRepo()
+	d.NamePrefixes("c/", "w/")
+	return c.print(func() []changes.Change { return d.TreeToFiles(tree) })
+}
+
+func (c *comparison) compareFiles(r *repo.Repo) error {
+	d := c.differ
+	d.Files = worktree.Open(r.WorkRepo())
+	defer d.Files.SaveRefreshed()
+	d.NamePrefixes("i/", "w/")
+	return c.print(func() []changes.Change {
+		list := d.IndexToFiles(cmp.Or(c.stage, index.Ours))
+		if c.stage != 0 || d.Forms()&changes.Patch == 0 || c.git.Subcommand.Name == "diff-files" {
+			return list
+		}
+		combined := map[string]bool{}
+		for _, change := range list {
+			path := change.New.Path
+			ours, theirs := d.Files.Staged.FindStage(path, index.Ours), d.Files.Staged.FindStage(path, index.Theirs)
+			if change.Status == changes.Unmerged && ours != nil && theirs != nil {
+				against := func(entry *index.Entry) changes.Change {
+					return changes.Between(changes.Version{Path: path, Mode: entry.Mode, ID: entry.ID}, change.New)
+				}
+				d.PrintCombined(changes.Merged{against(ours), against(theirs)}, true)
+				combined[path] = true
+			}
+		}
+		return slices.DeleteFunc(list, func(change changes.Change) bool { return combined[change.New.Path] })
+	})
+}
+
+// blobVersion describes a blob by the path and mode that its name, such as HEAD:a, gives it.
+func blobVersion(r *repo.Repo, tip revwalk.Tip) changes.Version {
+	version := changes.Version{Path: tip.Name, Mode: object.ModeFile, ID: tip.ID}
+	name, path, found := strings.Cut(tip.Name, ":")
+	if !found {
+		return version
+	}
+	if name == "" && len(path) > 2 && path[1] == ':' {
+		path = path[2:]
+	}
+	if version.Path = path; strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
+		version.Path = r.TreePath(path)
+	}
+	if tree, ok := revision.Tree(r, name); ok {
+		entry, _ := r.Objects.Lookup(tree, version.Path)
+		version.Mode = cmp.Or(entry.Mode, version.Mode)
+	}
+	return version
+}
+
+func (c *comparison) compareBlobs(r *repo.Repo) error {
+	tips, paths := c.walk.Tips, c.walk.Paths
+	old, new := blobVersion(r, tips[0]), changes.Version{}
+	switch {
+	case len(tips) == 2:
+		new = blobVersion(r, tips[1])
+	case len(tips) == 1 && len(paths) == 1:
+		new = c.differ.Working(paths[0].Path)
+	default:
+		return command.Usagef("a blob is compared with another, or with one file")
+	}
+	return c.print(func() []changes.Change { return c.appendIfChanged(nil, old, new) })
+}
+
+func (c *comparison) appendIfChanged(list []changes.Change, old, new changes.Version) []changes.Change {
+	if old.Mode == new.Mode && bytes.Equal(c.differ.Content(old), c.differ.Content(new)) {
+		return list
+	}
+	return append(list, changes.Between(old, new))
+}
+
+func newPlumbing(git *repo.Session) *comparison {
+	c := &comparison{git: git, differ: changes.NewPlain(git)}
+	c.differ.FullRaw = true
+	c.readWords(c.parse(changes.Raw))
+	return c
+}
+
+func runDiffFiles(git *repo.Session) error {
+	c := newPlumbing(git)
+	if len(c.walk.Tips) > 0 {
+		return command.Usagef("no revision is taken")
+	}
+	return c.compareFiles(git.Repo())
+}
+
+func runDiffIndex(git *repo.Session) error {
+	c := newPlumbing(git)
+	if len(c.walk.Tips) != 1 {
+		return command.Usagef("one tree is required")
+	}
+	return c.compareTree(c.trees(git.Repo())[0])
+}
+
+func runDiffTree(git *repo.Session) error {
+	r := git.Repo()
+	l := newLogger(r, changes.NewPlain(git))
+	d := l.differ
+	d.FullRaw, d.TopLevel = true, true
+	var always, quiet, verbose, fromInput bool
+	l.walk.ParseOptions(append(l.table(),
+		command.Flag("--no-commit-id", &l.hidesName, "leave out the commit's name"),
+		command.Flag("--always", &always, "show a commit even if it changes nothing"),
+		command.Flag("-v", &verbose, "show its message"),
+		command.Flag("--quiet", &quiet, "only set the status"),
+		command.Flag("--stdin", &fromInput, "read commits, one a line"),
+	))
+	l.walk.ReadWords()
+	l.namesOnly, l.hidesUnchanged = !verbose && !l.format.Chosen, !always
+	l.impliesPatch = l.impliesPatch && l.merges != mergesCombined
+	l.settle()
+	if d.Format = cmp.Or(d.Format, changes.Raw); quiet {
+		d.Format, d.ExitCode, l.hidesName = changes.NoOutput, true, true
+	}
+	d.TopLevel = d.TopLevel && !d.ShowTrees && d.Forms()&^(changes.Raw|changes.NameOnly|changes.NameStatus) == 0
+	c := comparison{git: git, differ: d, walk: l.walk}
+	if len(l.walk.Tips) == 2 {
+		trees := c.trees(r)
+		return c.print(func() []changes.Change { return d.Trees(trees[0], trees[1]) })
+	}
+	var names []string
+	if fromInput {
+		names = git.Records("-", false)
+	} else if len(l.walk.Tips) != 1 {
+		return command.Usagef("one commit or two trees are required")
+	} else {
+		names = []string{l.walk.Tips[0].ID.String()}
+	}
+	return l.run(func() {
+		for _, name := range names {
+			l.show(l.walk.Node(fatal.Must(revision.As(r, name, object.TypeCommit))))
+		}
+	})
+}

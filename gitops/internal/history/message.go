@@ -1,0 +1,146 @@
+package history
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/graph"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pretty"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
+)
+
+// margin starts each line with a row of the graph.
+type margin struct {
+	out     *command.Output
+	graph   *graph.Graph
+	midLine bool
+}
+
+func (m *margin) Write(text []byte) (int, error) {
+	for line := range bytes.Lines(text) {
+		if !m.midLine {
+			m.out.Text(m.graph.Padding())
+		}
+		m.out.Bytes(line)
+		m.midLine = line[len(line)-1] != '\n'
+	}
+	return len(text), nil
+}
+
+// drawRow draws the graph's next row, and reports whether that was the commit's.
+func (l *logger) drawRow() bool {
+	if l.graph == nil {
+		return true
+	}
+	row, isCommit := l.graph.Next()
+	l.out.Text(row)
+	return isCommit
+}
+
+func (l *logger) drawToCommit() {
+	if l.graph != nil && l.graph.Finished() {
+		l.drawRow()
+		return
+	}
+	for !l.drawRow() {
+		l.out.Byte('\n')
+	}
+}
+
+// endEntry prints the newline, or the NUL, that parts two commits or ends one.
+func (l *logger) endEntry() {
+	if l.graph != nil && !l.lacksNewline {
+		l.out.Text(l.graph.Padding())
+	}
+	l.out.Text(l.differ.Terminator())
+}
+
+// printMessage prints text beside the graph, and then the rows that are left of this commit.
+func (l *logger) printMessage(text string) {
+	if l.lacksNewline = !strings.HasSuffix(text, "\n"); l.graph == nil {
+		l.out.Text(text)
+		return
+	}
+	for line := range strings.Lines(text) {
+		if l.out.Text(line); len(line) < len(text) {
+			l.drawRow()
+		}
+		text = text[len(line):]
+	}
+	for !l.graph.Finished() {
+		if l.lacksNewline {
+			l.out.Byte('\n')
+		}
+		if l.drawRow(); !l.lacksNewline {
+			l.out.Byte('\n')
+		}
+	}
+}
+
+// title returns a commit's name with all that options put around it.
+func (l *logger) title(n *revwalk.Node, opening string, from object.ID) string {
+	text := opening
+	if mark := l.walk.Mark(n); mark != "" && l.graph == nil {
+		text += mark + " "
+	}
+	text += l.format.Name(n.ID) + l.relatives(n, l.format.Name)
+	if !from.IsZero() {
+		text += " (from " + l.format.Name(from) + ")"
+	}
+	if text = l.format.Paint(changes.Yellow, text); l.showsSource {
+		text += "\t" + n.Source
+	}
+	if l.format.Decorations.Shown {
+		text += l.format.Decorate(n.ID, " (", ")", l.format.Color)
+	}
+	return text
+}
+
+func (l *logger) relatives(n *revwalk.Node, name func(object.ID) string) (text string) {
+	ids := revwalk.IDs(n.Children)
+	if l.showsParents {
+		ids = n.ShownIDs()
+	}
+	for _, id := range ids {
+		text += " " + name(id)
+	}
+	return text
+}
+
+// printCommit prints all of a commit but its changes. from is the parent that they are against,
+// if that needs saying.
+func (l *logger) printCommit(n *revwalk.Node, from object.ID) {
+	if l.hidesName {
+		return
+	} else if l.namesOnly {
+		l.out.Text(l.format.Name(n.ID) + l.relatives(n, l.format.Name) + l.differ.Terminator())
+		return
+	}
+	if l.shownOne && !l.format.Terminates {
+		l.endEntry()
+	}
+	l.shownOne = true
+	l.drawToCommit()
+	switch entry := n.Reflog; l.format.Style {
+	case pretty.Custom:
+	case pretty.Email:
+		l.out.Text("From " + n.ID.String() + pretty.MailSeparator)
+		l.drawRow()
+	case pretty.Oneline:
+		if l.out.Text(l.title(n, "", from) + " "); entry != nil {
+			l.out.Line(l.format.Selector(entry, false) + ": " + entry.Message)
+			return
+		}
+	default:
+		l.out.Line(l.title(n, "commit ", from))
+		if l.drawRow(); entry != nil {
+			l.out.Printf("Reflog: %s (%s)\nReflog message: %s\n", l.format.Selector(entry, false), entry.Who.Person(), entry.Message)
+		}
+	}
+	if l.printMessage(l.format.Body(n)); l.format.Terminates && !l.format.IsEmpty() {
+		l.endEntry()
+	}
+}

@@ -1,0 +1,141 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+)
+
+func runReflog(git *repo.Session) error {
+	r := git.Repo()
+	if len(git.Args) > 0 {
+		switch action, rest := git.Args[0], git.Args[1:]; action {
+		case "show":
+			git.Args = rest
+		case "expire":
+			git.Args = rest
+			return expireReflogs(r)
+		case "delete":
+			git.Args = rest
+			return deleteFromReflogs(r)
+		case "exists":
+			if len(rest) != 1 {
+				return command.Usagef("one reference is required")
+			} else if len(r.Refs.Log(rest[0])) == 0 {
+				return command.Exit(1)
+			}
+			return nil
+		}
+	}
+	l := newPorcelain(r)
+	l.walk.Reflogs, l.format.AbbrevCommit = true, true
+	fatal.Check(l.format.SetFormat("oneline"))
+	l.parse()
+	return l.run(l.showAll)
+}
+
+// reflogEdit holds the options that expire and delete share.
+type reflogEdit struct {
+	*repo.Repo
+	dryRun, rewrite, updateRef bool
+}
+
+func (e *reflogEdit) parse(more ...command.Option) []string {
+	return e.Parse(append(more,
+		command.Flag("-n --dry-run", &e.dryRun, "change nothing"),
+		command.Flag("--rewrite", &e.rewrite, "make each entry start where the one before it ends"),
+		command.Flag("--updateref", &e.updateRef, "move the reference to its last entry"),
+	)...)
+}
+
+// drop removes entries, which it counts from the newest.
+func (e *reflogEdit) drop(name string, unwanted func(index int, entry refs.LogEntry) bool) error {
+	full := revision.FullName(e.Repo, cmp.Or(name, refs.Head))
+	if full == "" {
+		return e.Failf("%s points nowhere!", name)
+	} else if e.dryRun || len(e.Refs.Log(full)) == 0 {
+		return nil
+	}
+	return e.Refs.EditLog(full, e.updateRef && full != refs.Head, func(entries []refs.LogEntry) (kept []refs.LogEntry) {
+		var last object.ID
+		for i, entry := range entries {
+			if unwanted(len(entries)-1-i, entry) {
+				continue
+			} else if e.rewrite {
+				entry.Old = last
+			}
+			kept, last = append(kept, entry), entry.New
+		}
+		return kept
+	})
+}
+
+func deleteFromReflogs(r *repo.Repo) error {
+	edit := reflogEdit{Repo: r}
+	words := edit.parse()
+	if len(words) == 0 {
+		return r.Failf("no reflog specified to delete")
+	}
+	for _, word := range words {
+		name, selector, _ := strings.Cut(strings.TrimSuffix(word, "}"), "@{")
+		wanted, err := strconv.Atoi(selector)
+		if err != nil {
+			return r.Failf("not a reflog: %s", word)
+		}
+		if err := edit.drop(name, func(index int, _ refs.LogEntry) bool { return index == wanted }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func expireReflogs(r *repo.Repo) error {
+	edit, all := reflogEdit{Repo: r}, false
+	ages := [2]string{
+		cmp.Or(r.Config().Get("gc.reflogExpire"), "90 days ago"),
+		cmp.Or(r.Config().Get("gc.reflogExpireUnreachable"), "30 days ago"),
+	}
+	names := edit.parse(
+		command.Flag("--all", &all, "of every reference"),
+		command.Text("--expire=DATE", &ages[0], "drop older entries"),
+		command.Text("--expire-unreachable=DATE", &ages[1], "drop older entries that the reference no longer has"),
+	)
+	var limits [2]time.Time
+	for i, age := range ages {
+		var ok bool
+		if limits[i], ok = r.ParseDate(age); age == "all" || age == "now" {
+			limits[i] = time.Unix(1<<40, 0)
+		} else if !ok && age != "never" && age != "false" {
+			return command.Errorf("invalid timestamp '%s' given to '--expire'", age)
+		}
+	}
+	if all {
+		for _, ref := range append(r.Refs.List("refs/"), refs.Ref{Name: refs.Head}) {
+			// A stash is only its reflog, so it never grows old by itself.
+			if ref.Name != refs.Stash || slices.ContainsFunc(r.Args, func(word string) bool { return strings.HasPrefix(word, "--expire") }) {
+				names = append(names, ref.Name)
+			}
+		}
+	}
+	for _, name := range names {
+		tip, _ := revision.Commit(r, name)
+		lost := func(id object.ID) bool {
+			return !id.IsZero() && (tip.IsZero() || !r.Objects.Has(id) || !revision.IsAncestor(r, id, tip))
+		}
+		if err := edit.drop(name, func(_ int, entry refs.LogEntry) bool {
+			return entry.Who.When.Before(limits[0]) || entry.Who.When.Before(limits[1]) && (lost(entry.Old) || lost(entry.New))
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
