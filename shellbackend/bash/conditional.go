@@ -21,6 +21,9 @@ func (sh *shell) conditional(t *script.Test) int {
 		}
 		return sh.conditional(t.Y)
 	}
+	if _, subscript, rest := script.SplitReference(t.Left.Source); t.Operator == "-v" && subscript != nil && rest == "" {
+		return statusOf(sh.isSet(t.Left.Source)) // so that the key is expanded once
+	}
 	left := sh.text(t.Left)
 	if t.Right == nil {
 		sh.traceTest(t.Operator, cmp.Or(left, "''"))

@@ -113,7 +113,7 @@ func (sh *shell) execBuiltin(args []string) int {
 		return 0
 	}
 	l := sh.launch()
-	if flags.has('c') {
+	if l.replaced = sh.process; flags.has('c') {
 		l.exporter = nil
 	}
 	file := sh.locate(args[0], l)

@@ -175,6 +175,9 @@ func (sh *shell) compound(s *script.Statement) (own bool) {
 		sh.pipeline(c)
 		return true
 	case *script.Subshell:
+		if sh.handling == 0 {
+			sh.current = s
+		}
 		sh.settle(sh.subshell(func(child *shell) { child.list(c.Body) }))
 		return true
 	case *script.Chain:

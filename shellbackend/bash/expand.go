@@ -176,12 +176,28 @@ func (e *expander) unquoted(text string) {
 
 // protect adds quoted text.
 func (e *expander) protect(text string) {
-	if e.specials != "" {
-		text = escape(text, e.specials)
-	} else if e.splitting {
+	if e.splitting {
 		e.quoted = append(e.quoted, len(e.buffer), len(e.buffer)+len(text))
+	} else if e.specials != regexSpecials || !endsInBrackets(e.buffer) {
+		text = escape(text, e.specials)
 	}
 	e.write(text)
+}
+
+// endsInBrackets reports whether a regular expression has an open [, where a backslash is ordinary.
+func endsInBrackets(pattern []byte) bool {
+	first := -1 // of the members
+	for i := 0; i < len(pattern); i++ {
+		switch c := pattern[i]; {
+		case first < 0 && c == '\\':
+			i++
+		case first < 0 && c == '[', c == '^' && i == first && pattern[i-1] == '[':
+			first = i + 1
+		case c == ']' && i > first && pattern[i-1] != ':':
+			first = -1
+		}
+	}
+	return first >= 0
 }
 
 func escape(text, specials string) string {

@@ -38,12 +38,16 @@ func (j *job) finished() bool {
 const rememberedJobs = 4096
 
 func (sh *shell) startJob(s *script.Statement) {
-	if _, simple := s.Command.(*script.Simple); simple {
+	_, simple := s.Command.(*script.Simple)
+	if simple {
 		sh.announce(s)
 	}
 	child := sh.fork(sh.world.jobContext)
 	if sh.redirectedInput == 0 {
 		child.files.Set(0, stream.Text(""))
+	}
+	if simple {
+		child.replaceable = s
 	}
 	sh.background(child, s, func() { child.stage(s) })
 	sh.status = 0

@@ -29,6 +29,10 @@ type launch struct {
 	// The variables are those that exporter exports or, if that is nil, environ.
 	exporter *shell
 	environ  []string
+	// replaced, if set, is the process whose id and signals a new shell takes over, as after execve.
+	replaced *process
+	// outer, if set, is the context of a program such as timeout, which gave its child a shorter one.
+	outer context.Context
 	// pid is the parent's.
 	pid, depth, nesting int
 }
@@ -153,7 +157,7 @@ func (l *launch) Run(call command.Call) (int, error) {
 		return StatusStopped, nil
 	}
 	if call.Context != nil {
-		child.ctx = call.Context
+		child.ctx, child.outer = call.Context, l.ctx
 	}
 	if call.Environ != nil {
 		child.exporter, child.environ = nil, call.Environ
@@ -254,6 +258,9 @@ func (l *launch) readHead(name string) ([]byte, error) {
 
 func (l *launch) runProgram(name string, args []string) int {
 	if program := l.world.programs[name]; program != nil {
+		if name != "env" && name != "nohup" { // which become the program that they run
+			l.replaced = nil
+		}
 		bound := func(descriptor int) stream.Bound {
 			return stream.Bound{Context: l.ctx, Target: l.files.Get(descriptor)}
 		}

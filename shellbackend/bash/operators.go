@@ -41,7 +41,21 @@ func (sh *shell) operate(p *script.Parameter, v value) value {
 }
 
 func (sh *shell) compilePattern(source string, extended, foldCase bool) *glob.Pattern {
-	return glob.Compile(source, glob.Options{Extended: extended, FoldCase: foldCase, Bytes: sh.bytewise()})
+	options := glob.Options{Extended: extended, FoldCase: foldCase, Bytes: sh.bytewise()}
+	for _, recent := range sh.patterns {
+		if recent != nil && recent.source == source && recent.options == options {
+			return recent.Pattern
+		}
+	}
+	copy(sh.patterns[1:], sh.patterns[:])
+	sh.patterns[0] = &compiledPattern{glob.Compile(source, options), source, options}
+	return sh.patterns[0].Pattern
+}
+
+type compiledPattern struct {
+	*glob.Pattern
+	source  string
+	options glob.Options
 }
 
 // matches reports whether text matches a pattern of case or [[.

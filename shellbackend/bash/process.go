@@ -70,7 +70,8 @@ func parseSignal(text string) (signal, bool) {
 
 // process is the part of a shell that others can signal.
 type process struct {
-	pid         int
+	pid int
+	// The EXIT trap runs under parent, once ctx has ended.
 	ctx, parent context.Context
 	cancel      context.CancelCauseFunc
 	*mailbox

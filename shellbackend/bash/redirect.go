@@ -40,11 +40,15 @@ func (r *redirection) restore(sh *shell) {
 	sh.keepRedirects = false
 }
 
+var errReported = errors.New("the cause has been printed")
+
 // apply reports whether all the redirections could be made.
 func (r *redirection) apply(sh *shell, redirects []*script.Redirect) bool {
 	for _, redirect := range redirects {
 		if err := r.applyOne(sh, redirect); err != nil {
-			sh.warnf("%s", err)
+			if !errors.Is(err, errReported) {
+				sh.warnf("%s", err)
+			}
 			return false
 		}
 	}
@@ -55,7 +59,7 @@ func (r *redirection) applyOne(sh *shell, redirect *script.Redirect) error {
 	if redirect.Document != nil {
 		var text string
 		if !sh.attempt(toLine, func() { text = sh.text(redirect.Document) }) {
-			return errors.New("cannot expand the here-document")
+			return errReported
 		}
 		return r.place(sh, redirect, stream.Text(text))
 	} else if redirect.Operator == "<<<" {

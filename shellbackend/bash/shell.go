@@ -42,7 +42,10 @@ type shell struct {
 	temporaries []int
 	// keepRedirects is how exec asks for its redirections to stay.
 	keepRedirects bool
+	// skipErrorTrap spares the command that has just set the ERR trap.
 	skipErrorTrap bool
+	// replaceable is the one command of a job, whose program takes over the job's process.
+	replaceable *script.Statement
 	// calculator names the command whose expression is being evaluated, evaluations deep.
 	calculator  string
 	evaluations int
@@ -102,6 +105,8 @@ type inherited struct {
 	started      time.Time
 	seed         uint32
 	optionOffset int
+	// patterns are those compiled last.
+	patterns [8]*compiledPattern
 }
 
 // shared is a map that a subshell copies when it first changes it.

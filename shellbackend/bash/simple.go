@@ -54,7 +54,11 @@ func (sh *shell) runCommand(args []string) int {
 	if b := sh.enabledBuiltin(args[0]); b != nil {
 		return sh.runBuiltin(b, args)
 	}
-	return sh.runProgram(args, sh.launch())
+	l := sh.launch()
+	if sh.replaceable != nil && sh.replaceable == sh.current {
+		l.replaced = sh.process
+	}
+	return sh.runProgram(args, l)
 }
 
 func isDeclaration(word *script.Word) bool {

@@ -23,7 +23,13 @@ func (l *launch) newShell(name string) *shell {
 		world: l.world, fs: l.fs, name: name, lastArgument: name, options: defaultOptions(), started: time.Now(),
 		depth: l.depth, nesting: l.nesting,
 	}
-	sh.become(l.world.newProcess(l.ctx))
+	p := &process{mailbox: &mailbox{}}
+	if l.replaced != nil {
+		p.pid = l.replaced.pid
+	}
+	if sh.become(l.world.register(p, l.ctx)); l.outer != nil {
+		p.parent = l.outer
+	}
 	sh.pid = sh.process.pid
 	for _, pair := range [...][2]string{
 		{"PATH", standardPath}, {"PS4", "+ "}, {"OSTYPE", "linux-gnu"}, {"HOSTNAME", "computerfs"}, {"OPTERR", "1"},

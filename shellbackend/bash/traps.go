@@ -114,7 +114,7 @@ func (sh *shell) debug() bool {
 func (sh *shell) finish() int {
 	killer, killed := sh.process.killer()
 	if action, set := sh.traps[trapExit]; set && killer != signalKill && sh.process.parent.Err() == nil {
-		if killed {
+		if sh.process.ctx.Err() != nil {
 			sh.become(sh.world.renew(sh.process, sh.process.parent))
 		}
 		status := sh.status

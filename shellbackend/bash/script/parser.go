@@ -108,6 +108,11 @@ func (f feeder) Read(buffer []byte) (int, error) {
 			buffer[i] = filler
 		}
 	}
+	for at := max(f.fed, f.fed+len(chunk)-2); at < f.fed+len(chunk); at++ {
+		if strings.HasPrefix(f.text[at:], "\\\n") && endsInComment(f.text[:at]) {
+			buffer[at-f.fed] = filler // the parser would let it join the next line to the command
+		}
+	}
 	for _, m := range f.masks {
 		for i := max(m.start, f.fed); i < min(m.end, f.fed+len(chunk)); i++ {
 			buffer[i-f.fed] = m.fill
@@ -115,4 +120,19 @@ func (f feeder) Read(buffer []byte) (int, error) {
 	}
 	f.fed += len(chunk)
 	return len(chunk), nil
+}
+
+// endsInComment looks at the last line of text alone. Should that be within a quotation or a
+// here-document, a wrong answer does no harm, since words are read from the source.
+func endsInComment(text string) bool {
+	line := text[strings.LastIndexByte(text, '\n')+1:]
+	separated := 0
+	for at := nextUnquoted(line, 0); at < len(line); at = nextUnquoted(line, at+1) {
+		if line[at] == '#' && at == separated {
+			return true
+		} else if strings.IndexByte(" \t;&|", line[at]) >= 0 {
+			separated = at + 1
+		}
+	}
+	return false
 }

@@ -147,9 +147,10 @@ func splitClauses(text string) []string {
 	var clauses []string
 	start := 0
 	for at := 0; at < len(text); at++ {
-		if text[at] == '(' || text[at] == '{' {
+		switch text[at] {
+		case '(', '{':
 			at = max(at, closer(text, at))
-		} else if text[at] == ';' {
+		case ';':
 			clauses, start = append(clauses, text[start:at]), at+1
 		}
 	}
