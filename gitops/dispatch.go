@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/apply"
+	"github.com/computerfs/computerfs/gitops/internal/archive"
+	"github.com/computerfs/computerfs/gitops/internal/bisect"
 	"github.com/computerfs/computerfs/gitops/internal/blame"
 	"github.com/computerfs/computerfs/gitops/internal/branch"
 	"github.com/computerfs/computerfs/gitops/internal/checkout"
@@ -39,6 +42,9 @@ func subcommands() []repo.Subcommand {
 		setup.Subcommands,
 		stage.Subcommands,
 		history.Subcommands,
+		archive.Subcommands,
+		bisect.Subcommands,
+		apply.Subcommands,
 		grep.Subcommands,
 		blame.Subcommands,
 		reflist.Subcommands,

@@ -188,8 +188,8 @@ func (d *Differ) layOut(counts []Counted, names []string) (l statLayout) {
 	return l
 }
 
-// fitName pads a name, or cuts its start off, at a slash if it can.
-func fitName(name string, width int) string {
+// FitName pads a name, or cuts its start off, at a slash if it can.
+func FitName(name string, width int) string {
 	if cells.Width(name) > width {
 		for name != "" && cells.Width(name) > width-3 {
 			_, size := utf8.DecodeRuneInString(name)
@@ -226,7 +226,7 @@ func (d *Differ) printBars(all []Counted) {
 		return d.Paint(color, strings.Repeat(sign, length))
 	}
 	for i, c := range counts {
-		d.printf(" %s | ", fitName(names[i], layout.name))
+		d.printf(" %s | ", FitName(names[i], layout.name))
 		switch total := c.Insertions + c.Deletions; {
 		case c.Status == Unmerged:
 			d.printf("Unmerged\n")

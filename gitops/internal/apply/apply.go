@@ -1,0 +1,275 @@
+// Package apply is git apply and git am.
+package apply
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/patch"
+)
+
+// Subcommands is this package's part of git's table.
+var Subcommands = []repo.Subcommand{
+	{Name: "apply", Usage: "[OPTION]... [PATCH]...", Summary: "Apply a patch.", Run: runApply},
+	{Name: "am", Usage: "[OPTION]... [MAILBOX]...", Summary: "Commit the patches in some mails.", Run: runAm},
+}
+
+// settings say how a patch is applied.
+type settings struct {
+	strip, leastContext                            int
+	directory, whitespace                          string
+	filters                                        []pathFilter
+	check, index, cached, threeWay, reverse        bool
+	reject, verbose, quiet, recount, zeroContext   bool
+	looseSpace, allowEmpty, intentToAdd, alsoApply bool
+}
+
+type pathFilter struct {
+	pattern *glob.Pattern
+	include bool
+}
+
+func newSettings(git *repo.Session) settings {
+	return settings{strip: 1, leastContext: math.MaxInt, whitespace: cmp.Or(git.Config().Get("apply.whitespace"), "warn")}
+}
+
+// table returns the options that apply and am share, after more.
+func (s *settings) table(more ...command.Option) []command.Option {
+	filter := func(include bool) func(string) error {
+		return func(pattern string) error {
+			s.filters = append(s.filters, pathFilter{glob.Compile(pattern, glob.Options{}), include})
+			return nil
+		}
+	}
+	return append(more,
+		command.Count("-p COUNT", &s.strip, "drop COUNT leading directories (1)"),
+		command.Count("-C LINES", &s.leastContext, "let only LINES of context match"),
+		command.Text("--directory=DIR", &s.directory, "put DIR before each path"),
+		command.Func("--include=GLOB", filter(true), "patch matching files"),
+		command.Func("--exclude=GLOB", filter(false), "leave matching files alone"),
+		command.Flag("-3 --3way", &s.threeWay, "merge, if the patch names its blobs"),
+		command.Flag("--reject", &s.reject, "apply what fits, and write the rest to .rej files"),
+		command.Flag("--ignore-whitespace --ignore-space-change", &s.looseSpace, "let any blanks match any others"),
+		command.Func("--whitespace=ACTION", func(action string) error {
+			if s.whitespace = action; !slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, action) {
+				return command.Usagef("unrecognized whitespace option '%s'", action)
+			}
+			return nil
+		}, "on bad white space: nowarn, warn, fix or error"),
+		command.Flag("-q --quiet", &s.quiet, "report less"),
+	)
+}
+
+func runApply(git *repo.Session) error {
+	d := changes.NewPlain(git)
+	s := newSettings(git)
+	form := func(spelling string, format changes.Format, help string) command.Option {
+		return command.Do(spelling, func() { d.Format |= format }, help)
+	}
+	names := git.Parse(s.table(
+		command.Flag("--check", &s.check, "only see whether it applies"),
+		form("--stat", changes.Stat, "only show its size"), form("--numstat", changes.NumStat, "only count its lines"),
+		form("--summary", changes.Summary, "only list creations and renames"),
+		command.Flag("--apply", &s.alsoApply, "and apply it all the same"),
+		command.Flag("--index", &s.index, "patch the index too"),
+		command.Flag("--cached", &s.cached, "patch only the index"),
+		command.Flag("-N --intent-to-add", &s.intentToAdd, "mark new files as to be added"),
+		command.Flag("-R --reverse", &s.reverse, "undo it"),
+		command.Flag("--recount", &s.recount, "distrust the sizes of hunks"),
+		command.Flag("--unidiff-zero", &s.zeroContext, "allow hunks with no context"),
+		command.Flag("--allow-empty", &s.allowEmpty, "allow input with no patch"),
+		command.Flag("-v --verbose", &s.verbose, "report each file"),
+		command.Implied("--binary", "binary patches are always allowed"),
+	)...)
+	if len(names) == 0 {
+		names = []string{"-"}
+	}
+	s.index, s.verbose = s.index || s.threeWay || s.cached, s.verbose || s.reject
+	for _, name := range names {
+		text, err := git.ReadInput(name)
+		if err != nil {
+			git.Notef("error: can't open patch '%s': %w", name, err)
+			return command.Exit(statusUnreadable)
+		}
+		if name == "-" {
+			name = "<stdin>"
+		}
+		a := newApplier(git, s, d)
+		if err := a.run(name, text, s.alsoApply || !s.check && d.Format == 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const statusUnreadable = 128
+
+// applier applies one input. Nothing is written until all of it is known to fit.
+type applier struct {
+	*repo.Session
+	settings
+	differ *changes.Differ
+	// repo and files are nil outside a repository.
+	repo  *repo.Repo
+	files *worktree.Tree
+	// results holds what each patched path will be, and order the paths.
+	results map[string]*result
+	order   []string
+	// faulty counts the added lines with bad white space, and unclean is set by a reject or conflict.
+	faulty  int
+	unclean bool
+	// fromTop ignores the current directory.
+	fromTop bool
+}
+
+func newApplier(git *repo.Session, s settings, d *changes.Differ) *applier {
+	a := &applier{Session: git, settings: s, differ: d, results: map[string]*result{}}
+	if found, err := git.FindRepo(); err == nil {
+		a.repo = found
+	} else if s.index {
+		git.Notef("error: '--index' outside a repository")
+		fatal.Check(command.Exit(statusUnreadable))
+	}
+	return a
+}
+
+func (a *applier) run(name string, text []byte, writes bool) error {
+	files, err := a.read(name, text)
+	if err != nil {
+		a.Notef("error: %w", err)
+		return command.Exit(statusUnreadable)
+	}
+	switch {
+	case writes && a.repo != nil:
+		err = worktree.Edit(a.repo, func(tx *worktree.Transaction) error {
+			a.files = tx.Tree
+			if err := a.prepare(files); err != nil {
+				return err
+			}
+			a.write(tx)
+			return nil
+		})
+	case writes:
+		if err = a.prepare(files); err == nil {
+			a.writeOutside()
+		}
+	case a.check:
+		if a.repo != nil {
+			a.files = worktree.Open(a.repo)
+		}
+		err = a.prepare(files)
+	}
+	if err != nil {
+		return err
+	}
+	if a.describe(files); writes {
+		a.reportSpace()
+	}
+	if a.unclean {
+		return command.Exit(1)
+	}
+	return nil
+}
+
+// read returns the patches that are wanted, with each name made a path from the top of the tree.
+func (a *applier) read(name string, text []byte) (files []*patch.File, err error) {
+	reader := patch.NewReader(text)
+	reader.Strict, reader.Recount = true, a.recount
+	for seen := false; ; seen = true {
+		file, err := reader.Next()
+		if fault, ok := errors.AsType[*patch.SyntaxError](err); ok && fault.Fault == patch.Headless {
+			return nil, fmt.Errorf("patch fragment without header at line %d: %s", fault.Line, strings.TrimSpace(fault.Text))
+		} else if ok {
+			return nil, fmt.Errorf("corrupt patch at line %d", fault.Line)
+		} else if err != nil && !seen && !a.allowEmpty {
+			return nil, errors.New(`No valid patches in input (allow with "--allow-empty")`)
+		} else if err != nil {
+			break
+		}
+		if a.reverse {
+			file.Reverse()
+		}
+		if err := a.locate(file); err != nil {
+			return nil, err
+		} else if a.wants(file.New.Name) {
+			files = append(files, file)
+			a.checkSpace(name, file)
+		}
+	}
+	if a.reverse {
+		slices.Reverse(files)
+	}
+	if a.faulty > 0 && strings.HasPrefix(a.whitespace, "error") {
+		return nil, errors.New(a.faultyLines("add") + " whitespace errors.")
+	}
+	return files, nil
+}
+
+func (a *applier) prefix() string {
+	if a.repo == nil || a.fromTop {
+		return ""
+	}
+	return a.repo.Prefix
+}
+
+func (a *applier) locate(file *patch.File) error {
+	old, new := &file.Old, &file.New
+	for _, side := range []*patch.Side{old, new} {
+		name, ok := patch.Strip(side.Name, a.strip)
+		switch {
+		case side.Name == patch.NoFile:
+			side.Name = ""
+			continue
+		case side.Moved != "":
+			name, ok = patch.Strip(side.Moved, max(a.strip-1, 0))
+		case !file.Git && !strings.Contains(side.Name, "/"):
+			name, ok = side.Name, true
+		}
+		if !ok {
+			return fmt.Errorf("git diff header lacks filename information when removing %d leading pathname component (line %d)",
+				a.strip, file.Line)
+		}
+		if side.Name = strings.TrimPrefix(name, "./"); a.directory != "" {
+			side.Name = strings.TrimSuffix(a.directory, "/") + "/" + side.Name
+		}
+		if !file.Git {
+			side.Name = a.prefix() + side.Name
+		}
+		if !object.SafePath(side.Name) {
+			return fmt.Errorf("invalid path '%s'", side.Name)
+		}
+	}
+	if !file.IsRename && !file.IsCopy {
+		if new.Name == "" || old.Name != "" && strings.HasPrefix(new.Name, old.Name) {
+			new.Name = old.Name
+		}
+		old.Name = new.Name
+	}
+	return nil
+}
+
+func (a *applier) wants(path string) bool {
+	for _, filter := range a.filters {
+		if filter.pattern.Match(path) {
+			return filter.include
+		}
+	}
+	return strings.HasPrefix(path, a.prefix()) && !slices.ContainsFunc(a.filters, func(f pathFilter) bool { return f.include })
+}
+
+func (a *applier) tell(format string, args ...any) {
+	if !a.quiet {
+		a.Notef(format, args...)
+	}
+}

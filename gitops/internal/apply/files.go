@@ -1,0 +1,280 @@
+package apply
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// result is what a path will hold. With no mode, it will be gone.
+type result struct {
+	mode    object.Mode
+	content []byte
+	isNew   bool
+	// stages is set if a merge left conflicts.
+	stages []*index.Entry
+	// rejected holds, for each hunk of file, whether it did not fit.
+	file     *patch.File
+	rejected []bool
+}
+
+// prepare works out every result, and reports each patch that does not apply.
+func (a *applier) prepare(files []*patch.File) (failed error) {
+	leaving := map[string]bool{}
+	for _, file := range files {
+		leaving[file.Old.Name] = leaving[file.Old.Name] || file.New.Absent || file.IsRename
+	}
+	for _, file := range files {
+		if a.verbose {
+			a.tell("Checking patch %s...", displayName(file))
+		}
+		if err := a.prepareFile(file, leaving); err != nil {
+			a.tell("error: %w", err)
+			failed = command.Exit(1)
+		}
+	}
+	return failed
+}
+
+func displayName(file *patch.File) string {
+	if file.Old.Name != file.New.Name {
+		return file.Old.Name + " => " + file.New.Name
+	}
+	return file.New.Name
+}
+
+func (a *applier) record(path string, r *result) {
+	if a.results[path] == nil {
+		a.order = append(a.order, path)
+	}
+	a.results[path] = r
+}
+
+// onDisk returns a working file. One that is absent has no mode.
+func (a *applier) onDisk(path string) *result {
+	if a.files != nil {
+		if mode := a.files.Mode(path); mode != 0 {
+			return &result{mode: mode, content: a.files.Read(path)}
+		}
+		return &result{}
+	}
+	attr, err := a.FS.Lstat(path)
+	if err != nil || attr.Mode.IsDir() {
+		return &result{}
+	} else if attr.Mode.IsSymlink() {
+		return &result{mode: object.ModeSymlink, content: []byte(fatal.Must(a.FS.Readlink(path)))}
+	}
+	return &result{mode: object.Mode(attr.Mode).Canonical(), content: fatal.Must(a.FS.ReadFile(path))}
+}
+
+// source returns the file that a patch starts from.
+func (a *applier) source(file *patch.File) (*result, error) {
+	path := file.Old.Name
+	if earlier := a.results[path]; earlier != nil && !file.IsRename && !file.IsCopy {
+		if earlier.mode == 0 {
+			return nil, fmt.Errorf("path %s has been renamed/deleted", path)
+		}
+		return earlier, nil
+	}
+	if !a.index {
+		if found := a.onDisk(path); found.mode != 0 {
+			return found, nil
+		}
+		return nil, fmt.Errorf("%s: No such file or directory", path)
+	}
+	entry := a.files.Staged.Find(path)
+	if entry == nil {
+		return nil, fmt.Errorf("%s: does not exist in index", path)
+	} else if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 {
+		return nil, fmt.Errorf("%s: does not match index", path)
+	}
+	return &result{mode: entry.Mode, content: a.differ.Content(changes.Version{Mode: entry.Mode, ID: entry.ID})}, nil
+}
+
+// checkFree refuses to make a file where something is, or is in the way, that the patch keeps.
+func (a *applier) checkFree(name string, leaving map[string]bool) error {
+	if a.index && a.files.Staged.Has(name) && !leaving[name] {
+		return fmt.Errorf("%s: already exists in index", name)
+	} else if a.cached {
+		return nil
+	}
+	occupied := !leaving[name] && a.onDisk(name).mode != 0
+	if a.files != nil && a.files.IsDir(name) {
+		occupied = len(a.files.Others(worktree.Search{Pathspec: pathspec.Literal(name), NoStandardRules: true}).Untracked) > 0 ||
+			slices.ContainsFunc(a.files.Staged.Below(name), func(entry *index.Entry) bool { return !leaving[entry.Path] })
+	}
+	if occupied {
+		return fmt.Errorf("%s: already exists in working directory", name)
+	}
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		obstacle := a.results[dir]
+		if obstacle == nil && !leaving[dir] {
+			obstacle = a.onDisk(dir)
+		}
+		if obstacle != nil && obstacle.mode == object.ModeSymlink {
+			return fmt.Errorf("affected file '%s' is beyond a symbolic link", name)
+		} else if obstacle != nil && obstacle.mode != 0 {
+			return fmt.Errorf("unable to write file '%s': Not a directory", name)
+		}
+	}
+	return nil
+}
+
+func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
+	before, err := a.source(file)
+	if file.Old.Absent || err != nil && !file.Git && len(file.Hunks) == 1 && file.Hunks[0].OldCount == 0 {
+		before, err, file.Old.Absent = &result{mode: object.ModeFile}, nil, true
+	}
+	after := &result{file: file, isNew: file.Old.Absent || file.Old.Name != file.New.Name}
+	if err == nil && after.isNew {
+		err = a.checkFree(file.New.Name, leaving)
+	}
+	if err != nil {
+		return err
+	}
+	if after.mode = before.mode; file.New.Mode != 0 && file.New.Mode != file.Old.Mode {
+		after.mode = object.Mode(file.New.Mode).Canonical()
+	}
+	if after.mode == object.ModeSubmodule {
+		return fmt.Errorf("%s: submodules are not supported", file.New.Name)
+	}
+	if !a.merge(file, before, after) {
+		if after.content, after.rejected, err = a.patchContent(file, before.content); err != nil {
+			a.tell("error: %w", err)
+			return fmt.Errorf("%s: patch does not apply", file.Old.Name)
+		}
+	}
+	if file.New.Absent && len(after.content) > 0 {
+		a.tell("error: removal patch leaves file contents")
+		return fmt.Errorf("%s: patch does not apply", file.Old.Name)
+	} else if file.New.Absent {
+		after.mode = 0
+	}
+	if earlier := a.results[file.Old.Name]; file.IsRename && (earlier == nil || !earlier.isNew) {
+		a.record(file.Old.Name, &result{})
+	}
+	a.record(file.New.Name, after)
+	return nil
+}
+
+// merge is --3way: it patches the blob that the patch was made from, and merges that.
+func (a *applier) merge(file *patch.File, before, after *result) bool {
+	if !a.threeWay || file.Old.Absent || file.New.Absent || len(file.Hunks) == 0 {
+		return false
+	}
+	id, err := revision.As(a.repo, file.Old.ID, object.TypeBlob)
+	if file.Old.ID == "" || err != nil {
+		a.tell("error: repository lacks the necessary blob to perform 3-way merge.\nFalling back to direct application...")
+		return false
+	}
+	base := a.repo.Objects.Blob(id)
+	theirs, _, err := a.patchContent(file, base)
+	if err != nil {
+		return false
+	}
+	var conflicts int
+	after.content, conflicts, err = diff.Merge(a.Context, base, before.content, theirs,
+		diff.MergeOptions{OursLabel: "ours", TheirsLabel: "theirs"})
+	if fatal.Check(err); conflicts == 0 {
+		a.tell("Applied patch to '%s' cleanly.", file.New.Name)
+		return true
+	}
+	a.tell("Applied patch to '%s' with conflicts.", file.New.Name)
+	for i, content := range [][]byte{base, before.content, theirs} {
+		stored := a.repo.Objects.Write(object.TypeBlob, content)
+		after.stages = append(after.stages, &index.Entry{Path: file.New.Name, ID: stored, Mode: after.mode, Stage: index.Base + i})
+	}
+	return true
+}
+
+func (a *applier) write(tx *worktree.Transaction) {
+	for _, path := range a.order {
+		if a.results[path].mode == 0 && a.index {
+			tx.Staged.Remove(path)
+		}
+		if a.results[path].mode == 0 && !a.cached {
+			tx.Remove(path)
+		}
+	}
+	var staged []*index.Entry
+	for _, path := range a.order {
+		r := a.results[path]
+		if r.mode != 0 && !a.cached {
+			tx.WriteFile(path, r.mode, r.content)
+		}
+		switch {
+		case r.mode == 0:
+		case r.stages != nil:
+			staged, a.unclean = append(staged, r.stages...), true
+			a.tell("U %s", path)
+		case a.index:
+			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: tx.Objects.Write(object.TypeBlob, r.content)})
+		case a.intentToAdd && r.isNew:
+			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: tx.Objects.Write(object.TypeBlob, nil), IntentToAdd: true})
+		}
+		if rejects := a.conclude(r); rejects != nil {
+			tx.WriteFile(path+".rej", object.ModeFile, rejects)
+		}
+	}
+	tx.Staged.Add(staged...)
+}
+
+// writeOutside writes plain files, where there is no repository.
+func (a *applier) writeOutside() {
+	for _, name := range a.order {
+		r := a.results[name]
+		if r.mode != 0 {
+			fatal.Check(a.FS.MkdirAll(path.Dir(name), 0o777))
+			draft := name + ".apply~"
+			if r.mode == object.ModeSymlink {
+				fatal.Check(a.FS.Symlink(string(r.content), draft))
+			} else {
+				fatal.Check(a.FS.WriteFile(draft, r.content, sqlfs.Mode(r.mode).Perm()|0o022))
+			}
+			fatal.Check(a.FS.Rename(draft, name))
+		}
+		if rejects := a.conclude(r); rejects != nil {
+			fatal.Check(a.FS.WriteFile(name+".rej", rejects, 0o666))
+		}
+	}
+	for _, name := range a.order {
+		if a.results[name].mode == 0 {
+			fatal.Check(a.FS.Unlink(name))
+		}
+	}
+}
+
+// conclude reports on a file, and returns its rejects, if it has any.
+func (a *applier) conclude(r *result) (rejects []byte) {
+	count := len(slices.DeleteFunc(slices.Clone(r.rejected), func(rejected bool) bool { return !rejected }))
+	if count == 0 {
+		if a.verbose && r.file != nil {
+			a.tell("Applied patch %s cleanly.", displayName(r.file))
+		}
+		return nil
+	}
+	a.unclean = true
+	a.tell("Applying patch %s with %d reject%s...", displayName(r.file), count, plural(count))
+	rejects = fmt.Appendf(nil, "diff a/%[1]s b/%[1]s\t(rejected hunks)\n", r.file.New.Name)
+	for i, hunk := range r.file.Hunks {
+		if r.rejected[i] {
+			a.tell("Rejected hunk #%d.", i+1)
+			rejects = hunk.AppendUnified(rejects)
+		} else {
+			a.tell("Hunk #%d applied cleanly.", i+1)
+		}
+	}
+	return rejects
+}

@@ -1,0 +1,123 @@
+package apply
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/internal/patch"
+)
+
+// mostFaultsShown is how many lines with bad white space are printed.
+const mostFaultsShown = 5
+
+func (a *applier) fixesSpace() bool { return a.whitespace == "fix" || a.whitespace == "strip" }
+
+// checkSpace reports, and perhaps mends, the bad white space that a patch adds.
+func (a *applier) checkSpace(input string, file *patch.File) {
+	if a.whitespace == "nowarn" || a.whitespace == "warn" && !a.alsoApply && (a.check || a.differ.Format != 0) {
+		return
+	}
+	rules := a.differ.SpaceRules(file.New.Name)
+	for _, hunk := range file.Hunks {
+		for i, line := range hunk.Lines {
+			if line.Sign != '+' && bytes.HasSuffix(line.Text, []byte("\r\n")) {
+				rules = rules.AllowingCR()
+			}
+			faults := rules.Faults(line.Text)
+			if line.Sign != '+' || faults == "" {
+				continue
+			}
+			if a.faulty++; a.faulty <= mostFaultsShown {
+				a.tell("%s:%d: %s.\n%s", input, line.Number, faults, bytes.TrimSuffix(line.Text, []byte("\n")))
+			}
+			if a.fixesSpace() {
+				hunk.Lines[i].Text = rules.Fix(line.Text)
+			}
+		}
+	}
+}
+
+func (a *applier) faultyLines(verb string) string {
+	if a.faulty > 1 {
+		return fmt.Sprintf("%d lines %s", a.faulty, verb)
+	} else if verb == "add" {
+		verb = "adds"
+	}
+	return "1 line " + verb
+}
+
+func (a *applier) reportSpace() {
+	if hidden := a.faulty - mostFaultsShown; hidden > 0 {
+		a.tell("warning: squelched %d whitespace error%s", hidden, plural(hidden))
+	}
+	if a.faulty > 0 && a.fixesSpace() {
+		a.tell("warning: %s after fixing whitespace errors.", a.faultyLines("applied"))
+	} else if a.faulty > 0 {
+		a.tell("warning: %s whitespace errors.", a.faultyLines("add"))
+	}
+}
+
+func plural(count int) string {
+	if count == 1 {
+		return ""
+	}
+	return "s"
+}
+
+// describe prints --stat, --numstat and --summary.
+func (a *applier) describe(files []*patch.File) {
+	var counts []changes.Counted
+	var list []changes.Change
+	for _, file := range files {
+		path := changes.Version{Path: file.New.Name}
+		count := changes.Counted{Change: changes.Change{Old: path, New: path}, IsBinary: file.IsBinary}
+		count.Insertions, count.Deletions = file.Counts()
+		counts, list = append(counts, count), append(list, changeOf(file))
+	}
+	d := *a.differ
+	if d.Format&changes.Stat != 0 {
+		a.printBars(counts)
+	}
+	d.Format = a.differ.Format & changes.NumStat
+	d.PrintCounts(counts)
+	d.Format = a.differ.Format & changes.Summary
+	d.Print(list)
+}
+
+func changeOf(file *patch.File) changes.Change {
+	var versions [2]changes.Version
+	for i, side := range []patch.Side{file.Old, file.New} {
+		if versions[i].Path = side.Name; !side.Absent {
+			versions[i].Mode = cmp.Or(object.Mode(side.Mode), object.ModeFile)
+		}
+	}
+	change := changes.Between(versions[0], versions[1])
+	if change.Score = file.Score; file.IsRename {
+		change.Status = changes.Renamed
+	} else if file.IsCopy {
+		change.Status = changes.Copied
+	}
+	return change
+}
+
+// printBars has a layout of its own, which is older than that of git diff.
+func (a *applier) printBars(counts []changes.Counted) {
+	nameWidth, most := 0, 1
+	for _, c := range counts {
+		nameWidth, most = min(max(nameWidth, len(a.Quote(c.New.Path))), 50), max(most, c.Insertions+c.Deletions)
+	}
+	scale := func(count int) int { return (count*min(most, 70-nameWidth) + most/2) / most }
+	for _, c := range counts {
+		if a.Stdout.Printf(" %s |", changes.FitName(a.Quote(c.New.Path), nameWidth)); c.IsBinary {
+			a.Stdout.Line("  Bin")
+			continue
+		}
+		total, plus := c.Insertions+c.Deletions, scale(c.Insertions)
+		a.Stdout.Printf("%5d %s%s\n", total, strings.Repeat("+", plus), strings.Repeat("-", scale(total)-plus))
+	}
+	a.Stdout.Line(changes.Totals(counts))
+}
