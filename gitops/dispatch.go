@@ -72,10 +72,13 @@ func findSubcommand(name string) (repo.Subcommand, bool) {
 	return repo.Subcommand{}, false
 }
 
-// dispatch runs a whole command line, prints its error as git does, and returns its status.
-func dispatch(git *repo.Session) int {
+// dispatch runs a whole command line, and returns its status.
+func dispatch(git *repo.Session) int { return conclude(git, func() error { return runLine(git, nil) }) }
+
+// conclude runs a session's work, prints its error as git does, and returns its status.
+func conclude(git *repo.Session, work func() error) int {
 	defer git.Close()
-	err := fatal.Catch(func() error { return runLine(git, nil) })
+	err := fatal.Catch(work)
 	git.CheckInterrupt()
 	if exit, ok := errors.AsType[command.Exit](err); ok {
 		return int(exit)
