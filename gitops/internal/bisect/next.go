@@ -68,6 +68,10 @@ func (s *search) next() error {
 		s.wait(bad, good)
 		return nil
 	}
+	if slices.Contains(good, bad) {
+		s.Stdout.Printf("%s was both %s and %s\n", bad, s.good, s.bad)
+		return command.Exit(1)
+	}
 	for _, base := range revision.MergeBases(s.Repo, bad, good...) {
 		if base == bad {
 			s.Notef("Some %s revs are not ancestors of the %s rev.\ngit bisect cannot work properly in this case.\n"+

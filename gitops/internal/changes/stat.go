@@ -229,7 +229,7 @@ func (d *Differ) printBars(all []Counted) {
 		d.printf(" %s | ", FitName(names[i], layout.name))
 		switch total := c.Insertions + c.Deletions; {
 		case c.Status == Unmerged:
-			d.printf("Unmerged\n")
+			d.printf("Unmerged") // git 2.39 leaves the newline out
 		case c.IsBinary && total == 0:
 			d.printf("%*s\n", layout.number, "Bin")
 		case c.IsBinary:

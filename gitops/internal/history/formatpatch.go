@@ -115,7 +115,7 @@ func runFormatPatch(git *repo.Session) error {
 	})
 }
 
-func (m *mailer) header(commit *object.Commit, number int) *bytes.Buffer {
+func (m *mailer) header(commit *object.Commit, number int, headers ...string) *bytes.Buffer {
 	prefix := m.prefix
 	if m.version != "" {
 		prefix += " v" + m.version
@@ -126,7 +126,7 @@ func (m *mailer) header(commit *object.Commit, number int) *bytes.Buffer {
 	if prefix = "[" + strings.TrimSpace(prefix) + "] "; m.keepSubject || prefix == "[] " {
 		prefix = ""
 	}
-	headers := slices.Clone(m.headers)
+	headers = append(headers, m.headers...)
 	for i, addresses := range [][]string{m.to, m.cc} {
 		if len(addresses) > 0 {
 			headers = append(headers, []string{"To: ", "Cc: "}[i]+strings.Join(addresses, ",\n    "))
@@ -167,13 +167,17 @@ func (m *mailer) mail(original *object.Commit, number int) *bytes.Buffer {
 
 func (m *mailer) coverLetter(commits []*object.Commit) *bytes.Buffer {
 	last, sender := commits[len(commits)-1], m.Committer()
-	text := m.header(&object.Commit{ID: last.ID, Author: sender, Message: "*** SUBJECT HERE ***\n\n*** BLURB HERE ***\n"}, 0)
-	text.WriteByte('\n')
 	log := newShortlog()
+	var charset []string
 	log.wrapping = [3]int{72, 2, 4}
 	for _, commit := range slices.Backward(commits) {
-		log.add(commit.Author, commit.Subject())
+		if log.add(commit.Author, commit.Subject()); charset == nil {
+			charset = pretty.CharsetHeaders(commit.Author.Name + commit.Message)
+		}
 	}
+	const blanks = "*** SUBJECT HERE ***\n\n*** BLURB HERE ***\n"
+	text := m.header(&object.Commit{ID: last.ID, Author: sender, Message: blanks}, 0, charset...)
+	text.WriteByte('\n')
 	if log.print(text); len(commits[0].Parents) > 0 {
 		d := *m.differ
 		d.Out, d.Format = text, changes.Stat|changes.Summary

@@ -2,6 +2,7 @@ package pretty
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -56,10 +57,15 @@ func MailHeader(commit *object.Commit, subjectPrefix string, more []string) stri
 		subject = Wrap("Subject: "+subjectPrefix+subject, longest, 0, 1)
 	}
 	lines := []string{from + " <" + commit.Author.Email + ">", "Date: " + Named("rfc").Format(commit.Author.When, time.Time{}), subject}
-	if !isASCII(commit.Message) {
-		lines = append(lines, "MIME-Version: 1.0", "Content-Type: text/plain; charset=UTF-8", "Content-Transfer-Encoding: 8bit")
+	return strings.Join(slices.Concat(lines, CharsetHeaders(commit.Message), more), "\n") + "\n"
+}
+
+// CharsetHeaders returns the headers that a mail with this text needs, which are none for ASCII.
+func CharsetHeaders(text string) []string {
+	if isASCII(text) {
+		return nil
 	}
-	return strings.Join(append(lines, more...), "\n") + "\n"
+	return []string{"MIME-Version: 1.0", "Content-Type: text/plain; charset=UTF-8", "Content-Transfer-Encoding: 8bit"}
 }
 
 // MailBody returns what follows a commit's subject, without trailing space.

@@ -40,7 +40,7 @@ type argument struct {
 // Parse reads the session's arguments: the walk's options, more options, revisions and paths.
 // It reports whether anything was given that could name a revision.
 func (w *Walk) Parse(more ...command.Option) (named bool) {
-	w.ParseOptions(append(w.table(), more...))
+	w.ParseOptions(slices.Concat(more, w.table()))
 	return w.ReadWords()
 }
 

@@ -68,7 +68,9 @@ func (w *Walk) soleParent(parents []*Node) (sole *Node) {
 // rewriteParents replaces each parent with its nearest ancestor that is shown.
 func (w *Walk) rewriteParents(n *Node) {
 	var rewritten []*Node
-	for _, parent := range n.Shown {
+	var kept *Node
+	for _, original := range n.Shown {
+		parent := original
 		for parent != nil {
 			if !w.limited {
 				w.expand(parent)
@@ -80,7 +82,13 @@ func (w *Walk) rewriteParents(n *Node) {
 			parent = next
 		}
 		if parent != nil && !slices.Contains(rewritten, parent) {
-			rewritten = append(rewritten, parent)
+			rewritten, kept = append(rewritten, parent), original
+		}
+	}
+	// What is no longer a merge is judged against the parent that is left.
+	if len(n.Shown) > 1 && len(rewritten) == 1 {
+		if n.flags &^= unchanging; !w.differs(kept.Tree, n) {
+			n.flags |= unchanging
 		}
 	}
 	n.Shown = rewritten
