@@ -60,7 +60,7 @@ func (c *branchCommand) options() []command.Option {
 func runBranch(git *repo.Session) error {
 	var c branchCommand
 	DefaultToHead(git)
-	names := git.Parse(c.Options()...)
+	names := git.Parse(c.options()...)
 	c.Repo = git.Repo()
 	current, _ := c.Head()
 	switch {
