@@ -54,6 +54,14 @@ func (s *Store) LeaveCheckpoints() error {
 	return setLock(s.side.holder, lockTry, unix.F_RDLCK, checkpointsByte, 1)
 }
 
+// HoldWriters runs work while every process's writes wait, for a replicator's checkpoint.
+func (s *Store) HoldWriters(ctx context.Context, work func() error) error {
+	return s.maintain(ctx, func(*transaction) error {
+		defer s.side.showProgress()()
+		return work()
+	})
+}
+
 // syncWAL makes what is committed survive a power cut. SQLite holds no lock on the WAL itself,
 // and has synced whatever it moved out of it.
 func (s *Store) syncWAL() error {
