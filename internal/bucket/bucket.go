@@ -73,13 +73,20 @@ func (b *Buckets) Source(attachment sqlfs.Attachment) sqlfs.Source {
 			return nil, &sqlfs.Failure{Code: syscall.EACCES, Reason: fmt.Sprintf(
 				"%s is at %s; to allow that endpoint, set AWS_ENDPOINT_URL to it", attachment.URL, named)}
 		}
-		return connect(cmp.Or(attachment.Endpoint, awsEndpoint), b.access)
+		access := b.access
+		access.Endpoint = attachment.Endpoint
+		return Connect(access, &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: answerTimeout}).DialContext,
+			TLSHandshakeTimeout: answerTimeout, ResponseHeaderTimeout: answerTimeout,
+			MaxIdleConnsPerHost: 2 * maxReadAhead, IdleConnTimeout: time.Minute, DisableCompression: true,
+		})
 	})
 	return s
 }
 
-func connect(endpoint string, access Access) (*minio.Core, error) {
-	server, err := url.Parse(endpoint)
+// Connect returns a client of the access's endpoint, or with none, of AWS.
+func Connect(access Access, transport http.RoundTripper) (*minio.Core, error) {
+	server, err := url.Parse(cmp.Or(access.Endpoint, awsEndpoint))
 	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.User != nil ||
 		strings.Trim(server.Path, "/") != "" {
 		return nil, &sqlfs.Failure{Code: syscall.EINVAL, Reason: "the endpoint must be a URL such as https://HOST[:PORT]"}
@@ -91,11 +98,7 @@ func connect(endpoint string, access Access) (*minio.Core, error) {
 		// Static keys alone: the other providers read host files, or call a metadata address.
 		Creds:  credentials.NewStaticV4(access.AccessKeyID, access.SecretAccessKey, access.SessionToken),
 		Secure: server.Scheme == "https", Region: access.Region, MaxRetries: attempts,
-		Transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: answerTimeout}).DialContext,
-			TLSHandshakeTimeout: answerTimeout, ResponseHeaderTimeout: answerTimeout,
-			MaxIdleConnsPerHost: 2 * maxReadAhead, IdleConnTimeout: time.Minute, DisableCompression: true,
-		},
+		Transport: transport,
 	})
 }
 
