@@ -39,6 +39,14 @@ linters:
           files: ["!**/sqlfs/**", "!$test"]
           deny:
             - {pkg: zombiezen.com/go/sqlite, desc: only sqlfs has SQL}
+        litestream:
+          files: ["!**/internal/replica/**"]
+          deny:
+            - {pkg: github.com/benbjohnson/litestream, desc: it slows the start of each exec}
+        replica:
+          files: ["!**/cmd/computerfsd/**", "!**/internal/server/**"]
+          deny:
+            - {pkg: github.com/computerfs/computerfs/internal/replica, desc: only computerfsd replicates}
         sqlfs:
           files: ["**/sqlfs/**", "!$test"]
           list-mode: lax

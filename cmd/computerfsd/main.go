@@ -60,6 +60,9 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 	set.StringVar(&config.Options.GitIdentity.Name, "git-name", "", "the default `NAME` on commits")
 	set.StringVar(&config.Options.GitIdentity.Email, "git-email", "", "the default `EMAIL` on commits")
 	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)
+	serving.replicas.addFlags(cmd)
+	cmd.AddCommand(restoreCommand(&serving.replicas))
+	cmd.CompletionOptions.DisableDefaultCmd = true
 	return cmd
 }
 

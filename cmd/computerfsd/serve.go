@@ -25,6 +25,7 @@ type serveOptions struct {
 	listen     string
 	drain      time.Duration
 	watchStdin bool
+	replicas   replicaOptions
 }
 
 func serve(ctx context.Context, config server.Config, options serveOptions) error {
@@ -39,6 +40,10 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 	}
 	listener, address, err := listen(options.listen)
 	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if config.Replicas, err = options.replicas.join(ctx, address, config); err != nil {
 		return err
 	}
 	requests, cancelRequests := context.WithCancel(context.Background())
@@ -59,6 +64,7 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 	}
 	stop() // a second signal kills
 	config.Logger.Info("draining")
+	handler.Drain()
 	defer time.AfterFunc(options.drain, cancelRequests).Stop()
 	deadline, cancel := context.WithTimeout(context.Background(), options.drain+stopTime)
 	defer cancel()

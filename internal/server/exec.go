@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"strings"
@@ -54,15 +55,15 @@ func (s *Server) admit() (leave func(), err error) {
 }
 
 func (s *Server) run(c *call, request computerfs.Request) (computerfs.Result, error) {
+	workspace, err := c.open()
+	if err != nil {
+		return computerfs.Result{}, err
+	}
 	leave, err := s.admit()
 	if err != nil {
 		return computerfs.Result{}, err
 	}
 	defer leave()
-	workspace, err := c.open()
-	if err != nil {
-		return computerfs.Result{}, err
-	}
 	return workspace.Exec(c.context(), request)
 }
 
@@ -85,6 +86,7 @@ type event struct {
 	Stderr []byte             `json:"stderr,omitempty"`
 	Result *computerfs.Result `json:"result,omitempty"`
 	Error  string             `json:"error,omitempty"`
+	Ran    ran                `json:"ran,omitempty"`
 }
 
 // eventStream sends each event as it happens.
@@ -117,15 +119,22 @@ func (s *Server) execStream(c *call) error {
 	if err != nil {
 		return err
 	}
+	if _, err := c.open(); err != nil {
+		return err
+	}
+	// Output is provisional: only the last line waits for the replica.
+	commit := c.postponeCommit()
 	events := &eventStream{response: c.response}
 	request.Stdout = eventWriter(func(p []byte) error { return events.send(event{Stdout: p}) })
 	request.Stderr = eventWriter(func(p []byte) error { return events.send(event{Stderr: p}) })
-	switch result, err := s.run(c, request); {
+	result, err := s.run(c, request)
+	switch err = cmp.Or(commit(), err); {
 	case err == nil:
 		return events.send(event{Result: &result})
 	case c.status != 0:
-		c.failure = problemOf(err).Message
-		return events.send(event{Error: c.failure})
+		failure := problemOf(err)
+		c.failure = failure.Message
+		return events.send(event{Error: failure.Message, Ran: failure.Ran})
 	default:
 		return err
 	}

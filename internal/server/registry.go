@@ -1,18 +1,20 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/replica"
 )
 
 const maxNameLength = 128
@@ -21,9 +23,12 @@ const maxNameLength = 128
 type registry struct {
 	config Config
 
-	mutex sync.Mutex // guards slots, and the fields of each that say so
+	mutex sync.Mutex // guards the fields below, and the fields of each slot that say so
 	slots map[string]*slot
 	open  int // slots that are not closing
+	// failure is the first error in closing a workspace since draining began.
+	failure  error
+	draining bool
 }
 
 // slot is a workspace from when it starts to open until it has closed.
@@ -32,6 +37,7 @@ type slot struct {
 	// opened is closed when workspace or err is set, and gone when the slot has been removed.
 	opened, gone chan struct{}
 	workspace    *computerfs.Workspace
+	holding      *replica.Holding // with replicas
 	err          error
 
 	// These are guarded by the registry's mutex.
@@ -79,18 +85,28 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 			}
 			return nil, ctx.Err()
 		}
-		switch missing := !closing && errors.Is(found.err, fs.ErrNotExist); {
+		switch missing := !closing && r.isMissing(found.err); {
 		case closing || missing && create && !fresh:
 		case missing && !create:
 			return nil, &problem{status: http.StatusNotFound, Code: "ENOENT",
 				Message: "the workspace " + name + " does not exist: the first exec or PUT creates it"}
+		case found.err != nil && r.config.Replicas != nil:
+			return nil, found.err
 		case found.err != nil:
 			return nil, refusal(http.StatusInternalServerError, "the workspace %s cannot be opened: %v",
-				name, errors.Unwrap(found.err))
+				name, cmp.Or(errors.Unwrap(found.err), found.err))
 		default:
 			return found, nil
 		}
 	}
+}
+
+// isMissing tells a workspace that does not exist from a replica that lacks a file.
+func (r *registry) isMissing(err error) bool {
+	if r.config.Replicas != nil {
+		return errors.Is(err, replica.ErrMissing)
+	}
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // claim counts a user of a slot, unless it is closing. A fresh slot is the caller's to open.
@@ -117,14 +133,15 @@ func (r *registry) claim(name string) (found *slot, fresh, closing bool, err err
 	r.open++
 	r.mutex.Unlock()
 	if evicted != nil {
-		_ = r.closeSlot(evicted) // it is logged
+		r.closeSlot(evicted)
 	}
 	return found, true, false, nil
 }
 
 func (r *registry) longestIdle() (oldest *slot) {
 	for _, candidate := range r.slots {
-		if candidate.users == 0 && !candidate.closing && (oldest == nil || candidate.idleSince.Before(oldest.idleSince)) {
+		if candidate.users == 0 && !candidate.closing && !candidate.behind() &&
+			(oldest == nil || candidate.idleSince.Before(oldest.idleSince)) {
 			oldest = candidate
 		}
 	}
@@ -133,50 +150,89 @@ func (r *registry) longestIdle() (oldest *slot) {
 
 func (r *registry) openSlot(s *slot, create bool) {
 	defer close(s.opened)
-	options := r.config.Options
-	options.MustExist = !create
-	options.Warn = func(message string) { r.config.Logger.Warn(message, "workspace", s.name) }
-	quota := options.Quota
-	options.Quota = 0 // it is for new workspaces alone
-	s.workspace, s.err = computerfs.Open(filepath.Join(r.config.Dir, s.name+".db"), &options)
-	if s.err == nil && s.workspace.Created() && quota != 0 {
-		if err := s.workspace.SetQuota(quota); err != nil {
-			s.err = &fs.PathError{Op: "open", Path: s.name, Err: errors.Join(err, s.workspace.Close())}
-		}
+	path := filepath.Join(r.config.Dir, s.name+".db")
+	if r.config.Replicas == nil {
+		s.workspace, s.err = r.openFile(s.name, path, !create)
+	} else {
+		s.holding, s.err = r.config.Replicas.Take(s.name, path, create, func(mustExist bool) (replica.Workspace, error) {
+			var err error
+			s.workspace, err = r.openFile(s.name, path, mustExist)
+			return s.workspace, err
+		})
 	}
 	if s.err != nil {
 		r.mutex.Lock()
 		r.startClosing(s)
 		r.mutex.Unlock()
-		r.remove(s)
+		r.remove(s, nil)
+	} else if s.holding != nil {
+		context.AfterFunc(s.holding.Context(), func() { r.retire(s) })
 	}
+}
+
+func (r *registry) openFile(name, path string, mustExist bool) (*computerfs.Workspace, error) {
+	options := r.config.Options
+	options.MustExist = mustExist
+	options.Warn = func(message string) { r.config.Logger.Warn(message, "workspace", name) }
+	quota := options.Quota
+	options.Quota = 0 // it is for new workspaces alone
+	workspace, err := computerfs.Open(path, &options)
+	if err == nil && workspace.Created() && quota != 0 {
+		if err := workspace.SetQuota(quota); err != nil {
+			return nil, errors.Join(err, workspace.Close())
+		}
+	}
+	return workspace, err
 }
 
 func (r *registry) release(s *slot) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if s.users--; s.users > 0 || s.closing {
+	if s.users--; s.users > 0 || s.err != nil { // with no users left, it is done opening
 		return
 	}
-	if s.idleSince = time.Now(); s.idle != nil {
+	switch s.idleSince = time.Now(); {
+	case s.closing || r.draining:
+		r.startClosing(s)
+		go r.closeSlot(s)
+	case s.idle != nil:
 		s.idle.Reset(r.config.Idle)
-		return
+	default:
+		s.idle = time.AfterFunc(r.config.Idle, func() { r.expire(s) })
 	}
-	s.idle = time.AfterFunc(r.config.Idle, func() {
-		r.mutex.Lock()
-		unused := s.users == 0 && !s.closing
-		if unused {
-			r.startClosing(s)
-		}
-		r.mutex.Unlock()
-		if unused {
-			_ = r.closeSlot(s) // it is logged
-		}
-	})
+}
+
+func (r *registry) expire(s *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	switch {
+	case s.users > 0 || s.closing:
+	case s.behind():
+		s.idle.Reset(max(r.config.Idle, time.Second))
+	default:
+		r.startClosing(s)
+		go r.closeSlot(s)
+	}
+}
+
+// behind reports whether closing would drop commits that the bucket may yet take.
+func (s *slot) behind() bool { return s.holding != nil && s.holding.Behind() }
+
+// retire gives a slot no new users, and closes it when it has none.
+func (r *registry) retire(s *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !s.closing && s.users == 0 {
+		go r.closeSlot(s)
+	}
+	r.startClosing(s)
 }
 
 // startClosing needs the mutex.
 func (r *registry) startClosing(s *slot) {
+	if s.closing {
+		return
+	}
 	s.closing = true
 	r.open--
 	if s.idle != nil {
@@ -184,35 +240,52 @@ func (r *registry) startClosing(s *slot) {
 	}
 }
 
-func (r *registry) closeSlot(s *slot) error {
-	defer r.remove(s)
-	<-s.opened
-	err := s.workspace.Close()
+// closeSlot is called once, by whoever finds the slot both closing and without users.
+func (r *registry) closeSlot(s *slot) {
+	var err error
+	if s.holding != nil {
+		err = s.holding.Close()
+	} else {
+		err = s.workspace.Close()
+	}
 	if err != nil {
 		r.config.Logger.Error("closing a workspace", "workspace", s.name, "error", err)
 	}
-	return err
+	r.remove(s, err)
 }
 
-func (r *registry) remove(s *slot) {
+func (r *registry) remove(s *slot, failure error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if r.draining && r.failure == nil {
+		r.failure = failure
+	}
 	delete(r.slots, s.name)
 	close(s.gone)
 }
 
-// close closes every workspace. No request may be left.
-func (r *registry) close() error {
-	var group errgroup.Group
+// drain closes the workspaces that are idle, and has release close the others. It returns all.
+func (r *registry) drain() []*slot {
 	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.draining = true
 	for _, s := range r.slots {
-		if s.closing {
-			group.Go(func() error { <-s.gone; return nil })
-		} else {
+		if s.users == 0 && !s.closing {
 			r.startClosing(s)
-			group.Go(func() error { return r.closeSlot(s) })
+			go r.closeSlot(s)
 		}
 	}
-	r.mutex.Unlock()
-	return group.Wait()
+	return slices.Collect(maps.Values(r.slots))
+}
+
+// close waits until every workspace has closed. No new request may come.
+func (r *registry) close() error {
+	for left := r.drain(); len(left) > 0; left = r.drain() {
+		for _, s := range left {
+			<-s.gone
+		}
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.failure
 }

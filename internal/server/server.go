@@ -2,15 +2,18 @@
 package server
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	_ "embed" // for the description of the routes
+	"errors"
 	"log/slog"
 	"net/http"
 	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/replica"
 )
 
 //go:embed openapi.json
@@ -26,8 +29,10 @@ type Config struct {
 	// MaxBody bounds a JSON request, and MaxUpload a file that is put.
 	MaxBody, MaxUpload int64
 	// Idle is how long a workspace stays open after its last request.
-	Idle   time.Duration
-	Logger *slog.Logger
+	Idle time.Duration
+	// Replicas, if it is set, holds the workspaces, and Dir only this server's copies.
+	Replicas *replica.Bucket
+	Logger   *slog.Logger
 }
 
 // Server is an http.Handler.
@@ -38,6 +43,8 @@ type Server struct {
 	workers    *computerfs.Pool
 	// scripts holds a token for each running script.
 	scripts chan struct{}
+	// peers carries requests to the servers that own their workspaces.
+	peers *http.Transport
 }
 
 // route is a request about one workspace.
@@ -77,7 +84,7 @@ func (r route) fullPattern() string { return strings.Replace(r.pattern, " ", " "
 func New(config Config) *Server {
 	s := &Server{
 		config: config, mux: http.NewServeMux(), workers: computerfs.NewPool(config.MaxScripts),
-		scripts: make(chan struct{}, config.MaxScripts),
+		scripts: make(chan struct{}, config.MaxScripts), peers: newPeerTransport(),
 	}
 	config.Options.Workers = s.workers
 	s.workspaces = newRegistry(config)
@@ -92,8 +99,12 @@ func New(config Config) *Server {
 	return s
 }
 
+// Drain closes each workspace as soon as it is not in use, from now on.
+func (s *Server) Drain() { s.workspaces.drain() }
+
 // Close closes every workspace, and stops the workers.
 func (s *Server) Close() error {
+	defer s.peers.CloseIdleConnections()
 	defer s.workers.Close()
 	return s.workspaces.close()
 }
@@ -123,20 +134,28 @@ func (s *Server) authorised(r *http.Request) bool {
 }
 
 func (s *Server) serve(route route, w http.ResponseWriter, r *http.Request) {
-	c := &call{response: w.(*response), request: r, maxBody: s.config.MaxBody}
-	c.open = func() (*computerfs.Workspace, error) {
-		var err error
-		if c.held, err = s.workspaces.acquire(r.Context(), r.PathValue("name"), route.creates); err != nil {
-			return nil, err
-		}
-		return c.held.workspace, nil
-	}
+	ctx, stop := context.WithCancel(r.Context())
+	defer stop()
+	c := &call{response: w.(*response), request: r.WithContext(ctx), server: s, route: route, stop: stop}
 	defer func() {
 		if c.held != nil {
 			s.workspaces.release(c.held)
 		}
 	}()
-	if err := route.handle(s, c); err != nil {
+	if s.config.Replicas != nil {
+		c.body = &recordedBody{ReadCloser: r.Body}
+		c.request.Body = c.body
+	}
+	var err error
+	if s.config.Replicas != nil && c.isForwarded() {
+		_, err = c.open() // the sender keeps the body until it is asked for, and so can try elsewhere
+	}
+	if err == nil {
+		err = route.handle(s, c)
+	}
+	if err == nil && c.status == 0 {
+		c.WriteHeader(http.StatusOK)
+	} else if err != nil && !errors.Is(err, errForwarded) {
 		c.fail(err)
 	}
 }

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs/internal/bucket"
+	"github.com/computerfs/computerfs/internal/replica"
+	"github.com/computerfs/computerfs/internal/server"
+)
+
+// replicaOptions are the flags of replication.
+type replicaOptions struct{ replica.Config }
+
+func (o *replicaOptions) addFlags(cmd *cobra.Command) {
+	shared, set := cmd.PersistentFlags(), cmd.Flags()
+	shared.StringVar(&o.URL, "replica", "",
+		"keep the workspaces in `s3://BUCKET/PREFIX`, with $AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY")
+	shared.StringVar(&o.Access.Endpoint, "endpoint", "", "the replica's S3 server, as a `URL` (default AWS)")
+	set.StringVar(&o.Advertise, "advertise", "", "the `URL` at which other servers reach this one (default --listen)")
+	set.DurationVar(&o.Lease, "lease", 30*time.Second, "take over from a server that is silent for this `TIME`")
+	set.BoolVar(&o.Async, "async", false, "answer before a change is in the bucket, which a crash can then lose")
+}
+
+func (o replicaOptions) connect(logger *slog.Logger) (*replica.Bucket, error) {
+	o.Logger, o.Access = logger, bucket.Access{
+		AccessKeyID: os.Getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"),
+		SessionToken: os.Getenv("AWS_SESSION_TOKEN"), Region: os.Getenv("AWS_REGION"),
+		Endpoint: cmp.Or(o.Access.Endpoint, os.Getenv("AWS_ENDPOINT_URL")),
+	}
+	if o.Access.AccessKeyID == "" || o.Access.SecretAccessKey == "" {
+		return nil, errors.New("--replica needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	return replica.New(o.Config)
+}
+
+// join returns the bucket for a server that listens at an address, or nil without --replica.
+func (o replicaOptions) join(ctx context.Context, address string, config server.Config) (*replica.Bucket, error) {
+	if o.URL == "" {
+		if o.Async || o.Advertise != "" || o.Access.Endpoint != "" {
+			return nil, errors.New("--async, --advertise and --endpoint need --replica")
+		}
+		return nil, nil
+	}
+	o.Advertise = cmp.Or(o.Advertise, address)
+	if err := checkAddress(o.Advertise); err != nil {
+		return nil, err
+	} else if o.Lease < 500*time.Millisecond {
+		return nil, errors.New("--lease is below the limit of 500ms")
+	} else if strings.ContainsAny(filepath.Clean(config.Dir), "?#%") { // Litestream puts it in a URI as it is
+		return nil, errors.New("with --replica, --dir cannot hold '?', '#' or '%'")
+	}
+	replicas, err := o.connect(config.Logger)
+	if err != nil {
+		return nil, err
+	}
+	return replicas, replicas.Probe(ctx)
+}
+
+func checkAddress(address string) error {
+	if strings.HasPrefix(address, "unix:") {
+		return nil
+	}
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" ||
+		net.ParseIP(parsed.Hostname()).IsUnspecified() {
+		return fmt.Errorf("other servers cannot reach this one at %s: give --advertise http://HOST:PORT", address)
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"log/slog"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/computerfs/computerfs/internal/server"
+)
+
+func restoreCommand(options *replicaOptions) *cobra.Command {
+	return &cobra.Command{
+		Use:     "restore --replica s3://BUCKET/PREFIX NAME FILE",
+		Short:   "Fetch a workspace from the bucket as an ordinary file",
+		Long:    "Fetch a workspace, with every answered write, as an ordinary file. A server may be using it meanwhile.",
+		Example: "  computerfsd restore --replica s3://agents/live alice alice.db",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if options.URL == "" {
+				return errors.New("--replica is missing: name the bucket that holds the workspaces")
+			} else if err := server.CheckName(args[0]); err != nil {
+				return err
+			}
+			replicas, err := options.connect(slog.Default())
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
+			defer stop()
+			return replicas.Restore(ctx, args[0], args[1])
+		},
+	}
+}

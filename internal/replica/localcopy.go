@@ -1,0 +1,138 @@
+package replica
+
+import (
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/benbjohnson/litestream"
+	"github.com/superfly/ltx"
+)
+
+// localCopy is the path of a workspace's file on this server.
+type localCopy string
+
+func (c localCopy) path() string { return string(c) }
+func (c localCopy) wal() string  { return c.path() + "-wal" }
+
+// inState names something in the directory that marks the file as a replica's copy.
+func (c localCopy) inState(name string) string {
+	return filepath.Join(filepath.Dir(c.path()), "."+filepath.Base(c.path())+"-replica", name)
+}
+
+func (c localCopy) scratch() string { return c.inState("scratch") }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// stamp describes the file at rest. It is empty if the file is missing or in use.
+func (c localCopy) stamp() string {
+	info, err := os.Stat(c.path())
+	if err != nil || exists(c.wal()) {
+		return ""
+	}
+	return fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
+}
+
+// handedBack returns the lease's nonce and the file's stamp, as they were at the hand-back.
+func (c localCopy) handedBack() (nonce, stamp string) {
+	saved, _ := os.ReadFile(c.inState("handed-back")) // without it the file is restored
+	nonce, stamp, _ = strings.Cut(string(saved), " ")
+	return nonce, stamp
+}
+
+// isCurrent reports whether neither the file nor the lease has changed since the hand-back.
+func (c localCopy) isCurrent(found record) bool {
+	nonce, stamp := c.handedBack()
+	return nonce == found.Nonce && stamp != "" && stamp == c.stamp()
+}
+
+func (c localCopy) markCurrent(released record) error {
+	return os.WriteFile(c.inState("handed-back"), []byte(released.Nonce+" "+c.stamp()), 0o600)
+}
+
+// setAside renames a file that a restore would replace, if it has been written outside replication.
+func (c localCopy) setAside() (newPath string, err error) {
+	if _, stamp := c.handedBack(); !exists(c.path()) || exists(c.inState("")) && (stamp == "" || stamp == c.stamp()) {
+		return "", nil
+	}
+	newPath = fmt.Sprintf("%s.unreplicated-%d", c.path(), time.Now().Unix())
+	if err = os.Rename(c.path(), newPath); err == nil && exists(c.wal()) {
+		err = os.Rename(c.wal(), newPath+"-wal")
+	}
+	return newPath, err
+}
+
+// prepare forgets the hand-back, and leaves an empty scratch directory.
+func (c localCopy) prepare() error {
+	return errors.Join(os.RemoveAll(c.inState("handed-back")), os.RemoveAll(c.scratch()), os.MkdirAll(c.scratch(), 0o700))
+}
+
+// replace moves a restored file into place.
+func (c localCopy) replace(restored string) error {
+	for _, suffix := range []string{"", "-wal", "-shm", "-lock"} {
+		if err := os.RemoveAll(c.path() + suffix); err != nil {
+			return err
+		}
+	}
+	return os.Rename(restored, c.path())
+}
+
+// foldWAL makes the workspace one file, with the same pages. Litestream leaves the WAL behind, and
+// opening the file as a workspace might write to it.
+func (c localCopy) foldWAL() error {
+	db, err := sql.Open("sqlite", c.path())
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec("PRAGMA schema_version")
+	return errors.Join(err, db.Close())
+}
+
+// resumeAt tells Litestream that the replica, at a position, is the file without its WAL, so that
+// it uploads the WAL alone. It learns where it stands from its latest local file: this one has no
+// pages, and ends where the WAL begins.
+func (c localCopy) resumeAt(db *litestream.DB, position ltx.TXID, size int64) error {
+	wal, err := os.Open(c.wal())
+	if err != nil {
+		return err
+	}
+	defer wal.Close()
+	var header struct{ Magic, Version, PageSize, Restarts, Salt1, Salt2 uint32 }
+	if err := binary.Read(wal, binary.BigEndian, &header); err != nil {
+		return err
+	} else if header.Restarts != 0 {
+		header.Salt1++ // commits have left the WAL: a mismatch makes Litestream upload every page
+	}
+	if err := os.MkdirAll(db.LTXLevelDir(0), 0o700); err != nil {
+		return err
+	}
+	file, err := os.Create(db.LTXPath(0, position, position))
+	if err != nil {
+		return err
+	}
+	return errors.Join(encodeEmpty(file, ltx.Header{
+		Version: ltx.Version, Flags: ltx.HeaderFlagNoChecksum, MinTXID: position, MaxTXID: position,
+		PageSize: header.PageSize, Commit: uint32(size / int64(header.PageSize)),
+		WALOffset: litestream.WALHeaderSize, WALSalt1: header.Salt1, WALSalt2: header.Salt2,
+	}), file.Close())
+}
+
+func encodeEmpty(file io.Writer, header ltx.Header) error {
+	encoder, err := ltx.NewEncoder(file)
+	if err != nil {
+		return err
+	} else if err := encoder.EncodeHeader(header); err != nil {
+		return err
+	}
+	return encoder.Close()
+}

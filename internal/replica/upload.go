@@ -1,0 +1,147 @@
+package replica
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/benbjohnson/litestream"
+	"github.com/superfly/ltx"
+)
+
+const (
+	// uploadInterval is how often the work of a script that is still running is uploaded.
+	uploadInterval = time.Second
+	// walLimit is the size past which the WAL is folded into the file.
+	walLimit = 16 << 20
+)
+
+// Ready returns an error if a request that began now would probably not be committed, so that it
+// can be refused before it has changed anything. While all is well it asks the bucket nothing.
+func (h *Holding) Ready(ctx context.Context) error {
+	if h.failing.Load() {
+		if err := h.awaitUpload(ctx); err != nil {
+			return err
+		}
+	} else if !h.lease.overdue() {
+		return context.Cause(h.lease.ctx)
+	}
+	return h.lease.confirm(ctx)
+}
+
+// Commit returns nil if all that was committed to the file before the call is in the bucket, where
+// every later owner will find it. With Async it confirms the lease alone.
+func (h *Holding) Commit(ctx context.Context) error {
+	if h.lease.bucket.config.Async {
+		defer poke(h.uploadDue)
+	} else if err := h.awaitUpload(ctx); err != nil {
+		return err
+	}
+	return h.lease.confirm(ctx)
+}
+
+// Behind reports whether the file has commits that could not be uploaded.
+func (h *Holding) Behind() bool { return h.failing.Load() }
+
+func poke(due chan<- struct{}) {
+	select {
+	case due <- struct{}{}:
+	default:
+	}
+}
+
+func (h *Holding) awaitUpload(ctx context.Context) error {
+	outcome := make(chan error, 1)
+	select {
+	case h.uploads <- outcome:
+	case <-ctx.Done():
+		return h.lease.explain(ctx.Err())
+	case <-h.lease.ctx.Done():
+		return context.Cause(h.lease.ctx)
+	}
+	select {
+	case err := <-outcome:
+		return h.lease.explain(err)
+	case <-ctx.Done():
+		return h.lease.explain(ctx.Err())
+	}
+}
+
+// keepUploading serves all who are waiting with one upload.
+func (h *Holding) keepUploading() {
+	ticker := time.NewTicker(uploadInterval)
+	defer ticker.Stop()
+	var seen time.Time
+	for {
+		var waiting []chan error
+		select {
+		case <-h.work.ctx.Done():
+			return
+		case outcome := <-h.uploads:
+			waiting = append(waiting, outcome)
+		case <-h.uploadDue:
+		case <-ticker.C:
+			if h.lastWritten().Equal(seen) && !h.failing.Load() {
+				continue
+			}
+		}
+		for more := true; more; {
+			select {
+			case outcome := <-h.uploads:
+				waiting = append(waiting, outcome)
+			default:
+				more = false
+			}
+		}
+		seen = h.lastWritten()
+		err := h.upload(h.lease.ctx)
+		if wasFailing := h.failing.Swap(err != nil); err != nil && !wasFailing {
+			h.logger.Warn("cannot upload", "error", err)
+		}
+		for _, outcome := range waiting {
+			outcome <- err
+		}
+		h.checkpointIfDue()
+		if h.files.addedFiles.Load() >= levelLimit || h.files.addedBytes.Load() >= slackBytes {
+			poke(h.compactDue)
+		}
+	}
+}
+
+func (h *Holding) lastWritten() time.Time {
+	info, err := os.Stat(h.local.wal())
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// upload sends the commits that the bucket lacks. Only one call runs at a time.
+func (h *Holding) upload(ctx context.Context) error {
+	before := h.position()
+	// After a failure Litestream would ask the lowest level, which compaction may have emptied.
+	h.db.Replica.SetPos(ltx.Pos{TXID: before})
+	if err := h.db.SyncAndWait(ctx); err != nil {
+		return err
+	}
+	after := h.db.Replica.Pos().TXID
+	h.uploaded.Store(uint64(after))
+	for sent := max(before, 1); sent < after; sent++ { // Litestream needs only the latest
+		_ = os.Remove(h.db.LTXPath(0, sent, sent)) // a leftover goes with the directory
+	}
+	return nil
+}
+
+// checkpointIfDue holds our own writers off, since Litestream does not queue with them, and a busy
+// script would starve it.
+func (h *Holding) checkpointIfDue() {
+	if h.db.SyncDiagnostic().LastSyncedWALOffset < walLimit {
+		return
+	}
+	err := h.workspace.HoldWriters(h.work.ctx, func() error {
+		return h.db.Checkpoint(h.lease.ctx, litestream.CheckpointModePassive)
+	})
+	if err != nil && h.work.ctx.Err() == nil {
+		h.logger.Warn("cannot checkpoint", "error", err)
+	}
+}

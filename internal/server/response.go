@@ -1,0 +1,73 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+)
+
+// response holds an answer back until it may be given, and remembers it for the log.
+type response struct {
+	http.ResponseWriter
+	status  int
+	failure string
+	// commit, if it is set, runs once before the answer. Should it fail, that is the answer.
+	commit    func() error
+	withdrawn bool
+}
+
+var errWithdrawn = errors.New("the answer was withdrawn")
+
+// postponeCommit makes the commit the caller's to run.
+func (r *response) postponeCommit() func() error {
+	commit := r.commit
+	if r.commit = nil; commit == nil {
+		return func() error { return nil }
+	}
+	return commit
+}
+
+func (r *response) WriteHeader(status int) {
+	if r.status != 0 {
+		return
+	}
+	if err := r.postponeCommit()(); err != nil {
+		r.fail(err)
+		r.withdrawn = true
+		return
+	}
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *response) Write(p []byte) (int, error) {
+	if r.WriteHeader(http.StatusOK); r.withdrawn {
+		return 0, errWithdrawn
+	}
+	return r.ResponseWriter.Write(p)
+}
+
+// FlushError is for http.ResponseController, which would otherwise send a header unasked.
+func (r *response) FlushError() error {
+	r.WriteHeader(http.StatusOK)
+	return http.NewResponseController(r.ResponseWriter).Flush()
+}
+
+func (r *response) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+
+func (r *response) fail(err error) {
+	if r.withdrawn {
+		return
+	}
+	failure := problemOf(err)
+	if r.failure = failure.Message; r.status != 0 {
+		panic(http.ErrAbortHandler) // a body that is cut short must not look whole
+	}
+	if failure.status == http.StatusTooManyRequests || failure.Ran == ranNo {
+		r.Header().Set("Retry-After", "1")
+	}
+	if failure.status == http.StatusTooManyRequests {
+		r.commit = nil // it ran nothing, and tells nothing of the workspace
+	}
+	r.Header().Del("Content-Length")
+	_ = answer(r, failure.status, failure) // the caller may have gone
+}
