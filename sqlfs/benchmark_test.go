@@ -98,7 +98,9 @@ func BenchmarkHistory(b *testing.B) {
 		})
 		ok(b, store.CreateSnapshot(b.Context(), "base"))
 		for name, step := range map[string]func(){
-			"diff":    func() { ok(b, store.DiffSnapshots(b.Context(), "base", "", func(sqlfs.Difference) error { return nil })) },
+			"diff": func() {
+				ok(b, store.DiffSnapshots(b.Context(), "base", "", func(sqlfs.Difference) error { return nil }))
+			},
 			"undo":    func() { get(store.Undo(b.Context(), 0, false)) },
 			"restore": func() { get(store.RestoreSnapshot(b.Context(), "base")) },
 		} {

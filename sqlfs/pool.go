@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"zombiezen.com/go/sqlite"
@@ -12,11 +14,18 @@ import (
 	"github.com/computerfs/computerfs/sqlfs/internal/gather"
 )
 
-const maxIdleConnections = 8
+const (
+	maxIdleConnections = 8
+	// A mapped file is read with no system call, but each mapping counts towards the process's
+	// memory. So connections map the file, as it is when they open, only up to this in all.
+	// An I/O error in a mapping kills the process, which loses nothing that was acknowledged.
+	maxMappedBytes = 128 << 20
+)
 
 // pool lends SQLite connections, the latest returned first, since its pages are warm.
 type pool struct {
-	path string
+	path   string
+	mapped atomic.Int64
 
 	mutex  sync.Mutex // guards the fields below
 	idle   []*sqlite.Conn
@@ -36,11 +45,11 @@ func (p *pool) get() (*sqlite.Conn, error) {
 	if closed {
 		return nil, fs.ErrClosed
 	}
-	return connect(p.path)
+	return p.connect()
 }
 
-func connect(path string) (*sqlite.Conn, error) {
-	conn, err := sqlite.OpenConn(gather.URI(path), sqlite.OpenReadWrite|sqlite.OpenURI)
+func (p *pool) connect() (*sqlite.Conn, error) {
+	conn, err := sqlite.OpenConn(gather.URI(p.path), sqlite.OpenReadWrite|sqlite.OpenURI)
 	if err != nil {
 		return nil, explain(err)
 	}
@@ -50,6 +59,9 @@ func connect(path string) (*sqlite.Conn, error) {
 	err = setup.run(func(t *transaction) error {
 		t.pragma("synchronous=NORMAL", "wal_autocheckpoint=0", "cache_size=-2048", "temp_store=MEMORY",
 			fmt.Sprint("journal_size_limit=", walLimit))
+		if info, err := os.Stat(p.path); err == nil && p.mapped.Add(info.Size()) <= maxMappedBytes {
+			t.pragma(fmt.Sprint("mmap_size=", info.Size()))
+		}
 		return nil
 	})
 	if err != nil {
