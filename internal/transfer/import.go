@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -76,7 +77,7 @@ func Import(ctx context.Context, store *sqlfs.Store, hostPath, target string, op
 		return nil
 	})
 	err = group.Wait()
-	return i.totals, errors.Join(err, files.Publish(), files.Sync())
+	return i.totals, cmp.Or(err, files.Publish(), files.Sync())
 }
 
 func (i *importer) read(ctx context.Context, steps chan<- *hostFile, hostPath, target, relative string) error {
