@@ -1,0 +1,189 @@
+import { posix } from 'node:path';
+import type { FileStat, SandboxDriver, ShellResult } from '@flue/runtime';
+import { ComputerfsError, send, type Call, type Server } from './http.js';
+import { workspaceName } from './name.js';
+
+export const workspaceRoot = '/workspace';
+
+export interface Change {
+  path: string;
+  kind: 'added' | 'modified' | 'deleted';
+}
+
+export interface ExecOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  stdin?: string;
+  /** After this the script is stopped, with exitCode 124. The default is two minutes. */
+  timeoutMs?: number;
+  /** Aborting stops the script. */
+  signal?: AbortSignal;
+}
+
+export interface ExecResult extends ShellResult {
+  /** Its id in the log, for diff and undo. */
+  id: number;
+  /** The middle of a stream was cut, past 8 MiB. */
+  truncated: boolean;
+  /** The first 10,000 of changeCount. */
+  changes: Change[];
+  changeCount: number;
+}
+
+/** An entry of the log. */
+export interface Command {
+  id: number;
+  time: string;
+  script: string;
+  cwd: string;
+  backend: string;
+  state: 'running' | 'finished' | 'killed';
+  exitCode: number | null;
+  durationMs: number;
+  changes: Change[];
+  changeCount: number;
+  /** It can still be shown and undone. */
+  kept: boolean;
+  undoes?: number;
+  undoneBy?: number;
+}
+
+export interface Snapshot {
+  name: string;
+  created: string;
+}
+
+interface FileInfo {
+  name: string;
+  type: 'file' | 'directory' | 'symlink' | 'special';
+  size: number;
+  modified: string;
+}
+
+/** One instance's files and history. Relative paths start at /workspace. A refusal is a ComputerfsError. */
+export class Workspace implements SandboxDriver {
+  /** Its name on the server. */
+  readonly name: string;
+  readonly #server: Server;
+
+  constructor(server: Server, id: string) {
+    this.#server = server;
+    this.name = workspaceName(id);
+  }
+
+  /** Runs a bash script. It resolves whatever the script's status. */
+  exec(script: string, { cwd = '.', env, stdin, timeoutMs, signal }: ExecOptions = {}): Promise<ExecResult> {
+    const body = JSON.stringify({ script, cwd: posix.resolve(workspaceRoot, cwd), env, stdin, timeoutMs });
+    return this.#json('POST', 'exec', body, signal);
+  }
+
+  /** Runs git with these arguments, which no shell expands, and returns its output. It rejects if git fails. */
+  async git(args: readonly string[], options?: ExecOptions): Promise<string> {
+    const words = args.map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
+    const result = await this.exec(`git ${words.join(' ')}`, options);
+    if (result.exitCode === 0) return result.stdout;
+    const reason = (result.stderr || result.stdout).trim();
+    throw new Error(`git exited with ${result.exitCode}: ${reason}`, { cause: result });
+  }
+
+  async readFile(path: string): Promise<string> {
+    return (await this.#send('GET', route('files', path))).toString();
+  }
+
+  async readFileBuffer(path: string): Promise<Uint8Array> {
+    return new Uint8Array(await this.#send('GET', route('files', path)));
+  }
+
+  /** Writes the whole file or nothing, and makes its directories. */
+  async writeFile(path: string, content: string | Uint8Array): Promise<void> {
+    await this.#send('PUT', route('files', path), content);
+  }
+
+  /** Describes what a symlink leads to, but for isSymbolicLink. */
+  async stat(path: string): Promise<FileStat> {
+    const own = await this.#json<FileInfo>('GET', `${route('stat', path)}?nofollow=true`);
+    const isSymbolicLink = own.type === 'symlink';
+    const { type, size, modified } = isSymbolicLink ? await this.#json<FileInfo>('GET', route('stat', path)) : own;
+    const mtime = new Date(modified);
+    return { isFile: type === 'file', isDirectory: type === 'directory', isSymbolicLink, size, mtime };
+  }
+
+  async readdir(path: string): Promise<string[]> {
+    return (await this.#json<FileInfo[]>('GET', route('dirs', path))).map((entry) => entry.name);
+  }
+
+  /** Never rejects, as Flue requires: it is also false when the server cannot be reached. */
+  async exists(path: string): Promise<boolean> {
+    try {
+      await this.#send('GET', route('stat', path));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  async mkdir(path: string, { recursive = false } = {}): Promise<void> {
+    await this.#send('PUT', `${route('dirs', path)}?recursive=${recursive}`);
+  }
+
+  async rm(path: string, { recursive = false, force = false } = {}): Promise<void> {
+    try {
+      await this.#send('DELETE', `${route('files', path)}?recursive=${recursive}`);
+    } catch (error) {
+      if (!(force && error instanceof ComputerfsError && error.code === 'ENOENT')) throw error;
+    }
+  }
+
+  /** Lists the commands, the latest first. */
+  log(limit = 100): Promise<Command[]> {
+    return this.#json('GET', `log?limit=${limit}`);
+  }
+
+  /** A unified diff of one command: by default the latest that changed something. */
+  async diff(id?: number): Promise<string> {
+    return (await this.#send('GET', id === undefined ? 'diff' : `diff?id=${id}`)).toString();
+  }
+
+  /** Takes a command back: by default the latest that changed something and is not undone. */
+  undo({ id, force }: { id?: number; force?: boolean } = {}): Promise<Command> {
+    return this.#json('POST', 'undo', JSON.stringify({ id, force }));
+  }
+
+  snapshots(): Promise<Snapshot[]> {
+    return this.#json('GET', 'snapshots');
+  }
+
+  async createSnapshot(name: string): Promise<void> {
+    await this.#send('PUT', snapshotRoute(name));
+  }
+
+  async deleteSnapshot(name: string): Promise<void> {
+    await this.#send('DELETE', snapshotRoute(name));
+  }
+
+  /** Makes the files what they were. undo takes it back. */
+  restoreSnapshot(name: string): Promise<Command> {
+    return this.#json('POST', `${snapshotRoute(name)}/restore`);
+  }
+
+  /** A unified diff from a snapshot to another, or to the present. */
+  async snapshotDiff(from: string, to = ''): Promise<string> {
+    return (await this.#send('GET', `${snapshotRoute(from)}/diff?to=${encodeURIComponent(to)}`)).toString();
+  }
+
+  #send(method: Call['method'], path: string, body?: Call['body'], signal?: AbortSignal): Promise<Buffer> {
+    return send(this.#server, { method, path: `/v1/workspaces/${this.name}/${path}`, body, signal });
+  }
+
+  async #json<T>(method: Call['method'], path: string, body?: string, signal?: AbortSignal): Promise<T> {
+    return JSON.parse((await this.#send(method, path, body, signal)).toString()) as T;
+  }
+}
+
+function route(kind: 'files' | 'dirs' | 'stat', path: string): string {
+  return kind + posix.resolve(workspaceRoot, path).split('/').map(encodeURIComponent).join('/');
+}
+
+function snapshotRoute(name: string): string {
+  return `snapshots/${encodeURIComponent(name)}`;
+}

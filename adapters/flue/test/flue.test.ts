@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { computerfsSandbox, workspaceName, type ComputerfsOptions } from '@computerfs/flue';
+import type { Plan } from './agent.ts';
+import { eventually, newDirectory, run, serve } from './fixture.ts';
+
+const id = 'Ticket/42 für Zoë';
+
+type Step = [...call: Plan['calls'][number], result: RegExp];
+
+/** Runs the agent in a process of its own, which must end by itself. */
+async function converse(options: ComputerfsOptions, id: string, steps: Step[], home = import.meta.dirname) {
+  const plan: Plan = { options, id, calls: steps.map(([tool, parameters]) => [tool, parameters]) };
+  const { stdout } = await run(process.execPath, [join(home, 'agent.ts'), JSON.stringify(plan)], { timeout: 60_000 });
+  const results = JSON.parse(stdout) as string[];
+  assert.equal(results.length, steps.length);
+  steps.forEach(([, , expected], index) => assert.match(results[index] ?? '', expected));
+}
+
+const firstRun: Step[] = [
+  ['write', { path: 'src/a #1.ts', content: 'const greeting = "helo";\n' }, /^Success/],
+  ['edit', { path: 'src/a #1.ts', oldText: 'helo', newText: 'héllo' }, /^Success/],
+  ['read', { path: '/workspace/src/a #1.ts' }, /const greeting = "héllo";/],
+  ['bash', { command: 'seq 3 | sort -r | tee notes.txt; pwd' }, /^3\n2\n1\n\/workspace/],
+  ['grep', { pattern: 'gre+ting', include: '*.ts' }, /src\/a #1\.ts:1:const greeting/],
+  ['grep', { pattern: 'gre+ting', literal: true }, /^No matches/],
+  ['glob', { pattern: '*.txt' }, /^\S*notes\.txt\s*$/],
+  ['read', { path: 'absent' }, /^error: .*No such file/],
+  ['bash', { command: 'echo oops >&2; exit 3' }, /oops[^]*3/],
+  ['bash', { command: 'while :; do :; done', timeout: 0.2 }, /124|timed out/],
+];
+
+const secondRun: Step[] = [
+  ['read', { path: 'src/a #1.ts' }, /héllo/],
+  ['bash', { command: 'cat notes.txt' }, /^3\n2\n1/],
+];
+
+test('with { dir }, an agent uses all six tools, and finds its files after a restart', async () => {
+  const dir = newDirectory();
+  await converse({ dir }, id, firstRun);
+  await eventually('the server has ended with the agent', () => readdirSync(dir).length === 1);
+  assert.deepEqual(readdirSync(dir), [`${workspaceName(id)}.db`]);
+  await converse({ dir }, id, secondRun);
+  await converse({ dir }, 'another', [['bash', { command: 'echo "[$(ls -A)]"' }, /^\[\]/]]);
+});
+
+test('with { url, token }, the same holds when the server restarts too', async (t) => {
+  const dir = newDirectory();
+  const first = await serve(dir);
+  t.after(first.stop);
+  await converse(first.options, id, firstRun);
+  await first.stop();
+
+  const second = await serve(dir);
+  t.after(second.stop);
+  await converse(second.options, id, secondRun);
+  const workspace = computerfsSandbox(second.options).workspace(id);
+  assert.deepEqual((await workspace.undo()).changes, [{ path: '/workspace/notes.txt', kind: 'deleted' }]);
+});
+
+test('an application runs on the tarball of npm pack', async () => {
+  const home = newDirectory();
+  const source = join(import.meta.dirname, '..');
+  const { stdout } = await run('npm', ['pack', '--ignore-scripts', '--pack-destination', home], { cwd: source });
+  writeFileSync(join(home, 'package.json'), '{"type": "module"}');
+  await run('npm', ['install', '--offline', '--legacy-peer-deps', '--no-audit', `./${stdout.trim()}`], { cwd: home });
+  for (const scope of ['@flue', '@earendil-works']) {
+    symlinkSync(join(source, 'node_modules', scope), join(home, 'node_modules', scope));
+  }
+  cpSync(join(import.meta.dirname, 'agent.ts'), join(home, 'agent.ts'));
+  await converse({ dir: newDirectory() }, id, [['bash', { command: 'echo $((6 * 7))' }, /^42/]], home);
+});
