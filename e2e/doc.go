@@ -1,0 +1,10 @@
+// Package e2e tests the built computerfs from outside, as its users run it. The scripts in testdata cover the
+// command line. Tests that mount need FUSE, and those with a disk of their own need root.
+//
+// The long runs are not part of CI:
+//
+//	go test ./e2e -run Kill -kills 1000 -timeout 1h
+//	go test ./e2e -run 'Long|History|Scripts' -long -timeout 1h
+//
+// Random tests take another -seed.
+package e2e

@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+var (
+	kills = flag.Int("kills", 12, "how many processes to kill at random moments")
+	long  = flag.Bool("long", false, "also run the tests that take minutes")
+	seed  = flag.Uint64("seed", 1, "the seed of the random tests")
+)
+
+// binary is the built computerfs. Any user may run it.
+var binary string
+
+func TestMain(m *testing.M) {
+	syscall.Umask(0o022)
+	dir, err := os.MkdirTemp("", "computerfs-e2e-")
+	if err == nil {
+		err = build(dir)
+	}
+	status := 1
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build computerfs:", err)
+	} else {
+		status = m.Run()
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+func build(dir string) error {
+	binary = filepath.Join(dir, "computerfs")
+	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../cmd/computerfs")
+	cmd.Stderr = os.Stderr
+	if err := cmd.Run(); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o755)
+}
