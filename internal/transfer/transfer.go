@@ -46,6 +46,8 @@ func newJob(store *sqlfs.Store, options Options) *job {
 	for _, pattern := range options.Exclude {
 		j.exclude.Add(ignore.NewRule(pattern, false))
 	}
+	// A new workspace has no -wal or -shm file until its first read. If that fails, so will the copy.
+	_, _ = store.FS().Stat("/")
 	for _, path := range store.OwnFiles() {
 		if info, err := os.Stat(path); err == nil {
 			j.ownFiles = append(j.ownFiles, info)
