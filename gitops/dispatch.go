@@ -77,6 +77,9 @@ func dispatch(git *repo.Session) int { return conclude(git, func() error { retur
 
 // conclude runs a session's work, prints its error as git does, and returns its status.
 func conclude(git *repo.Session, work func() error) int {
+	// A nested command stands for a process of real git, which flushes as it starts and ends.
+	git.Stdout.Flush()
+	defer git.Stdout.Flush()
 	defer git.Close()
 	err := fatal.Catch(work)
 	git.CheckInterrupt()

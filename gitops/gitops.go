@@ -39,5 +39,5 @@ func Command(options Options) command.Command {
 }
 
 func newSession(env *command.Env, options Options) *repo.Session {
-	return &repo.Session{Env: env, Defaults: repo.Defaults(options), Dispatch: dispatch}
+	return repo.NewSession(env, repo.Defaults(options), dispatch)
 }

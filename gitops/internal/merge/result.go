@@ -26,6 +26,7 @@ func (r *Result) Apply(tx *worktree.Transaction, quiet bool) error {
 	tx.Staged.Add(r.Conflicts...)
 	if len(r.Messages) > 0 && (!quiet || !r.Clean()) {
 		tx.Stdout.Line(strings.Join(r.Messages, "\n"))
+		tx.Stdout.Flush()
 	}
 	return nil
 }

@@ -213,7 +213,7 @@ func (m *merger) separateKinds(path string, v [3]object.Entry) {
 		which = "both"
 	}
 	m.say(path, "CONFLICT (distinct types): %s had different types on each side; "+
-		"renamed %s of them so each can be recorded.", path, which)
+		"renamed %s of them so each can be recorded somewhere.", path, which)
 	for side := ours; side <= theirs; side++ {
 		var own [3]object.Entry
 		if own[side] = v[side]; v[base].Mode.SameKind(v[side].Mode) {

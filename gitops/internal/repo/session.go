@@ -61,16 +61,22 @@ type Session struct {
 	// Dispatch runs Args as a whole git command line, and returns its status.
 	Dispatch func(git *Session) int
 
+	stderr   io.Writer
 	repo     *Repo
 	settings *config.Config
 	opened   []*Repo
+}
+
+// NewSession returns the session of a git command.
+func NewSession(env *command.Env, defaults Defaults, dispatch func(git *Session) int) *Session {
+	return &Session{Env: env, Defaults: defaults, Dispatch: dispatch, stderr: env.Stderr()}
 }
 
 // Child returns a session with other arguments, whose variables and streams can be changed alone.
 func (s *Session) Child(args ...string) *Session {
 	env := *s.Env
 	env.Args, env.Status = args, 0
-	return &Session{Env: &env, Subcommand: s.Subcommand, Defaults: s.Defaults, Dispatch: s.Dispatch}
+	return &Session{Env: &env, Subcommand: s.Subcommand, Defaults: s.Defaults, Dispatch: s.Dispatch, stderr: s.stderr}
 }
 
 // Git runs another git command, such as Git("merge", "FETCH_HEAD"), and returns its status.
@@ -157,9 +163,10 @@ func (s *Session) ParseDashes(options ...command.Option) (before, after []string
 	return operands, nil, false
 }
 
-// Notef prints a line to the error stream.
+// Notef prints a line to the error stream. As with real git, that overtakes any output which has
+// not been flushed.
 func (s *Session) Notef(format string, args ...any) {
-	fmt.Fprintln(s.Stderr(), command.Errorf(format, args...))
+	fmt.Fprintln(s.stderr, command.Errorf(format, args...))
 }
 
 // Failf prints a line that starts with "error: ", and returns the error that means status 1.

@@ -30,9 +30,7 @@ func (c *rebaser) reflog(stage string) string { return c.ReflogAction("rebase") 
 
 // wipeProgress clears the line that counts the steps, as git does for a terminal that it does not know.
 func (c *rebaser) wipeProgress() {
-	if !c.has("quiet") {
-		fmt.Fprintf(c.Stderr(), "\r%80s\r", "")
-	}
+	fmt.Fprintf(c.Stderr(), "\r%80s\r", "")
 }
 
 func (c *rebaser) requireClean(advice string) (err error) {
@@ -222,7 +220,8 @@ func (c *rebaser) finish() error {
 		fatal.Check(c.Refs.SetSymbolic(refs.Head, branch, c.reflog("finish")+": returning to "+branch))
 	}
 	commit.ApplyAutostash(c.Repo, stateDir+"autostash")
-	if c.wipeProgress(); !c.has("quiet") {
+	if !c.has("quiet") {
+		c.wipeProgress()
 		c.Notef("Successfully rebased and updated %s.", branch)
 	}
 	c.clear()
