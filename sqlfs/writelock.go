@@ -17,7 +17,7 @@ var errStuckWriter = &Failure{syscall.EBUSY,
 
 // lockWriter takes the lock that lets one process write, and returns the call that releases it.
 // The caller holds [Store.starting].
-func (s *sideFile) lockWriter(ctx context.Context) (release func(), err error) {
+func (s *sideFile) lockWriter(ctx context.Context) (func(), error) {
 	if tryLock(s.holder, unix.F_WRLCK, gateByte, 2) {
 		unlock(s.holder, gateByte, 1)
 		return func() { unlock(s.holder, writerByte, 1) }, nil
@@ -27,7 +27,7 @@ func (s *sideFile) lockWriter(ctx context.Context) (release func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	release = func() {
+	release := func() {
 		unlock(waiter, 0, 0)
 		_ = waiter.Close()
 	}
@@ -69,7 +69,7 @@ func queue(waiter *os.File) error {
 	return setLock(waiter, lockWait, unix.F_WRLCK, writerByte, 1)
 }
 
-// showProgress keeps waiting writers patient through one long statement, until stop is called.
+// showProgress keeps waiting writers patient through long statements, until stop is called.
 func (s *sideFile) showProgress() (stop func()) {
 	ticker, done := time.NewTicker(time.Second), make(chan struct{})
 	go func() {
