@@ -142,13 +142,16 @@ const (
 // RealPath returns the absolute path of name, with no symlinks or dots.
 func (f *FS) RealPath(name string, missing Missing) (real string, err error) {
 	err = f.read(func(t *transaction) (err error) {
-		real, err = t.realPath(name, missing)
+		real, err = t.realPath(name, missing, 0)
 		return err
 	})
 	return real, pathError("realpath", name, err)
 }
 
-func (t *transaction) realPath(name string, missing Missing) (string, error) {
+func (t *transaction) realPath(name string, missing Missing, restarts int) (string, error) {
+	if restarts > MaxPath { // only a symlink can keep the path from getting shorter
+		return "", syscall.ELOOP
+	}
 	at, err := t.resolve(name, followAll)
 	if _, refused := err.(syscall.Errno); refused && at.dir != nil && missing == MissingAny { //nolint:errorlint
 		err = nil
@@ -168,7 +171,7 @@ func (t *transaction) realPath(name string, missing Missing) (string, error) {
 		var next string
 		next, rest, _ = strings.Cut(rest, "/")
 		if real = path.Join(real, next); real == dir && rest != "" {
-			return t.realPath(dir+"/"+rest, missing)
+			return t.realPath(dir+"/"+rest, missing, restarts+1)
 		}
 	}
 	return real, nil
