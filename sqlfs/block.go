@@ -43,6 +43,7 @@ func (t *transaction) editBlock(node *inode, position int64, length int) *block 
 	}
 	if growth := length - len(current.data); growth > 0 {
 		current.data = append(current.data, make([]byte, growth)...)
+		t.cacheBlock(node, current)
 	}
 	promise := blockCost(position, len(current.data))
 	t.batch.pending += promise - current.promised

@@ -92,9 +92,10 @@ func (t *transaction) cacheEntry(name Name, found entry) {
 
 func (t *transaction) cacheBlock(node *inode, current *block) {
 	if t.lockCache() {
-		if node.block.Swap(current) == nil {
-			t.store.cache.bytes += min(int(node.size)+cachedRowBytes, chunkSize)
-		}
+		node.block.Store(current)
+		growth := max(0, cap(current.data)-node.blockBytes)
+		node.blockBytes += growth
+		t.store.cache.bytes += growth
 		t.store.cache.mutex.Unlock()
 	}
 }

@@ -28,6 +28,8 @@ type inodeRow struct {
 type inode struct {
 	inodeRow
 	block atomic.Pointer[block]
+	// blockBytes is what the cache has counted for block. The cache's mutex guards it.
+	blockBytes int
 	// source is set for a file that is not stored.
 	source *sourceNode
 
