@@ -91,9 +91,9 @@ func (t *transaction) checkDisplaced(from, to place, how RenameMode) error {
 	case pinned(from.node) || pinned(to.node):
 		return syscall.EBUSY
 	case to.node == nil:
-		return t.reserve(entryCost(to.name) - entryCost(from.name))
+		return t.reserve(entryCost(to.name) - entryCost(from.name) + t.snapshotCost(from.node))
 	case how == RenameExchange:
-		return nil
+		return t.reserve(t.snapshotCost(from.node) + t.snapshotCost(to.node))
 	case from.node.mode.IsDir() && !to.node.mode.IsDir():
 		return syscall.ENOTDIR
 	case !from.node.mode.IsDir() && to.node.mode.IsDir():

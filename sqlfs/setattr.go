@@ -55,9 +55,17 @@ func (t *transaction) setattr(node *inode, change AttrChange) error {
 		return err
 	}
 	owner := change.UID != nil || change.GID != nil
-	if node.mode.IsDir() && !owner && change.Perm == nil {
+	if change.Size == nil || *change.Size > node.size { // cutting a file short is removal
+		if err := t.reserve(t.snapshotCost(node)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case change.Perm != nil && *change.Perm == node.mode.Perm() && change == AttrChange{Perm: change.Perm}:
+		t.touch(node)
+	case node.mode.IsDir() && !owner && change.Perm == nil:
 		t.touchTimes(node)
-	} else {
+	default:
 		t.claim(node)
 	}
 	if change.Size != nil {

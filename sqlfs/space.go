@@ -36,6 +36,14 @@ func blockCost(position int64, length int) int64 {
 
 func (t *transaction) charge(bytes int64) { t.batch.state.used += bytes }
 
+// snapshotCost returns what a change to a file's row may add, as the latest snapshot keeps the old one.
+func (t *transaction) snapshotCost(node *inode) int64 {
+	if state := t.batch.state; node.id < state.snapshotLimit && node.savedForSnapshot != state.snapshot && node.links > 0 {
+		return node.cost()
+	}
+	return 0
+}
+
 // reserve makes sure that bytes more will fit, by giving up orphans and history if need be.
 // It comes before an operation's first change.
 func (t *transaction) reserve(bytes int64) error {

@@ -126,3 +126,22 @@ func TestGCShrinksTheFileAndDroppedHistoryLeavesNoTrace(t *testing.T) {
 		t.Error("the secret is still in the file")
 	}
 }
+
+func TestRowsSavedForSnapshotsAreHeldToTheCap(t *testing.T) {
+	store := smallStore(t)
+	files, count := store.FS().Batched(), 0
+	for files.WriteFile(fmt.Sprint("f", count), noise(uint64(count), 1000), 0o666) == nil {
+		count++
+	}
+	ok(t, store.CreateSnapshot(t.Context(), "s"))
+	for i := range count {
+		name := fmt.Sprint("f", i)
+		_, _, _ = files.Chmod(name, 0o700), files.Link(name, "link"), files.Unlink("link")
+		_, _ = files.Rename(name, "g"+name[1:]), files.Rename("g"+name[1:], name)
+	}
+	if used := get(files.Usage()).Used; used > quota {
+		t.Errorf("%d bytes are used", used)
+	}
+	ok(t, files.Truncate("f900", 0))
+	ok(t, files.Unlink("f901"))
+}
