@@ -2,6 +2,7 @@ package sqlfs
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -65,12 +66,20 @@ func (s *side) names(ino Ino) (names []Name) {
 	return names
 }
 
+// A directory whose path is past MaxPath is shown as the start of it, "//" and its inode number.
+// The paths of a deep tree would otherwise take the square of its depth.
+const keptOfLongPath = 100
+
+func isElided(path string) bool { return strings.Contains(path, "//") }
+
 func (s *side) dirPath(dir Ino) string {
 	path, known := s.dirs[dir]
 	if !known {
 		s.dirs[dir] = "" // ends a cycle, which two writers' moves can make
 		if names := s.names(dir); len(names) > 0 {
-			if path = s.path(names[0]); path != "" {
+			if path = s.path(names[0]); len(path) >= MaxPath || isElided(path) {
+				path = fmt.Sprint(path[:min(len(path), keptOfLongPath)], "//", dir, "/")
+			} else if path != "" {
 				path += "/"
 			}
 		}
@@ -117,6 +126,8 @@ type comparison struct {
 	before, after *side
 	owners        []int64 // who saved the rows that may differ
 	found         map[string]change
+	// meanwhile is before, with what other commands have removed. It is made when first needed.
+	meanwhile *side
 }
 
 func (t *transaction) compare(before, after *past, owners []int64) []change {
@@ -132,8 +143,13 @@ func (t *transaction) compare(before, after *past, owners []int64) []change {
 		}
 	}
 	for _, saved := range t.allSavedInodes(owners...) {
-		if saved.claim != claimTimes && c.after.inode(saved.id) != nil && c.differ(saved.id, saved.id) {
+		if saved.claim == claimTimes {
+			continue
+		}
+		if node := c.after.inode(saved.id); node != nil && node.links > 0 {
 			c.noteInode(saved.id)
+		} else if saved.mode != 0 && saved.stamp != stampGone {
+			c.noteRemovedMeanwhile(saved.id)
 		}
 	}
 	changes := slices.Collect(maps.Values(c.found))
@@ -174,9 +190,31 @@ func (c *comparison) noteEntry(own, other *side, name Name, ino Ino, note func(s
 
 // noteInode notes a changed file at each path that it kept.
 func (c *comparison) noteInode(ino Ino) {
+	if !c.differ(ino, ino) {
+		return
+	}
 	earlier := c.before.paths(ino)
+	slices.Sort(earlier)
 	for _, path := range c.after.paths(ino) {
-		if slices.Contains(earlier, path) {
+		if _, kept := slices.BinarySearch(earlier, path); kept {
+			c.found[path] = change{path, ino, ino}
+		}
+	}
+}
+
+// noteRemovedMeanwhile notes a file that a command changed and another then removed. Its paths are
+// in that other's history.
+func (c *comparison) noteRemovedMeanwhile(ino Ino) {
+	if t := c.before.t; c.meanwhile == nil {
+		others := t.numbers("SELECT 2 * id FROM commands WHERE kept = 1 ORDER BY id DESC")
+		others = slices.DeleteFunc(others, func(owner int64) bool {
+			return t.number(`SELECT 1 FROM saved_inodes AS ours CROSS JOIN saved_inodes AS theirs USING(id)
+				WHERE ours.owner = ? AND theirs.owner = ? AND ours.stamp != 0 AND theirs.stamp = 0`, c.owners[0], owner) == 0
+		})
+		c.meanwhile = t.side(pastOf(slices.Concat(c.owners, others)...))
+	}
+	for _, path := range c.meanwhile.paths(ino) {
+		if _, noted := c.found[path]; !noted {
 			c.found[path] = change{path, ino, ino}
 		}
 	}

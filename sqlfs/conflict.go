@@ -120,21 +120,31 @@ func (u *undoing) checkShape(force bool) {
 }
 
 // listedPaths returns the paths by which the command's changes name a file.
-func (u *undoing) listedPaths(ino Ino) (paths []string) {
-	for _, changed := range u.listed {
-		if changed.before == ino || changed.after == ino {
-			paths = append(paths, changed.path)
+func (u *undoing) listedPaths(ino Ino) []string {
+	if u.listedByInode == nil {
+		u.listedByInode = map[Ino][]string{}
+		for _, changed := range u.listed {
+			for _, named := range slices.Compact([]Ino{changed.before, changed.after}) {
+				u.listedByInode[named] = append(u.listedByInode[named], changed.path)
+			}
 		}
 	}
-	return paths
+	return slices.Clip(u.listedByInode[ino])
+}
+
+// formerName is a last name, and the file that it led to before the command.
+type formerName struct {
+	ino  Ino
+	name string
 }
 
 // listedPath finds a path for an entry whose directory is gone.
 func (u *undoing) listedPath(saved savedEntry) string {
-	for _, changed := range u.listed {
-		if changed.before == saved.ino && path.Base(changed.path) == saved.Name.Name {
-			return changed.path
+	if u.listedByName == nil {
+		u.listedByName = map[formerName]string{}
+		for _, changed := range slices.Backward(u.listed) {
+			u.listedByName[formerName{changed.before, path.Base(changed.path)}] = changed.path
 		}
 	}
-	return saved.Name.Name
+	return cmp.Or(u.listedByName[formerName{saved.ino, saved.Name.Name}], saved.Name.Name)
 }

@@ -49,7 +49,7 @@ func (u *undoing) forcePaths() {
 	t := u.t
 	for _, changed := range u.listed {
 		node := t.storedInode(changed.before)
-		if node == nil && changed.before != 0 {
+		if node == nil && changed.before != 0 || isElided(changed.path) {
 			continue
 		}
 		dir := u.forceDirectory(path.Dir(changed.path), node != nil)

@@ -79,6 +79,16 @@ func (t *transaction) reclaim(node *inode) bool {
 	return true
 }
 
+// joinLocks locks from one file that is to be reclaimed up to the next, if no regular file lies
+// between. The kernel searches its locks one by one, and merges those that touch.
+func (t *transaction) joinLocks(previous, next Ino) {
+	if previous != 0 && (next == previous+1 ||
+		t.number("SELECT 1 FROM inodes WHERE id > ? AND id < ? AND mode >> 12 = 8", previous, next) == 0) {
+		locked := tryLock(t.store.side.prober, unix.F_WRLCK, inodeBytes+int64(previous), int64(next-previous))
+		t.batch.reclaimed = t.batch.reclaimed || locked
+	}
+}
+
 func (t *transaction) unopenedOrphans() (orphans []Ino) {
 	for _, id := range t.numbers("SELECT id FROM inodes WHERE links = 0") {
 		if !t.store.side.isHeld(inodeBytes + id) {

@@ -134,7 +134,12 @@ func (r *reversal) restoreTimes(applies func(saved savedInode) bool) {
 // retireLoose deletes the files that were left with no name.
 func (r *reversal) retireLoose() {
 	slices.SortFunc(r.loose, func(a, b *inode) int { return int(a.id) - int(b.id) })
+	var previous Ino
 	for _, node := range slices.Compact(r.loose) {
+		if node.links == 0 {
+			r.t.joinLocks(previous, node.id)
+			previous = node.id
+		}
 		r.t.retire(node)
 	}
 }

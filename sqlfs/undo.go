@@ -57,7 +57,9 @@ func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error)
 }
 
 // recordAlone runs a command of the store's own in one transaction.
-func (s *Store) recordAlone(ctx context.Context, backend string, do func(*transaction, *Recording) error) (Command, error) {
+func (s *Store) recordAlone(ctx context.Context, backend string,
+	do func(*transaction, *Recording) error,
+) (Command, error) {
 	r := s.FS().Record(Invocation{Dir: "/", Backend: backend}, nil)
 	defer r.release()
 	var logged Command
@@ -106,6 +108,10 @@ type undoing struct {
 	left         *leftAlone
 	conflicts    map[string]bool
 	leftMore     bool
+
+	// These index listed, and are made when first needed.
+	listedByInode map[Ino][]string
+	listedByName  map[formerName]string
 }
 
 func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
