@@ -90,20 +90,23 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 func (f *fileSystem) noteWrite(written *handle) error {
 	written.node.writtenOnce.Store(written.writes.Add(1) == 1)
 	if written.unflushed {
-		return f.view.Flush()
+		return written.file.Flush()
 	}
 	written.dirty.Store(true)
 	return nil
 }
 
 func (f *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
-	if !f.handles.find(in.Fh).dirty.Swap(false) {
+	closing := f.handles.find(in.Fh)
+	if !closing.dirty.Swap(false) {
 		return fuse.OK
 	}
-	return status(f.view.Flush())
+	return status(closing.file.Flush())
 }
 
-func (f *fileSystem) Fsync(<-chan struct{}, *fuse.FsyncIn) fuse.Status { return status(f.view.Sync()) }
+func (f *fileSystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
+	return status(errors.Join(f.handles.find(in.Fh).file.Flush(), f.view.Sync()))
+}
 
 func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { f.handles.close(in.Fh) }
 

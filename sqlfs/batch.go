@@ -30,6 +30,9 @@ type batch struct {
 	// grew says that an operation has joined since the timer last looked.
 	grew    bool
 	writers []*writer
+	fate    *fate
+	// registered holds the commands that got their ids in this batch.
+	registered []*Recording
 	// Inodes, and the block that each is filling, are written once, at the commit.
 	dirty []*inode
 	// pending is the space promised to those blocks.
@@ -44,6 +47,9 @@ type batch struct {
 	watched  bool
 	journal  journal
 }
+
+// fate outlives a batch, for those who wrote in it. It is guarded by [Store.lock].
+type fate struct{ failure error }
 
 // writer is who a view's changes are by. Its fields are guarded by [Store.lock].
 type writer struct {
@@ -120,7 +126,7 @@ func (s *Store) begin(unlock func()) error {
 		return err
 	}
 	s.batch = &batch{
-		conn: conn, unlock: unlock, started: time.Now(), state: s.cache.state,
+		conn: conn, unlock: unlock, started: time.Now(), state: s.cache.state, fate: &fate{},
 		firstNew: s.cache.state.nextInode, watched: len(s.side.activeSlots()) > 0,
 	}
 	return nil
@@ -205,8 +211,9 @@ func (s *Store) abandon(cause error) {
 	if s.batch == nil {
 		return
 	}
+	s.batch.fate.failure = cmp.Or(cause, errPanicked)
 	for _, w := range s.batch.writers {
-		w.failure = cmp.Or(cause, errPanicked)
+		w.failure = s.batch.fate.failure
 		if w.recording != nil && w.recording.onFailure != nil {
 			w.recording.onFailure(w.failure)
 		}
@@ -216,10 +223,15 @@ func (s *Store) abandon(cause error) {
 }
 
 func (s *Store) rollback() {
-	if s.batch != nil {
-		s.cache.reset(s.side.version().Load())
-		s.endBatch()
+	if s.batch == nil {
+		return
 	}
+	for _, r := range s.batch.registered { // the id will be given again
+		unlock(s.side.holder, commandBytes+r.id, 1)
+		r.id = 0
+	}
+	s.cache.reset(s.side.version().Load())
+	s.endBatch()
 }
 
 func (s *Store) endBatch() {

@@ -31,6 +31,10 @@ type File struct {
 	content SourceFile
 	outside *Attr
 
+	// written is the fate of the last batch that changed the file, or of one that was lost.
+	// It is guarded by [Store.lock].
+	written *fate
+
 	closed atomic.Bool
 	mutex  sync.Mutex // guards offset
 	offset int64
@@ -62,7 +66,31 @@ func (f *File) change(operation string, do func(*transaction, *inode) error) err
 	} else if !f.regular() {
 		return f.fail(operation, syscall.EINVAL)
 	}
-	return f.view.call(operation, f.name, func() error { return onInode(f.view.write, f.ino, do) })
+	return f.view.call(operation, f.name, func() error {
+		return onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
+			f.noteWrite(t)
+			return do(t, node)
+		})
+	})
+}
+
+func (f *File) noteWrite(t *transaction) {
+	if f.written == nil || f.written.failure == nil {
+		f.written = t.batch.fate
+	}
+}
+
+// Flush is [FS.Flush]. It also reports, once, this file's own lost writes, whoever else flushes.
+func (f *File) Flush() error {
+	s, err := f.view.store, f.view.Flush()
+	if s.lostBatches.Load() != 0 {
+		s.lock.Lock()
+		defer s.lock.Unlock()
+		if f.written != nil && f.written.failure != nil {
+			err, f.written = f.written.failure, nil
+		}
+	}
+	return f.fail("write", err)
 }
 
 // Read makes f an io.Reader.

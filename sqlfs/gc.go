@@ -46,7 +46,6 @@ func (s *Store) DropHistory(ctx context.Context) error {
 
 func (s *Store) rebuild(ctx context.Context) error {
 	return s.maintain(ctx, func(t *transaction) error {
-		defer s.side.showProgress()()
 		// The copy is as large as the workspace, so it goes on the disk.
 		t.pragma("temp_store=FILE")
 		defer t.pragma("temp_store=MEMORY")

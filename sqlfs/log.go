@@ -153,16 +153,21 @@ func (s *Store) Log(ctx context.Context, limit, changeLimit int) (commands []Com
 	return commands, err
 }
 
+// killedCommands returns those of the commands that a query gives which are not running.
+func (t *transaction) killedCommands(sql string) (killed []int64) {
+	for _, id := range t.numbers(sql) {
+		if !t.isRunning(id) {
+			killed = append(killed, id)
+		}
+	}
+	return killed
+}
+
 // concludeKilled works out the changes of commands whose processes died.
 func (s *Store) concludeKilled(ctx context.Context) error {
 	var killed []int64
 	find := func(t *transaction) error {
-		killed = nil
-		for _, id := range t.numbers("SELECT id FROM commands WHERE changes IS NULL") {
-			if !t.isRunning(id) {
-				killed = append(killed, id)
-			}
-		}
+		killed = t.killedCommands("SELECT id FROM commands WHERE changes IS NULL")
 		return nil
 	}
 	view := s.FS().WithContext(ctx)
@@ -249,5 +254,6 @@ func (t *transaction) dropAllHistory() {
 		t.dropHistory(id)
 	}
 	t.dropLogRows(math.MaxInt64)
+	t.store.history.Store(nil)
 	t.exec("UPDATE journal SET items = ?", make([]byte, 11)) // one item: everything
 }

@@ -93,7 +93,9 @@ type opening struct {
 // open takes the write lock only if it must.
 func (f *FS) open(name string, flag int, node Node, find func(*transaction) (place, error)) (*File, error) {
 	o := &opening{file: &File{view: f, name: name, flag: flag}, node: node, find: find}
-	for deadline := time.Now().Add(stuckWriterTimeout); ; time.Sleep(time.Millisecond) {
+	var progress uint32
+	var deadline time.Time
+	for ; ; time.Sleep(time.Millisecond) {
 		err := errMustWrite
 		if !exclusive(flag) {
 			err = f.read(o.inspect)
@@ -114,6 +116,9 @@ func (f *FS) open(name string, flag int, node Node, find func(*transaction) (pla
 		}
 		if !errors.Is(err, errBeingRemoved) {
 			return nil, err
+		}
+		if latest := f.store.side.progress().Load(); latest != progress || deadline.IsZero() {
+			progress, deadline = latest, time.Now().Add(stuckWriterTimeout)
 		} else if time.Now().After(deadline) {
 			return nil, errStuckWriter
 		}
@@ -142,7 +147,7 @@ func (o *opening) create(t *transaction) error {
 		t.modify(at.node)
 		t.resize(at.node, 0)
 	}
-	if o.file.regular() {
+	if o.file.noteWrite(t); o.file.regular() {
 		err = t.store.hold(at.node.id)
 		o.file.held = err == nil
 	}

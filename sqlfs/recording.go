@@ -69,6 +69,7 @@ func (t *transaction) register(r *Recording) int64 {
 			r.id, r.started.UnixNano(), r.invocation.Backend, r.invocation.Dir, r.invocation.Script)
 		t.charge(commandCost + int64(len(r.invocation.Dir)+len(r.invocation.Script)))
 		state.kept[r.id] = true
+		t.batch.registered = append(t.batch.registered, r)
 		tryLock(t.store.side.holder, unix.F_RDLCK, commandBytes+r.id, 1)
 	}
 	return r.id
@@ -204,6 +205,9 @@ func (t *transaction) keepAfter(owner int64, ino Ino) {
 		}
 		t.referChunk(kept.chunk, t.insertSavedExtent(owner, ino, kept))
 		next++
+	}
+	for ; next < blockCount(node.size); next++ {
+		t.insertSavedExtent(owner, ino, extent{position: next})
 	}
 }
 

@@ -45,6 +45,7 @@ type Store struct {
 	// that it has waited for. lostBatches counts the batches that were abandoned.
 	announced, settled, lostBatches atomic.Int64
 
+	history       atomic.Pointer[estimate]
 	localWatchers atomic.Int32
 	checkpointing atomic.Bool
 	background    sync.WaitGroup
@@ -106,7 +107,7 @@ func locate(path string, create bool) (string, error) {
 }
 
 func (s *Store) start() error {
-	var orphans, inWAL bool
+	var orphans, killed, inWAL bool
 	err := s.scan(context.Background(), func(t *transaction) error {
 		if err := t.verifyFormat(); err != nil {
 			return err
@@ -115,13 +116,17 @@ func (s *Store) start() error {
 			inWAL = row.ColumnText(0) == "wal"
 		}
 		orphans = len(t.unopenedOrphans()) > 0
+		killed = len(t.killedCommands("SELECT id FROM commands WHERE kept = 1 AND changes IS NULL")) > 0
 		return nil
 	})
 	if errors.Is(err, errBlank) && s.options.Create || err == nil && !inWAL {
 		err = s.prepare()
 	}
+	// With a full host disk these fail, and the files must still be readable.
+	if err == nil && killed { // before later work can pass for theirs
+		_ = s.concludeKilled(context.Background())
+	}
 	if err == nil && orphans {
-		// With a full host disk this fails, and the files must still be readable.
 		_ = s.FS().write(func(t *transaction) error { t.reclaimOrphans(); return nil })
 	}
 	return err

@@ -91,12 +91,21 @@ func (f *FS) write(do func(*transaction) error) error {
 	if f.snapshot != 0 {
 		return syscall.EROFS
 	}
-	err := f.attempt(do, (*transaction).write)
-	if err == nil && !f.batched {
-		err = f.Flush()
-		f.store.settle()
+	if f.batched {
+		return f.attempt(do, (*transaction).write)
 	}
-	return err
+	// Goroutines may share the view, so each minds the batch that it was in.
+	var joined *fate
+	err := f.attempt(func(t *transaction) error {
+		joined = t.batch.fate
+		return do(t)
+	}, (*transaction).write)
+	if err != nil {
+		return err
+	}
+	defer f.store.settle()
+	_ = f.store.flush() // it may be a later batch
+	return joined.failure
 }
 
 // attempt runs an operation again whenever it stops to ask a Source something.
@@ -200,6 +209,7 @@ func (f *FS) alone(do func(*transaction) error) error {
 			return err
 		}
 		defer s.lock.Unlock()
+		defer s.side.showProgress()()
 		err := t.apply(do, time.Now())
 		if err == nil {
 			return s.commit()
@@ -247,6 +257,7 @@ func (s *Store) maintain(ctx context.Context, do func(*transaction) error) error
 		return err
 	}
 	defer unlock()
+	defer s.side.showProgress()()
 	return s.direct(do)
 }
 

@@ -182,3 +182,22 @@ func TestADiffShowsTheCommandsOwnWorkAfterLaterWrites(t *testing.T) {
 		t.Fatalf("%d differences", seen)
 	}
 }
+
+func TestADiffKeepsTheHolesThatLaterWritesFill(t *testing.T) {
+	store, start := storetest.New(t), string(noise(1, 65536))
+	run(t, store, func(f *sqlfs.FS) { write(t, f, "a", start); ok(t, f.Truncate("a", 70000)) })
+	write(t, store.FS(), "a", string(noise(2, 200000)))
+	get(store.DiffCommand(t.Context(), 0, func(d sqlfs.Difference) error {
+		if string(d.After.Content) != start+string(make([]byte, 70000-len(start))) {
+			t.Error("the diff shows later bytes")
+		}
+		return nil
+	}))
+}
+
+func TestAChmodThatChangesNothingIsInNoUndosWay(t *testing.T) {
+	store := storetest.New(t)
+	first := run(t, store, func(f *sqlfs.FS) { write(t, f, "a", "1") })
+	run(t, store, func(f *sqlfs.FS) { ok(t, f.Chmod("a", 0o644)); write(t, f, "/tmp/log", "1") })
+	get(store.Undo(t.Context(), first.ID, false))
+}

@@ -1,6 +1,9 @@
 package sqlfs
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Usage is what statfs tells.
 type Usage struct {
@@ -10,21 +13,44 @@ type Usage struct {
 	Inodes      int64
 }
 
-// Usage returns the cap and what counts towards it.
+// Usage returns the cap and what counts towards it. With a long history, Reclaimable may be a few
+// seconds old.
 func (f *FS) Usage() (usage Usage, err error) {
 	err = f.read(func(t *transaction) error {
-		usage = t.usage()
+		usage = t.usage(t.recentHistoryBytes())
 		return nil
 	})
 	return usage, err
 }
 
-func (t *transaction) usage() Usage {
+// estimate is a count that took long to make, and when to make it again.
+type estimate struct {
+	bytes   int64
+	expires time.Time
+}
+
+// recentHistoryBytes keeps a program that calls statfs in a loop from holding up the store.
+func (t *transaction) recentHistoryBytes() int64 {
+	const longHistory, restFactor = 1 << 20, 20
+	started := time.Now()
+	if last := t.store.history.Load(); last != nil && started.Before(last.expires) {
+		return last.bytes
+	}
+	rows := t.savedRowBytes(1) + t.logBytes()
+	bytes := rows + t.savedChunkBytes(1)
+	if rows > longHistory {
+		t.store.history.Store(&estimate{bytes, time.Now().Add(restFactor * time.Since(started))})
+	}
+	return bytes
+}
+
+func (t *transaction) usage(history int64) Usage {
 	totals, pending := t.loadCounters(), int64(0)
 	if t.batch != nil {
 		totals, pending = t.batch.state.counters, t.batch.pending
 	}
-	return Usage{Quota: totals.quota, Used: totals.used + pending, Reclaimable: t.historyBytes(), Inodes: totals.inodes}
+	used := totals.used + pending
+	return Usage{Quota: totals.quota, Used: used, Reclaimable: min(history, used), Inodes: totals.inodes}
 }
 
 // Info is a fuller account than Usage, which takes a pass over the inodes.
@@ -39,7 +65,7 @@ type Info struct {
 func (s *Store) Info(ctx context.Context) (info Info, err error) {
 	s.AwaitMounts()
 	err = s.scan(ctx, func(t *transaction) error {
-		info.Usage = t.usage()
+		info.Usage = t.usage(t.historyBytes())
 		info.SnapshotBytes = t.savedBytes(minOwner) + t.logBytes() - info.Reclaimable
 		for row := range t.rows("SELECT sum(mode >> 12 = 8), sum(mode >> 12 = 4) FROM inodes WHERE links > 0") {
 			info.Files, info.Directories = row.ColumnInt64(0), row.ColumnInt64(1)
@@ -64,7 +90,11 @@ func (t *transaction) historyBytes() int64 { return t.savedBytes(1) + t.logBytes
 
 // savedBytes returns the space that only the owners from the given one up keep.
 func (t *transaction) savedBytes(from int64) int64 {
-	return t.savedRowBytes(from) + t.number(`SELECT sum(size + ?) FROM
+	return t.savedRowBytes(from) + t.savedChunkBytes(from)
+}
+
+func (t *transaction) savedChunkBytes(from int64) int64 {
+	return t.number(`SELECT sum(size + ?) FROM
 		(SELECT chunk, count(*) AS saved FROM saved_extents WHERE owner >= ? GROUP BY chunk)
 		JOIN chunks ON id = chunk WHERE refs = saved`, int64(chunkCost), from)
 }
