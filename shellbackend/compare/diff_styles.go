@@ -185,7 +185,8 @@ func (d *differ) printContext(script *diff.Script) {
 		d.printContextHalf(script.Old[:hunk.OldEnd], hunk.OldStart, hunk.Changes, '-', colorOld)
 		var swapped []diff.Change
 		for _, c := range hunk.Changes {
-			swapped = append(swapped, diff.Change{OldStart: c.NewStart, OldEnd: c.NewEnd, NewStart: c.OldStart, NewEnd: c.OldEnd})
+			swapped = append(swapped,
+				diff.Change{OldStart: c.NewStart, OldEnd: c.NewEnd, NewStart: c.OldStart, NewEnd: c.OldEnd})
 		}
 		d.paintLine(colorNumbers, "--- "+lineRange(hunk.NewStart, hunk.NewEnd)+" ----")
 		d.printContextHalf(script.New[:hunk.NewEnd], hunk.NewStart, swapped, '+', colorNew)

@@ -51,7 +51,7 @@ func runAm(git *repo.Session) error {
 	names := s.parse(args)
 	switch active := s.HasState(stateDir + "last"); {
 	case s.action == "" && s.HasState(stateDir):
-		return command.Errorf("previous rebase directory %s still exists but mbox given.", s.FromTop(s.GitDir+"/rebase-apply"))
+		return command.Errorf("previous rebase directory %s/rebase-apply still exists but mbox given.", s.FromTop(s.GitDir))
 	case s.action == "":
 		s.begin(names, args)
 		return s.proceed()
@@ -186,7 +186,9 @@ func (s *series) apply(mail letter) bool {
 }
 
 func (s *series) commit(mail letter) {
-	made := &object.Commit{Tree: s.WriteTree(s.Index()), Author: mail.author(s.Session), Committer: s.Committer(), Message: mail.message}
+	made := &object.Commit{
+		Tree: s.WriteTree(s.Index()), Author: mail.author(s.Session), Committer: s.Committer(), Message: mail.message,
+	}
 	head := s.HeadID()
 	if !head.IsZero() {
 		made.Parents = []object.ID{head}

@@ -62,7 +62,8 @@ func (s *settings) table(more ...command.Option) []command.Option {
 		command.Flag("--reject", &s.reject, "apply what fits, and write the rest to .rej files"),
 		command.Flag("--ignore-whitespace --ignore-space-change", &s.looseSpace, "let any blanks match any others"),
 		command.Func("--whitespace=ACTION", func(action string) error {
-			if s.whitespace = action; !slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, action) {
+			s.whitespace = action
+			if !slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, action) {
 				return command.Usagef("unrecognized whitespace option '%s'", action)
 			}
 			return nil
@@ -265,7 +266,8 @@ func (a *applier) wants(path string) bool {
 			return filter.include
 		}
 	}
-	return strings.HasPrefix(path, a.prefix()) && !slices.ContainsFunc(a.filters, func(f pathFilter) bool { return f.include })
+	return strings.HasPrefix(path, a.prefix()) &&
+		!slices.ContainsFunc(a.filters, func(f pathFilter) bool { return f.include })
 }
 
 func (a *applier) tell(format string, args ...any) {

@@ -112,7 +112,8 @@ func (a *applier) checkFree(name string, leaving map[string]bool) error {
 	}
 	occupied := !leaving[name] && a.onDisk(name).mode != 0
 	if a.files != nil && a.files.IsDir(name) {
-		occupied = len(a.files.Others(worktree.Search{Pathspec: pathspec.Literal(name), NoStandardRules: true}).Untracked) > 0 ||
+		others := a.files.Others(worktree.Search{Pathspec: pathspec.Literal(name), NoStandardRules: true})
+		occupied = len(others.Untracked) > 0 ||
 			slices.ContainsFunc(a.files.Staged.Below(name), func(entry *index.Entry) bool { return !leaving[entry.Path] })
 	}
 	if occupied {
@@ -194,7 +195,8 @@ func (a *applier) merge(file *patch.File, before, after *result) bool {
 	a.tell("Applied patch to '%s' with conflicts.", file.New.Name)
 	for i, content := range [][]byte{base, before.content, theirs} {
 		stored := a.repo.Objects.Write(object.TypeBlob, content)
-		after.stages = append(after.stages, &index.Entry{Path: file.New.Name, ID: stored, Mode: after.mode, Stage: index.Base + i})
+		after.stages = append(after.stages,
+			&index.Entry{Path: file.New.Name, ID: stored, Mode: after.mode, Stage: index.Base + i})
 	}
 	return true
 }
@@ -222,7 +224,8 @@ func (a *applier) write(tx *worktree.Transaction) {
 		case a.index:
 			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: tx.Objects.Write(object.TypeBlob, r.content)})
 		case a.intentToAdd && r.isNew:
-			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: tx.Objects.Write(object.TypeBlob, nil), IntentToAdd: true})
+			empty := tx.Objects.Write(object.TypeBlob, nil)
+			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: empty, IntentToAdd: true})
 		}
 		if rejects := a.conclude(r); rejects != nil {
 			tx.WriteFile(path+".rej", object.ModeFile, rejects)

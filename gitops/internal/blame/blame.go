@@ -65,7 +65,8 @@ func (b *blamer) table() []command.Option {
 
 func run(git *repo.Session) error {
 	r := git.Repo()
-	b := blamer{tracer: tracer{Repo: r}, mailmap: pretty.NewMailmap(r), ignoreFiles: r.Config().All("blame.ignoreRevsFile")}
+	b := blamer{tracer: tracer{Repo: r}, mailmap: pretty.NewMailmap(r)}
+	b.ignoreFiles = r.Config().All("blame.ignoreRevsFile")
 	b.dateStyle, b.emails = cmp.Or(r.Config().Get("blame.date"), "iso"), r.Config().Bool("blame.showEmail", false)
 	before, after, dashes := git.ParseDashes(b.table()...)
 	if !dashes && len(before) == 2 && git.Exists(before[0]) && !git.Exists(before[1]) {
@@ -151,7 +152,8 @@ func (b *blamer) workingOrigin(committed bool) *origin {
 	}
 	nobody := object.Signature{Name: "Not Committed Yet", Email: "not.committed.yet", When: b.Now()}
 	draft := &object.Commit{
-		Parents: []object.ID{b.HeadID()}, Author: nobody, Committer: nobody, Message: "Version of " + b.path + " from " + b.path,
+		Parents: []object.ID{b.HeadID()}, Author: nobody, Committer: nobody,
+		Message: "Version of " + b.path + " from " + b.path,
 	}
 	for name := range strings.FieldsSeq(b.State("MERGE_HEAD")) {
 		if id, ok := object.ParseID(name); ok {
@@ -218,7 +220,8 @@ func (b *blamer) printColumns(lines [][]byte) {
 			out.Printf(" %*d", w.first, v.line+1)
 		}
 		if author := b.author(v); !b.bare {
-			out.Printf(" (%s%*s %-*s", author, w.author-cells.Width(author), "", dateWidth, style.Format(v.commit.Author.When, now))
+			date := style.Format(v.commit.Author.When, now)
+			out.Printf(" (%s%*s %-*s", author, w.author-cells.Width(author), "", dateWidth, date)
 		}
 		out.Printf(" %*d) ", w.final, i+1)
 		b.printLine(lines[i])

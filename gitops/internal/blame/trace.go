@@ -55,7 +55,9 @@ func (t *tracer) read(o *origin) []byte {
 // trace gives a verdict on each suspect of start.
 func (t *tracer) trace(start *origin) {
 	for t.pending = []*origin{start}; len(t.pending) > 0; t.CheckInterrupt() {
-		next := slices.MaxFunc(t.pending, func(a, b *origin) int { return a.commit.Committer.When.Compare(b.commit.Committer.When) })
+		next := slices.MaxFunc(t.pending, func(a, b *origin) int {
+			return a.commit.Committer.When.Compare(b.commit.Committer.When)
+		})
 		t.pending = slices.DeleteFunc(t.pending, func(o *origin) bool { return o == next })
 		slices.SortStableFunc(next.suspects, func(a, b suspect) int { return a.here - b.here })
 		stored := !next.commit.ID.IsZero()

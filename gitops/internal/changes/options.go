@@ -59,8 +59,10 @@ type Options struct {
 	IgnoredLines     *regex.Regexp
 	// Abbrev is the least length of an object's name, or 0 for the usual one. FullRaw and
 	// FullIndex show it whole in the raw form and in a patch.
-	Abbrev               int
-	FullRaw, FullIndex   bool
+	Abbrev             int
+	FullRaw, FullIndex bool
+	// NoAbbrev asks for whole names in the commits around the changes too.
+	NoAbbrev             bool
 	AsText, Binary       bool
 	OldPrefix, NewPrefix string
 	Color                bool
@@ -75,7 +77,7 @@ type Options struct {
 	OutputFile string
 
 	statNameWidth, statGraphWidth, statCount int
-	compactSummary, omitDeleted              bool
+	compactSummary, omitDeleted, colorsMoved bool
 	dirStat                                  dirStatOptions
 	words                                    *wordStyle
 	wordPattern                              string
@@ -241,13 +243,15 @@ func (d *Differ) formatTable() []command.Option {
 		form("--name-status", NameStatus, "list them with their statuses"),
 		form("--check", Check, "report bad white space and conflict markers"),
 		command.Flag("-z", &d.NulTerminated, "end names with NUL, and do not quote them"),
-		AbbrevOption(&d.Abbrev, func() { d.FullRaw = false }),
-		command.Do("--no-abbrev", func() { d.FullRaw = true }, "show whole object names"),
+		AbbrevOption(&d.Abbrev, func() { d.FullRaw, d.NoAbbrev = false, false }),
+		command.Do("--no-abbrev", func() { d.FullRaw, d.NoAbbrev = true, true }, "show whole object names"),
 		command.Flag("--exit-code", &d.ExitCode, "exit with 1 if there are differences"),
 		command.Text("--output=FILE", &d.OutputFile, "write to FILE"),
 		command.Implied("--no-ext-diff", "no other program is run"),
 		command.Implied("--no-textconv", "no other program is run"),
-		command.Implied("--no-color-moved", "moved lines have no colour of their own"),
+		command.Func("--color-moved[=MODE]", func(mode string) error { d.colorsMoved = mode != "no"; return nil },
+			"only without colour, where it changes nothing"),
+		command.Set("--no-color-moved", &d.colorsMoved, false, "the default"),
 	}
 }
 

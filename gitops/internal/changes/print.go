@@ -33,6 +33,9 @@ func (o *Options) Paint(color, text string) string {
 
 // Forms returns the forms that will be printed.
 func (o *Options) Forms() Format {
+	if o.Color && o.colorsMoved {
+		fatal.Stopf("--color-moved is not supported")
+	}
 	alone := o.Format &^ (NameOnly - 1)
 	if bits.OnesCount(uint(alone)) > 1 {
 		fatal.Stopf("options '--name-only', '--name-status', '--check', and '-s' cannot be used together")

@@ -272,7 +272,7 @@ func (g *Graph) drawCommit() {
 		case i == g.place:
 			g.put(g.mark)
 			for dash := range g.dashes() {
-				parent := g.below[g.targets[2*(g.place+dash+2)]]
+				parent := g.below[find(g.below, g.parents[len(g.parents)-g.dashes()+dash])]
 				if g.draw(parent, '-'); dash < g.dashes()-1 {
 					g.draw(parent, '-')
 				} else {

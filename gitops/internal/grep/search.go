@@ -80,14 +80,16 @@ func (s *searcher) search(label, path string, content []byte) {
 // signs says how each line is shown: ':' if chosen, '=' as a function, '-' as context, or 0.
 func (s *searcher) signs(path string, lines [][]byte, chosen []int) []byte {
 	signs, heading := make([]byte, len(lines)), s.differ.Headings(path)
+	seeks := s.showFunction || s.wholeFunction
+	isBlank := func(i int) bool { return len(bytes.TrimSpace(lines[i])) == 0 }
 	starts := func(i int) bool {
 		_, ok := heading(lines[i])
-		return ok && (s.showFunction || s.wholeFunction)
+		return ok && seeks
 	}
 	shown := 0
 	for _, at := range chosen {
 		from, to, function := max(at-s.before, shown), min(at+min(s.after, len(lines))+1, len(lines)), at
-		for (s.showFunction || s.wholeFunction) && function >= 0 && !starts(function) && (function == at || signs[function] != ':') {
+		for seeks && function >= 0 && !starts(function) && (function == at || signs[function] != ':') {
 			function--
 		}
 		if s.wholeFunction {
@@ -95,10 +97,15 @@ func (s *searcher) signs(path string, lines [][]byte, chosen []int) []byte {
 			for end < len(lines) && !starts(end) {
 				end++
 			}
-			for end > at+1 && len(bytes.TrimSpace(lines[end-1])) == 0 {
+			for end > at+1 && isBlank(end-1) {
 				end--
 			}
-			from, to = max(min(from, function), shown), max(to, end)
+			// The comment above a function belongs to it.
+			top := function
+			for top > shown && starts(function) && !isBlank(top-1) && !starts(top-1) {
+				top--
+			}
+			from, to = max(min(from, top), shown), max(to, end)
 		}
 		for i := from; i < to; i++ {
 			signs[i] = '-'

@@ -37,7 +37,9 @@ type describer struct {
 }
 
 func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Compile(pattern, glob.Options{}).Match(name) })
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return glob.Compile(pattern, glob.Options{}).Match(name)
+	})
 }
 
 func runDescribe(git *repo.Session) error {
@@ -148,27 +150,68 @@ func (d *describer) fallBack(id object.ID, needed bool, complaint string) string
 	return d.Objects.Abbreviate(id, cmp.Or(d.abbrev, object.HexSize))
 }
 
+// contender is a landmark, and how many of the commits that were walked are not known to be in
+// its history. Equal dates can make that more than the truth, as they do for git.
+type contender struct {
+	id       object.ID
+	bit      uint64
+	distance int
+}
+
+// mostContenders is as many as git weighs.
+const mostContenders = 27
+
 // nearest returns the landmark that leaves the fewest commits unaccounted for.
 func (d *describer) nearest(id object.ID) (best object.ID, distance int, sawOthers bool) {
+	if d.usable(id) {
+		return id, 0, false
+	}
 	w := revwalk.New(d.Repo)
 	w.Tips, w.FirstParent = []revwalk.Tip{{ID: id}}, d.firstParent
-	walked, weighed := 0, 0
+	var contenders []*contender
+	leader := func() *contender {
+		return slices.MinFunc(contenders, func(a, b *contender) int { return a.distance - b.distance })
+	}
+	// waiting holds, for each commit that is yet to be walked, the contenders that reach it.
+	waiting, walked, full := map[object.ID]uint64{}, map[object.ID]bool{}, false
 	for n := range w.All {
+		reached := waiting[n.ID]
+		delete(waiting, n.ID)
 		_, named := d.landmarks[n.ID]
-		if sawOthers = sawOthers || named; d.usable(n.ID) {
-			ahead := walked
-			if !d.firstParent {
-				ahead, _ = revision.Divergence(d.Repo, id, n.ID)
+		if sawOthers = sawOthers || named; d.usable(n.ID) && !full {
+			if full = len(contenders) == min(d.candidates, mostContenders); full {
+				contenders = []*contender{leader()}
+			} else {
+				reached |= 1 << len(contenders)
+				contenders = append(contenders, &contender{n.ID, 1 << len(contenders), len(walked)})
 			}
-			if best.IsZero() || ahead < distance {
-				best, distance = n.ID, ahead
-			}
-			weighed++
 		}
-		// Nothing older can be nearer than the number of commits that have been walked.
-		if walked++; weighed > 0 && (weighed >= d.candidates || distance < walked) {
+		for _, c := range contenders {
+			if reached&c.bit == 0 {
+				c.distance++
+			}
+		}
+		walked[n.ID] = true
+		for i, parent := range n.Parents {
+			if !walked[parent] && (i == 0 || !d.firstParent) {
+				waiting[parent] |= reached
+			}
+		}
+		if len(contenders) > 0 && reachesAll(leader().bit, waiting) {
 			break
 		}
 	}
-	return best, distance, sawOthers
+	if len(contenders) == 0 {
+		return object.ID{}, 0, sawOthers
+	}
+	return leader().id, leader().distance, sawOthers
+}
+
+func reachesAll(bit uint64, waiting map[object.ID]uint64) bool {
+	for _, reached := range waiting {
+		if reached&bit == 0 {
+			return false
+		}
+	}
+	return true
 }

@@ -65,7 +65,8 @@ func (c *comparison) print(list func() []changes.Change) error {
 func runDiff(git *repo.Session) error {
 	c := comparison{git: git, differ: changes.New(git)}
 	operands := c.parse(changes.Patch)
-	if paths := slices.DeleteFunc(slices.Clone(operands), func(word string) bool { return word == "--" }); c.noIndex || c.isOutside(paths) {
+	paths := slices.DeleteFunc(slices.Clone(operands), func(word string) bool { return word == "--" })
+	if c.noIndex || c.isOutside(paths) {
 		return c.comparePaths(paths)
 	}
 	c.readWords(operands)

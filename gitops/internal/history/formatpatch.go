@@ -90,7 +90,8 @@ func runFormatPatch(git *repo.Session) error {
 	settings := r.Config()
 	m := mailer{
 		Repo: r, differ: changes.New(git), first: 1, nameLength: 64, directory: settings.Get("format.outputDirectory"),
-		prefix: cmp.Or(settings.Get("format.subjectPrefix"), "PATCH"), suffix: cmp.Or(settings.Get("format.suffix"), ".patch"),
+		prefix:    cmp.Or(settings.Get("format.subjectPrefix"), "PATCH"),
+		suffix:    cmp.Or(settings.Get("format.suffix"), ".patch"),
 		signature: cmp.Or(settings.Get("format.signature"), strings.TrimPrefix(git.Capture("version"), "git version ")),
 		signOff:   settings.Bool("format.signOff", false),
 	}

@@ -103,7 +103,7 @@ func (l *logger) table() []command.Option {
 func (l *logger) settle() {
 	w, d := l.walk, l.differ
 	l.format.Abbrev, l.format.Color, d.FoldCase = d.Abbrev, d.Color, w.FoldCase
-	if d.FullRaw && !l.namesOnly && !l.format.AbbrevCommit && slices.Contains(l.Args, "--no-abbrev") {
+	if d.NoAbbrev {
 		l.format.Abbrev = object.HexSize
 	}
 	if l.impliesPatch && d.Format == 0 {
@@ -233,7 +233,8 @@ func (l *logger) partsMessage() bool {
 // followRename looks for where the followed file came from, and follows that from here on.
 func (l *logger) followRename(base, tree object.ID, added []changes.Change) []changes.Change {
 	finder := changes.NewPlain(l.Session)
-	finder.Detect, finder.OnlyRenamedTo, finder.MinimumScore = changes.DetectCopiesHarder, l.followed, l.differ.MinimumScore
+	finder.Detect, finder.OnlyRenamedTo = changes.DetectCopiesHarder, l.followed
+	finder.MinimumScore = l.differ.MinimumScore
 	for _, change := range finder.FindRenames(finder.Trees(base, tree)) {
 		if change.Moved() {
 			l.followed, l.differ.Paths = change.Old.Path, pathspec.Literal(change.Old.Path)

@@ -137,7 +137,8 @@ func (l *logger) printCommit(n *revwalk.Node, from object.ID) {
 	default:
 		l.out.Line(l.title(n, "commit ", from))
 		if l.drawRow(); entry != nil {
-			l.out.Printf("Reflog: %s (%s)\nReflog message: %s\n", l.format.Selector(entry, false), entry.Who.Person(), entry.Message)
+			l.out.Printf("Reflog: %s (%s)\nReflog message: %s\n",
+				l.format.Selector(entry, false), entry.Who.Person(), entry.Message)
 		}
 	}
 	if l.printMessage(l.format.Body(n)); l.format.Terminates && !l.format.IsEmpty() {

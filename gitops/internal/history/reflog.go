@@ -2,7 +2,6 @@ package history
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -104,6 +103,7 @@ func expireReflogs(r *repo.Repo) error {
 		cmp.Or(r.Config().Get("gc.reflogExpire"), "90 days ago"),
 		cmp.Or(r.Config().Get("gc.reflogExpireUnreachable"), "30 days ago"),
 	}
+	usual := ages
 	names := edit.parse(
 		command.Flag("--all", &all, "of every reference"),
 		command.Text("--expire=DATE", &ages[0], "drop older entries"),
@@ -121,7 +121,7 @@ func expireReflogs(r *repo.Repo) error {
 	if all {
 		for _, ref := range append(r.Refs.List("refs/"), refs.Ref{Name: refs.Head}) {
 			// A stash is only its reflog, so it never grows old by itself.
-			if ref.Name != refs.Stash || slices.ContainsFunc(r.Args, func(word string) bool { return strings.HasPrefix(word, "--expire") }) {
+			if ref.Name != refs.Stash || ages != usual {
 				names = append(names, ref.Name)
 			}
 		}

@@ -56,7 +56,11 @@ func MailHeader(commit *object.Commit, subjectPrefix string, more []string) stri
 	} else {
 		subject = Wrap("Subject: "+subjectPrefix+subject, longest, 0, 1)
 	}
-	lines := []string{from + " <" + commit.Author.Email + ">", "Date: " + Named("rfc").Format(commit.Author.When, time.Time{}), subject}
+	address := " <" + commit.Author.Email + ">"
+	if len(from)-strings.LastIndexByte(from, '\n')-1+len(address) > longest {
+		from += "\n"
+	}
+	lines := []string{from + address, "Date: " + Named("rfc").Format(commit.Author.When, time.Time{}), subject}
 	return strings.Join(slices.Concat(lines, CharsetHeaders(commit.Message), more), "\n") + "\n"
 }
 
@@ -94,13 +98,16 @@ func Wrap(text string, width, firstIndent, indent int) string {
 			column = 0
 			continue
 		}
-		for word := range strings.SplitSeq(line, " ") {
+		for i, word := range strings.Split(line, " ") {
 			size := cells.Width(word)
 			if column > 0 && (width <= 0 || column+1+size <= width) {
 				wrapped.WriteString(" " + word)
 				column += 1 + size
 				continue
 			} else if column > 0 {
+				if joins && i == 0 {
+					wrapped.WriteByte(' ') // git has put it in before it sees that the word is too long
+				}
 				wrapped.WriteByte('\n')
 			}
 			wrapped.WriteString(strings.Repeat(" ", margin) + word)

@@ -12,8 +12,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 )
 
-// MaxWidth bounds the widths that a format can ask for.
-const MaxWidth = 16 << 10
+// maxWidth bounds the widths that a format can ask for.
+const maxWidth = 16 << 10
 
 // expansion is the state of filling in one template.
 type expansion struct {
@@ -53,8 +53,10 @@ func (e *expansion) expandOne(text string) int {
 		e.text = append(e.text, '%')
 		return 1
 	}
-	modifier := text[:len(text)-len(strings.TrimLeft(text[:1], "+- ")+text[1:])]
-	text = text[len(modifier):]
+	modifier := ""
+	if strings.Contains("+- ", text[:1]) {
+		modifier, text = text[:1], text[1:]
+	}
 	if length := e.control(text); length > 0 {
 		return len(modifier) + length
 	}
@@ -129,7 +131,8 @@ func (e *expansion) rewrap(next [3]int) {
 func (e *expansion) setPadding(name, arguments string) bool {
 	number, truncation, _ := strings.Cut(arguments, ",")
 	size, err := strconv.Atoi(strings.TrimSpace(number))
-	if err != nil || size <= 0 || size > MaxWidth || !slices.Contains([]string{"", "trunc", "ltrunc", "mtrunc"}, truncation) {
+	known := slices.Contains([]string{"", "trunc", "ltrunc", "mtrunc"}, truncation)
+	if err != nil || size <= 0 || size > maxWidth || !known {
 		return false
 	}
 	alignment, toColumn := strings.CutSuffix(name, "|")

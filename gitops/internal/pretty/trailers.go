@@ -23,7 +23,9 @@ func Trailers(message string) (trailers []Trailer) {
 		line = strings.TrimSuffix(line, "\n")
 		key, value, found := strings.Cut(line, ":")
 		key = strings.TrimRight(key, " \t")
-		isToken := !strings.ContainsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' })
+		isToken := !strings.ContainsFunc(key, func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
+		})
 		switch {
 		case len(trailers) > 0 && strings.TrimLeft(line, " \t") != line:
 			trailers[len(trailers)-1].Value += "\n" + line

@@ -84,7 +84,8 @@ func (l *lister) upstream(ref refs.Ref, argument string) string {
 		ahead, behind := revision.Divergence(l.Repo, ref.ID, theirs)
 		state := min(ahead, 1) + 2*min(behind, 1)
 		aheadText, behindText := fmt.Sprint("ahead ", ahead), fmt.Sprint("behind ", behind)
-		text, sign = []string{"", aheadText, behindText, aheadText + ", " + behindText}[state], []string{"=", ">", "<", "<>"}[state]
+		text = []string{"", aheadText, behindText, aheadText + ", " + behindText}[state]
+		sign = []string{"=", ">", "<", "<>"}[state]
 	}
 	if argument == "trackshort" {
 		return sign

@@ -52,9 +52,13 @@ func run(git *repo.Session) error {
 }
 
 func (l *lister) matches(patterns []string, name string) bool {
-	return len(patterns) == 0 || slices.Contains(patterns, name) || slices.ContainsFunc(patterns, func(pattern string) bool {
-		return strings.HasPrefix(name, strings.TrimSuffix(pattern, "/")+"/") || (l.filter.FoldCase || glob.HasMeta(pattern)) &&
-			glob.Compile(pattern, glob.Options{Pathname: true, DoubleStar: true, FoldCase: l.filter.FoldCase}).Match(name)
+	if len(patterns) == 0 || slices.Contains(patterns, name) {
+		return true
+	}
+	options := glob.Options{Pathname: true, DoubleStar: true, FoldCase: l.filter.FoldCase}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return strings.HasPrefix(name, strings.TrimSuffix(pattern, "/")+"/") ||
+			(options.FoldCase || glob.HasMeta(pattern)) && glob.Compile(pattern, options).Match(name)
 	})
 }
 

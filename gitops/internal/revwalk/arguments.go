@@ -202,7 +202,8 @@ func (w *Walk) addRefs(prefix, pattern string) {
 	wanted := glob.Compile(prefix+cmp.Or(pattern, "*"), glob.Options{})
 	for _, ref := range w.repo.Refs.List(cmp.Or(prefix, "refs/")) {
 		name := strings.TrimPrefix(ref.Name, prefix)
-		if wanted.Match(ref.Name) && !slices.ContainsFunc(w.words.hidden, func(p *glob.Pattern) bool { return p.Match(name) }) {
+		hides := func(pattern *glob.Pattern) bool { return pattern.Match(name) }
+		if wanted.Match(ref.Name) && !slices.ContainsFunc(w.words.hidden, hides) {
 			w.add(Tip{ID: ref.ID, Name: name})
 		}
 	}

@@ -68,27 +68,21 @@ func (w *Walk) soleParent(parents []*Node) (sole *Node) {
 // rewriteParents replaces each parent with its nearest ancestor that is shown.
 func (w *Walk) rewriteParents(n *Node) {
 	var rewritten []*Node
-	var kept *Node
-	for _, original := range n.Shown {
-		parent := original
+	for _, parent := range n.Shown {
 		for parent != nil {
 			if !w.limited {
 				w.expand(parent)
 			}
 			next := w.soleParent(w.Parents(parent))
-			if parent.has(excluded) || !parent.has(unchanging) || next == nil && len(parent.Shown) > 0 {
+			// Git forgets the parents of what it has shown, which equal dates can put before a child.
+			leadsOn := len(parent.Shown) > 0 && !parent.has(shown)
+			if parent.has(excluded) || !parent.has(unchanging) || next == nil && leadsOn {
 				break
 			}
 			parent = next
 		}
 		if parent != nil && !slices.Contains(rewritten, parent) {
-			rewritten, kept = append(rewritten, parent), original
-		}
-	}
-	// What is no longer a merge is judged against the parent that is left.
-	if len(n.Shown) > 1 && len(rewritten) == 1 {
-		if n.flags &^= unchanging; !w.differs(kept.Tree, n) {
-			n.flags |= unchanging
+			rewritten = append(rewritten, parent)
 		}
 	}
 	n.Shown = rewritten
