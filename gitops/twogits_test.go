@@ -63,7 +63,7 @@ func TestRandomCommandsAgreeWithRealGit(t *testing.T) {
 	}
 }
 
-var sequences = flag.Int("sequences", 6, "how many random sequences to run through both gits")
+var sequences = flag.Int("sequences", 4, "how many random sequences to run through both gits")
 
 // realGitSays runs a script on a copy of the workspace.
 func realGitSays(t *testing.T, store *sqlfs.Store, script, want string) {

@@ -71,6 +71,7 @@ func Autostash(r *repo.Repo, file string) {
 	}
 	r.SetState(file, id.String()+"\n")
 	r.Stdout.Line("Created autostash: " + r.Abbrev(id))
+	r.Stdout.Flush()
 	fatal.Check(worktree.Edit(r, func(tx *worktree.Transaction) error {
 		tx.Reset(r.HeadTree())
 		return nil
@@ -82,6 +83,7 @@ func ApplyAutostash(r *repo.Repo, file string) {
 	if !r.HasState(file) {
 		return
 	}
+	r.Stdout.Flush()
 	silent := r.Child("stash", "apply", strings.TrimSpace(r.State(file)))
 	silent.Stdout = r.NewOutput(io.Discard)
 	if r.Dispatch(silent) == 0 {

@@ -15,21 +15,22 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
-// AddOptions are the flags of git add.
-type AddOptions struct {
+// addOptions are the flags of git add.
+type addOptions struct {
 	DryRun, Verbose, Force, TrackedOnly, KeepRemoved, IntentOnly, Renormalize, IgnoreMissing bool
 	// Chmod is "+x", "-x" or "".
 	Chmod string
 }
 
 func add(git *repo.Session) error {
-	var options AddOptions
-	var all bool
+	var options addOptions
+	var all, patch bool
 	var file repo.PathspecFile
 	words := git.Parse(file.Options(
 		command.Flag("-A --all --no-ignore-removal", &all, "stage new, changed and removed files"),
 		command.Flag("--no-all --ignore-removal", &options.KeepRemoved, "do not stage removals"),
 		command.Flag("-u --update", &options.TrackedOnly, "stage tracked files only"),
+		command.Flag("-p --patch", &patch, "ask about each hunk"),
 		command.Flag("-f --force", &options.Force, "stage ignored files too"),
 		command.Flag("-n --dry-run", &options.DryRun, "only say what would be staged"),
 		command.Flag("-v --verbose", &options.Verbose, "say what is staged"),
@@ -40,6 +41,8 @@ func add(git *repo.Session) error {
 	)...)
 	r := git.WorkRepo()
 	switch words = file.Words(git, words); {
+	case patch:
+		return addHunks(r, r.Pathspec(words))
 	case all && options.TrackedOnly:
 		return errors.New("options '-A' and '-u' cannot be used together")
 	case options.Chmod != "" && options.Chmod != "+x" && options.Chmod != "-x":
@@ -49,15 +52,15 @@ func add(git *repo.Session) error {
 		git.Advise("addEmptyPathspec", "Maybe you wanted to say 'git add .'?"+howToSilence("addEmptyPathspec"))
 		return nil
 	}
-	return Add(r, r.Pathspec(words), options)
+	return addFiles(r, r.Pathspec(words), options)
 }
 
 func howToSilence(advice string) string {
 	return "\nTurn this message off by running\n\"git config advice." + advice + " false\""
 }
 
-// Add stages the files that match spec. As in git, naming an ignored one fails after the rest are staged.
-func Add(r *repo.Repo, spec pathspec.Set, options AddOptions) error {
+// addFiles stages the files that match spec. As in git, naming an ignored one fails after the rest are staged.
+func addFiles(r *repo.Repo, spec pathspec.Set, options addOptions) error {
 	var ignored []string
 	err := worktree.Edit(r, func(tx *worktree.Transaction) (err error) {
 		var untracked []string
@@ -78,7 +81,7 @@ func Add(r *repo.Repo, spec pathspec.Set, options AddOptions) error {
 }
 
 // checkNamed refuses a pathspec that names nothing, and returns the ignored paths that were named.
-func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, options AddOptions) ([]string, error) {
+func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, options addOptions) ([]string, error) {
 	var ignored []string
 	for _, pattern := range spec.Unmatched(untracked, tree.Staged.Paths()) {
 		_, exists := tree.Lstat(pattern.Path)
@@ -107,7 +110,7 @@ func topmostIgnored(tree *worktree.Tree, name string) (top string) {
 	return top
 }
 
-func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, options AddOptions) error {
+func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, options addOptions) error {
 	paths := tx.Outdated(spec)
 	if options.Renormalize {
 		paths = slices.DeleteFunc(tx.Staged.Paths(), func(name string) bool { return !spec.Match(name) })

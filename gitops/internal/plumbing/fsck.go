@@ -1,0 +1,124 @@
+package plumbing
+
+import (
+	"slices"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/objectstore"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// checker reads objects, and notes which are missing and which are pointed at.
+type checker struct {
+	*repo.Repo
+	reached map[object.ID]bool
+}
+
+func checkObjects(git *repo.Session) error {
+	var unreachable, noReflogs, noDangling, save bool
+	git.Parse(
+		command.Flag("--unreachable", &unreachable, "list every object that nothing leads to"),
+		command.Flag("--no-reflogs", &noReflogs, "do not start from reflogs"),
+		command.Flag("--no-dangling", &noDangling, "do not list lost objects"),
+		command.Set("--dangling", &noDangling, false, "do"),
+		command.Flag("--lost-found", &save, "also copy them into .git/lost-found"),
+		command.Implied("--full --strict --no-progress", "every object is read and hashed"),
+	)
+	c := checker{git.Repo(), map[object.ID]bool{}}
+	for pending := c.roots(!noReflogs && !save); len(pending) > 0; {
+		last := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; !c.reached[last.ID] && !last.ID.IsZero() {
+			c.reached[last.ID] = true
+			pending = append(pending, c.read(last)...)
+		}
+	}
+	lost, pointedAt := slices.DeleteFunc(c.Objects.All(), func(id object.ID) bool { return c.reached[id] }), map[object.ID]bool{}
+	for _, id := range lost {
+		for _, target := range c.read(link{ID: id}) {
+			pointedAt[target.ID] = true
+		}
+	}
+	for _, id := range lost {
+		switch kind, _ := c.Objects.Info(id); {
+		case unreachable:
+			git.Stdout.Printf("unreachable %s %s\n", kind, id)
+		case pointedAt[id] || noDangling:
+		default:
+			if git.Stdout.Printf("dangling %s %s\n", kind, id); save {
+				c.saveLost(id, kind)
+			}
+		}
+	}
+	return nil
+}
+
+// link is an object that something points at, and the type that it should have.
+type link struct {
+	object.ID
+	kind object.Type
+}
+
+func (c checker) roots(withReflogs bool) (roots []link) {
+	for _, ref := range append(c.Refs.List("refs/"), refs.Ref{Name: refs.Head, ID: c.HeadID()}) {
+		roots = append(roots, link{ref.ID, object.TypeCommit})
+		for _, entry := range c.Refs.Log(ref.Name) {
+			if withReflogs {
+				roots = append(roots, link{entry.Old, object.TypeCommit}, link{entry.New, object.TypeCommit})
+			}
+		}
+	}
+	for _, checkout := range c.Checkouts() {
+		roots = append(roots, link{checkout.Head, object.TypeCommit})
+	}
+	for _, entry := range c.Index().Entries {
+		if entry.Mode != object.ModeSubmodule {
+			roots = append(roots, link{entry.ID, object.TypeBlob})
+		}
+	}
+	return roots
+}
+
+// read checks one object, and returns those that it points at.
+func (c checker) read(target link) (links []link) {
+	if c.CheckInterrupt(); !c.Objects.Has(target.ID) && target.ID != object.EmptyTree {
+		c.Stdout.Printf("missing %s %s\n", target.kind, target.ID)
+		c.Status |= 2
+		return nil
+	}
+	content := c.Objects.Open(target.ID)
+	defer content.Close()
+	if objectstore.HashStream(content.Type, content.Size, content) != target.ID {
+		c.Notef("error: hash mismatch for %s", target.ID)
+		c.Status |= 1
+	}
+	switch content.Type {
+	case object.TypeTag:
+		tag := c.Objects.Tag(target.ID)
+		links = []link{{tag.Target, tag.TargetType}}
+	case object.TypeCommit:
+		links = []link{{c.Objects.TreeOf(target.ID), object.TypeTree}}
+		for _, parent := range c.Objects.Commit(target.ID).Parents {
+			links = append(links, link{parent, object.TypeCommit})
+		}
+	case object.TypeTree:
+		for _, entry := range c.Objects.Tree(target.ID) {
+			if entry.Mode != object.ModeSubmodule {
+				links = append(links, link{entry.ID, entry.Mode.Type()})
+			}
+		}
+	}
+	return links
+}
+
+func (c checker) saveLost(id object.ID, kind object.Type) {
+	switch kind {
+	case object.TypeCommit:
+		c.SetState("lost-found/commit/"+id.String(), id.String()+"\n")
+	case object.TypeBlob:
+		c.SetState("lost-found/other/"+id.String(), string(c.Objects.Blob(id)))
+	default:
+		c.SetState("lost-found/other/"+id.String(), id.String()+"\n")
+	}
+}
