@@ -46,7 +46,8 @@ func (c *Client) Status(ctx context.Context) (state Status, err error) {
 		tree := worktree.Open(git.WorkRepo())
 		branch, head := tree.Head()
 		tracking, _ := status.Track(tree.Repo, branch)
-		state = Status{Branch: refs.Short(branch), Upstream: tracking.Upstream, Ahead: tracking.Ahead, Behind: tracking.Behind}
+		state = Status{Branch: refs.Short(branch), Upstream: tracking.Upstream, Ahead: tracking.Ahead,
+			Behind: tracking.Behind}
 		if !head.IsZero() {
 			state.Head = head.String()
 		}
@@ -109,7 +110,8 @@ type CommitOptions struct {
 
 // Commit records what is staged, running the hooks, and returns the new commit.
 func (c *Client) Commit(ctx context.Context, options CommitOptions) (made Commit, err error) {
-	args := slices.Concat([]string{"commit", "--quiet", "--no-edit"}, flagIf(options.Message != "", "--message="+options.Message),
+	args := slices.Concat([]string{"commit", "--quiet", "--no-edit"},
+		flagIf(options.Message != "", "--message="+options.Message),
 		flagIf(options.All, "--all"), flagIf(options.Amend, "--amend"), flagIf(options.AllowEmpty, "--allow-empty"),
 		flagIf(!options.Author.When.IsZero(), "--date=@"+object.Signature(options.Author).Stamp()))
 	_, err = c.do(ctx, "commit", func(git *repo.Session) error {

@@ -111,7 +111,8 @@ func (c *branchCommand) deleteOne(name string) error {
 	} else if !exists {
 		return c.Failf("%s '%s' not found.", kind, name)
 	} else if !c.force && !c.remotes && ref.Target == "" && !c.isMerged(name, ref.ID) {
-		return c.Failf("The branch '%s' is not fully merged.\nIf you are sure you want to delete it, run 'git branch -D %[1]s'.", name)
+		return c.Failf("The branch '%s' is not fully merged.\n"+
+			"If you are sure you want to delete it, run 'git branch -D %[1]s'.", name)
 	}
 	if err := c.Refs.Delete(full); err != nil {
 		return c.Failf("%w", err)
@@ -134,9 +135,11 @@ func (c *branchCommand) isMerged(name string, tip object.ID) bool {
 	}
 	merged := revision.IsAncestor(c.Repo, tip, c.Refs.ID(upstream))
 	if merged && !inHead {
-		c.Notef("warning: deleting branch '%s' that has been merged to\n         '%s', but not yet merged to HEAD.", name, upstream)
+		c.Notef("warning: deleting branch '%s' that has been merged to\n         '%s', but not yet merged to HEAD.",
+			name, upstream)
 	} else if !merged && inHead {
-		c.Notef("warning: not deleting branch '%s' that is not yet merged to\n         '%s', even though it is merged to HEAD.",
+		c.Notef("warning: not deleting branch '%s' that is not yet merged to\n"+
+			"         '%s', even though it is merged to HEAD.",
 			name, upstream)
 	}
 	return merged

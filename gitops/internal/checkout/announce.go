@@ -57,7 +57,8 @@ func (s *switcher) announceDeparture() {
 		s.Notef("Previous HEAD position was %s", s.Oneline(s.from.commit))
 		return
 	}
-	s.Notef("Warning: you are leaving %s behind, not connected to\nany of your branches:\n", repo.Plural(len(left), "commit"))
+	s.Notef("Warning: you are leaving %s behind, not connected to\nany of your branches:\n",
+		repo.Plural(len(left), "commit"))
 	for i, name := range left {
 		if i == shown && len(left) > shown+1 {
 			s.Notef(" ... and %d more.", len(left)-shown)

@@ -20,7 +20,9 @@ var Subcommands = []repo.Subcommand{
 	{Name: "switch", Usage: "[OPTION]... [BRANCH]", Summary: "Switch branches.", Run: runSwitch},
 	{Name: "restore", Usage: "[OPTION]... PATHSPEC...", Summary: "Restore files, or unstage them.", Run: runRestore},
 	{Name: "reset", Usage: "[OPTION]... [COMMIT] [--] [PATH]...", Summary: "Move the branch, or unstage.", Run: runReset},
-	{Name: "worktree", Usage: "add|list|remove|prune|move|lock|unlock ...", Summary: "Manage working trees.", Run: runWorktree},
+	{
+		Name: "worktree", Usage: "add|list|remove|prune|move|lock|unlock ...", Summary: "Manage working trees.", Run: runWorktree,
+	},
 }
 
 func runCheckout(git *repo.Session) error {
@@ -102,7 +104,8 @@ func runSwitch(git *repo.Session) error {
 		{"REVERT_HEAD", "while reverting", "revert"},
 	} {
 		if s.HasState(busy.file) {
-			return fmt.Errorf("cannot switch branch %s\nConsider \"git %s --quit\" or \"git worktree add\".", busy.doing, busy.name)
+			return fmt.Errorf("cannot switch branch %s\nConsider \"git %s --quit\" or \"git worktree add\".", busy.doing,
+				busy.name)
 		}
 	}
 	return s.run(strings.Join(names, ""))

@@ -170,7 +170,9 @@ func (c *request) title() string {
 	if unsaid == nil {
 		unsaid = []string{"master", "main"}
 	}
-	if !slices.ContainsFunc(unsaid, func(pattern string) bool { return glob.Compile(pattern, glob.Options{}).Match(into) }) {
+	if !slices.ContainsFunc(unsaid, func(pattern string) bool {
+		return glob.Compile(pattern, glob.Options{}).Match(into)
+	}) {
 		title += " into " + into
 	}
 	return title + "\n"

@@ -110,7 +110,8 @@ func (m *merger) renamedOnce(old, name string, side int) {
 
 func (m *merger) renamedTwice(old, ourName, theirName string) {
 	source, our, their := m.slots[old], m.slots[ourName], m.slots[theirName]
-	merged, clean := m.mergeVersions(old, [3]object.Entry{source.versions[base], our.versions[ours], their.versions[theirs]}, 1)
+	merged, clean := m.mergeVersions(old, [3]object.Entry{source.versions[base], our.versions[ours],
+		their.versions[theirs]}, 1)
 	// A binary file cannot hold both sides, so each keeps its own.
 	if clean || !same(merged, our.versions[ours]) {
 		our.versions[ours], their.versions[theirs] = merged, merged

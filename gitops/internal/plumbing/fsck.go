@@ -34,7 +34,9 @@ func checkObjects(git *repo.Session) error {
 			pending = append(pending, c.read(last)...)
 		}
 	}
-	lost, pointedAt := slices.DeleteFunc(c.Objects.All(), func(id object.ID) bool { return c.reached[id] }), map[object.ID]bool{}
+	lost, pointedAt := slices.DeleteFunc(c.Objects.All(), func(id object.ID) bool {
+		return c.reached[id]
+	}), map[object.ID]bool{}
 	for _, id := range lost {
 		for _, target := range c.read(link{ID: id}) {
 			pointedAt[target.ID] = true

@@ -60,7 +60,9 @@ func listTree(git *repo.Session) error {
 
 func (l *treeLister) visit(entry object.Entry) bool {
 	isTree := entry.Mode == object.ModeTree
-	leadsOn := isTree && slices.ContainsFunc(l.paths, func(name string) bool { return strings.HasPrefix(name, entry.Name+"/") })
+	leadsOn := isTree && slices.ContainsFunc(l.paths, func(name string) bool {
+		return strings.HasPrefix(name, entry.Name+"/")
+	})
 	wanted := slices.ContainsFunc(l.paths, func(name string) bool {
 		return name == "" || name == entry.Name || strings.HasPrefix(entry.Name, strings.TrimSuffix(name, "/")+"/")
 	})

@@ -93,7 +93,8 @@ func commitTree(git *repo.Session) error {
 	if len(operands) != 1 {
 		return errors.New("must give exactly one tree")
 	}
-	commit := object.Commit{Tree: mustResolve(r, operands[0], object.TypeTree), Author: r.Author(), Committer: r.Committer()}
+	commit := object.Commit{Tree: mustResolve(r, operands[0], object.TypeTree), Author: r.Author(),
+		Committer: r.Committer()}
 	for _, name := range parents {
 		if parent := mustResolve(r, name, object.TypeCommit); !slices.Contains(commit.Parents, parent) {
 			commit.Parents = append(commit.Parents, parent)

@@ -65,8 +65,12 @@ func showRef(git *repo.Session) error {
 		show(refs.Head, r.HeadID())
 	}
 	for _, ref := range r.Refs.List("refs/") {
-		if (prefixes == nil || slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(ref.Name, p) })) &&
-			(patterns == nil || slices.ContainsFunc(patterns, func(p string) bool { return strings.HasSuffix("/"+ref.Name, "/"+p) })) {
+		if (prefixes == nil || slices.ContainsFunc(prefixes, func(p string) bool {
+			return strings.HasPrefix(ref.Name, p)
+		})) &&
+			(patterns == nil || slices.ContainsFunc(patterns, func(p string) bool {
+				return strings.HasSuffix("/"+ref.Name, "/"+p)
+			})) {
 			show(ref.Name, ref.ID)
 		}
 	}

@@ -32,7 +32,8 @@ func revParse(git *repo.Session) error {
 	if len(git.Args) == 0 {
 		git.Repo()
 	}
-	git.ParseWith(command.Parser{Options: append(p.nameOptions(), p.questions()...), KeepDashes: true, OnOperand: p.operand})
+	git.ParseWith(command.Parser{Options: append(p.nameOptions(), p.questions()...), KeepDashes: true,
+		OnOperand: p.operand})
 	if p.verify && len(p.held) != 1 {
 		return p.unverified()
 	}

@@ -41,7 +41,8 @@ func (p *picker) apply(s step, then func(tree object.ID) error) (result *merge.R
 		return nil, err
 	}
 	from, to := p.Objects.TreeOf(parent), s.commit.Tree
-	labels := merge.Labels{Ours: refs.Head, Theirs: p.Abbrev(s.commit.ID) + " (" + commit.FirstLine(s.commit.Message) + ")"}
+	labels := merge.Labels{Ours: refs.Head, Theirs: p.Abbrev(s.commit.ID) + " (" +
+		commit.FirstLine(s.commit.Message) + ")"}
 	if labels.Base = "parent of " + labels.Theirs; s.verb == "revert" {
 		from, to, labels.Base, labels.Theirs = to, from, labels.Theirs, labels.Base
 	} else if parent.IsZero() {

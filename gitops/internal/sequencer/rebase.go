@@ -143,7 +143,8 @@ func (c *rebaseRequest) resolve(names []string) error {
 	}
 	if c.onto == "" {
 		// An empty commit stands in for the base that a root commit lacks.
-		c.ontoID = c.WriteCommit(&object.Commit{Tree: c.WriteTree(&index.Index{}), Author: c.Author(), Committer: c.Committer()})
+		c.ontoID = c.WriteCommit(&object.Commit{Tree: c.WriteTree(&index.Index{}), Author: c.Author(),
+			Committer: c.Committer()})
 	} else if !c.setCommit(&c.ontoID, c.onto) {
 		return fmt.Errorf("Does not point to a valid commit '%s'", c.onto)
 	}

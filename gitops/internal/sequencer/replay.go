@@ -53,7 +53,8 @@ func (c *rebaser) run() error {
 	if err != nil {
 		return err
 	}
-	c.strategy = strings.Fields(strings.NewReplacer(" --", " ", "'--", "", "'", "").Replace(c.State(stateDir + "strategy_opts")))
+	c.strategy = strings.Fields(strings.NewReplacer(" --", " ", "'--", "", "'",
+		"").Replace(c.State(stateDir + "strategy_opts")))
 	for ; len(steps) > 0; steps = steps[1:] {
 		done := c.State(stateDir + "done")
 		number := strings.Count(done, "\n") + 1

@@ -214,7 +214,8 @@ func (c *series) leave(s step, message string, result *merge.Result) error {
 	}
 	c.Notef("error: could not %s %s", verb, c.describe(s.commit))
 	if c.noCommit {
-		c.Advise("mergeConflict", "after resolving the conflicts, mark the corrected paths\nwith 'git add <paths>' or 'git rm <paths>'")
+		c.Advise("mergeConflict", "after resolving the conflicts, mark the corrected paths\n"+
+			"with 'git add <paths>' or 'git rm <paths>'")
 	} else {
 		c.Advise("mergeConflict", strings.ReplaceAll(seriesAdvice, "NAME", c.name))
 	}

@@ -59,7 +59,8 @@ func (c *hunkChooser) chooseIn(differ *changes.Differ, change changes.Change) {
 	}
 	header, _, _ := strings.Cut(patch, "\n@@ ")
 	c.Stdout.Line(strings.TrimSuffix(header, "\n"))
-	script := fatal.Must(diff.Compare(c.Context, differ.Content(change.Old), differ.Content(change.New), diff.Options{Context: 3}))
+	script := fatal.Must(diff.Compare(c.Context, differ.Content(change.Old), differ.Content(change.New),
+		diff.Options{Context: 3}))
 	chosen := c.chooseHunks(script, script.Hunks(diff.Layout{Heading: differ.Headings(change.New.Path)}))
 	if len(chosen) == 0 {
 		return
@@ -67,7 +68,8 @@ func (c *hunkChooser) chooseIn(differ *changes.Differ, change changes.Change) {
 	var lines [][]byte
 	at := 0
 	for _, edit := range chosen {
-		lines, at = append(append(lines, script.Old[at:edit.OldStart]...), script.New[edit.NewStart:edit.NewEnd]...), edit.OldEnd
+		lines, at = append(append(lines, script.Old[at:edit.OldStart]...), script.New[edit.NewStart:edit.NewEnd]...),
+			edit.OldEnd
 	}
 	id := c.Objects.Write(object.TypeBlob, slices.Concat(append(lines, script.Old[at:]...)...))
 	c.Staged.Add(&index.Entry{Path: change.New.Path, Mode: change.Old.Mode, ID: id})

@@ -87,7 +87,9 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 		// A repository within the tree cannot be stashed, so it stays.
 		p.others = slices.DeleteFunc(found, func(path string) bool { return strings.HasSuffix(path, "/") })
 	}
-	staged := slices.DeleteFunc(merge.StagedPaths(files, p.HeadTree()), func(path string) bool { return !p.paths.Match(path) })
+	staged := slices.DeleteFunc(merge.StagedPaths(files, p.HeadTree()), func(path string) bool {
+		return !p.paths.Match(path)
+	})
 	outdated := files.Outdated(p.paths)
 	switch {
 	case len(staged)+len(outdated)+len(p.others) == 0:

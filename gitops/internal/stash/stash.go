@@ -143,7 +143,8 @@ func (s stash) drop(quiet bool) error {
 
 func list(r *repo.Repo) error {
 	if len(r.Args) > 0 && r.Refs.Exists(refs.Stash) {
-		args := slices.Concat([]string{"log", "--format=%gd: %gs", "-g", "--first-parent"}, r.Args, []string{refs.Stash, "--"})
+		args := slices.Concat([]string{"log", "--format=%gd: %gs", "-g", "--first-parent"}, r.Args,
+			[]string{refs.Stash, "--"})
 		return command.Exit(r.Git(args...))
 	}
 	log := r.Refs.Log(refs.Stash)

@@ -84,7 +84,8 @@ func (p longPrinter) printChange(change changes.Change) {
 	if change.Moved() {
 		name = p.name(change.Old.Path) + " -> " + name
 	}
-	if change.New.Mode == object.ModeSubmodule && change.Status == changes.Modified && change.New.ID != p.stagedID(change) {
+	if change.New.Mode == object.ModeSubmodule && change.Status == changes.Modified &&
+		change.New.ID != p.stagedID(change) {
 		name += " (new commits)"
 	}
 	p.out.Printf("\t%-12s%s\n", label, name)

@@ -56,7 +56,8 @@ func (t *Tree) Files(tree object.ID) (files []object.Entry) {
 		t.CheckInterrupt()
 		checkSafe(entry.Name)
 		// A name with a slash in it has no tree for its parent. A repeated one could be a link and a directory.
-		if _, repeated := names[entry.Name]; repeated || strings.Contains(entry.Name, "/") && !names[index.Parent(entry.Name)] {
+		if _, repeated := names[entry.Name]; repeated || strings.Contains(entry.Name, "/") &&
+			!names[index.Parent(entry.Name)] {
 			fatal.Stopf("invalid path '%s'", entry.Name)
 		}
 		if names[entry.Name] = entry.Mode == object.ModeTree; entry.Mode != object.ModeTree {

@@ -152,10 +152,12 @@ func (f finder) collapse(dir string, ignored bool, found *Others) {
 		if f.EmptyDirs && (!excludes || len(f.list(dir)) == 0) {
 			found.add(dir+"/", ignored)
 		}
-	case f.SplitMixed && (excludes || slices.ContainsFunc(slices.Concat(inside.Untracked, inside.Ignored), f.holdsRepository)),
+	case f.SplitMixed && (excludes || slices.ContainsFunc(slices.Concat(inside.Untracked, inside.Ignored),
+		f.holdsRepository)),
 		f.SplitMixed && len(inside.Ignored) > 0 && len(inside.Untracked) > 0,
 		f.Matching && len(inside.Untracked) == 0:
-		found.Untracked, found.Ignored = append(found.Untracked, inside.Untracked...), append(found.Ignored, inside.Ignored...)
+		found.Untracked, found.Ignored = append(found.Untracked, inside.Untracked...),
+			append(found.Ignored, inside.Ignored...)
 	case len(inside.Untracked) == 0:
 		found.add(dir+"/", true)
 	default:
