@@ -8,7 +8,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
-const detachedAdvice = `Note: switching to '%s'.
+// DetachedAdvice is the format of what git says on leaving a branch for a commit.
+const DetachedAdvice = `Note: switching to '%s'.
 
 You are in 'detached HEAD' state. You can look around, make experimental
 changes and commit them, and you can discard any commits you make in this
@@ -33,7 +34,7 @@ func (s *switcher) announce(branchExisted bool) {
 	switch name := refs.Short(s.to.branch); {
 	case name == "":
 		if s.from.branch != "" && !s.detach && s.Config().Bool("advice.detachedHead", true) {
-			s.Notef(detachedAdvice, s.name)
+			s.Notef(DetachedAdvice, s.name)
 		}
 		s.Notef("HEAD is now at %s", s.Oneline(s.to.commit))
 	case s.to.branch == s.from.branch && s.recreate && branchExisted:

@@ -81,14 +81,14 @@ func (l *lister) sort(list []refs.Ref, key string) {
 			a, b = b, a
 		}
 		if natural {
-			return compareNaturally(values[a.Name], values[b.Name])
+			return CompareVersions(values[a.Name], values[b.Name])
 		}
 		return strings.Compare(values[a.Name], values[b.Name])
 	})
 }
 
-// compareNaturally compares runs of digits as numbers, and all else as bytes.
-func compareNaturally(a, b string) int {
+// CompareVersions compares runs of digits as numbers, and all else as bytes.
+func CompareVersions(a, b string) int {
 	run := func(text string) int { return max(len(text)-len(strings.TrimLeft(text, "0123456789")), 1) }
 	for a != "" && b != "" {
 		x, y := a[:run(a)], b[:run(b)]
