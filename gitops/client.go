@@ -13,8 +13,8 @@ import (
 )
 
 // Runner runs a command in a new shell that also has git, for the sake of hooks, and returns once the
-// changes are saved. The description names the call in the workspace's log.
-type Runner func(ctx context.Context, description string, call command.Command) error
+// changes are saved. The method is the client's, and the description is for the workspace's log.
+type Runner func(ctx context.Context, method, description string, call command.Command) error
 
 // Client is git for a Go program. It is safe for concurrent use, as several gits are.
 type Client struct {
@@ -50,7 +50,11 @@ type Output struct{ Stdout, Stderr string }
 
 // Run runs any git command line. A status other than 0 is an [*Error], which comes with the output.
 func (c *Client) Run(ctx context.Context, args ...string) (Output, error) {
-	return c.do(ctx, strings.Join(args, " "), func(git *repo.Session) error { return runStep(git, args...) })
+	return c.runAs(ctx, "Run", args)
+}
+
+func (c *Client) runAs(ctx context.Context, method string, args []string) (Output, error) {
+	return c.do(ctx, method, args, func(git *repo.Session) error { return runStep(git, args...) })
 }
 
 func runStep(git *repo.Session, args ...string) error {
@@ -61,7 +65,8 @@ func runStep(git *repo.Session, args ...string) error {
 }
 
 // do runs work as a subcommand would be run, and captures what it prints.
-func (c *Client) do(ctx context.Context, description string, work func(git *repo.Session) error) (Output, error) {
+func (c *Client) do(ctx context.Context, method string, args []string, work func(git *repo.Session) error,
+) (Output, error) {
 	var stdout, stderr strings.Builder
 	status := 0
 	inner := command.Command{Name: "git", FailureStatus: statusFatal, Run: func(env *command.Env) error {
@@ -80,7 +85,7 @@ func (c *Client) do(ctx context.Context, description string, work func(git *repo
 		})
 		return command.Exit(status)
 	}}
-	err := c.run(ctx, "git "+description, call)
+	err := c.run(ctx, method, Describe(args), call)
 	output := Output{Stdout: stdout.String(), Stderr: stderr.String()}
 	if err == nil && status != 0 {
 		err = &Error{Status: status, Message: strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout))}

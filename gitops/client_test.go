@@ -16,7 +16,7 @@ import (
 
 func newClient(t *testing.T) (*gitops.Client, *sqlfs.FS) {
 	store := storetest.New(t)
-	return gitops.NewClient(func(_ context.Context, _ string, call command.Command) error {
+	return gitops.NewClient(func(_ context.Context, _, _ string, call command.Command) error {
 		shelltest.Run(t, store, call.Name, call, gitops.Command(gitops.Options{}))
 		return nil
 	}, gitops.Options{}), store.FS()

@@ -21,6 +21,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/reflist"
+	"github.com/computerfs/computerfs/gitops/internal/remote"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/sequencer"
 	"github.com/computerfs/computerfs/gitops/internal/setup"
@@ -52,6 +53,7 @@ func subcommands() []repo.Subcommand {
 		status.Subcommands,
 		commit.Subcommands,
 		branch.Subcommands,
+		remote.Subcommands,
 		checkout.Subcommands,
 		merge.Subcommands,
 		stash.Subcommands,

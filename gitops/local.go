@@ -42,7 +42,7 @@ type FileStatus struct {
 
 // Status compares HEAD, the index and the files. It names each untracked file.
 func (c *Client) Status(ctx context.Context) (state Status, err error) {
-	_, err = c.do(ctx, "status", func(git *repo.Session) error {
+	_, err = c.do(ctx, "Status", []string{"status"}, func(git *repo.Session) error {
 		tree := worktree.Open(git.WorkRepo())
 		branch, head := tree.Head()
 		tracking, _ := status.Track(tree.Repo, branch)
@@ -70,7 +70,7 @@ func (c *Client) Status(ctx context.Context) (state Status, err error) {
 
 // Add stages what matches the pathspecs, or with none everything that is not ignored.
 func (c *Client) Add(ctx context.Context, pathspecs ...string) error {
-	_, err := c.Run(ctx, append([]string{"add", "--all", "--"}, pathspecs...)...)
+	_, err := c.runAs(ctx, "Add", append([]string{"add", "--all", "--"}, pathspecs...))
 	return err
 }
 
@@ -114,7 +114,7 @@ func (c *Client) Commit(ctx context.Context, options CommitOptions) (made Commit
 		flagIf(options.Message != "", "--message="+options.Message),
 		flagIf(options.All, "--all"), flagIf(options.Amend, "--amend"), flagIf(options.AllowEmpty, "--allow-empty"),
 		flagIf(!options.Author.When.IsZero(), "--date=@"+object.Signature(options.Author).Stamp()))
-	_, err = c.do(ctx, "commit", func(git *repo.Session) error {
+	_, err = c.do(ctx, "Commit", []string{"commit"}, func(git *repo.Session) error {
 		r := git.WorkRepo()
 		if author := options.Author; author.Name != "" || author.Email != "" {
 			usual := r.Anyone("Author")
@@ -148,7 +148,7 @@ type LogOptions struct {
 
 // Log returns commits, newest first.
 func (c *Client) Log(ctx context.Context, options LogOptions) (commits []Commit, err error) {
-	_, err = c.do(ctx, "log", func(git *repo.Session) error {
+	_, err = c.do(ctx, "Log", []string{"log"}, func(git *repo.Session) error {
 		walk := revwalk.New(git.Repo())
 		for _, name := range options.Revisions {
 			if !walk.AddRevision(name) {
@@ -190,7 +190,7 @@ type FileDiff struct {
 
 // Diff returns the files that differ, in order.
 func (c *Client) Diff(ctx context.Context, options DiffOptions) (files []FileDiff, err error) {
-	_, err = c.do(ctx, "diff", func(git *repo.Session) error {
+	_, err = c.do(ctx, "Diff", []string{"diff"}, func(git *repo.Session) error {
 		r := git.Repo()
 		differ := changes.New(git)
 		differ.Paths = r.Pathspec(options.Paths)
@@ -245,7 +245,7 @@ func (c *Client) Checkout(ctx context.Context, name string, options CheckoutOpti
 	if strings.HasPrefix(name, "-") {
 		return &Error{Status: statusFatal, Message: "fatal: invalid reference: " + name}
 	}
-	_, err := c.Run(ctx, slices.Concat([]string{"checkout", "--quiet"}, flagIf(options.Force, "--force"),
-		flagIf(options.NewBranch != "", "-b", options.NewBranch), flagIf(name != "", name, "--"))...)
+	_, err := c.runAs(ctx, "Checkout", slices.Concat([]string{"checkout", "--quiet"}, flagIf(options.Force, "--force"),
+		flagIf(options.NewBranch != "", "-b", options.NewBranch), flagIf(name != "", name, "--")))
 	return err
 }

@@ -1,0 +1,252 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/transport"
+)
+
+// cloner is one clone. Its Repo is the new one, once that is made.
+type cloner struct {
+	*repo.Repo
+	talk
+	depth                            transport.Depth
+	branch, origin, filter           string
+	settings                         []string
+	single                           *bool
+	bare, mirror, noCheckout, noTags bool
+	noLocal, submodules              bool
+
+	url string
+	// isCopy says that the source is a plain path, of which git copies everything.
+	isCopy bool
+}
+
+func (c *cloner) options(git *repo.Session) []command.Option {
+	return append(depthOptions(git, &c.depth), c.talk.options(
+		command.Text("-b --branch=NAME", &c.branch, "check out this branch or tag"),
+		command.Text("-o --origin=NAME", &c.origin, "call the remote NAME"),
+		command.Set("--single-branch", &c.single, new(true), "fetch only one branch"),
+		command.Set("--no-single-branch", &c.single, new(false), "fetch all, even with --depth"),
+		command.Flag("--bare", &c.bare, "make a repository with no working tree"),
+		command.Flag("--mirror", &c.mirror, "as --bare, and copy every reference"),
+		command.Flag("-n --no-checkout", &c.noCheckout, "write no working file"),
+		command.Flag("--no-tags", &c.noTags, "fetch no tags, now or later"),
+		command.List("-c --config=SETTING", &c.settings, "set KEY=VALUE in the new repository"),
+		command.Flag("--no-local", &c.noLocal, "treat a path as a file:// URL"),
+		command.Text("--filter=FILTER", &c.filter, "warn, and fetch every object"),
+		command.Flag("--recurse-submodules --recursive", &c.submodules, "fail if there are any"),
+		command.Implied("--no-recurse-submodules", "submodules are never cloned"),
+		command.Implied("-l --local --no-hardlinks", "a copy shares its storage, and is independent"),
+	)...)
+}
+
+func runClone(git *repo.Session) error {
+	_, err := Clone(git)
+	return err
+}
+
+// Clone is the clone subcommand. It also returns the new repository's directory.
+func Clone(git *repo.Session) (dir string, err error) {
+	var c cloner
+	operands := git.Parse(c.options(git)...)
+	if len(operands) == 0 {
+		return "", command.Usagef("You must specify a repository to clone.")
+	} else if len(operands) > 2 {
+		return "", command.Usagef("Too many arguments.")
+	}
+	c.bare, c.origin = c.bare || c.mirror, cmp.Or(c.origin, git.Config().Get("clone.defaultRemoteName"), "origin")
+	if !validRemoteName(c.origin) {
+		return "", fmt.Errorf("'%s' is not a valid remote name", c.origin)
+	} else if err := c.locate(git, operands[0]); err != nil {
+		return "", err
+	}
+	shown := directoryFor(operands[0], c.bare)
+	if len(operands) > 1 {
+		shown = cmp.Or(strings.TrimRight(operands[1], "/"), operands[1])
+	} else if shown == "" {
+		return "", errors.New("No directory name could be guessed.\nPlease specify a directory on the command line")
+	}
+	dir, giveUp, err := claim(git, shown)
+	if err != nil {
+		return "", err
+	}
+	whole := false
+	defer func() {
+		if !whole {
+			git.Close()
+			giveUp()
+		}
+	}()
+	if err := c.fill(git, dir, shown); err != nil {
+		return "", err
+	}
+	whole = true
+	return dir, c.finish()
+}
+
+// locate settles the URL that is stored. That of a plain path is absolute.
+func (c *cloner) locate(git *repo.Session, given string) error {
+	c.url = given
+	rewritten, _ := rewrite(git.Config(), "insteadOf", given)
+	if c.isCopy = transport.IsPath(rewritten) && !c.noLocal; rewritten != given || !transport.IsPath(given) {
+		return nil
+	}
+	if _, ok := transport.Find(git, "", given); !ok || given == "" {
+		return fmt.Errorf("repository '%s' does not exist", given)
+	}
+	if c.url = git.ExpandHome(given); !path.IsAbs(c.url) {
+		c.url = strings.TrimSuffix(git.RealPath("."), "/") + "/" + given
+	}
+	return nil
+}
+
+// directoryFor returns the name of a clone that was given none, or "".
+func directoryFor(url string, bare bool) string {
+	url = strings.TrimSuffix(strings.TrimRight(transport.Anonymous(url), "/ "), "/.git")
+	url = strings.TrimRight(url, "/")
+	name := strings.TrimSuffix(url[strings.LastIndexAny(url, "/:")+1:], ".git")
+	if bare && name != "" {
+		name += ".git"
+	}
+	return name
+}
+
+// claim makes a clone's directory, or takes an empty one. giveUp leaves things as they were.
+func claim(git *repo.Session, shown string) (dir string, giveUp func(), err error) {
+	// A failure to clean up cannot be mended, and the clone's own is the one to tell.
+	dir, steady := git.RealPath(shown), git.FS.WithContext(context.Background())
+	if git.Exists(shown) {
+		if entries, err := git.FS.ReadDir(dir); err != nil || len(entries) > 0 {
+			return "", nil, fmt.Errorf("destination path '%s' already exists and is not an empty directory.", shown)
+		}
+		return dir, func() {
+			entries, _ := steady.ReadDir(dir)
+			for _, entry := range entries {
+				_ = steady.RemoveAll(dir + "/" + entry.Name)
+			}
+		}, nil
+	}
+	existing := path.Dir(dir)
+	for !git.Exists(existing) {
+		existing = path.Dir(existing)
+	}
+	if err = git.FS.MkdirAll(path.Dir(dir), 0o777); err == nil {
+		err = git.FS.Mkdir(dir, 0o777)
+	}
+	if err != nil {
+		return "", nil, command.Errorf("could not create work tree dir '%s': %w", shown, err)
+	}
+	return dir, func() {
+		_ = steady.RemoveAll(dir)
+		for above := path.Dir(dir); above != existing; above = path.Dir(above) {
+			_ = steady.Rmdir(above)
+		}
+	}, nil
+}
+
+// fill makes the repository, and gives it its objects, references and files.
+func (c *cloner) fill(git *repo.Session, dir, shown string) error {
+	gitDir, kind := dir+"/.git", ""
+	if c.bare {
+		gitDir, kind = dir, "bare repository "
+	}
+	if !c.quiet {
+		git.Notef("Cloning into %s'%s'...", kind, shown)
+	}
+	fatal.Check(git.Create(gitDir, git.DefaultBranch(), c.bare))
+	c.Repo = fatal.Must(git.OpenRepo(dir))
+	from := remote{git: c.Session, name: c.origin, dir: git.RealPath(".")}
+	c.configure(from)
+	single := choose(c.single, c.depth.IsSet())
+	c.warnOfIgnored()
+	connection, err := from.connect(c.showsProgress(git))
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	prefixes := []string{refs.Head, refs.Heads, refs.Tags}
+	if c.mirror {
+		prefixes = nil
+	}
+	list, err := connection.List(prefixes...)
+	if err != nil {
+		return err
+	}
+	return c.receive(from, connection, list, single)
+}
+
+func (c *cloner) configure(from remote) {
+	c.EditConfig(func(file *config.File) {
+		for _, setting := range c.settings {
+			key, value, hasValue := strings.Cut(setting, "=")
+			if fatal.Check(config.CheckKey(key)); !hasValue {
+				value = "true"
+			}
+			file.Add(key, value)
+		}
+		if file.Set(from.key("url"), c.url); c.noTags {
+			file.Set(from.key("tagOpt"), "--no-tags")
+		}
+	})
+}
+
+func (c *cloner) warnOfIgnored() {
+	if c.isCopy && c.depth.IsSet() {
+		option := "--depth"
+		if c.depth.Commits == 0 {
+			option = "--shallow-since"
+		}
+		c.Notef("warning: %s is ignored in local clones; use file:// instead.", option)
+		c.depth = transport.Depth{}
+	}
+	if c.filter != "" {
+		c.Notef("warning: --filter is not supported, so every object is fetched")
+	}
+}
+
+// finish does what may fail without spoiling the clone.
+func (c *cloner) finish() error {
+	head := c.HeadID()
+	if c.bare || c.noCheckout || head.IsZero() {
+		return nil
+	}
+	if !c.Hook("post-checkout", "", object.ID{}.String(), head.String(), "1") {
+		return command.Exit(1)
+	}
+	isSubmodule := func(entry object.Entry) bool { return entry.Mode == object.ModeSubmodule }
+	if c.submodules && slices.ContainsFunc(c.Objects.Files(c.HeadTree()), isSubmodule) {
+		return c.Failf("submodules are not supported: the clone is complete, but their directories are empty")
+	}
+	return nil
+}
+
+// packRefs writes the first references of a repository in one file.
+func packRefs(r *repo.Repo, plan []fetched) error {
+	slices.SortFunc(plan, func(a, b fetched) int { return strings.Compare(a.local, b.local) })
+	plan = slices.CompactFunc(plan, func(a, b fetched) bool { return a.local == b.local })
+	text := []byte("# pack-refs with: peeled fully-peeled sorted \n")
+	for _, one := range plan {
+		if one.local == "" {
+			continue
+		}
+		text = fmt.Appendf(text, "%s %s\n", one.ID, one.local)
+		if peeled, _ := r.Objects.Peel(one.ID, 0); peeled != one.ID {
+			text = fmt.Appendf(text, "^%s\n", peeled)
+		}
+	}
+	return lockfile.Edit(r.FS, r.CommonDir+"/packed-refs", func([]byte) ([]byte, error) { return text, nil })
+}

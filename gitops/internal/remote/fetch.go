@@ -1,0 +1,176 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/transport"
+	"github.com/computerfs/computerfs/internal/datetime"
+)
+
+// fetchOptions is what fetch and pull share.
+type fetchOptions struct {
+	talk
+	depth                                                 transport.Depth
+	tags, prune                                           *bool
+	all, force, pruneTags, unshallow, dryRun, setUpstream bool
+	appends, noFetchHead                                  bool
+	// movesHead lets the branch that is checked out be fetched into.
+	movesHead bool
+}
+
+func depthOptions(git *repo.Session, depth *transport.Depth) []command.Option {
+	return []command.Option{
+		command.Func("--depth=N", func(value string) error { return setDepth(depth, value) }, "keep N commits of history"),
+		command.Func("--shallow-since=DATE", func(value string) (err error) {
+			if depth.Since, err = datetime.Parse(value, git.Now()); err != nil {
+				return fmt.Errorf("invalid date: '%s'", value)
+			}
+			return nil
+		}, "keep the history since DATE"),
+	}
+}
+
+func setDepth(depth *transport.Depth, value string) error {
+	count, err := strconv.ParseInt(value, 10, 32)
+	if err != nil || count < 1 {
+		return fmt.Errorf("depth %s is not a positive number", value)
+	}
+	depth.Commits = int(count)
+	return nil
+}
+
+func (o *fetchOptions) options(git *repo.Session, others ...command.Option) []command.Option {
+	return slices.Concat(others, depthOptions(git, &o.depth), o.talk.options(
+		command.Func("--deepen=N", func(value string) error {
+			o.depth.Relative = true
+			return setDepth(&o.depth, value)
+		}, "add N commits to a shallow history"),
+		command.Flag("--unshallow", &o.unshallow, "fetch all the history"),
+		command.Flag("--all", &o.all, "fetch from every remote"),
+		command.Set("-t --tags", &o.tags, new(true), "fetch every tag"),
+		command.Set("-p --prune", &o.prune, new(true), "remove what the remote no longer has"),
+		command.Set("--no-prune", &o.prune, new(false), "do not"),
+		command.Flag("-f --force", &o.force, "allow updates that lose commits"),
+		command.Flag("-a --append", &o.appends, "add to FETCH_HEAD"),
+		command.Flag("--dry-run", &o.dryRun, "change no reference"),
+		command.Flag("--set-upstream", &o.setUpstream, "make the current branch follow what is fetched"),
+		command.Implied("--no-recurse-submodules", "submodules are never fetched"),
+		command.Implied("-j --jobs=N", "remotes are fetched in turn"),
+	))
+}
+
+func runFetch(git *repo.Session) error {
+	_, err := Fetch(git)
+	return err
+}
+
+// Fetch is the fetch subcommand. It also returns the changes to references.
+func Fetch(git *repo.Session) ([]Change, error) {
+	var o fetchOptions
+	var multiple bool
+	operands := git.Parse(o.options(git,
+		command.Set("-n --no-tags", &o.tags, new(false), "fetch no tag that is not named"),
+		command.Flag("-P --prune-tags", &o.pruneTags, "with --prune, remove tags too"),
+		command.Flag("-m --multiple", &multiple, "take each operand as a remote"),
+		command.Flag("-u --update-head-ok", &o.movesHead, "allow fetching into the current branch"),
+		command.Flag("--no-write-fetch-head", &o.noFetchHead, "leave FETCH_HEAD alone"),
+		command.Implied("--update-shallow", "a shallow remote's boundary is always taken"),
+		command.Implied("--no-auto-gc --no-auto-maintenance", "there is none"),
+	)...)
+	r := git.Repo()
+	r.Setenv("GIT_REFLOG_ACTION", r.ReflogAction(commandLine(git)))
+	if multiple {
+		return o.fetchEach(r, expandGroups(r, operands))
+	}
+	return o.fetch(r, operands)
+}
+
+// commandLine is what a reflog says of a fetch or a pull. It holds no password.
+func commandLine(git *repo.Session) string {
+	words := []string{git.Subcommand.Name}
+	for _, word := range git.Args {
+		words = append(words, transport.Anonymous(word))
+	}
+	return strings.Join(words, " ")
+}
+
+// fetch fetches what the operands of fetch or pull name.
+func (o *fetchOptions) fetch(r *repo.Repo, operands []string) ([]Change, error) {
+	switch {
+	case o.unshallow && o.depth.IsSet():
+		return nil, errors.New("options '--depth' and '--unshallow' cannot be used together")
+	case o.unshallow && !r.Exists(r.CommonDir+"/shallow"):
+		return nil, errors.New("--unshallow on a complete repository does not make sense")
+	case o.all && len(operands) > 0:
+		return nil, errors.New("fetch --all does not take a repository argument")
+	case o.unshallow:
+		o.depth.Commits = math.MaxInt32
+	}
+	switch {
+	case o.all:
+		return o.fetchEach(r, activeRemotes(r, "skipFetchAll"))
+	case len(operands) == 0:
+		name := defaultRemote(r)
+		if from := remoteOf(r, name); from.isConfigured() || r.Config().Get("branch."+currentBranch(r)+".remote") != "" {
+			return o.fetchFrom(r, from, nil)
+		}
+		r.SetState(fetchHead, "")
+		return nil, nil
+	case len(operands) == 1 && r.Config().Get("remotes."+operands[0]) != "":
+		return o.fetchEach(r, expandGroups(r, operands))
+	}
+	return o.fetchFrom(r, remoteOf(r, operands[0]), parseRefspecs(operands[1:], false))
+}
+
+// activeRemotes returns the remotes that do not have a setting such as skipFetchAll.
+func activeRemotes(r *repo.Repo, skip string) []string {
+	return slices.DeleteFunc(r.Config().Subsections("remote"), func(name string) bool {
+		return r.Config().Bool("remote."+name+"."+skip, false)
+	})
+}
+
+func expandGroups(r *repo.Repo, words []string) (names []string) {
+	for _, word := range words {
+		members := strings.Fields(strings.Join(r.Config().All("remotes."+word), " "))
+		if len(members) > 0 {
+			names = append(names, members...)
+		} else if names = append(names, word); !remoteOf(r, word).isConfigured() {
+			fatal.Stopf("no such remote or remote group: %s", word)
+		}
+	}
+	return names
+}
+
+// fetchEach fetches from several remotes, and goes on after one that fails.
+func (o *fetchOptions) fetchEach(r *repo.Repo, names []string) (changes []Change, failure error) {
+	if len(names) == 1 {
+		return o.fetchFrom(r, remoteOf(r, names[0]), nil)
+	}
+	for _, name := range names {
+		if !o.quiet {
+			r.Stdout.Line("Fetching " + name)
+		}
+		err := fatal.Catch(func() error {
+			made, err := o.fetchFrom(r, remoteOf(r, name), nil)
+			changes = append(changes, made...)
+			return err
+		})
+		if o.appends = true; err == nil {
+			continue
+		}
+		r.CheckInterrupt()
+		if _, told := errors.AsType[command.Exit](err); !told {
+			r.Notef("fatal: %w", err)
+		}
+		failure = r.Failf("could not fetch %s", name)
+	}
+	return changes, failure
+}

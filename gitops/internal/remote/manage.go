@@ -1,0 +1,346 @@
+package remote
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/internal/regex"
+)
+
+const (
+	statusNoRemote     = command.Exit(2)
+	statusRemoteExists = command.Exit(3)
+	anyNumber          = 1 << 30
+)
+
+// action is a word after "git remote".
+type action struct {
+	name, usage string
+	run         func(r *repo.Repo) error
+}
+
+var actions = []action{
+	{"add", "[OPTION]... NAME URL", addRemote}, {"remove", "NAME", removeRemote}, {"rm", "NAME", removeRemote},
+	{"rename", "OLD NEW", renameRemote}, {"get-url", "[--push] [--all] NAME", getURL},
+	{"set-url", "[--push] [--add | --delete] NAME URL [OLD]", setURL}, {"set-head", "NAME (-a | -d | BRANCH)", setHead},
+	{"set-branches", "[--add] NAME BRANCH...", setBranches}, {"show", "[-n] [NAME]...", showRemotes},
+	{"prune", "[-n] NAME...", pruneRemotes}, {"update", "[-p] [NAME]...", updateRemotes},
+}
+
+func manage(git *repo.Session) error {
+	var verbose bool
+	git.Subcommand.Summary += " The actions:"
+	for _, action := range actions {
+		git.Subcommand.Summary += "\n  " + action.name + " " + action.usage
+	}
+	words := git.ParseWith(command.Parser{
+		InOrder: true, Options: []command.Option{command.Flag("-v --verbose", &verbose, "list the URLs too")},
+	})
+	r := git.Repo()
+	if len(words) == 0 || slices.Equal(words, []string{"show"}) {
+		listRemotes(r, verbose)
+		return nil
+	}
+	for _, action := range actions {
+		if action.name == words[0] {
+			git.Args, git.Subcommand = words[1:], repo.Subcommand{Name: "remote " + action.name, Usage: action.usage}
+			return action.run(r)
+		}
+	}
+	return command.Usagef("unknown subcommand: `%s'", words[0])
+}
+
+func listRemotes(r *repo.Repo, verbose bool) {
+	for _, name := range slices.Sorted(slices.Values(r.Config().Subsections("remote"))) {
+		if !verbose {
+			r.Stdout.Line(name)
+			continue
+		}
+		r.Stdout.Printf("%s\t%s (fetch)\n", name, remoteOf(r, name).url())
+		for _, endpoint := range remoteOf(r, name).endpoints(true) {
+			r.Stdout.Printf("%s\t%s (push)\n", name, endpoint.URL)
+		}
+	}
+}
+
+func operandsOf(r *repo.Repo, least, most int, options ...command.Option) []string {
+	operands := r.Parse(options...)
+	if len(operands) < least || len(operands) > most {
+		fatal.Check(command.Usagef("wrong number of arguments"))
+	}
+	return operands
+}
+
+// existing returns a remote that must be configured. Some actions put a colon in their complaint.
+func existing(r *repo.Repo, name, colon string) remote {
+	found := remoteOf(r, name)
+	if !found.isConfigured() {
+		r.Notef("error: No such remote%s '%s'", colon, name)
+		fatal.Check(statusNoRemote)
+	}
+	return found
+}
+
+func validRemoteName(name string) bool { return refs.ValidName(refs.Remotes + name + "/test") }
+
+func checkNewName(r *repo.Repo, name string) error {
+	if remoteOf(r, name).isConfigured() {
+		r.Notef("error: remote %s already exists.", name)
+		return statusRemoteExists
+	} else if !validRemoteName(name) {
+		return fmt.Errorf("'%s' is not a valid remote name", name)
+	}
+	return nil
+}
+
+func (m remote) trackingPrefix() string { return refs.Remotes + m.name + "/" }
+
+func (m remote) addBranches(file *config.File, branches []string) {
+	for _, branch := range branches {
+		file.Add(m.key("fetch"), "+"+refs.Heads+branch+":"+m.trackingPrefix()+branch)
+	}
+}
+
+func addRemote(r *repo.Repo) error {
+	var fetch bool
+	var branches []string
+	var head, tags, mirror string
+	operands := operandsOf(r, 2, 2,
+		command.Flag("-f --fetch", &fetch, "fetch from it at once"),
+		command.List("-t --track=BRANCH", &branches, "fetch only these branches"),
+		command.Text("-m --master=BRANCH", &head, "make this its HEAD"),
+		command.Set("--tags", &tags, "--tags", "always fetch every tag"),
+		command.Set("--no-tags", &tags, "--no-tags", "never fetch tags"),
+		command.Func("--mirror[=fetch|push]", func(way string) (err error) {
+			if mirror = "both"; way != "" {
+				mirror, err = command.Choose("--mirror", way, "fetch", "push")
+			}
+			return err
+		}, "copy every reference"),
+	)
+	added := remoteOf(r, operands[0])
+	if err := checkNewName(r, added.name); err != nil {
+		return err
+	} else if len(branches) == 0 {
+		branches = []string{"*"}
+	}
+	r.EditConfig(func(file *config.File) {
+		if file.Set(added.key("url"), operands[1]); mirror == "" {
+			added.addBranches(file, branches)
+		} else if mirror != "push" {
+			file.Add(added.key("fetch"), "+refs/*:refs/*")
+		}
+		if mirror == "push" || mirror == "both" {
+			file.Set(added.key("mirror"), "true")
+		}
+		if tags != "" {
+			file.Set(added.key("tagOpt"), tags)
+		}
+	})
+	if fetch {
+		if r.Stdout.Line("Updating " + added.name); r.Git("fetch", "--", added.name) != 0 {
+			return r.Failf("Could not fetch %s", added.name)
+		}
+	}
+	if head != "" {
+		return r.Refs.SetSymbolic(added.trackingPrefix()+refs.Head, added.trackingPrefix()+head, "remote add")
+	}
+	return nil
+}
+
+// mentions returns the keys of the local configuration whose value is a remote's name.
+func (m remote) mentions() (keys []string) {
+	for _, entry := range m.git.Config() {
+		section, _, name := config.SplitKey(entry.Key)
+		names := section == "branch" && (name == "remote" || name == "pushremote") || entry.Key == "remote.pushdefault"
+		if names && entry.Value == m.name && entry.Scope == "local" {
+			keys = append(keys, entry.Key)
+		}
+	}
+	return keys
+}
+
+// trackingRefs returns the remote's tracking branches, the symbolic ones first.
+func (m remote) trackingRefs(r *repo.Repo, keep func(name string) bool) (all []refs.Ref) {
+	if head, ok := r.Refs.Read(m.trackingPrefix() + refs.Head); ok && head.Target != "" {
+		all = append(all, head) // it is not listed if it dangles
+	}
+	for _, ref := range r.Refs.List(refs.Remotes) {
+		if keep(ref.Name) && (len(all) == 0 || ref.Name != all[0].Name) {
+			all = append(all, ref)
+		}
+	}
+	return all
+}
+
+func removeRemote(r *repo.Repo) error {
+	gone := existing(r, operandsOf(r, 1, 1)[0], ":")
+	var others refspecs
+	for _, name := range r.Config().Subsections("remote") {
+		if name != gone.name {
+			others = append(others, remoteOf(r, name).refspecs("fetch")...)
+		}
+	}
+	own, keys := gone.refspecs("fetch"), gone.mentions()
+	isOwn := func(name string) bool { return len(own.sources(name)) > 0 && len(others.sources(name)) == 0 }
+	for _, ref := range gone.trackingRefs(r, isOwn) {
+		fatal.Check(r.Refs.Delete(ref.Name))
+	}
+	r.EditConfig(func(file *config.File) {
+		for _, key := range keys {
+			if branch, ok := strings.CutSuffix(key, ".remote"); ok {
+				file.Unset(branch+".merge", nil)
+			}
+			file.Unset(key, nil)
+		}
+		file.RemoveSection("remote." + gone.name)
+	})
+	return nil
+}
+
+func renameRemote(r *repo.Repo) error {
+	operands := operandsOf(r, 2, 2, command.Implied("--progress --no-progress", "there is no progress to show"))
+	from, to := existing(r, operands[0], ":"), remoteOf(r, operands[1])
+	if err := checkNewName(r, to.name); err != nil {
+		return err
+	}
+	renamed := func(name string) string { return strings.Replace(name, from.trackingPrefix(), to.trackingPrefix(), 1) }
+	specs, keys := r.Config().All(from.key("fetch")), from.mentions()
+	r.EditConfig(func(file *config.File) {
+		file.RenameSection("remote."+from.name, "remote."+to.name)
+		file.Unset(to.key("fetch"), nil)
+		for _, spec := range specs {
+			file.Add(to.key("fetch"), renamed(spec))
+		}
+		for _, key := range keys {
+			file.Set(key, to.name)
+		}
+	})
+	for _, ref := range from.trackingRefs(r, func(name string) bool { return renamed(name) != name }) {
+		if ref.Target == "" {
+			fatal.Check(r.Refs.Copy(ref.Name, renamed(ref.Name), true, "remote: renamed "+ref.Name+" to "+renamed(ref.Name)))
+			continue
+		}
+		fatal.Check(r.Refs.SetSymbolic(renamed(ref.Name), renamed(ref.Target), ""))
+		fatal.Check(r.Refs.Delete(ref.Name))
+	}
+	return nil
+}
+
+func getURL(r *repo.Repo) error {
+	var pushing, all bool
+	name := operandsOf(r, 1, 1,
+		command.Flag("--push", &pushing, "the URL to push to"), command.Flag("--all", &all, "not only the first"))[0]
+	for i, endpoint := range existing(r, name, "").endpoints(pushing) {
+		if i == 0 || all {
+			r.Stdout.Line(endpoint.URL)
+		}
+	}
+	return nil
+}
+
+func setURL(r *repo.Repo) error {
+	var pushing, adds, deletes bool
+	operands := operandsOf(r, 2, 3,
+		command.Flag("--push", &pushing, "change the URL to push to"),
+		command.Flag("--add", &adds, "add one more"), command.Flag("--delete", &deletes, "remove those that match"))
+	changed, url := existing(r, operands[0], ""), operands[1]
+	key := changed.key(map[bool]string{false: "url", true: "pushurl"}[pushing])
+	var filter config.Filter
+	if pattern := operands[len(operands)-1]; deletes || len(operands) == 3 {
+		compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended})
+		if err != nil {
+			return fmt.Errorf("Invalid old URL pattern: %s", pattern)
+		}
+		if filter = compiled.MatchString; !slices.ContainsFunc(r.Config().All(key), filter) {
+			return fmt.Errorf("No such URL found: %s", pattern)
+		}
+	}
+	r.EditConfig(func(file *config.File) {
+		switch {
+		case adds:
+			file.Add(key, url)
+		case deletes && !pushing && file.Count(key, filter) == file.Count(key, nil):
+			fatal.Stopf("Will not delete all non-push URLs")
+		case deletes:
+			file.Unset(key, filter)
+		case file.Count(key, filter) > 1:
+			fatal.Stopf("could not set '%s' to '%s': it has multiple values", key, url)
+		default:
+			file.Replace(key, url, filter)
+		}
+	})
+	return nil
+}
+
+func setBranches(r *repo.Repo) error {
+	var adds bool
+	operands := operandsOf(r, 1, anyNumber, command.Flag("--add", &adds, "keep those that are fetched now"))
+	changed := existing(r, operands[0], "")
+	r.EditConfig(func(file *config.File) {
+		if !adds {
+			file.Unset(changed.key("fetch"), nil)
+		}
+		changed.addBranches(file, operands[1:])
+	})
+	return nil
+}
+
+func setHead(r *repo.Repo) error {
+	var asks, deletes bool
+	operands := operandsOf(r, 1, 2,
+		command.Flag("-a --auto", &asks, "ask the remote"), command.Flag("-d --delete", &deletes, "remove it"))
+	changed, branch := remoteOf(r, operands[0]), operands[len(operands)-1]
+	switch {
+	case (asks || deletes) == (len(operands) == 2):
+		return command.Usagef("give one of -a, -d and a branch")
+	case deletes:
+		return r.Refs.Delete(changed.trackingPrefix() + refs.Head)
+	case asks:
+		head := remoteHead(changed.list(refs.Head, refs.Heads), r.DefaultBranch())
+		if branch = refs.Short(head.Name); head.ID.IsZero() || branch == head.Name {
+			return r.Failf("Cannot determine remote HEAD")
+		}
+	}
+	target := changed.trackingPrefix() + branch
+	if !r.Refs.Exists(target) {
+		return r.Failf("Not a valid ref: %s", target)
+	} else if asks {
+		r.Stdout.Printf("%s/HEAD set to %s\n", changed.name, branch)
+	}
+	return r.Refs.SetSymbolic(changed.trackingPrefix()+refs.Head, target, "remote set-head")
+}
+
+func pruneRemotes(r *repo.Repo) error {
+	var dryRun bool
+	for _, name := range operandsOf(r, 1, anyNumber, command.Flag("-n --dry-run", &dryRun, "only list them")) {
+		pruned, verb := remoteOf(r, name), "would prune"
+		for i, ref := range staleRefs(r, pruned.refspecs("fetch"), byName(pruned.list())) {
+			if i == 0 {
+				r.Stdout.Printf("Pruning %s\nURL: %s\n", name, pruned.url())
+			}
+			if !dryRun {
+				verb = "pruned"
+				fatal.Check(r.Refs.Delete(ref.Name))
+			}
+			r.Stdout.Printf(" * [%s] %s\n", verb, strings.TrimPrefix(ref.Name, refs.Remotes))
+		}
+	}
+	return nil
+}
+
+func updateRemotes(r *repo.Repo) error {
+	var o fetchOptions
+	names := r.Parse(command.Set("-p --prune", &o.prune, new(true), "remove what a remote no longer has"))
+	if names = expandGroups(r, names); len(names) == 0 {
+		names = activeRemotes(r, "skipDefaultUpdate")
+	}
+	_, err := o.fetchEach(r, names)
+	return err
+}

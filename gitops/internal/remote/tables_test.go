@@ -1,0 +1,10 @@
+package remote_test
+
+import (
+	"testing"
+
+	"github.com/computerfs/computerfs/gitops"
+	"github.com/computerfs/computerfs/internal/shelltest"
+)
+
+func TestTables(t *testing.T) { shelltest.RunTables(t, gitops.Command(gitops.Options{})) }

@@ -1,0 +1,103 @@
+package transport
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/packing"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// local is another repository in the workspace, which is read and changed where it lies.
+type local struct {
+	*repo.Repo
+	messages *relay
+}
+
+// Find opens the repository that a path or a file:// URL names, with or without its ".git".
+func Find(git *repo.Session, dir, location string) (*repo.Repo, bool) {
+	name := pathOf(git, location)
+	if !path.IsAbs(name) && dir != "" {
+		name = dir + "/" + name
+	}
+	name = strings.TrimRight(name, "/")
+	for _, candidate := range [...]string{name + "/", name + ".git/"} {
+		if !git.Exists(candidate) {
+			continue
+		}
+		if found, err := git.OpenRepo(candidate); err == nil {
+			return found, true
+		}
+	}
+	return nil, false
+}
+
+func pathOf(git *repo.Session, location string) string {
+	name, isURL := strings.CutPrefix(location, "file://")
+	if !isURL {
+		return git.ExpandHome(location)
+	} else if decoded, err := url.PathUnescape(name); err == nil {
+		name = decoded
+	}
+	_, name, _ = strings.Cut(name, "/")
+	return "/" + name
+}
+
+func openLocal(git *repo.Session, endpoint Endpoint) (Connection, error) {
+	found, ok := Find(git, endpoint.Dir, endpoint.URL)
+	if !ok {
+		git.Notef("fatal: '%s' does not appear to be a git repository", pathOf(git, endpoint.URL))
+		return nil, ErrUnreadable
+	}
+	return &local{Repo: found, messages: &relay{git: git}}, nil
+}
+
+// Close leaves the repository to the session that opened it.
+func (l *local) Close() {}
+
+func (l *local) List(...string) (list []Ref, err error) {
+	branch, head := l.Head()
+	list = append(list, Ref{Name: refs.Head, ID: head, Target: branch})
+	for _, stored := range l.Refs.List("refs/") {
+		ref := Ref{Name: stored.Name, ID: stored.ID, Target: stored.Target}
+		if !l.Objects.Has(ref.ID) {
+			l.Notef("error: %s does not point to a valid object!", ref.Name)
+			continue
+		}
+		if !strings.HasPrefix(ref.Name, refs.Heads) {
+			if peeled, _ := l.Objects.Peel(ref.ID, 0); peeled != ref.ID {
+				ref.Peeled = peeled
+			}
+		}
+		list = append(list, ref)
+	}
+	return list, nil
+}
+
+func (l *local) Fetch(into *repo.Repo, request FetchRequest) error {
+	for _, id := range request.Wants {
+		if !l.Objects.Has(id) {
+			return fmt.Errorf("remote error: upload-pack: not our ref %s", id)
+		}
+	}
+	if request.Everything && !request.Depth.IsSet() && packing.Share(l.Repo, into) {
+		return nil
+	}
+	moved, tips := boundary{shallow: map[object.ID]bool{}}, request.Wants
+	if request.Depth.IsSet() {
+		// Each commit is a tip, since having one at the old boundary does not mean having its parents.
+		moved, tips = findBoundary(l.Repo, into, packing.Commits(l.Repo, tips), request.Depth)
+		tips = append(tips, request.Wants...)
+	} else {
+		for _, id := range shallowCommits(l.Repo) {
+			moved.shallow[id] = true
+		}
+	}
+	choice := packing.Choice{Has: into.Objects.Has, Boundary: moved.shallow}
+	packing.Copy(l.Repo, into, packing.Choose(l.Repo, tips, choice))
+	return moved.save(into, request.Depth.IsSet())
+}

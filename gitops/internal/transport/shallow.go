@@ -1,0 +1,112 @@
+package transport
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// boundary is how a fetch moves the edge of a shallow history.
+type boundary struct {
+	// shallow holds commits that came without their parents, and unshallow those that now have them.
+	shallow   map[object.ID]bool
+	unshallow []object.ID
+}
+
+func shallowCommits(r *repo.Repo) (ids []object.ID) {
+	data, _ := lockfile.Read(r.FS, r.CommonDir+"/shallow")
+	for word := range strings.FieldsSeq(string(data)) {
+		if id, ok := object.ParseID(word); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// hasParents reports whether r stores the parents of a commit of source, whatever the boundary is.
+func hasParents(source, r *repo.Repo, id object.ID) bool {
+	_, data := source.Objects.Read(id)
+	commit, err := object.ParseCommit(id, data)
+	return err == nil && !slices.ContainsFunc(commit.Parents, func(id object.ID) bool { return !r.Objects.Has(id) })
+}
+
+// save moves a repository's boundary. Unless that was asked for, it hides no history that is there.
+func (b boundary) save(r *repo.Repo, asked bool) error {
+	if len(b.shallow)+len(b.unshallow) == 0 {
+		return nil
+	}
+	name := r.CommonDir + "/shallow"
+	lock, err := lockfile.Take(r.FS, name)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	defer r.Objects.Reload()
+	edge := map[object.ID]bool{}
+	for _, id := range shallowCommits(r) {
+		edge[id] = true
+	}
+	for _, id := range b.unshallow {
+		if edge[id] && hasParents(r, r, id) {
+			delete(edge, id)
+		}
+	}
+	for id := range b.shallow {
+		if r.Objects.Has(id) && (asked || !hasParents(r, r, id)) {
+			edge[id] = true
+		}
+	}
+	if len(edge) == 0 {
+		return r.FS.RemoveAll(name)
+	}
+	var text []byte
+	for _, id := range slices.SortedFunc(maps.Keys(edge), object.ID.Compare) {
+		text = append(text, id.String()+"\n"...)
+	}
+	if err := lock.Write(text); err != nil {
+		return err
+	}
+	return lock.Commit()
+}
+
+// findBoundary walks down from tips, nearest first, to where a depth ends. It also returns the
+// commits that it met.
+func findBoundary(from, into *repo.Repo, tips []object.ID, depth Depth) (moved boundary, met []object.ID) {
+	moved.shallow = map[object.ID]bool{}
+	// levels counts from 1. With a relative depth, what lies above the present boundary has 0.
+	levels := map[object.ID]int{}
+	meet := func(ids []object.ID, level int) {
+		for _, id := range ids {
+			if _, seen := levels[id]; !seen {
+				levels[id], met = level, append(met, id)
+			}
+		}
+	}
+	if depth.Relative {
+		meet(tips, 0)
+	} else {
+		meet(tips, 1)
+	}
+	tooOld := func(id object.ID) bool { return from.Objects.Commit(id).Committer.When.Before(depth.Since) }
+	for at := 0; at < len(met); at++ {
+		from.CheckInterrupt()
+		id := met[at]
+		level, parents := levels[id], from.Objects.Commit(id).Parents
+		if depth.Commits > 0 && level >= depth.Commits || from.Objects.IsShallow(id) || slices.ContainsFunc(parents, tooOld) {
+			moved.shallow[id] = true
+			continue
+		}
+		if into.Objects.IsShallow(id) {
+			moved.unshallow = append(moved.unshallow, id)
+		}
+		if level > 0 || into.Objects.IsShallow(id) {
+			level++
+		}
+		meet(parents, level)
+	}
+	return moved, met
+}
