@@ -32,7 +32,7 @@ func (w *Workspace) gitOptions() (gitops.Options, error) {
 	email, emailErr := w.Setting(gitEmailSetting)
 	return gitops.Options{
 		Name: cmp.Or(w.options.GitIdentity.Name, name), Email: cmp.Or(w.options.GitIdentity.Email, email),
-		UID: uint32(os.Getuid()), GID: uint32(os.Getgid()),
+		UID: uint32(os.Getuid()), GID: uint32(os.Getgid()), Credential: w.options.GitCredentials.find,
 	}, cmp.Or(nameErr, emailErr)
 }
 

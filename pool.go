@@ -53,6 +53,7 @@ type (
 		AllowHosts  []string
 		Limits      Limits
 		Buckets     BucketAccess
+		Credentials GitCredentials
 	}
 	workerResult struct {
 		ID                    int64
@@ -70,6 +71,7 @@ func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result,
 	job := workerJob{
 		Settings: workerSettings{
 			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
+			w.options.GitCredentials,
 		},
 		Script: []byte(request.Script), Dir: []byte(request.Dir), Timeout: request.Timeout,
 		HasStdin: request.Stdin != nil,
@@ -185,7 +187,7 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.settings, s.warnings = settings, warnings
 	s.workspace, err = Open(string(settings.Path), &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
-		Buckets: settings.Buckets, WatchHeap: true,
+		Buckets: settings.Buckets, GitCredentials: settings.Credentials, WatchHeap: true,
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

@@ -31,6 +31,8 @@ type Options struct {
 	// GitIdentity is who commits when neither the environment nor the repository says.
 	// It goes before the one stored by [Workspace.SetGitIdentity].
 	GitIdentity Identity
+	// GitCredentials are sent by git to their hosts. They are never stored, and no script sees them.
+	GitCredentials GitCredentials
 
 	// Commands are added to the embedded shell's, and replace those of the same name.
 	Commands []command.Command

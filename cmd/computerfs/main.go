@@ -58,7 +58,7 @@ func rootCommand() *cobra.Command {
 		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
 		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand, mcpCommand,
-		attachCommand, detachCommand,
+		attachCommand, detachCommand, gitCommand,
 	} {
 		root.AddCommand(build(&workspace))
 	}

@@ -29,6 +29,11 @@ func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace,
 	buckets := computerfs.BucketAccessFromEnv()
 	buckets.Endpoint = cmp.Or(options.Buckets.Endpoint, buckets.Endpoint)
 	options.Warn, options.Buckets = warn, buckets
+	credentials, err := computerfs.GitCredentialsFromEnv()
+	if err != nil {
+		return nil, err
+	}
+	options.GitCredentials = credentials
 	workspace, err := computerfs.Open(path, &options)
 	if errors.Is(err, fs.ErrNotExist) && options.MustExist {
 		return nil, fmt.Errorf("the workspace %s does not exist: name one with -w, or make it with computerfs init", path)

@@ -83,6 +83,11 @@ func complete(config *server.Config) error {
 	case config.MaxOpen < 1 || config.MaxScripts < 1:
 		return errors.New("--max-open and --max-scripts must be at least 1")
 	}
+	credentials, err := computerfs.GitCredentialsFromEnv()
+	if err != nil {
+		return err
+	}
+	config.Options.GitCredentials = credentials
 	if _, err := network.Allow(config.Options.AllowHosts...); err != nil {
 		return err
 	}

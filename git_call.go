@@ -1,0 +1,96 @@
+package computerfs
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops"
+	"github.com/computerfs/computerfs/shellbackend"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// systemPrograms is where the shell shows its commands, whatever a script has put on PATH.
+const systemPrograms = "/usr/bin/"
+
+// Git returns git for /workspace; its In method gives another directory. Each call runs in this
+// process as one command of the log, and reaches the hosts in [Options.AllowHosts].
+func (w *Workspace) Git() *gitops.Client {
+	options, unread := w.gitOptions()
+	return gitops.NewClient(func(ctx context.Context, method, description string, call command.Command) error {
+		if unread != nil {
+			return unread
+		}
+		_, err := w.runGit(ctx, method, description, Job{Script: systemPrograms + call.Name}, call)
+		return err
+	}, options)
+}
+
+// GitRequest is a git command line that the workspace's operator has typed.
+type GitRequest struct {
+	// Args follow "git". Nothing in them is expanded.
+	Args []string
+	Env  map[string]string
+	// A nil stream is empty, or discards.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Progress shows how far a transfer is, as on a terminal.
+	Progress bool
+}
+
+// ExecGit runs the shell's git in /workspace, as Exec would. Beside [Options.AllowHosts], it may
+// reach the URL that it names, or its remote's; the hooks that it runs may not. So its arguments
+// must not come from an agent.
+func (w *Workspace) ExecGit(ctx context.Context, request GitRequest) (Result, error) {
+	environ, err := environOf(request.Env)
+	if err != nil {
+		return Result{ExitCode: StatusFailure}, err
+	}
+	options, err := w.gitOptions()
+	if err != nil {
+		return Result{ExitCode: StatusFailure}, err
+	}
+	git, usual := gitops.Command(options), gitops.Command(options)
+	options.Direct, options.Progress = &net.Dialer{}, request.Progress
+	var started atomic.Bool
+	git.Run = func(env *command.Env) error {
+		if started.Swap(true) {
+			return usual.Run(env)
+		}
+		env.Args = request.Args
+		return gitops.Command(options).Run(env)
+	}
+	return w.runGit(ctx, "Run", gitops.Describe(request.Args), Job{
+		Script: systemPrograms + git.Name, Environ: environ,
+		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
+	}, git)
+}
+
+// runGit runs a job whose script is one call of the given command.
+func (w *Workspace) runGit(ctx context.Context, method, description string, job Job, call command.Command,
+) (Result, error) {
+	started := time.Now()
+	invocation := sqlfs.Invocation{Script: description, Backend: ShellBackend}
+	result, err := w.record(ctx, invocation, func(ctx context.Context, view *sqlfs.FS) (int, error) {
+		job.FS = view
+		job.Stdout = afterCommit(view, cmp.Or(job.Stdout, io.Discard))
+		job.Stderr = afterCommit(view, cmp.Or(job.Stderr, io.Discard))
+		return runWithin(ctx, 0, BackendFunc(func(ctx context.Context, job Job) (int, error) {
+			config := w.shellConfig(job)
+			config.Commands = append(config.Commands, call)
+			return shellbackend.Run(ctx, job.Script, config)
+		}), job)
+	})
+	failure := err
+	if err == nil && result.ExitCode != 0 {
+		failure = &gitops.Error{Status: result.ExitCode}
+	}
+	w.observe(ctx, "git."+method, started, failure,
+		slog.String("command", description), slog.Int64("id", result.ID), slog.Int("status", result.ExitCode))
+	return result, err
+}
