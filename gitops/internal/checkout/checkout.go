@@ -21,7 +21,8 @@ var Subcommands = []repo.Subcommand{
 	{Name: "restore", Usage: "[OPTION]... PATHSPEC...", Summary: "Restore files, or unstage them.", Run: runRestore},
 	{Name: "reset", Usage: "[OPTION]... [COMMIT] [--] [PATH]...", Summary: "Move the branch, or unstage.", Run: runReset},
 	{
-		Name: "worktree", Usage: "add|list|remove|prune|move|lock|unlock ...", Summary: "Manage working trees.", Run: runWorktree,
+		Name: "worktree", Usage: "add|list|remove|prune|move|lock|unlock ...", Summary: "Manage working trees.",
+		Run: runWorktree,
 	},
 }
 

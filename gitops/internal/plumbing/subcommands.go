@@ -15,7 +15,8 @@ import (
 // Subcommands is this package's part of git's table.
 var Subcommands = []repo.Subcommand{
 	{
-		Name: "rev-parse", Usage: "[OPTION]... [REVISION]...", Summary: "Resolve names and find the repository.", Run: revParse,
+		Name: "rev-parse", Usage: "[OPTION]... [REVISION]...", Summary: "Resolve names and find the repository.",
+		Run: revParse,
 	},
 	{Name: "cat-file", Usage: "(-p | -t | -s | -e | TYPE) OBJECT", Summary: "Print an object.", Run: catFile},
 	{Name: "hash-object", Usage: "[OPTION]... [FILE]...", Summary: "Name or store a file's object.", Run: hashObject},
@@ -27,7 +28,8 @@ var Subcommands = []repo.Subcommand{
 	{Name: "merge-base", Usage: "[OPTION]... COMMIT COMMIT...", Summary: "Find common ancestors.", Run: mergeBase},
 	{Name: "show-ref", Usage: "[OPTION]... [PATTERN]...", Summary: "List references.", Run: showRef},
 	{
-		Name: "symbolic-ref", Usage: "[OPTION]... NAME [TARGET]", Summary: "Read or set a symbolic reference.", Run: symbolicRef,
+		Name: "symbolic-ref", Usage: "[OPTION]... NAME [TARGET]", Summary: "Read or set a symbolic reference.",
+		Run: symbolicRef,
 	},
 	{Name: "update-ref", Usage: "[OPTION]... NAME NEW [OLD]", Summary: "Set or delete a reference.", Run: updateRef},
 	{Name: "check-ref-format", Usage: "[OPTION]... NAME", Summary: "Check a reference's name.", Run: checkRefFormat},
