@@ -56,7 +56,7 @@ type Result struct {
 	// Truncated says that the middle of a captured stream was cut.
 	Truncated bool `json:"truncated"`
 	// Changes is the net change, in path order: the first 10,000 of ChangeCount. The count is -1
-	// if space ran so short that the changes could not be followed.
+	// if space ran so short that the changes could not be followed, or if a worker died.
 	Changes     []sqlfs.Change `json:"changes"`
 	ChangeCount int            `json:"changeCount"`
 }

@@ -99,7 +99,11 @@ func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result,
 			err = failure
 		}
 	}
-	switch died, dead := errors.AsType[*worker.DiedError](err); {
+	died, dead := errors.AsType[*worker.DiedError](err)
+	if dead {
+		result.ChangeCount = -1
+	}
+	switch {
 	case err != nil && ctx.Err() != nil:
 		result.ExitCode = command.StatusInterrupted
 		return result, context.Cause(ctx)
@@ -109,7 +113,8 @@ func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result,
 		return result, nil
 	case dead && died.OutOfMemory:
 		fmt.Fprintln(request.Stderr, "computerfs: the script was stopped at its memory limit")
-		return Result{ExitCode: statusKilled, ChangeCount: -1}, nil
+		result.ExitCode = statusKilled
+		return result, nil
 	}
 	return result, err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"io"
 	"sync"
+	"sync/atomic"
 )
 
 // A message is a kind, a four-byte length and that many bytes.
@@ -61,6 +62,27 @@ func (l *link) receive() (message, error) {
 	data := make([]byte, binary.BigEndian.Uint32(header[1:]))
 	_, err := io.ReadFull(l.reader, data)
 	return message{kind(header[0]), data}, err
+}
+
+// jobLink keeps one job's late messages from the next job.
+type jobLink struct {
+	link  *link
+	ended atomic.Bool
+	mutex sync.Mutex // held through a send
+}
+
+func (l *jobLink) send(kind kind, data []byte) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.ended.Load() {
+		return io.ErrClosedPipe
+	}
+	return l.link.send(kind, data)
+}
+
+func (l *jobLink) end() {
+	l.ended.Store(true)
+	_ = l.send(kindCancel, nil) // sends nothing, and waits for a send that is under way
 }
 
 // Streams are a job's input and output. Stdin is nil if there is no input.

@@ -9,8 +9,6 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -73,8 +71,11 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 		p.stop()
 		return nil, errGone
 	}
-	job := &relay{process: p, streams: streams}
+	streaming, fail := context.WithCancelCause(context.Background())
+	defer fail(nil)
+	job := &relay{jobLink: jobLink{link: p.link}, process: p, streams: streams, fail: fail}
 	defer job.end()
+	defer context.AfterFunc(streaming, job.cancel)()
 	defer context.AfterFunc(ctx, job.cancel)()
 	for {
 		received, err := p.link.receive()
@@ -83,7 +84,7 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 		}
 		switch received.kind {
 		case kindDone:
-			return received.data, job.failure
+			return received.data, context.Cause(streaming)
 		case kindRead:
 			go job.feed()
 		case kindStdout:
@@ -94,21 +95,23 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 	}
 }
 
-// relay is the pool's side of one job.
+// relay is the pool's side of one job. Its sends go unchecked: a dead worker shows in the next receive.
 type relay struct {
+	jobLink
 	process *process
 	streams Streams
-	failure error // of an output stream
-	ended   atomic.Bool
-
-	mutex sync.Mutex // keeps the job's late messages from the next job
+	// fail stops the job, since one of its streams has failed.
+	fail         context.CancelCauseFunc
+	outputFailed bool
 }
 
 func (r *relay) write(stream io.Writer, data []byte) {
-	if r.failure == nil {
-		if _, r.failure = stream.Write(data); r.failure != nil {
-			r.cancel()
-		}
+	if r.outputFailed {
+		return
+	}
+	if _, err := stream.Write(data); err != nil {
+		r.outputFailed = true
+		r.fail(err)
 	}
 }
 
@@ -116,18 +119,14 @@ func (r *relay) feed() {
 	var chunk []byte
 	if r.streams.Stdin != nil {
 		chunk = make([]byte, maxChunk)
-		count, _ := io.ReadAtLeast(r.streams.Stdin, chunk, 1) // an error ends the input
+		count, err := io.ReadAtLeast(r.streams.Stdin, chunk, 1)
+		if err != nil && !errors.Is(err, io.EOF) { // the job must not take a part for the whole
+			r.fail(fmt.Errorf("cannot read the script's input: %w", err))
+			return
+		}
 		chunk = chunk[:count]
 	}
-	r.send(kindInput, chunk)
-}
-
-func (r *relay) send(kind kind, data []byte) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if !r.ended.Load() {
-		_ = r.process.link.send(kind, data) // a dead worker shows in the next receive
-	}
+	_ = r.send(kindInput, chunk)
 }
 
 func (r *relay) cancel() {
@@ -136,12 +135,7 @@ func (r *relay) cancel() {
 			_ = r.process.command.Process.Kill()
 		}
 	})
-	r.send(kindCancel, nil)
-}
-
-func (r *relay) end() {
-	r.ended.Store(true)
-	r.send(kindCancel, nil) // sends nothing, and waits for a send that is under way
+	_ = r.send(kindCancel, nil)
 }
 
 func (p *process) died() error {

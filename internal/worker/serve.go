@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 )
 
 // processName tells a child that it is a worker.
@@ -32,6 +33,7 @@ func Serve(handler Handler) {
 		switch {
 		case err != nil:
 			cancel()
+			time.AfterFunc(grace, func() { os.Exit(1) }) // nobody is left to kill a job that will not stop
 			running.Wait()
 			handler.Forget()
 			return
@@ -44,11 +46,13 @@ func Serve(handler Handler) {
 			_ = link.send(kindDone, nil) // if the pool has gone, the next receive fails
 		default:
 			ctx, stop := context.WithCancel(context.Background())
-			cancel, input = stop, &remoteInput{link: link, done: ctx.Done(), chunks: make(chan []byte, 1)}
-			streams := Streams{input, remoteOutput{link, kindStdout}, remoteOutput{link, kindStderr}}
+			job := &jobLink{link: link}
+			cancel, input = stop, &remoteInput{link: job, done: ctx.Done(), chunks: make(chan []byte, 1)}
+			streams := Streams{input, remoteOutput{job, kindStdout}, remoteOutput{job, kindStderr}}
 			running.Go(func() {
 				result := handler.Run(ctx, received.data, streams)
 				stop()
+				job.end()
 				_ = link.send(kindDone, result) // as above
 			})
 		}
@@ -56,7 +60,7 @@ func Serve(handler Handler) {
 }
 
 type remoteOutput struct {
-	link *link
+	link *jobLink
 	kind kind
 }
 
@@ -71,7 +75,7 @@ func (o remoteOutput) Write(p []byte) (int, error) {
 
 // remoteInput asks for input only when the job reads, so that the pool reads no further ahead.
 type remoteInput struct {
-	link   *link
+	link   *jobLink
 	done   <-chan struct{}
 	chunks chan []byte
 
