@@ -66,7 +66,7 @@ func (e *exporter) enter(node *command.Node) error {
 	name := path.Join(e.top, e.relative(node))
 	existing, err := e.root.Lstat(name)
 	switch exists := err == nil; {
-	case exists && e.isOwn(existing):
+	case exists && e.isOwn(existing) || e.isOwnJournal(name):
 		return fmt.Errorf("%s is the workspace's own file, and is not overwritten", e.hostPath(name))
 	case exists && existing.IsDir() && node.Mode.IsDir():
 		return e.root.Chmod(name, existing.Mode()|0o700)
@@ -94,6 +94,17 @@ func (e *exporter) enter(node *command.Node) error {
 	}
 	e.count(1, 0)
 	return nil
+}
+
+// isOwnJournal reports whether SQLite would take a file of that name for the workspace's rollback
+// journal, and play it back.
+func (e *exporter) isOwnJournal(name string) bool {
+	database, found := strings.CutSuffix(name, "-journal")
+	if !found {
+		return false
+	}
+	info, err := e.root.Lstat(database)
+	return err == nil && e.isOwn(info)
 }
 
 func (e *exporter) hostPath(name string) string { return filepath.Join(e.root.Name(), name) }

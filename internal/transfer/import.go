@@ -209,6 +209,12 @@ func (i *importer) stream(file *hostFile, name string) error {
 	}
 	defer target.Close()
 	for offset := int64(0); ; {
+		if data, err := source.Seek(offset, unix.SEEK_DATA); err == nil {
+			offset = max(offset, data-data%holeSize)
+		} else if errors.Is(err, unix.ENXIO) {
+			end, err := source.Seek(0, io.SeekEnd)
+			return errors.Join(err, target.Truncate(end))
+		}
 		count, err := source.ReadAt(i.buffer, offset)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err

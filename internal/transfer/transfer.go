@@ -24,7 +24,7 @@ type Options struct {
 	Exclude []string
 	// Progress, if set, is told the totals so far after each piece of work.
 	Progress func(Totals)
-	// Warn is told of each file that is skipped.
+	// Warn, if set, is told of each file that is skipped.
 	Warn func(message string)
 }
 
@@ -43,6 +43,9 @@ type job struct {
 
 func newJob(store *sqlfs.Store, options Options) *job {
 	j := &job{options: options, buffer: make([]byte, bufferSize)}
+	if options.Warn == nil {
+		j.options.Warn = func(string) {}
+	}
 	for _, pattern := range options.Exclude {
 		j.exclude.Add(ignore.NewRule(pattern, false))
 	}
