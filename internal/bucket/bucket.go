@@ -25,7 +25,7 @@ const (
 	attempts    = 2
 )
 
-// answerTimeout bounds each wait for the server, and transferTimeout the fetch of one block.
+// answerTimeout bounds each wait for the server, and transferTimeout a transfer that shows no progress.
 var (
 	answerTimeout   = 8 * time.Second
 	transferTimeout = 30 * time.Second
@@ -142,4 +142,11 @@ func await(ctx context.Context, done <-chan struct{}) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// untilStalled returns the context of a transfer that may be of any length, as long as it moves.
+func untilStalled() (ctx context.Context, progressed, stop func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	stalled := time.AfterFunc(transferTimeout, func() { cancel(context.DeadlineExceeded) })
+	return ctx, func() { stalled.Reset(transferTimeout) }, func() { stalled.Stop(); cancel(nil) }
 }

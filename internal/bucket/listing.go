@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/minio/minio-go/v7"
 
@@ -109,14 +108,11 @@ func (s *source) fetchListing(listed *listing, dir string) error {
 	if dir != "" {
 		prefix += dir + "/"
 	}
-	// A listing may have any number of pages, but each must come in time.
-	ctx, cancel := context.WithCancelCause(context.Background())
-	defer cancel(nil)
-	stalled := time.AfterFunc(transferTimeout, func() { cancel(context.DeadlineExceeded) })
-	defer stalled.Stop()
+	ctx, progressed, stop := untilStalled()
+	defer stop()
 	found := map[string]sqlfs.Attr{}
 	for object := range client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix}) {
-		if stalled.Reset(transferTimeout); object.Err != nil {
+		if progressed(); object.Err != nil {
 			return object.Err
 		} else if object.Key != prefix { // a marker that stands for the directory itself
 			s.addKey(found, listed, prefix, object)

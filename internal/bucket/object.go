@@ -19,6 +19,8 @@ const (
 	maxReadAhead = 4 // blocks
 	cacheBytes   = 48 << 20
 	cacheBlocks  = 1024
+	// progressSize is how much must arrive for a slow transfer to go on.
+	progressSize = 256 << 10
 )
 
 // blockKey holds the version, so that the bytes of two never mix.
@@ -156,11 +158,12 @@ func (s *source) fetchBlock(wanted *block) error {
 	}
 	var options minio.GetObjectOptions
 	start := wanted.key.index * blockSize
-	if err := errors.Join(options.SetRange(start, start+wanted.length-1), options.SetMatchETag(wanted.key.etag)); err != nil {
+	err = errors.Join(options.SetRange(start, start+wanted.length-1), options.SetMatchETag(wanted.key.etag))
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), transferTimeout)
-	defer cancel()
+	ctx, progressed, stop := untilStalled()
+	defer stop()
 	body, info, _, err := client.GetObject(ctx, s.bucket, s.prefix+wanted.key.path, options)
 	if err == nil {
 		defer body.Close()
@@ -176,6 +179,11 @@ func (s *source) fetchBlock(wanted *block) error {
 		return err
 	}
 	wanted.data = make([]byte, wanted.length)
-	_, err = io.ReadFull(body, wanted.data)
-	return err
+	for part := range slices.Chunk(wanted.data, progressSize) {
+		if _, err := io.ReadFull(body, part); err != nil {
+			return err
+		}
+		progressed()
+	}
+	return nil
 }
