@@ -65,7 +65,8 @@ func (s toolSet) runRead(ctx context.Context, arguments readArguments) (Output, 
 		return Output{Text: "[The file is empty.]"}, nil
 	case slices.Contains(imageTypes, kind) && attr.Size <= maxImage:
 		image, err := io.ReadAll(io.LimitReader(reader, maxImage))
-		return Output{Text: fmt.Sprintf("%s: %s, %d bytes", arguments.Path, kind, len(image)), Image: image, MIMEType: kind}, err
+		text := fmt.Sprintf("%s: %s, %d bytes", arguments.Path, kind, len(image))
+		return Output{Text: text, Image: image, MIMEType: kind}, err
 	case slices.Contains(imageTypes, kind):
 		return Output{Text: fmt.Sprintf("[%s is an image (%s) of %d bytes, past the limit of 5 MiB.]",
 			arguments.Path, kind, attr.Size)}, nil
@@ -73,7 +74,8 @@ func (s toolSet) runRead(ctx context.Context, arguments readArguments) (Output, 
 		return Output{Text: fmt.Sprintf("[%s is a binary file (%s) of %d bytes. In bash, try file, xxd or strings.]",
 			arguments.Path, kind, attr.Size)}, nil
 	}
-	text, err := readPage(reader, arguments.Path, max(arguments.Offset, 1), min(cmp.Or(arguments.Limit, maxLines), maxLines))
+	limit := min(cmp.Or(arguments.Limit, maxLines), maxLines)
+	text, err := readPage(reader, arguments.Path, max(arguments.Offset, 1), limit)
 	return Output{Text: text}, err
 }
 
@@ -82,6 +84,9 @@ func readPage(reader *bufio.Reader, path string, first, limit int) (string, erro
 	var page strings.Builder
 	for number := 1; ; number++ {
 		line, cut, err := readLine(reader, room)
+		if number >= first && !cut { // so that the page is measured as it is shown
+			line = bytes.ToValidUTF8(line, []byte(replacement))
+		}
 		switch {
 		case err != nil:
 			return "", err
@@ -94,7 +99,7 @@ func readPage(reader *bufio.Reader, path string, first, limit int) (string, erro
 			return fmt.Sprintf("%s\n[Line %d is truncated at the limit of 50 KB. For more of it, use bash: "+
 				"sed -n %dp %s | tail -c +%d | head -c 40000. For the next line, use offset=%d.]",
 				line, number, number, command.Quote(path), len(line)+1, number+1), nil
-		case number == first+limit || cut || page.Len()+len(line) > room:
+		case number == first+limit || cut || number > first && page.Len()+len(line) > room:
 			return fmt.Sprintf("%s[These are lines %d to %d. To continue, use offset=%d.]",
 				page.String(), first, number-1, number), nil
 		default:

@@ -16,12 +16,15 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/capture"
 )
 
 const (
 	// maxText bounds what one call puts in a model's context.
 	maxText        = 50_000
 	defaultTimeout = 2 * time.Minute
+	// replacement stands for bytes that are not UTF-8.
+	replacement = "\uFFFD"
 )
 
 // Tool is one thing that a model can do.
@@ -96,16 +99,24 @@ func define[A any](tool Tool, parameters []parameter, run func(context.Context, 
 	tool.Call = func(ctx context.Context, encoded json.RawMessage) Output {
 		var arguments A
 		if err := decode(encoded, &arguments, schema.Required); err != nil {
-			return Output{IsError: true, Text: fmt.Sprintf("Invalid arguments: %v. Call %s.", err, usage(tool, parameters))}
+			text := fmt.Sprintf("Invalid arguments: %v. Call %s.", err, usage(tool, parameters))
+			return Output{IsError: true, Text: fit(text)}
 		}
 		output, err := run(ctx, arguments)
 		if err != nil {
-			return Output{IsError: true, Text: advise(err)}
+			return Output{IsError: true, Text: fit(advise(err))}
 		}
-		output.Text = strings.ToValidUTF8(output.Text, "\uFFFD")
+		output.Text = fit(output.Text)
 		return output
 	}
 	return tool
+}
+
+// fit makes text UTF-8, which may lengthen it, and holds it to maxText.
+func fit(text string) string {
+	kept := capture.New(maxText)
+	_, _ = kept.Write([]byte(strings.ToValidUTF8(text, replacement)))
+	return kept.String()
 }
 
 func decode[A any](encoded json.RawMessage, arguments *A, required []string) error {

@@ -153,3 +153,17 @@ func TestHintsSayWhichToolsChangeFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestNoAnswerIsPastTheLimit(t *testing.T) {
+	c := connect(t, `for i in {1..1000}; do printf 'a\xe9%.0s' {1..40}; echo; done > latin`)
+	for tool, arguments := range map[string]string{
+		"read": `{"path": "latin"}`, "bash": `{"command": "cat latin"}`,
+		"write": `{"content": "", "path": "` + strings.Repeat("x", 60000) + `"}`,
+	} {
+		if length := len(c.call(tool, arguments).Content[0].(*mcp.TextContent).Text); length > 50000 {
+			t.Errorf("%s gave %d bytes", tool, length)
+		}
+	}
+	c.want("read", `{"path": "latin"}`, "…[These are lines 1 to 308. To continue, use offset=309.]")
+	c.want("undo", `{"id": 99}`, "!there is no command 99 in the log. Give the id…")
+}

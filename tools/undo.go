@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -26,6 +27,8 @@ func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, 
 	logged, err := s.workspace.Undo(ctx, arguments.ID, false)
 	if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
 		err = fmt.Errorf("%w. Nothing was changed. Undo the later calls first, or edit the files yourself", err)
+	} else if errors.Is(err, fs.ErrNotExist) { // no file is missing, so it is not wrapped
+		err = errors.New(err.Error() + ". Give the id that a call gave, or none for the latest")
 	}
 	return Output{Text: fmt.Sprintf("Undid %d.\n%s", logged.Undoes,
 		describeChanges(logged.ID, logged.Changes, logged.ChangeCount))}, err
