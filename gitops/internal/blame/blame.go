@@ -54,6 +54,8 @@ func (b *blamer) table() []command.Option {
 		command.Set("-t", &b.dateStyle, "raw", "show raw times"),
 		command.Text("--date=STYLE", &b.dateStyle, "as for git log"),
 		command.Set("-w", &b.options.Ignore, diff.IgnoreAllSpace, "ignore white space"),
+		command.Flag("-M", &b.findsMoves, "follow lines that moved in the file"),
+		command.Do("-C", func() { b.copyEffort++ }, "and from files that changed too; repeat for any file"),
 		command.Flag("--minimal", &b.options.Minimal, "find the fewest changes"),
 		command.Flag("--first-parent", &b.firstParent, "follow only first parents"),
 		command.Func("--since=DATE", func(date string) error { b.since, _ = b.ParseDate(date); return nil }, "stop at DATE"),

@@ -39,10 +39,13 @@ type tracer struct {
 	*repo.Repo
 	options               diff.Options
 	firstParent, showRoot bool
-	since                 time.Time
-	excluded, ignored     []object.ID
-	pending               []*origin
-	verdicts              []verdict
+	findsMoves            bool
+	// copyEffort counts -C.
+	copyEffort        int
+	since             time.Time
+	excluded, ignored []object.ID
+	pending           []*origin
+	verdicts          []verdict
 }
 
 func (t *tracer) read(o *origin) []byte {
@@ -94,6 +97,9 @@ func (t *tracer) passOn(o *origin) {
 		o.previous = cmp.Or(o.previous, parent)
 		t.passUnchanged(o, parent)
 	}
+	if t.findsMoves || t.copyEffort > 0 {
+		t.passMoved(o, parents)
+	}
 }
 
 func (t *tracer) passUnchanged(o, parent *origin) {
@@ -134,13 +140,7 @@ func (t *tracer) inParent(o *origin, parent *object.Commit) *origin {
 	}
 	finder := changes.NewPlain(t.Session)
 	finder.Detect, finder.OnlyRenamedTo = changes.DetectRenames, o.path
-	var list []changes.Change
-	if o.commit.ID.IsZero() {
-		list = finder.TreeToIndex(parent.Tree)
-	} else {
-		list = finder.Trees(parent.Tree, o.commit.Tree)
-	}
-	for _, change := range finder.FindRenames(list) {
+	for _, change := range finder.FindRenames(changesSince(finder, parent, o.commit)) {
 		if change.Moved() {
 			return &origin{commit: parent, path: change.Old.Path, blob: change.Old.ID}
 		}

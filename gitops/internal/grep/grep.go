@@ -71,6 +71,7 @@ func (s *searcher) table() []command.Option {
 		command.Flag("-v --invert-match", &s.invert, "choose the other lines"),
 		command.Flag("--cached", &s.cached, "search the index"),
 		command.Flag("--untracked", &s.untracked, "search untracked files too"),
+		command.Do("--no-index", func() { s.untracked, s.excludeStandard = true, false }, "and ignored ones"),
 		command.Flag("--exclude-standard", &s.excludeStandard, "but not ignored ones"),
 		command.Set("--no-exclude-standard", &s.excludeStandard, false, "ignored ones too"),
 		command.Count("--max-depth=LEVELS", &s.maxDepth, "descend no further"),

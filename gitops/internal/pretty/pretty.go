@@ -119,6 +119,12 @@ func (p *Printer) Table() []command.Option {
 		command.Set("--no-mailmap --no-use-mailmap", &p.mapsPeople, false, "do not"),
 		command.Set("--expand-tabs", &p.tabWidth, 8, "print a message's tabs as spaces"),
 		command.Set("--no-expand-tabs", &p.tabWidth, 0, "do not"),
+		command.Func("--encoding=NAME", func(name string) error {
+			if !slices.Contains([]string{"utf-8", "utf8", "none"}, strings.ToLower(name)) {
+				return command.Errorf("--encoding=%s is not supported", name)
+			}
+			return nil
+		}, "only UTF-8"),
 		command.Implied("--no-notes", "notes are never shown"),
 		command.Implied("--no-show-signature", "signatures are never shown"),
 	}, p.Decorations.table()...)
