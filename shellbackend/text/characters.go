@@ -2,8 +2,6 @@ package text
 
 import (
 	"unicode"
-
-	"golang.org/x/text/width"
 )
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
@@ -57,18 +55,4 @@ func compareFolded(a, b []byte) int {
 
 func isPrintable(r rune) bool {
 	return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
-}
-
-// runeWidth returns the columns that a printable character takes on a terminal.
-func runeWidth(r rune) int {
-	if r < 0x300 {
-		return 1
-	}
-	if unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/cells"
 )
 
 type cell struct {
@@ -111,7 +112,7 @@ func (c *columnist) measure(text string) (measured cell) {
 			continue
 		}
 		if i += size; !unicode.IsControl(r) {
-			measured.width += runeWidth(r)
+			measured.width += cells.RuneWidth(r)
 		} else if colour, found := strings.CutPrefix(text[i-size:], "\x1b["); found {
 			if after, found := strings.CutPrefix(strings.TrimLeft(colour, "0123456789;"), "m"); found {
 				i = len(text) - len(after)

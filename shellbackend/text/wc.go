@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/cells"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -182,9 +183,9 @@ func (t *tally) scanWide(text []byte) int {
 	switch {
 	case size == 1 || !isPrintable(r):
 	case unicode.IsSpace(r) || r == wordJoiner:
-		t.inWord, t.column = false, t.column+int64(runeWidth(r))
+		t.inWord, t.column = false, t.column+int64(cells.RuneWidth(r))
 	default:
-		t.addToWord(runeWidth(r))
+		t.addToWord(cells.RuneWidth(r))
 	}
 	return size
 }
