@@ -126,7 +126,10 @@ func (c *Client) doRemote(ctx context.Context, method string, args []string,
 		git.Args = args[1:]
 		changes, err := run(git)
 		for _, change := range changes {
-			updates = append(updates, RefUpdate{change.Name, hexOf(change.Old), hexOf(change.New), change.Forced, change.Refusal})
+			updates = append(updates, RefUpdate{
+				Name: change.Name, Old: hexOf(change.Old), New: hexOf(change.New),
+				Forced: change.Forced, Refusal: change.Refusal,
+			})
 		}
 		return err
 	})

@@ -74,7 +74,8 @@ func rowsOf(list []transport.Ref, prefixes, words []string, plain bool) (rows []
 		patterns = append(patterns, glob.Compile("*/"+word, glob.Options{}))
 	}
 	for _, ref := range list {
-		if len(prefixes) > 0 && !slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(ref.Name, p) }) {
+		starts := func(prefix string) bool { return strings.HasPrefix(ref.Name, prefix) }
+		if len(prefixes) > 0 && !slices.ContainsFunc(prefixes, starts) {
 			continue
 		}
 		for i, row := range [...]transport.Ref{ref, {Name: ref.Name + "^{}", ID: ref.Peeled}} {

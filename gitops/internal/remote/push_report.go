@@ -77,7 +77,8 @@ func (p *pusher) conclude(url string, updates []*pushed) error {
 			p.track(update)
 		}
 	}
-	if p.porcelain && !slices.ContainsFunc(updates, func(update *pushed) bool { return isRefused(update) && update.sent }) {
+	refusedThere := func(update *pushed) bool { return isRefused(update) && update.sent }
+	if p.porcelain && !slices.ContainsFunc(updates, refusedThere) {
 		p.Stdout.Line("Done")
 	}
 	if slices.ContainsFunc(updates, isRefused) {
@@ -93,7 +94,8 @@ func (p *pusher) conclude(url string, updates []*pushed) error {
 // track moves the remote-tracking branch of an update, and with -u makes its source follow it.
 func (p *pusher) track(update *pushed) {
 	source, _ := p.Refs.Resolve(update.source)
-	if branch, ok := strings.CutPrefix(source.Name, refs.Heads); ok && p.setUpstream && kindOf(update.Name, "") == "branch" {
+	branch, isBranch := strings.CutPrefix(source.Name, refs.Heads)
+	if p.setUpstream && isBranch && strings.HasPrefix(update.Name, refs.Heads) {
 		if p.dryRun {
 			p.Stdout.Printf("Would set upstream of '%s' to '%s' of '%s'\n", branch, refs.Short(update.Name), p.to.name)
 		} else if follow(p.Repo, branch, p.to.name, update.Name); !p.quiet {
