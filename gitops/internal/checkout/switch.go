@@ -89,7 +89,7 @@ func (s *switcher) run(name string) error {
 		}
 		err := s.changeFiles(tx)
 		if err == nil && !s.quiet && !s.force && !(s.orphan && s.strict) {
-			ListChanges(tx.Tree, s.Objects.TreeOf(s.to.commit))
+			s.listChanges(tx.Tree)
 		}
 		return err
 	})
@@ -218,11 +218,11 @@ func (s *switcher) mergeLocalChanges(tx *worktree.Transaction, from, to object.I
 	return nil
 }
 
-// ListChanges prints a letter and a path for each tracked file that differs from a tree.
-func ListChanges(files *worktree.Tree, tree object.ID) {
+// listChanges prints a letter and a path for each tracked file that differs from the new commit.
+func (s *switcher) listChanges(files *worktree.Tree) {
 	differ := changes.NewPlain(files.Session)
 	differ.Files, differ.Format = files, changes.NameStatus
-	differ.Print(differ.TreeToFiles(tree))
+	differ.Print(differ.TreeToFiles(s.Objects.TreeOf(s.to.commit)))
 }
 
 func (s *switcher) moveHead() error {
