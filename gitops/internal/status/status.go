@@ -111,8 +111,11 @@ func (r *Report) collectTracked() {
 	for _, change := range settled(differ.IndexToFiles(index.Ours)) {
 		file(change.New.Path).Unstaged = change
 	}
-	for _, change := range settled(differ.TreeToIndex(cmp.Or(r.Base, r.tree.HeadTree()))) {
-		file(change.New.Path).Staged = change
+	// Usually nothing is staged, and hashing the index shows that faster than reading the trees.
+	if base := cmp.Or(r.Base, r.tree.HeadTree()); r.tree.Staged.TreeIDs()[""] != base {
+		for _, change := range settled(differ.TreeToIndex(base)) {
+			file(change.New.Path).Staged = change
+		}
 	}
 	slices.SortFunc(r.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 }
