@@ -75,7 +75,7 @@ func TestPowerCutKeepsWhatWasSynced(t *testing.T) {
 	t.Parallel()
 	storetest.NeedPrograms(t, "mkfs.ext4")
 	images := t.TempDir()
-	output(t, hostShell(t, images, "truncate -s 96M disk && mkfs.ext4 -q -E lazy_itable_init=0,lazy_journal_init=0 disk"))
+	output(t, hostShell(t, images, "mkfs.ext4 -q -E lazy_itable_init=0,lazy_journal_init=0 disk 96M"))
 	w := workspaceIn(t, mountDisk(t, "-o", "loop,commit=600", filepath.Join(images, "disk")))
 	m := w.mount() // it keeps the workspace open, so that no checkpoint at a close does the syncing
 	want := tree{}

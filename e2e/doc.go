@@ -6,5 +6,5 @@
 //	go test ./e2e -run Kill -kills 1000 -timeout 1h
 //	go test ./e2e -run 'Long|History|Scripts' -long -timeout 1h
 //
-// Random tests take another -seed.
+// Random tests take another -seed, and -binary names a computerfs to test instead of building one.
 package e2e

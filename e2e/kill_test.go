@@ -107,7 +107,8 @@ func killMount(k *killer) func(int) {
 		go func() {
 			n := 0
 			for os.WriteFile(m.path("new"), content(n), 0o644) == nil &&
-				os.Rename(m.path("new"), m.path(fmt.Sprint(n))) == nil && appendTo(m.path("list"), fmt.Sprintln(n)) == nil {
+				os.Rename(m.path("new"), m.path(fmt.Sprint(n))) == nil &&
+				appendTo(m.path("list"), fmt.Sprintln(n)) == nil {
 				n++
 			}
 			closed <- n
@@ -167,8 +168,8 @@ func killGit(k *killer) func(int) {
 			k.exec("rm -rf .git; git init -q")
 		}
 		commits := k.killScript(fmt.Sprintf(`for ((n = 0; ; n++)); do
-			seq %d $((n + 2000)) > file$((n %% 5)); git add .; git commit -q --allow-empty -m $n; git rev-parse HEAD; done`,
-			round))
+			seq %d $((n + 2000)) > file$((n %% 5)); git add .
+			git commit -q --allow-empty -m $n; git rev-parse HEAD; done`, round))
 		// A killed git leaves its locks, as the real one does.
 		k.exec("find .git -name '*.lock' -delete; git status")
 		output(k.t, hostShell(k.t, m.dir,

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -77,10 +78,16 @@ func besideShells(w *workspace, work func()) {
 	}()
 	for shell := range 2 {
 		script := fmt.Sprintf(`set -e; rm -rf shell%[1]d; mkdir shell%[1]d; cd shell%[1]d
-			for n in {1..20}; do seq $n 20000 > $n; done; for n in {1..20}; do seq $n 20000 | cmp - $n; done; sleep 0.1`, shell)
+			for n in {1..20}; do seq $n 20000 > $n; done
+			for n in {1..20}; do seq $n 20000 | cmp - $n; done`, shell)
 		shells.Go(func() (err error) {
 			for err == nil && ctx.Err() == nil {
+				start := time.Now()
 				_, err = try(w.command("exec", script))
+				select { // on a busy machine too, most of the time is left to the work
+				case <-time.After(4 * time.Since(start)):
+				case <-ctx.Done():
+				}
 			}
 			return err
 		})

@@ -13,6 +13,7 @@ import (
 var (
 	kills = flag.Int("kills", 12, "how many processes to kill at random moments")
 	long  = flag.Bool("long", false, "also run the tests that take minutes")
+	given = flag.String("binary", "", "test this computerfs instead of building one")
 	seed  = flag.Uint64("seed", 1, "the seed of the random tests")
 )
 
@@ -20,6 +21,10 @@ var (
 var binary string
 
 func TestMain(m *testing.M) {
+	if flag.Parse(); testing.Short() {
+		fmt.Println("-short skips the tests of the built program")
+		return
+	}
 	syscall.Umask(0o022)
 	dir, err := os.MkdirTemp("", "computerfs-e2e-")
 	if err == nil {
@@ -38,6 +43,9 @@ func TestMain(m *testing.M) {
 func build(dir string) error {
 	binary = filepath.Join(dir, "computerfs")
 	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../cmd/computerfs")
+	if *given != "" {
+		cmd = exec.Command("cp", *given, binary)
+	}
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return err

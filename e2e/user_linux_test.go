@@ -35,7 +35,8 @@ func TestOrdinaryUserMountsOrIsToldWhyNot(t *testing.T) {
 	_, shell := asNobody(t)
 	if _, err := try(shell("test -w /dev/fuse")); err != nil {
 		t.Log("/dev/fuse is closed to ordinary users: only the refusal is tested")
-		if _, err := try(shell("computerfs mount --daemon files")); err == nil || !strings.Contains(err.Error(), "/dev/fuse") {
+		_, err := try(shell("computerfs mount --daemon files"))
+		if err == nil || !strings.Contains(err.Error(), "/dev/fuse") {
 			t.Fatalf("want an error that names /dev/fuse, got %v", err)
 		}
 		return
