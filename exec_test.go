@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/computerfs/computerfs"
@@ -63,6 +64,16 @@ func TestATimeoutKeepsWhatWasPrintedAndWritten(t *testing.T) {
 	})
 }
 
+func TestInputThatFailsDoesNotPassForItsEnd(t *testing.T) {
+	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
+		broken := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(errors.New("cut off")))
+		result, err := w.Exec(t.Context(), computerfs.Request{Script: "cat > new && mv new kept", Stdin: broken})
+		if _, statErr := w.FS().Stat("kept"); statErr == nil || !strings.Contains(fmt.Sprint(result.Stderr, err), "cut off") {
+			t.Fatalf("%+v, %v", result, err)
+		}
+	})
+}
+
 type cancellingWriter context.CancelFunc
 
 func (c cancellingWriter) Write(p []byte) (int, error) { c(); return len(p), nil }
@@ -70,7 +81,8 @@ func (c cancellingWriter) Write(p []byte) (int, error) { c(); return len(p), nil
 func TestEndingTheContextStopsTheScript(t *testing.T) {
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		ctx, cancel := context.WithCancel(t.Context())
-		result, err := w.Exec(ctx, computerfs.Request{Script: "touch a; echo; while :; do :; done", Stdout: cancellingWriter(cancel)})
+		result, err := w.Exec(ctx,
+			computerfs.Request{Script: "touch a; echo; while :; do :; done", Stdout: cancellingWriter(cancel)})
 		if !errors.Is(err, context.Canceled) || len(result.Changes) != 1 {
 			t.Fatalf("%+v, %v", result, err)
 		}
@@ -89,7 +101,8 @@ func TestCapturedOutputKeepsBothEnds(t *testing.T) {
 
 func TestABadRequestRunsNothing(t *testing.T) {
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
-		for _, request := range []computerfs.Request{{Dir: "absent"}, {Backend: "absent"}, {Env: map[string]string{"a=b": ""}}} {
+		for _, request := range []computerfs.Request{{Dir: "absent"}, {Backend: "absent"},
+			{Env: map[string]string{"a=b": ""}}} {
 			request.Script = "touch /workspace/a"
 			if _, err := w.Exec(t.Context(), request); !errors.As(err, new(*computerfs.RequestError)) {
 				t.Errorf("%+v: %v", request, err)
@@ -104,7 +117,8 @@ func TestCommandsRunAtOnceAndEachOwnsItsChanges(t *testing.T) {
 		var group sync.WaitGroup
 		for i := range 12 {
 			group.Go(func() {
-				result, err := w.Exec(t.Context(), computerfs.Request{Script: fmt.Sprintf("for n in {1..20}; do echo $n >> f%d; done", i)})
+				result, err := w.Exec(t.Context(),
+					computerfs.Request{Script: fmt.Sprintf("for n in {1..20}; do echo $n >> f%d; done", i)})
 				if err == nil && len(result.Changes) == 1 && i%2 == 0 {
 					_, err = w.Undo(t.Context(), result.ID, false)
 				}
@@ -120,7 +134,8 @@ func TestCommandsRunAtOnceAndEachOwnsItsChanges(t *testing.T) {
 
 func TestARunawayLeavesThePoolAnswering(t *testing.T) {
 	w := open(t, computerfs.Options{Workers: pool(t), Limits: computerfs.Limits{MemoryBytes: 64 << 20}})
-	for _, script := range []string{"f(){ f; }; f", "x=$(yes)", "x=a; while :; do x=$x$x; done", `awk 'BEGIN{for(;;)a[i++]=i "x"}'`} {
+	for _, script := range []string{"f(){ f; }; f", "x=$(yes)", "x=a; while :; do x=$x$x; done",
+		`awk 'BEGIN{for(;;)a[i++]=i "x"}'`} {
 		if result := exec(t, w, script); result.ExitCode == 0 || !strings.Contains(result.Stderr, "limit") {
 			t.Errorf("%s: %+v", script, result)
 		}
@@ -143,7 +158,8 @@ func TestAnotherBackendsWorkIsLoggedAndUndone(t *testing.T) {
 	var spans []string
 	w := open(t, computerfs.Options{
 		Observer: func(_ context.Context, span computerfs.Span) { spans = append(spans, span.Name) },
-		Backends: map[string]computerfs.Backend{"note": computerfs.BackendFunc(func(_ context.Context, job computerfs.Job) (int, error) {
+		Backends: map[string]computerfs.Backend{"note": computerfs.BackendFunc(func(_ context.Context,
+			job computerfs.Job) (int, error) {
 			return 7, job.FS.WriteFile("note", []byte(job.Script), 0o666)
 		})},
 	})

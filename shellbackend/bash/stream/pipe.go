@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -25,6 +26,8 @@ type pipe struct {
 	changed chan struct{}
 	// demand, if set, is called when a reader finds the pipe empty.
 	demand func()
+	// end, if set, is what a reader gets in place of io.EOF.
+	end error
 }
 
 // Pipe returns the two ends of a new pipe.
@@ -95,7 +98,7 @@ func (p *pipe) read(ctx context.Context, buffer []byte, delimiter int) (int, err
 	defer p.mutex.Unlock()
 	for p.start == len(p.data) {
 		if p.writers == 0 {
-			return 0, io.EOF
+			return 0, cmp.Or(p.end, io.EOF)
 		} else if p.demand != nil {
 			p.demand()
 		}
@@ -212,7 +215,7 @@ func Input(reader io.Reader) *File {
 			p.mutex.Lock()
 			defer p.mutex.Unlock()
 			if p.data, busy = append(p.data, buffer[:n]...), false; err != nil {
-				p.writers = 0
+				p.writers, p.end = 0, err
 			}
 			p.announce()
 		}()
