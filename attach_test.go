@@ -43,7 +43,8 @@ func TestAttachedBuckets(t *testing.T) {
 	ok(t, w.Attach(t.Context(), "s3://test/set", "data"))
 
 	t.Run("shows the keys as files", func(t *testing.T) {
-		wantOutput(t, w, `cd data/d; cat e/f ../sp* ../new*; echo; pwd -P; cd ../..; find data -type d; cp data/a.txt .; cat a.txt`,
+		wantOutput(t, w, `cd data/d; cat e/f ../sp* ../new*; echo; pwd -P
+			cd ../..; find data -type d; cp data/a.txt .; cat a.txt`,
 			"d/e/fsp ace+&%20énew\nline\n/workspace/data/d\ndata\ndata/d\ndata/d/e\ndata/empty\na.txt")
 	})
 	t.Run("reads an object larger than the cap", func(t *testing.T) {
@@ -66,7 +67,8 @@ func TestAttachedBuckets(t *testing.T) {
 	t.Run("refuses every write", func(t *testing.T) {
 		for _, script := range []string{
 			"echo > data/new", "echo >> data/a.txt", "rm data/a.txt", "mkdir data/x", "rmdir data/empty", "chmod 600 data/a.txt",
-			"mv data/a.txt data/b", "touch data/a.txt", "ln -s a data/l", "truncate -s 0 data/a.txt", "cp a.txt data", "chmod 700 data",
+			"mv data/a.txt data/b", "touch data/a.txt", "ln -s a data/l", "truncate -s 0 data/a.txt",
+			"cp a.txt data", "chmod 700 data",
 		} {
 			if result := exec(t, w, script); !strings.Contains(result.Stderr, "Read-only file system") {
 				t.Errorf("%s: %+v", script, result)
@@ -90,7 +92,8 @@ func TestAttachedBuckets(t *testing.T) {
 	t.Run("keeps the keys to itself", func(t *testing.T) {
 		ok(t, w.Backup(t.Context(), path+".copy"))
 		stored, err := os.ReadFile(path + ".copy")
-		if ok(t, err); bytes.Contains(stored, []byte(buckettest.SecretKey)) || strings.Contains(exec(t, w, "env; set").Stdout, "test-") {
+		if ok(t, err); bytes.Contains(stored, []byte(buckettest.SecretKey)) ||
+			strings.Contains(exec(t, w, "env; set").Stdout, "test-") {
 			t.Error("a key shows")
 		}
 		access := accessTo(server)
@@ -103,10 +106,12 @@ func TestAttachedBuckets(t *testing.T) {
 	t.Run("names the cause at attach", func(t *testing.T) {
 		access := accessTo(server)
 		access.SecretAccessKey = "wrong-secret"
-		if err := open(t, computerfs.Options{Buckets: access}).Attach(t.Context(), "s3://test", "x"); !errors.Is(err, syscall.EACCES) {
+		refused := open(t, computerfs.Options{Buckets: access})
+		if err := refused.Attach(t.Context(), "s3://test", "x"); !errors.Is(err, syscall.EACCES) {
 			t.Errorf("with wrong keys: %v", err)
 		}
-		if err := w.Attach(t.Context(), "s3://absent/x", "x"); err == nil || !strings.Contains(err.Error(), "does not exist") {
+		if err := w.Attach(t.Context(), "s3://absent/x", "x"); err == nil ||
+			!strings.Contains(err.Error(), "does not exist") {
 			t.Errorf("with no bucket: %v", err)
 		}
 	})

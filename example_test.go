@@ -80,17 +80,18 @@ func Example_snapshots() {
 }
 
 func Example_customCommand() {
-	shout := command.Command{Name: "shout", Usage: "[FILE]...", Summary: "Print in capitals.", Run: func(env *command.Env) error {
-		names, err := env.Parse()
-		if err != nil {
-			return err
-		}
-		return env.EachInput(names, func(input *command.Input) error {
-			text, err := io.ReadAll(input)
-			env.Stdout.Text(strings.ToUpper(string(text)))
-			return err
-		})
-	}}
+	shout := command.Command{Name: "shout", Usage: "[FILE]...", Summary: "Print in capitals.",
+		Run: func(env *command.Env) error {
+			names, err := env.Parse()
+			if err != nil {
+				return err
+			}
+			return env.EachInput(names, func(input *command.Input) error {
+				text, err := io.ReadAll(input)
+				env.Stdout.Text(strings.ToUpper(string(text)))
+				return err
+			})
+		}}
 	workspace, done := scratch(&computerfs.Options{Commands: []command.Command{shout}})
 	defer done()
 

@@ -51,7 +51,8 @@ func TestAStoredWorkspaceOfFormat1OpensWhole(t *testing.T) {
 	}
 
 	log := get(store.Log(t.Context(), 0, 10))
-	if len(log) != 4 || log[0].State != sqlfs.Killed || log[1].Undoes != 2 || log[2].UndoneBy != 3 || len(log[3].Changes) != 3 {
+	if len(log) != 4 || log[0].State != sqlfs.Killed || log[1].Undoes != 2 || log[2].UndoneBy != 3 ||
+		len(log[3].Changes) != 3 {
 		t.Fatalf("%+v", log)
 	}
 	get(store.Undo(t.Context(), 0, false))
@@ -75,9 +76,11 @@ func TestAWorkspaceWithEveryFeatureCanBeCopied(t *testing.T) {
 	defer orphan.Close()
 	get(sparse.WriteAt([]byte("x"), 1<<20))
 	ok(t, errors.Join(
-		sparse.Close(), files.Unlink("orphan"), files.Mkdir("dir", 0o777), files.WriteFile("dir/small", []byte("small\n"), 0o666),
+		sparse.Close(), files.Unlink("orphan"), files.Mkdir("dir", 0o777),
+		files.WriteFile("dir/small", []byte("small\n"), 0o666),
 		files.Symlink("small", "dir/link"), files.Link("dir/small", "hard"), files.CopyFile("large", "copy", 0o666),
-		files.Setattr("hard", sqlfs.AttrChange{Perm: new(sqlfs.Mode(0o4751)), UID: new(uint32(7)), GID: new(uint32(8)), Mtime: &fixtureTime}),
+		files.Setattr("hard", sqlfs.AttrChange{Perm: new(sqlfs.Mode(0o4751)), UID: new(uint32(7)), GID: new(uint32(8)),
+			Mtime: &fixtureTime}),
 		files.Inodes().SetXattr(get(files.Stat("hard")).Ino, "user.a", []byte("\x00b"), sqlfs.XattrAny),
 		files.Mknod("fifo", sqlfs.TypeFIFO|0o666, 0), files.Mknod("socket", sqlfs.TypeSocket|0o666, 0),
 		files.Mknod("device", sqlfs.TypeChar|0o666, 259), files.Attach("bucket", sqlfs.Attachment{URL: "s3://example/data"}),

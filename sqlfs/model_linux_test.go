@@ -93,7 +93,8 @@ func (o operation) applyToHost(dir string) error {
 		return err
 	}
 	return o.onFile(func(flag int) (handle, error) { return os.OpenFile(path, flag, 0o644) }, func(file handle) error {
-		return unix.Fallocate(int(file.(*os.File).Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, o.offset, o.size+1)
+		return unix.Fallocate(int(file.(*os.File).Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, o.offset,
+			o.size+1)
 	})
 }
 
@@ -135,7 +136,7 @@ func compareWithHost(t *testing.T, files *sqlfs.FS, name, dir string) {
 		switch {
 		case info.IsDir():
 			compareWithHost(t, files, path, host)
-		case uint64(entry.Links) != uint64(info.Sys().(*syscall.Stat_t).Nlink) || entry.Size != info.Size(): //nolint:unconvert // it differs on arm64
+		case fmt.Sprint(entry.Links) != fmt.Sprint(info.Sys().(*syscall.Stat_t).Nlink) || entry.Size != info.Size():
 			t.Fatalf("%s is %+v, want %+v", path, entry.Attr, info.Sys())
 		case info.Mode()&fs.ModeSymlink == 0 && !bytes.Equal(get(files.ReadFile(path)), get(os.ReadFile(host))):
 			t.Fatalf("%s has other content", path)

@@ -70,7 +70,8 @@ func TestFlippedBytesAreAnErrorAndCheckNamesTheFile(t *testing.T) {
 		store := get(sqlfs.Open(path, sqlfs.Options{}))
 		_, err := store.FS().ReadFile(name)
 		wantError(t, err, syscall.EIO)
-		if problems := get(store.Check(t.Context())); len(problems) != 1 || !strings.Contains(problems[0], "/workspace/"+name) {
+		if problems := get(store.Check(t.Context())); len(problems) != 1 ||
+			!strings.Contains(problems[0], "/workspace/"+name) {
 			t.Error(problems)
 		}
 		ok(t, store.FS().Unlink(name))
@@ -106,7 +107,8 @@ func TestCheckFindsEachKindOfFault(t *testing.T) {
 
 func TestTheSqliteProgramListsTheFiles(t *testing.T) {
 	storetest.NeedPrograms(t, "sqlite3")
-	got := get(exec.Command("sqlite3", closedWorkspace(t), "SELECT path, size, mode FROM files WHERE type = 'file' ORDER BY 1").Output())
+	got := get(exec.Command("sqlite3", closedWorkspace(t),
+		"SELECT path, size, mode FROM files WHERE type = 'file' ORDER BY 1").Output())
 	if string(got) != "/workspace/large|60000|644\n/workspace/small|12|644\n" {
 		t.Fatalf("%s", got)
 	}

@@ -65,22 +65,26 @@ func (c client) want(tool, arguments, want string) {
 		matches = matches && found
 	}
 	if !matches || rest != "" || len(text) > 50_000 {
-		c.Errorf("%s %s\ngot %d bytes: %.300q…%q\nwant %q", tool, arguments, len(text), text, text[max(0, len(text)-200):], want)
+		c.Errorf("%s %s\ngot %d bytes: %.300q…%q\nwant %q", tool, arguments, len(text), text, text[max(0, len(text)-200):],
+			want)
 	}
 }
 
 func TestBashTellsOutputStatusAndChanges(t *testing.T) {
 	c := connect(t, "")
-	c.want("bash", `{"command": "echo a; echo b >&2; touch f"}`, "a\nb\n[Files changed (id 2, for undo):\n  added /workspace/f]\n")
+	c.want("bash", `{"command": "echo a; echo b >&2; touch f"}`,
+		"a\nb\n[Files changed (id 2, for undo):\n  added /workspace/f]\n")
 	c.want("bash", `{"command": "exit 3"}`, "![exit status 3]\n")
 	c.want("bash", `{"command": "seq 100000"}`, "1\n2\n…bytes cut…\n100000\n[The output was truncated…")
 	c.want("bash", `{"command": "echo early; sleep 60", "timeout": 0.5}`, "!early\n…timed out…")
 	c.want("bash", `{"command": "touch {1..300}"}`, "…of 300 in all]\n")
-	c.want("bash", `{"script": "ls"}`, "!Invalid arguments: command is missing. Call bash(command: string, timeout?: number).")
+	c.want("bash", `{"script": "ls"}`,
+		"!Invalid arguments: command is missing. Call bash(command: string, timeout?: number).")
 }
 
 func TestReadPagesAndDescribes(t *testing.T) {
-	c := connect(t, `seq 5000 > n; printf 'a\r\nb' > crlf; : > empty; printf 'x\0y' > bin; printf '\x89PNG\r\n\x1a\n..' > i.png
+	c := connect(t, `seq 5000 > n; printf 'a\r\nb' > crlf; : > empty; printf 'x\0y' > bin
+		printf '\x89PNG\r\n\x1a\n..' > i.png
 		{ head -c 200000 /dev/zero | tr '\0' x; echo; echo next; } > long; yes $(seq 100) | head -1000 > wide`)
 	c.want("read", `{"path": "n"}`, "1\n2\n…\n2000\n[These are lines 1 to 2000. To continue, use offset=2001.]")
 	c.want("read", `{"path": "n", "offset": 4999, "limit": 2}`, "4999\n5000\n")
@@ -93,7 +97,8 @@ func TestReadPagesAndDescribes(t *testing.T) {
 	c.want("read", `{"path": "bin"}`, "[bin is a binary file…3 bytes…")
 	c.want("read", `{"path": "absent"}`, "!absent: No such file or directory. …glob…")
 	c.want("read", `{"path": "."}`, "!.: Is a directory…")
-	if image := c.call("read", `{"path": "i.png"}`).Content[1].(*mcp.ImageContent); image.MIMEType != "image/png" || len(image.Data) != 10 {
+	if image := c.call("read", `{"path": "i.png"}`).Content[1].(*mcp.ImageContent); image.MIMEType != "image/png" ||
+		len(image.Data) != 10 {
 		t.Errorf("%+v", image)
 	}
 }
@@ -133,8 +138,10 @@ func TestWriteAndEditCanBeUndone(t *testing.T) {
 func TestGrepAndGlobAreBounded(t *testing.T) {
 	c := connect(t, `mkdir -p src/deep .git many; echo "it's f(x)" | tee a.go src/b.go src/deep/c.ts .git/config
 		seq 1000 > n; touch many/{1..1100}`)
-	c.want("grep", `{"pattern": "it's f(x", "literal": true}`, "a.go:1:it's f(x)\nsrc/b.go:1:it's f(x)\nsrc/deep/c.ts:1:it's f(x)\n")
-	c.want("grep", `{"pattern": "f\\(.", "path": "/workspace/src", "include": "*.ts"}`, "/workspace/src/deep/c.ts:1:it's f(x)\n")
+	c.want("grep", `{"pattern": "it's f(x", "literal": true}`,
+		"a.go:1:it's f(x)\nsrc/b.go:1:it's f(x)\nsrc/deep/c.ts:1:it's f(x)\n")
+	c.want("grep", `{"pattern": "f\\(.", "path": "/workspace/src", "include": "*.ts"}`,
+		"/workspace/src/deep/c.ts:1:it's f(x)\n")
 	c.want("grep", `{"pattern": "f("}`, "!…set literal.")
 	c.want("grep", `{"pattern": "-z", "include": "*.none"}`, "No matches.")
 	c.want("grep", `{"pattern": "\\d", "path": "n"}`, "n:1:1\n…n:200:200\n[Truncated…")

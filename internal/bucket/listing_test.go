@@ -16,7 +16,8 @@ import (
 func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) sqlfs.Source {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return New(Access{Endpoint: server.URL, Region: "r"}, warn).Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL})
+	buckets := New(Access{Endpoint: server.URL, Region: "r"}, warn)
+	return buckets.Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL})
 }
 
 // MinIO refuses to store these keys, which S3 and R2 accept.
