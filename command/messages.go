@@ -110,19 +110,6 @@ func QuoteIfNeeded(name string) string {
 	return name
 }
 
-// QuoteValue quotes an argument that is not a file name, as coreutils does: ‘a\tb’.
-func QuoteValue(value string) string {
-	var quoted strings.Builder
-	for _, character := range strings.Split(strings.ReplaceAll(value, `\`, `\\`), "") {
-		if printable(character) {
-			quoted.WriteString(character)
-		} else {
-			writeEscapes(&quoted, character)
-		}
-	}
-	return "‘" + quoted.String() + "’"
-}
-
 // QuoteWord is [QuoteIfNeeded] for a word that no colon follows, and so may hold one.
 func QuoteWord(word string) string {
 	if plain := strings.ReplaceAll(word, ":", "_"); QuoteIfNeeded(plain) == plain {

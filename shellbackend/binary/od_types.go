@@ -43,14 +43,14 @@ func (d *octalDumper) addTypes(spec string) error {
 		case 'a', 'c':
 		case 'd', 'o', 'u', 'x':
 			if size, rest = cutSize(rest, "CSIL", 4); size == 0 || 8%size != 0 {
-				return badSize(spec, size, "integral")
+				return badSize(d.env, spec, size, "integral")
 			}
 		case 'f':
 			if size, rest = cutSize(rest, "--FDL", 8); size != 4 && size != 8 {
-				return badSize(spec, size, "floating point")
+				return badSize(d.env, spec, size, "floating point")
 			}
 		default:
-			return command.Errorf("invalid character '%c' in type string %s", letter, command.QuoteValue(spec))
+			return command.Errorf("invalid character '%c' in type string %s", letter, d.env.Cite(spec))
 		}
 		added := newDumpType(letter, size)
 		rest, added.showText = strings.CutPrefix(rest, "z")
@@ -70,9 +70,9 @@ func cutSize(text, letters string, usual int) (size int, rest string) {
 	return usual, text
 }
 
-func badSize(spec string, size int, kind string) error {
+func badSize(env *command.Env, spec string, size int, kind string) error {
 	return command.Errorf("invalid type string %s;\nthis system doesn't provide a %d-byte %s type",
-		command.QuoteValue(spec), size, kind)
+		env.Cite(spec), size, kind)
 }
 
 func (t *dumpType) appendValue(out []byte, value uint64) []byte {

@@ -25,13 +25,14 @@ var exprLevels = [...][]string{
 
 // expression evaluates its words as it reads them. Every value is a string.
 type expression struct {
+	env         *command.Env
 	words       []string
 	next, depth int
 	utf8        bool
 }
 
 func expr(env *command.Env) error {
-	e := expression{words: env.Args, utf8: env.UTF8()}
+	e := expression{env: env, words: env.Args, utf8: env.UTF8()}
 	if len(e.words) == 1 && (e.words[0] == "--help" || e.words[0] == "--version") {
 		_, err := env.Parse()
 		return err
@@ -43,7 +44,7 @@ func expr(env *command.Env) error {
 	if err != nil {
 		return err
 	} else if e.next < len(e.words) {
-		return command.Errorf("syntax error: unexpected argument %s", command.QuoteValue(e.words[e.next]))
+		return command.Errorf("syntax error: unexpected argument %s", env.Cite(e.words[e.next]))
 	}
 	if env.Stdout.Line(value); isFalse(value) {
 		env.Status = 1
@@ -146,7 +147,7 @@ func arithmetic(operator, left, right string) (string, error) {
 
 func (e *expression) word() (string, error) {
 	if e.next == len(e.words) {
-		return "", command.Errorf("syntax error: missing argument after %s", command.QuoteValue(e.words[e.next-1]))
+		return "", command.Errorf("syntax error: missing argument after %s", e.env.Cite(e.words[e.next-1]))
 	}
 	e.next++
 	return e.words[e.next-1], nil
@@ -181,9 +182,9 @@ func (e *expression) parenthesized(wanted bool) (string, error) {
 	case err != nil || e.take(")") != "":
 		return value, err
 	case e.next == len(e.words):
-		return "", command.Errorf("syntax error: expecting ')' after %s", command.QuoteValue(e.words[e.next-1]))
+		return "", command.Errorf("syntax error: expecting ')' after %s", e.env.Cite(e.words[e.next-1]))
 	}
-	return "", command.Errorf("syntax error: expecting ')' instead of %s", command.QuoteValue(e.words[e.next]))
+	return "", command.Errorf("syntax error: expecting ')' instead of %s", e.env.Cite(e.words[e.next]))
 }
 
 func (e *expression) call(name string, count int, wanted bool) (value string, err error) {

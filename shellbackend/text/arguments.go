@@ -19,14 +19,16 @@ func zeroOption(delimiter *byte) command.Option {
 }
 
 // numberOption takes a decimal number from least to most, and otherwise fails with complaint.
-func numberOption(spelling string, target *int, least, most int, complaint, help string) command.Option {
+func numberOption(
+	env *command.Env, spelling string, target *int, least, most int, complaint, help string,
+) command.Option {
 	return command.Func(spelling, func(value string) error {
 		number, err := strconv.Atoi(strings.TrimLeft(value, " \t"))
 		switch {
 		case errors.Is(err, strconv.ErrSyntax) || number < 0 && least >= 0:
-			return command.Errorf("%s: %s", complaint, command.QuoteValue(value))
+			return command.Errorf("%s: %s", complaint, env.Cite(value))
 		case number < least || number > most:
-			return command.Errorf("%s: %s: Numerical result out of range", complaint, command.QuoteValue(value))
+			return command.Errorf("%s: %s: Numerical result out of range", complaint, env.Cite(value))
 		}
 		*target = number
 		return nil
@@ -40,21 +42,21 @@ func cutNumber(text string) (number int, rest string, found bool) {
 	return min(number, math.MaxInt/4), text[end:], end > 0
 }
 
-func atMostOperands(operands []string, most int) error {
+func atMostOperands(env *command.Env, operands []string, most int) error {
 	if len(operands) > most {
-		return command.Usagef("extra operand %s", command.QuoteValue(operands[most]))
+		return command.Usagef("extra operand %s", env.Cite(operands[most]))
 	}
 	return nil
 }
 
-func exactlyTwoOperands(operands []string) error {
+func exactlyTwoOperands(env *command.Env, operands []string) error {
 	switch len(operands) {
 	case 0:
 		return command.Usagef("missing operand")
 	case 1:
-		return command.Usagef("missing operand after %s", command.QuoteValue(operands[0]))
+		return command.Usagef("missing operand after %s", env.Cite(operands[0]))
 	}
-	return atMostOperands(operands, 2)
+	return atMostOperands(env, operands, 2)
 }
 
 func writeRepeated(out *command.Output, c byte, count int) {
@@ -64,14 +66,14 @@ func writeRepeated(out *command.Output, c byte, count int) {
 }
 
 // parseTab reads the -t of sort and join.
-func parseTab(value string) ([]byte, error) {
+func parseTab(env *command.Env, value string) ([]byte, error) {
 	switch {
 	case value == `\0`:
 		return []byte{0}, nil
 	case value == "":
 		return nil, errors.New("empty tab")
 	case len(value) > 1:
-		return nil, command.Errorf("multi-character tab %s", command.QuoteValue(value))
+		return nil, command.Errorf("multi-character tab %s", env.Cite(value))
 	}
 	return []byte(value), nil
 }

@@ -42,12 +42,13 @@ func column(env *command.Env) error {
 		command.Text("-R --table-right=COLUMNS", &c.rightList, "align these columns to the right"),
 		command.Text("-H --table-hide=COLUMNS", &c.hideList, "leave these columns out"),
 		command.Text("-O --table-order=COLUMNS", &c.order, "put these columns first"),
-		numberOption("-l --table-columns-limit=N", &c.limit, 1, math.MaxInt, "invalid columns limit argument",
+		numberOption(env, "-l --table-columns-limit=N", &c.limit, 1, math.MaxInt, "invalid columns limit argument",
 			"the Nth field is the rest of the line"),
 		command.Do("-J --json", func() { c.table, c.json = true, true }, "print the table as JSON"),
 		command.Text("-n --table-name=NAME", &c.tableName, "its name in JSON"),
 		command.Flag("-L --keep-empty-lines", &c.keepEmpty, "keep empty lines"),
-		numberOption("-c --output-width=N", &c.width, 0, math.MaxInt, "invalid columns argument", "fill N columns"),
+		numberOption(env, "-c --output-width=N", &c.width, 0, math.MaxInt, "invalid columns argument",
+			"fill N columns"),
 		command.Flag("-x --fillrows", &c.across, "fill each row before the next"),
 	)
 	switch {

@@ -34,7 +34,7 @@ func comm(env *command.Env) error {
 		command.Flag("--total", &total, "end with the three counts"),
 		zeroOption(&c.delimiter),
 	)...)
-	if err := cmp.Or(err, exactlyTwoOperands(names)); err != nil {
+	if err := cmp.Or(err, exactlyTwoOperands(env, names)); err != nil {
 		return err
 	}
 	c.separator = cmp.Or(c.separator, "\x00")

@@ -42,7 +42,7 @@ func cut(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	if err := c.choose(positions, fields); err != nil {
+	if err := c.choose(env, positions, fields); err != nil {
 		return err
 	}
 	if complement {
@@ -64,7 +64,7 @@ func cut(env *command.Env) error {
 	})
 }
 
-func (c *cutter) choose(positions, fields []string) (err error) {
+func (c *cutter) choose(env *command.Env, positions, fields []string) (err error) {
 	switch c.byField = len(fields) > 0; {
 	case len(positions)+len(fields) > 1:
 		return command.Usagef("only one list may be specified")
@@ -75,7 +75,7 @@ func (c *cutter) choose(positions, fields []string) (err error) {
 		if c.joiner == nil {
 			c.joiner = c.separator
 		}
-		c.spans, err = parseRanges(fields[0], fieldWords)
+		c.spans, err = parseRanges(env, fields[0], fieldWords)
 	case len(positions) == 0:
 		return command.Usagef("you must specify a list of bytes, characters, or fields")
 	case c.separator != nil:
@@ -83,7 +83,7 @@ func (c *cutter) choose(positions, fields []string) (err error) {
 	case c.onlyDelimited:
 		return command.Usagef("suppressing non-delimited lines makes sense\n\tonly when operating on fields")
 	default:
-		c.spans, err = parseRanges(positions[0], positionWords)
+		c.spans, err = parseRanges(env, positions[0], positionWords)
 	}
 	return err
 }

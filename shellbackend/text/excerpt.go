@@ -31,9 +31,9 @@ func (e *excerpt) options(otherEndSign byte, amountHelp string) []command.Option
 			if e.count, err = units.Parse(strings.TrimLeft(value, " \t+")); err == nil {
 				return nil
 			} else if errors.Is(err, units.ErrRange) {
-				return command.Errorf("invalid number of %s: %s: %w", unit, command.QuoteValue(value), err)
+				return command.Errorf("invalid number of %s: %s: %w", unit, e.env.Cite(value), err)
 			}
-			return command.Errorf("invalid number of %s: %s", unit, command.QuoteValue(value))
+			return command.Errorf("invalid number of %s: %s", unit, e.env.Cite(value))
 		}
 	}
 	return []command.Option{

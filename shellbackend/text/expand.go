@@ -7,7 +7,7 @@ func expand(env *command.Env) error {
 	var initial bool
 	names, err := env.Parse(
 		command.Flag("-i --initial", &initial, "change only the tabs that start a line"),
-		command.Func("-t -NUM --tabs=LIST", stops.add, tabStopsHelp),
+		command.Func("-t -NUM --tabs=LIST", func(list string) error { return stops.add(env, list) }, tabStopsHelp),
 	)
 	if err != nil {
 		return err

@@ -39,8 +39,8 @@ func fill(env *command.Env) error {
 		command.Flag("-s --split-only", &f.split, "break long lines, but join none"),
 		command.Flag("-t --tagged-paragraph", &f.tagged, "a paragraph's first line has its own indent"),
 		command.Flag("-u --uniform-spacing", &f.uniform, "one space after a word, two after a sentence"),
-		numberOption("-w -NUM --width=N", &f.width, 0, widest, "invalid width", "at most N columns, not 75"),
-		numberOption("-g --goal=N", &f.goal, 0, widest, "invalid width", "aim at N columns, not 93% of the width"),
+		numberOption(env, "-w -NUM --width=N", &f.width, 0, widest, "invalid width", "at most N columns, not 75"),
+		numberOption(env, "-g --goal=N", &f.goal, 0, widest, "invalid width", "aim at N columns, not 93% of the width"),
 	)
 	if err != nil {
 		return err

@@ -19,7 +19,8 @@ func fold(env *command.Env) error {
 	names, err := env.Parse(
 		command.Flag("-b --bytes", &f.inBytes, "count bytes, not columns"),
 		command.Flag("-s --spaces", &f.atSpaces, "break after a blank"),
-		numberOption("-w -NUM --width=N", &f.width, 1, math.MaxInt, "invalid number of columns", "N columns, not 80"),
+		numberOption(env, "-w -NUM --width=N", &f.width, 1, math.MaxInt, "invalid number of columns",
+			"N columns, not 80"),
 	)
 	if err != nil {
 		return err

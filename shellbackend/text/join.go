@@ -40,7 +40,7 @@ type joiner struct {
 func join(env *command.Env) error {
 	j := joiner{env: env}
 	names, err := env.Parse(j.options()...)
-	if err := cmp.Or(err, exactlyTwoOperands(names)); err != nil {
+	if err := cmp.Or(err, exactlyTwoOperands(env, names)); err != nil {
 		return err
 	} else if names[0] == "-" && names[1] == "-" {
 		return errors.New("both files cannot be standard input")

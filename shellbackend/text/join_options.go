@@ -11,7 +11,7 @@ func (j *joiner) options() []command.Option {
 	field := func(sides []joinSide) func(string) error {
 		return func(value string) (err error) {
 			for i := range sides {
-				sides[i].field, err = parseJoinField(value)
+				sides[i].field, err = parseJoinField(j.env, value)
 			}
 			return err
 		}
@@ -19,7 +19,7 @@ func (j *joiner) options() []command.Option {
 	unpaired := func(only bool) func(string) error {
 		return func(value string) error {
 			if value != "1" && value != "2" {
-				return command.Errorf("invalid field number: %s", command.QuoteValue(value))
+				return command.Errorf("invalid field number: %s", j.env.Cite(value))
 			}
 			j.sides[value[0]-'1'].unpaired, j.hidePaired = true, j.hidePaired || only
 			return nil
@@ -35,7 +35,7 @@ func (j *joiner) options() []command.Option {
 		command.Func("-j FIELD", field(j.sides[:]), "join on this field of both"),
 		command.Func("-o FORMAT", j.addFormat, "print these fields (FILENUM.FIELD, or 0), or auto"),
 		command.Func("-t BYTE", func(value string) (err error) {
-			j.separator, err = parseTab(cmp.Or(value, "\n"))
+			j.separator, err = parseTab(j.env, cmp.Or(value, "\n"))
 			return err
 		}, "fields are split at BYTE, not at blanks"),
 		command.Flag("--header", &j.header, "join the first lines whatever they hold"),
@@ -43,10 +43,10 @@ func (j *joiner) options() []command.Option {
 	)
 }
 
-func parseJoinField(text string) (index int, err error) {
+func parseJoinField(env *command.Env, text string) (index int, err error) {
 	number, rest, _ := cutNumber(text)
 	if number == 0 || rest != "" {
-		return 0, command.Errorf("invalid field number: %s", command.QuoteValue(text))
+		return 0, command.Errorf("invalid field number: %s", env.Cite(text))
 	}
 	return number - 1, nil
 }
@@ -61,12 +61,12 @@ func (j *joiner) addFormat(list string) (err error) {
 		switch {
 		case entry == "0":
 		case entry == "" || entry[0] < '0' || entry[0] > '2':
-			return command.Errorf("invalid file number in field spec: %s", command.QuoteValue(entry))
+			return command.Errorf("invalid file number in field spec: %s", j.env.Cite(entry))
 		case entry[0] == '0' || !strings.HasPrefix(entry[1:], "."):
-			return command.Errorf("invalid field specifier: %s", command.QuoteValue(entry))
+			return command.Errorf("invalid field specifier: %s", j.env.Cite(entry))
 		default:
 			column.side = int(entry[0] - '1')
-			if column.field, err = parseJoinField(entry[2:]); err != nil {
+			if column.field, err = parseJoinField(j.env, entry[2:]); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,7 @@ func nl(env *command.Env) error {
 		mark: `\:`, separator: "\t", directive: cformat.Directive{Verb: 'd', Width: 6, Precision: -1}, first: 1, step: 1,
 	}
 	style := func(section int, name string) func(string) error {
-		return func(value string) error { return n.styles[section].set(value, name, env.UTF8()) }
+		return func(value string) error { return n.styles[section].set(env, value, name) }
 	}
 	const least, most = math.MinInt, math.MaxInt
 	names, err := env.Parse(
@@ -49,14 +49,16 @@ func nl(env *command.Env) error {
 		command.Func("-f --footer-numbering=STYLE", style(footerSection, "footer"), "the same for footers"),
 		command.Func("-h --header-numbering=STYLE", style(headerSection, "header"), "the same for headers"),
 		command.Text("-d --section-delimiter=CC", &n.mark, `mark sections with CC, not \:`),
-		numberOption("-i --line-increment=N", &n.step, least, most, "invalid line number increment", "count by N"),
-		numberOption("-l --join-blank-lines=N", &n.blanksPerNumber, 1, most, "invalid line number of blank lines",
+		numberOption(env, "-i --line-increment=N", &n.step, least, most, "invalid line number increment", "count by N"),
+		numberOption(env, "-l --join-blank-lines=N", &n.blanksPerNumber, 1, most, "invalid line number of blank lines",
 			"count N empty lines as one"),
-		command.Func("-n --number-format=FORMAT", n.setFormat, "ln: left, rn: right, rz: with zeros"),
+		command.Func("-n --number-format=FORMAT", func(value string) error { return n.setFormat(env, value) },
+			"ln: left, rn: right, rz: with zeros"),
 		command.Flag("-p --no-renumber", &n.continuous, "count on across sections"),
 		command.Text("-s --number-separator=STRING", &n.separator, "put STRING after the number"),
-		numberOption("-v --starting-line-number=N", &n.first, least, most, "invalid starting line number", "start at N"),
-		numberOption("-w --number-width=N", &n.directive.Width, 1, maxWidth, "invalid line number field width",
+		numberOption(env, "-v --starting-line-number=N", &n.first, least, most, "invalid starting line number",
+			"start at N"),
+		numberOption(env, "-w --number-width=N", &n.directive.Width, 1, maxWidth, "invalid line number field width",
 			"give the number N columns"),
 	)
 	if err != nil {
@@ -74,19 +76,19 @@ func nl(env *command.Env) error {
 	return err
 }
 
-func (s *numberStyle) set(value, section string, utf8 bool) (err error) {
+func (s *numberStyle) set(env *command.Env, value, section string) (err error) {
 	if value == "" || !strings.Contains("atnp", value[:1]) {
-		return command.Usagef("invalid %s numbering style: %s", section, command.QuoteValue(value))
+		return command.Usagef("invalid %s numbering style: %s", section, env.Cite(value))
 	}
 	if s.letter = value[0]; s.letter == 'p' {
-		s.pattern, err = regex.Compile(value[1:], regex.Options{Syntax: regex.Basic, Bytes: !utf8})
+		s.pattern, err = regex.Compile(value[1:], regex.Options{Syntax: regex.Basic, Bytes: !env.UTF8()})
 	}
 	return err
 }
 
-func (n *numberer) setFormat(value string) error {
+func (n *numberer) setFormat(env *command.Env, value string) error {
 	if value != "ln" && value != "rn" && value != "rz" {
-		return command.Usagef("invalid line numbering format: %s", command.QuoteValue(value))
+		return command.Usagef("invalid line numbering format: %s", env.Cite(value))
 	}
 	n.directive.Left, n.directive.Zero = value == "ln", value == "rz"
 	return nil

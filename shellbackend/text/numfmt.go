@@ -66,7 +66,7 @@ func (n *numberFormatter) options() []command.Option {
 				spelled += "B"
 			}
 			if *target, err = units.Parse(spelled); err != nil || *target == 0 {
-				return command.Errorf("invalid unit size: %s", command.QuoteValue(value))
+				return command.Errorf("invalid unit size: %s", n.env.Cite(value))
 			}
 			return nil
 		}
@@ -88,20 +88,20 @@ func (n *numberFormatter) options() []command.Option {
 			if list == "-" {
 				list = "1-"
 			}
-			n.fields, err = parseRanges(list, fieldWords)
+			n.fields, err = parseRanges(n.env, list, fieldWords)
 			return err
 		}, "convert these fields, not the first"),
 		command.Func("--format=FORMAT", n.setFormat, "print by printf's %f"),
 		command.Implied("--grouping", "the C locales do not group digits"),
 		command.Func("--header[=N]", func(value string) (err error) {
 			if n.headerLines, err = strconv.Atoi(cmp.Or(value, "1")); err != nil || n.headerLines < 1 {
-				return command.Errorf("invalid header value %s", command.QuoteValue(value))
+				return command.Errorf("invalid header value %s", n.env.Cite(value))
 			}
 			return nil
 		}, "leave the first line, or N lines, alone"),
 		command.Func("--padding=N", func(value string) (err error) {
 			if n.padding, err = strconv.Atoi(value); err != nil || n.padding < -maxWidth || n.padding > maxWidth {
-				return command.Errorf("invalid padding value %s", command.QuoteValue(value))
+				return command.Errorf("invalid padding value %s", n.env.Cite(value))
 			}
 			return nil
 		}, "pad to N columns; on the right if N is negative"),
@@ -113,14 +113,14 @@ func (n *numberFormatter) options() []command.Option {
 func (n *numberFormatter) setFormat(format string) error {
 	start := directiveStart(format)
 	if start < 0 {
-		return command.Errorf("format %s has no %% directive", command.QuoteValue(format))
+		return command.Errorf("format %s has no %% directive", n.env.Cite(format))
 	}
 	directive, length, err := cformat.ParseBare(format[start:])
 	switch {
 	case err != nil || directive.Verb != 'f' || directive.WidthStar || directive.PrecisionStar:
-		return command.Errorf("invalid format %s, directive must be %%[0]['][-][N][.][N]f", command.QuoteValue(format))
+		return command.Errorf("invalid format %s, directive must be %%[0]['][-][N][.][N]f", n.env.Cite(format))
 	case directiveStart(format[start+length:]) >= 0:
-		return command.Errorf("format %s has too many %% directives", command.QuoteValue(format))
+		return command.Errorf("format %s has too many %% directives", n.env.Cite(format))
 	case directive.Left:
 		n.padding = -directive.Width
 	case directive.Zero:

@@ -24,7 +24,7 @@ var (
 )
 
 // parseRanges reads a list such as 1,3-5,7- into spans that are in order and do not overlap.
-func parseRanges(list string, words rangeWords) ([]span, error) {
+func parseRanges(env *command.Env, list string, words rangeWords) ([]span, error) {
 	var spans []span
 	for rest, more := list, true; more; rest = rest[min(1, len(rest)):] {
 		first, after, hasFirst := cutNumber(rest)
@@ -40,7 +40,7 @@ func parseRanges(list string, words rangeWords) ([]span, error) {
 		case more && rest[0] == '-':
 			return nil, command.Usagef("%s", words.badRange)
 		case more && rest[0] != ',' && !isBlank(rest[0]):
-			return nil, command.Usagef("%s %s", words.badValue, command.QuoteValue(rest))
+			return nil, command.Usagef("%s %s", words.badValue, env.Cite(rest))
 		case !dash && first == 0:
 			return nil, command.Usagef("%s", words.fromOne)
 		case !hasFirst && !hasLast:

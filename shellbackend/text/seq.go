@@ -47,14 +47,14 @@ func seq(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	if err := s.readOperands(operands); err != nil {
+	if err := s.readOperands(env, operands); err != nil {
 		return err
 	}
 	switch {
 	case len(formats) > 0 && equalWidth:
 		return command.Usagef("format string may not be specified when printing equal width strings")
 	case len(formats) > 0:
-		if err := s.readFormat(formats[len(formats)-1]); err != nil {
+		if err := s.readFormat(env, formats[len(formats)-1]); err != nil {
 			return err
 		}
 		s.printReals()
@@ -70,7 +70,7 @@ func seq(env *command.Env) error {
 	return nil
 }
 
-func (s *sequence) readOperands(operands []string) (err error) {
+func (s *sequence) readOperands(env *command.Env, operands []string) (err error) {
 	switch len(operands) {
 	case 0:
 		return command.Usagef("missing operand")
@@ -79,28 +79,28 @@ func (s *sequence) readOperands(operands []string) (err error) {
 	case 2:
 		operands = []string{operands[0], "1", operands[1]}
 	}
-	if err := atMostOperands(operands, 3); err != nil {
+	if err := atMostOperands(env, operands, 3); err != nil {
 		return err
 	}
 	for i, target := range []*seqOperand{&s.first, &s.step, &s.last} {
-		if *target, err = parseSeqOperand(operands[i]); err != nil {
+		if *target, err = parseSeqOperand(env, operands[i]); err != nil {
 			return err
 		}
 	}
 	if s.step.value.Sign() == 0 {
-		return command.Usagef("invalid Zero increment value: %s", command.QuoteValue(s.step.text))
+		return command.Usagef("invalid Zero increment value: %s", env.Cite(s.step.text))
 	} else if s.step.value.IsInf() {
-		return command.Usagef("invalid floating point argument: %s", command.QuoteValue(s.step.text))
+		return command.Usagef("invalid floating point argument: %s", env.Cite(s.step.text))
 	}
 	return nil
 }
 
-func parseSeqOperand(text string) (seqOperand, error) {
+func parseSeqOperand(env *command.Env, text string) (seqOperand, error) {
 	value, length := cformat.ParseLong(text)
 	if length == 0 || length < len(text) {
-		return seqOperand{}, command.Usagef("invalid floating point argument: %s", command.QuoteValue(text))
+		return seqOperand{}, command.Usagef("invalid floating point argument: %s", env.Cite(text))
 	} else if value.Big() == nil {
-		return seqOperand{}, command.Usagef("invalid ‘not-a-number’ argument: %s", command.QuoteValue(text))
+		return seqOperand{}, command.Usagef("invalid ‘not-a-number’ argument: %s", env.Cite(text))
 	}
 	operand := seqOperand{text: strings.TrimLeft(text, " \t\n+"), value: value.Big()}
 	if lower := strings.ToLower(text); !strings.Contains(lower, "x") {
@@ -135,10 +135,10 @@ func (s *sequence) chooseFormat(equalWidth bool) {
 	}
 }
 
-func (s *sequence) readFormat(format string) error {
+func (s *sequence) readFormat(env *command.Env, format string) error {
 	start := directiveStart(format)
 	if start < 0 {
-		return command.Errorf("format %s has no %% directive", command.QuoteValue(format))
+		return command.Errorf("format %s has no %% directive", env.Cite(format))
 	}
 	directive, length, err := cformat.ParseBare(format[start:])
 	if directive.Verb == 'L' {
@@ -147,15 +147,15 @@ func (s *sequence) readFormat(format string) error {
 	suffix := format[start+length:]
 	switch {
 	case errors.Is(err, cformat.ErrIncomplete):
-		return command.Errorf("format %s ends in %%", command.QuoteValue(format))
+		return command.Errorf("format %s ends in %%", env.Cite(format))
 	case err != nil:
 		return err
 	case directive.WidthStar || directive.PrecisionStar:
-		return command.Errorf("format %s has unknown %%* directive", command.QuoteValue(format))
+		return command.Errorf("format %s has unknown %%* directive", env.Cite(format))
 	case !strings.Contains("aefgAEFG", string(directive.Verb)):
-		return command.Errorf("format %s has unknown %%%c directive", command.QuoteValue(format), directive.Verb)
+		return command.Errorf("format %s has unknown %%%c directive", env.Cite(format), directive.Verb)
 	case directiveStart(suffix) >= 0:
-		return command.Errorf("format %s has too many %% directives", command.QuoteValue(format))
+		return command.Errorf("format %s has too many %% directives", env.Cite(format))
 	}
 	s.directive = directive
 	s.prefix, s.suffix = strings.ReplaceAll(format[:start], "%%", "%"), strings.ReplaceAll(suffix, "%%", "%")

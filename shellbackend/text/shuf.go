@@ -28,8 +28,10 @@ func shuf(env *command.Env) error {
 	var output, source string
 	operands, err := env.Parse(
 		command.Flag("-e --echo", &echo, "the operands are the lines"),
-		command.Func("-i --input-range=LOW-HIGH", s.setRange, "these numbers are the lines"),
-		numberOption("-n --head-count=N", &s.wanted, 0, math.MaxInt, "invalid line count", "print at most N lines"),
+		command.Func("-i --input-range=LOW-HIGH", func(value string) error { return s.setRange(env, value) },
+			"these numbers are the lines"),
+		numberOption(env, "-n --head-count=N", &s.wanted, 0, math.MaxInt, "invalid line count",
+			"print at most N lines"),
 		command.Text("-o --output=FILE", &output, "write to FILE, which may be the input"),
 		command.Text("--random-source=FILE", &source, "take the seed from FILE"),
 		command.Flag("-r --repeat", &s.repeat, "a line may be chosen again"),
@@ -45,9 +47,9 @@ func shuf(env *command.Env) error {
 	case echo:
 		s.lines, s.size = operands, uint64(len(operands))
 	case s.ranged:
-		err = atMostOperands(operands, 0)
+		err = atMostOperands(env, operands, 0)
 	default:
-		if err = atMostOperands(operands, 1); err == nil && s.wanted > 0 {
+		if err = atMostOperands(env, operands, 1); err == nil && s.wanted > 0 {
 			err = s.read(env, orStdin(operands)[0])
 		}
 	}
@@ -57,12 +59,12 @@ func shuf(env *command.Env) error {
 	return writeTo(env, output, s.print)
 }
 
-func (s *shuffler) setRange(value string) error {
+func (s *shuffler) setRange(env *command.Env, value string) error {
 	low, high, _ := strings.Cut(value, "-")
 	first, lowErr := strconv.ParseUint(low, 10, 63)
 	last, highErr := strconv.ParseUint(high, 10, 63)
 	if cmp.Or(lowErr, highErr) != nil || last+1 < first {
-		return command.Errorf("invalid input range: %s", command.QuoteValue(value))
+		return command.Errorf("invalid input range: %s", env.Cite(value))
 	}
 	s.ranged, s.first, s.size = true, first, last+1-first
 	return nil

@@ -84,7 +84,7 @@ func (s *sorter) setMemory(value string) error {
 }
 
 func (s *sorter) setSeparator(value string) error {
-	separator, err := parseTab(value)
+	separator, err := parseTab(s.env, value)
 	if err == nil && s.order.Separator != nil && s.order.Separator[0] != separator[0] {
 		return errors.New("incompatible tabs")
 	}
@@ -94,35 +94,37 @@ func (s *sorter) setSeparator(value string) error {
 
 func (s *sorter) addKey(spec string) error {
 	key := sortKey{Key: order.Key{Start: order.Position{Byte: 1}}}
-	rest, err := key.readPosition(&key.Start, spec, spec, "invalid number at field start")
+	rest, err := key.readPosition(s.env, &key.Start, spec, spec, "invalid number at field start")
 	if err == nil && key.Start.Byte == 0 {
-		err = badKey("character offset is zero", spec)
+		err = badKey(s.env, "character offset is zero", spec)
 	}
 	if end, found := strings.CutPrefix(rest, ","); found && err == nil {
-		rest, err = key.readPosition(&key.End, end, spec, "invalid number after ','")
+		rest, err = key.readPosition(s.env, &key.End, end, spec, "invalid number after ','")
 	}
 	if err == nil && rest != "" {
-		err = badKey("stray character in field spec", spec)
+		err = badKey(s.env, "stray character in field spec", spec)
 	}
 	s.keys = append(s.keys, key)
 	return err
 }
 
-func badKey(reason, spec string) error {
-	return command.Errorf("%s: invalid field specification %s", reason, command.QuoteValue(spec))
+func badKey(env *command.Env, reason, spec string) error {
+	return command.Errorf("%s: invalid field specification %s", reason, env.Cite(spec))
 }
 
-func (k *sortKey) readPosition(position *order.Position, text, spec, complaint string) (rest string, err error) {
+func (k *sortKey) readPosition(
+	env *command.Env, position *order.Position, text, spec, complaint string,
+) (rest string, err error) {
 	const badCount = "%s: invalid count at start of %s"
 	var found bool
 	if position.Field, rest, found = cutNumber(text); !found {
-		return "", command.Errorf(badCount, complaint, command.QuoteValue(text))
+		return "", command.Errorf(badCount, complaint, env.Cite(text))
 	} else if position.Field == 0 {
-		return "", badKey("field number is zero", spec)
+		return "", badKey(env, "field number is zero", spec)
 	}
 	if text, found = strings.CutPrefix(rest, "."); found {
 		if position.Byte, rest, found = cutNumber(text); !found {
-			return "", command.Errorf(badCount, "invalid number after '.'", command.QuoteValue(text))
+			return "", command.Errorf(badCount, "invalid number after '.'", env.Cite(text))
 		}
 	}
 	after := strings.TrimLeft(rest, orderLetters)

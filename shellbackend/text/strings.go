@@ -33,7 +33,7 @@ func findStrings(env *command.Env) error {
 	names, err := env.Parse(
 		command.Implied("-a --all", "the whole file is always read"),
 		command.Flag("-f --print-file-name", &s.showName, "put the file's name before each string"),
-		numberOption("-n -NUM --bytes=N", &s.shortest, 1, math.MaxInt, "invalid minimum string length",
+		numberOption(env, "-n -NUM --bytes=N", &s.shortest, 1, math.MaxInt, "invalid minimum string length",
 			"a string has at least N characters, not 4"),
 		command.Func("-t --radix=o|d|x", oneOf(&s.radix, "odx"), "put its offset before each string"),
 		command.Set("-o", &s.radix, "o", "-t o"),

@@ -19,15 +19,15 @@ type tabStops struct {
 	relative bool
 }
 
-func (t *tabStops) add(list string) error {
+func (t *tabStops) add(env *command.Env, list string) error {
 	for entry := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		digits := strings.TrimLeft(entry, "/+")
 		stop, rest, _ := cutNumber(digits)
 		switch {
 		case rest != "":
-			return command.Errorf("tab size contains invalid character(s): %s", command.QuoteValue(rest))
+			return command.Errorf("tab size contains invalid character(s): %s", env.Cite(rest))
 		case stop > maxWidth:
-			return command.Errorf("tab stop is too large %s", command.QuoteValue(digits))
+			return command.Errorf("tab stop is too large %s", env.Cite(digits))
 		case digits != entry:
 			t.every, t.relative = stop, entry[0] == '+'
 		case stop == 0:

@@ -14,7 +14,7 @@ func tail(env *command.Env) error {
 	misplaced := command.Func("-NUM", func(digits string) error {
 		return command.Errorf("option used in invalid context -- %c", digits[0])
 	}, "before at most one file, -n NUM")
-	options := slices.Concat(f.options('+', "with +NUM, from the NUMth on"), f.followOptions())
+	options := slices.Concat(f.options('+', "with +NUM, from the NUMth on"), f.followOptions(env))
 	names, err := command.Parser{Options: append(options, misplaced)}.Parse(env, modernTailArguments(env.Args))
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func (f *follower) closeAll() {
 	}
 }
 
-func (f *follower) followOptions() []command.Option {
+func (f *follower) followOptions(env *command.Env) []command.Option {
 	return []command.Option{
 		command.Flag("-f", &f.follow, "go on printing what is added"),
 		command.Func("--follow[=HOW]", func(value string) (err error) {
@@ -54,10 +54,10 @@ func (f *follower) followOptions() []command.Option {
 		}, "-f, by descriptor or by name"),
 		command.Do("-F", func() { f.follow, f.byName, f.retry = true, true, true }, "--follow=name --retry"),
 		command.Flag("--retry", &f.retry, "wait for a missing file"),
-		numberOption("--pid=PID", &f.pid, 0, 1<<31-1, "invalid PID", "stop following when this job ends"),
+		numberOption(env, "--pid=PID", &f.pid, 0, 1<<31-1, "invalid PID", "stop following when this job ends"),
 		command.Func("-s --sleep-interval=SECONDS", func(value string) error {
 			if seconds, err := strconv.ParseFloat(value, 64); err != nil || seconds < 0 {
-				return command.Errorf("invalid number of seconds: %s", command.QuoteValue(value))
+				return command.Errorf("invalid number of seconds: %s", env.Cite(value))
 			}
 			return nil
 		}, "the longest wait for a change, which is seen within 20 ms anyway"),

@@ -27,7 +27,7 @@ func tr(env *command.Env) error {
 		command.Flag("-s --squeeze-repeats", &t.squeezing, "print a run of a byte of the last set once"),
 		command.Flag("-t --truncate-set1", &t.truncating, "cut SET1 to the length of SET2"),
 	}}.Parse(env, env.Args)
-	if err := cmp.Or(err, t.checkOperands(operands)); err != nil {
+	if err := cmp.Or(err, t.checkOperands(env, operands)); err != nil {
 		return err
 	}
 	sets := make([]byteSet, len(operands))
@@ -49,23 +49,23 @@ func tr(env *command.Env) error {
 	return nil
 }
 
-func (t *translator) checkOperands(operands []string) error {
+func (t *translator) checkOperands(env *command.Env, operands []string) error {
 	const missing = "missing operand after %s\nTwo strings must be given when %s."
 	switch count := len(operands); {
 	case count == 0:
 		return command.Usagef("missing operand")
 	case count == 1 && t.deleting && t.squeezing:
-		return command.Usagef(missing, command.QuoteValue(operands[0]), "both deleting and squeezing repeats")
+		return command.Usagef(missing, env.Cite(operands[0]), "both deleting and squeezing repeats")
 	case count == 1 && !t.deleting && !t.squeezing:
-		return command.Usagef(missing, command.QuoteValue(operands[0]), "translating")
+		return command.Usagef(missing, env.Cite(operands[0]), "translating")
 	case !t.deleting || t.squeezing:
-		return atMostOperands(operands, 2)
+		return atMostOperands(env, operands, 2)
 	case count == 2:
 		return command.Usagef(
 			"extra operand %s\nOnly one string may be given when deleting without squeezing repeats.",
-			command.QuoteValue(operands[1]))
+			env.Cite(operands[1]))
 	}
-	return atMostOperands(operands, 1)
+	return atMostOperands(env, operands, 1)
 }
 
 func (t *translator) build(sets []byteSet) error {

@@ -59,7 +59,7 @@ func parseByteSet(env *command.Env, operand string) (byteSet, error) {
 	set, text := byteSet{fillAt: -1}, unescapeSet(env, operand)
 	for i := 0; i < len(text.bytes); {
 		set.endsInClass = false
-		end, err := set.addBracketed(text, i)
+		end, err := set.addBracketed(env, text, i)
 		switch first := text.bytes[i]; {
 		case err != nil:
 			return set, err
@@ -82,14 +82,14 @@ func parseByteSet(env *command.Env, operand string) (byteSet, error) {
 }
 
 // addBracketed adds the [:class:], [=c=] or [c*N] at i, and returns its end, or i if there is none.
-func (s *byteSet) addBracketed(text setText, i int) (end int, err error) {
+func (s *byteSet) addBracketed(env *command.Env, text setText, i int) (end int, err error) {
 	if !text.has(i, '[') {
 		return i, nil
 	}
 	if text.has(i+2, '*') {
 		for end = i + 3; end < len(text.bytes) && !text.escaped[end]; end++ {
 			if text.bytes[end] == ']' {
-				return end + 1, s.addRepeat(text.bytes[i+1], string(text.bytes[i+3:end]))
+				return end + 1, s.addRepeat(env, text.bytes[i+1], string(text.bytes[i+3:end]))
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (s *byteSet) addBracketed(text setText, i int) (end int, err error) {
 		switch name := text.bytes[i+2 : end]; {
 		case !text.has(end+1, ']'):
 		case text.has(i+1, ':') && text.has(end, ':'):
-			return end + 2, s.addClass(string(name))
+			return end + 2, s.addClass(env, string(name))
 		case text.has(i+1, '=') && text.has(end, '='):
 			if s.bytes, s.hasEquivalence = append(s.bytes, name...), true; len(name) != 1 {
 				err = command.Errorf("%s: equivalence class operand must be a single character", name)
@@ -108,7 +108,7 @@ func (s *byteSet) addBracketed(text setText, i int) (end int, err error) {
 	return i, nil
 }
 
-func (s *byteSet) addRepeat(c byte, digits string) error {
+func (s *byteSet) addRepeat(env *command.Env, c byte, digits string) error {
 	base := 10
 	if strings.HasPrefix(digits, "0") {
 		base = 8
@@ -116,7 +116,7 @@ func (s *byteSet) addRepeat(c byte, digits string) error {
 	count, err := strconv.ParseUint("0"+digits, base, 63)
 	switch {
 	case err != nil:
-		return command.Errorf("invalid repeat count %s in [c*n] construct", command.QuoteValue(digits))
+		return command.Errorf("invalid repeat count %s in [c*n] construct", env.Cite(digits))
 	case count+uint64(len(s.bytes)) > maxSetLength:
 		return errors.New("a set is past the limit of 1048576 bytes")
 	case count > 0:
@@ -129,13 +129,13 @@ func (s *byteSet) addRepeat(c byte, digits string) error {
 	return nil
 }
 
-func (s *byteSet) addClass(name string) error {
+func (s *byteSet) addClass(env *command.Env, name string) error {
 	member := classTest(name)
 	switch {
 	case name == "":
 		return errors.New("missing character class name '[::]'")
 	case member == nil:
-		return command.Errorf("invalid character class %s", command.QuoteValue(name))
+		return command.Errorf("invalid character class %s", env.Cite(name))
 	case name == "upper" || name == "lower":
 		s.cases = append(s.cases, len(s.bytes))
 	default:

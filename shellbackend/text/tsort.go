@@ -20,7 +20,7 @@ type vertex struct {
 
 func tsort(env *command.Env) error {
 	names, err := env.Parse()
-	if err := cmp.Or(err, atMostOperands(names, 1)); err != nil {
+	if err := cmp.Or(err, atMostOperands(env, names, 1)); err != nil {
 		return err
 	}
 	name := orStdin(names)[0]

@@ -21,9 +21,9 @@ func unexpand(env *command.Env) error {
 		command.Flag("--first-only", &firstOnly, "change only those, despite -a or -t"),
 		command.Func("-t --tabs=LIST", func(list string) error {
 			u.all = true
-			return u.stops.add(list)
+			return u.stops.add(env, list)
 		}, tabStopsHelp+"; implies -a"),
-		command.Func("-NUM", u.stops.add, "a stop every NUM columns"),
+		command.Func("-NUM", func(list string) error { return u.stops.add(env, list) }, "a stop every NUM columns"),
 	)
 	if err != nil {
 		return err

@@ -56,7 +56,7 @@ func uniq(env *command.Env) error {
 		zeroOption(&u.delimiter),
 		amount("-w --check-chars=N", &u.compared, "bytes to compare", "compare at most N bytes"),
 	)
-	if err := cmp.Or(err, atMostOperands(names, 2), u.checkOptions()); err != nil {
+	if err := cmp.Or(err, atMostOperands(env, names, 2), u.checkOptions()); err != nil {
 		return err
 	}
 	input, err := env.Open(orStdin(names)[0])
