@@ -133,9 +133,12 @@ func (env *Env) Fail(err error) {
 // [Output] do this; a long loop that does neither must call it.
 func (env *Env) CheckInterrupt() {
 	if err := env.Context.Err(); err != nil {
-		panic(stop{err})
+		env.Stop(err)
 	}
 }
+
+// Stop ends the command from any depth of its own goroutine, as if Run had returned err.
+func (env *Env) Stop(err error) { panic(stop{err}) }
 
 // Run flushes Stdout and runs another program. See [Shell].
 func (env *Env) Run(call Call) (status int, err error) {

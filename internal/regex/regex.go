@@ -56,6 +56,9 @@ type Options struct {
 	Strict bool
 	// WholeWord wants no word character next to the match, and WholeText nothing at all.
 	WholeWord, WholeText bool
+	// OnLimit, if set, is called with [ErrLimit] by a search that gives up, and may panic.
+	// It is for a caller that cannot ask [Regexp.Err] after each search.
+	OnLimit func(err error)
 }
 
 // ErrLimit is why a search gave up. See [Regexp.Err].
@@ -73,6 +76,7 @@ type Regexp struct {
 // compiled is the part of a Regexp that never changes.
 type compiled struct {
 	source   string
+	onLimit  func(err error)
 	names    []string
 	warnings []string
 	filter   *filter
@@ -97,6 +101,7 @@ func CompileAny(patterns []string, options Options) (*Regexp, error) {
 		return nil, err
 	}
 	c := &compiled{names: names, warnings: parsed.warnings, forward: forward, filter: newFilter(tree, forward)}
+	c.onLimit = options.OnLimit
 	c.reverse = sync.OnceValue(func() *program {
 		reverse, _ := compile(tree, len(names), options, true) // it is as large as the forward one
 		return reverse
@@ -261,6 +266,9 @@ func (re *Regexp) release(m *machine) {
 	if m.backtracker.gaveUp {
 		m.backtracker.gaveUp = false
 		re.gaveUp.Store(true)
+		if re.onLimit != nil {
+			re.onLimit(ErrLimit)
+		}
 	}
 	if !re.idle.CompareAndSwap(nil, m) {
 		re.pool.Put(m)

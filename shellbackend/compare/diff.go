@@ -74,9 +74,9 @@ func (d *differ) ignoreOption(spelling string, ignore diff.Ignore, help string) 
 	return command.Do(spelling, func() { d.options.Ignore |= ignore }, help)
 }
 
-func patternOption(spelling string, target *[]*regex.Regexp, help string) command.Option {
+func (d *differ) patternOption(spelling string, target *[]*regex.Regexp, help string) command.Option {
 	return command.Func(spelling, func(value string) error {
-		pattern, err := regex.Compile(value, regex.Options{Syntax: regex.Basic})
+		pattern, err := regex.Compile(value, regex.Options{Syntax: regex.Basic, OnLimit: d.env.Stop})
 		*target = append(*target, pattern)
 		return err
 	}, help)
@@ -132,7 +132,7 @@ func (d *differ) table(typedContext *int) []command.Option {
 		command.Flag("-q --brief", &d.brief, "only say whether files differ"),
 		command.Flag("-s --report-identical-files", &d.reportSame, "also say when they do not"),
 		command.Flag("-p --show-c-function", &d.showFunction, "name the function above each hunk"),
-		patternOption("-F --show-function-line=REGEX", &d.headings, "name the matching line above each hunk"),
+		d.patternOption("-F --show-function-line=REGEX", &d.headings, "name the matching line above each hunk"),
 		command.List("-L --label=LABEL", &d.labels, "show LABEL for a file's name and time"),
 		command.Flag("-t --expand-tabs", &d.expandTabs, "print tabs as spaces"),
 		command.Flag("-T --initial-tab", &d.initialTab, "put a tab before each line"),
@@ -154,7 +154,7 @@ func (d *differ) table(typedContext *int) []command.Option {
 		d.ignoreOption("-b --ignore-space-change", diff.IgnoreSpaceChange, "ignore how much space there is"),
 		d.ignoreOption("-w --ignore-all-space", diff.IgnoreAllSpace, "ignore all space"),
 		command.Flag("-B --ignore-blank-lines", &d.ignoreBlank, "ignore changes of blank lines"),
-		patternOption("-I --ignore-matching-lines=REGEX", &d.ignoredLines, "ignore changes of matching lines"),
+		d.patternOption("-I --ignore-matching-lines=REGEX", &d.ignoredLines, "ignore changes of matching lines"),
 		command.Flag("-a --text", &d.asText, "take binary files as text"),
 		command.Flag("--strip-trailing-cr", &d.stripCR, "read CRLF as LF"),
 		command.Flag("-d --minimal", &d.options.Minimal, "find the fewest changes"),

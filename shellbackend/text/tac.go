@@ -99,7 +99,9 @@ func (r *reverser) reverse(source io.ReaderAt, unread int64) error {
 		held, spare = spare, held
 		for {
 			start, end := r.lastSeparator(held[:len(held)-matched])
-			if start < 0 {
+			if r.pattern != nil && r.pattern.Err() != nil {
+				return regex.ErrLimit
+			} else if start < 0 {
 				break
 			}
 			if r.before {

@@ -67,7 +67,7 @@ func (d *Differ) Headings(path string) func(line []byte) ([]byte, bool) {
 		found = &driver{}
 		for pattern := range strings.Lines(cmp.Or(d.git.Config().Get("diff."+name+".xfuncname"), builtInDriver(name))) {
 			pattern, refuses := strings.CutPrefix(strings.TrimSuffix(pattern, "\n"), "!")
-			compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended})
+			compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended, OnLimit: fatal.Check})
 			if err != nil {
 				fatal.Stopf("Invalid regexp to look for hunk header: %s", pattern)
 			}

@@ -287,7 +287,9 @@ func (d *Differ) patchTable() []command.Option {
 		command.Flag("--ignore-blank-lines", &d.IgnoreBlankLines, "ignore changes of blank lines"),
 		command.Func("-I --ignore-matching-lines=REGEX", func(pattern string) (err error) {
 			ignored = append(ignored, pattern)
-			d.IgnoredLines, err = regex.CompileAny(ignored, regex.Options{Syntax: regex.Extended, Multiline: true})
+			d.IgnoredLines, err = regex.CompileAny(ignored, regex.Options{
+				Syntax: regex.Extended, Multiline: true, OnLimit: fatal.Check,
+			})
 			return err
 		}, "ignore changes of matching lines"),
 		command.Func("--word-diff[=MODE]", d.setWordStyle, "compare words: plain, color, porcelain or none"),

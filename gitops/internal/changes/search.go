@@ -16,7 +16,7 @@ func (o *Options) Searches() bool { return o.counted != "" || o.touched != "" ||
 
 func (d *Differ) search(list []Change) []Change {
 	if d.sought == nil && len(d.objects) == 0 {
-		options := regex.Options{Syntax: regex.Extended, FoldCase: d.FoldCase, Multiline: true}
+		options := regex.Options{Syntax: regex.Extended, FoldCase: d.FoldCase, Multiline: true, OnLimit: fatal.Check}
 		if d.counted != "" && d.touched != "" {
 			fatal.Stopf("options '-G', '-S', and '--find-object' cannot be used together")
 		} else if d.counted != "" && !d.countsRegex {

@@ -86,7 +86,9 @@ func (d *Differ) splitWords(text []byte) (list wordList) {
 	if d.wordFinder == nil {
 		pattern := cmp.Or(d.wordPattern, "[^ \t\r\n]+")
 		var err error
-		options := regex.Options{Syntax: regex.Extended, Multiline: true, Bytes: d.wordPattern == ""}
+		options := regex.Options{
+			Syntax: regex.Extended, Multiline: true, Bytes: d.wordPattern == "", OnLimit: fatal.Check,
+		}
 		if d.wordFinder, err = regex.Compile(pattern, options); err != nil {
 			fatal.Stopf("invalid regular expression: %s", pattern)
 		}

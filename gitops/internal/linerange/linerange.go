@@ -57,7 +57,7 @@ func Join(ranges []Range) (joined []Range) {
 }
 
 func (f File) search(pattern string, from int, accepts func(line []byte) bool) int {
-	compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Basic, Multiline: true})
+	compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Basic, Multiline: true, OnLimit: fatal.Check})
 	for i := from; err == nil && i < len(f.Lines); i++ {
 		if compiled.Match(f.Lines[i]) && (accepts == nil || accepts(f.Lines[i])) {
 			return i

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -167,7 +168,9 @@ func allTips(r *repo.Repo) (tips []object.ID) {
 // searchMessages returns the newest commit below the tips whose message matches, or after "!-" does not.
 func searchMessages(r *repo.Repo, tips []object.ID, pattern string) (object.ID, error) {
 	pattern, negated := strings.CutPrefix(pattern, "!-")
-	expression, err := regex.Compile(strings.TrimPrefix(pattern, "!"), regex.Options{Syntax: regex.Extended})
+	expression, err := regex.Compile(strings.TrimPrefix(pattern, "!"), regex.Options{
+		Syntax: regex.Extended, OnLimit: fatal.Check,
+	})
 	if err != nil {
 		return object.ID{}, ErrUnknown
 	}

@@ -29,7 +29,9 @@ func (f *Filter) compile(r *repo.Repo) {
 		if len(patterns) == 0 {
 			return nil
 		}
-		options := regex.Options{Syntax: f.syntax, FoldCase: f.FoldCase, Multiline: true, Bytes: !r.UTF8()}
+		options := regex.Options{
+			Syntax: f.syntax, FoldCase: f.FoldCase, Multiline: true, Bytes: !r.UTF8(), OnLimit: fatal.Check,
+		}
 		compiled, err := regex.CompileAny(patterns, options)
 		if err != nil {
 			fatal.Stopf("command line, '%s': %w", patterns[0], err)

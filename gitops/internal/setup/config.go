@@ -125,7 +125,7 @@ func (c *configCommand) filter(operands []string, at int) config.Filter {
 }
 
 func (c *configCommand) compile(pattern string) *regex.Regexp {
-	expression, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended})
+	expression, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended, OnLimit: fatal.Check})
 	if err != nil {
 		c.Notef("error: invalid pattern: %s", pattern)
 		fatal.Check(statusBadPattern)
