@@ -29,6 +29,16 @@ type Node struct {
 	Parent *Node
 }
 
+// isOwnAncestor can hold of a plain directory too, below a link that leads above the root.
+func (n *Node) isOwnAncestor() bool {
+	for above := n.Parent; above != nil; above = above.Parent {
+		if above.Ino == n.Ino {
+			return true
+		}
+	}
+	return false
+}
+
 // Walker visits a tree in name order, with one query a directory.
 type Walker struct {
 	FS     *sqlfs.FS
@@ -62,6 +72,9 @@ func (w Walker) visit(node *Node) error {
 			return w.fail(node.Path, err)
 		}
 	}
+	if w.Follow == FollowAll && node.Mode.IsDir() && node.isOwnAncestor() {
+		return w.fail(node.Path, &fs.PathError{Op: "walk", Path: node.Path, Err: syscall.ELOOP})
+	}
 	if err := w.Enter(node); errors.Is(err, fs.SkipDir) {
 		return nil
 	} else if err != nil || !node.Mode.IsDir() {
@@ -93,11 +106,6 @@ func (w Walker) follow(node *Node) error {
 		return nil
 	} else if err != nil {
 		return err
-	}
-	for above := node.Parent; above != nil; above = above.Parent {
-		if above.Ino == target.Ino {
-			return &fs.PathError{Op: "walk", Path: node.Path, Err: syscall.ELOOP}
-		}
 	}
 	node.Attr = target
 	return nil
