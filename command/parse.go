@@ -15,6 +15,9 @@ type Parser struct {
 	IsOperand func(word string) bool
 	// OnOperand, if set, sees each operand at its place among the options.
 	OnOperand func(word string)
+	// Unknown, if set, gives the error for a long option that is not in the table, and turns
+	// abbreviations off.
+	Unknown func(name string) error
 	// Usage and Summary replace the command's own in --help, for a subcommand.
 	Usage, Summary string
 }
@@ -70,7 +73,9 @@ func (p Parser) long(env *Env, word string, rest []string) ([]string, error) {
 		p.describe(env, word)
 		return nil, Exit(0)
 	}
-	if option == nil {
+	if option == nil && p.Unknown != nil {
+		return nil, p.Unknown(name)
+	} else if option == nil {
 		var candidates []string
 		if option, candidates = p.complete(name); len(candidates) > 1 {
 			return nil, Usagef("option '%s' is ambiguous; possibilities: '%s'",

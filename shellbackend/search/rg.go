@@ -18,8 +18,12 @@ type rgSettings struct {
 	decoder  rgDecoder
 
 	numbers, headings, columns choice
-	quiet, json, color         bool
+	quiet, json, color, pretty bool
 	listFiles, listTypes       bool
+}
+
+func unknownToRg(name string) error {
+	return command.Usagef("Found argument '%s' which wasn't expected, or isn't valid in this context", name)
 }
 
 func rg(env *command.Env) error {
@@ -40,11 +44,13 @@ func rg(env *command.Env) error {
 
 func runRg(env *command.Env) error {
 	r := &rgSettings{
-		query:     query{delimiter: '\n', maxCount: unlimited},
-		rgPrinter: rgPrinter{separator: "--\n", matchMark: ":", contextMark: "-", colors: defaultRgColors()},
-		files:     rgFiles{maxDepth: unlimited, maxSize: unlimited},
+		query: query{delimiter: '\n', maxCount: unlimited},
+		rgPrinter: rgPrinter{
+			separator: "--\n", matchMark: ":", contextMark: "-", summaryEnd: "\n", colors: defaultRgColors(),
+		},
+		files: rgFiles{maxDepth: unlimited, maxSize: unlimited},
 	}
-	names, err := command.Parser{Options: r.options(env)}.Parse(env, dropEquals(env.Args))
+	names, err := command.Parser{Options: r.options(env), Unknown: unknownToRg}.Parse(env, dropEquals(env.Args))
 	switch {
 	case err != nil:
 		return err
@@ -60,6 +66,9 @@ func runRg(env *command.Env) error {
 	}
 	if r.pattern, err = r.patterns.compile(r.multiline, r.delimiter); err != nil {
 		return err
+	}
+	if terminal := env.Getenv("TERM"); r.pretty && terminal != "" && terminal != "dumb" {
+		r.color = true
 	}
 	r.settle()
 	return r.search(env, names)
@@ -78,6 +87,9 @@ func (r *rgSettings) settle() {
 	}
 	if !r.color {
 		r.colors = rgColors{}
+	}
+	if r.patterns.crlf {
+		r.summaryEnd = "\r\n"
 	}
 	if r.before == 0 && r.after == 0 {
 		r.separator = ""

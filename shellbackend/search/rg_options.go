@@ -142,8 +142,8 @@ func (r *rgSettings) lineOptions() []command.Option {
 			map[string]bool{"never": false, "auto": false, "always": true, "ansi": true}),
 			"always, never, or auto (which is never)"),
 		command.Func("--colors=SPEC", r.colors.set, "such as match:fg:blue, line:style:bold or path:none"),
-		command.Do("-p --pretty", func() { r.color, r.headings, r.numbers = true, always, always },
-			"--color always --heading -n"),
+		command.Do("-p --pretty", func() { r.pretty, r.headings, r.numbers = true, always, always },
+			"--heading -n, and colour if TERM is set"),
 	}
 }
 

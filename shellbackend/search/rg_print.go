@@ -19,7 +19,9 @@ type rgPrinter struct {
 	maxColumns                            int
 	replacement                           *string
 	separator, matchMark, contextMark     string
-	colors                                rgColors
+	// summaryEnd ends the lines of -c and -l.
+	summaryEnd string
+	colors     rgColors
 }
 
 // row is a line of output.
@@ -201,7 +203,7 @@ func (r *rgPrinter) end(s *searcher) {
 	case skipped:
 		s.selected = 0
 	case s.report == reportMatching && s.selected > 0, s.report == reportNotMatching && s.selected == 0:
-		r.name(s, "\n")
+		r.name(s, r.summaryEnd)
 	case (s.report == reportCount || s.report == reportMatchCount) && (s.selected > 0 || r.includeZero):
 		if s.labelled {
 			r.name(s, ":")
@@ -211,7 +213,7 @@ func (r *rgPrinter) end(s *searcher) {
 		} else {
 			s.integer(int64(s.matches))
 		}
-		s.text("\n")
+		s.text(r.summaryEnd)
 	}
 }
 
