@@ -2,6 +2,7 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ var ddCommand = command.Command{
   if=FILE of=FILE          read and write these, not the standard streams
   bs=N ibs=N obs=N         the size of a block (512 unless given)
   count=N skip=N seek=N    copy N blocks; pass over N of the input; of the output. N that ends in B is bytes
-  conv=LIST                notrunc excl nocreat sync fsync fdatasync sparse noerror ucase lcase swab
+  conv=LIST                notrunc excl nocreat sync fsync fdatasync sparse ucase lcase swab
   iflag=LIST oflag=LIST    fullblock count_bytes skip_bytes seek_bytes append
   status=LEVEL             none, noxfer or progress`,
 }
@@ -43,6 +44,8 @@ type blockCopier struct {
 
 	read, written records
 	bytes         int64
+	// started is when the copy began, and shown when status=progress last spoke, if it has.
+	started, shown time.Time
 }
 
 type records struct{ whole, partial int64 }
@@ -74,13 +77,13 @@ func dd(env *command.Env) error {
 	if c.output != "" {
 		defer command.FileOf(output).Close()
 	}
-	started := time.Now()
+	c.started = time.Now()
 	err = c.transfer(input, output)
 	if errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	report(env, err)
-	c.printStatistics(time.Since(started).Seconds())
+	c.printStatistics()
 	return nil
 }
 
@@ -106,7 +109,11 @@ func (c *blockCopier) transfer(input *command.Input, output io.Writer) error {
 	}
 	// A stored file takes few large writes faster than many small ones.
 	flush := func() error { return nil }
-	if file := command.FileOf(output); file != nil && !file.IsSpecial() && input.File != nil {
+	file := command.FileOf(output)
+	if stored := file != nil && !file.IsSpecial(); stored && c.flags["sparse"] && !c.flags["append"] {
+		holes := sparseWriter{file}
+		output, flush = holes, holes.extend
+	} else if stored && input.File != nil {
 		buffer := bufio.NewWriterSize(output, transferSize)
 		output, flush = buffer, buffer.Flush
 	}
@@ -118,6 +125,27 @@ func (c *blockCopier) transfer(input *command.Input, output io.Writer) error {
 		err = c.env.FS.Sync()
 	}
 	return err
+}
+
+// sparseWriter seeks over each block of NULs, and so leaves a hole or what was there.
+type sparseWriter struct{ file *sqlfs.File }
+
+func (w sparseWriter) Write(block []byte) (int, error) {
+	if bytes.Count(block, []byte{0}) < len(block) {
+		return w.file.Write(block)
+	}
+	_, err := w.file.Seek(int64(len(block)), io.SeekCurrent)
+	return len(block), err
+}
+
+// extend makes a hole at the end part of the file.
+func (w sparseWriter) extend() error {
+	end, seekErr := w.file.Seek(0, io.SeekCurrent)
+	attr, err := w.file.Stat()
+	if err = cmp.Or(seekErr, err); err != nil || attr.Size >= end {
+		return err
+	}
+	return w.file.Truncate(end)
 }
 
 func (c *blockCopier) writeError(err error) error {
@@ -207,6 +235,7 @@ func (c *blockCopier) pad(output io.Writer, buffer []byte, size int64) (err erro
 func (c *blockCopier) write(output io.Writer, data []byte) error {
 	length, err := output.Write(data)
 	c.bytes += int64(length)
+	c.showProgress()
 	return c.writeError(err)
 }
 
@@ -225,22 +254,37 @@ func (c *blockCopier) convert(block []byte) {
 	}
 }
 
-func (c *blockCopier) printStatistics(seconds float64) {
+func (c *blockCopier) printStatistics() {
 	if c.status == "none" {
 		return
+	} else if !c.shown.IsZero() {
+		fmt.Fprintln(c.env.Stderr())
 	}
 	fmt.Fprintf(c.env.Stderr(), "%d+%d records in\n%d+%d records out\n",
 		c.read.whole, c.read.partial, c.written.whole, c.written.partial)
 	if c.status == "noxfer" {
 		return
 	}
+	fmt.Fprintln(c.env.Stderr(), c.rate("%.6g"))
+}
+
+// showProgress rewrites one line, once a second.
+func (c *blockCopier) showProgress() {
+	if c.status == "progress" && time.Since(cmp.Or(c.shown, c.started)) >= time.Second {
+		c.shown = time.Now()
+		fmt.Fprint(c.env.Stderr(), "\r", c.rate("%.0f"))
+	}
+}
+
+func (c *blockCopier) rate(secondsFormat string) string {
+	seconds := time.Since(c.started).Seconds()
 	amount := counted(int(c.bytes), "byte", "bytes")
 	if decimal := nearestUnit(float64(c.bytes), 1000, "B"); c.bytes >= 1024 {
 		amount += " (" + decimal + ", " + nearestUnit(float64(c.bytes), 1024, "iB") + ")"
 	} else if c.bytes >= 1000 {
 		amount += " (" + decimal + ")"
 	}
-	fmt.Fprintf(c.env.Stderr(), "%s copied, %.6g s, %s/s\n", amount, seconds,
+	return fmt.Sprintf("%s copied, "+secondsFormat+" s, %s/s", amount, seconds,
 		nearestUnit(float64(c.bytes)/max(seconds, 1e-9), 1000, "B"))
 }
 

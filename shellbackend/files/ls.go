@@ -72,6 +72,9 @@ func ls(env *command.Env) error {
 
 func (l *lister) statOperand(name string) (sqlfs.Attr, error) {
 	attr, err := statOrLstat(l.env, name, l.follow != command.FollowNone)
+	if name == "." && sqlfs.Errno(err) == syscall.ENOENT && !l.directoriesAsFiles {
+		return sqlfs.Attr{Mode: syscall.S_IFDIR}, nil // the working directory has been removed
+	}
 	entersLinks := l.enterLinks || !l.directoriesAsFiles && l.layout != "long" && l.indicators != "classify"
 	if err == nil && attr.Mode.IsSymlink() && entersLinks {
 		if target, err := l.env.FS.Stat(name); target.Mode.IsDir() || sqlfs.Errno(err) == syscall.ELOOP {
@@ -121,6 +124,9 @@ func (l *lister) listDirectory(dir listed, heading bool) {
 }
 
 func (l *lister) read(dir listed) ([]listed, error) {
+	if dir.Ino == 0 {
+		return nil, nil // a removed directory has not even . and ..
+	}
 	entries, err := l.env.FS.Inodes().List(dir.Ino, "", 0)
 	if err == nil && l.hidden == showAll {
 		var parent sqlfs.Attr

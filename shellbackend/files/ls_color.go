@@ -24,12 +24,16 @@ func newPalette(env *command.Env) *palette {
 	if custom == "" && env.Getenv("COLORTERM") == "" && (terminal == "" || terminal == "dumb") {
 		return nil
 	}
-	p := &palette{codes: map[string]string{}}
-	for entry := range strings.SplitSeq(defaultColors+custom, ":") {
+	return &palette{codes: parseColors(defaultColors + custom)}
+}
+
+func parseColors(list string) map[string]string {
+	codes := map[string]string{}
+	for entry := range strings.SplitSeq(list, ":") {
 		key, code, _ := strings.Cut(entry, "=")
-		p.codes[key] = code
+		codes[key] = code
 	}
-	return p
+	return codes
 }
 
 func (p *palette) paint(text string, file sqlfs.Entry, dangling bool) string {

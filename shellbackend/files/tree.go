@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/ignore"
@@ -16,6 +17,9 @@ var treeCommand = command.Command{
 	Name: "tree", Usage: "[OPTION]... [DIRECTORY]...", Summary: "Draw directories as a tree.", Run: tree,
 }
 
+// longestListedPath bounds the depth of a drawing by --fromfile.
+const longestListedPath = 4096
+
 // treeLister does the work of tree.
 type treeLister struct {
 	env *command.Env
@@ -24,6 +28,9 @@ type treeLister struct {
 	dirs, files int
 	// entered holds the directories that have been read, which -l does not read again.
 	entered map[sqlfs.Ino]bool
+	// listed holds the directories of --fromfile, which have made-up inode numbers.
+	listed map[sqlfs.Ino][]sqlfs.Entry
+	colors map[string]string
 }
 
 // branch is a file in the drawing.
@@ -55,6 +62,9 @@ func tree(env *command.Env) error {
 	if len(names) == 0 {
 		names = []string{"."}
 	}
+	if t.colored {
+		t.colors = treeColors(env)
+	}
 	if t.outputFile == "" {
 		t.print(names)
 		return nil
@@ -76,7 +86,12 @@ func (t *treeLister) readRoot(name string) *branch {
 	}
 	root := &branch{Entry: sqlfs.Entry{Name: name}, path: name}
 	var err error
-	if root.Attr, err = t.env.FS.Stat(name); err != nil {
+	if t.fromFile {
+		root.Attr, err = t.readPaths(name)
+	} else {
+		root.Attr, err = t.env.FS.Stat(name)
+	}
+	if err != nil {
 		t.env.Status = 2
 	}
 	if !root.Mode.IsDir() {
@@ -106,7 +121,7 @@ func (t *treeLister) count(b *branch) {
 func (t *treeLister) read(dir *branch, ino sqlfs.Ino, level int) {
 	t.env.CheckInterrupt()
 	t.entered[ino] = true
-	entries, err := t.env.FS.Inodes().List(ino, "", 0)
+	entries, err := t.list(ino)
 	if err != nil {
 		dir.note, t.env.Status = "error opening dir", 2
 		return
@@ -122,6 +137,9 @@ func (t *treeLister) read(dir *branch, ino sqlfs.Ino, level int) {
 	}
 	if count := len(dir.children); t.fileLimit > 0 && count > t.fileLimit {
 		dir.note, dir.children = strconv.Itoa(count)+" entries exceeds filelimit, not opening dir", nil
+		if level > 1 {
+			t.env.Status = 2
+		}
 	}
 	dir.children = slices.DeleteFunc(dir.children, func(child *branch) bool {
 		t.descend(child, level)
@@ -133,6 +151,56 @@ func (t *treeLister) read(dir *branch, ino sqlfs.Ino, level int) {
 		}
 	}
 	slices.SortStableFunc(dir.children, t.compare)
+}
+
+func (t *treeLister) list(ino sqlfs.Ino) ([]sqlfs.Entry, error) {
+	if t.fromFile {
+		return t.listed[ino], nil
+	}
+	return t.env.FS.Inodes().List(ino, "", 0)
+}
+
+// readPaths fills t.listed from a file of paths, and returns the directory that holds them.
+func (t *treeLister) readPaths(name string) (sqlfs.Attr, error) {
+	if name == "." {
+		name = "-"
+	}
+	input, err := t.env.Open(name)
+	if err != nil {
+		return sqlfs.Attr{}, err
+	}
+	defer input.Close()
+	type place struct {
+		dir  sqlfs.Ino
+		name string
+	}
+	root, indexes := sqlfs.Attr{Ino: 1, Mode: syscall.S_IFDIR | 0o755}, map[place]int{}
+	t.listed = map[sqlfs.Ino][]sqlfs.Entry{}
+	lines := command.NewLines(input, '\n')
+	for lines.Next() {
+		path, dir := strings.TrimSuffix(string(lines.Bytes()), "\r"), root.Ino
+		if len(path) > longestListedPath {
+			return sqlfs.Attr{}, syscall.ENAMETOOLONG
+		}
+		for part := range strings.SplitAfterSeq(path, "/") {
+			name, isDir := strings.CutSuffix(part, "/")
+			if name == "" {
+				continue
+			}
+			at, known := indexes[place{dir, name}]
+			if !known {
+				at = len(t.listed[dir])
+				indexes[place{dir, name}] = at
+				attr := sqlfs.Attr{Ino: root.Ino + sqlfs.Ino(len(indexes)), Mode: syscall.S_IFREG | 0o644}
+				t.listed[dir] = append(t.listed[dir], sqlfs.Entry{Name: name, Attr: attr})
+			}
+			if isDir {
+				t.listed[dir][at].Mode = root.Mode
+			}
+			dir = t.listed[dir][at].Ino
+		}
+	}
+	return root, lines.Err()
 }
 
 func (t *treeLister) newBranch(dir *branch, entry sqlfs.Entry) *branch {
@@ -149,8 +217,10 @@ func (t *treeLister) newBranch(dir *branch, entry sqlfs.Entry) *branch {
 }
 
 func (t *treeLister) shows(b *branch, inMatched bool) bool {
+	// The first names of --fromfile always show, as find starts each path with a dot.
+	hidden := b.Name[0] == '.' && (!t.fromFile || b.inside != b.Name+"/")
 	switch {
-	case b.Name[0] == '.' && !t.all, t.dirsOnly && !b.isDir(), t.exclude.matches(b):
+	case hidden && !t.all, t.dirsOnly && !b.isDir(), t.exclude.matches(b):
 		return false
 	case b.rules.Match(strings.TrimSuffix(b.inside, "/"), b.isDir()).Ignores():
 		return false

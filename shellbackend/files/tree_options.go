@@ -22,7 +22,7 @@ type treeOptions struct {
 
 	fullPaths, flat, ascii, json, noReport, marks, quotes bool
 	inodes, modes, users, groups, sizes, sumSizes, dates  bool
-	human                                                 bool
+	human, xml, colored, fromFile                         bool
 	sizeBase                                              int64
 	timeFormat, outputFile                                string
 	// escape shows a byte that cannot be printed. It is nil with -N.
@@ -74,6 +74,7 @@ func (o *treeOptions) parse(env *command.Env) ([]string, error) {
 		command.Flag("-r", &o.reverse, "reverse the order"),
 		command.Set("--dirsfirst", &o.grouping, 1, "put directories before files"),
 		command.Set("--filesfirst", &o.grouping, -1, "put files before directories"),
+		command.Flag("--fromfile", &o.fromFile, "draw the paths listed in each operand; . is the standard input"),
 		command.Implied("-x", "a workspace is one filesystem"),
 	}, o.displayOptions()...)...)
 	o.include, o.exclude = compileTreePatterns(include, foldCase), compileTreePatterns(exclude, foldCase)
@@ -109,6 +110,8 @@ func (o *treeOptions) displayOptions() []command.Option {
 		command.Flag("--noreport", &o.noReport, "leave out the counts at the end"),
 		command.Flag("-J", &o.json, "print JSON"),
 		command.Text("-o FILE", &o.outputFile, "write to FILE"),
-		command.Implied("-n -C", "there is no colour"),
+		command.Flag("-X", &o.xml, "print XML"),
+		command.Flag("-C", &o.colored, "colour names by type, if TERM is set"),
+		command.Implied("-n", "no colour unless -C is given"),
 	}
 }

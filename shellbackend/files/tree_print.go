@@ -2,10 +2,10 @@ package files
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
@@ -20,6 +20,9 @@ func (t *treeLister) print(names []string) {
 	}
 	if t.json {
 		t.printJSON(roots)
+		return
+	} else if t.xml {
+		t.printXML(roots)
 		return
 	}
 	for _, root := range roots {
@@ -47,9 +50,14 @@ func (t *treeLister) draw(b *branch, lead, indent string) {
 		t.out.Text("[" + strings.Join(details, " ") + "]  ")
 	}
 	if b.Mode.IsSymlink() {
-		t.out.Text(t.decorate(t.nameOf(b), 0) + " -> " + t.decorate(b.link, b.target))
+		key := "ln"
+		if b.target == 0 && t.colors["or"] != "" {
+			key = "or"
+		}
+		t.out.Text(t.decorate(t.nameOf(b), 0, t.colors[key]) + " -> ")
+		t.out.Text(t.decorate(b.link, b.target, t.colorOf(b.link, b.target)))
 	} else {
-		t.out.Text(t.decorate(t.nameOf(b), b.Mode))
+		t.out.Text(t.decorate(t.nameOf(b), b.Mode, t.colorOf(b.Name, b.Mode)))
 	}
 	if b.note != "" {
 		t.out.Text("  [" + b.note + "]")
@@ -76,17 +84,51 @@ func (t *treeLister) nameOf(b *branch) string {
 	return b.Name
 }
 
-func (t *treeLister) decorate(name string, mode sqlfs.Mode) string {
+func (t *treeLister) decorate(name string, mode sqlfs.Mode, color string) string {
 	if t.escape != nil {
 		name = replaceUnprintable(t.env, name, t.escape)
 	}
 	if t.quotes {
 		name = `"` + name + `"`
 	}
+	if color != "" {
+		name = "\x1b[" + color + "m" + name + "\x1b[0m"
+	}
 	if t.marks && !t.dirsOnly {
 		name += typeMark(mode)
 	}
 	return name
+}
+
+func (t *treeLister) colorOf(name string, mode sqlfs.Mode) string {
+	if t.colors == nil || mode == 0 {
+		return t.colors["mi"]
+	}
+	plain := "fi"
+	if mode.IsDir() {
+		plain = "di"
+	}
+	return cmp.Or(t.colors[colorKey(sqlfs.Entry{Name: name, Attr: sqlfs.Attr{Mode: mode}})], t.colors[plain])
+}
+
+// treeColors returns the codes of -C, keyed as a palette's are.
+func treeColors(env *command.Env) map[string]string {
+	if env.Getenv("TERM") == "" {
+		return nil
+	} else if custom := cmp.Or(env.Getenv("TREE_COLORS"), env.Getenv("LS_COLORS")); custom != "" {
+		return parseColors(custom)
+	}
+	codes := parseColors("fi=00:mi=00:di=01;34:ln=01;36:pi=40;33:so=01;35:cd=40;33;01:or=40;31;01:ex=01;32")
+	for code, extensions := range map[string]string{
+		"01;31": "bz2 deb gz rpm tar tbz tbz2 tgz Z zip",
+		"01;32": "bat cmd com dll exe",
+		"01;35": "avi bmp flac gif jpeg jpg mov mp3 mpeg mpg ogg ppm tif wav wmv",
+	} {
+		for extension := range strings.FieldsSeq(extensions) {
+			codes["*."+extension] = code
+		}
+	}
+	return codes
 }
 
 func (t *treeLister) details(b *branch) (details []string) {
@@ -140,67 +182,4 @@ func (t *treeLister) formatTime(b *branch) string {
 		when = b.Ctime
 	}
 	return datetime.Format(cmp.Or(t.timeFormat, datetime.ListingFormat(when)), when.In(zoneOf(t.env)))
-}
-
-func (t *treeLister) printJSON(roots []*branch) {
-	t.out.Text("[")
-	t.listJSON(roots, 1)
-	if t.out.Text(t.lineBreak(0)); !t.noReport {
-		t.out.Printf(`,%s{"type":"report","directories":%d`, t.lineBreak(1), t.dirs)
-		if !t.dirsOnly {
-			t.out.Printf(`,"files":%d`, t.files)
-		}
-		t.out.Text("}")
-	}
-	t.out.Line(t.lineBreak(0) + "]")
-}
-
-func (t *treeLister) lineBreak(level int) string {
-	if t.flat {
-		return ""
-	}
-	return "\n" + strings.Repeat("  ", level)
-}
-
-func (t *treeLister) listJSON(branches []*branch, level int) {
-	for i, b := range branches {
-		if i > 0 {
-			t.out.Byte(',')
-		}
-		kind := [...]string{0: "unknown", 1: "fifo", 2: "char", 4: "directory", 6: "block", 8: "file", 10: "link",
-			12: "socket"}[b.Mode.Type()>>12]
-		t.out.Text(t.lineBreak(level) + `{"type":"` + kind + `"`)
-		t.detailsJSON(b)
-		if len(b.children) > 0 {
-			t.out.Text(`,"contents":[`)
-			t.listJSON(b.children, level+1)
-			t.out.Text(t.lineBreak(level) + "]")
-		}
-		t.out.Byte('}')
-	}
-}
-
-func (t *treeLister) detailsJSON(b *branch) {
-	text := func(wanted bool, key, value string) {
-		if wanted {
-			var quoted strings.Builder
-			encoder := json.NewEncoder(&quoted)
-			encoder.SetEscapeHTML(false)
-			_ = encoder.Encode(value) // any string can be encoded
-			t.out.Text(`,"` + key + `":` + strings.TrimSpace(quoted.String()))
-		}
-	}
-	text(true, "name", t.nameOf(b))
-	if text(b.Mode.IsSymlink(), "target", b.link); t.inodes {
-		t.out.Printf(`,"inode":%d`, b.Ino)
-	}
-	text(t.modes, "mode", fmt.Sprintf("%04o", b.Mode.Perm()))
-	text(t.modes, "prot", filemode.String(b.Mode))
-	text(t.users, "user", accounts.Users.Label(b.UID))
-	text(t.groups, "group", accounts.Groups.Label(b.GID))
-	if text(t.human, "size", strings.TrimSpace(t.formatSize(b.Size))); t.sizes && !t.human {
-		t.out.Printf(`,"size":%d`, b.Size)
-	}
-	text(t.dates, "time", t.formatTime(b))
-	text(b.note != "", "error", b.note)
 }
