@@ -40,7 +40,7 @@ func numfmt(env *command.Env) error {
 	}
 	lines := command.NewLines(env.Stdin, n.delimiter)
 	for number := 0; len(operands) == 0 && lines.Next(); number++ {
-		if number < n.headerLines {
+		if env.CheckInterrupt(); number < n.headerLines {
 			env.Stdout.Bytes(lines.Bytes())
 		} else if err := n.convertLine(lines.Bytes()); err != nil {
 			return err

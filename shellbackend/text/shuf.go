@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"math"
@@ -12,7 +13,8 @@ import (
 )
 
 type shuffler struct {
-	random    *rand.Rand
+	// choose returns a number below its argument.
+	choose    func(choices uint64) (uint64, error)
 	wanted    int
 	repeat    bool
 	delimiter byte
@@ -33,12 +35,18 @@ func shuf(env *command.Env) error {
 		numberOption(env, "-n --head-count=N", &s.wanted, 0, math.MaxInt, "invalid line count",
 			"print at most N lines"),
 		command.Text("-o --output=FILE", &output, "write to FILE, which may be the input"),
-		command.Text("--random-source=FILE", &source, "take the seed from FILE"),
+		command.Text("--random-source=FILE", &source, "take random bytes from FILE"),
 		command.Flag("-r --repeat", &s.repeat, "a line may be chosen again"),
 		zeroOption(&s.delimiter),
 	)
-	if err == nil {
-		s.random, err = newRandom(env, source)
+	s.choose = func(choices uint64) (uint64, error) { return rand.Uint64N(choices), nil }
+	if err == nil && source != "" {
+		input, err := env.Open(source)
+		if err != nil {
+			return err
+		}
+		defer input.Close()
+		s.choose = (&dice{source: bufio.NewReader(input), name: env.Cite(source)}).roll
 	}
 	switch {
 	case err != nil:
@@ -77,40 +85,83 @@ func (s *shuffler) read(env *command.Env, name string) error {
 		return err
 	}
 	defer input.Close()
+	// GNU's shuf samples in these cases alone, and one --random-source must give its order.
+	start, end, seekable := input.Remainder()
+	sampling := !s.repeat && (!seekable || end-start > 8<<20)
 	lines := command.NewLines(input, s.delimiter)
-	for seen := 1; lines.Next(); seen++ {
-		if s.repeat || seen <= s.wanted {
+	for seen := 1; ; seen++ {
+		place := uint64(len(s.lines))
+		if sampling && seen > s.wanted {
+			if place, err = s.choose(uint64(seen)); err != nil {
+				return err
+			}
+		}
+		switch {
+		case !lines.Next():
+			s.size = uint64(len(s.lines))
+			return lines.Err()
+		case !sampling || seen <= s.wanted:
 			s.lines = append(s.lines, string(lines.Bytes()))
-		} else if place := s.random.IntN(seen); place < s.wanted {
+		case place < uint64(s.wanted):
 			s.lines[place] = string(lines.Bytes())
 		}
 	}
-	s.size = uint64(len(s.lines))
-	return lines.Err()
 }
 
 func (s *shuffler) print(out *command.Output) error {
 	if s.repeat && s.size == 0 && s.wanted > 0 {
 		return errors.New("no lines to repeat")
 	}
-	// A range is shuffled without being spelled out: moved holds the places that have changed.
+	// A range is shuffled without being spelled out: moved holds the places that have changed,
+	// each counted from 1.
 	moved := map[uint64]uint64{}
-	for left, size := s.wanted, s.size; left > 0 && size > 0; left-- {
-		place := s.random.Uint64N(size)
-		if s.ranged {
-			out.Text(strconv.FormatUint(s.first+cmp.Or(moved[place], place), 10))
+	for left, next := s.wanted, uint64(0); left > 0 && next < s.size; left-- {
+		place, err := s.choose(s.size - next)
+		if err != nil {
+			return err
+		}
+		if place += next; s.ranged {
+			out.Text(strconv.FormatUint(s.first+cmp.Or(moved[place], place+1)-1, 10))
 		} else {
 			out.Text(s.lines[place])
 		}
 		if out.Byte(s.delimiter); s.repeat {
 			continue
 		}
-		if size--; s.ranged {
-			moved[place] = cmp.Or(moved[size], size)
-			delete(moved, size)
+		if s.ranged {
+			moved[place] = cmp.Or(moved[next], next+1)
+			delete(moved, next)
 		} else {
-			s.lines[place] = s.lines[size]
+			s.lines[place] = s.lines[next]
 		}
+		next++
 	}
 	return nil
+}
+
+// dice turns the bytes of --random-source into fair choices, and wastes none of their chance.
+type dice struct {
+	source *bufio.Reader
+	name   string
+	// value is what is left of the bytes read. It is equally likely to be any number up to most.
+	value, most uint64
+}
+
+func (d *dice) roll(choices uint64) (uint64, error) {
+	for {
+		for d.most < choices-1 {
+			next, err := d.source.ReadByte()
+			if err != nil {
+				return 0, command.Errorf("%s: end of file", d.name)
+			}
+			d.value, d.most = d.value<<8|uint64(next), d.most<<8|0xff
+		}
+		spare := d.most - (choices - 1)
+		choice, unfair := d.value%choices, spare%choices
+		if d.value <= d.most-unfair {
+			d.value, d.most = d.value/choices, spare/choices
+			return choice, nil
+		}
+		d.value, d.most = choice, unfair-1
+	}
 }
