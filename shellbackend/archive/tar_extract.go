@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"path"
 	"strings"
 	"syscall"
 
@@ -28,7 +29,9 @@ type tarExtraction struct {
 	clash                    clashRule
 	toOutput, unanchored     bool
 	touch, masked, sameOwner bool
-	destinations             map[string]*destination
+	// topLevel is the directory of --one-top-level, or "" to name it after the archive.
+	topLevel     *string
+	destinations map[string]*destination
 }
 
 func climbs(name string) bool { return strings.Contains("/"+name+"/", "/../") }
@@ -47,7 +50,25 @@ func (t *tarRun) placeOf(member, kind string) (string, error) {
 	if name = strings.TrimRight(name, "/"); name == "" {
 		return "", nil
 	}
-	return t.renamed(name)
+	name, err := t.renamed(name)
+	if t.topLevel == nil || name == "" || err != nil {
+		return name, err
+	}
+	return t.underTopLevel(name)
+}
+
+func (t *tarRun) underTopLevel(name string) (string, error) {
+	top := *t.topLevel
+	if top == "" {
+		base := path.Base(t.archive)
+		if top = strings.TrimSuffix(strings.TrimSuffix(base, path.Ext(base)), ".tar"); top == base {
+			return "", fatalf("Cannot deduce top-level directory name; please set it explicitly with --one-top-level=DIR")
+		}
+	}
+	if top = path.Clean(top); strings.HasPrefix(path.Clean(name)+"/", top+"/") {
+		return name, nil
+	}
+	return path.Join(top, name), nil
 }
 
 func (t *tarRun) extract(dir, name string, header *tar.Header, content io.Reader) (err error) {

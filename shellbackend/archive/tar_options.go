@@ -120,6 +120,12 @@ func (t *tarRun) creationOptions() []command.Option {
 func (t *tarRun) extractionOptions() []command.Option {
 	return []command.Option{
 		command.Count("--strip-components=NUM", &t.strip, "drop NUM leading names"),
+		command.Func("--one-top-level[=DIR]", func(dir string) error {
+			if t.topLevel = &dir; climbs(dir) || strings.HasPrefix(dir, "/") {
+				return fatalf("%s: --one-top-level must name a directory below this one; use -C", dir)
+			}
+			return nil
+		}, "extract into DIR, or a directory named after the archive"),
 		command.Flag("-O --to-stdout", &t.toOutput, "print the content"),
 		command.Set("-k --keep-old-files", &t.clash, refuseExisting, "fail on a file that exists"),
 		command.Set("--skip-old-files", &t.clash, skipExisting, "pass over a file that exists"),

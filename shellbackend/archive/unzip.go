@@ -103,8 +103,12 @@ func runUnzip(env *command.Env) error {
 	u.say("Archive:  %s\n", u.archive)
 	archive, err := readZip(file)
 	if err != nil {
-		u.warn(unzipNoArchive, "  End-of-central-directory signature not found.\n"+
-			"unzip:  cannot find zipfile directory in %s\n", u.archive)
+		u.warn(unzipNoArchive, "  End-of-central-directory signature not found.  Either this file is not\n"+
+			"  a zipfile, or it constitutes one disk of a multi-part archive.  In the\n"+
+			"  latter case the central directory and zipfile comment will be found on\n"+
+			"  the last disk(s) of this archive.\n"+
+			"unzip:  cannot find zipfile directory in one of %s or\n"+
+			"        %[1]s.zip, and cannot find %[1]s.ZIP, period.\n", given)
 		return nil
 	}
 	if archive.Comment != "" {
