@@ -48,7 +48,8 @@ func (c *compiler) mktime(arguments []syntax.Expression) func() float64 {
 			return -1
 		}
 		for i := range parts {
-			word, err := words[i], error(nil)
+			word := words[i]
+			var err error
 			if i == len(parts)-1 { // as with scanf, anything may follow the seconds
 				word = word[:len(word)-len(strings.TrimLeft(word, "+-0123456789"))]
 			}

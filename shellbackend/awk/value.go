@@ -104,7 +104,7 @@ func toInt(number float64) int {
 	return int(max(-bound, min(number, bound)))
 }
 
-func isFinite(number float64) bool { return number-number == 0 } //nolint:staticcheck // NaN for infinities
+func isFinite(number float64) bool { return number-number == 0 } // NaN for infinities
 
 func nonFiniteText(number float64) string {
 	sign := "+"

@@ -24,7 +24,8 @@ func (e *editor) rewrite(target *filter, s *scope, in value, apply change) (valu
 		return nil
 	})
 	for i := 0; i < len(paths) && err == nil; i++ {
-		v, keep := value(nil), false
+		var v value
+		var keep bool
 		if v, err = getPath(in, paths[i]); err == nil {
 			v, keep, err = apply(v)
 		}

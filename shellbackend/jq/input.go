@@ -39,7 +39,8 @@ func (f *files) Read(p []byte) (int, error) {
 
 func (f *files) openNext() bool {
 	for f.current == nil && len(f.waiting) > 0 {
-		name, err := f.waiting[0], error(nil)
+		name := f.waiting[0]
+		var err error
 		if f.current, err = f.env.Open(name); err != nil {
 			f.env.Warnf("error: Could not open file %s: %s", name, command.Reason(err))
 			f.failed = true

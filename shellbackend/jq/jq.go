@@ -38,7 +38,8 @@ func run(env *command.Env) error {
 		return command.Exit(statusCompile)
 	}
 	o.printer.spill = env.Stdout.Bytes
-	if ok := true; o.colour && !o.monochrome {
+	if o.colour && !o.monochrome {
+		var ok bool
 		if o.printer.colours, ok = newPalette(env.Getenv("JQ_COLORS")); !ok {
 			fmt.Fprintln(env.Stderr(), "Failed to set $JQ_COLORS")
 		}

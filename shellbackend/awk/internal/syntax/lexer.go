@@ -150,9 +150,10 @@ func (l *lexer) scanSymbol(rest string) {
 
 func (l *lexer) scanString(rest string) {
 	for i := 1; i < len(rest) && rest[i] != '\n'; i++ {
-		if rest[i] == '\\' {
+		switch rest[i] {
+		case '\\':
 			i++
-		} else if rest[i] == '"' {
+		case '"':
 			l.take(stringToken, i+1)
 			l.token.text = Unescape(rest[1:i], l.warnOfEscape)
 			return
