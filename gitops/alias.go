@@ -11,8 +11,9 @@ import (
 )
 
 // unsupported names the commands of real git that are left out, so that they are not taken for typos.
-const unsupported = "submodule lfs sparse-checkout notes replace bundle filter-branch rerere mergetool difftool " +
-	"send-email fast-export fast-import range-diff gc maintenance repack prune credential verify-commit verify-tag"
+const unsupported = "lfs sparse-checkout notes replace bundle filter-branch rerere mergetool difftool " +
+	"send-email fast-export fast-import range-diff gc maintenance repack prune credential verify-commit verify-tag " +
+	"annotate checkout-index interpret-trailers pack-refs patch-id show-branch stripspace"
 
 // runOther runs a word that is not a subcommand: an alias, or a program named git-WORD.
 func runOther(git *repo.Session, words, aliases []string) error {
@@ -42,6 +43,7 @@ func runOther(git *repo.Session, words, aliases []string) error {
 		git.Notef("git: '%s' is not supported by this git. See 'git --help'.", name)
 	default:
 		git.Notef("git: '%s' is not a git command. See 'git --help'.", name)
+		suggest(git, name)
 	}
 	return command.Exit(1)
 }

@@ -73,8 +73,9 @@ func (s *search) title(id object.ID) string {
 }
 
 func quoteAll(words []string) (text string) {
+	escaper := strings.NewReplacer("'", `'\''`, "!", `'\!'`)
 	for _, word := range words {
-		text += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		text += " '" + escaper.Replace(word) + "'"
 	}
 	return text
 }

@@ -226,10 +226,25 @@ func (c *branchCommand) changeUpstream(names []string, current string) error {
 	case !c.Refs.Exists(refs.Heads + name):
 		return fmt.Errorf("branch '%s' does not exist", name)
 	case revision.FullName(c.Repo, c.upstream) == "":
-		return fmt.Errorf("the requested upstream branch '%s' does not exist", c.upstream)
+		c.Notef("fatal: the requested upstream branch '%s' does not exist", c.upstream)
+		c.Advise("setUpstreamFailure", missingUpstreamAdvice)
+		return statusFatal
 	}
 	creation := Creation{Name: name, Start: c.upstream, Track: TrackAlways, Quiet: c.quiet}
 	creation.findUpstream(c.Repo)
 	creation.follow(c.Repo)
 	return nil
 }
+
+const (
+	statusFatal           = command.Exit(128)
+	missingUpstreamAdvice = `
+If you are planning on basing your work on an upstream
+branch that already exists at the remote, you may need to
+run "git fetch" to retrieve it.
+
+If you are planning to push out a new local branch that
+will track its remote counterpart, you may want to use
+"git push -u" to set the upstream config as you push.
+Disable this message with "git config advice.setUpstreamFailure false"`
+)

@@ -40,7 +40,7 @@ func runCheckout(git *repo.Session) error {
 	if len(before) > 0 && (dashes || s.namesRevision(before)) {
 		name, before = before[0], before[1:]
 	}
-	if paths = append(before, paths...); len(paths) == 0 {
+	if paths = append(before, paths...); len(paths) == 0 && !files.patch {
 		if files.side != 0 {
 			return errors.New("'--ours/--theirs' cannot be used with switching branches")
 		}

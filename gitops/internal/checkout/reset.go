@@ -13,13 +13,14 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 type resetter struct {
 	*repo.Repo
-	mode          string
-	quiet, intent bool
+	mode                 string
+	quiet, intent, patch bool
 }
 
 func runReset(git *repo.Session) error {
@@ -32,6 +33,7 @@ func runReset(git *repo.Session) error {
 		command.Set("--merge", &c.mode, "merge", "and the files, keeping unstaged changes"),
 		command.Set("--keep", &c.mode, "keep", "and the files, keeping all local changes"),
 		command.Flag("-N --intent-to-add", &c.intent, "keep tracking the files that are unstaged"),
+		command.Flag("-p --patch", &c.patch, "ask about each staged hunk"),
 		command.Flag("-q --quiet", &c.quiet, "print only errors"),
 		command.Implied("--refresh --no-refresh", "the index is refreshed as files are compared"),
 	)...)
@@ -54,7 +56,12 @@ func runReset(git *repo.Session) error {
 	if c.mode != "soft" {
 		git.WorkRepo()
 	}
-	if len(paths) > 0 {
+	switch {
+	case c.patch && (c.mode != "" || name != refs.Head):
+		return errors.New("--patch takes neither a mode nor a commit other than HEAD")
+	case c.patch:
+		return stage.ChooseHunks(c.Repo, c.Pathspec(paths), stage.UnstageHunks)
+	case len(paths) > 0:
 		return c.resetPaths(name, paths)
 	}
 	return c.resetHead(name)

@@ -13,6 +13,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
@@ -25,6 +26,7 @@ type restorer struct {
 	staged, working bool
 	// prune removes what the source lacks.
 	prune                  bool
+	patch                  bool
 	force, merge, counting bool
 	// side is the stage to take of a conflict, or 0.
 	side int
@@ -36,6 +38,7 @@ func (f *restorer) options() []command.Option {
 	return []command.Option{
 		command.Set("-2 --ours", &f.side, index.Ours, "take our side of a conflict"),
 		command.Set("-3 --theirs", &f.side, index.Theirs, "take their side"),
+		command.Flag("-p --patch", &f.patch, "ask about each hunk"),
 		command.Set("--overlay", &f.prune, false, "remove no file"),
 		command.Flag("--no-overlay", &f.prune, "remove the files that the source lacks"),
 	}
@@ -57,7 +60,7 @@ func runRestore(git *repo.Session) error {
 		command.Implied("-q --quiet", "only errors are printed"),
 	)...)...)
 	f.Repo, f.working = git.WorkRepo(), f.working || !f.staged
-	if words = file.Words(git, words); len(words) == 0 {
+	if words = file.Words(git, words); len(words) == 0 && !f.patch {
 		return errors.New("you must specify path(s) to restore")
 	} else if f.staged {
 		f.source = cmp.Or(f.source, refs.Head)
@@ -65,8 +68,21 @@ func runRestore(git *repo.Session) error {
 	return f.run(words)
 }
 
+func (f *restorer) chooseHunks(spec pathspec.Set) error {
+	switch {
+	case f.source == "":
+		return stage.ChooseHunks(f.Repo, spec, stage.DiscardHunks)
+	case f.source == refs.Head && !f.working:
+		return stage.ChooseHunks(f.Repo, spec, stage.UnstageHunks)
+	}
+	return errors.New("--patch only unstages, or restores files from the index")
+}
+
 func (f *restorer) run(words []string) error {
 	spec, origin := f.Pathspec(words), "the index"
+	if f.patch {
+		return f.chooseHunks(spec)
+	}
 	err := worktree.Edit(f.Repo, func(tx *worktree.Transaction) error {
 		if f.source == "" {
 			return f.fromIndex(tx, spec)

@@ -18,6 +18,7 @@ import (
 var Subcommands = []repo.Subcommand{
 	{Name: "merge", Usage: "[OPTION]... [COMMIT]...", Summary: "Join histories.", Run: run},
 	{Name: "merge-file", Usage: "[OPTION]... CURRENT BASE OTHER", Summary: "Merge three files.", Run: mergeFile},
+	{Name: "merge-tree", Usage: "[OPTION]... COMMIT COMMIT", Summary: "Try a merge, changing no file.", Run: mergeTree},
 }
 
 // statusFailed means that a merge could not even be tried.

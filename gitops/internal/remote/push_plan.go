@@ -84,9 +84,21 @@ func (p *pusher) defaultRefspec() string {
 		fatal.Stopf("The upstream branch of your current branch does not match\n"+
 			"the name of your current branch.  To push to the upstream branch\non the remote, use\n\n"+
 			"    git push %s HEAD:%s\n\nTo push to the branch of the same name on the remote, use\n\n"+
-			"    git push %[1]s HEAD\n", p.to.name, refs.Short(merge))
+			"    git push %[1]s HEAD\n%[3]s", p.to.name, refs.Short(merge), p.mismatchAdvice())
 	}
 	return own + ":" + merge
+}
+
+// mismatchAdvice names the settings that would let a branch have an upstream of another name.
+func (p *pusher) mismatchAdvice() (text string) {
+	if p.Config().Get("push.default") == "" {
+		text = "\nTo choose either option permanently, see push.default in 'git help config'.\n"
+	}
+	if p.Config().Get("branch.autoSetupMerge") != "simple" {
+		text += "\nTo avoid automatically configuring an upstream branch when its name\n" +
+			"won't match the local branch, see option 'simple' of branch.autoSetupMerge\nin 'git help config'.\n"
+	}
+	return text
 }
 
 // plan returns the updates that refspecs ask for: those of the remote's references first, in its

@@ -119,6 +119,7 @@ func (c *rebaseRequest) resolve(names []string) error {
 			c.Stdout.Line("There is no tracking information for the current branch.\n" +
 				"Please specify which branch you want to rebase against.\nSee git-rebase(1) for details.\n\n" +
 				"    git rebase '<branch>'\n")
+			c.adviseTracking()
 			return command.Exit(1)
 		}
 		c.forkPoint = cmp.Or(c.forkPoint, new(!c.keepBase))
@@ -235,4 +236,12 @@ func (c *rebaseRequest) stay() error {
 		c.Stdout.Line("Current branch " + refs.Short(c.branch) + " is up to date.")
 	}
 	return nil
+}
+
+func (c *rebaseRequest) adviseTracking() {
+	if c.branch == "" {
+		return
+	}
+	c.Stdout.Printf("If you wish to set tracking information for this branch you can do so with:\n\n"+
+		"    git branch --set-upstream-to=<remote>/<branch> %s\n\n", refs.Short(c.branch))
 }

@@ -42,7 +42,7 @@ func add(git *repo.Session) error {
 	r := git.WorkRepo()
 	switch words = file.Words(git, words); {
 	case patch:
-		return addHunks(r, r.Pathspec(words))
+		return ChooseHunks(r, r.Pathspec(words), StageHunks)
 	case all && options.TrackedOnly:
 		return errors.New("options '-A' and '-u' cannot be used together")
 	case options.Chmod != "" && options.Chmod != "+x" && options.Chmod != "-x":
@@ -54,6 +54,20 @@ func add(git *repo.Session) error {
 	}
 	return addFiles(r, r.Pathspec(words), options)
 }
+
+const embeddedAdvice = `You've added another git repository inside your current repository.
+Clones of the outer repository will not contain the contents of
+the embedded repository and will not know how to obtain it.
+If you meant to add a submodule, use:
+
+	git submodule add <url> %[1]s
+
+If you added this path by mistake, you can remove it from the
+index with:
+
+	git rm --cached %[1]s
+
+See "git help submodule" for more information.`
 
 func howToSilence(advice string) string {
 	return "\nTurn this message off by running\n\"git config advice." + advice + " false\""
@@ -122,7 +136,7 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 		}
 		return options.IntentOnly
 	})
-	tracked := len(paths)
+	tracked, advised := len(paths), false
 	for _, name := range untracked {
 		name, isRepository := strings.CutSuffix(name, "/")
 		if isRepository && tx.Mode(name) == 0 {
@@ -130,6 +144,10 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 			return errors.New("adding files failed")
 		} else if isRepository {
 			tx.Notef("warning: adding embedded git repository: %s", name)
+			if !advised {
+				tx.Advise("addEmbeddedRepo", fmt.Sprintf(embeddedAdvice, name))
+			}
+			advised = true
 		}
 		paths = append(paths, name)
 	}

@@ -17,23 +17,31 @@ import (
 	"github.com/computerfs/computerfs/internal/diff"
 )
 
-// hunkChooser asks, on the standard streams, which hunks to stage.
+// HunkAction is what --patch does with a chosen hunk. Its value is the question.
+type HunkAction string
+
+// The actions of add, of reset, and of checkout and restore.
+const (
+	StageHunks   HunkAction = "Stage %s"
+	UnstageHunks HunkAction = "Unstage %s"
+	DiscardHunks HunkAction = "Discard %s from worktree"
+)
+
+// hunkChooser asks, on the standard streams, which hunks to act on.
 type hunkChooser struct {
 	*worktree.Transaction
+	action  HunkAction
 	answers *command.Lines
 	quit    bool
 }
 
-// addHunks is git add --patch.
-func addHunks(r *repo.Repo, spec pathspec.Set) error {
+// ChooseHunks is the --patch option.
+func ChooseHunks(r *repo.Repo, spec pathspec.Set, action HunkAction) error {
 	return worktree.Edit(r, func(tx *worktree.Transaction) error {
-		c := hunkChooser{Transaction: tx, answers: command.NewLines(r.Stdin, '\n')}
+		c := hunkChooser{Transaction: tx, action: action, answers: command.NewLines(r.Stdin, '\n')}
 		differ := changes.NewPlain(r.Session)
 		differ.Files, differ.Paths = tx.Tree, spec
-		list := slices.DeleteFunc(differ.IndexToFiles(index.Ours), func(change changes.Change) bool {
-			return tx.Staged.Find(change.New.Path) == nil || !change.New.Mode.IsFile() && change.New.Exists() ||
-				object.IsBinary(differ.Content(change.New))
-		})
+		list := c.candidates(differ)
 		if len(list) == 0 {
 			r.Notef("No changes.")
 		}
@@ -45,16 +53,25 @@ func addHunks(r *repo.Repo, spec pathspec.Set) error {
 	})
 }
 
+// candidates returns the changes to text files that are not in conflict.
+func (c *hunkChooser) candidates(differ *changes.Differ) (list []changes.Change) {
+	if c.action == UnstageHunks {
+		list = differ.TreeToIndex(c.HeadTree())
+	} else {
+		list = differ.IndexToFiles(index.Ours)
+	}
+	unmerged := c.Staged.Unmerged()
+	return slices.DeleteFunc(list, func(change changes.Change) bool {
+		return slices.Contains(unmerged, change.New.Path) || !change.New.Mode.IsFile() && change.New.Exists() ||
+			object.IsBinary(differ.Content(change.New))
+	})
+}
+
 func (c *hunkChooser) chooseIn(differ *changes.Differ, change changes.Change) {
 	patch := string(differ.AppendPatch(nil, change))
 	if change.Status != changes.Modified {
-		what := "addition"
-		if change.Status == changes.Deleted {
-			what = "deletion"
-		}
-		if c.Stdout.Text(patch); strings.ContainsRune("ya", c.ask("(1/1) Stage "+what, "")) {
-			c.Stage([]string{change.New.Path})
-		}
+		c.Stdout.Text(patch)
+		c.chooseWhole(change)
 		return
 	}
 	header, _, _ := strings.Cut(patch, "\n@@ ")
@@ -65,14 +82,53 @@ func (c *hunkChooser) chooseIn(differ *changes.Differ, change changes.Change) {
 	if len(chosen) == 0 {
 		return
 	}
+	mode := change.Old.Mode
+	if c.action != StageHunks {
+		mode, script.Old, script.New = change.New.Mode, script.New, script.Old
+		for i, edit := range chosen {
+			chosen[i].OldStart, chosen[i].OldEnd = edit.NewStart, edit.NewEnd
+			chosen[i].NewStart, chosen[i].NewEnd = edit.OldStart, edit.OldEnd
+		}
+	}
+	c.put(&index.Entry{Path: change.New.Path, Mode: mode, ID: c.Objects.Write(object.TypeBlob, edited(script, chosen))})
+}
+
+// edited returns the old text with some of the script's changes.
+func edited(script *diff.Script, chosen []diff.Change) []byte {
 	var lines [][]byte
 	at := 0
 	for _, edit := range chosen {
 		lines, at = append(append(lines, script.Old[at:edit.OldStart]...), script.New[edit.NewStart:edit.NewEnd]...),
 			edit.OldEnd
 	}
-	id := c.Objects.Write(object.TypeBlob, slices.Concat(append(lines, script.Old[at:]...)...))
-	c.Staged.Add(&index.Entry{Path: change.New.Path, Mode: change.Old.Mode, ID: id})
+	return slices.Concat(append(lines, script.Old[at:]...)...)
+}
+
+// chooseWhole asks about a file that comes or goes.
+func (c *hunkChooser) chooseWhole(change changes.Change) {
+	path, what := change.New.Path, "addition"
+	if change.Status == changes.Deleted {
+		what = "deletion"
+	}
+	switch answer := c.ask("(1/1) "+fmt.Sprintf(string(c.action), what), ""); {
+	case answer != 'y' && answer != 'a':
+	case c.action == StageHunks:
+		c.Stage([]string{path})
+	case change.Old.Exists():
+		c.put(&index.Entry{Path: path, Mode: change.Old.Mode, ID: change.Old.ID})
+	case c.action == UnstageHunks:
+		c.Staged.Remove(path)
+	default:
+		c.Remove(path)
+	}
+}
+
+func (c *hunkChooser) put(entry *index.Entry) {
+	if c.action == DiscardHunks {
+		c.Checkout(entry)
+	} else {
+		c.Staged.Add(entry)
+	}
 }
 
 func (c *hunkChooser) chooseHunks(script *diff.Script, hunks []diff.Hunk) (chosen []diff.Change) {
@@ -80,7 +136,7 @@ func (c *hunkChooser) chooseHunks(script *diff.Script, hunks []diff.Hunk) (chose
 	for i := 0; i < len(hunks); i++ {
 		if !strings.ContainsRune("adq", answer) {
 			c.show(script, hunks[i])
-			answer = c.ask(fmt.Sprintf("(%d/%d) Stage this hunk", i+1, len(hunks)), hunkKeys(hunks, i))
+			answer = c.ask(fmt.Sprintf("(%d/%d) "+string(c.action), i+1, len(hunks), "this hunk"), hunkKeys(hunks, i))
 		}
 		if answer == 'y' || answer == 'a' {
 			chosen = append(chosen, hunks[i].Changes...)

@@ -83,9 +83,8 @@ func (s stash) apply(withIndex, quiet bool) error {
 
 func (s stash) mergeFiles(tx *worktree.Transaction, current object.ID, quiet bool) (clean bool, err error) {
 	if s.commit.Tree == s.baseTree() {
-		if !quiet {
-			s.Stdout.Line("Already up to date.")
-		}
+		s.Stdout.Line("Already up to date.")
+		s.Stdout.Flush()
 		return true, nil
 	}
 	labels := merge.Labels{Base: "Stash base", Ours: "Updated upstream", Theirs: "Stashed changes"}
