@@ -157,6 +157,7 @@ func (o *fetchOptions) fetchEach(r *repo.Repo, names []string) (changes []Change
 	for _, name := range names {
 		if !o.quiet {
 			r.Stdout.Line("Fetching " + name)
+			r.Stdout.Flush()
 		}
 		err := fatal.Catch(func() error {
 			made, err := o.fetchFrom(r, remoteOf(r, name), nil)
