@@ -1,0 +1,161 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/computerfs/computerfs/internal/buckettest"
+	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+var bucketKeys = []string{
+	"AWS_ACCESS_KEY_ID=" + buckettest.AccessKey, "AWS_SECRET_ACCESS_KEY=" + buckettest.SecretKey, "AWS_REGION=us-east-1",
+}
+
+// cluster is a bucket, for servers to share.
+type cluster struct {
+	testing.TB
+	minio *buckettest.Server
+}
+
+func newCluster(t testing.TB) cluster { return cluster{t, buckettest.Start(t)} }
+
+func (c cluster) start(args ...string) *process {
+	return start(c.TB, bucketKeys,
+		append([]string{"--replica", "s3://" + buckettest.Bucket + "/p", "--endpoint", c.minio.Endpoint}, args...)...)
+}
+
+// link is a server's way to the bucket, which a test can watch and cut.
+type link struct {
+	url      string
+	cut      atomic.Bool
+	requests atomic.Int64
+	// spy, if it is set, sees each request first.
+	spy atomic.Pointer[func(*http.Request)]
+}
+
+func (c cluster) newLink() *link {
+	target, _ := url.Parse(c.minio.Endpoint)
+	l, proxy := &link{}, httputil.NewSingleHostReverseProxy(target)
+	proxy.ErrorLog, proxy.Transport = log.New(io.Discard, "", 0), &http.Transport{MaxIdleConnsPerHost: 64}
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if spy := l.spy.Load(); spy != nil {
+			(*spy)(r)
+		}
+		if l.requests.Add(1); l.cut.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	c.Cleanup(web.Close)
+	l.url = web.URL
+	return l
+}
+
+type leaseRecord struct {
+	Address string
+	Prefix  int
+}
+
+func (c cluster) lease(name string) (found leaseRecord) {
+	object, err := c.minio.Client.GetObject(c.Context(), buckettest.Bucket, "p/"+name+"/lease.json", minio.GetObjectOptions{})
+	if err == nil {
+		defer object.Close()
+		_ = json.NewDecoder(object).Decode(&found) // a missing one has no owner
+	}
+	return found
+}
+
+// restore runs the command, and has the file checked.
+func (c cluster) restore(name string) *sqlfs.FS {
+	c.Helper()
+	path := filepath.Join(c.TempDir(), "restored.db")
+	output, err := program(c, bucketKeys, "restore", "--replica", "s3://"+buckettest.Bucket+"/p",
+		"--endpoint", c.minio.Endpoint, name, path).CombinedOutput()
+	if err != nil {
+		c.Fatalf("restore: %s", output)
+	}
+	if left, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*")); len(left) != 1 {
+		c.Errorf("restore left %q", left)
+	}
+	return storetest.Open(c.TB, path).FS()
+}
+
+func (p *process) signal(signal syscall.Signal) {
+	if err := p.command.Process.Signal(signal); err != nil {
+		p.Fatal(err)
+	}
+}
+
+func TestAnyServerAnswersAndDrainingHandsBack(t *testing.T) {
+	c, large := newCluster(t), strings.Repeat("\xff\x00large", 500_000)
+	owner, other := c.start("--listen", socketAddress(t)), c.start("--idle", "100ms")
+	other.want(other.call("GET a/log", ""), 404, "does not exist")
+	owner.wantOutput("a", "echo one > f", "")
+	other.wantOutput("a", "cat f", "one\n")
+	other.want(other.call("PUT a/files/workspace/a%20b%3F", large), 200, "a b?")
+	other.want(other.call("GET a/files/workspace/a%20b%3F", ""), 200, large)
+	other.want(other.call("GET a/files/missing", ""), 404, "ENOENT")
+	other.want(other.call("PUT a/snapshots/s", ""), 201, "")
+	other.want(other.call("POST a/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+		"params": {"name": "read", "arguments": {"path": "f"}}}`), 200, "one")
+	running := other.stream("a", "echo; sleep 0.3; echo two >> f")
+	if found := c.lease("a"); found.Address != owner.address {
+		t.Errorf("the lease is %v", found)
+	}
+	owner.signal(syscall.SIGTERM)
+	other.wantOutput("a", "echo three > g", "")
+	other.want(rest(running), 200, `"exitCode":0`)
+	if err := owner.command.Wait(); err != nil {
+		t.Error(err)
+	}
+	other.wantOutput("a", "cat f g", "one\ntwo\nthree\n")
+	eventually(t, "an idle hand-back, in the first prefix", func() bool { return c.lease("a") == leaseRecord{Prefix: 1} })
+	if text, err := c.restore("a").ReadFile("a b?"); string(text) != large {
+		t.Errorf("restored %d bytes, %v", len(text), err)
+	}
+}
+
+func TestWithTheBucketDownAnswersSayWhetherTheCommandRan(t *testing.T) {
+	c := newCluster(t)
+	way := c.newLink()
+	p := c.start("--endpoint", way.url)
+	p.wantOutput("a", "echo answered > f", "")
+	running := p.stream("streamed", "echo; sleep 1")
+	way.cut.Store(true)
+	p.want(p.exec("a", "echo ran >> f"), 503, `"ran":"yes"`)
+	p.want(p.exec("a", "echo refused >> f"), 503, `"ran":"no"`)
+	p.want(p.call("GET a/files/workspace/f", ""), 503, `"ran":"no"`)
+	p.want(p.exec("new", ":"), 503, `"ran":"no"`)
+	p.want(rest(running), 200, `"ran":"yes"`)
+	way.cut.Store(false)
+	p.wantOutput("a", "cat f", "answered\nran\n")
+}
+
+func TestAsyncAnswersBeforeTheUpload(t *testing.T) {
+	c := newCluster(t)
+	way, held := c.newLink(), make(chan struct{})
+	p := c.start("--endpoint", way.url, "--async")
+	p.wantOutput("a", ":", "")
+	way.spy.Store(new(func(r *http.Request) {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, ".ltx") {
+			<-held
+		}
+	}))
+	p.wantOutput("a", "echo hi > f", "")
+	close(held)
+	eventually(t, "the upload", func() bool { text, _ := c.restore("a").ReadFile("f"); return string(text) == "hi\n" })
+}
