@@ -109,6 +109,7 @@ func (s *Store) begin(unlock func()) error {
 	}
 	version := s.side.version()
 	if version.Load()%2 == 1 { // a writer died as it committed
+		s.side.page.tornCommits.Add(1)
 		version.Add(1)
 	}
 	s.side.page.mountBatch.Store(0)

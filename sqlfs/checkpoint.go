@@ -62,6 +62,10 @@ func (s *Store) HoldWriters(ctx context.Context, work func() error) error {
 	})
 }
 
+// TornCommits changes at the first write after a process has died as it committed. The WAL may
+// then have shown a replicator a whole commit that never took effect.
+func (s *Store) TornCommits() uint32 { return s.side.page.tornCommits.Load() }
+
 // syncWAL makes what is committed survive a power cut. SQLite holds no lock on the WAL itself,
 // and has synced whatever it moved out of it.
 func (s *Store) syncWAL() error {

@@ -40,6 +40,8 @@ type sharedPage struct {
 	wake       atomic.Uint32 // watchers sleep on it
 	slotsInUse atomic.Uint32 // no slot from here on has ever been active
 	slots      [maxWatchers]watcherSlot
+	// tornCommits counts the writers that were found to have died as they committed.
+	tornCommits atomic.Uint32
 }
 
 type watcherSlot struct {
