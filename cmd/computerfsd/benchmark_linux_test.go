@@ -40,11 +40,15 @@ func medians(b *testing.B, steps ...func()) []float64 {
 func BenchmarkWarmEchoAgainstBash(b *testing.B) {
 	p := start(b, nil)
 	p.wantOutput("a", "echo hi", "hi\n")
+	before, bashCPU := p.usage(), time.Duration(0)
 	times := medians(b, func() { p.wantOutput("a", "echo hi", "hi\n") }, func() {
-		if output, err := exec.Command("/bin/bash", "-c", "echo hi").Output(); string(output) != "hi\n" {
+		bash := exec.Command("/bin/bash", "-c", "echo hi")
+		if output, err := bash.Output(); string(output) != "hi\n" {
 			b.Fatal(err)
 		}
+		bashCPU += bash.ProcessState.UserTime() + bash.ProcessState.SystemTime()
 	})
+	b.ReportMetric(float64(p.usage().cpu-before.cpu)/float64(bashCPU), "cpu-ratio")
 	b.ReportMetric(times[0], "server-ms")
 	b.ReportMetric(times[1], "bash-ms")
 	b.ReportMetric(times[0]/times[1], "ratio")
@@ -53,8 +57,7 @@ func BenchmarkWarmEchoAgainstBash(b *testing.B) {
 // usage is what a server and its workers take.
 type usage struct {
 	megabytes, descriptors float64
-	// cpu is the server's own.
-	cpu time.Duration
+	cpu                    time.Duration
 }
 
 func (p *process) usage() (total usage) {
@@ -63,17 +66,16 @@ func (p *process) usage() (total usage) {
 		return string(text)
 	}
 	server := strconv.Itoa(p.command.Process.Pid)
-	ids := []string{server}
+	var ids []string
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range stats {
 		_, after, _ := strings.Cut(read(path), ") ")
 		id, fields := filepath.Base(filepath.Dir(path)), strings.Fields(after)
-		if len(fields) > 12 && fields[1] == server {
+		if len(fields) > 12 && (id == server || fields[1] == server) {
 			ids = append(ids, id)
-		} else if id == server {
 			user, _ := strconv.Atoi(fields[11])
 			system, _ := strconv.Atoi(fields[12])
-			total.cpu = time.Duration(user+system) * 10 * time.Millisecond
+			total.cpu += time.Duration(user+system) * 10 * time.Millisecond
 		}
 	}
 	for _, id := range ids {

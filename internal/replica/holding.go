@@ -2,12 +2,12 @@ package replica
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +20,7 @@ import (
 type Workspace interface {
 	LeaveCheckpoints() error
 	HoldWriters(ctx context.Context, work func() error) error
+	TornCommits() uint32
 	SetSetting(name, value string) error
 	Close() error
 }
@@ -43,6 +44,8 @@ type Holding struct {
 	uploadDue, compactDue chan struct{}
 	// uploaded is the last position that is in the bucket.
 	uploaded atomic.Uint64
+	// tornCommits is how many of the workspace's have been made good.
+	tornCommits uint32
 	// failing says that the latest upload failed.
 	failing atomic.Bool
 	// named says that the lease names the prefix.
@@ -107,11 +110,10 @@ func (h *Holding) start(found record, open Opener) error {
 		return err
 	}
 	// The write gives the WAL a header.
-	err = errors.Join(h.workspace.LeaveCheckpoints(),
-		h.workspace.SetSetting("replica.epoch", strconv.FormatUint(h.lease.epoch, 10)))
-	if err != nil {
+	if err := errors.Join(h.workspace.LeaveCheckpoints(), h.touch()); err != nil {
 		return err
 	}
+	h.tornCommits = h.workspace.TornCommits()
 	if found.Clean {
 		err = h.resume(found, before.Size())
 	} else {
@@ -171,7 +173,7 @@ func (h *Holding) resume(found record, size int64) error {
 	h.uploaded.Store(uint64(found.Position))
 	if err := h.attach(); err != nil {
 		return err
-	} else if err := h.local.resumeAt(h.db, found.Position, size); err != nil {
+	} else if err := h.local.resumeAt(h.db, found.Position, size, false); err != nil {
 		return err
 	}
 	// Litestream opens the file now, before any script: should that fail, it drops our locks.
@@ -187,6 +189,9 @@ func (h *Holding) beginPrefix() error {
 	}
 	return h.lease.update(func(r *record) { r.Prefix, r.Position = h.prefix, h.position() })
 }
+
+// touch makes a commit.
+func (h *Holding) touch() error { return h.workspace.SetSetting("replica.nonce", rand.Text()) }
 
 func (h *Holding) position() ltx.TXID { return ltx.TXID(h.uploaded.Load()) }
 
@@ -218,8 +223,8 @@ func (h *Holding) Close() error {
 	h.work.stop()
 	err := h.lease.ctx.Err()
 	if err == nil {
-		// Its commit ends the replica with a file of its own, which resumeAt can stand in for.
-		err = h.workspace.SetSetting("replica.epoch", "")
+		// The commit finds a torn one, and keeps the last position from being the first snapshot's.
+		err = errors.Join(h.touch(), h.mendTornCommits())
 	}
 	err = errors.Join(err, h.closeFile(h.lease.ctx))
 	h.renewal.stop()

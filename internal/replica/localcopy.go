@@ -100,8 +100,8 @@ func (c localCopy) foldWAL() error {
 
 // resumeAt tells Litestream that the replica, at a position, is the file without its WAL, so that
 // it uploads the WAL alone. It learns where it stands from its latest local file: this one has no
-// pages, and ends where the WAL begins.
-func (c localCopy) resumeAt(db *litestream.DB, position ltx.TXID, size int64) error {
+// pages, and ends where the WAL begins. With allPages it fits no WAL, so Litestream uploads them all.
+func (c localCopy) resumeAt(db *litestream.DB, position ltx.TXID, size int64, allPages bool) error {
 	wal, err := os.Open(c.wal())
 	if err != nil {
 		return err
@@ -110,8 +110,8 @@ func (c localCopy) resumeAt(db *litestream.DB, position ltx.TXID, size int64) er
 	var header struct{ Magic, Version, PageSize, Restarts, Salt1, Salt2 uint32 }
 	if err := binary.Read(wal, binary.BigEndian, &header); err != nil {
 		return err
-	} else if header.Restarts != 0 {
-		header.Salt1++ // commits have left the WAL: a mismatch makes Litestream upload every page
+	} else if allPages || header.Restarts != 0 { // after a restart, commits have left the WAL
+		header.Salt1--
 	}
 	if err := os.MkdirAll(db.LTXLevelDir(0), 0o700); err != nil {
 		return err

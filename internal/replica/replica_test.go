@@ -121,6 +121,7 @@ func TestReplicas(t *testing.T) {
 		"compaction bounds the files and loses none":   compaction,
 		"a failed restore makes no empty workspace":    failedRestore,
 		"a file from outside is adopted, or set aside": outsideFile,
+		"a commit that never took effect is made good": tornCommit,
 		"one of two claims wins":                       racingClaims,
 	} {
 		t.Run(title, func(t *testing.T) {
@@ -200,6 +201,29 @@ func compaction(a, b *machine) {
 	}
 	storetest.Check(b.T, b.store)
 	b.must(errors.Join(a.Close(), b.Close()))
+}
+
+// tornCommit stands for a worker that is killed with its commit in the WAL, but not in the index.
+func tornCommit(a, _ *machine) {
+	overwrite := func(path string, content []byte) {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		a.must(err)
+		_, err = file.Write(content)
+		a.must(errors.Join(err, file.Close()))
+	}
+	a.must(a.take())
+	index, err := os.ReadFile(a.path + "-shm")
+	a.must(err)
+	a.must(a.write("torn", random(1<<20)))
+	overwrite(a.path+"-shm", index[:96])
+	overwrite(a.path+"-lock", []byte{255}) // an odd version
+	a.must(a.write("answered", []byte("kept")))
+	files := a.restored()
+	a.want(files, "answered", []byte("kept"))
+	if _, err := files.Stat("torn"); err == nil {
+		a.Error("the replica has the torn commit")
+	}
+	a.must(a.Close())
 }
 
 func failedRestore(a, b *machine) {

@@ -94,7 +94,10 @@ func (h *Holding) keepUploading() {
 			}
 		}
 		seen = h.lastWritten()
-		err := h.upload(h.lease.ctx)
+		err := h.mendTornCommits()
+		if err == nil {
+			err = h.upload(h.lease.ctx)
+		}
 		if wasFailing := h.failing.Swap(err != nil); err != nil && !wasFailing {
 			h.logger.Warn("cannot upload", "error", err)
 		}
@@ -129,6 +132,23 @@ func (h *Holding) upload(ctx context.Context) error {
 	for sent := max(before, 1); sent < after; sent++ { // Litestream needs only the latest
 		_ = os.Remove(h.db.LTXPath(0, sent, sent)) // a leftover goes with the directory
 	}
+	return nil
+}
+
+// mendTornCommits has the next upload hold every page, if a worker has died as it committed.
+// Litestream may have read that commit, and would then miss those that are written over it.
+func (h *Holding) mendTornCommits() error {
+	torn := h.workspace.TornCommits()
+	if torn == h.tornCommits {
+		return nil
+	} else if err := h.touch(); err != nil {
+		return err
+	} else if err := h.upload(h.lease.ctx); err != nil {
+		return err
+	} else if err := h.local.resumeAt(h.db, h.position(), h.localSize(), true); err != nil {
+		return err
+	}
+	h.tornCommits = torn
 	return nil
 }
 
