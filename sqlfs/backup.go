@@ -50,7 +50,7 @@ func (s *Store) copyTo(ctx context.Context, path string, prepare func(*Store) er
 	if err != nil {
 		return pathError("create", path, withoutPath(err))
 	}
-	defer os.Remove(partial.Name()) //nolint:errcheck // a leftover is named for what it is
+	defer os.Remove(partial.Name())
 	if err := partial.Close(); err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (f *FS) copyBytes(from, to string, perm Mode) error {
 	if err != nil {
 		return err
 	}
-	defer source.Close() //nolint:errcheck // it was only read
+	defer source.Close()
 	target, err := f.OpenFile(to, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC, perm)
 	if err != nil {
 		return err

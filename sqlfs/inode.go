@@ -111,14 +111,6 @@ func (t *transaction) mustInode(ino Ino) *inode {
 	return node
 }
 
-func (t *transaction) directory(ino Ino) (*inode, error) {
-	dir, err := t.inode(ino)
-	if err == nil && !dir.mode.IsDir() {
-		return nil, syscall.ENOTDIR
-	}
-	return dir, err
-}
-
 // newInode makes a file that has no name yet.
 func (t *transaction) newInode(node Node) *inode {
 	stamp, state, shared := t.stamp(), t.batch.state, t.store.side.nextInode()

@@ -79,7 +79,8 @@ var zeros [holeSize]byte
 
 // writeSparse writes data at offset, but for its blocks of zeros.
 func writeSparse(write func([]byte, int64) (int, error), data []byte, offset int64) error {
-	for start, end := 0, 0; start < len(data); start = end + holeSize {
+	var end int
+	for start := 0; start < len(data); start = end + holeSize {
 		for end = start; end < len(data) && !bytes.HasPrefix(data[end:], zeros[:]); {
 			end = min(end+holeSize, len(data))
 		}
