@@ -27,7 +27,7 @@ func (b *Bucket) Restore(ctx context.Context, name, path string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // a leftover is named for what it is
+	defer os.RemoveAll(scratch)
 	fetched := filepath.Join(scratch, "workspace.db")
 	for range restoreAttempts {
 		var found record
