@@ -92,6 +92,11 @@ func conclude(git *repo.Session, work func() error) int {
 	case err == nil:
 		return git.Status
 	case command.IsUsage(err):
+		option, unknown := strings.CutPrefix(err.Error(), "unrecognized option '")
+		if name := git.Subcommand.Name; unknown && (name == "log" || name == "show") {
+			git.Notef("fatal: unrecognized argument: %s", strings.TrimSuffix(option, "'"))
+			return statusFatal
+		}
 		git.Notef("error: %s\nusage: git %s %s", rewordUsage(err.Error()), git.Subcommand.Name, git.Subcommand.Usage)
 		return statusUsage
 	}

@@ -179,7 +179,7 @@ func (s *series) apply(mail letter) bool {
 	for _, path := range s.Index().Unmerged() {
 		s.Stdout.Line("CONFLICT (content): Merge conflict in " + path)
 	}
-	if !merged {
+	if s.Stdout.Flush(); !merged {
 		s.Notef("error: Failed to merge in the changes.")
 	}
 	return merged

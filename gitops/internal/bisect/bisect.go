@@ -17,7 +17,7 @@ import (
 
 // Subcommands is this package's part of git's table.
 var Subcommands = []repo.Subcommand{{
-	Name: "bisect", Usage: "start|good|bad|new|old|skip|run|log|terms|reset [ARGUMENT]...",
+	Name: "bisect", Usage: "start|good|bad|new|old|skip|run|log|view|terms|reset [ARGUMENT]...",
 	Summary: "Search for the commit that broke something.", Run: run,
 }}
 
@@ -47,7 +47,7 @@ func run(git *repo.Session) error {
 		return s.start(rest)
 	case action == "reset":
 		return s.reset(rest)
-	case !slices.Contains([]string{s.bad, s.good, "skip", "run", "log", "terms"}, action):
+	case !slices.Contains([]string{s.bad, s.good, "skip", "run", "log", "terms", "visualize", "view"}, action):
 		return command.Usagef("unknown command: '%s'", action)
 	case !s.HasState("BISECT_START"):
 		s.Notef(`You need to start by "git bisect start"` + "\n")
@@ -57,11 +57,19 @@ func run(git *repo.Session) error {
 	case action == "log":
 		s.Stdout.Text(s.State("BISECT_LOG"))
 		return nil
+	case action == "visualize" || action == "view":
+		return s.view(rest)
 	case action == "terms":
 		s.Stdout.Printf("Your current terms are %s for the old state\nand %s for the new state.\n", s.good, s.bad)
 		return nil
 	}
 	return s.judge(action, rest)
+}
+
+// view runs git log on the commits that are still suspect.
+func (s *search) view(options []string) error {
+	words := slices.Concat([]string{"log"}, options, []string{marks + s.bad, "--not", "--glob=" + marks + s.good + "-*"})
+	return command.Exit(s.Git(words...))
 }
 
 func (s *search) log(format string, args ...any) {

@@ -68,6 +68,7 @@ func (s *switcher) options(create, recreate string) []command.Option {
 		command.Set("--guess", &s.noGuess, false, "do"),
 		command.Flag("--ignore-other-worktrees", &s.ignoreOthers, "allow a branch that is checked out elsewhere"),
 		command.Implied("--no-progress --progress", "there is no progress to show"),
+		command.Implied("--no-recurse-submodules", "a submodule's files are left alone"),
 	)
 }
 

@@ -71,6 +71,7 @@ func (c *request) options() []command.Option {
 		command.Set("-v --verbose", &c.quiet, false, "do not"),
 		command.Implied("--no-progress --progress", "there is no progress to show"),
 		command.Implied("--no-gpg-sign", "commits are never signed"),
+		command.Implied("--no-rerere-autoupdate", "resolutions are never recorded"),
 	)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
@@ -18,6 +19,16 @@ import (
 // stateDir holds a rebase that is under way.
 const stateDir = "rebase-merge/"
 
+const alreadyRebasing = `It seems that there is already a rebase-merge directory, and
+I wonder if you are in the middle of another rebase.  If that is the
+case, please try
+	git rebase (--continue | --abort | --skip)
+If that is not the case, please
+	rm -fr "%s/rebase-merge"
+and run me again.  I am stopping in case you still have something
+valuable there.
+`
+
 // rebaseRequest is a command line of git rebase.
 type rebaseRequest struct {
 	rebaser
@@ -25,6 +36,7 @@ type rebaseRequest struct {
 	scripts                                                []string
 	interactive, root, keepBase, force, noVerify, reapply  bool
 	quiet, signOff, sameDates, newDates, dropEmptyOriginal bool
+	stat                                                   bool
 	autosquash, autostash, forkPoint                       *bool
 
 	branch                string
@@ -58,13 +70,26 @@ func (c *rebaseRequest) options() []command.Option {
 		command.Flag("--signoff", &c.signOff, "add Signed-off-by"),
 		command.Flag("--committer-date-is-author-date", &c.sameDates, "date each commit as it was authored"),
 		command.Flag("--reset-author-date --ignore-date", &c.newDates, "date each author now"),
+		strategyOption("-s --strategy=NAME"),
 		command.List("-X --strategy-option=OPTION", &c.strategy, "as for merge"),
+		command.Implied("--no-rerere-autoupdate", "resolutions are never recorded"),
 		command.Flag("--no-verify", &c.noVerify, "skip the pre-rebase hook"),
 		command.Flag("-q --quiet", &c.quiet, "print less"),
 		command.Implied("-m --merge", "commits are always merged"),
-		command.Implied("-n --no-stat", "no summary is printed"),
+		command.Flag("--stat", &c.stat, "show what changed upstream"),
+		command.Set("-n --no-stat", &c.stat, false, "do not"),
 		command.Implied("--no-gpg-sign", "commits are never signed"),
 	}
+}
+
+// strategyOption must be in each table, or --strategy=ours would be taken as short for --strategy-option=ours.
+func strategyOption(spelling string) command.Option {
+	return command.Func(spelling, func(name string) error {
+		if name != "ort" && name != "recursive" {
+			return fmt.Errorf("the strategy '%s' is not supported here: use ort or recursive", name)
+		}
+		return nil
+	}, "ort or recursive, which are the same")
 }
 
 func runRebase(git *repo.Session) error {
@@ -79,9 +104,7 @@ func runRebase(git *repo.Session) error {
 	case c.action != "":
 		return c.resume(c.action)
 	case c.HasState(stateDir):
-		return errors.New("It seems that there is already a rebase-merge directory, and\n" +
-			"I wonder if you are in the middle of another rebase.  If that is the\n" +
-			"case, please try\n\tgit rebase (--continue | --abort | --skip)")
+		return fmt.Errorf(alreadyRebasing, strings.TrimPrefix(c.GitDir, strings.TrimSuffix(c.WorkTree, "/")+"/"))
 	case len(names) > 2 || c.root && len(names) > 1:
 		return command.Usagef("too many arguments")
 	case !slices.Contains([]string{"", "drop", "keep", "ask"}, c.empty):
@@ -178,11 +201,17 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 	if err := c.requireClean("Please commit or stash them."); err != nil {
 		return false, err
 	}
-	if !c.interactive && !c.force && c.scripts == nil && !c.root && c.isUpToDate() {
-		return false, c.stay()
+	if !c.interactive && c.scripts == nil && !c.root && c.isUpToDate() {
+		if !c.force {
+			return false, c.stay()
+		}
+		c.sayUpToDate(", rebase forced")
 	}
 	if !c.noVerify && !c.Hook("pre-rebase", "", names...) {
 		return false, errors.New("The pre-rebase hook refused to rebase.")
+	}
+	if c.stat {
+		c.Git("diff", "--stat", "--summary", c.tip.String()+"..."+c.ontoID.String(), "--")
 	}
 	steps := c.plan()
 	if c.writeState(); c.interactive {
@@ -230,12 +259,17 @@ func (c *rebaseRequest) stay() error {
 			return err
 		}
 	}
-	if !c.quiet && c.branch == "" {
-		c.Stdout.Line("HEAD is up to date.")
-	} else if !c.quiet {
-		c.Stdout.Line("Current branch " + refs.Short(c.branch) + " is up to date.")
-	}
+	c.sayUpToDate("")
 	return nil
+}
+
+func (c *rebaseRequest) sayUpToDate(remark string) {
+	if !c.quiet && c.branch == "" {
+		c.Stdout.Line("HEAD is up to date" + remark + ".")
+	} else if !c.quiet {
+		c.Stdout.Line("Current branch " + refs.Short(c.branch) + " is up to date" + remark + ".")
+	}
+	c.Stdout.Flush()
 }
 
 func (c *rebaseRequest) adviseTracking() {

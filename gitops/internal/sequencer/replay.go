@@ -95,7 +95,7 @@ func (c *rebaser) do(s step, foldFollows bool) error {
 		return nil
 	case "break":
 		c.wipeProgress()
-		c.Notef("Stopped at %s", c.Oneline(c.HeadID()))
+		c.Notef("Stopped at %s)", strings.Replace(c.Oneline(c.HeadID()), " ", " (", 1))
 		return paused
 	case "exec":
 		return c.execute(s.rest)

@@ -50,7 +50,9 @@ func runSeries(git *repo.Session) error {
 		command.Flag("--ff", &c.forward, "fast-forward if possible"),
 		command.Flag("--allow-empty", &c.empty, "keep commits that were empty"),
 		command.Flag("--keep-redundant-commits", &c.redundant, "and those that become so"),
+		strategyOption("--strategy=NAME"),
 		command.List("-X --strategy-option=OPTION", &c.strategy, "as for merge"),
+		command.Implied("--no-rerere-autoupdate", "resolutions are never recorded"),
 		command.Implied("--allow-empty-message", "messages are taken as they are"),
 		command.Implied("--no-gpg-sign", "commits are never signed"),
 	)

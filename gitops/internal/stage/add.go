@@ -37,6 +37,7 @@ func add(git *repo.Session) error {
 		command.Flag("-N --intent-to-add", &options.IntentOnly, "track new files without their content"),
 		command.Flag("--renormalize", &options.Renormalize, "convert the line endings of tracked files again"),
 		command.Flag("--ignore-missing", &options.IgnoreMissing, "let a pathspec match nothing"),
+		command.Implied("--sparse", "no checkout is sparse"),
 		command.Text("--chmod=(+|-)x", &options.Chmod, "set the staged executable bit"),
 	)...)
 	r := git.WorkRepo()

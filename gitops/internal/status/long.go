@@ -47,6 +47,9 @@ func (r *Report) printLong(out *command.Output, style Style) {
 	p.printUnstaged()
 	p.printOthers("Untracked files:", "git add", r.Others.Untracked)
 	p.printOthers("Ignored files:", "git add -f", r.Others.Ignored)
+	if style.verbosity > 0 {
+		r.printDiffs(out, style.verbosity > 1)
+	}
 	p.printVerdict(style)
 	if count := len(r.tree.Refs.Log(refs.Stash)); style.Stash && count == 1 {
 		out.Line("Your stash currently has 1 entry")

@@ -133,6 +133,8 @@ type Style struct {
 	Branch, Stash, Nul, Amend bool
 	// Committing words the report as git commit does.
 	Committing bool
+	// verbosity counts -v.
+	verbosity int
 }
 
 // Options returns the options that git status shares with git commit.
@@ -172,7 +174,6 @@ func (r *Report) Print(out *command.Output, style Style) {
 func run(git *repo.Session) error {
 	var query Query
 	var style Style
-	var verbose int
 	var noBranch bool
 	words := git.Parse(append(style.Options(&query),
 		command.Set("-s", &style.Format, "short", "the same as --short"),
@@ -188,7 +189,7 @@ func run(git *repo.Session) error {
 		}, "show ignored files: traditional, matching or no"),
 		command.Flag("--no-renames", &query.NoRenames, "do not look for renames"),
 		command.Set("--renames -M --find-renames", &query.NoRenames, false, "look for renames"),
-		command.Do("-v --verbose", func() { verbose++ }, "also show what is staged, as a diff; twice for the rest"),
+		command.Do("-v --verbose", func() { style.verbosity++ }, "also show what is staged, as a diff; twice for the rest"),
 		command.Implied("--ahead-behind", "commits are always counted"),
 		command.Implied("--no-column", "there are no columns"),
 		command.Implied("--ignore-submodules[=WHEN]", "a submodule's files are never examined"),
@@ -201,28 +202,24 @@ func run(git *repo.Session) error {
 	style.Stash = style.Stash || r.Config().Bool("status.showStash", false)
 	query.Paths = r.Pathspec(words)
 	tree := worktree.Open(r)
-	report := Collect(tree, query)
-	report.Print(git.Stdout, style)
+	Collect(tree, query).Print(git.Stdout, style)
 	tree.SaveRefreshed()
-	if verbose > 0 && cmp.Or(style.Format, "long") == "long" {
-		report.printDiffs(verbose > 1)
-	}
 	return nil
 }
 
 // printDiffs shows what is staged, and perhaps what is not.
-func (r *Report) printDiffs(unstagedToo bool) {
+func (r *Report) printDiffs(out *command.Output, unstagedToo bool) {
 	git := r.tree.Session
 	if !unstagedToo {
-		git.Stdout.Text(git.Capture("diff", "--cached"))
+		out.Text(git.Capture("diff", "--cached"))
 		return
 	}
 	if r.has(isStaged) {
-		git.Stdout.Line("Changes to be committed:")
-		git.Stdout.Text(git.Capture("diff", "--cached", "--src-prefix=c/", "--dst-prefix=i/"))
+		out.Line("Changes to be committed:")
+		out.Text(git.Capture("diff", "--cached", "--src-prefix=c/", "--dst-prefix=i/"))
 	}
 	if r.has(isUnstaged) {
-		git.Stdout.Line(strings.Repeat("-", 50) + "\nChanges not staged for commit:")
-		git.Stdout.Text(git.Capture("diff", "--src-prefix=i/", "--dst-prefix=w/"))
+		out.Line(strings.Repeat("-", 50) + "\nChanges not staged for commit:")
+		out.Text(git.Capture("diff", "--src-prefix=i/", "--dst-prefix=w/"))
 	}
 }
