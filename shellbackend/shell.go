@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/shellbackend/bash"
-	"github.com/computerfs/computerfs/shellbackend/bash/script"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -1,0 +1,343 @@
+package bash
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// ownPrograms are the programs that the shell itself provides: itself, and some builtins.
+var ownPrograms = [...]string{"bash", "sh", "echo", "printf", "test", "[", "true", "false", "pwd", "kill"}
+
+// launch is what a program inherits. It is the program's [command.Shell].
+type launch struct {
+	world *world
+	ctx   context.Context
+	fs    *sqlfs.FS
+	files *stream.Table
+	// The variables are those that exporter exports or, if that is nil, environ.
+	exporter *shell
+	environ  []string
+	// replaced, if set, is the process whose id and signals a new shell takes over, as after execve.
+	replaced *process
+	// outer, if set, is the context of a program such as timeout, which gave its child a shorter one.
+	outer context.Context
+	// pid is the parent's.
+	pid, depth, nesting int
+}
+
+func (sh *shell) launch() *launch {
+	return &launch{
+		world: sh.world, ctx: sh.process.ctx, fs: sh.fs, files: &sh.files, exporter: sh,
+		pid: sh.process.pid, depth: sh.depth, nesting: sh.nesting,
+	}
+}
+
+func (l *launch) LookupEnv(name string) (string, bool) {
+	if l.exporter != nil {
+		return exportedValue(l.exporter.vars.Get(name))
+	}
+	for _, pair := range slices.Backward(l.environ) {
+		if key, value, _ := strings.Cut(pair, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// exportedValue looks through a local that is not exported, or has no value, as bash does.
+func exportedValue(v *vars.Variable) (string, bool) {
+	for ; v != nil; v = v.Shadowed() {
+		if v.Is(vars.Exported) && v.Assigned && !v.Is(vars.Indexed|vars.Associative) {
+			return v.Text()
+		}
+	}
+	return "", false
+}
+
+func (l *launch) Environ() []string {
+	sh := l.exporter
+	if sh == nil {
+		return slices.Clone(l.environ)
+	}
+	environ := []string{}
+	sh.vars.Each(func(name string, v *vars.Variable) {
+		if value, ok := exportedValue(v); ok {
+			environ = append(environ, name+"="+value)
+		} else if v.Is(vars.Exported) && (name == "SHELLOPTS" || name == "BASHOPTS") {
+			environ = append(environ, name+"="+sh.get(name))
+		}
+	})
+	for _, f := range sh.functions.items {
+		if f.attributes&vars.Exported != 0 {
+			environ = append(environ, f.exported())
+		}
+	}
+	slices.Sort(environ)
+	return environ
+}
+
+// standardPath is searched where PATH is not set.
+const standardPath = "/usr/local/bin:/usr/bin:/bin"
+
+func (l *launch) path() string {
+	if value, set := l.LookupEnv("PATH"); set {
+		return value
+	}
+	return standardPath
+}
+
+func (l *launch) LookPath(name string) (found []string) {
+	for file, runnable := range l.search(name, l.path()) {
+		if runnable {
+			found = append(found, file)
+		}
+	}
+	return found
+}
+
+// search yields each file of that name in the directories, and whether it could be run.
+func (l *launch) search(name, directories string) func(yield func(string, bool) bool) {
+	return func(yield func(string, bool) bool) {
+		for directory := range strings.SplitSeq(directories, ":") {
+			file := strings.TrimSuffix(cmp.Or(directory, "."), "/") + "/" + name
+			if strings.Contains(name, "/") {
+				file = name
+			}
+			if program, ok := systemProgram(file); ok {
+				if _, found := l.world.programs[program]; found && !yield(file, true) {
+					return
+				}
+			} else if attr, err := l.fs.Stat(file); err == nil && !attr.Mode.IsDir() && !yield(file, attr.Mode&0o111 != 0) {
+				return
+			}
+			if file == name {
+				return
+			}
+		}
+	}
+}
+
+// find returns the first file that could be run, or else the first that could not, or "".
+func (l *launch) find(name, directories string) (first string) {
+	if strings.Contains(name, "/") {
+		return name
+	}
+	for file, runnable := range l.search(name, directories) {
+		if runnable {
+			return file
+		}
+		first = cmp.Or(first, file)
+	}
+	return first
+}
+
+func systemProgram(file string) (name string, ok bool) {
+	name, ok = strings.CutPrefix(strings.TrimPrefix(file, "/usr"), "/bin/")
+	return name, ok && !strings.Contains(name, "/")
+}
+
+func (l *launch) Run(call command.Call) (int, error) {
+	child, files := *l, l.files.Clone()
+	defer files.Close()
+	child.files = &files
+	if child.depth++; child.depth > l.world.limits.CallDepth {
+		l.world.exceed("call depth", int64(l.world.limits.CallDepth), "")
+		return StatusStopped, nil
+	}
+	if call.Context != nil {
+		child.ctx, child.outer = call.Context, l.ctx
+	}
+	if call.Environ != nil {
+		child.exporter, child.environ = nil, call.Environ
+	}
+	if call.Stdin != nil {
+		files.Set(0, stream.AdoptReader(call.Stdin))
+	}
+	for i, writer := range []io.Writer{call.Stdout, call.Stderr} {
+		if writer != nil {
+			files.Set(1+i, stream.AdoptWriter(writer))
+		}
+	}
+	child.fs = l.fs.WithContext(child.ctx).WithSpecial(devices{l.world, child.ctx, &files})
+	if call.Dir != "" {
+		var err error
+		if child.fs, err = child.fs.Chdir(call.Dir); err != nil {
+			return command.StatusCannotRun, err
+		}
+	}
+	if len(call.Args) > 0 {
+		if file := child.find(call.Args[0], child.path()); file != "" {
+			return child.execute(file, call.Args)
+		}
+	}
+	return command.StatusNotFound, syscall.ENOENT
+}
+
+// The reasons, beyond an errno, for which a file cannot be run.
+var (
+	errBinary      = errors.New("cannot execute binary file: Exec format error")
+	errInterpreter = errors.New("cannot execute: required file not found")
+)
+
+// maxInterpreters is how many scripts Linux lets stand as each other's interpreter.
+const maxInterpreters = 4
+
+// execute runs a file as execve would. args starts with the name that it is called by.
+func (l *launch) execute(file string, args []string) (int, error) {
+	for hops := 0; hops <= maxInterpreters; hops++ {
+		name, system := systemProgram(file)
+		if _, found := l.world.programs[name]; system && found {
+			return l.runProgram(name, args), nil
+		}
+		head, err := l.readHead(file)
+		line, _, _ := strings.Cut(string(head), "\n")
+		switch {
+		case errors.Is(err, syscall.ENOENT) && hops > 0:
+			return command.StatusNotFound, errInterpreter
+		case errors.Is(err, syscall.ENOENT):
+			return command.StatusNotFound, err
+		case err != nil:
+			return command.StatusCannotRun, err
+		case strings.HasPrefix(line, programMark):
+			file = "/bin/" + line[len(programMark):]
+		case strings.HasPrefix(line, "#!") && strings.Trim(line[2:], " \t") != "":
+			interpreter := splitShebang(line[2:])
+			file, args = interpreter[0], slices.Concat(interpreter, []string{file}, args[1:])
+		case isBinary(head):
+			return command.StatusCannotRun, errBinary
+		default:
+			file, args = "/bin/bash", slices.Concat([]string{"bash", "--", file}, args[1:])
+		}
+	}
+	return command.StatusCannotRun, syscall.ELOOP
+}
+
+// splitShebang returns the interpreter and, as Linux does, the rest of the line as one argument.
+func splitShebang(line string) []string {
+	line = strings.Trim(line, " \t")
+	if blank := strings.IndexAny(line, " \t"); blank >= 0 {
+		return []string{line[:blank], strings.TrimLeft(line[blank:], " \t")}
+	}
+	return []string{line}
+}
+
+func isBinary(head []byte) bool {
+	line, _, _ := bytes.Cut(head[:min(len(head), 80)], []byte("\n"))
+	return bytes.IndexByte(line, 0) >= 0 || bytes.HasPrefix(head, []byte("\x7fELF"))
+}
+
+func (l *launch) readHead(name string) ([]byte, error) {
+	attr, err := l.fs.Stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case attr.Mode.IsDir():
+		return nil, syscall.EISDIR
+	case !attr.Mode.IsRegular() || attr.Mode&0o111 == 0:
+		return nil, syscall.EACCES
+	}
+	file, err := l.fs.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, 256))
+}
+
+func (l *launch) runProgram(name string, args []string) int {
+	if program := l.world.programs[name]; program != nil {
+		if name != "env" && name != "nohup" { // which become the program that they run
+			l.replaced = nil
+		}
+		bound := func(descriptor int) stream.Bound {
+			return stream.Bound{Context: l.ctx, Target: l.files.Get(descriptor)}
+		}
+		return program.Execute(command.Process{
+			Context: l.ctx, Args: args[1:], Stdin: bound(0), Stdout: bound(1), Stderr: bound(2),
+			FS: l.fs, Shell: l, Network: l.world.network,
+		})
+	}
+	sh := l.newShell(args[0])
+	return sh.live(func() {
+		if name == "bash" || name == "sh" {
+			sh.main(args[1:])
+		} else {
+			sh.standalone = true
+			sh.options.set(physical, true)
+			sh.status = sh.runBuiltin(findBuiltin(name), append([]string{name}, args[1:]...))
+		}
+	})
+}
+
+// hashedPath is where a program was last found.
+type hashedPath struct {
+	file string
+	hits int
+}
+
+// locate finds a program as the shell does, remembering where it was.
+func (sh *shell) locate(name string, l *launch) string {
+	found, hashed := sh.hashed.items[name]
+	search := sh.vars.Get("PATH")
+	lasting := search != nil && search.Scope() == 0
+	if !hashed || !lasting {
+		found.file = l.find(name, sh.get("PATH"))
+	}
+	if lasting && found.file != "" && found.file != name && sh.options.has(hashall) {
+		sh.hashed.edit()[name] = hashedPath{found.file, found.hits + 1}
+	}
+	return found.file
+}
+
+const nativeHint = "native programs run only in the Linux backend (--backend linux)"
+
+// runProgram runs a program for the shell, and reports why if it cannot.
+func (sh *shell) runProgram(args []string, l *launch) int {
+	file := sh.locate(args[0], l)
+	if file != "" {
+		return sh.runFile(file, args, l)
+	}
+	if handler := sh.functions.items["command_not_found_handle"]; handler != nil {
+		return sh.subshell(func(child *shell) {
+			delete(child.functions.edit(), handler.Name)
+			child.call(handler, append([]string{handler.Name}, args...), false)
+		})
+	}
+	name := args[0]
+	if needsDollarQuote(name) {
+		name = dollarQuote(name)
+	}
+	if sh.warnf("%s: command not found", name); isNativeProgram(name) {
+		sh.warnf("hint: %s", nativeHint)
+	}
+	return command.StatusNotFound
+}
+
+func (sh *shell) runFile(file string, args []string, l *launch) int {
+	status, err := l.execute(file, args)
+	if err != nil {
+		if sh.warnf("%s: %s", file, command.Reason(err)); errors.Is(err, errBinary) || errors.Is(err, errInterpreter) {
+			sh.warnf("hint: %s", nativeHint)
+		}
+	}
+	return status
+}
+
+// isNativeProgram knows the interpreters and tool chains that an agent is likely to expect.
+func isNativeProgram(name string) bool {
+	const known = " python pip pytest uv node npm npx yarn pnpm bun deno tsc go cargo rustc make cmake gcc g++ cc clang" +
+		" java javac mvn gradle ruby gem bundle perl php lua dotnet docker apt apt-get sqlite ssh "
+	return strings.Contains(known, " "+strings.TrimRight(path.Base(name), "0123456789.")+" ")
+}

@@ -1,0 +1,243 @@
+package bash
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
+)
+
+func (sh *shell) echoBuiltin(args []string) int {
+	newline, escapes := true, sh.options.has(xpgEcho)
+	isOption := func(arg string) bool { return len(arg) > 1 && arg[0] == '-' && strings.Trim(arg[1:], "neE") == "" }
+	for ; len(args) > 0 && isOption(args[0]); args = args[1:] {
+		newline = newline && !strings.Contains(args[0], "n")
+		if last := strings.LastIndexAny(args[0], "eE"); last > 0 {
+			escapes = args[0][last] == 'e'
+		}
+	}
+	for i, arg := range args {
+		if i > 0 {
+			sh.print(" ")
+		}
+		var stopped bool
+		if !escapes {
+			sh.print(arg)
+		} else if sh.out, stopped = cformat.Echo.Expand(sh.out, arg); stopped {
+			return 0
+		}
+		if len(sh.out) > maxKeptOutput && !sh.flush() {
+			return 1
+		}
+	}
+	if newline {
+		sh.print("\n")
+	}
+	return 0
+}
+
+// formatter is one call of printf.
+type formatter struct {
+	*shell
+	args []string
+	// toVariable keeps all the output in the buffer.
+	toVariable bool
+	outcome    int
+}
+
+func (sh *shell) printfBuiltin(args []string) int {
+	flags, args, ok := sh.parseFlags(args, "v:")
+	if !ok {
+		return statusUsage
+	} else if len(args) == 0 {
+		return sh.usage()
+	}
+	if name, _, rest := script.SplitReference(flags.value('v')); flags.has('v') && (name == "" || rest != "") {
+		sh.invalidName(flags.value('v'))
+		return statusUsage
+	}
+	f := formatter{shell: sh, args: args[1:], toVariable: flags.has('v')}
+	for left := -1; left != len(f.args) && (left < 0 || len(f.args) > 0); {
+		if left = len(f.args); !f.pass(args[0]) {
+			break
+		}
+	}
+	if f.toVariable {
+		text, _, _ := strings.Cut(string(sh.out), "\x00")
+		if sh.out = sh.out[:0]; !sh.setReference(flags.value('v'), text) {
+			return 1
+		}
+	}
+	return f.outcome
+}
+
+// report prints a message, and keeps output that is meant for a variable from going out before it.
+func (f *formatter) report(status int, format string, args ...any) {
+	var kept []byte
+	if f.toVariable {
+		kept, f.out = f.out, nil
+	}
+	f.failf(format, args...)
+	f.out, f.outcome = append(f.out, kept...), max(f.outcome, status)
+}
+
+// pass goes through the format once, and reports whether printing may go on.
+func (f *formatter) pass(format string) bool {
+	for format != "" {
+		size := strings.IndexAny(format, `\%`)
+		switch {
+		case size < 0:
+			size = len(format)
+			fallthrough
+		case size > 0:
+			f.print(format[:size])
+		case format[0] == '\\':
+			f.out, size, _ = cformat.PrintfFormat.AppendOne(f.out, format)
+		case strings.HasPrefix(format, "%%"):
+			f.out, size = append(f.out, '%'), 2
+		default:
+			if size = f.directive(format); size == 0 {
+				return false
+			}
+		}
+		if format = format[size:]; len(f.out) > maxKeptOutput {
+			f.checkAlive()
+			if f.checkValue(len(f.out)); !f.toVariable && !f.flush() {
+				f.outcome = 1
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (f *formatter) next() (arg string) {
+	if len(f.args) > 0 {
+		arg, f.args = f.args[0], f.args[1:]
+	}
+	return arg
+}
+
+// directive prints the conversion that opens format. It returns its size, or 0 to end all printing.
+func (f *formatter) directive(format string) int {
+	d, size, err := cformat.Parse(format)
+	if err == nil && d.WidthStar {
+		err = d.SetWidth(int64(f.integer(true)))
+	}
+	if err == nil && d.PrecisionStar {
+		err = d.SetPrecision(int64(f.integer(true)))
+	}
+	if err != nil {
+		f.report(1, "`%s': %s", format, err)
+		return 0
+	}
+	switch d.Verb {
+	case 's':
+		f.out = d.AppendString(f.out, f.next())
+	case 'd', 'i':
+		f.out = d.AppendInt(f.out, int64(f.integer(true)))
+	case 'o', 'u', 'x', 'X':
+		f.out = d.AppendUint(f.out, f.integer(false))
+	case 'a', 'A', 'e', 'E', 'f', 'F', 'g', 'G':
+		f.out = d.AppendLong(f.out, f.real())
+	case 'c':
+		d.Precision = -1
+		f.out = d.AppendString(f.out, (f.next() + "\x00")[:1])
+	case 'q':
+		f.out = d.AppendString(f.out, backslashQuote(f.next()))
+	case 'Q':
+		text := f.next()
+		if d.Precision >= 0 {
+			text, d.Precision = text[:min(len(text), d.Precision)], -1
+		}
+		f.out = d.AppendString(f.out, backslashQuote(text))
+	case 'b':
+		text, stopped := cformat.PrintfArgument.Expand(nil, f.next())
+		if f.out = d.AppendString(f.out, string(text)); stopped {
+			return 0
+		}
+	default:
+		layout, _, closed := strings.Cut(format[size:], ")T")
+		if d.Verb != '(' || !closed {
+			f.report(1, "`%c': invalid format character", d.Verb)
+			return 0
+		}
+		f.out, size = d.AppendString(f.out, f.formatTime(cmp.Or(layout, "%X"), f.moment())), size+len(layout)+2
+	}
+	return size
+}
+
+func (f *formatter) moment() time.Time {
+	if len(f.args) == 0 {
+		return time.Now()
+	}
+	switch seconds := int64(f.integer(true)); seconds {
+	case -1:
+		return time.Now()
+	case -2:
+		return f.started
+	default:
+		return time.Unix(seconds, 0)
+	}
+}
+
+// character returns the code that an argument such as 'a stands for.
+func (f *formatter) character(arg string) (int64, bool) {
+	if arg == "" || arg[0] != '\'' && arg[0] != '"' {
+		return 0, false
+	} else if r, _ := utf8.DecodeRuneInString(arg[1:]); f.characterSize(arg[1:]) > 1 {
+		return int64(r), true
+	}
+	return int64((arg + "\x00")[1]), true
+}
+
+// integer reads the next argument as strtoimax or strtoumax does.
+func (f *formatter) integer(signed bool) uint64 {
+	arg := f.next()
+	if code, ok := f.character(arg); ok || arg == "" {
+		return uint64(code)
+	}
+	digits, negative := strings.CutPrefix(strings.TrimLeft(arg, " \t\n"), "-")
+	if !negative {
+		digits = strings.TrimPrefix(digits, "+")
+	}
+	base, valid, kind := 10, "0123456789", ""
+	if len(digits) > 2 && strings.EqualFold(digits[:2], "0x") {
+		base, valid, kind, digits = 16, "0123456789abcdefABCDEF", "hex ", digits[2:]
+	} else if len(digits) > 1 && digits[0] == '0' && isDigits(digits[1:2]) {
+		base, valid, kind = 8, "01234567", "octal "
+	}
+	rest := strings.TrimLeft(digits, valid)
+	number, err := strconv.ParseUint(digits[:len(digits)-len(rest)], base, 64)
+	overflows := errors.Is(err, strconv.ErrRange)
+	if limit := uint64(math.MaxInt64) + uint64(statusOf(!negative)); signed && number > limit {
+		number, overflows = limit, true
+	}
+	if rest != "" || digits == "" {
+		f.report(1, "%s: invalid %snumber", arg, kind)
+	} else if overflows {
+		f.report(0, "warning: %s: Numerical result out of range", arg)
+	}
+	if negative && (signed || !overflows) {
+		return -number
+	}
+	return number
+}
+
+func (f *formatter) real() *cformat.Long {
+	arg := f.next()
+	if code, ok := f.character(arg); ok {
+		return cformat.LongOf(code)
+	}
+	number, size := cformat.ParseLong(arg)
+	if size < len(arg) {
+		f.report(1, "%s: invalid number", arg)
+	}
+	return number
+}

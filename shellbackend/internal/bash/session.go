@@ -1,0 +1,221 @@
+package bash
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// Config is a session's surroundings. Package shellbackend describes the fields.
+type Config struct {
+	FS             *sqlfs.FS
+	Environ        []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Commands are the programs of /usr/bin. Of two with one name, the later counts.
+	Commands               []command.Command
+	Network                command.Network
+	Limits                 Limits
+	WatchHeap, Interactive bool
+}
+
+// Session is a shell that keeps its state from one input to the next.
+type Session struct {
+	shell  *shell
+	stderr callerOutput
+	exited bool
+}
+
+// firstPID is the process id before a session's first.
+const firstPID = 1000
+
+// NewSession starts a shell. The caller closes it.
+func NewSession(config Config) *Session {
+	w := &world{
+		limits: config.Limits, network: config.Network, processes: map[int]*process{}, lastPID: firstPID,
+		programs: make(map[string]*command.Command, len(config.Commands)+len(ownPrograms)),
+	}
+	w.ctx, w.end = context.WithCancel(context.Background())
+	w.jobContext, w.endJobs = context.WithCancel(w.ctx)
+	for _, name := range ownPrograms {
+		w.programs[name] = nil
+	}
+	for i := range config.Commands {
+		w.programs[config.Commands[i].Name] = &config.Commands[i]
+	}
+	if config.WatchHeap {
+		go w.watchHeap()
+	}
+	s := &Session{}
+	output := &sync.Mutex{}
+	s.stderr = callerOutput{output, config.Stderr, config.FS, w}
+	first := launch{
+		world: w, ctx: w.ctx, files: &stream.Table{}, environ: config.Environ, pid: firstPID,
+		fs: config.FS.WithContext(w.ctx).WithSystem(deviceTree{}, programTree{w}),
+	}
+	if config.Stdin != nil {
+		first.files.Set(0, stream.Input(config.Stdin))
+	} else {
+		first.files.Set(0, nullDevice())
+	}
+	first.files.Set(1, stream.Device(nil, callerOutput{output, config.Stdout, config.FS, w}))
+	first.files.Set(2, stream.Device(nil, s.stderr))
+	s.shell = first.newShell("bash")
+	first.files.Close()
+	if s.shell.mode = "c"; config.Interactive {
+		s.shell.mode, s.shell.interactive = "s", true
+		s.shell.options.set(expandAliases, true)
+	}
+	return s
+}
+
+// callerOutput is a stream of the caller, who sees no output before the changes that preceded it.
+type callerOutput struct {
+	// mutex guards both of the caller's writers, which may be one.
+	mutex  *sync.Mutex
+	writer io.Writer
+	fs     *sqlfs.FS
+	world  *world
+}
+
+func (c callerOutput) Write(data []byte) (int, error) {
+	if c.writer == nil {
+		return len(data), nil
+	}
+	if err := c.fs.Flush(); err != nil {
+		c.world.stop("cannot save the workspace: " + command.Reason(err))
+		return 0, err
+	}
+	return c.writeNow(data)
+}
+
+func (c callerOutput) writeNow(data []byte) (int, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.writer.Write(data)
+}
+
+// Run runs one input, and returns its status. The error is the cause of ctx, if that ended it.
+func (s *Session) Run(ctx context.Context, input string) (int, error) {
+	sh := s.shell
+	return s.during(ctx, func() {
+		sh.checkScript(len(input))
+		if s.exited = true; !sh.interactive {
+			sh.vars.Edit("BASH_EXECUTION_STRING").SetText(input)
+		}
+		sh.attempt(toPrompt, func() { sh.interpret(input, 1, "-c") })
+		s.exited = !sh.interactive
+	})
+}
+
+// during runs work in the session's shell, so that the end of ctx stops the work and not the shell.
+func (s *Session) during(ctx context.Context, work func()) (int, error) {
+	sh, w := s.shell, s.shell.world
+	input, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	w.mutex.Lock()
+	w.stopInput = cancel
+	w.mutex.Unlock()
+	sh.become(w.renew(sh.process, input))
+	sh.status = sh.contain(func() int {
+		sh.attempt(toExit, work)
+		return sh.status
+	})
+	if reason, ok := errors.AsType[stopped](context.Cause(input)); ok {
+		s.say(string(reason))
+		sh.status, s.exited = StatusStopped, !sh.interactive
+	} else if ctx.Err() != nil {
+		sh.status, s.exited = command.StatusInterrupted, !sh.interactive
+		return sh.status, context.Cause(ctx)
+	} else if killer, ok := sh.process.killer(); ok {
+		sh.status, s.exited = killer.status(), true
+	}
+	return sh.status, nil
+}
+
+func (s *Session) say(message string) {
+	if s.stderr.writer != nil {
+		_, _ = s.stderr.writeNow([]byte("bash: " + message + "\n")) // there is nowhere to report a failure
+	}
+}
+
+// grace is how long the jobs that a script leaves behind may still run.
+const grace = 250 * time.Millisecond
+
+// Close runs the EXIT trap, ends every job, and returns the shell's exit status.
+func (s *Session) Close(ctx context.Context) (status int, err error) {
+	sh, w := s.shell, s.shell.world
+	killer, killed := sh.process.killer()
+	_, halted := errors.AsType[stopped](context.Cause(sh.process.ctx))
+	status = sh.status
+	if _, trapped := sh.traps[trapExit]; trapped && ctx.Err() == nil && (!halted || sh.interactive) {
+		if status, err = s.during(ctx, func() { sh.status = sh.finish() }); killed {
+			status = killer.status()
+		}
+	}
+	sh.files.Close()
+	if w.concurrent.Load() > 0 {
+		s.endJobs(ctx)
+	}
+	w.end()
+	w.running.Wait()
+	return status, err
+}
+
+// endJobs lets the readers of >(…) finish, since they hold output that the script has written.
+func (s *Session) endJobs(ctx context.Context) {
+	w := s.shell.world
+	idle := make(chan struct{})
+	go func() {
+		w.running.Wait()
+		close(idle)
+	}()
+	defer context.AfterFunc(ctx, w.end)()
+	select {
+	case <-idle:
+	case <-ctx.Done():
+	case <-time.After(grace):
+		if slices.ContainsFunc(s.shell.jobs, func(j *job) bool { return j.number > 0 && !j.finished() }) {
+			s.say("warning: background jobs end with the script; use wait to let them finish")
+		}
+		w.endJobs()
+		<-idle
+	}
+}
+
+// Exited reports whether the shell has ended, as by exit.
+func (s *Session) Exited() bool { return s.exited }
+
+// Directory returns the working directory.
+func (s *Session) Directory() string { return s.shell.directory }
+
+// CommandNames returns the aliases, keywords, functions, builtins and programs that start with prefix.
+func (s *Session) CommandNames(prefix string) []string {
+	s.shell.become(s.shell.world.renew(s.shell.process, s.shell.world.ctx))
+	return slices.DeleteFunc(s.shell.commandNames(), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+}
+
+func (sh *shell) commandNames() []string {
+	names := slices.Concat(sortedKeys(sh.aliases.items), keywords(), sortedKeys(sh.functions.items), builtinNames())
+	for directory := range strings.SplitSeq(sh.get("PATH"), ":") {
+		entries, _ := sh.fs.ReadDir(directory) // PATH may name what is not there
+		for _, entry := range entries {
+			if !entry.Mode.IsDir() && entry.Mode&0o111 != 0 {
+				names = append(names, entry.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func sortedKeys[V any](items map[string]V) []string { return slices.Sorted(maps.Keys(items)) }

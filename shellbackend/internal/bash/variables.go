@@ -1,0 +1,264 @@
+package bash
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
+)
+
+// target is a variable or one element of it, after namerefs.
+type target struct {
+	// name is empty if the namerefs form a circle.
+	name      string
+	subscript *script.Subscript
+	// variable is nil if there is none yet.
+	variable *vars.Variable
+}
+
+// maxNamerefs is how many namerefs bash follows.
+const maxNamerefs = 8
+
+func (sh *shell) resolve(name string, subscript *script.Subscript) target {
+	to := target{name, subscript, sh.vars.Get(name)}
+	if to.variable.Is(vars.Nameref) {
+		return sh.follow(to)
+	}
+	return to
+}
+
+func (sh *shell) follow(to target) target {
+	first := to.name
+	for hops := 0; to.variable.Is(vars.Nameref); hops++ {
+		text, _ := to.variable.Text()
+		name, subscript, rest := script.SplitReference(text)
+		if name == "" || rest != "" {
+			break
+		}
+		next := sh.vars.Get(name)
+		if name == to.name && to.variable.Scope() > 0 { // local -n x=x means the global
+			sh.warnf("warning: %s: circular name reference", first)
+			next = sh.vars.GetIn(name, 0)
+		} else if hops == maxNamerefs {
+			sh.warnf("warning: %s: circular name reference", first)
+			return target{}
+		}
+		if subscript != nil && to.subscript != nil {
+			return target{}
+		} else if subscript != nil {
+			to.subscript = subscript
+		}
+		to.name, to.variable = name, next
+	}
+	return to
+}
+
+// readable returns a target's variable, with its present value if the shell computes that.
+func (sh *shell) readable(to target) *vars.Variable {
+	if to.variable.Is(vars.Dynamic) {
+		return sh.compute(to.name, to.variable.Attributes)
+	}
+	return to.variable
+}
+
+// lookup returns the variable that a name leads to, or nil.
+func (sh *shell) lookup(name string) *vars.Variable { return sh.readable(sh.resolve(name, nil)) }
+
+func (sh *shell) get(name string) string {
+	text, _ := sh.lookup(name).Text()
+	return text
+}
+
+// read returns the value of a variable or an element.
+func (sh *shell) read(to target) (value string, set bool) {
+	v := sh.readable(to)
+	if to.subscript == nil {
+		return v.Text()
+	} else if v.Is(vars.Associative) {
+		key := sh.text(to.subscript.Key())
+		if key == "" {
+			sh.warnf("%s: bad array subscript", to.name)
+		}
+		return sh.readable(sh.refresh(to)).Table.Get(key)
+	}
+	index, ok := sh.index(to)
+	if v = sh.readable(sh.refresh(to)); !ok {
+		sh.warnf("%s: bad array subscript", to.name)
+	} else if v.Is(vars.Indexed) {
+		return v.Array.Get(index)
+	} else if index == 0 {
+		return v.Text()
+	}
+	return "", false
+}
+
+// refresh finds a target's variable again, after an expansion that may have changed it.
+func (sh *shell) refresh(to target) target {
+	if to.variable != nil {
+		to.variable = sh.vars.GetIn(to.name, to.variable.Scope())
+	} else {
+		to.variable = sh.vars.Get(to.name)
+	}
+	return to
+}
+
+// index evaluates the subscript of an indexed array. A negative one counts from the end.
+func (sh *shell) index(to target) (int64, bool) {
+	var index int64
+	if expression := to.subscript.Index(); sh.mode != "c" {
+		index = sh.calculate(expression)
+	} else if !sh.attempt(toLine, func() { index = sh.calculate(expression) }) {
+		panic(unwinding{toPrompt, 1}) // bash -c gives up its whole script
+	}
+	if v := sh.readable(sh.refresh(to)); index < 0 && v.Is(vars.Indexed) {
+		index += v.Array.End()
+	}
+	return index, index >= 0
+}
+
+// dynamicNames are the variables that compute knows.
+var dynamicNames = [...]string{
+	"_", "BASHOPTS", "BASHPID", "BASH_ALIASES", "BASH_ARGV0", "BASH_COMMAND", "BASH_LINENO", "BASH_SOURCE",
+	"BASH_SUBSHELL", "DIRSTACK", "EPOCHREALTIME", "EPOCHSECONDS", "FUNCNAME", "LINENO", "PIPESTATUS", "RANDOM",
+	"SECONDS", "SHELLOPTS", "SRANDOM",
+}
+
+func (sh *shell) compute(name string, attributes vars.Attributes) *vars.Variable {
+	v := &vars.Variable{Attributes: attributes &^ vars.Dynamic, Assigned: true}
+	switch name {
+	case "FUNCNAME", "BASH_SOURCE", "BASH_LINENO", "PIPESTATUS", "DIRSTACK":
+		values := sh.computeList(name)
+		v.Attributes, v.Array, v.Assigned = v.Attributes|vars.Indexed, vars.NewArray(values), len(values) > 0
+	case "BASH_ALIASES":
+		v.Attributes, v.Table = v.Attributes|vars.Associative, &vars.Table{}
+		for _, alias := range sortedKeys(sh.aliases.items) {
+			v.Table.Set(alias, sh.aliases.items[alias])
+		}
+	case "_":
+		v.SetText(sh.lastArgument)
+	case "BASH_ARGV0":
+		v.SetText(sh.name)
+	case "SHELLOPTS", "BASHOPTS":
+		v.SetText(sh.optionList(name == "BASHOPTS"))
+	case "BASH_COMMAND":
+		if sh.current != nil {
+			v.SetText(sh.current.Summary())
+		}
+	case "EPOCHREALTIME":
+		micros := strconv.FormatInt(time.Now().UnixMicro(), 10)
+		v.SetText(micros[:len(micros)-6] + "." + micros[len(micros)-6:])
+	default:
+		v.SetNumber(sh.computeNumber(name))
+	}
+	return v
+}
+
+func (sh *shell) computeNumber(name string) int64 {
+	switch name {
+	case "BASHPID":
+		return int64(sh.process.pid)
+	case "BASH_SUBSHELL":
+		return int64(sh.subshells)
+	case "EPOCHSECONDS":
+		return time.Now().Unix()
+	case "LINENO":
+		return int64(sh.line)
+	case "SECONDS":
+		return time.Now().Unix() - sh.started.Unix()
+	case "RANDOM":
+		return sh.random()
+	}
+	return int64(rand.Uint32())
+}
+
+// random is the minimal standard generator, folded as bash folds it, so that a seed gives the same numbers.
+func (sh *shell) random() int64 {
+	if sh.seed == 0 {
+		sh.seed = 1 + rand.Uint32N(1<<31-2)
+	}
+	sh.seed = uint32(uint64(sh.seed) * 16807 % (1<<31 - 1))
+	return int64((sh.seed>>16 ^ sh.seed&0xffff) & 0x7fff)
+}
+
+func (sh *shell) computeList(name string) (values []string) {
+	switch name {
+	case "DIRSTACK":
+		return sh.directoryStack()
+	case "PIPESTATUS":
+		if sh.pipeStatus == nil {
+			return []string{strconv.Itoa(sh.loneStatus)}
+		}
+		for _, status := range sh.pipeStatus {
+			values = append(values, strconv.Itoa(status))
+		}
+		return values
+	case "FUNCNAME":
+		if sh.localScope() == 0 {
+			return nil
+		}
+	}
+	source, frames := sh.source, sh.frames()
+	if sh.mode == "" { // a script's file is the outermost call
+		frames = append(frames, &frame{name: "main"})
+	}
+	for _, f := range frames {
+		switch name {
+		case "FUNCNAME":
+			values = append(values, f.name)
+		case "BASH_LINENO":
+			values = append(values, strconv.Itoa(f.line))
+		default:
+			values, source = append(values, source), f.source
+		}
+	}
+	return values
+}
+
+// assignDynamic gives meaning to an assignment to a computed variable. Most ignore it.
+func (sh *shell) assignDynamic(name, value string) {
+	number, _ := parseInteger(value)
+	switch name {
+	case "RANDOM":
+		if sh.seed = uint32(number); sh.seed == 0 {
+			sh.seed = 123459876
+		}
+	case "SECONDS":
+		sh.started = time.Unix(time.Now().Unix()-number, 0)
+	case "BASH_ARGV0":
+		sh.name = value
+	}
+}
+
+// changed tells the shell that a variable has been set or unset.
+func (sh *shell) changed(name string) {
+	switch name {
+	case "OPTIND":
+		sh.optionOffset = 0
+	case "PATH":
+		sh.hashed = shared[hashedPath]{}
+	case "GLOBIGNORE":
+		sh.options.set(dotglob, sh.get(name) != "")
+	}
+}
+
+// bytewise reports whether the locale makes each byte a character.
+func (sh *shell) bytewise() bool {
+	for _, name := range [...]string{"LC_ALL", "LC_CTYPE", "LANG"} {
+		if locale, _ := sh.vars.Get(name).Text(); locale != "" {
+			return locale == "C" || locale == "POSIX"
+		}
+	}
+	return false
+}
+
+// parseInteger reads a decimal number as builtins do, with blanks around it.
+func parseInteger(text string) (int64, bool) {
+	if text == "" {
+		return 0, false
+	}
+	number, err := strconv.ParseInt(strings.Trim(text, " \t\n"), 10, 64)
+	return number, err == nil
+}

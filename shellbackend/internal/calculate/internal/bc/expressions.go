@@ -1,0 +1,170 @@
+package bc
+
+import (
+	"strings"
+
+	"github.com/computerfs/computerfs/shellbackend/internal/calculate/internal/decimal"
+)
+
+type expression interface {
+	evaluate(m *Machine) decimal.Number
+}
+
+// constant is read in the base of the moment, and remembers the last reading.
+type constant struct {
+	text  string
+	base  int
+	value decimal.Number
+}
+
+func (c *constant) evaluate(m *Machine) decimal.Number {
+	if c.base != m.constantBase() {
+		if len(c.text) > decimal.MaxDigits {
+			m.check(decimal.ErrTooLarge)
+		}
+		c.base = m.constantBase()
+		c.value = decimal.Parse(c.text, c.base)
+	}
+	return c.value
+}
+
+type step struct {
+	operator string
+	right    expression
+	address  int
+}
+
+// chain applies its steps from the left. A sum of a million terms is thus a loop, not a deep tree.
+type chain struct {
+	first expression
+	steps []step
+}
+
+func (c *chain) evaluate(m *Machine) decimal.Number {
+	value := c.first.evaluate(m)
+	for i := range c.steps {
+		value = c.steps[i].apply(m, value)
+	}
+	return value
+}
+
+func truth(holds bool) decimal.Number {
+	if holds {
+		return decimal.Of(1)
+	}
+	return decimal.Number{}
+}
+
+func (s *step) apply(m *Machine, left decimal.Number) decimal.Number {
+	switch s.operator {
+	case "&&":
+		return truth(left.Sign() != 0 && s.right.evaluate(m).Sign() != 0)
+	case "||":
+		return truth(left.Sign() != 0 || s.right.evaluate(m).Sign() != 0)
+	}
+	right := s.right.evaluate(m)
+	m.address = s.address
+	result, err := m.calculate(s.operator, left, right)
+	m.check(err)
+	m.check(result.Check())
+	m.env.CheckInterrupt()
+	return result
+}
+
+func (m *Machine) calculate(operator string, left, right decimal.Number) (decimal.Number, error) {
+	switch operator {
+	case "+":
+		return left.Add(right), nil
+	case "-":
+		return left.Subtract(right), nil
+	case "*":
+		return left.Multiply(right, m.scale), nil
+	case "/":
+		return left.Divide(right, m.scale)
+	case "%":
+		return left.Modulo(right, m.scale)
+	case "^":
+		if right.Scale() != 0 {
+			m.tell("warning", "non-zero scale in exponent")
+		}
+		return left.Power(right.Int(), m.scale)
+	}
+	return truth(strings.IndexByte(operator, "<=>"[left.Compare(right)+1]) >= 0 != (operator == "!=")), nil
+}
+
+type unary struct {
+	operator string
+	operand  expression
+	address  int
+}
+
+func (u *unary) evaluate(m *Machine) decimal.Number {
+	value := u.operand.evaluate(m)
+	switch u.operator {
+	case "-":
+		return value.Negate()
+	case "!":
+		return truth(value.Sign() == 0)
+	case "length":
+		return decimal.Of(value.Length())
+	case "scale":
+		return decimal.Of(value.Scale())
+	}
+	root, err := value.Root(m.scale)
+	m.address = u.address
+	m.check(err)
+	return root
+}
+
+// assignment has a step with no operator for a plain =.
+type assignment struct {
+	target *place
+	step
+}
+
+func (a *assignment) evaluate(m *Machine) (value decimal.Number) {
+	index := a.target.locate(m)
+	if a.operator == "" {
+		value = a.right.evaluate(m)
+	} else {
+		value = a.apply(m, a.target.load(index))
+	}
+	m.address = a.address
+	a.target.store(m, index, value)
+	return value
+}
+
+type increment struct {
+	operator string
+	target   *place
+	after    bool
+}
+
+func (i *increment) evaluate(m *Machine) decimal.Number {
+	index := i.target.locate(m)
+	old := i.target.load(index)
+	changed, _ := m.calculate(i.operator, old, decimal.Of(1)) // a sum cannot fail
+	if i.target.store(m, index, changed); i.after {
+		return old
+	}
+	return changed
+}
+
+// reading is read(), which takes a number from the next line of the standard input.
+type reading struct{}
+
+func (reading) evaluate(m *Machine) decimal.Number {
+	source := lexer{lines: m.Stdin, complain: func(int, string) {}}
+	for negative := false; ; {
+		switch next := source.next(); {
+		case next.kind == endOfInput:
+			m.fail("read() is at the end of the input")
+		case next.kind != numberToken:
+			negative = next.text == "-"
+		case negative:
+			return decimal.Parse(next.text, m.inputBase).Negate()
+		default:
+			return decimal.Parse(next.text, m.inputBase)
+		}
+	}
+}
