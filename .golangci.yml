@@ -10,13 +10,13 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     staticcheck:
       # Messages copy the real tools' words, capitals and full stops included.
-      checks: [all, -ST1005, -ST1003, -QF1001, -QF1008]
+      checks: [all, -ST1005, -ST1003, -QF1001, -QF1003, -QF1008]
     forbidigo:
       analyze-types: true
       forbid:
         - pattern: ^(fmt\.Print.*|print|println)$
           msg: a script's output goes to its own streams
-        - pattern: ^syscall\.([A-Z][a-z].*)$
+        - pattern: ^syscall\.[A-Z][a-z]\w*$
           msg: a script reaches no host call
         - pattern: ^(time\.(Local|LoadLocation)|filepath\.(Abs|Glob|Walk|WalkDir|EvalSymlinks))$
           msg: this reads the host
@@ -33,8 +33,6 @@ linters:
             - {pkg: golang.org/x/sys, desc: a script reaches no host call}
             - {pkg: mvdan.cc/sh/v3/interp, desc: it reaches the host}
             - {pkg: mvdan.cc/sh/v3/expand, desc: it reaches the host}
-            - {pkg: github.com/go-git/go-billy/v5/osfs, desc: it reaches the host}
-            - {pkg: github.com/go-git/go-git/v5$, desc: its worktree loses data and it reaches the host}
         sql:
           files: ["!**/sqlfs/**", "!$test"]
           deny:

@@ -67,32 +67,30 @@ func (t *transaction) list(dir Ino, after string, limit int) []Entry {
 		return t.pastList(dir, after, limit)
 	}
 	var entries []Entry
-	for row := range t.rows("SELECT "+inodeColumns+`, name, inode, entries.writer
-		FROM entries LEFT JOIN inodes ON id = +inode WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
-		name := row.ColumnText(inodeColumnCount)
-		found := entry{Ino(row.ColumnInt64(inodeColumnCount + 1)), row.ColumnInt64(inodeColumnCount + 2)}
-		node, known := t.cachedInode(found.ino)
-		if !known && row.ColumnInt64(0) != 0 {
-			node = &inode{inodeRow: scanInode(row), stored: true}
-		}
-		if node == nil {
-			panic(storageFailure{damaged("inode %d is missing", found.ino)})
-		}
-		// Whoever lists a directory is about to use its files.
-		if len(entries) < maxCachedListing {
-			if !known {
-				t.cacheInode(found.ino, node)
+	// Only what an Attr needs is read. The join finds nothing for a file that the batch has made.
+	for row := range t.rows(`SELECT name, inode, mode, links, uid, gid, rdev, generation, size,
+		extents + (data IS NOT NULL), atime, mtime, ctime FROM entries LEFT JOIN inodes ON id = +inode
+		WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
+		at := row.ColumnInt64
+		listed := inode{inodeRow: inodeRow{
+			id: Ino(at(1)), mode: Mode(at(2)), links: at(3), uid: at(4), gid: at(5), rdev: at(6), generation: at(7),
+			size: at(8), extents: at(9), atime: at(10), mtime: at(11), ctime: at(12),
+		}}
+		attr := listed.attr()
+		if t.batch != nil {
+			if node, _ := t.cachedInode(listed.id); node != nil {
+				attr = node.attr()
 			}
-			t.cacheEntry(Name{dir, name}, found)
 		}
-		if entries = append(entries, Entry{name, node.attr()}); len(entries) == limit {
+		if attr.Mode == 0 {
+			panic(storageFailure{damaged("inode %d is missing", listed.id)})
+		}
+		if entries = append(entries, Entry{row.ColumnText(0), attr}); len(entries) == limit {
 			break
 		}
 	}
 	return entries
 }
-
-const maxCachedListing = 10_000
 
 func (t *transaction) isEmpty(dir *inode) bool {
 	return t.number("SELECT 1 FROM entries WHERE parent = ? LIMIT 1", dir.id) == 0

@@ -40,7 +40,7 @@ type inode struct {
 
 const (
 	inodeColumns = `id, mode, links, uid, gid, rdev, generation, size, extents, atime, mtime, ctime,
-		inodes.parent, creator, inodes.writer, checksum, data, xattrs`
+		parent, creator, writer, checksum, data, xattrs`
 	inodeColumnCount = 18
 	inodeParameters  = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
 )

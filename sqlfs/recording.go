@@ -1,6 +1,7 @@
 package sqlfs
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -104,10 +105,15 @@ func (r *Recording) Finish(status int) (Command, error) {
 	if err == nil && id != 0 {
 		defer s.settle()
 		return logged, r.view.Sync()
-	} else if err == nil {
-		err = r.view.Flush()
+	} else if id != 0 {
+		return logged, err
 	}
-	return logged, err
+	// With a full host disk or a stopped writer, the files must still be readable.
+	if err = cmp.Or(err, r.view.Flush()); err != nil {
+		s.warn("the command changed nothing, and is not in the log: " + err.Error())
+		return Command{}, nil
+	}
+	return logged, nil
 }
 
 func (r *Recording) release() {

@@ -65,7 +65,7 @@ type savedInode struct {
 	claim, stamp int64
 }
 
-const selectSavedInodes = "SELECT " + inodeColumns + ", claim, stamp FROM saved_inodes AS inodes WHERE owner = ?"
+const selectSavedInodes = "SELECT " + inodeColumns + ", claim, stamp FROM saved_inodes WHERE owner = ?"
 
 func (t *transaction) savedInodes(sql string, args ...any) (rows []savedInode) {
 	for row := range t.rows(sql, args...) {

@@ -44,7 +44,7 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 			debug.SetGCPercent(400)
 			return workspace.with(options, func(w *computerfs.Workspace) error {
 				result, err := w.Exec(cmd.Context(), request)
-				if asJSON && result.ID != 0 {
+				if asJSON && (err == nil || result.ID != 0) {
 					err = cmp.Or(err, printJSON(result))
 				}
 				return cmp.Or[error](err, command.Exit(result.ExitCode))

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/diff"
 	"github.com/computerfs/computerfs/internal/regex"
 )
 
@@ -47,11 +47,11 @@ func (d *Differ) diffAttribute(path string) string {
 func (d *Differ) IsBinary(path string, data []byte) bool {
 	switch name := d.diffAttribute(path); name {
 	case "":
-		return object.IsBinary(data)
+		return diff.IsBinary(data)
 	case worktree.Set, worktree.Unset:
 		return name == worktree.Unset
 	default:
-		return d.git.Config().Bool("diff."+name+".binary", object.IsBinary(data))
+		return d.git.Config().Bool("diff."+name+".binary", diff.IsBinary(data))
 	}
 }
 

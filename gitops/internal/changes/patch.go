@@ -12,10 +12,10 @@ import (
 
 // AppendPatch appends the patch of one change.
 func (d *Differ) AppendPatch(to []byte, c Change) []byte {
-	switch {
-	case c.Status == Unmerged:
+	switch c.Status {
+	case Unmerged:
 		return fmt.Appendf(to, "* Unmerged path %s\n", d.shown(c.New.Path))
-	case c.Status == TypeChanged:
+	case TypeChanged:
 		to = d.AppendPatch(to, Between(c.Old, Version{Path: c.Old.Path}))
 		return d.AppendPatch(to, Between(Version{Path: c.New.Path}, c.New))
 	}

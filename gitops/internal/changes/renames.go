@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/internal/diff"
 )
 
 // Detection says which moves are looked for.
@@ -236,7 +237,7 @@ func sharedBytes(a, b []piece) (shared int) {
 // hash is git's, since its collisions show in the score.
 func cutPieces(data []byte) []piece {
 	const longest, modulus = 64, 107927
-	isText := !object.IsBinary(data)
+	isText := !diff.IsBinary(data)
 	all := make([]piece, 0, len(data)/32+1)
 	var low, high uint32
 	length := 0

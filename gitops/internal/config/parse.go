@@ -35,13 +35,14 @@ func parseItems(text, origin string) (items []item, err error) {
 	p := parser{text: text, at: len(text) - len(strings.TrimPrefix(text, "\ufeff"))}
 	section := ""
 	for p.at < len(text) {
-		next, ok := item{start: p.at}, true
+		next := item{start: p.at}
+		var ok bool
 		p.skipBlanks()
-		switch c := p.peek(); {
-		case c == '\n' || c == '#' || c == ';':
+		switch p.peek() {
+		case '\n', '#', ';':
 			p.skipLine()
 			continue
-		case c == '[':
+		case '[':
 			section, ok = p.header()
 		default:
 			next.Entry, ok = p.setting(section)

@@ -102,7 +102,8 @@ func (f File) bound(text string, from int) (line int, rest string) {
 
 func (f File) between(spec string, from int) Range {
 	first, rest := f.bound(spec, from)
-	last, rest := 0, strings.TrimPrefix(rest, ",")
+	rest = strings.TrimPrefix(rest, ",")
+	var last int
 	if count, err := strconv.ParseInt(rest, 10, 32); err == nil && (rest[0] == '+' || rest[0] == '-') {
 		if count == 0 {
 			fatal.Stopf("-L invalid empty range")

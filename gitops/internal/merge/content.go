@@ -140,7 +140,7 @@ func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id obj
 	switch script := m.Config().Get("merge." + driver + ".driver"); {
 	case script != "":
 		return m.runDriver(script, path, texts, options.MarkerSize)
-	case driver == worktree.Unset || driver == "binary" || slices.ContainsFunc(texts[:], object.IsBinary):
+	case driver == worktree.Unset || driver == "binary" || slices.ContainsFunc(texts[:], diff.IsBinary):
 		if id, clean = m.chooseWhole(v); !clean {
 			m.say(path, "warning: Cannot merge binary files: %s (%s vs. %s)", path, labels[ours], labels[theirs])
 		}

@@ -2,7 +2,6 @@ package merge
 
 import (
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/diff"
 )
@@ -32,7 +31,7 @@ func mergeFile(git *repo.Session) error {
 		if texts[i], err = git.ReadInput(name); err != nil {
 			git.Notef("error: Could not stat %s: %w", name, err)
 			return statusError
-		} else if object.IsBinary(texts[i]) {
+		} else if diff.IsBinary(texts[i]) {
 			git.Notef("error: Cannot merge binary files: %s", name)
 			return statusError
 		}

@@ -95,7 +95,8 @@ func (m *merger) renamedOnce(old, name string, side int) {
 	case !kept.Mode.SameKind(target.versions[side].Mode):
 		return // what is at the old path is another file altogether
 	case collides:
-		versions, clean := source.versions, false
+		versions := source.versions
+		var clean bool
 		versions[side] = target.versions[side]
 		if target.versions[side], clean = m.mergeVersions(old, versions, 1); !clean {
 			m.say(name, "CONFLICT (rename involved in collision): rename of %s -> %s has content conflicts AND "+

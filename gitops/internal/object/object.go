@@ -78,6 +78,3 @@ func Hash(kind Type, data []byte) (id ID) {
 	hash.Sum(id[:0])
 	return id
 }
-
-// IsBinary reports whether git would refuse to diff or merge this content as text.
-func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }

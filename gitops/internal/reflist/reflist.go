@@ -141,7 +141,7 @@ func (l *lister) expand(parts []part, ref refs.Ref, depth int) (text string, res
 	}
 	for ; len(parts) > 0; parts = parts[1:] {
 		text += parts[0].text
-		value := ""
+		var value string
 		switch name, argument, _ := strings.Cut(parts[0].field, ":"); name {
 		case "":
 			continue

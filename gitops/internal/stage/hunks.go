@@ -63,7 +63,7 @@ func (c *hunkChooser) candidates(differ *changes.Differ) (list []changes.Change)
 	unmerged := c.Staged.Unmerged()
 	return slices.DeleteFunc(list, func(change changes.Change) bool {
 		return slices.Contains(unmerged, change.New.Path) || !change.New.Mode.IsFile() && change.New.Exists() ||
-			object.IsBinary(differ.Content(change.New))
+			diff.IsBinary(differ.Content(change.New))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/internal/diff"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -96,7 +97,7 @@ func (t *Tree) mayConvert(s *source) bool {
 	}
 	file := fatal.Must(t.FS.Open(t.FullPath(s.path)))
 	defer file.Close()
-	return !object.IsBinary(fatal.Must(io.ReadAll(io.LimitReader(file, 8000))))
+	return !diff.IsBinary(fatal.Must(io.ReadAll(io.LimitReader(file, 8000))))
 }
 
 // Store writes working files as objects, and returns their entries. It does not change the index.
