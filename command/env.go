@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -102,12 +101,6 @@ func FileOf(stream any) *sqlfs.File {
 func (env *Env) Getenv(name string) string {
 	value, _ := env.Shell.LookupEnv(name)
 	return value
-}
-
-// UTF8 reports whether characters are UTF-8, as they are unless the locale is C or POSIX.
-func (env *Env) UTF8() bool {
-	locale := cmp.Or(env.Getenv("LC_ALL"), env.Getenv("LC_CTYPE"), env.Getenv("LANG"))
-	return locale != "C" && locale != "POSIX"
 }
 
 // Stderr returns the error stream, having flushed Stdout so that the two stay in order.

@@ -12,8 +12,8 @@ import (
 const (
 	// FormatVersion is the version of the stored format, which docs/format.md describes.
 	FormatVersion = 1
-	// DefaultQuota is the cap on a new workspace's stored bytes.
-	DefaultQuota = 10_000_000_000
+	// defaultQuota is the cap on a new workspace's stored bytes.
+	defaultQuota = 10_000_000_000
 
 	applicationID = 0x43465331 // "CFS1"
 	pageSize      = 8192
@@ -69,7 +69,7 @@ func (t *transaction) format() {
 	t.exec("BEGIN IMMEDIATE")
 	t.pragma(fmt.Sprint("application_id=", applicationID), fmt.Sprint("user_version=", FormatVersion))
 	must(sqlitex.ExecuteScript(t.conn, schema, nil))
-	t.exec("INSERT INTO workspace VALUES(1, ?, 0, 0, 1, 1, 1)", int64(DefaultQuota))
+	t.exec("INSERT INTO workspace VALUES(1, ?, 0, 0, 1, 1, 1)", int64(defaultQuota))
 
 	t.writer, t.now = &writer{}, time.Now().UnixNano()
 	t.batch = &batch{conn: t.conn, state: t.loadState()}

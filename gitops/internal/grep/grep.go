@@ -103,7 +103,7 @@ func (s *searcher) table() []command.Option {
 func run(git *repo.Session) error {
 	s := searcher{Repo: git.Repo(), differ: changes.NewPlain(git), maxCount: -1, maxDepth: -1, excludeStandard: true}
 	s.numbers, s.syntax = s.Config().Bool("grep.lineNumber", false), regex.Options{
-		Multiline: true, Bytes: !git.UTF8(), OnLimit: fatal.Check,
+		Multiline: true, Bytes: git.ByteLocale(), OnLimit: fatal.Check,
 	}
 	isBracket := func(word string) bool { return word == "(" || word == ")" }
 	words := git.ParseWith(command.Parser{Options: s.table(), KeepDashes: true, OnOperand: func(word string) {

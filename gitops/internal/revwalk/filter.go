@@ -30,7 +30,7 @@ func (f *Filter) compile(r *repo.Repo) {
 			return nil
 		}
 		options := regex.Options{
-			Syntax: f.syntax, FoldCase: f.FoldCase, Multiline: true, Bytes: !r.UTF8(), OnLimit: fatal.Check,
+			Syntax: f.syntax, FoldCase: f.FoldCase, Multiline: true, Bytes: r.ByteLocale(), OnLimit: fatal.Check,
 		}
 		compiled, err := regex.CompileAny(patterns, options)
 		if err != nil {

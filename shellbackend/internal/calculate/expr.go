@@ -32,7 +32,7 @@ type expression struct {
 }
 
 func expr(env *command.Env) error {
-	e := expression{env: env, words: env.Args, utf8: env.UTF8()}
+	e := expression{env: env, words: env.Args, utf8: !env.ByteLocale()}
 	if len(e.words) == 1 && (e.words[0] == "--help" || e.words[0] == "--version") {
 		_, err := env.Parse()
 		return err

@@ -175,7 +175,7 @@ func (c *byteComparison) reportFirst(position, line int64, a, b byte) {
 	case c.printBytes:
 		c.env.Stdout.Printf("%s %s differ: byte %d, line %d is %3o %s %3o %s\n",
 			c.names[0], c.names[1], position, line, a, visible(a), b, visible(b))
-	case !c.env.UTF8():
+	case c.env.ByteLocale():
 		c.env.Stdout.Printf("%s %s differ: char %d, line %d\n", c.names[0], c.names[1], position, line)
 	default:
 		c.env.Stdout.Printf("%s %s differ: byte %d, line %d\n", c.names[0], c.names[1], position, line)

@@ -90,7 +90,7 @@ func (d *differ) paintLine(color, text string) {
 
 func (d *differ) printHeader(p *pair, marks ...string) {
 	layout := "\t%Y-%m-%d %H:%M:%S.%N %z"
-	if d.style == styleContext && !d.env.UTF8() {
+	if d.style == styleContext && d.env.ByteLocale() {
 		layout = "\t%a %b %e %T %Y"
 	}
 	for side, mark := range marks {

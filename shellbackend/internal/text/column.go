@@ -29,7 +29,7 @@ type columnist struct {
 }
 
 func column(env *command.Env) error {
-	c := columnist{out: env.Stdout, width: 80, joiner: "  ", tableName: "table", utf8: env.UTF8()}
+	c := columnist{out: env.Stdout, width: 80, joiner: "  ", tableName: "table", utf8: !env.ByteLocale()}
 	if columns, err := strconv.Atoi(env.Getenv("COLUMNS")); err == nil && columns > 0 {
 		c.width = columns
 	}

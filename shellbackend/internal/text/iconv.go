@@ -63,7 +63,7 @@ func iconv(env *command.Env) error {
 
 func (c *converter) resolve(env *command.Env) error {
 	locale := "ASCII"
-	if env.UTF8() {
+	if !env.ByteLocale() {
 		locale = "UTF-8"
 	}
 	from, _, _ := strings.Cut(c.from, "/")

@@ -81,7 +81,7 @@ func (s *numberStyle) set(env *command.Env, value, section string) (err error) {
 		return command.Usagef("invalid %s numbering style: %s", section, env.Cite(value))
 	}
 	if s.letter = value[0]; s.letter == 'p' {
-		s.pattern, err = regex.Compile(value[1:], regex.Options{Syntax: regex.Basic, Bytes: !env.UTF8()})
+		s.pattern, err = regex.Compile(value[1:], regex.Options{Syntax: regex.Basic, Bytes: env.ByteLocale()})
 	}
 	return err
 }

@@ -11,7 +11,7 @@ func rev(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	out, wide := env.Stdout, env.UTF8()
+	out, wide := env.Stdout, !env.ByteLocale()
 	reverse := func(line []byte, ended bool) {
 		for end := len(line); end > 0; {
 			size := 1

@@ -125,7 +125,7 @@ func (w *wordCounter) count(input *command.Input) ([countKinds]int64, error) {
 		}
 	}
 	closely := w.wanted[wordCount] || w.wanted[characterCount] || w.wanted[longestLine]
-	t.utf8 = closely && w.env.UTF8()
+	t.utf8 = closely && !w.env.ByteLocale()
 	err := eachBlock(input, func(block []byte) bool {
 		t.counts[byteCount] += int64(len(block))
 		t.counts[lineCount] += int64(bytes.Count(block, []byte{'\n'}))
