@@ -18,6 +18,9 @@ var (
 		"also run each case through real bash, which must be the recorded version")
 )
 
+// With -short, as under the race detector, one case in shortStride runs.
+const shortStride = 6
+
 // RunTables runs each table in testdata, with the given commands beside the standard ones.
 func RunTables(t *testing.T, commands ...command.Command) {
 	t.Helper()
@@ -40,7 +43,10 @@ func runTable(t *testing.T, path string, commands []command.Command) {
 	if *record && slices.ContainsFunc(cases, func(c *testCase) bool { return c.want == nil }) {
 		recordTable(t, path, cases)
 	}
-	for _, c := range cases {
+	for i, c := range cases {
+		if testing.Short() && i%shortStride != 0 {
+			continue
+		}
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			if c.want == nil {

@@ -60,3 +60,11 @@ func NeedPrograms(t testing.TB, programs ...string) {
 		}
 	}
 }
+
+// Seeds returns how many seeds a random test tries: all, or one with -short.
+func Seeds(all uint64) uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return all
+}
