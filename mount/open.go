@@ -22,7 +22,7 @@ type handle struct {
 	direct bool
 	// unflushed is set if the kernel will not tell us of a close, so each write commits at once.
 	unflushed bool
-	// dirty is set from a change until the next commit that we ask for.
+	// dirty is set by the first change.
 	dirty  atomic.Bool
 	writes atomic.Int64
 }
@@ -98,7 +98,8 @@ func (f *fileSystem) noteWrite(written *handle) error {
 
 func (f *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	closing := f.handles.find(in.Fh)
-	if !closing.dirty.Swap(false) {
+	// It stays dirty, since each copy of a descriptor is flushed, and any may be the one that is checked.
+	if !closing.dirty.Load() {
 		return fuse.OK
 	}
 	return status(closing.file.Flush())

@@ -31,21 +31,24 @@ func loseBatch(store *sqlfs.Store) {
 func TestEachFileIsToldOfItsOwnLostWrites(t *testing.T) {
 	store := storetest.Open(t, closedWorkspace(t))
 	view := store.FS().Batched()
-	files := []*sqlfs.File{get(view.Create("a")), get(view.Create("b"))}
-	ok(t, view.Flush())
+	var files []*sqlfs.File
 	for lost := false; !lost; {
+		for _, file := range files {
+			ok(t, file.Close())
+		}
+		files = []*sqlfs.File{get(view.Create("a")), get(view.Create("b"))}
+		_ = view.Flush() // it may tell of the round before
 		for _, file := range files {
 			get(file.WriteString("x"))
 		}
 		loseBatch(store)
-		lost = get(files[0].Stat()).Size < get(files[0].Seek(0, 1))
+		lost = get(files[0].Stat()).Size == 0
 	}
 	for _, file := range files {
-		if file.Flush() == nil {
-			t.Errorf("%s lost a write, and was not told", file.Name())
+		_, err := file.WriteString("x")
+		if err == nil || file.Flush() == nil || file.Flush() == nil {
+			t.Errorf("%s lost a write, and was not told each time", file.Name())
 		}
-		get(file.WriteString("x"))
-		ok(t, file.Flush())
 		ok(t, file.Close())
 	}
 }

@@ -68,26 +68,24 @@ func (f *File) change(operation string, do func(*transaction, *inode) error) err
 	}
 	return f.view.call(operation, f.name, func() error {
 		return onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
-			f.noteWrite(t)
+			if f.written != nil && f.written.failure != nil {
+				return f.written.failure // more would leave a gap in the file
+			}
+			f.written = t.batch.fate
 			return do(t, node)
 		})
 	})
 }
 
-func (f *File) noteWrite(t *transaction) {
-	if f.written == nil || f.written.failure == nil {
-		f.written = t.batch.fate
-	}
-}
-
-// Flush is [FS.Flush]. It also reports, once, this file's own lost writes, whoever else flushes.
+// Flush is [FS.Flush]. If writes to this file were lost, it fails from then on, since
+// a descriptor that was duplicated is closed more than once.
 func (f *File) Flush() error {
 	s, err := f.view.store, f.view.Flush()
 	if s.lostBatches.Load() != 0 {
 		s.lock.Lock()
 		defer s.lock.Unlock()
 		if f.written != nil && f.written.failure != nil {
-			err, f.written = f.written.failure, nil
+			err = f.written.failure
 		}
 	}
 	return f.fail("write", err)

@@ -147,7 +147,7 @@ func (o *opening) create(t *transaction) error {
 		t.modify(at.node)
 		t.resize(at.node, 0)
 	}
-	if o.file.noteWrite(t); o.file.regular() {
+	if o.file.written = t.batch.fate; o.file.regular() {
 		err = t.store.hold(at.node.id)
 		o.file.held = err == nil
 	}

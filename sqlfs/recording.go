@@ -100,10 +100,13 @@ func (r *Recording) Finish(status int) (Command, error) {
 	var logged Command
 	err := r.view.write(func(t *transaction) error {
 		logged = t.finish(r, outcome, status, duration)
+		if t.batch.watched { // the command may have read what a killed writer never announced
+			s.announced.Store(t.number("SELECT max(id) FROM journal"))
+		}
 		return nil
 	})
+	defer s.settle()
 	if err == nil && id != 0 {
-		defer s.settle()
 		return logged, r.view.Sync()
 	} else if id != 0 {
 		return logged, err
