@@ -19,7 +19,7 @@ func Reason(err error) string {
 	}
 	switch cause := err.(type) { //nolint:errorlint // as above
 	case syscall.Errno:
-		words := cause.Error() //nolint:forbidigo // it only words a code
+		words := cause.Error()
 		return strings.ToUpper(words[:1]) + words[1:]
 	case *sqlfs.Failure:
 		return Reason(cause.Code) + " (" + cause.Reason + ")"
