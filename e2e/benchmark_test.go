@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -139,6 +138,12 @@ var mountSteps = []step{
 	{"rm -r", `rm -r src; ls`},
 }
 
+// coldScripts drop from the kernel's cache what a step is about to read.
+var coldScripts = map[string]string{
+	"grep -r, cold":      `find src -type f -exec dd if={} iflag=nocache count=0 status=none \;`,
+	"read 256 MiB, cold": `dd if=large iflag=nocache count=0 status=none`,
+}
+
 // BenchmarkMount times host tools on a mount, and on plain FUSE that passes requests to the disk.
 func BenchmarkMount(b *testing.B) {
 	home := sourceTree(b)
@@ -153,8 +158,8 @@ func BenchmarkMount(b *testing.B) {
 			output(b, hostShell(b, root, fmt.Sprint("mkdir ", round)))
 			for _, s := range mountSteps {
 				dir := filepath.Join(root, fmt.Sprint(round))
-				if strings.HasSuffix(s.name, "cold") {
-					output(b, hostShell(b, dir, `find . -type f -exec dd if={} iflag=nocache count=0 status=none \;`))
+				if coldScripts[s.name] != "" {
+					output(b, hostShell(b, dir, coldScripts[s.name]))
 				}
 				unix.Sync()
 				tool := hostShell(b, dir, s.script)
