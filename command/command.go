@@ -1,5 +1,5 @@
 // Package command says what a command of the embedded shell is, and holds what all commands
-// share: their environment, the option parser, the input opener and the tree walker.
+// share: their environment, the option parser, the input opener, the line reader and the tree walker.
 //
 // A command is a function of an [Env]:
 //
@@ -16,14 +16,19 @@
 //		return env.EachInput(names, func(input *command.Input) error { ... })
 //	}
 //
-// An error that Run returns is printed as "cat: error" and gives the failure status.
+// An error that Run returns is printed as "cat: error" and gives the failure status. An error of
+// the filesystem is printed as GNU tools print it: "cat: a: No such file or directory".
+//
+// A command reaches files through [Env.FS], other programs through [Env.Run] and hosts through
+// [Env.Network]. It must end soon after [Env.Context] does: see [Env.CheckInterrupt].
 package command
 
 import (
 	"cmp"
 	"errors"
-	"strconv"
 	"syscall"
+
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // The statuses that bash gives to a command which did not end by itself.
@@ -36,21 +41,19 @@ const (
 
 // Command is a program that the shell can run.
 type Command struct {
+	// Name is what a script calls it. It appears in /usr/bin.
 	Name string
 	// Usage and Summary open the text of --help. The options follow.
 	Usage, Summary string
 	// FailureStatus is the status after an error, and UsageStatus after a bad command line.
 	// They default to 1, and to FailureStatus.
 	FailureStatus, UsageStatus int
-	Run                        func(env *Env) error
+	// Run does the work. Calls may overlap, each with its own Env.
+	Run func(env *Env) error
 }
 
-// Exit is an error that ends a command with a status and no message.
-type Exit int
-
-func (e Exit) Error() string { return "exit status " + strconv.Itoa(int(e)) }
-
-// Execute runs the command and returns its status. A panic fails this command alone.
+// Execute runs the command and returns its status, as the shell does and a test may. A panic fails
+// this command alone.
 func (c *Command) Execute(process Process) (status int) {
 	env := newEnv(c, process)
 	defer env.Stdout.release()
@@ -89,6 +92,6 @@ func (env *Env) report(err error) int {
 		env.Warnf("%s\nTry '%s --help' for more information.", string(usage), env.Name)
 		return cmp.Or(env.command.UsageStatus, env.command.failureStatus())
 	}
-	env.Warnf("%s", Describe(err))
+	env.Warnf("%s", wording.Describe(err))
 	return env.command.failureStatus()
 }

@@ -1,11 +1,13 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net"
 
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -16,7 +18,7 @@ type Process struct {
 	// Args holds the arguments after the command's name.
 	Args []string
 	// A stream that is redirected to a file is a *sqlfs.File, or has a method
-	// File() *sqlfs.File: see [FileOf]. Writing to a pipe with no reader gives EPIPE.
+	// File() *sqlfs.File. Writing to a pipe with no reader gives EPIPE.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// FS has the working directory, the umask, the context and /dev.
@@ -56,8 +58,10 @@ type Network interface {
 	DialContext(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// Env is the environment of a running command.
+// Env is the environment of a running command. Its methods and streams belong to the goroutine
+// that Run was called on.
 type Env struct {
+	// Context, Args, FS, Shell and Network are those of the [Process].
 	Context context.Context
 	// Name opens the command's messages.
 	Name string
@@ -82,12 +86,12 @@ func newEnv(command *Command, process Process) *Env {
 		command: command, stderr: process.Stderr,
 	}
 	env.Stdout = env.NewOutput(process.Stdout)
-	env.Stdin = &Input{Name: "-", File: FileOf(process.Stdin), env: env, reader: process.Stdin}
+	env.Stdin = &Input{Name: "-", File: fileOf(process.Stdin), env: env, reader: process.Stdin}
 	return env
 }
 
-// FileOf returns the open file behind a stream, or nil if it is a pipe or the caller's own.
-func FileOf(stream any) *sqlfs.File {
+// fileOf returns the open file behind a stream, or nil if it is a pipe or the caller's own.
+func fileOf(stream any) *sqlfs.File {
 	switch stream := stream.(type) {
 	case *sqlfs.File:
 		return stream
@@ -101,6 +105,13 @@ func FileOf(stream any) *sqlfs.File {
 func (env *Env) Getenv(name string) string {
 	value, _ := env.Shell.LookupEnv(name)
 	return value
+}
+
+// ByteLocale reports whether the locale is C or POSIX, in which each byte is a character.
+// Any other locale is C.UTF-8.
+func (env *Env) ByteLocale() bool {
+	locale := cmp.Or(env.Getenv("LC_ALL"), env.Getenv("LC_CTYPE"), env.Getenv("LANG"))
+	return locale == "C" || locale == "POSIX"
 }
 
 // Stderr returns the error stream, having flushed Stdout so that the two stay in order.
@@ -118,7 +129,7 @@ func (env *Env) Warnf(format string, args ...any) {
 // Fail prints err and sets the failure status, for a command that goes on to its next operand.
 func (env *Env) Fail(err error) {
 	env.CheckInterrupt()
-	env.Warnf("%s", Describe(err))
+	env.Warnf("%s", wording.Describe(err))
 	env.Status = env.command.failureStatus()
 }
 

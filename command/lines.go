@@ -68,7 +68,8 @@ func (l *Lines) Bytes() []byte { return l.line }
 // Terminated reports whether the line had a delimiter. Only the last one can lack it.
 func (l *Lines) Terminated() bool { return l.terminated }
 
-// Buffered returns how many bytes have been read past the current line.
+// Buffered returns how many bytes have been read past the current line, for a command that must
+// leave a shared file just after it.
 func (l *Lines) Buffered() int { return l.end - l.start }
 
 // Err returns the error that ended the lines, or nil at the end of the stream.

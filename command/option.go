@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // Option is a row of a command's table of options.
@@ -13,6 +15,7 @@ import (
 // "-i[SUFFIX] --in-place[=SUFFIX]". The spelling "-NUM" takes a run of digits, as in head -5.
 type Option struct {
 	spelling, help string
+	hidden         bool
 	set            func(value string) error
 }
 
@@ -40,6 +43,12 @@ func Flag(spelling string, target *bool, help string) Option {
 // Implied is an option that asks for what the command does anyway. The help says why.
 func Implied(spelling, help string) Option { return Do(spelling, func() {}, help) }
 
+// Unsupported is an option of the real tool that the command lacks. It needs a row only if its name
+// begins another's, for which it would pass as an abbreviation. It is left out of --help.
+func Unsupported(name string) Option {
+	return Option{spelling: name + "[=VALUE]", hidden: true, set: func(string) error { return unrecognized(name) }}
+}
+
 // Text is an option that stores its value.
 func Text(spelling string, target *string, help string) Option {
 	return Func(spelling, func(value string) error { *target = value; return nil }, help)
@@ -58,14 +67,14 @@ func Count(spelling string, target *int, help string) Option {
 	return Func(spelling, func(value string) error {
 		number, err := strconv.Atoi(value)
 		if err != nil || number < 0 {
-			return Errorf("invalid number: %s", Quote(value))
+			return Errorf("invalid number: %s", wording.Quote(value))
 		}
 		*target = number
 		return nil
 	}, help)
 }
 
-// Choose returns the one of choices that value names or abbreviates.
+// Choose returns the one of choices that value names or abbreviates. The error names the option.
 func Choose(option, value string, choices ...string) (string, error) {
 	if slices.Contains(choices, value) {
 		return value, nil
@@ -76,8 +85,12 @@ func Choose(option, value string, choices ...string) (string, error) {
 	if len(matches) == 1 {
 		return matches[0], nil
 	}
-	return "", Usagef("invalid argument ‘%s’ for ‘%s’\nValid arguments are:\n  - ‘%s’",
-		value, option, strings.Join(choices, "’\n  - ‘"))
+	fault := "invalid"
+	if len(matches) > 1 {
+		fault = "ambiguous"
+	}
+	return "", Usagef("%s argument ‘%s’ for ‘%s’\nValid arguments are:\n  - ‘%s’",
+		fault, value, option, strings.Join(choices, "’\n  - ‘"))
 }
 
 type arity int

@@ -26,7 +26,7 @@ type Output struct {
 func (env *Env) NewOutput(writer io.Writer) *Output { return &Output{env: env, writer: writer} }
 
 // File returns the file that the stream goes to, or nil.
-func (o *Output) File() *sqlfs.File { return FileOf(o.writer) }
+func (o *Output) File() *sqlfs.File { return fileOf(o.writer) }
 
 // Direct flushes, and returns the plain stream, which returns its errors.
 func (o *Output) Direct() io.Writer {

@@ -4,7 +4,8 @@ import (
 	"strings"
 )
 
-// Parser reads a command line as GNU's getopt_long does.
+// Parser reads a command line as GNU's getopt_long does: options may follow operands, letters may be
+// joined, and a long option may be cut to any prefix that no other has.
 type Parser struct {
 	Options []Option
 	// InOrder ends the options at the first operand, for a command that runs another.
@@ -15,9 +16,8 @@ type Parser struct {
 	IsOperand func(word string) bool
 	// OnOperand, if set, sees each operand at its place among the options.
 	OnOperand func(word string)
-	// Unknown, if set, gives the error for a long option that is not in the table, and turns
-	// abbreviations off.
-	Unknown func(name string) error
+	// Exact turns abbreviations of long options off.
+	Exact bool
 	// Usage and Summary replace the command's own in --help, for a subcommand.
 	Usage, Summary string
 }
@@ -73,15 +73,15 @@ func (p Parser) long(env *Env, word string, rest []string) ([]string, error) {
 		p.describe(env, word)
 		return nil, Exit(0)
 	}
-	if option == nil && p.Unknown != nil {
-		return nil, p.Unknown(name)
+	if option == nil && p.Exact {
+		return nil, unrecognized(word)
 	} else if option == nil {
 		var candidates []string
 		if option, candidates = p.complete(name); len(candidates) > 1 {
 			return nil, Usagef("option '%s' is ambiguous; possibilities: '%s'",
 				name, strings.Join(candidates, "' '"))
 		} else if option == nil {
-			return nil, Usagef("unrecognized option '%s'", word)
+			return nil, unrecognized(word)
 		}
 		name = candidates[0]
 	}
@@ -96,6 +96,8 @@ func (p Parser) long(env *Env, word string, rest []string) ([]string, error) {
 	}
 	return rest, option.set(value)
 }
+
+func unrecognized(word string) error { return Usagef("unrecognized option '%s'", word) }
 
 // short reads a cluster of short options, and returns the arguments that are left.
 func (p Parser) short(letters string, rest []string) ([]string, error) {
@@ -163,7 +165,9 @@ func (p Parser) describe(env *Env, question string) {
 	}
 	env.Stdout.Printf("Usage: %s %s\n%s\n\n", env.Name, p.Usage, p.Summary)
 	for _, option := range p.Options {
-		env.Stdout.Printf("  %-28s  %s\n", strings.ReplaceAll(option.spelling, " -", ", -"), option.help)
+		if !option.hidden {
+			env.Stdout.Printf("  %-28s  %s\n", strings.ReplaceAll(option.spelling, " -", ", -"), option.help)
+		}
 	}
 	env.Stdout.Printf("  %-28s  %s\n", "--help", "show this help")
 }

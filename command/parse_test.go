@@ -20,6 +20,7 @@ func parse(parser command.Parser, args []string) string {
 			return nil
 		}, "help"))
 	}
+	parser.Options = append(parser.Options, command.Unsupported("--outp"))
 	tool := command.Command{Name: "tool", Run: func(env *command.Env) error {
 		operands, err := parser.Parse(env, env.Args)
 		if err == nil {
@@ -34,19 +35,20 @@ func parse(parser command.Parser, args []string) string {
 
 func TestOptionsAreReadAsGetoptLongReadsThem(t *testing.T) {
 	for line, want := range map[string]string{
-		"x -an - y":            "a= n= [x - y]",
-		"-aofile -o -a":        "a= o=file o=-a []",
-		"--output=a=b --out c": "o=a=b o=c []",
-		"-i x -i.bak --in x":   "i= i=.bak i= [x x]",
-		"-12a -- -n":           "N=12 a= [-n]",
-		"--nume":               "n= []",
-		"--num":                "tool: option '--num' is ambiguous; possibilities: '--number' '--numeric-sort'",
-		"--all=1":              "tool: option '--all' doesn't allow an argument",
-		"--output":             "tool: option '--output' requires an argument",
-		"-o":                   "tool: option requires an argument -- 'o'",
-		"-z":                   "tool: invalid option -- 'z'",
-		"--zip=1":              "tool: unrecognized option '--zip=1'",
-		"--version":            "tool (computerfs)",
+		"x -an - y":              "a= n= [x - y]",
+		"-aofile -o -a":          "a= o=file o=-a []",
+		"--output=a=b --outpu c": "o=a=b o=c []",
+		"-i x -i.bak --in x":     "i= i=.bak i= [x x]",
+		"-12a -- -n":             "N=12 a= [-n]",
+		"--nume":                 "n= []",
+		"--num":                  "tool: option '--num' is ambiguous; possibilities: '--number' '--numeric-sort'",
+		"--all=1":                "tool: option '--all' doesn't allow an argument",
+		"--output":               "tool: option '--output' requires an argument",
+		"-o":                     "tool: option requires an argument -- 'o'",
+		"-z":                     "tool: invalid option -- 'z'",
+		"--zip=1":                "tool: unrecognized option '--zip=1'",
+		"--outp c":               "tool: unrecognized option '--outp'",
+		"--version":              "tool (computerfs)",
 	} {
 		if got := parse(command.Parser{}, strings.Fields(line)); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
@@ -63,6 +65,12 @@ func TestAParserMayLeaveWordsToItsCommand(t *testing.T) {
 		if got := parse(parser, strings.Fields("-a x -n -- -1")); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestAnExactParserTakesNoAbbreviation(t *testing.T) {
+	if got := parse(command.Parser{Exact: true}, []string{"--all", "--al"}); got != "a= tool: unrecognized option '--al'" {
+		t.Error(got)
 	}
 }
 

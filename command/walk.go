@@ -24,7 +24,8 @@ const (
 type Node struct {
 	sqlfs.Entry
 	// Path is the root as given, then the names that lead here.
-	Path   string
+	Path string
+	// Depth is 0 at the root, which has no Parent.
 	Depth  int
 	Parent *Node
 }
@@ -39,7 +40,7 @@ func (n *Node) isOwnAncestor() bool {
 	return false
 }
 
-// Walker visits a tree in name order, with one query a directory.
+// Walker visits a tree in name order, reading each directory at once.
 type Walker struct {
 	FS     *sqlfs.FS
 	Follow Follow

@@ -28,6 +28,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/stash"
 	"github.com/computerfs/computerfs/gitops/internal/status"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const (
@@ -100,7 +101,7 @@ func conclude(git *repo.Session, work func() error) int {
 		git.Notef("error: %s\nusage: git %s %s", rewordUsage(err.Error()), git.Subcommand.Name, git.Subcommand.Usage)
 		return statusUsage
 	}
-	git.Notef("fatal: %s", command.Describe(err))
+	git.Notef("fatal: %s", wording.Describe(err))
 	return statusFatal
 }
 

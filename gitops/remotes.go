@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/remote"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/transport"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // RefUpdate is a change to a reference: one of ours in a fetch, and the remote's in a push.
@@ -147,7 +147,7 @@ func hexOf(id object.ID) string {
 func Describe(args []string) string {
 	words := []string{"git"}
 	for _, arg := range args {
-		words = append(words, command.QuoteIfNeeded(transport.Anonymous(arg)))
+		words = append(words, wording.QuoteIfNeeded(transport.Anonymous(arg)))
 	}
 	return strings.Join(words, " ")
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const (
@@ -98,7 +98,7 @@ func readPage(reader *bufio.Reader, path string, first, limit int) (string, erro
 		case number == first && cut:
 			return fmt.Sprintf("%s\n[Line %d is truncated at the limit of 50 KB. For more of it, use bash: "+
 				"sed -n %dp %s | tail -c +%d | head -c 40000. For the next line, use offset=%d.]",
-				line, number, number, command.Quote(path), len(line)+1, number+1), nil
+				line, number, number, wording.Quote(path), len(line)+1, number+1), nil
 		case number == first+limit || cut || number > first && page.Len()+len(line) > room:
 			return fmt.Sprintf("%s[These are lines %d to %d. To continue, use offset=%d.]",
 				page.String(), first, number-1, number), nil

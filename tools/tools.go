@@ -15,8 +15,9 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/command"
+
 	"github.com/computerfs/computerfs/internal/capture"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const (
@@ -155,7 +156,7 @@ func usage(tool Tool, parameters []parameter) string {
 
 // advise words an error, and says what to do about it.
 func advise(err error) string {
-	text := command.Describe(err)
+	text := wording.Describe(err)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return text + ". Relative paths start at /workspace; use glob to find the file."

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/transfer"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -24,14 +24,14 @@ func warn(message string) { fmt.Fprintln(os.Stderr, "computerfs: "+message) }
 func describe(err error) string {
 	prefix := ""
 	if failed, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapper has its own words
-		prefix, err = command.QuoteIfNeeded(failed.Path)+": ", failed.Err
+		prefix, err = wording.QuoteIfNeeded(failed.Path)+": ", failed.Err
 	}
 	if failure, ok := err.(*sqlfs.Failure); ok && failure.Code != syscall.ENOSPC { //nolint:errorlint // as above
 		return prefix + failure.Reason
 	} else if err == syscall.ENOSPC { //nolint:errorlint // as above
-		return prefix + command.Reason(err) + " (if the workspace is at its limit, raise it with init --quota)"
+		return prefix + wording.Reason(err) + " (if the workspace is at its limit, raise it with init --quota)"
 	}
-	return prefix + command.Reason(err)
+	return prefix + wording.Reason(err)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

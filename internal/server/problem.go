@@ -10,10 +10,10 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/computerfs/computerfs"
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -62,7 +62,7 @@ func problemOf(err error) *problem {
 	if known, ok := errors.AsType[*problem](err); ok {
 		return known
 	}
-	p := &problem{Message: command.Describe(err), status: http.StatusInternalServerError}
+	p := &problem{Message: wording.Describe(err), status: http.StatusInternalServerError}
 	errno, _ := errors.AsType[syscall.Errno](err)
 	p.Code = unix.ErrnoName(errno)
 	if conflict, ok := errors.AsType[*sqlfs.ConflictError](err); ok {

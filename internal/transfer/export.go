@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -78,7 +79,7 @@ func (e *exporter) enter(node *command.Node) error {
 	case node.Mode.IsDir():
 		return e.root.Mkdir(name, 0o700)
 	case !node.Mode.IsRegular() && !node.Mode.IsSymlink() && node.Mode.Type() != sqlfs.TypeFIFO:
-		e.options.Warn(fmt.Sprintf("skipped %s, a device or a socket", command.Quote(node.Path)))
+		e.options.Warn(fmt.Sprintf("skipped %s, a device or a socket", wording.Quote(node.Path)))
 		return nil
 	}
 	partial := path.Join(path.Dir(name), ".export-"+rand.Text()[:12])

@@ -42,6 +42,7 @@ func (c *branchCommand) options() []command.Option {
 		command.Set("-d --delete", &c.action, "delete", "delete merged branches"), forced("-D", "delete"),
 		command.Set("-m --move", &c.action, "rename", "rename a branch"), forced("-M", "rename"),
 		command.Set("-c --copy", &c.action, "copy", "copy a branch"), forced("-C", "copy"),
+		command.Unsupported("--set-upstream"),
 		command.Func("-u --set-upstream-to=UPSTREAM", func(name string) error {
 			c.action, c.upstream = "follow", name
 			return nil

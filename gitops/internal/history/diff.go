@@ -30,7 +30,7 @@ type comparison struct {
 
 func (c *comparison) parse(standard changes.Format) (operands []string) {
 	d := c.differ
-	operands = c.git.ParseWith(command.Parser{KeepDashes: true, Options: append([]command.Option{
+	operands = c.git.ParseWith(command.Parser{KeepDashes: true, Exact: true, Options: append([]command.Option{
 		command.Flag("--cached --staged", &c.cached, "compare the index, not the files"),
 		command.Flag("--merge-base", &c.mergeBase, "compare from where two histories part"),
 		command.Flag("--no-index", &c.noIndex, "compare two files or directories"),

@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // settings is what the configuration and -X ask for.
@@ -157,10 +157,10 @@ func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id obj
 func (m *merger) runDriver(script, path string, texts [3][]byte, markerSize int) (id object.ID, clean bool) {
 	names := []string{"merge-base-version", "merge-our-version", "merge-their-version"}
 	defer m.RemoveState(names...)
-	replacements := []string{"%%", "%", "%L", strconv.Itoa(markerSize), "%P", command.Quote(path)}
+	replacements := []string{"%%", "%", "%L", strconv.Itoa(markerSize), "%P", wording.Quote(path)}
 	for side, placeholder := range [...]string{"%O", "%A", "%B"} {
 		m.SetState(names[side], string(texts[side]))
-		replacements = append(replacements, placeholder, command.Quote(m.GitDir+"/"+names[side]))
+		replacements = append(replacements, placeholder, wording.Quote(m.GitDir+"/"+names[side]))
 	}
 	status := m.RunScript(m.WorkTree, strings.NewReplacer(replacements...).Replace(script))
 	return m.Objects.Write(object.TypeBlob, []byte(m.State(names[ours]))), status == 0

@@ -33,7 +33,7 @@ func revParse(git *repo.Session) error {
 		git.Repo()
 	}
 	git.ParseWith(command.Parser{Options: append(p.nameOptions(), p.questions()...), KeepDashes: true,
-		OnOperand: p.operand})
+		Exact: true, OnOperand: p.operand})
 	if p.verify && len(p.held) != 1 {
 		return p.unverified()
 	}

@@ -47,7 +47,7 @@ func (w *Walk) Parse(more ...command.Option) (named bool) {
 // ParseOptions is the first half of Parse, for a command with a table that is all its own.
 // It returns the operands.
 func (w *Walk) ParseOptions(options []command.Option) []string {
-	return w.repo.ParseWith(command.Parser{Options: options, KeepDashes: true, OnOperand: w.AddWord})
+	return w.repo.ParseWith(command.Parser{Options: options, KeepDashes: true, Exact: true, OnOperand: w.AddWord})
 }
 
 // AddWord adds an operand for ReadWords.

@@ -17,6 +17,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // receivingShell runs the hooks of a repository that is pushed to: in its git directory, and with
@@ -163,7 +164,7 @@ func (l *local) apply(update *Update) (refusal string) {
 	switch l.policy("receive.denyCurrentBranch", update.Name) {
 	case "updateinstead":
 		if err := fatal.Catch(func() error { return l.moveFiles(update, move) }); err != nil {
-			return command.Describe(err)
+			return wording.Describe(err)
 		}
 	case "warn":
 		fmt.Fprintln(l.messages, "warning: updating the current branch")
@@ -172,7 +173,7 @@ func (l *local) apply(update *Update) (refusal string) {
 		err = move()
 	}
 	if err != nil {
-		return l.refuse("failed to update ref", "%s", command.Describe(err))
+		return l.refuse("failed to update ref", "%s", wording.Describe(err))
 	}
 	return ""
 }

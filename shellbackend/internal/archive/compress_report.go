@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // complaint is a reason that a compressor passes over a file.
@@ -28,14 +29,14 @@ const (
 	trailingGarbage
 )
 
-// wording is a message, in which @ is the file's name, and the status that goes with it.
-type wording struct {
+// phrase is a message, in which @ is the file's name, and the status that goes with it.
+type phrase struct {
 	text   string
 	status int
 }
 
-// wordings gives each tool's words. One that has none for a complaint uses gzip's.
-var wordings = [...][trailingGarbage + 1]wording{
+// phrases gives each tool's words. One that has none for a complaint uses gzip's.
+var phrases = [...][trailingGarbage + 1]phrase{
 	codec.Gzip: {
 		isDirectory:     {"@ is a directory -- ignored", 2},
 		isSpecial:       {"@ is not a directory or a regular file - ignored", 2},
@@ -76,7 +77,7 @@ var wordings = [...][trailingGarbage + 1]wording{
 	},
 }
 
-func (c complaint) Error() string { return strings.TrimLeft(wordings[codec.Gzip][c].text, "@: ") }
+func (c complaint) Error() string { return strings.TrimLeft(phrases[codec.Gzip][c].text, "@: ") }
 
 // report prints why a file failed, if it did. The name of the standard input is "".
 func (c *compression) report(name string, err error) {
@@ -91,10 +92,10 @@ func (c *compression) report(name string, err error) {
 	} else if name == "" {
 		name = "(stdin)"
 	}
-	words, opening := wording{"@: " + command.Reason(err), 1}, ""
+	words, opening := phrase{"@: " + wording.Reason(err), 1}, ""
 	if fault, ok := errors.AsType[complaint](err); ok {
-		if words = wordings[c.format][fault]; words.text == "" {
-			words = wordings[codec.Gzip][fault]
+		if words = phrases[c.format][fault]; words.text == "" {
+			words = phrases[codec.Gzip][fault]
 		}
 		if c.format == codec.Gzip && fault >= wrongFormat {
 			opening = "\n"

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/internal/codec"
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const operations = "'-Acdtrux', '--delete' or"
@@ -180,7 +181,7 @@ func (t *tarRun) parseTime(text string) (time.Time, error) {
 	}
 	moment, err := datetime.Parse(text, time.Now().In(t.zone))
 	if err != nil {
-		return moment, misuse("Unknown date format " + command.Quote(text))
+		return moment, misuse("Unknown date format " + wording.Quote(text))
 	}
 	return moment, nil
 }

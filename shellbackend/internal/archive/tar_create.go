@@ -16,6 +16,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/codec"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -110,7 +111,7 @@ func (t *tarRun) cannotOpen(err error) error {
 		return fatalf("%s: Cannot open: %w", t.archive, err)
 	}
 	fmt.Fprintf(t.env.Stderr(), "tar (child): %s: Cannot open: %s\ntar (child): Error is not recoverable: exiting now\n",
-		t.archive, command.Reason(err))
+		t.archive, wording.Reason(err))
 	return fatalf("Child returned status 2")
 }
 
@@ -170,7 +171,7 @@ func (t *tarRun) addOperands() error {
 
 func (t *tarRun) unreadable(name, action string, err error) {
 	if t.forgiving {
-		t.env.Warnf("%s: Warning: Cannot %s: %s", name, action, command.Reason(err))
+		t.env.Warnf("%s: Warning: Cannot %s: %s", name, action, wording.Reason(err))
 	} else {
 		t.complain("%s: Cannot %s: %w", name, action, err)
 	}

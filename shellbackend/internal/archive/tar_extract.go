@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -169,7 +169,7 @@ func (t *tarRun) compare(name string, header *tar.Header, content io.Reader) err
 	mode := modeOf(header)
 	switch {
 	case err != nil:
-		t.env.Warnf("%s: Warning: Cannot stat: %s", name, command.Reason(err))
+		t.env.Warnf("%s: Warning: Cannot stat: %s", name, wording.Reason(err))
 		t.env.Status = 1
 	case header.Typeflag == tar.TypeLink || differs(attr.Mode.Type() != mode.Type(), "File type differs"):
 	case mode.IsSymlink():

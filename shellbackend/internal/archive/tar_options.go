@@ -100,6 +100,7 @@ func (t *tarRun) creationOptions() []command.Option {
 		command.Flag("--clamp-mtime", &t.clamp, "only where a file's is later"),
 		command.Func("--newer-mtime=DATE", func(text string) (err error) { t.newer, err = t.parseTime(text); return err },
 			"store only the files changed since"),
+		command.Unsupported("--newer"),
 		command.Func("-H --format=FORMAT", func(name string) error {
 			formats := map[string]tar.Format{
 				"gnu": tar.FormatGNU, "ustar": tar.FormatUSTAR, "pax": tar.FormatPAX, "posix": tar.FormatPAX,

@@ -14,6 +14,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -143,7 +144,7 @@ func (u *unzipRun) readAll(members []*zip.File) (err error) {
 		}
 		if u.to, err = newDestination(u.env, cmp.Or(u.dir, ".")); err != nil {
 			u.warn(unzipDamaged, "checkdir:  cannot create extraction directory: %s\n           %s\n",
-				u.dir, command.Reason(err))
+				u.dir, wording.Reason(err))
 			return nil
 		}
 	}
@@ -182,7 +183,7 @@ func (u *unzipRun) read(member *zip.File) error {
 		err = errors.New("encryption is not supported")
 	}
 	if err != nil {
-		u.warn(unzipUnsupported, "   skipping: %-22s  %s\n", member.Name, command.Reason(err))
+		u.warn(unzipUnsupported, "   skipping: %-22s  %s\n", member.Name, wording.Reason(err))
 		return err
 	}
 	defer content.Close()
@@ -199,9 +200,9 @@ func (u *unzipRun) read(member *zip.File) error {
 		err = u.extract(member, content)
 	}
 	if _, damaged := errors.AsType[readError](err); damaged {
-		u.warn(unzipDamaged, "  error:  invalid compressed data in %s: %s\n", member.Name, command.Reason(err))
+		u.warn(unzipDamaged, "  error:  invalid compressed data in %s: %s\n", member.Name, wording.Reason(err))
 	} else if err != nil {
-		u.warn(unzipFull, "error:  cannot create %s\n        %s\n", member.Name, command.Reason(err))
+		u.warn(unzipFull, "error:  cannot create %s\n        %s\n", member.Name, wording.Reason(err))
 	}
 	return err
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -49,7 +49,7 @@ func (z *zipRun) write() error {
 		err = file.keep(change)
 	}
 	if z.env.CheckInterrupt(); err != nil {
-		z.env.Stdout.Printf("zip I/O error: %s", command.Reason(err))
+		z.env.Stdout.Printf("zip I/O error: %s", wording.Reason(err))
 		return z.fail(zipCannotWrite, "Could not create output file")
 	}
 	for _, source := range slices.Backward(z.sources) {

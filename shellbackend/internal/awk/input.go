@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
 )
 
@@ -113,7 +114,7 @@ func (m *machine) closeFile() {
 	m.performForFile(m.actions.endFile)
 }
 
-func (m *machine) setErrno(err error) { m.errno.value = stringValue(command.Reason(err)) }
+func (m *machine) setErrno(err error) { m.errno.value = stringValue(wording.Reason(err)) }
 
 // openReader opens a file to read records from. For the standard input there is no file to close.
 func (m *machine) openReader(name string) (*reader, *command.Input, error) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func (sh *shell) exitBuiltin(args []string) int {
@@ -83,7 +84,7 @@ func (sh *shell) sourceBuiltin(args []string) int {
 	if sh.isDirectory(name) {
 		return sh.failf("%s: is a directory", name)
 	} else if err != nil {
-		sh.warnf("%s: %s", name, command.Reason(err))
+		sh.warnf("%s: %s", name, wording.Reason(err))
 		return 1
 	}
 	sh.runSourced(name, source, args[1:])

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func (sh *shell) cdBuiltin(args []string) int {
@@ -57,7 +57,7 @@ func (sh *shell) enter(directory string, resolved bool) int {
 	entered, err := sh.fs.Chdir(logical)
 	if resolved || !ok || err != nil {
 		if entered, err = sh.fs.Chdir(cmp.Or(directory, ".")); err != nil {
-			return sh.failf("%s: %s", directory, command.Reason(err))
+			return sh.failf("%s: %s", directory, wording.Reason(err))
 		}
 		if actual, err := entered.Getwd(); err == nil {
 			logical = actual
@@ -91,7 +91,7 @@ func (sh *shell) pwdBuiltin(args []string) int {
 	if flags.last("LP") == 'P' || flags.last("LP") == 0 && sh.options.has(physical) || directory == "" {
 		var err error
 		if directory, err = sh.fs.Getwd(); err != nil {
-			return sh.failf("error retrieving current directory: %s", command.Reason(err))
+			return sh.failf("error retrieving current directory: %s", wording.Reason(err))
 		}
 	}
 	sh.print(directory, "\n")

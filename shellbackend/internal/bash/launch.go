@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -328,7 +329,7 @@ func (sh *shell) runProgram(args []string, l *launch) int {
 func (sh *shell) runFile(file string, args []string, l *launch) int {
 	status, err := l.execute(file, args)
 	if err != nil {
-		if sh.warnf("%s: %s", file, command.Reason(err)); errors.Is(err, errBinary) || errors.Is(err, errInterpreter) {
+		if sh.warnf("%s: %s", file, wording.Reason(err)); errors.Is(err, errBinary) || errors.Is(err, errInterpreter) {
 			sh.warnf("hint: %s", nativeHint)
 		}
 	}

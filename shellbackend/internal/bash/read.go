@@ -12,7 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
@@ -101,7 +101,7 @@ func (sh *shell) readBuiltin(args []string) int {
 	if errors.Is(err, context.DeadlineExceeded) {
 		status = statusTimeout
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		return sh.failf("read error: %s: %s", cmp.Or(flags.value('u'), "0"), command.Reason(err))
+		return sh.failf("read error: %s: %s", cmp.Or(flags.value('u'), "0"), wording.Reason(err))
 	}
 	if !sh.distribute(&r, names, &flags) {
 		return 1

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -92,7 +93,7 @@ func (c callerOutput) Write(data []byte) (int, error) {
 		return len(data), nil
 	}
 	if err := c.fs.Flush(); err != nil {
-		c.world.stop("cannot save the workspace: " + command.Reason(err))
+		c.world.stop("cannot save the workspace: " + wording.Reason(err))
 		return 0, err
 	}
 	return c.writeNow(data)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
@@ -305,7 +306,7 @@ func (sh *shell) flush() bool {
 	} else if errors.Is(err, syscall.EPIPE) {
 		sh.process.deliver(signalPipe)
 	}
-	sh.failf("write error: %s", command.Reason(err))
+	sh.failf("write error: %s", wording.Reason(err))
 	return false
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
 )
@@ -178,9 +179,9 @@ func (sh *shell) runScript(name string, args []string) {
 		source, err = sh.readScript(found)
 	}
 	if errors.Is(err, syscall.ENOENT) {
-		sh.refuse(command.StatusNotFound, name+": "+command.Reason(err))
+		sh.refuse(command.StatusNotFound, name+": "+wording.Reason(err))
 	} else if err != nil {
-		sh.refuse(command.StatusCannotRun, name+": "+command.Reason(err))
+		sh.refuse(command.StatusCannotRun, name+": "+wording.Reason(err))
 	}
 	sh.name, sh.source, sh.arguments = name, name, args
 	sh.interpret(source, 1, "")

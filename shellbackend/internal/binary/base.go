@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // blockSize is a whole number of groups in both base 32 and base 64.
@@ -48,7 +49,7 @@ func (r *radixCoder) run(env *command.Env) error {
 		command.Flag("-i --ignore-garbage", &r.ignoreGarbage, "skip what is not of the alphabet"),
 		command.Func("-w --wrap=N", func(value string) (err error) {
 			if wrap, err = strconv.Atoi(value); err != nil || wrap < 0 {
-				return command.Errorf("invalid wrap size: %s", env.Cite(value))
+				return command.Errorf("invalid wrap size: %s", wording.Cite(env, value))
 			}
 			return nil
 		}, "lines of N letters, not 76; 0 for no newline"),
@@ -56,7 +57,7 @@ func (r *radixCoder) run(env *command.Env) error {
 	if err != nil {
 		return err
 	} else if len(names) > 1 {
-		return command.Usagef("extra operand %s", env.Cite(names[1]))
+		return command.Usagef("extra operand %s", wording.Cite(env, names[1]))
 	}
 	return env.EachInput(names, func(input *command.Input) error {
 		if decode {

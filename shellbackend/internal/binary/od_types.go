@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // dumpType is one of od's -t types. Its width includes the space before a field.
@@ -50,7 +51,7 @@ func (d *octalDumper) addTypes(spec string) error {
 				return badSize(d.env, spec, size, "floating point")
 			}
 		default:
-			return command.Errorf("invalid character '%c' in type string %s", letter, d.env.Cite(spec))
+			return command.Errorf("invalid character '%c' in type string %s", letter, wording.Cite(d.env, spec))
 		}
 		added := newDumpType(letter, size)
 		rest, added.showText = strings.CutPrefix(rest, "z")
@@ -72,7 +73,7 @@ func cutSize(text, letters string, usual int) (size int, rest string) {
 
 func badSize(env *command.Env, spec string, size int, kind string) error {
 	return command.Errorf("invalid type string %s;\nthis system doesn't provide a %d-byte %s type",
-		env.Cite(spec), size, kind)
+		wording.Cite(env, spec), size, kind)
 }
 
 func (t *dumpType) appendValue(out []byte, value uint64) []byte {

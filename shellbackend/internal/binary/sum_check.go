@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // listedSum is a line of a list of sums.
@@ -15,7 +16,7 @@ type listedSum struct{ algorithm, sum, name string }
 type checkCounts struct{ wellFormed, badlyFormed, unreadable, mismatched, matched int }
 
 func (s *summer) checkList(list *command.Input) error {
-	listName := command.QuoteIfNeeded(list.Name)
+	listName := wording.QuoteIfNeeded(list.Name)
 	if list.Name == "-" {
 		listName = "'standard input'"
 	}

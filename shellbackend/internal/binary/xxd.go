@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type xxdDumper struct {
@@ -28,12 +29,12 @@ func xxd(env *command.Env) error {
 	if err := cmp.Or(err, d.settle()); err != nil {
 		return err
 	} else if len(names) > 2 {
-		return command.Usagef("extra operand %s", command.Quote(names[2]))
+		return command.Usagef("extra operand %s", wording.Quote(names[2]))
 	}
 	names = append(names, "-", "-")
 	input, err := env.Open(names[0])
 	if err != nil {
-		env.Warnf("%s: %s", names[0], command.Reason(err))
+		env.Warnf("%s: %s", names[0], wording.Reason(err))
 		return command.Exit(2)
 	}
 	defer input.Close()
@@ -47,7 +48,7 @@ func xxd(env *command.Env) error {
 	}
 	file, err := env.FS.OpenFile(names[1], mode, 0o666)
 	if err != nil {
-		env.Warnf("%s: %s", names[1], command.Reason(err))
+		env.Warnf("%s: %s", names[1], wording.Reason(err))
 		return command.Exit(3)
 	}
 	defer file.Close()
@@ -60,7 +61,7 @@ func (d *xxdDumper) options() []command.Option {
 	number := func(spelling string, target *int64, help string) command.Option {
 		return command.Func(spelling, func(value string) (err error) {
 			if *target, err = strconv.ParseInt(value, 0, 64); err != nil {
-				return command.Usagef("invalid number %s", command.Quote(value))
+				return command.Usagef("invalid number %s", wording.Quote(value))
 			}
 			return nil
 		}, help)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const exprSummary = `Print the value of an expression. The status is 1 if it is empty or 0.
@@ -44,7 +45,7 @@ func expr(env *command.Env) error {
 	if err != nil {
 		return err
 	} else if e.next < len(e.words) {
-		return command.Errorf("syntax error: unexpected argument %s", env.Cite(e.words[e.next]))
+		return command.Errorf("syntax error: unexpected argument %s", wording.Cite(env, e.words[e.next]))
 	}
 	if env.Stdout.Line(value); isFalse(value) {
 		env.Status = 1
@@ -147,7 +148,7 @@ func arithmetic(operator, left, right string) (string, error) {
 
 func (e *expression) word() (string, error) {
 	if e.next == len(e.words) {
-		return "", command.Errorf("syntax error: missing argument after %s", e.env.Cite(e.words[e.next-1]))
+		return "", command.Errorf("syntax error: missing argument after %s", wording.Cite(e.env, e.words[e.next-1]))
 	}
 	e.next++
 	return e.words[e.next-1], nil
@@ -182,9 +183,9 @@ func (e *expression) parenthesized(wanted bool) (string, error) {
 	case err != nil || e.take(")") != "":
 		return value, err
 	case e.next == len(e.words):
-		return "", command.Errorf("syntax error: expecting ')' after %s", e.env.Cite(e.words[e.next-1]))
+		return "", command.Errorf("syntax error: expecting ')' after %s", wording.Cite(e.env, e.words[e.next-1]))
 	}
-	return "", command.Errorf("syntax error: expecting ')' instead of %s", e.env.Cite(e.words[e.next]))
+	return "", command.Errorf("syntax error: expecting ')' instead of %s", wording.Cite(e.env, e.words[e.next]))
 }
 
 func (e *expression) call(name string, count int, wanted bool) (value string, err error) {

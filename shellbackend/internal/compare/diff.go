@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/internal/diff"
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type diffStyle int
@@ -185,7 +186,7 @@ func (d *differ) parse() ([]string, error) {
 		if last := len(unseen) - 1; last >= 0 && word == unseen[last] {
 			unseen = unseen[:last]
 		} else {
-			switches = append(switches, " "+command.QuoteIfNeeded(word))
+			switches = append(switches, " "+wording.QuoteIfNeeded(word))
 		}
 	}
 	slices.Reverse(switches)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -93,14 +94,14 @@ func runPatch(env *command.Env) error {
 func (p *patcher) readInput() (text []byte, err error) {
 	if p.directory != "" {
 		if p.fs, err = p.fs.Chdir(p.directory); err != nil {
-			return nil, command.Errorf("Can't change to directory %s : %w", command.QuoteIfNeeded(p.directory), err)
+			return nil, command.Errorf("Can't change to directory %s : %w", wording.QuoteIfNeeded(p.directory), err)
 		}
 	}
 	if p.input == "-" {
 		return io.ReadAll(p.env.Stdin)
 	}
 	if text, err = p.fs.ReadFile(p.input); err != nil {
-		return nil, command.Errorf("Can't open patch file %s : %w", command.QuoteIfNeeded(p.input), err)
+		return nil, command.Errorf("Can't open patch file %s : %w", wording.QuoteIfNeeded(p.input), err)
 	}
 	return text, nil
 }

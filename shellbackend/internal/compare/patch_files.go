@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -28,7 +29,7 @@ func (p *patcher) strippedName(name string) string {
 func (j *patchJob) safeName(name string) string {
 	name = j.strippedName(name)
 	if strings.HasPrefix(name, "/") || slices.Contains(strings.Split(name, "/"), "..") || j.leavesByLink(name) {
-		j.say("Ignoring potentially dangerous file name %s\n", command.QuoteIfNeeded(name))
+		j.say("Ignoring potentially dangerous file name %s\n", wording.QuoteIfNeeded(name))
 		return ""
 	}
 	return name
@@ -102,7 +103,7 @@ func (j *patchJob) reportMissing() {
 func (j *patchJob) save(text []byte) error {
 	removes := j.file.New.Absent || j.removeEmpty && len(text) == 0
 	if removes && len(text) > 0 {
-		j.say("Not deleting file %s as content differs from patch\n", command.QuoteIfNeeded(j.to))
+		j.say("Not deleting file %s as content differs from patch\n", wording.QuoteIfNeeded(j.to))
 		j.env.Status, removes = statusDifferent, false
 	}
 	switch {
@@ -158,7 +159,7 @@ func (j *patchJob) backupName() string {
 func (p *patcher) replace(name string, text []byte, mode sqlfs.Mode) (err error) {
 	defer func() {
 		if err != nil {
-			err = command.Errorf("Can't create file %s : %w", command.QuoteIfNeeded(name), err)
+			err = command.Errorf("Can't create file %s : %w", wording.QuoteIfNeeded(name), err)
 		}
 	}()
 	if err := p.fs.MkdirAll(path.Dir(name), 0o777); err != nil {
@@ -187,9 +188,9 @@ func (p *patcher) replace(name string, text []byte, mode sqlfs.Mode) (err error)
 
 // remove deletes a file, and the directories that this leaves empty.
 func (p *patcher) remove(name string) error {
-	p.sayVerbose("Removing file %s\n", command.QuoteIfNeeded(name))
+	p.sayVerbose("Removing file %s\n", wording.QuoteIfNeeded(name))
 	if err := p.fs.Unlink(name); err != nil && sqlfs.Errno(err) != syscall.ENOENT {
-		return command.Errorf("Can't remove file %s : %w", command.QuoteIfNeeded(name), err)
+		return command.Errorf("Can't remove file %s : %w", wording.QuoteIfNeeded(name), err)
 	}
 	for dir := path.Dir(name); dir != "." && dir != "/" && p.fs.Rmdir(dir) == nil; {
 		dir = path.Dir(dir)
@@ -210,7 +211,7 @@ func (p *patcher) accumulate(name string, text []byte) error {
 		err = cmp.Or(err, file.Close())
 	}
 	if err != nil {
-		return command.Errorf("Can't create file %s : %w", command.QuoteIfNeeded(name), err)
+		return command.Errorf("Can't create file %s : %w", wording.QuoteIfNeeded(name), err)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -92,7 +93,7 @@ func (j *patchJob) run() error {
 		return j.giveUp()
 	}
 	if j.file.IsBinary {
-		j.say("File %s: git binary diffs are not supported.\n", command.QuoteIfNeeded(j.to))
+		j.say("File %s: git binary diffs are not supported.\n", wording.QuoteIfNeeded(j.to))
 		return j.giveUp()
 	}
 	j.announce()
@@ -128,11 +129,11 @@ func (j *patchJob) load() error {
 	case attr.Mode.IsRegular():
 		j.original, err = j.fs.ReadFile(j.from)
 	default:
-		j.say("File %s is not a regular file -- refusing to patch\n", command.QuoteIfNeeded(j.from))
+		j.say("File %s is not a regular file -- refusing to patch\n", wording.QuoteIfNeeded(j.from))
 		j.skipping = true
 	}
 	if err != nil {
-		return command.Errorf("Can't open file %s : %w", command.QuoteIfNeeded(j.from), err)
+		return command.Errorf("Can't open file %s : %w", wording.QuoteIfNeeded(j.from), err)
 	}
 	return nil
 }
@@ -143,7 +144,7 @@ func (j *patchJob) isLink() bool {
 
 // checkExistence questions a patch that would make a file that is there, or remove one that is not.
 func (j *patchJob) checkExistence() {
-	when, name := "", command.QuoteIfNeeded(j.from)
+	when, name := "", wording.QuoteIfNeeded(j.from)
 	if j.reverse {
 		when = ", when reversed,"
 	}
@@ -198,7 +199,7 @@ func (j *patchJob) announce() {
 	case j.from != j.to:
 		source = " (renamed from " + j.from + ")"
 	}
-	j.say("%s %s %s%s\n", verb, kind, command.QuoteIfNeeded(cmp.Or(j.output, j.to)), source)
+	j.say("%s %s %s%s\n", verb, kind, wording.QuoteIfNeeded(cmp.Or(j.output, j.to)), source)
 }
 
 // locate tries more and more fuzz, and for the first hunk the other direction too.
@@ -292,7 +293,7 @@ func (j *patchJob) reportRejects() error {
 		return nil
 	}
 	name := cmp.Or(j.rejectFile, cmp.Or(j.output, j.to)+".rej")
-	j.say(" -- saving rejects to file %s\n", command.QuoteIfNeeded(name))
+	j.say(" -- saving rejects to file %s\n", wording.QuoteIfNeeded(name))
 	text := fmt.Appendf(nil, "--- %s\n+++ %s\n", j.rejectLabel(j.file.Old), j.rejectLabel(j.file.New))
 	for _, hunk := range j.rejects {
 		text = hunk.AppendUnified(text)

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // maxHeld bounds an input that must be held in memory. A file that is sent as it is has no limit.
@@ -57,7 +57,7 @@ func (b *body) length() (total int64) {
 }
 
 func unreadable(name string, err error) error {
-	return fail(codeRead, "Failed to open/read local data from %s: %s", command.Quote(name), command.Reason(err))
+	return fail(codeRead, "Failed to open/read local data from %s: %s", wording.Quote(name), wording.Reason(err))
 }
 
 // readAll returns the content of a file, or of the standard input for "-".
@@ -71,7 +71,7 @@ func (s *session) readAll(name string) (string, error) {
 	if _, err := io.Copy(&content, io.LimitReader(input, maxHeld+1)); err != nil {
 		return "", unreadable(name, err)
 	} else if content.Len() > maxHeld {
-		return "", fail(codeRead, "%s is over the limit of %d MiB: send it with -T", command.Quote(name), maxHeld>>20)
+		return "", fail(codeRead, "%s is over the limit of %d MiB: send it with -T", wording.Quote(name), maxHeld>>20)
 	}
 	return content.String(), nil
 }
@@ -189,7 +189,7 @@ func (s *session) buildForm() (*body, error) {
 func (s *session) addPart(form *body, field field) error {
 	name, value, found := strings.Cut(field.text, "=")
 	if !found {
-		return fail(codeUsage, "option -F: %s is not NAME=VALUE", command.Quote(field.text))
+		return fail(codeUsage, "option -F: %s is not NAME=VALUE", wording.Quote(field.text))
 	}
 	var source, filename, contentType string
 	if field.kind != fieldRaw {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -73,7 +73,7 @@ func unwritable(name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fail(codeWrite, "Failure writing output to %s: %s", command.Quote(name), command.Reason(err))
+	return fail(codeWrite, "Failure writing output to %s: %s", wording.Quote(name), wording.Reason(err))
 }
 
 func (t *transfer) write(data []byte) error {

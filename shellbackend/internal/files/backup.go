@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type backupMethod int
@@ -54,7 +55,7 @@ func (b *backup) make(env *command.Env, source, target string) (string, error) {
 	if isSameEntry(env, source, name) {
 		done := map[string]string{"mv": "moved", "ln": "linked"}[env.Name]
 		return "", command.Errorf("backing up %s might destroy source;  %s not %s",
-			command.Quote(target), command.Quote(source), cmp.Or(done, "copied"))
+			wording.Quote(target), wording.Quote(source), cmp.Or(done, "copied"))
 	}
 	return name, failed("cannot backup", target, env.FS.Rename(target, name))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -118,7 +119,7 @@ func chmod(env *command.Env) error {
 	}
 	change, err := filemode.Parse(text)
 	if err != nil {
-		return command.Usagef("invalid mode: %s", env.Cite(text))
+		return command.Usagef("invalid mode: %s", wording.Cite(env, text))
 	}
 	return c.walk(names, command.FollowRoot, func(node *command.Node) error {
 		return c.changeMode(node, change, dashed != nil)
@@ -129,10 +130,10 @@ func chmod(env *command.Env) error {
 func (c *changer) changeMode(node *command.Node, change filemode.Change, strict bool) error {
 	if node.Mode.IsSymlink() {
 		if node.Depth == 0 {
-			return command.Errorf("cannot operate on dangling symlink %s", command.Quote(node.Path))
+			return command.Errorf("cannot operate on dangling symlink %s", wording.Quote(node.Path))
 		}
 		if c.all {
-			c.env.Stdout.Printf("neither symbolic link %s nor referent has been changed\n", command.Quote(node.Path))
+			c.env.Stdout.Printf("neither symbolic link %s nor referent has been changed\n", wording.Quote(node.Path))
 		}
 		return nil
 	}
@@ -142,13 +143,13 @@ func (c *changer) changeMode(node *command.Node, change filemode.Change, strict 
 	}
 	show := func(mode sqlfs.Mode) string { return fmt.Sprintf("%04o (%s)", mode.Perm(), filemode.String(mode)[1:]) }
 	if c.changes && mode != node.Mode {
-		c.env.Stdout.Printf("mode of %s changed from %s to %s\n", command.Quote(node.Path), show(node.Mode), show(mode))
+		c.env.Stdout.Printf("mode of %s changed from %s to %s\n", wording.Quote(node.Path), show(node.Mode), show(mode))
 	} else if c.all {
-		c.env.Stdout.Printf("mode of %s retained as %s\n", command.Quote(node.Path), show(mode))
+		c.env.Stdout.Printf("mode of %s retained as %s\n", wording.Quote(node.Path), show(mode))
 	}
 	if expected := change.Apply(node.Mode, 0); strict && mode&^expected != 0 {
 		return command.Errorf("%s: new permissions are %s, not %s",
-			command.QuoteIfNeeded(node.Path), filemode.String(mode)[1:], filemode.String(expected)[1:])
+			wording.QuoteIfNeeded(node.Path), filemode.String(mode)[1:], filemode.String(expected)[1:])
 	}
 	return nil
 }

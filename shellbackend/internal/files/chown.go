@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -71,7 +72,7 @@ func parseAccount(env *command.Env, table accounts.Table, name, complaint string
 	}
 	id, ok := table.Parse(name)
 	if !ok {
-		return nil, command.Errorf("%s %s", complaint, env.Cite(name))
+		return nil, command.Errorf("%s %s", complaint, wording.Cite(env, name))
 	}
 	return &id, nil
 }
@@ -84,10 +85,10 @@ func parseGroup(env *command.Env, text string) (owner, error) {
 func parseOwner(env *command.Env, text string) (o owner, err error) {
 	user, group, both := strings.Cut(text, ":")
 	if o.user, err = parseAccount(env, accounts.Users, user, ""); err != nil {
-		return o, command.Errorf("invalid user: %s", env.Cite(text))
+		return o, command.Errorf("invalid user: %s", wording.Cite(env, text))
 	}
 	if o.group, err = parseAccount(env, accounts.Groups, group, ""); err != nil {
-		return o, command.Errorf("invalid group: %s", env.Cite(text))
+		return o, command.Errorf("invalid group: %s", wording.Cite(env, text))
 	}
 	if both && group == "" {
 		o.group = o.user
@@ -124,9 +125,9 @@ func (c *changer) changeOwner(node *command.Node, from, to owner) error {
 	}
 	if c.changes && (after.UID != node.UID || after.GID != node.GID) {
 		c.env.Stdout.Printf("changed %s of %s from %s to %s\n",
-			what, command.Quote(node.Path), to.describe(node.Attr), to.describe(after))
+			what, wording.Quote(node.Path), to.describe(node.Attr), to.describe(after))
 	} else if c.all {
-		c.env.Stdout.Printf("%s of %s retained as %s\n", what, command.Quote(node.Path), to.describe(after))
+		c.env.Stdout.Printf("%s of %s retained as %s\n", what, wording.Quote(node.Path), to.describe(after))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -64,7 +65,7 @@ func (c *copier) copyOperand(source, target string) error {
 
 func (c *copier) unreachable(name string, err error) error {
 	if sqlfs.Errno(err) == syscall.ELOOP && isDirectory(c.env, name) {
-		c.env.Fail(command.Errorf("cannot copy cyclic symbolic link %s", command.Quote(name)))
+		c.env.Fail(command.Errorf("cannot copy cyclic symbolic link %s", wording.Quote(name)))
 	} else {
 		c.env.Fail(failed("cannot stat", name, err))
 	}
@@ -112,10 +113,10 @@ func (c *copier) enter(node *command.Node, rootSource, rootTarget string) error 
 	case followed && node.Mode.IsSymlink():
 		return failed("cannot stat", node.Path, syscall.ENOENT)
 	case node.Mode.IsDir() && !c.recursive:
-		return command.Errorf("-r not specified; omitting directory %s", command.Quote(node.Path))
+		return command.Errorf("-r not specified; omitting directory %s", wording.Quote(node.Path))
 	case node.Depth > 0 && node.Ino == c.open[0].ino:
 		return command.Errorf("cannot copy a directory, %s, into itself, %s",
-			command.Quote(rootSource), command.Quote(rootTarget))
+			wording.Quote(rootSource), wording.Quote(rootTarget))
 	case node.Mode.IsDir():
 		return c.openDirectory(node, target, fresh)
 	case fresh:
@@ -123,7 +124,7 @@ func (c *copier) enter(node *command.Node, rootSource, rootTarget string) error 
 	case node.Depth > 0:
 		return c.replace(node, target)
 	case c.given[node.Path]:
-		c.env.Warnf("warning: source file %s specified more than once", command.Quote(node.Path))
+		c.env.Warnf("warning: source file %s specified more than once", wording.Quote(node.Path))
 		return nil
 	}
 	err := c.replace(node, target)
@@ -191,7 +192,7 @@ func (c *copier) replace(node *command.Node, target string) error {
 	inPlace := c.copiesContent(node) && !c.removeFirst && c.backup.method == noBackup && !linked
 	if err == nil && inPlace && existing.Mode.IsSymlink() && !c.noClobber {
 		if existing, err = c.env.FS.Stat(target); isMissing(err) {
-			return command.Errorf("not writing through dangling symlink %s", command.Quote(target))
+			return command.Errorf("not writing through dangling symlink %s", wording.Quote(target))
 		}
 	}
 	switch {
@@ -216,7 +217,7 @@ func (c *copier) replace(node *command.Node, target string) error {
 			return failed("cannot remove", target, err)
 		}
 		if c.verbose && !c.hardLinks && !c.symbolicLinks {
-			c.env.Stdout.Line("removed " + command.Quote(target))
+			c.env.Stdout.Line("removed " + wording.Quote(target))
 		}
 	}
 	return c.create(node, target, backup)
@@ -252,7 +253,7 @@ func (c *copier) create(node *command.Node, target, backup string) error {
 }
 
 func (c *copier) hardLink(existing, target string) error {
-	return failed("cannot create hard link "+command.Quote(target)+" to", existing, c.env.FS.Link(existing, target))
+	return failed("cannot create hard link "+wording.Quote(target)+" to", existing, c.env.FS.Link(existing, target))
 }
 
 func (c *copier) hardLinkToSource(node *command.Node, target string) error {
@@ -269,10 +270,10 @@ func (c *copier) hardLinkToSource(node *command.Node, target string) error {
 func (c *copier) symbolicLinkToSource(node *command.Node, target string) error {
 	if !path.IsAbs(node.Path) && !isSameEntry(c.env, lastPart(target), target) {
 		return command.Errorf("%s: can make relative symbolic links only in current directory",
-			command.QuoteIfNeeded(target))
+			wording.QuoteIfNeeded(target))
 	}
 	err := c.env.FS.Symlink(node.Path, target)
-	return failed("cannot create symbolic link "+command.Quote(target)+" to", node.Path, err)
+	return failed("cannot create symbolic link "+wording.Quote(target)+" to", node.Path, err)
 }
 
 func (c *copier) copyLink(node *command.Node, target string) error {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -70,15 +71,16 @@ func dd(env *command.Env) error {
 		}
 		defer input.Close()
 	}
-	output, err := c.openOutput()
-	if err != nil {
-		return failed("failed to open", c.output, err)
-	}
+	output, file := env.Stdout.Direct(), env.Stdout.File()
 	if c.output != "" {
-		defer command.FileOf(output).Close()
+		if file, err = c.openOutput(); err != nil {
+			return failed("failed to open", c.output, err)
+		}
+		defer file.Close()
+		output = file
 	}
 	c.started = time.Now()
-	err = c.transfer(input, output)
+	err = c.transfer(input, output, file)
 	if errors.Is(err, syscall.EPIPE) {
 		return err
 	}
@@ -87,10 +89,7 @@ func dd(env *command.Env) error {
 	return nil
 }
 
-func (c *blockCopier) openOutput() (io.Writer, error) {
-	if c.output == "" {
-		return c.env.Stdout.Direct(), nil
-	}
+func (c *blockCopier) openOutput() (*sqlfs.File, error) {
 	flag := syscall.O_WRONLY
 	for bit, wanted := range map[int]bool{
 		syscall.O_CREAT: !c.flags["nocreat"], syscall.O_EXCL: c.flags["excl"], syscall.O_APPEND: c.flags["append"],
@@ -103,13 +102,13 @@ func (c *blockCopier) openOutput() (io.Writer, error) {
 	return c.env.FS.OpenFile(c.output, flag, 0o666)
 }
 
-func (c *blockCopier) transfer(input *command.Input, output io.Writer) error {
-	if err := cmp.Or(c.skipInput(input), c.seekOutput(command.FileOf(output))); err != nil || c.count == 0 {
+// transfer copies input to output, behind which is file unless it is a pipe.
+func (c *blockCopier) transfer(input *command.Input, output io.Writer, file *sqlfs.File) error {
+	if err := cmp.Or(c.skipInput(input), c.seekOutput(file)); err != nil || c.count == 0 {
 		return err
 	}
 	// A stored file takes few large writes faster than many small ones.
 	flush := func() error { return nil }
-	file := command.FileOf(output)
 	if stored := file != nil && !file.IsSpecial(); stored && c.flags["sparse"] && !c.flags["append"] {
 		holes := sparseWriter{file}
 		output, flush = holes, holes.extend
@@ -163,7 +162,7 @@ func (c *blockCopier) skipInput(input *command.Input) (err error) {
 		short, err = true, nil
 	}
 	if short && c.status != "none" {
-		c.env.Warnf("%s: cannot skip to specified offset", command.QuoteIfNeeded(cmp.Or(c.input, "standard input")))
+		c.env.Warnf("%s: cannot skip to specified offset", wording.QuoteIfNeeded(cmp.Or(c.input, "standard input")))
 	}
 	return err
 }

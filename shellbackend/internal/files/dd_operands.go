@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func (c *blockCopier) readOperand(operand string) (err error) {
@@ -45,7 +46,7 @@ func (c *blockCopier) readOperand(operand string) (err error) {
 	case "status":
 		c.status, err = value, c.setFlags(value, "status level", "none noxfer progress")
 	default:
-		err = command.Usagef("unrecognized operand %s", c.env.Cite(operand))
+		err = command.Usagef("unrecognized operand %s", wording.Cite(c.env, operand))
 	}
 	return err
 }
@@ -53,7 +54,7 @@ func (c *blockCopier) readOperand(operand string) (err error) {
 func (c *blockCopier) setFlags(list, what, known string) error {
 	for word := range strings.SplitSeq(list, ",") {
 		if !slices.Contains(strings.Fields(known), word) {
-			return command.Usagef("invalid %s: %s", what, c.env.Cite(word))
+			return command.Usagef("invalid %s: %s", what, wording.Cite(c.env, word))
 		}
 		c.flags[word] = true
 	}
@@ -72,7 +73,7 @@ func (c *blockCopier) amount(text, bytesFlag string) (int64, error) {
 			number, err = strconv.ParseInt(factor[:len(factor)-1], 10, 64)
 		}
 		if err != nil || number < 0 {
-			return 0, command.Errorf("invalid number: %s", c.env.Cite(text))
+			return 0, command.Errorf("invalid number: %s", wording.Cite(c.env, text))
 		}
 		product = saturated(product, number)
 	}
@@ -90,7 +91,7 @@ func saturated(a, b int64) int64 {
 func (c *blockCopier) blockSize(text string) (int64, error) {
 	size, err := c.amount(text, "")
 	if err == nil && size == 0 {
-		err = command.Errorf("invalid number: %s", c.env.Cite(text))
+		err = command.Errorf("invalid number: %s", wording.Cite(c.env, text))
 	}
 	return size, err
 }

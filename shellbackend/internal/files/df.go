@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var dfCommand = command.Command{
@@ -130,7 +131,7 @@ func (o *dfOptions) choose(env *command.Env, all []dfColumn) ([]dfColumn, error)
 	for name := range strings.SplitSeq(list, ",") {
 		index := slices.IndexFunc(all, func(column dfColumn) bool { return column.name == name })
 		if index < 0 {
-			return nil, command.Usagef("option --output: field %s unknown", env.Cite(name))
+			return nil, command.Usagef("option --output: field %s unknown", wording.Cite(env, name))
 		}
 		chosen = append(chosen, all[index])
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -108,7 +109,7 @@ func (c *spaceCounter) options() []command.Option {
 		command.Flag("-c --total", &c.total, "add a line with the total"),
 		command.Func("-d --max-depth=N", func(text string) (err error) {
 			if c.maxDepth, err = strconv.Atoi(text); err != nil || c.maxDepth < 0 {
-				return command.Usagef("invalid maximum depth %s", c.env.Cite(text))
+				return command.Usagef("invalid maximum depth %s", wording.Cite(c.env, text))
 			}
 			return nil
 		}, "show only N levels"),

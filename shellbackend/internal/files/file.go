@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/files/internal/filetype"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -67,9 +68,9 @@ func (i *identifier) answer(name string) string {
 	switch {
 	case err != nil && i.strict:
 		i.env.Status = 1
-		return "ERROR: cannot stat `" + name + "' (" + command.Reason(err) + ")"
+		return "ERROR: cannot stat `" + name + "' (" + wording.Reason(err) + ")"
 	case err != nil:
-		return "cannot open `" + name + "' (" + command.Reason(err) + ")"
+		return "cannot open `" + name + "' (" + wording.Reason(err) + ")"
 	case i.mimeType && i.encoding:
 		return kind.MIME + "; charset=" + cmp.Or(kind.Charset, "binary")
 	case i.mimeType:

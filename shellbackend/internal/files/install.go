@@ -5,6 +5,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -59,7 +60,7 @@ func (i *installer) maker() directoryMaker {
 
 func (i *installer) makeAncestors(name string) error {
 	if parent, err := i.maker().makeAncestors(name, 0o755); err != nil {
-		return command.Errorf("cannot create directory %s: %w", i.env.Cite(parent), err)
+		return command.Errorf("cannot create directory %s: %w", wording.Cite(i.env, parent), err)
 	}
 	return nil
 }
@@ -78,7 +79,7 @@ func (i *installer) installDirectory(name string) error {
 		return err
 	}
 	if err := i.maker().makeOne(name, 0o755); err != nil {
-		return command.Errorf("cannot create directory %s: %w", i.env.Cite(name), err)
+		return command.Errorf("cannot create directory %s: %w", wording.Cite(i.env, name), err)
 	}
 	return failed("cannot change permissions of", name, i.env.FS.Setattr(name, i.change(sqlfs.TypeDir)))
 }
@@ -89,7 +90,7 @@ func (i *installer) installFile(source, target string) error {
 	case err != nil:
 		return failed("cannot stat", source, err)
 	case from.Mode.IsDir():
-		return command.Errorf("omitting directory %s", command.Quote(source))
+		return command.Errorf("omitting directory %s", wording.Quote(source))
 	case i.leading:
 		if err := i.makeAncestors(target); err != nil {
 			return err
@@ -114,7 +115,7 @@ func (i *installer) installFile(source, target string) error {
 			return err
 		}
 		if place = temporaryBeside(target); i.verbose && backup == "" {
-			i.env.Stdout.Line("removed " + command.Quote(target))
+			i.env.Stdout.Line("removed " + wording.Quote(target))
 		}
 	}
 	i.announce("", source, target, backup)

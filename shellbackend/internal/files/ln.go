@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -55,7 +56,7 @@ func (l *linker) link(source, target string) error {
 	if existing, err := l.env.FS.Lstat(target); err == nil && (l.force || l.ask || l.backup.method != noBackup) {
 		switch {
 		case existing.Mode.IsDir():
-			return command.Errorf("%s: cannot overwrite directory", command.QuoteIfNeeded(target))
+			return command.Errorf("%s: cannot overwrite directory", wording.QuoteIfNeeded(target))
 		case isSameEntry(l.env, source, target) && !(l.symbolic && existing.Mode.IsSymlink()):
 			return sameFileError(source, target)
 		case l.ask && !confirm(l.env, "replace", target):
@@ -71,7 +72,7 @@ func (l *linker) link(source, target string) error {
 		return l.failure(from, target, err)
 	}
 	if l.verbose && backup != "" {
-		l.env.Stdout.Text(command.Quote(backup) + " ~ ")
+		l.env.Stdout.Text(wording.Quote(backup) + " ~ ")
 	}
 	if l.verbose {
 		l.env.Stdout.Line(l.describe(from, target))
@@ -96,7 +97,7 @@ func (l *linker) linkedName(source, target string) (string, error) {
 	case err != nil:
 		return "", failed("failed to access", source, err)
 	case attr.Mode.IsDir():
-		return "", command.Errorf("%s: hard link not allowed for directory", command.QuoteIfNeeded(source))
+		return "", command.Errorf("%s: hard link not allowed for directory", wording.QuoteIfNeeded(source))
 	case l.logical && endsInLink(l.env, source):
 		return l.env.FS.RealPath(source, sqlfs.MissingNone)
 	}
@@ -121,9 +122,9 @@ func temporaryBeside(name string) string { return join(parentOf(name), "."+rando
 
 func (l *linker) describe(from, target string) string {
 	if l.symbolic {
-		return command.Quote(target) + " -> " + command.Quote(from)
+		return wording.Quote(target) + " -> " + wording.Quote(from)
 	}
-	return command.Quote(target) + " => " + command.Quote(from)
+	return wording.Quote(target) + " => " + wording.Quote(from)
 }
 
 func (l *linker) failure(from, target string, err error) error {
@@ -143,5 +144,5 @@ func link(env *command.Env) error {
 	if err = cmp.Or(err, checkCount(env, names, 2, 2)); err != nil {
 		return err
 	}
-	return failed("cannot create link "+command.Quote(names[1])+" to", names[0], env.FS.Link(names[0], names[1]))
+	return failed("cannot create link "+wording.Quote(names[1])+" to", names[0], env.FS.Link(names[0], names[1]))
 }

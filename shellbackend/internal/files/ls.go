@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -86,7 +87,7 @@ func (l *lister) statOperand(name string) (sqlfs.Attr, error) {
 
 func (l *lister) listDirectory(dir listed, heading bool) {
 	if slices.Contains(l.open, dir.Ino) {
-		l.env.Fail(command.Errorf("%s: not listing already-listed directory", command.QuoteIfNeeded(dir.path)))
+		l.env.Fail(command.Errorf("%s: not listing already-listed directory", wording.QuoteIfNeeded(dir.path)))
 		return
 	}
 	if heading {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type visibility int
@@ -205,5 +206,5 @@ func timeStyle(env *command.Env, style string) ([2]string, error) {
 	}
 	return [2]string{}, command.Usagef("invalid argument %s for %s\nValid arguments are:\n"+
 		"  - [posix-]full-iso\n  - [posix-]long-iso\n  - [posix-]iso\n  - [posix-]locale\n"+
-		"  - +FORMAT (e.g., +%%H:%%M) for a 'date'-style format", env.Cite(style), env.Cite("time style"))
+		"  - +FORMAT (e.g., +%%H:%%M) for a 'date'-style format", wording.Cite(env, style), wording.Cite(env, "time style"))
 }

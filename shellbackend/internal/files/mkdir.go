@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -41,12 +42,12 @@ func (m directoryMaker) make(name string) error {
 	err := m.makeOne(name, perm)
 	if m.parents && err != nil && sqlfs.Errno(err) != syscall.EEXIST {
 		if parent, err := m.makeAncestors(name, 0o777&^umask|0o300); err != nil {
-			return command.Errorf("cannot create directory %s: %w", m.env.Cite(parent), err)
+			return command.Errorf("cannot create directory %s: %w", wording.Cite(m.env, parent), err)
 		}
 		err = m.makeOne(name, perm)
 	}
 	if err != nil {
-		return command.Errorf("cannot create directory %s: %w", m.env.Cite(name), err)
+		return command.Errorf("cannot create directory %s: %w", wording.Cite(m.env, name), err)
 	}
 	return nil
 }
@@ -72,9 +73,9 @@ func (m directoryMaker) makeOne(name string, perm sqlfs.Mode) error {
 	case err != nil:
 		return err
 	case m.verbose && m.env.Name == "install":
-		m.env.Stdout.Line("install: creating directory " + command.Quote(name))
+		m.env.Stdout.Line("install: creating directory " + wording.Quote(name))
 	case m.verbose:
-		m.env.Stdout.Line("mkdir: created directory " + command.Quote(name))
+		m.env.Stdout.Line("mkdir: created directory " + wording.Quote(name))
 	}
 	if perm&(sqlfs.SetUID|sqlfs.SetGID) != 0 {
 		return m.env.FS.Chmod(name, perm)

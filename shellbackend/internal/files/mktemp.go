@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -54,13 +55,13 @@ func mktemp(env *command.Env) error {
 func (t *temporary) readTemplate(template string) (prefix string, count int, err error) {
 	end := strings.LastIndexByte(template, 'X') + 1
 	if t.suffix != "" && end < len(template) {
-		return "", 0, command.Errorf("with --suffix, template %s must end in X", t.env.Cite(template))
+		return "", 0, command.Errorf("with --suffix, template %s must end in X", wording.Cite(t.env, template))
 	}
 	prefix, t.suffix = strings.TrimRight(template[:end], "X"), t.suffix+template[end:]
 	count = end - len(prefix)
-	switch cited := t.env.Cite(template); {
+	switch cited := wording.Cite(t.env, template); {
 	case count > 0 && strings.Contains(t.suffix, "/"):
-		err = command.Errorf("invalid suffix %s, contains directory separator", t.env.Cite(t.suffix))
+		err = command.Errorf("invalid suffix %s, contains directory separator", wording.Cite(t.env, t.suffix))
 	case count < 3:
 		err = command.Errorf("too few X's in template %s", cited)
 	case t.nameOnly && strings.Contains(prefix, "/"):
@@ -92,7 +93,7 @@ func (t *temporary) create(prefix string, count int) error {
 		what = "directory"
 	}
 	template := prefix + strings.Repeat("X", count) + t.suffix
-	return command.Errorf("failed to create %s via template %s: %w", what, t.env.Cite(template), err)
+	return command.Errorf("failed to create %s via template %s: %w", what, wording.Cite(t.env, template), err)
 }
 
 func (t *temporary) claim(name string) error {

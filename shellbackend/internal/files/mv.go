@@ -4,6 +4,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -65,7 +66,7 @@ func (m *mover) destroys(source, target string, from, existing sqlfs.Attr) bool 
 }
 
 func moveError(source, target string, err error) error {
-	source, target = command.Quote(source), command.Quote(target)
+	source, target = wording.Quote(source), wording.Quote(target)
 	if sqlfs.Errno(err) == syscall.EINVAL {
 		return command.Errorf("cannot move %s to a subdirectory of itself, %s", source, target)
 	}

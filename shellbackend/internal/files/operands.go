@@ -7,6 +7,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/prompt"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -26,13 +27,13 @@ func parseSome(env *command.Env, options ...command.Option) ([]string, error) {
 func checkCount(env *command.Env, names []string, least, most int) error {
 	switch {
 	case len(names) > most:
-		return command.Usagef("extra operand %s", env.Cite(names[most]))
+		return command.Usagef("extra operand %s", wording.Cite(env, names[most]))
 	case len(names) >= least:
 		return nil
 	case len(names) == 0:
 		return errMissingOperand
 	}
-	return command.Usagef("missing operand after %s", env.Cite(names[len(names)-1]))
+	return command.Usagef("missing operand after %s", wording.Cite(env, names[len(names)-1]))
 }
 
 // forEach runs work on each name, and reports each failure.
@@ -56,7 +57,7 @@ func failed(doing, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return command.Errorf("%s %s: %w", doing, command.Quote(name), err)
+	return command.Errorf("%s %s: %w", doing, wording.Quote(name), err)
 }
 
 // reportAs returns a walker's OnError that reports each failure and goes on.
@@ -89,7 +90,7 @@ func setattr(env *command.Env, name string, follow bool, change sqlfs.AttrChange
 }
 
 func confirm(env *command.Env, action, name string) bool {
-	return prompt.Ask(env, env.Name+": "+action+" "+command.Quote(name)+"? ")
+	return prompt.Ask(env, env.Name+": "+action+" "+wording.Quote(name)+"? ")
 }
 
 func zeroOption(spelling string, end *byte) command.Option {
@@ -108,7 +109,7 @@ func modeOption(env *command.Env, change **filemode.Change) command.Option {
 	return command.Func("-m --mode=MODE", func(text string) error {
 		parsed, err := filemode.Parse(text)
 		if err != nil {
-			return command.Errorf("invalid mode %s", env.Cite(text))
+			return command.Errorf("invalid mode %s", wording.Cite(env, text))
 		}
 		*change = &parsed
 		return nil

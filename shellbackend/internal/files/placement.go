@@ -6,6 +6,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -92,9 +93,9 @@ func (p *placement) findDirectory(operands []string) ([]string, error) {
 	case p.hasDirectory:
 		return operands, failed("target directory", p.directory, p.checkDirectory(p.directory))
 	case last == 0:
-		return nil, command.Usagef("missing destination file operand after %s", command.Quote(operands[0]))
+		return nil, command.Usagef("missing destination file operand after %s", wording.Quote(operands[0]))
 	case p.noDirectory && last > 1:
-		return nil, command.Usagef("extra operand %s", command.Quote(operands[2]))
+		return nil, command.Usagef("extra operand %s", wording.Quote(operands[2]))
 	case p.noDirectory:
 		return operands[:1], nil
 	}
@@ -122,7 +123,7 @@ func (p *placement) spares(source, existing sqlfs.Attr, target string) bool {
 
 // checkReplacement refuses to put source over a target of another sort, or one just made.
 func (p *placement) checkReplacement(source, target string, from, existing sqlfs.Attr) error {
-	source, target, created := command.Quote(source), command.Quote(target), p.created[target]
+	source, target, created := wording.Quote(source), wording.Quote(target), p.created[target]
 	switch {
 	case from.Mode.IsDir() && !existing.Mode.IsDir():
 		return command.Errorf("cannot overwrite non-directory %s with directory %s", target, source)
@@ -135,7 +136,7 @@ func (p *placement) checkReplacement(source, target string, from, existing sqlfs
 }
 
 func sameFileError(source, target string) error {
-	return command.Errorf("%s and %s are the same file", command.Quote(source), command.Quote(target))
+	return command.Errorf("%s and %s are the same file", wording.Quote(source), wording.Quote(target))
 }
 
 // isSameEntry reports whether two paths lead to one name in one directory.
@@ -159,9 +160,9 @@ func (p *placement) announce(prefix, source, target, backup string) {
 	if !p.verbose {
 		return
 	}
-	line := prefix + command.Quote(source) + " -> " + command.Quote(target)
+	line := prefix + wording.Quote(source) + " -> " + wording.Quote(target)
 	if backup != "" {
-		line += " (backup: " + command.Quote(backup) + ")"
+		line += " (backup: " + wording.Quote(backup) + ")"
 	}
 	p.env.Stdout.Line(line)
 }

@@ -7,29 +7,30 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // quoteName quotes by one of the styles of ls --quoting-style.
 func quoteName(env *command.Env, style, name string) string {
 	switch style {
 	case "shell", "shell-escape":
-		if command.QuoteWord(name) == name {
+		if wording.QuoteWord(name) == name {
 			return name
 		}
 		return quoteName(env, style+"-always", name)
 	case "shell-always":
-		if quoted := command.Quote(name); quoted[0] == '"' {
+		if quoted := wording.Quote(name); quoted[0] == '"' {
 			return quoted
 		}
 		return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 	case "shell-escape-always":
-		return command.Quote(name)
+		return wording.Quote(name)
 	case "c":
 		return `"` + escapeName(env, name, `"`) + `"`
 	case "escape":
 		return escapeName(env, name, " ")
 	case "locale":
-		return env.Cite(name)
+		return wording.Cite(env, name)
 	}
 	return name
 }

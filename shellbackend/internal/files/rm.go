@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/prompt"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -80,7 +81,7 @@ func (r *remover) removeOperand(name string) error {
 	case !r.recursive && !r.emptyDirs:
 		return failed("cannot remove", name, syscall.EISDIR)
 	case base == "." || base == "..":
-		return command.Errorf("refusing to remove '.' or '..' directory: skipping %s", command.Quote(name))
+		return command.Errorf("refusing to remove '.' or '..' directory: skipping %s", wording.Quote(name))
 	case !r.recursive:
 		return r.remove(name, attr)
 	case attr.Ino == sqlfs.RootIno && r.spareRoot:
@@ -101,7 +102,7 @@ func endsInLink(env *command.Env, name string) bool {
 }
 
 func rootRefusal(env *command.Env, name string) error {
-	shown := command.Quote(name)
+	shown := wording.Quote(name)
 	if name != "/" {
 		shown += " (same as '/')"
 	}
@@ -161,7 +162,7 @@ func (r *remover) remove(name string, attr sqlfs.Attr) error {
 		return failed("cannot remove", name, err)
 	}
 	if r.verbose {
-		r.env.Stdout.Line(done + command.Quote(name))
+		r.env.Stdout.Line(done + wording.Quote(name))
 	}
 	return nil
 }

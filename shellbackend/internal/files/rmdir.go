@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -29,7 +30,7 @@ func rmdir(env *command.Env) error {
 		}
 		for _, dir := range slices.Backward(dirs) {
 			if verbose {
-				env.Stdout.Line("rmdir: removing directory, " + command.Quote(dir))
+				env.Stdout.Line("rmdir: removing directory, " + wording.Quote(dir))
 			}
 			if err := env.FS.Rmdir(dir); ignoreFull && sqlfs.Errno(err) == syscall.ENOTEMPTY {
 				return nil

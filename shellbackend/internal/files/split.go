@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var splitCommand = command.Command{
@@ -39,7 +40,7 @@ func split(env *command.Env) error {
 	operands = append(operands, []string{"-", "x"}[len(operands):]...)
 	input, err := env.Open(operands[0])
 	if err != nil {
-		return command.Errorf("cannot open %s for reading: %w", command.Quote(operands[0]), err)
+		return command.Errorf("cannot open %s for reading: %w", wording.Quote(operands[0]), err)
 	}
 	defer input.Close()
 	if input.File != nil {
@@ -82,7 +83,7 @@ func (s *splitter) options() []command.Option {
 		command.Flag("-e --elide-empty-files", &s.skipEmpty, "with -n, make no empty piece"),
 		command.Func("-t --separator=CHARACTER", func(text string) error {
 			if text = strings.Replace(text, `\0`, "\x00", 1); len(text) != 1 {
-				return command.Errorf("multi-character separator %s", s.env.Cite(text))
+				return command.Errorf("multi-character separator %s", wording.Cite(s.env, text))
 			}
 			s.separator = text[0]
 			return nil
@@ -106,12 +107,12 @@ func (s *splitter) setWay(letter byte, what, text string) (err error) {
 		}
 	}
 	if s.amount, err = units.Parse(text); errors.Is(err, units.ErrSyntax) {
-		return command.Errorf("invalid number of %s: %s", what, s.env.Cite(text))
+		return command.Errorf("invalid number of %s: %s", what, wording.Cite(s.env, text))
 	} else if s.amount == 0 {
-		return command.Errorf("invalid number of %s: %s: %w", what, s.env.Cite(text), syscall.ERANGE)
+		return command.Errorf("invalid number of %s: %s: %w", what, wording.Cite(s.env, text), syscall.ERANGE)
 	}
 	if s.only, _ = strconv.ParseInt(only, 10, 64); chosen && (s.only < 1 || s.only > s.amount) {
-		return command.Errorf("invalid chunk number: %s: %w", s.env.Cite(only), syscall.ERANGE)
+		return command.Errorf("invalid chunk number: %s: %w", wording.Cite(s.env, only), syscall.ERANGE)
 	}
 	return nil
 }
@@ -127,7 +128,7 @@ func (s *splitter) cut(input *command.Input) error {
 	case s.how == "r":
 		return s.deal(input)
 	case !s.source.Mode.IsRegular():
-		return command.Errorf("%s: cannot determine file size", command.QuoteIfNeeded(input.Name))
+		return command.Errorf("%s: cannot determine file size", wording.QuoteIfNeeded(input.Name))
 	}
 	return s.cutEvenly(bufio.NewReaderSize(input, transferSize))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -43,7 +44,7 @@ type piece struct {
 // prepare sets the first name. The count of pieces is zero if it is not known.
 func (p *pieces) prepare(prefix string, count int64) error {
 	if strings.Contains(p.ending, "/") {
-		return command.Usagef("invalid suffix %s, contains directory separator", p.env.Cite(p.ending))
+		return command.Usagef("invalid suffix %s, contains directory separator", wording.Cite(p.env, p.ending))
 	}
 	p.prefix, p.widens = prefix, p.width == 0 && p.start == "" && count == 0
 	needed := len(strconv.FormatInt(max(0, count-1), len(p.alphabet)))
@@ -53,7 +54,7 @@ func (p *pieces) prepare(prefix string, count int64) error {
 	p.digits = make([]int, min(cmp.Or(p.width, max(2, needed)), sqlfs.MaxName+1))
 	start := strings.TrimLeft(p.start, "0")
 	if strings.Trim(start, p.alphabet) != "" {
-		return command.Usagef("%s: invalid start value for numerical suffix", p.env.Cite(p.start))
+		return command.Usagef("%s: invalid start value for numerical suffix", wording.Cite(p.env, p.start))
 	} else if len(start) > len(p.digits) {
 		return command.Usagef("numerical suffix start value is too large for the suffix length")
 	}
@@ -100,10 +101,10 @@ func (p *pieces) add() (io.Writer, error) {
 		return p.startFilter(name), nil
 	}
 	if existing, err := p.env.FS.Stat(name); err == nil && existing.Ino == p.source.Ino {
-		return nil, command.Errorf("%s would overwrite input; aborting", command.Quote(name))
+		return nil, command.Errorf("%s would overwrite input; aborting", wording.Quote(name))
 	}
 	if p.verbose {
-		p.env.Stdout.Line("creating file " + command.Quote(name))
+		p.env.Stdout.Line("creating file " + wording.Quote(name))
 	}
 	file, err := p.env.FS.Create(name)
 	if err != nil {

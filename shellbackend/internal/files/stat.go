@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/internal/cformat"
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -117,7 +118,7 @@ func (s *statter) expand(format string, field statField) error {
 		default:
 			d, end, err := cformat.ParseBare(format)
 			if err != nil || d.Verb == '%' || d.Verb == '\n' {
-				return command.Errorf("%s: invalid directive", s.env.Cite(strings.TrimSuffix(format, "\n")))
+				return command.Errorf("%s: invalid directive", wording.Cite(s.env, strings.TrimSuffix(format, "\n")))
 			}
 			var modifier byte
 			if (d.Verb == 'H' || d.Verb == 'L') && end < len(format) && (format[end] == 'd' || format[end] == 'r') {

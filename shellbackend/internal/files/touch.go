@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -73,7 +74,7 @@ func (t *toucher) times() (sqlfs.AttrChange, error) {
 	for i := 0; text != nil && i < len(times); i++ {
 		var err error
 		if times[i], err = parse(*text, times[i].In(zoneOf(t.env))); err != nil {
-			return sqlfs.AttrChange{}, command.Errorf("invalid date format %s", t.env.Cite(*text))
+			return sqlfs.AttrChange{}, command.Errorf("invalid date format %s", wording.Cite(t.env, *text))
 		}
 	}
 	var change sqlfs.AttrChange

@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var truncateCommand = command.Command{
@@ -39,9 +40,11 @@ func truncate(env *command.Env) error {
 	case err != nil:
 		return err
 	case size.operator == 0 && reference == "":
-		return command.Usagef("you must specify either %s or %s", env.Cite("--size"), env.Cite("--reference"))
+		return command.Usagef("you must specify either %s or %s",
+			wording.Cite(env, "--size"), wording.Cite(env, "--reference"))
 	case size.operator == '=' && reference != "":
-		return command.Usagef("you must specify a relative %s with %s", env.Cite("--size"), env.Cite("--reference"))
+		return command.Usagef("you must specify a relative %s with %s",
+			wording.Cite(env, "--size"), wording.Cite(env, "--reference"))
 	case len(names) == 0:
 		return command.Usagef("missing file operand")
 	case inBlocks:
@@ -64,9 +67,9 @@ func (r *resizing) parse(env *command.Env, text string) (err error) {
 	}
 	switch r.amount, err = units.Parse(digits); {
 	case errors.Is(err, units.ErrRange):
-		return command.Errorf("Invalid number: %s: %w", env.Cite(text), err)
+		return command.Errorf("Invalid number: %s: %w", wording.Cite(env, text), err)
 	case err != nil:
-		return command.Errorf("Invalid number: %s", env.Cite(text))
+		return command.Errorf("Invalid number: %s", wording.Cite(env, text))
 	case r.amount == 0 && (r.operator == '/' || r.operator == '%'):
 		return errors.New("division by zero")
 	}
@@ -105,14 +108,14 @@ func resize(env *command.Env, name string, size resizing, noCreate bool) error {
 		err = syscall.EISDIR
 	}
 	if err != nil {
-		return command.Errorf("cannot open %s for writing: %w", command.Quote(name), err)
+		return command.Errorf("cannot open %s for writing: %w", wording.Quote(name), err)
 	}
 	length := size.apply(attr.Size)
 	if length < 0 {
-		return command.Errorf("overflow extending size of file %s", command.Quote(name))
+		return command.Errorf("overflow extending size of file %s", wording.Quote(name))
 	}
 	if err := env.FS.Truncate(name, length); err != nil {
-		return command.Errorf("failed to truncate %s at %d bytes: %w", command.Quote(name), length, err)
+		return command.Errorf("failed to truncate %s at %d bytes: %w", wording.Quote(name), length, err)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/prompt"
 )
 
@@ -18,7 +19,7 @@ func (f *finder) delete(file *command.Node) bool {
 	}
 	err := f.env.FS.Remove(file.Path)
 	if err != nil {
-		f.env.Fail(command.Errorf("cannot delete %s: %w", f.env.Cite(file.Path), err))
+		f.env.Fail(command.Errorf("cannot delete %s: %w", wording.Cite(f.env, file.Path), err))
 	}
 	return err == nil
 }
@@ -53,7 +54,7 @@ func (p *parser) execution(name string) (predicate, error) {
 			return nil, command.Errorf("Only one instance of {} is supported with %s ... +", name)
 		case e.template[i-1] != "{}":
 			return nil, command.Errorf("In %s the %s must appear by itself, but you specified %s",
-				p.env.Cite(name+" ... {} +"), p.env.Cite("{}"), p.env.Cite(e.template[i-1]))
+				wording.Cite(p.env, name+" ... {} +"), wording.Cite(p.env, "{}"), wording.Cite(p.env, e.template[i-1]))
 		}
 		e.template = e.template[:i-1]
 		p.finishers = append(p.finishers, e.runBatch)

@@ -14,6 +14,7 @@ import (
 	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -181,12 +182,12 @@ func (p *parser) numberNamed(test, name string) (string, error) {
 		if id, ok := accounts.Users.Parse(name); ok {
 			return fmt.Sprint(id), nil
 		}
-		return "", command.Errorf("%s is not the name of a known user", p.env.Cite(name))
+		return "", command.Errorf("%s is not the name of a known user", wording.Cite(p.env, name))
 	case "-group":
 		if id, ok := accounts.Groups.Parse(name); ok {
 			return fmt.Sprint(id), nil
 		}
-		return "", command.Errorf("%s is not the name of an existing group", p.env.Cite(name))
+		return "", command.Errorf("%s is not the name of an existing group", wording.Cite(p.env, name))
 	case "-samefile":
 		attr, err := p.statReference(name)
 		return fmt.Sprint(attr.Ino), err
@@ -199,7 +200,7 @@ func (p *parser) permissionTest(text string) (predicate, error) {
 	mode, some := strings.CutPrefix(mode, "/")
 	change, err := filemode.Parse(mode)
 	if err != nil || len(text) > 1 && text[0] == '+' && text[1] <= '9' {
-		return nil, command.Errorf("invalid mode %s", p.env.Cite(text))
+		return nil, command.Errorf("invalid mode %s", wording.Cite(p.env, text))
 	}
 	return func(file *command.Node) bool {
 		switch want := change.Apply(file.Mode.Type(), 0).Perm(); {
@@ -253,7 +254,8 @@ func (p *parser) newerTest(field, referenceField byte, reference string) (predic
 	if referenceField == 't' {
 		var err error
 		if since, err = datetime.Parse(reference, p.now); err != nil {
-			return nil, command.Errorf("I cannot figure out how to interpret %s as a date or time", p.env.Cite(reference))
+			return nil, command.Errorf("I cannot figure out how to interpret %s as a date or time",
+				wording.Cite(p.env, reference))
 		}
 	} else {
 		attr, err := p.statReference(reference)

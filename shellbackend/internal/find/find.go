@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -133,13 +134,13 @@ func (f *finder) stillExists(dir *command.Node) bool {
 }
 
 func (f *finder) fileError(name string, err error) error {
-	return command.Errorf("%s: %w", f.env.Cite(name), err)
+	return command.Errorf("%s: %w", wording.Cite(f.env, name), err)
 }
 
 func (f *finder) unreachable(name string, err error) error {
 	if target, missing := f.env.FS.Stat(name); missing == nil && sqlfs.Errno(err) == syscall.ELOOP {
 		f.env.Fail(command.Errorf("File system loop detected; %s is part of the same file system loop as %s.",
-			f.env.Cite(name), f.env.Cite(f.ancestorWith(name, target.Ino))))
+			wording.Cite(f.env, name), wording.Cite(f.env, f.ancestorWith(name, target.Ino))))
 	} else {
 		f.env.Fail(f.fileError(name, err))
 	}

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/shelltest"
 	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // FuzzNoInputPanics reads its text both as find's expression and as the input of xargs.
@@ -18,7 +18,7 @@ func FuzzNoInputPanics(f *testing.F) {
 		if strings.Contains(text, "\x00") {
 			t.Skip("no argument holds a NUL")
 		}
-		script := "set -f; text=" + command.Quote(text) + `; find . $text; xargs -L2 <<< "$text"`
+		script := "set -f; text=" + wording.Quote(text) + `; find . $text; xargs -L2 <<< "$text"`
 		if _, stderr := shelltest.Run(t, storetest.New(t), script); strings.Contains(stderr, "internal error") {
 			t.Error(stderr)
 		}

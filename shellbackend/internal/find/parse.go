@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 )
 
@@ -278,7 +279,7 @@ func (p *parser) depthOption(name, argument string) (predicate, error) {
 	depth, err := strconv.ParseUint(argument, 10, 31)
 	if err != nil {
 		return nil, command.Errorf("Expected a positive decimal integer argument to %s, but got %s",
-			name, p.env.Cite(argument))
+			name, wording.Cite(p.env, argument))
 	}
 	if name == "-maxdepth" {
 		p.maxDepth = int(depth)
@@ -300,7 +301,7 @@ func (p *parser) syntaxOption(name string) (predicate, error) {
 		p.syntax = new(regex.Awk)
 	default:
 		return nil, command.Errorf("Unknown regular expression type %s; valid types are "+
-			"emacs, posix-basic, posix-extended, posix-awk, awk, ed, egrep, grep and sed.", p.env.Cite(name))
+			"emacs, posix-basic, posix-extended, posix-awk, awk, ed, egrep, grep and sed.", wording.Cite(p.env, name))
 	}
 	return always, nil
 }
@@ -308,7 +309,7 @@ func (p *parser) syntaxOption(name string) (predicate, error) {
 func (p *parser) rootsOption(name string) (predicate, error) {
 	input, err := p.env.Open(name)
 	if err != nil {
-		return nil, command.Errorf("cannot open %s for reading: %w", p.env.Cite(name), err)
+		return nil, command.Errorf("cannot open %s for reading: %w", wording.Cite(p.env, name), err)
 	}
 	defer input.Close()
 	p.listedRoots = []string{}

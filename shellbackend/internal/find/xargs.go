@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var xargsCommand = command.Command{
@@ -34,7 +35,7 @@ func xargs(env *command.Env) error {
 	}
 	input, err := env.Open(o.file)
 	if err != nil {
-		return command.Errorf("Cannot open input file %s: %w", env.Cite(o.file), err)
+		return command.Errorf("Cannot open input file %s: %w", wording.Cite(env, o.file), err)
 	}
 	defer input.Close()
 	o.wholeLines = o.placeholder != ""

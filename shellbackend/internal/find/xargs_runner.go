@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // The statuses of xargs for a command that failed, that asked it to stop, and that was killed.
@@ -44,7 +45,7 @@ func (r *runner) start(args []string) error {
 	if r.verbose {
 		quoted := make([]string, len(args))
 		for i, arg := range args {
-			quoted[i] = command.QuoteWord(arg)
+			quoted[i] = wording.QuoteWord(arg)
 		}
 		fmt.Fprintln(r.env.Stderr(), strings.Join(quoted, " "))
 	}
@@ -74,7 +75,7 @@ func (r *runner) collect() error {
 	r.env.CheckInterrupt()
 	switch {
 	case done.err != nil:
-		r.env.Warnf("%s: %s", done.program, command.Reason(done.err))
+		r.env.Warnf("%s: %s", done.program, wording.Reason(done.err))
 		return command.Exit(done.status)
 	case done.status == 255:
 		r.env.Warnf("%s: exited with status 255; aborting", done.program)

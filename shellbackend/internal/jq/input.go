@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // files reads the operands as one stream. It reports those that cannot be read, and goes on.
@@ -24,7 +25,7 @@ func (f *files) Read(p []byte) (int, error) {
 	for f.current != nil || f.openNext() {
 		n, err := f.current.Read(p)
 		if err != nil && !errors.Is(err, io.EOF) {
-			f.env.Warnf("error: %s", command.Reason(err))
+			f.env.Warnf("error: %s", wording.Reason(err))
 			f.failed = true
 		}
 		if err != nil {
@@ -42,7 +43,7 @@ func (f *files) openNext() bool {
 		name := f.waiting[0]
 		var err error
 		if f.current, err = f.env.Open(name); err != nil {
-			f.env.Warnf("error: Could not open file %s: %s", name, command.Reason(err))
+			f.env.Warnf("error: Could not open file %s: %s", name, wording.Reason(err))
 			f.failed = true
 		}
 		if f.name, f.waiting = validText(name), f.waiting[1:]; name == "-" {

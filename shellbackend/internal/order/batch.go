@@ -2,6 +2,7 @@ package order
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -35,7 +36,8 @@ type share struct {
 func (o *Order) Sort(ctx context.Context, text []byte, delimiter byte) ([]Run, error) {
 	var runs []Run
 	var group errgroup.Group
-	for left := min(runtime.GOMAXPROCS(0), mostShares, 1+len(text)/smallestShare); len(text) > 0; left-- {
+	cores := min(runtime.GOMAXPROCS(0), cmp.Or(o.Cores, mostShares), mostShares)
+	for left := min(cores, 1+len(text)/smallestShare); len(text) > 0; left-- {
 		end := max(0, len(text)/left-1)
 		end += bytes.IndexByte(text[end:], delimiter) + 1
 		part := &share{text: text[:end]}

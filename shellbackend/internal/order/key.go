@@ -45,6 +45,8 @@ type Order struct {
 	KeysOnly, Reverse bool
 	// Seed chooses the order of Random keys.
 	Seed uint64
+	// Cores, unless it is 0, is the most that Sort may use.
+	Cores int
 }
 
 // plain reports whether a line is its own rank.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type grepPrinter struct {
@@ -165,5 +166,5 @@ func (g *grepPrinter) failure(name string, err error) string {
 	if g.silent {
 		return ""
 	}
-	return "grep: " + name + ": " + command.Reason(err)
+	return "grep: " + name + ": " + wording.Reason(err)
 }

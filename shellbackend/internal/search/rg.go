@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -22,8 +23,15 @@ type rgSettings struct {
 	listFiles, listTypes       bool
 }
 
-func unknownToRg(name string) error {
-	return command.Usagef("Found argument '%s' which wasn't expected, or isn't valid in this context", name)
+// rewordUsage turns the option parser's words for an unknown option into ripgrep's.
+func rewordUsage(message string) string {
+	for prefix, dashes := range map[string]string{"unrecognized option '": "", "invalid option -- '": "-"} {
+		if rest, ok := strings.CutPrefix(message, prefix); ok {
+			name, _, _ := strings.Cut(strings.TrimSuffix(rest, "'"), "=")
+			return "Found argument '" + dashes + name + "' which wasn't expected, or isn't valid in this context"
+		}
+	}
+	return message
 }
 
 func rg(env *command.Env) error {
@@ -33,7 +41,7 @@ func rg(env *command.Env) error {
 	}
 	// ripgrep does not put its name before a message.
 	if command.IsUsage(err) {
-		fmt.Fprintf(env.Stderr(), "error: %v\n\nFor more information try --help\n", err)
+		fmt.Fprintf(env.Stderr(), "error: %v\n\nFor more information try --help\n", rewordUsage(err.Error()))
 	} else if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		fmt.Fprintln(env.Stderr(), (&rgPrinter{}).failure(failed.Path, err))
 	} else {
@@ -50,7 +58,7 @@ func runRg(env *command.Env) error {
 		},
 		files: rgFiles{maxDepth: unlimited, maxSize: unlimited},
 	}
-	names, err := command.Parser{Options: r.options(env), Unknown: unknownToRg}.Parse(env, dropEquals(env.Args))
+	names, err := command.Parser{Options: r.options(env), Exact: true}.Parse(env, dropEquals(env.Args))
 	switch {
 	case err != nil:
 		return err

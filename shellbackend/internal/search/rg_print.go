@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type rgPrinter struct {
@@ -233,7 +233,7 @@ func (r *rgPrinter) failure(name string, err error) string {
 	if r.silent {
 		return ""
 	} else if code, ok := errors.AsType[syscall.Errno](err); ok {
-		return fmt.Sprintf("%s: %s (os error %d)", name, command.Reason(err), int(code))
+		return fmt.Sprintf("%s: %s (os error %d)", name, wording.Reason(err), int(code))
 	}
-	return name + ": " + command.Reason(err)
+	return name + ": " + wording.Reason(err)
 }

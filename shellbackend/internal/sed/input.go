@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // input is the files to edit, as one stream of lines.
@@ -66,7 +67,7 @@ func (e *editor) openFile(name string) {
 	}
 	file, err := e.env.Open(name)
 	if err != nil {
-		e.env.Warnf("can't read %s: %s", name, command.Reason(err))
+		e.env.Warnf("can't read %s: %s", name, wording.Reason(err))
 		e.env.Status = statusBadInput
 		return
 	}

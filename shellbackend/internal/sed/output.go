@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -153,7 +154,7 @@ func (e *editor) closeFiles() {
 			continue
 		}
 		if err := s.file.Close(); err != nil {
-			e.env.Warnf("couldn't close %s: %s", s.file.Name(), command.Reason(err))
+			e.env.Warnf("couldn't close %s: %s", s.file.Name(), wording.Reason(err))
 			e.env.Status = statusFailure
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var dateCommand = command.Command{
@@ -46,7 +47,7 @@ func date(env *command.Env) error {
 	case len(d.sources) > 1:
 		return command.Usagef("the options to specify dates for printing are mutually exclusive")
 	case len(operands) > 1:
-		return command.Usagef("extra operand %s", env.Cite(operands[1]))
+		return command.Usagef("extra operand %s", wording.Cite(env, operands[1]))
 	case len(operands) == 1:
 		if err := d.useOperand(operands[0]); err != nil {
 			return err
@@ -80,11 +81,11 @@ func (d *dater) useOperand(text string) error {
 		return d.use(format)
 	case len(d.sources) > 0:
 		return command.Usagef("the argument %s lacks a leading '+';\nwhen using an option to specify date(s), "+
-			"any non-option\nargument must be a format string beginning with '+'", d.env.Cite(text))
+			"any non-option\nargument must be a format string beginning with '+'", wording.Cite(d.env, text))
 	case len(text) >= len("MMDDhhmm") && strings.Trim(text, "0123456789.") == "":
 		return d.refuseToSet(text)
 	}
-	return command.Errorf("invalid date %s", d.env.Cite(text))
+	return command.Errorf("invalid date %s", wording.Cite(d.env, text))
 }
 
 func (d *dater) useISO8601(unit string) error {
@@ -106,7 +107,7 @@ func (d *dater) print(t time.Time) {
 func (d *dater) printText(text string) error {
 	t, err := datetime.Parse(text, d.now)
 	if err != nil {
-		return command.Errorf("invalid date %s", d.env.Cite(text))
+		return command.Errorf("invalid date %s", wording.Cite(d.env, text))
 	}
 	d.print(t)
 	return nil

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var envCommand = command.Command{
@@ -40,7 +41,7 @@ func runEnv(env *command.Env) error {
 	}
 	for _, name := range o.unset {
 		if name == "" || strings.Contains(name, "=") {
-			return command.Errorf("cannot unset %s: %w", env.Cite(name), syscall.EINVAL)
+			return command.Errorf("cannot unset %s: %w", wording.Cite(env, name), syscall.EINVAL)
 		}
 		environ = slices.DeleteFunc(environ, isVariable(name))
 	}
@@ -92,10 +93,10 @@ func (o *envOptions) run(env *command.Env, environ, args []string) error {
 		return command.Usagef("cannot specify --null (-0) with command")
 	case o.dir != "":
 		if _, err := env.FS.Chdir(o.dir); err != nil {
-			return command.Errorf("cannot change directory to %s: %w", command.Quote(o.dir), err)
+			return command.Errorf("cannot change directory to %s: %w", wording.Quote(o.dir), err)
 		}
 	}
-	return runAs(env, command.Call{Args: args, Environ: environ, Dir: o.dir}, env.Cite(args[0]))
+	return runAs(env, command.Call{Args: args, Environ: environ, Dir: o.dir}, wording.Cite(env, args[0]))
 }
 
 // splitWords reads the text of -S, which has quotes, backslashes, ${NAME} and # comments.

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/shelltest"
 	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func FuzzSplitStringNeverPanics(f *testing.F) {
@@ -16,7 +16,7 @@ func FuzzSplitStringNeverPanics(f *testing.F) {
 		if strings.Contains(text, "\x00") {
 			t.Skip("no argument holds a NUL")
 		}
-		_, stderr := shelltest.Run(t, storetest.New(t), "env -S "+command.Quote("echo "+text))
+		_, stderr := shelltest.Run(t, storetest.New(t), "env -S "+wording.Quote("echo "+text))
 		if strings.Contains(stderr, "internal error") {
 			t.Error(stderr)
 		}

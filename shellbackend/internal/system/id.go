@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 )
 
@@ -35,7 +36,7 @@ func eachUser(env *command.Env, names []string, show func(user uint32)) {
 		if _, known := accounts.Users.Name(user); valid && known {
 			show(user)
 		} else {
-			env.Fail(command.Errorf("%s: no such user", env.Cite(name)))
+			env.Fail(command.Errorf("%s: no such user", wording.Cite(env, name)))
 		}
 	}
 }

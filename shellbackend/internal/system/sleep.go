@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var sleepCommand = command.Command{
@@ -43,7 +44,7 @@ func parseInterval(env *command.Env, text string) (seconds float64, err error) {
 	}
 	seconds, err = strconv.ParseFloat(number, 64)
 	if err != nil && !errors.Is(err, strconv.ErrRange) || !(seconds >= 0) {
-		return 0, command.Usagef("invalid time interval %s", env.Cite(text))
+		return 0, command.Usagef("invalid time interval %s", wording.Cite(env, text))
 	}
 	return seconds * unit, nil
 }

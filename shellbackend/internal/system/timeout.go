@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 var timeoutCommand = command.Command{
@@ -51,12 +52,12 @@ func timeout(env *command.Env) error {
 	}
 	limited, cancel := context.WithTimeout(env.Context, durationOf(cmp.Or(seconds, math.Inf(1))))
 	defer cancel()
-	exit := runAs(env, command.Call{Context: limited, Args: args[1:]}, "failed to run command "+env.Cite(args[1]))
+	exit := runAs(env, command.Call{Context: limited, Args: args[1:]}, "failed to run command "+wording.Cite(env, args[1]))
 	if env.CheckInterrupt(); limited.Err() == nil {
 		return exit
 	}
 	if verbose {
-		env.Warnf("sending signal %s to command %s", strings.Fields(signalNames)[signal-1], env.Cite(args[1]))
+		env.Warnf("sending signal %s to command %s", strings.Fields(signalNames)[signal-1], wording.Cite(env, args[1]))
 	}
 	if preserve || signal == syscall.SIGKILL {
 		return command.Exit(128 + signal)
@@ -70,5 +71,5 @@ func parseSignal(env *command.Env, text string) (syscall.Signal, error) {
 			return syscall.Signal(index + 1), nil
 		}
 	}
-	return 0, command.Usagef("%s: invalid signal", env.Cite(text))
+	return 0, command.Usagef("%s: invalid signal", wording.Cite(env, text))
 }

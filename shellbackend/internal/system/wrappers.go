@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // statusWrapperFailed tells a wrapper's own failure from that of the command it runs.
@@ -37,7 +38,7 @@ func parseWrapper(env *command.Env, options ...command.Option) ([]string, error)
 func parseAlone(env *command.Env, options ...command.Option) error {
 	operands, err := env.Parse(options...)
 	if err == nil && len(operands) > 0 {
-		return command.Usagef("extra operand %s", env.Cite(operands[0]))
+		return command.Usagef("extra operand %s", wording.Cite(env, operands[0]))
 	}
 	return err
 }
@@ -46,7 +47,7 @@ func parseAlone(env *command.Env, options ...command.Option) error {
 func runAs(env *command.Env, call command.Call, subject string) error {
 	status, err := env.Run(call)
 	if err != nil {
-		env.Warnf("%s: %s", subject, command.Reason(err))
+		env.Warnf("%s: %s", subject, wording.Reason(err))
 	}
 	return command.Exit(status)
 }
@@ -54,7 +55,7 @@ func runAs(env *command.Env, call command.Call, subject string) error {
 func nice(env *command.Env) error {
 	adjust := func(text string) error {
 		if _, err := strconv.Atoi(text); err != nil {
-			return command.Errorf("invalid adjustment %s", env.Cite(text))
+			return command.Errorf("invalid adjustment %s", wording.Cite(env, text))
 		}
 		return nil
 	}
@@ -66,7 +67,7 @@ func nice(env *command.Env) error {
 	case err != nil:
 		return err
 	case len(args) > 0:
-		return runAs(env, command.Call{Args: args}, env.Cite(args[0]))
+		return runAs(env, command.Call{Args: args}, wording.Cite(env, args[0]))
 	case len(env.Args) > 0:
 		return command.Usagef("a command must be given with an adjustment")
 	}
@@ -79,7 +80,7 @@ func nohup(env *command.Env) error {
 	if err != nil || len(args) == 0 {
 		return cmp.Or(err, errMissingOperand)
 	}
-	return runAs(env, command.Call{Args: args}, "failed to run command "+command.Quote(args[0]))
+	return runAs(env, command.Call{Args: args}, "failed to run command "+wording.Quote(args[0]))
 }
 
 func stdbuf(env *command.Env) error {
@@ -97,8 +98,8 @@ func stdbuf(env *command.Env) error {
 	}
 	for _, mode := range modes {
 		if _, err := units.Parse(mode); err != nil && mode != "L" {
-			return command.Errorf("invalid mode %s", env.Cite(mode))
+			return command.Errorf("invalid mode %s", wording.Cite(env, mode))
 		}
 	}
-	return runAs(env, command.Call{Args: args}, "failed to run command "+env.Cite(args[0]))
+	return runAs(env, command.Call{Args: args}, "failed to run command "+wording.Cite(env, args[0]))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // maxWidth bounds a width that a script chooses.
@@ -26,9 +27,9 @@ func numberOption(
 		number, err := strconv.Atoi(strings.TrimLeft(value, " \t"))
 		switch {
 		case errors.Is(err, strconv.ErrSyntax) || number < 0 && least >= 0:
-			return command.Errorf("%s: %s", complaint, env.Cite(value))
+			return command.Errorf("%s: %s", complaint, wording.Cite(env, value))
 		case number < least || number > most:
-			return command.Errorf("%s: %s: Numerical result out of range", complaint, env.Cite(value))
+			return command.Errorf("%s: %s: Numerical result out of range", complaint, wording.Cite(env, value))
 		}
 		*target = number
 		return nil
@@ -44,7 +45,7 @@ func cutNumber(text string) (number int, rest string, found bool) {
 
 func atMostOperands(env *command.Env, operands []string, most int) error {
 	if len(operands) > most {
-		return command.Usagef("extra operand %s", env.Cite(operands[most]))
+		return command.Usagef("extra operand %s", wording.Cite(env, operands[most]))
 	}
 	return nil
 }
@@ -54,7 +55,7 @@ func exactlyTwoOperands(env *command.Env, operands []string) error {
 	case 0:
 		return command.Usagef("missing operand")
 	case 1:
-		return command.Usagef("missing operand after %s", env.Cite(operands[0]))
+		return command.Usagef("missing operand after %s", wording.Cite(env, operands[0]))
 	}
 	return atMostOperands(env, operands, 2)
 }
@@ -73,7 +74,7 @@ func parseTab(env *command.Env, value string) ([]byte, error) {
 	case value == "":
 		return nil, errors.New("empty tab")
 	case len(value) > 1:
-		return nil, command.Errorf("multi-character tab %s", env.Cite(value))
+		return nil, command.Errorf("multi-character tab %s", wording.Cite(env, value))
 	}
 	return []byte(value), nil
 }

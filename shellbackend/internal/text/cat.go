@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type catter struct {
@@ -37,7 +38,7 @@ func cat(env *command.Env) error {
 		if sameFile(env.Stdout.File(), input.File) {
 			env.Stdout.Flush()
 			if start, end, _ := input.Remainder(); start < end {
-				env.Fail(command.Errorf("%s: input file is output file", command.QuoteIfNeeded(input.Name)))
+				env.Fail(command.Errorf("%s: input file is output file", wording.QuoteIfNeeded(input.Name)))
 				return nil
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // excerpt is what head and tail share: an amount of lines or bytes, and headings over files.
@@ -31,9 +32,9 @@ func (e *excerpt) options(otherEndSign byte, amountHelp string) []command.Option
 			if e.count, err = units.Parse(strings.TrimLeft(value, " \t+")); err == nil {
 				return nil
 			} else if errors.Is(err, units.ErrRange) {
-				return command.Errorf("invalid number of %s: %s: %w", unit, e.env.Cite(value), err)
+				return command.Errorf("invalid number of %s: %s: %w", unit, wording.Cite(e.env, value), err)
 			}
-			return command.Errorf("invalid number of %s: %s", unit, e.env.Cite(value))
+			return command.Errorf("invalid number of %s: %s", unit, wording.Cite(e.env, value))
 		}
 	}
 	return []command.Option{
@@ -69,7 +70,7 @@ func (e *excerpt) heading(name string, files int) {
 
 func (e *excerpt) reportRead(name string, err error) {
 	if err != nil {
-		e.env.Fail(command.Errorf("error reading %s: %w", command.Quote(displayName(name)), err))
+		e.env.Fail(command.Errorf("error reading %s: %w", wording.Quote(displayName(name)), err))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // filler is fmt. It gathers lines into paragraphs, which fmt_breaks.go then breaks anew.
@@ -52,7 +53,7 @@ func fill(env *command.Env) error {
 		if input, err := env.Open(name); err != nil {
 			env.Fail(cannotOpen(name, err))
 		} else if err := f.fillInput(input); err != nil {
-			env.Fail(command.Errorf("error reading %s: %w", command.Quote(name), err))
+			env.Fail(command.Errorf("error reading %s: %w", wording.Quote(name), err))
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func (j *joiner) options() []command.Option {
@@ -19,7 +20,7 @@ func (j *joiner) options() []command.Option {
 	unpaired := func(only bool) func(string) error {
 		return func(value string) error {
 			if value != "1" && value != "2" {
-				return command.Errorf("invalid field number: %s", j.env.Cite(value))
+				return command.Errorf("invalid field number: %s", wording.Cite(j.env, value))
 			}
 			j.sides[value[0]-'1'].unpaired, j.hidePaired = true, j.hidePaired || only
 			return nil
@@ -46,7 +47,7 @@ func (j *joiner) options() []command.Option {
 func parseJoinField(env *command.Env, text string) (index int, err error) {
 	number, rest, _ := cutNumber(text)
 	if number == 0 || rest != "" {
-		return 0, command.Errorf("invalid field number: %s", env.Cite(text))
+		return 0, command.Errorf("invalid field number: %s", wording.Cite(env, text))
 	}
 	return number - 1, nil
 }
@@ -61,9 +62,9 @@ func (j *joiner) addFormat(list string) (err error) {
 		switch {
 		case entry == "0":
 		case entry == "" || entry[0] < '0' || entry[0] > '2':
-			return command.Errorf("invalid file number in field spec: %s", j.env.Cite(entry))
+			return command.Errorf("invalid file number in field spec: %s", wording.Cite(j.env, entry))
 		case entry[0] == '0' || !strings.HasPrefix(entry[1:], "."):
-			return command.Errorf("invalid field specifier: %s", j.env.Cite(entry))
+			return command.Errorf("invalid field specifier: %s", wording.Cite(j.env, entry))
 		default:
 			column.side = int(entry[0] - '1')
 			if column.field, err = parseJoinField(j.env, entry[2:]); err != nil {

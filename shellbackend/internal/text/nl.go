@@ -8,6 +8,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // The sections of a page. Each opens with the section mark, written one more time than its number.
@@ -78,7 +79,7 @@ func nl(env *command.Env) error {
 
 func (s *numberStyle) set(env *command.Env, value, section string) (err error) {
 	if value == "" || !strings.Contains("atnp", value[:1]) {
-		return command.Usagef("invalid %s numbering style: %s", section, env.Cite(value))
+		return command.Usagef("invalid %s numbering style: %s", section, wording.Cite(env, value))
 	}
 	if s.letter = value[0]; s.letter == 'p' {
 		s.pattern, err = regex.Compile(value[1:], regex.Options{Syntax: regex.Basic, Bytes: env.ByteLocale()})
@@ -88,7 +89,7 @@ func (s *numberStyle) set(env *command.Env, value, section string) (err error) {
 
 func (n *numberer) setFormat(env *command.Env, value string) error {
 	if value != "ln" && value != "rn" && value != "rz" {
-		return command.Usagef("invalid line numbering format: %s", env.Cite(value))
+		return command.Usagef("invalid line numbering format: %s", wording.Cite(env, value))
 	}
 	n.directive.Left, n.directive.Zero = value == "ln", value == "rz"
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type numberFormatter struct {
@@ -66,7 +67,7 @@ func (n *numberFormatter) options() []command.Option {
 				spelled += "B"
 			}
 			if *target, err = units.Parse(spelled); err != nil || *target == 0 {
-				return command.Errorf("invalid unit size: %s", n.env.Cite(value))
+				return command.Errorf("invalid unit size: %s", wording.Cite(n.env, value))
 			}
 			return nil
 		}
@@ -95,13 +96,13 @@ func (n *numberFormatter) options() []command.Option {
 		command.Implied("--grouping", "the C locales do not group digits"),
 		command.Func("--header[=N]", func(value string) (err error) {
 			if n.headerLines, err = strconv.Atoi(cmp.Or(value, "1")); err != nil || n.headerLines < 1 {
-				return command.Errorf("invalid header value %s", n.env.Cite(value))
+				return command.Errorf("invalid header value %s", wording.Cite(n.env, value))
 			}
 			return nil
 		}, "leave the first line, or N lines, alone"),
 		command.Func("--padding=N", func(value string) (err error) {
 			if n.padding, err = strconv.Atoi(value); err != nil || n.padding < -maxWidth || n.padding > maxWidth {
-				return command.Errorf("invalid padding value %s", n.env.Cite(value))
+				return command.Errorf("invalid padding value %s", wording.Cite(n.env, value))
 			}
 			return nil
 		}, "pad to N columns; on the right if N is negative"),
@@ -113,14 +114,14 @@ func (n *numberFormatter) options() []command.Option {
 func (n *numberFormatter) setFormat(format string) error {
 	start := directiveStart(format)
 	if start < 0 {
-		return command.Errorf("format %s has no %% directive", n.env.Cite(format))
+		return command.Errorf("format %s has no %% directive", wording.Cite(n.env, format))
 	}
 	directive, length, err := cformat.ParseBare(format[start:])
 	switch {
 	case err != nil || directive.Verb != 'f' || directive.WidthStar || directive.PrecisionStar:
-		return command.Errorf("invalid format %s, directive must be %%[0]['][-][N][.][N]f", n.env.Cite(format))
+		return command.Errorf("invalid format %s, directive must be %%[0]['][-][N][.][N]f", wording.Cite(n.env, format))
 	case directiveStart(format[start+length:]) >= 0:
-		return command.Errorf("format %s has too many %% directives", n.env.Cite(format))
+		return command.Errorf("format %s has too many %% directives", wording.Cite(n.env, format))
 	case directive.Left:
 		n.padding = -directive.Width
 	case directive.Zero:

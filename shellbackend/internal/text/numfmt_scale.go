@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const scaleLetters = "KMGTPEZY"
@@ -32,9 +33,9 @@ func (n *numberFormatter) parse(text string) (value *big.Float, decimals int, er
 		end += decimals + 1
 	}
 	if end == 0 || !isDigit(text[end-1]) {
-		return nil, 0, command.Errorf("invalid number: %s", n.env.Cite(text))
+		return nil, 0, command.Errorf("invalid number: %s", wording.Cite(n.env, text))
 	} else if end-decimals > mostDigits || decimals > mostDigits {
-		return nil, 0, command.Errorf("value too large to be converted: %s", n.env.Cite(text))
+		return nil, 0, command.Errorf("value too large to be converted: %s", wording.Cite(n.env, text))
 	}
 	number, _ := cformat.ParseLong(text[:end])
 	if value = number.Big(); end < len(text) {
@@ -48,7 +49,7 @@ func (n *numberFormatter) parse(text string) (value *big.Float, decimals int, er
 }
 
 func (n *numberFormatter) factor(text, suffix string) (*big.Float, error) {
-	quoted := n.env.Cite(text)
+	quoted := wording.Cite(n.env, text)
 	if suffix == "" || !strings.Contains(scaleLetters, suffix[:1]) {
 		return nil, command.Errorf("invalid suffix in input: %s", quoted)
 	}
@@ -62,7 +63,7 @@ func (n *numberFormatter) factor(text, suffix string) (*big.Float, error) {
 	case n.from == "iec-i" && !binary:
 		return nil, command.Errorf("missing 'i' suffix in input: %s (e.g Ki/Mi/Gi)", quoted)
 	case rest != "":
-		return nil, command.Errorf("invalid suffix in input %s: %s", quoted, n.env.Cite(rest))
+		return nil, command.Errorf("invalid suffix in input %s: %s", quoted, wording.Cite(n.env, rest))
 	case binary:
 		return longPower(1024, power), nil
 	default:

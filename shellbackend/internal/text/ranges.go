@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // span is the positions from first up to, but not including, end. They count from 0.
@@ -40,7 +41,7 @@ func parseRanges(env *command.Env, list string, words rangeWords) ([]span, error
 		case more && rest[0] == '-':
 			return nil, command.Usagef("%s", words.badRange)
 		case more && rest[0] != ',' && !isBlank(rest[0]):
-			return nil, command.Usagef("%s %s", words.badValue, env.Cite(rest))
+			return nil, command.Usagef("%s %s", words.badValue, wording.Cite(env, rest))
 		case !dash && first == 0:
 			return nil, command.Usagef("%s", words.fromOne)
 		case !hasFirst && !hasLast:

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -75,7 +76,7 @@ func displayName(name string) string {
 func readNames(env *command.Env, list string, operands []string) ([]string, error) {
 	if len(operands) > 0 {
 		return nil, command.Usagef("extra operand %s\nfile operands cannot be combined with --files0-from",
-			command.Quote(operands[0]))
+			wording.Quote(operands[0]))
 	}
 	input, err := env.Open(list)
 	if err != nil {
@@ -90,7 +91,7 @@ func readNames(env *command.Env, list string, operands []string) ([]string, erro
 }
 
 func cannotOpen(name string, err error) error {
-	return command.Errorf("cannot open %s for reading: %w", command.Quote(name), err)
+	return command.Errorf("cannot open %s for reading: %w", wording.Quote(name), err)
 }
 
 // scratchFile opens a file in the workspace that has no name, and so goes when it is closed.
@@ -98,7 +99,7 @@ func scratchFile(env *command.Env, dir string) (*sqlfs.File, error) {
 	dir = cmp.Or(dir, env.Getenv("TMPDIR"), "/tmp")
 	file, err := env.FS.CreateTemp(dir, env.Name+"*", 0o600)
 	if err != nil {
-		return nil, command.Errorf("cannot create temporary file in %s: %w", command.Quote(dir), err)
+		return nil, command.Errorf("cannot create temporary file in %s: %w", wording.Quote(dir), err)
 	}
 	if err := env.FS.Unlink(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // seqOperand is a number, and how it was written.
@@ -88,9 +89,9 @@ func (s *sequence) readOperands(env *command.Env, operands []string) (err error)
 		}
 	}
 	if s.step.value.Sign() == 0 {
-		return command.Usagef("invalid Zero increment value: %s", env.Cite(s.step.text))
+		return command.Usagef("invalid Zero increment value: %s", wording.Cite(env, s.step.text))
 	} else if s.step.value.IsInf() {
-		return command.Usagef("invalid floating point argument: %s", env.Cite(s.step.text))
+		return command.Usagef("invalid floating point argument: %s", wording.Cite(env, s.step.text))
 	}
 	return nil
 }
@@ -98,9 +99,9 @@ func (s *sequence) readOperands(env *command.Env, operands []string) (err error)
 func parseSeqOperand(env *command.Env, text string) (seqOperand, error) {
 	value, length := cformat.ParseLong(text)
 	if length == 0 || length < len(text) {
-		return seqOperand{}, command.Usagef("invalid floating point argument: %s", env.Cite(text))
+		return seqOperand{}, command.Usagef("invalid floating point argument: %s", wording.Cite(env, text))
 	} else if value.Big() == nil {
-		return seqOperand{}, command.Usagef("invalid ‘not-a-number’ argument: %s", env.Cite(text))
+		return seqOperand{}, command.Usagef("invalid ‘not-a-number’ argument: %s", wording.Cite(env, text))
 	}
 	operand := seqOperand{text: strings.TrimLeft(text, " \t\n+"), value: value.Big()}
 	if lower := strings.ToLower(text); !strings.Contains(lower, "x") {
@@ -138,7 +139,7 @@ func (s *sequence) chooseFormat(equalWidth bool) {
 func (s *sequence) readFormat(env *command.Env, format string) error {
 	start := directiveStart(format)
 	if start < 0 {
-		return command.Errorf("format %s has no %% directive", env.Cite(format))
+		return command.Errorf("format %s has no %% directive", wording.Cite(env, format))
 	}
 	directive, length, err := cformat.ParseBare(format[start:])
 	if directive.Verb == 'L' {
@@ -147,15 +148,15 @@ func (s *sequence) readFormat(env *command.Env, format string) error {
 	suffix := format[start+length:]
 	switch {
 	case errors.Is(err, cformat.ErrIncomplete):
-		return command.Errorf("format %s ends in %%", env.Cite(format))
+		return command.Errorf("format %s ends in %%", wording.Cite(env, format))
 	case err != nil:
 		return err
 	case directive.WidthStar || directive.PrecisionStar:
-		return command.Errorf("format %s has unknown %%* directive", env.Cite(format))
+		return command.Errorf("format %s has unknown %%* directive", wording.Cite(env, format))
 	case !strings.Contains("aefgAEFG", string(directive.Verb)):
-		return command.Errorf("format %s has unknown %%%c directive", env.Cite(format), directive.Verb)
+		return command.Errorf("format %s has unknown %%%c directive", wording.Cite(env, format), directive.Verb)
 	case directiveStart(suffix) >= 0:
-		return command.Errorf("format %s has too many %% directives", env.Cite(format))
+		return command.Errorf("format %s has too many %% directives", wording.Cite(env, format))
 	}
 	s.directive = directive
 	s.prefix, s.suffix = strings.ReplaceAll(format[:start], "%%", "%"), strings.ReplaceAll(suffix, "%%", "%")

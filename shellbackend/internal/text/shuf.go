@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type shuffler struct {
@@ -46,7 +47,7 @@ func shuf(env *command.Env) error {
 			return err
 		}
 		defer input.Close()
-		s.choose = (&dice{source: bufio.NewReader(input), name: env.Cite(source)}).roll
+		s.choose = (&dice{source: bufio.NewReader(input), name: wording.Cite(env, source)}).roll
 	}
 	switch {
 	case err != nil:
@@ -72,7 +73,7 @@ func (s *shuffler) setRange(env *command.Env, value string) error {
 	first, lowErr := strconv.ParseUint(low, 10, 63)
 	last, highErr := strconv.ParseUint(high, 10, 63)
 	if cmp.Or(lowErr, highErr) != nil || last+1 < first {
-		return command.Errorf("invalid input range: %s", env.Cite(value))
+		return command.Errorf("invalid input range: %s", wording.Cite(env, value))
 	}
 	s.ranged, s.first, s.size = true, first, last+1-first
 	return nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -45,7 +46,7 @@ func sortLines(env *command.Env) error {
 	}
 	if err == nil && s.list != "" {
 		if names, err = readNames(env, s.list, names); err == nil && len(names) == 0 {
-			err = command.Errorf("no input from %s", command.Quote(s.list))
+			err = command.Errorf("no input from %s", wording.Quote(s.list))
 		}
 	}
 	if err != nil {
@@ -64,7 +65,7 @@ func sortLines(env *command.Env) error {
 func (s *sorter) open(name string) (*command.Input, error) {
 	input, err := s.env.Open(name)
 	if err != nil {
-		return nil, command.Errorf("cannot read: %s: %w", command.QuoteIfNeeded(name), err)
+		return nil, command.Errorf("cannot read: %s: %w", wording.QuoteIfNeeded(name), err)
 	}
 	return input, nil
 }
@@ -102,7 +103,7 @@ func (s *sorter) read(name string) error {
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return command.Errorf("read failed: %s: %w", command.QuoteIfNeeded(name), err)
+			return command.Errorf("read failed: %s: %w", wording.QuoteIfNeeded(name), err)
 		}
 		if s.lines > 0 && len(s.batch)+s.lines*lineOverhead > s.memory {
 			if err := s.spillBatch(); err != nil {
@@ -175,7 +176,7 @@ func (s *sorter) writeResult() error {
 		return s.write(out, s.runs)
 	})
 	if !opened {
-		return command.Errorf("open failed: %s: %w", command.QuoteIfNeeded(s.output), err)
+		return command.Errorf("open failed: %s: %w", wording.QuoteIfNeeded(s.output), err)
 	}
 	return err
 }
@@ -200,13 +201,13 @@ func (s *sorter) write(out *command.Output, runs []order.Run) error {
 
 func (s *sorter) checkOrder(names []string) error {
 	if len(names) > 1 {
-		return command.Errorf("extra operand %s not allowed with -c", command.Quote(names[1]))
+		return command.Errorf("extra operand %s not allowed with -c", wording.Quote(names[1]))
 	} else if s.output != "" {
 		return errors.New("options '-co' are incompatible")
 	}
 	input, err := s.env.Open(names[0])
 	if err != nil {
-		return command.Errorf("open failed: %s: %w", command.QuoteIfNeeded(names[0]), err)
+		return command.Errorf("open failed: %s: %w", wording.QuoteIfNeeded(names[0]), err)
 	}
 	defer input.Close()
 	var line order.Line

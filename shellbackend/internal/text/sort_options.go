@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 )
 
@@ -52,7 +54,7 @@ func (s *sorter) options() []command.Option {
 		command.Func("-S --buffer-size=SIZE", s.setMemory, "use less memory before spilling to a file"),
 		command.Func("-t --field-separator=BYTE", s.setSeparator, "fields are split at BYTE, not at blanks"),
 		command.Text("-T --temporary-directory=DIR", &s.scratchDir, "spill to DIR, not $TMPDIR or /tmp"),
-		command.Count("--parallel=N", new(int), "has no effect: the size of the input decides"),
+		command.Func("--parallel=N", s.setCores, "use at most N cores"),
 		command.Flag("-u --unique", &s.unique, "print the first of lines with equal keys"),
 		zeroOption(&s.delimiter),
 	}
@@ -83,6 +85,15 @@ func (s *sorter) setMemory(value string) error {
 	return nil
 }
 
+func (s *sorter) setCores(value string) (err error) {
+	if s.order.Cores, err = strconv.Atoi(value); err != nil || s.order.Cores < 0 {
+		return command.Errorf("invalid --parallel argument '%s'", value)
+	} else if s.order.Cores == 0 {
+		return errors.New("number in parallel must be nonzero")
+	}
+	return nil
+}
+
 func (s *sorter) setSeparator(value string) error {
 	separator, err := parseTab(s.env, value)
 	if err == nil && s.order.Separator != nil && s.order.Separator[0] != separator[0] {
@@ -109,7 +120,7 @@ func (s *sorter) addKey(spec string) error {
 }
 
 func badKey(env *command.Env, reason, spec string) error {
-	return command.Errorf("%s: invalid field specification %s", reason, env.Cite(spec))
+	return command.Errorf("%s: invalid field specification %s", reason, wording.Cite(env, spec))
 }
 
 func (k *sortKey) readPosition(
@@ -118,13 +129,13 @@ func (k *sortKey) readPosition(
 	const badCount = "%s: invalid count at start of %s"
 	var found bool
 	if position.Field, rest, found = cutNumber(text); !found {
-		return "", command.Errorf(badCount, complaint, env.Cite(text))
+		return "", command.Errorf(badCount, complaint, wording.Cite(env, text))
 	} else if position.Field == 0 {
 		return "", badKey(env, "field number is zero", spec)
 	}
 	if text, found = strings.CutPrefix(rest, "."); found {
 		if position.Byte, rest, found = cutNumber(text); !found {
-			return "", command.Errorf(badCount, "invalid number after '.'", env.Cite(text))
+			return "", command.Errorf(badCount, "invalid number after '.'", wording.Cite(env, text))
 		}
 	}
 	after := strings.TrimLeft(rest, orderLetters)
@@ -199,7 +210,7 @@ func newRandom(env *command.Env, source string) (*rand.Rand, error) {
 	defer input.Close()
 	var seed [32]byte
 	if n, err := io.ReadFull(input, seed[:]); n == 0 {
-		return nil, command.Errorf("%s: cannot read a seed: %w", command.Quote(source), err)
+		return nil, command.Errorf("%s: cannot read a seed: %w", wording.Quote(source), err)
 	}
 	return rand.New(rand.NewChaCha8(seed)), nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type stringFinder struct {
@@ -25,7 +26,7 @@ func findStrings(env *command.Env) error {
 	oneOf := func(target *string, letters string) func(string) error {
 		return func(value string) error {
 			if *target = value; len(value) != 1 || !strings.Contains(letters, value) {
-				return command.Usagef("%s is not one of the letters %s", command.Quote(value), letters)
+				return command.Usagef("%s is not one of the letters %s", wording.Quote(value), letters)
 			}
 			return nil
 		}

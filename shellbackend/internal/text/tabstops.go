@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const tabStopsHelp = "a stop every N columns, or a list of stops that may end in /N or +N"
@@ -25,9 +26,9 @@ func (t *tabStops) add(env *command.Env, list string) error {
 		stop, rest, _ := cutNumber(digits)
 		switch {
 		case rest != "":
-			return command.Errorf("tab size contains invalid character(s): %s", env.Cite(rest))
+			return command.Errorf("tab size contains invalid character(s): %s", wording.Cite(env, rest))
 		case stop > maxWidth:
-			return command.Errorf("tab stop is too large %s", env.Cite(digits))
+			return command.Errorf("tab stop is too large %s", wording.Cite(env, digits))
 		case digits != entry:
 			t.every, t.relative = stop, entry[0] == '+'
 		case stop == 0:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // tacMemory is how much of a pipe tac holds before it moves to a scratch file.
@@ -41,9 +42,9 @@ func tac(env *command.Env) error {
 	}
 	for _, name := range orStdin(names) {
 		if input, err := env.Open(name); err != nil {
-			env.Fail(command.Errorf("failed to open %s for reading: %w", command.Quote(name), err))
+			env.Fail(command.Errorf("failed to open %s for reading: %w", wording.Quote(name), err))
 		} else if err := r.reverseInput(input); err != nil {
-			env.Fail(command.Errorf("%s: read error: %w", command.QuoteIfNeeded(name), err))
+			env.Fail(command.Errorf("%s: read error: %w", wording.QuoteIfNeeded(name), err))
 		}
 	}
 	return nil

@@ -3,11 +3,13 @@ package text
 import (
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 const followInterval = 20 * time.Millisecond
@@ -17,6 +19,8 @@ type follower struct {
 	excerpt
 	follow, byName, retry bool
 	pid                   int
+	pidInterval           time.Duration
+	pidChecked            time.Time
 	files                 []followed
 	// shown is the file whose heading was printed last.
 	shown *followed
@@ -56,11 +60,13 @@ func (f *follower) followOptions(env *command.Env) []command.Option {
 		command.Flag("--retry", &f.retry, "wait for a missing file"),
 		numberOption(env, "--pid=PID", &f.pid, 0, 1<<31-1, "invalid PID", "stop following when this job ends"),
 		command.Func("-s --sleep-interval=SECONDS", func(value string) error {
-			if seconds, err := strconv.ParseFloat(value, 64); err != nil || seconds < 0 {
-				return command.Errorf("invalid number of seconds: %s", env.Cite(value))
+			seconds, err := strconv.ParseFloat(value, 64)
+			if err != nil || !(seconds >= 0) {
+				return command.Errorf("invalid number of seconds: %s", wording.Cite(env, value))
 			}
+			f.pidInterval = time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))
 			return nil
-		}, "the longest wait for a change, which is seen within 20 ms anyway"),
+		}, "look for the end of --pid only this often"),
 	}
 }
 
@@ -100,6 +106,10 @@ func (f *follower) run() error {
 }
 
 func (f *follower) writerAlive() bool {
+	if time.Since(f.pidChecked) < f.pidInterval {
+		return true
+	}
+	f.pidChecked = time.Now()
 	status, _ := f.env.Run(command.Call{Args: []string{"kill", "-0", strconv.Itoa(f.pid)}, Stderr: io.Discard})
 	return status == 0
 }
@@ -119,7 +129,7 @@ func (f *follower) poll(file *followed) error {
 func (f *follower) printAdded(file *followed) error {
 	if start, _, seekable := file.input.Remainder(); seekable {
 		if attr, err := file.input.File.Stat(); err == nil && attr.Size < start {
-			f.env.Warnf("%s: file truncated", command.QuoteIfNeeded(file.name))
+			f.env.Warnf("%s: file truncated", wording.QuoteIfNeeded(file.name))
 			if _, err := file.input.File.Seek(0, io.SeekStart); err != nil {
 				return err
 			}
@@ -137,7 +147,7 @@ func (f *follower) printAdded(file *followed) error {
 
 // reopen moves on to the file that now has the name.
 func (f *follower) reopen(file *followed) {
-	name := command.Quote(file.name)
+	name := wording.Quote(file.name)
 	if file.input != nil && file.input.File.IsSpecial() {
 		return
 	}
@@ -145,7 +155,7 @@ func (f *follower) reopen(file *followed) {
 	switch {
 	case err != nil:
 		if file.input != nil {
-			f.env.Warnf("%s has become inaccessible: %s", name, command.Reason(err))
+			f.env.Warnf("%s has become inaccessible: %s", name, wording.Reason(err))
 		}
 		file.abandoned = !f.retry
 	case file.input == nil:

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type teeTarget struct {
@@ -60,7 +61,7 @@ func copyToAll(env *command.Env, targets []teeTarget, onError string) error {
 			case closed && onError == "":
 				fatal = err
 			default:
-				env.Fail(command.Errorf("%s: %w", command.QuoteIfNeeded(target.name), err))
+				env.Fail(command.Errorf("%s: %w", wording.QuoteIfNeeded(target.name), err))
 				if strings.HasPrefix(onError, "exit") {
 					fatal = command.Exit(1)
 				}

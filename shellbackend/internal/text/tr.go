@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // translator holds all that tr does to each byte, as tables.
@@ -55,15 +56,15 @@ func (t *translator) checkOperands(env *command.Env, operands []string) error {
 	case count == 0:
 		return command.Usagef("missing operand")
 	case count == 1 && t.deleting && t.squeezing:
-		return command.Usagef(missing, env.Cite(operands[0]), "both deleting and squeezing repeats")
+		return command.Usagef(missing, wording.Cite(env, operands[0]), "both deleting and squeezing repeats")
 	case count == 1 && !t.deleting && !t.squeezing:
-		return command.Usagef(missing, env.Cite(operands[0]), "translating")
+		return command.Usagef(missing, wording.Cite(env, operands[0]), "translating")
 	case !t.deleting || t.squeezing:
 		return atMostOperands(env, operands, 2)
 	case count == 2:
 		return command.Usagef(
 			"extra operand %s\nOnly one string may be given when deleting without squeezing repeats.",
-			env.Cite(operands[1]))
+			wording.Cite(env, operands[1]))
 	}
 	return atMostOperands(env, operands, 1)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // maxSetLength bounds what repeats such as [x*99999999999] may ask for.
@@ -116,7 +117,7 @@ func (s *byteSet) addRepeat(env *command.Env, c byte, digits string) error {
 	count, err := strconv.ParseUint("0"+digits, base, 63)
 	switch {
 	case err != nil:
-		return command.Errorf("invalid repeat count %s in [c*n] construct", env.Cite(digits))
+		return command.Errorf("invalid repeat count %s in [c*n] construct", wording.Cite(env, digits))
 	case count+uint64(len(s.bytes)) > maxSetLength:
 		return errors.New("a set is past the limit of 1048576 bytes")
 	case count > 0:
@@ -135,7 +136,7 @@ func (s *byteSet) addClass(env *command.Env, name string) error {
 	case name == "":
 		return errors.New("missing character class name '[::]'")
 	case member == nil:
-		return command.Errorf("invalid character class %s", env.Cite(name))
+		return command.Errorf("invalid character class %s", wording.Cite(env, name))
 	case name == "upper" || name == "lower":
 		s.cases = append(s.cases, len(s.bytes))
 	default:

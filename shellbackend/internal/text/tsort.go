@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type vertex struct {
@@ -32,7 +33,7 @@ func tsort(env *command.Env) error {
 		if vertices = printFree(env.Stdout, vertices); len(vertices) == 0 {
 			return nil
 		}
-		env.Fail(command.Errorf("%s: input contains a loop:", command.QuoteIfNeeded(name)))
+		env.Fail(command.Errorf("%s: input contains a loop:", wording.QuoteIfNeeded(name)))
 		breakLoop(env, vertices)
 	}
 }
@@ -58,7 +59,7 @@ func readGraph(env *command.Env, name string) ([]*vertex, error) {
 		}
 	})
 	if from != nil {
-		return nil, command.Errorf("%s: input contains an odd number of tokens", command.QuoteIfNeeded(name))
+		return nil, command.Errorf("%s: input contains an odd number of tokens", wording.QuoteIfNeeded(name))
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b *vertex) int { return cmp.Compare(a.name, b.name) }), err
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 type uniquer struct {
@@ -71,7 +72,7 @@ func uniq(env *command.Env) error {
 	return writeTo(env, output, func(out *command.Output) error {
 		u.out = out
 		if err := u.filter(command.NewLines(input, u.delimiter)); err != nil {
-			return command.Errorf("error reading %s", command.Quote(input.Name))
+			return command.Errorf("error reading %s", wording.Quote(input.Name))
 		}
 		return nil
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -199,7 +200,7 @@ func (w *wordCounter) print(counts [countKinds]int64, name string) {
 		}
 	}
 	if strings.Contains(name, "\n") {
-		name = command.Quote(name)
+		name = wording.Quote(name)
 	}
 	if name != "" {
 		out.Text(" " + name)

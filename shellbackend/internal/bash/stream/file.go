@@ -131,7 +131,7 @@ func (b Bound) Close() error {
 	return nil
 }
 
-// File is what command.FileOf looks for.
+// File shows a command the file behind its stream: see command.Process.
 func (b Bound) File() *sqlfs.File { return b.Target.Workspace() }
 
 // IsFed reports whether the file is a pipe that stands for real input. rg asks before reading it.
