@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // invocation is what the command line asks for.

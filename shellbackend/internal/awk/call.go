@@ -1,6 +1,6 @@
 package awk
 
-import "github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+import "github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 
 // maxDepth bounds the summed weights of the calls in progress, and so the Go stack.
 const maxDepth = 1_000_000

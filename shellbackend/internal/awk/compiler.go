@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // compiler turns the tree of a program into closures over its machine.

@@ -3,7 +3,7 @@ package awk
 import (
 	"fmt"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // An expression compiles to a closure of the type that its user needs: a value, a number, a text

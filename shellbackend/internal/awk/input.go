@@ -6,7 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // mainInput walks through the files of ARGV.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // maxStringBytes bounds a string or record, so that a runaway program fails before the process does.

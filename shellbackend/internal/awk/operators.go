@@ -3,7 +3,7 @@ package awk
 import (
 	"math"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 func (c *compiler) arithmetic(e syntax.Expression) func() float64 {

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/computerfs/computerfs/internal/regex"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // pattern is a regular expression, compiled on demand for each setting of IGNORECASE.

@@ -1,6 +1,6 @@
 package awk
 
-import "github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+import "github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 
 func (c *compiler) print(s *syntax.Print) action {
 	m := c.machine

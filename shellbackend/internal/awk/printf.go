@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // format is a parsed format of printf.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // flow says how a statement ended. Each kind leaves more behind than the one before.

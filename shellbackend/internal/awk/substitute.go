@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/regex"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // subject returns the argument at index, or $0 if there are not so many.

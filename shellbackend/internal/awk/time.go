@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/datetime"
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // zone compiles the choice between TZ and, if the flag is true, UTC.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 type kind uint8

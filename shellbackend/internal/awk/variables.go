@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // local returns a variable's place in the frame, or -1 if it is global.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 )
 
@@ -59,50 +58,4 @@ func (sh *shell) compare(left, operator, right string) int {
 		return statusOf(holds)
 	}
 	return statusOf(sh.binaryTest(left, operator, right))
-}
-
-type regexKey struct {
-	pattern         string
-	foldCase, bytes bool
-}
-
-// cachedRegexes is how many compiled expressions are kept.
-const cachedRegexes = 64
-
-func (w *world) compileRegex(key regexKey) (*regex.Regexp, error) {
-	w.mutex.Lock()
-	compiled := w.regexes[key]
-	w.mutex.Unlock()
-	if compiled != nil {
-		return compiled, nil
-	}
-	compiled, err := regex.Compile(key.pattern,
-		regex.Options{Syntax: regex.Extended, FoldCase: key.foldCase, Bytes: key.bytes})
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if w.regexes == nil || len(w.regexes) >= cachedRegexes {
-		w.regexes = map[regexKey]*regex.Regexp{}
-	}
-	w.regexes[key] = compiled
-	return compiled, err
-}
-
-func (sh *shell) matchRegex(text, pattern string) int {
-	compiled, err := sh.world.compileRegex(regexKey{pattern, sh.options.has(nocasematch), sh.bytewise()})
-	if err != nil {
-		return statusUsage
-	}
-	offsets := compiled.FindStringAt(text, 0)
-	if err := compiled.Err(); err != nil {
-		sh.warnf("[[: %s", err)
-		return statusUsage
-	}
-	groups := make([]string, len(offsets)/2)
-	for i := range groups {
-		if offsets[2*i] >= 0 {
-			groups[i] = text[offsets[2*i]:offsets[2*i+1]]
-		}
-	}
-	sh.setArray("BASH_REMATCH", groups)
-	return statusOf(offsets != nil)
 }

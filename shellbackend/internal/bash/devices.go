@@ -120,33 +120,3 @@ func (zeros) Read(buffer []byte) (int, error) {
 }
 
 func (zeros) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
-
-// programTree is /bin and /usr/bin. A program's file names it, so that a copy or a link runs too.
-type programTree struct{ world *world }
-
-const programMark = "#!computerfs "
-
-func (t programTree) Stat(_ context.Context, name string) (sqlfs.Attr, error) {
-	if name == "" {
-		return directoryAttr(), nil
-	} else if _, found := t.world.programs[name]; !found {
-		return sqlfs.Attr{}, syscall.ENOENT
-	}
-	return sqlfs.Attr{Mode: sqlfs.TypeRegular | 0o755, Links: 1, Size: int64(len(programMark + name + "\n"))}, nil
-}
-
-func (t programTree) List(ctx context.Context, _ string) (entries []sqlfs.Entry, err error) {
-	for _, name := range sortedKeys(t.world.programs) {
-		attr, _ := t.Stat(ctx, name) // it is there
-		entries = append(entries, sqlfs.Entry{Name: name, Attr: attr})
-	}
-	return entries, nil
-}
-
-func (programTree) Open(_ context.Context, name string) (sqlfs.SourceFile, error) {
-	return programFile{strings.NewReader(programMark + name + "\n")}, nil
-}
-
-type programFile struct{ *strings.Reader }
-
-func (programFile) Close() error { return nil }

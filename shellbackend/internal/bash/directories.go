@@ -216,3 +216,27 @@ func (sh *shell) replaceStack(stack []string, enter bool) int {
 	sh.directories = stack[1:]
 	return sh.dirsBuiltin(nil)
 }
+
+func (sh *shell) tilde(user string) (string, bool) {
+	switch user {
+	case "":
+		if directory, set := sh.lookup("HOME").Text(); set {
+			return directory, true
+		}
+		return home, true
+	case "+":
+		return sh.lookup("PWD").Text()
+	case "-":
+		return sh.lookup("OLDPWD").Text()
+	case "root":
+		return "/root", true
+	}
+	if isDigits(user) {
+		user = "+" + user
+	}
+	stack := sh.directoryStack()
+	if position, ok := stackPosition(user, len(stack)); ok && position >= 0 && position < len(stack) {
+		return stack[position], true
+	}
+	return "", false
+}

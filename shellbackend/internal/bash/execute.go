@@ -7,12 +7,6 @@ import (
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 )
 
-func (sh *shell) checkScript(size int) {
-	if limit := sh.world.limits.ScriptBytes; int64(size) > limit {
-		sh.exceed("a script's size", limit, " bytes")
-	}
-}
-
 func (sh *shell) dialect() script.Dialect {
 	dialect := script.Dialect{ExtendedPatterns: sh.options.has(extglob)}
 	if sh.options.has(expandAliases) {

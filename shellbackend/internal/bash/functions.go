@@ -145,3 +145,48 @@ func (sh *shell) importFunction(name, value string) {
 		}
 	}
 }
+
+func (sh *shell) callerBuiltin(args []string) int {
+	lines, sources := sh.computeList("BASH_LINENO"), append(sh.computeList("BASH_SOURCE"), "NULL")
+	if len(lines) == 0 {
+		return 1
+	} else if len(args) == 0 {
+		sh.print(lines[0], " ", sources[1], "\n")
+		return 0
+	}
+	level, ok := parseInteger(args[0])
+	if !ok {
+		sh.failf("%s: invalid number", args[0])
+		return sh.usage()
+	}
+	names := sh.computeList("FUNCNAME")
+	if level < 0 || level >= int64(len(names))-1 {
+		return 1
+	}
+	sh.print(lines[level], " ", names[level+1], " ", sources[level+1], "\n")
+	return 0
+}
+
+func (sh *shell) shiftBuiltin(args []string) int {
+	count, ok := sh.numericArgument(args, 1)
+	switch {
+	case !ok:
+		return 1
+	case count < 0 || count > int64(len(sh.arguments)) && sh.options.has(shiftVerbose):
+		return sh.failf("%d: shift count out of range", count)
+	case count > int64(len(sh.arguments)):
+		return 1
+	}
+	sh.arguments = sh.arguments[count:]
+	return 0
+}
+
+func (sh *shell) returnBuiltin(args []string) int {
+	status := sh.statusArgument(args, sh.status)
+	if sh.frame == nil {
+		sh.failf("can only `return' from a function or sourced script")
+		return statusUsage
+	}
+	sh.flow = returning
+	return status
+}

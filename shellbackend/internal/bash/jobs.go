@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 )
@@ -113,85 +112,6 @@ func (sh *shell) findJob(specification string) *job {
 	return nil
 }
 
-// await blocks until ready holds. If a trapped signal comes first, it returns that one's status.
-func (sh *shell) await(ready func() bool) int {
-	for {
-		wake := make(chan struct{})
-		sh.process.wake.Store(&wake)
-		if ready() {
-			return 0
-		}
-		for s := signal(1); s <= lastSignal; s++ {
-			if sh.process.pending.Load()&s.bit() != 0 && s != signalChild && sh.traps[s] != "" {
-				return s.status()
-			}
-		}
-		select {
-		case <-wake:
-		case <-sh.process.ctx.Done():
-			sh.checkAlive()
-		}
-	}
-}
-
-func (sh *shell) waitBuiltin(args []string) (status int) {
-	flags, args, ok := sh.parseFlags(args, "nfp:")
-	if !ok {
-		return statusUsage
-	}
-	var chosen []*job
-	for _, arg := range args {
-		var j *job
-		if j, status = sh.childNamed(arg); j != nil {
-			chosen = append(chosen, j)
-		}
-	}
-	if len(args) == 0 {
-		chosen = slices.DeleteFunc(slices.Clone(sh.jobs), func(j *job) bool {
-			return j.number == 0 && (flags.has('n') || j.pid != sh.lastJob)
-		})
-	}
-	if flags.has('n') {
-		if len(chosen) == 0 {
-			return command.StatusNotFound
-		} else if status := sh.await(func() bool { return slices.ContainsFunc(chosen, (*job).finished) }); status != 0 {
-			return status
-		}
-		chosen, status = chosen[slices.IndexFunc(chosen, (*job).finished):][:1], 0
-	}
-	for i, j := range chosen {
-		if interrupted := sh.await(j.finished); interrupted != 0 {
-			return interrupted
-		}
-		if j.number = 0; flags.has('p') {
-			sh.setReference(flags.value('p'), strconv.Itoa(j.pid))
-		}
-		if i == len(chosen)-1 && status == 0 && (len(args) > 0 || flags.has('n')) {
-			status = j.status
-		}
-	}
-	return status
-}
-
-// childNamed returns the job that an operand of wait names, or the status for there being none.
-func (sh *shell) childNamed(name string) (*job, int) {
-	if strings.HasPrefix(name, "%") {
-		if j := sh.findJob(name); j != nil && slices.Contains(sh.jobs, j) {
-			return j, 0
-		}
-		return nil, command.StatusNotFound
-	}
-	pid, err := strconv.Atoi(name)
-	if err != nil {
-		return nil, sh.failf("`%s': not a pid or valid job spec", name)
-	}
-	if i := slices.IndexFunc(sh.jobs, func(j *job) bool { return j.pid == pid }); i >= 0 {
-		return sh.jobs[i], 0
-	}
-	sh.failf("pid %d is not a child of this shell", pid)
-	return nil, command.StatusNotFound
-}
-
 func (sh *shell) jobsBuiltin(args []string) (status int) {
 	flags, args, ok := sh.parseFlags(args, "lprs")
 	if !ok {
@@ -258,76 +178,14 @@ func (sh *shell) disownBuiltin(args []string) int {
 	return status
 }
 
-func (sh *shell) killBuiltin(args []string) (status int) {
-	name := "TERM"
-	switch {
-	case len(args) == 0:
-	case args[0] == "-l" || args[0] == "-L":
-		return sh.translateSignals(args[1:])
-	case args[0] == "-s" || args[0] == "-n":
-		if len(args) == 1 {
-			return sh.failf("%s: option requires an argument", args[0])
-		}
-		name, args = args[1], args[2:]
-	case args[0] != "--" && strings.HasPrefix(args[0], "-"):
-		name, args = args[0][1:], args[1:]
-	}
-	s, ok := parseSignal(name)
-	if !ok || s > lastSignal {
-		return sh.failf("%s: invalid signal specification", name)
-	} else if args = skipDashes(args); len(args) == 0 {
-		return sh.usage()
-	}
-	for _, target := range args {
-		status = max(status, sh.signal(target, s))
-	}
-	return status
-}
-
-func (sh *shell) signal(target string, s signal) int {
-	pid, err := strconv.Atoi(target)
-	if strings.HasPrefix(target, "%") {
-		j := sh.findJob(target)
-		if j == nil {
-			return 1
-		}
-		pid = j.pid
-	} else if err != nil {
-		return sh.failf("%s: arguments must be process or job IDs", target)
-	}
-	if pid == 0 {
-		for _, j := range sh.jobs {
-			if p := sh.world.findProcess(j.pid); p != nil {
-				p.deliver(s)
-			}
-		}
-		pid = sh.pid
-	}
-	p := sh.world.findProcess(max(pid, -pid))
-	if p == nil {
-		return sh.failf("(%d) - No such process", pid)
-	}
-	p.deliver(s)
-	return 0
-}
-
-// translateSignals is kill -l.
-func (sh *shell) translateSignals(args []string) (status int) {
-	if len(args) == 0 {
-		sh.listSignals()
-	}
-	for _, arg := range args {
-		number, numeric := parseInteger(arg)
-		if number > 128 {
-			number -= 128
-		}
-		if s, ok := parseSignal(arg); ok && !numeric {
-			sh.printf("%d\n", int(s))
-		} else if name := signal(number).name(); numeric && name != "" && signal(number) <= lastSignal {
-			sh.print(name, "\n")
-		} else {
-			status = sh.failf("%s: invalid signal specification", arg)
-		}
-	}
-	return status
+func (sh *shell) coprocess(c *script.Coprocess) {
+	input, toChild := stream.Pipe()
+	fromChild, output := stream.Pipe()
+	child := sh.fork(sh.world.jobContext)
+	child.files.Set(0, input)
+	child.files.Set(1, output)
+	sh.background(child, c.Body, func() { child.stage(c.Body) })
+	sh.setArray(c.Name, []string{strconv.Itoa(sh.keepHigh(fromChild)), strconv.Itoa(sh.keepHigh(toChild))})
+	sh.set(c.Name+"_PID", strconv.Itoa(sh.lastJob))
+	sh.status = 0
 }

@@ -2,7 +2,6 @@ package bash
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -17,9 +16,6 @@ import (
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
 	"github.com/computerfs/computerfs/sqlfs"
 )
-
-// ownPrograms are the programs that the shell itself provides: itself, and some builtins.
-var ownPrograms = [...]string{"bash", "sh", "echo", "printf", "test", "[", "true", "false", "pwd", "kill"}
 
 // launch is what a program inherits. It is the program's [command.Shell].
 type launch struct {
@@ -87,66 +83,6 @@ func (l *launch) Environ() []string {
 	}
 	slices.Sort(environ)
 	return environ
-}
-
-// standardPath is searched where PATH is not set.
-const standardPath = "/usr/local/bin:/usr/bin:/bin"
-
-func (l *launch) path() string {
-	if value, set := l.LookupEnv("PATH"); set {
-		return value
-	}
-	return standardPath
-}
-
-func (l *launch) LookPath(name string) (found []string) {
-	for file, runnable := range l.search(name, l.path()) {
-		if runnable {
-			found = append(found, file)
-		}
-	}
-	return found
-}
-
-// search yields each file of that name in the directories, and whether it could be run.
-func (l *launch) search(name, directories string) func(yield func(string, bool) bool) {
-	return func(yield func(string, bool) bool) {
-		for directory := range strings.SplitSeq(directories, ":") {
-			file := strings.TrimSuffix(cmp.Or(directory, "."), "/") + "/" + name
-			if strings.Contains(name, "/") {
-				file = name
-			}
-			if program, ok := systemProgram(file); ok {
-				if _, found := l.world.programs[program]; found && !yield(file, true) {
-					return
-				}
-			} else if attr, err := l.fs.Stat(file); err == nil && !attr.Mode.IsDir() && !yield(file, attr.Mode&0o111 != 0) {
-				return
-			}
-			if file == name {
-				return
-			}
-		}
-	}
-}
-
-// find returns the first file that could be run, or else the first that could not, or "".
-func (l *launch) find(name, directories string) (first string) {
-	if strings.Contains(name, "/") {
-		return name
-	}
-	for file, runnable := range l.search(name, directories) {
-		if runnable {
-			return file
-		}
-		first = cmp.Or(first, file)
-	}
-	return first
-}
-
-func systemProgram(file string) (name string, ok bool) {
-	name, ok = strings.CutPrefix(strings.TrimPrefix(file, "/usr"), "/bin/")
-	return name, ok && !strings.Contains(name, "/")
 }
 
 func (l *launch) Run(call command.Call) (int, error) {
@@ -280,26 +216,6 @@ func (l *launch) runProgram(name string, args []string) int {
 			sh.status = sh.runBuiltin(findBuiltin(name), append([]string{name}, args[1:]...))
 		}
 	})
-}
-
-// hashedPath is where a program was last found.
-type hashedPath struct {
-	file string
-	hits int
-}
-
-// locate finds a program as the shell does, remembering where it was.
-func (sh *shell) locate(name string, l *launch) string {
-	found, hashed := sh.hashed.items[name]
-	search := sh.vars.Get("PATH")
-	lasting := search != nil && search.Scope() == 0
-	if !hashed || !lasting {
-		found.file = l.find(name, sh.get("PATH"))
-	}
-	if lasting && found.file != "" && found.file != name && sh.options.has(hashall) {
-		sh.hashed.edit()[name] = hashedPath{found.file, found.hits + 1}
-	}
-	return found.file
 }
 
 const nativeHint = "native programs run only in the Linux backend (--backend linux)"

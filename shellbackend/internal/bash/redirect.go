@@ -185,3 +185,7 @@ func (s *specialOpener) OpenSpecial(attr sqlfs.Attr, flag int) (_ io.ReadWriteCl
 	s.opened, err = s.open(attr, flag)
 	return stream.Bound{Context: s.ctx, Target: s.opened}, err
 }
+
+func (sh *shell) bound(descriptor int) stream.Bound {
+	return stream.Bound{Context: sh.process.ctx, Target: sh.files.Get(descriptor)}
+}

@@ -205,18 +205,4 @@ func (s *Session) CommandNames(prefix string) []string {
 	return slices.DeleteFunc(s.shell.commandNames(), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 }
 
-func (sh *shell) commandNames() []string {
-	names := slices.Concat(sortedKeys(sh.aliases.items), keywords(), sortedKeys(sh.functions.items), builtinNames())
-	for directory := range strings.SplitSeq(sh.get("PATH"), ":") {
-		entries, _ := sh.fs.ReadDir(directory) // PATH may name what is not there
-		for _, entry := range entries {
-			if !entry.Mode.IsDir() && entry.Mode&0o111 != 0 {
-				names = append(names, entry.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 func sortedKeys[V any](items map[string]V) []string { return slices.Sorted(maps.Keys(items)) }

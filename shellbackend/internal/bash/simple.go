@@ -3,7 +3,6 @@ package bash
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
@@ -151,41 +150,4 @@ func (sh *shell) assignTemporarily(assignments []*script.Assignment, scope int) 
 		v.Attributes = vars.Exported | vars.Temporary
 		v.SetText(value)
 	}
-}
-
-// trace prints a line of set -x.
-func (sh *shell) trace(text string) {
-	status, substituted := sh.status, sh.substituted
-	sh.options.set(xtrace, false)
-	prefix := sh.get("PS4")
-	sh.tolerate(func() { prefix = sh.expandPrompt(prefix) })
-	sh.options.set(xtrace, true)
-	sh.status, sh.substituted = status, substituted
-	if prefix != "" {
-		_, size := utf8.DecodeRuneInString(prefix)
-		prefix = strings.Repeat(prefix[:size], sh.traceLevel) + prefix
-	}
-	descriptor, ok := parseInteger(sh.get("BASH_XTRACEFD"))
-	if !ok {
-		descriptor = 2
-	}
-	_, _ = sh.files.Get(int(descriptor)).Write(sh.process.ctx, []byte(prefix+text+"\n")) // as for any message
-}
-
-// tolerate runs work, whose errors of expansion end nothing else, whatever set -e says.
-func (sh *shell) tolerate(work func()) bool { return sh.attempt(toPrompt, work) }
-
-func (sh *shell) traceWords(words []string) {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = quoteIfNeeded(word)
-	}
-	sh.trace(strings.Join(quoted, " "))
-}
-
-func traceValue(value string) string {
-	if value == "" {
-		return ""
-	}
-	return quoteIfNeeded(value)
 }

@@ -3,7 +3,6 @@ package bash
 import (
 	"bytes"
 	"errors"
-	"io"
 	"strconv"
 	"strings"
 	"syscall"
@@ -187,20 +186,6 @@ func (sh *shell) runScript(name string, args []string) {
 	sh.interpret(source, 1, "")
 }
 
-func (sh *shell) readScript(name string) (string, error) {
-	file, err := sh.fs.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	source, err := io.ReadAll(io.LimitReader(file, sh.world.limits.ScriptBytes+1))
-	if isBinary(source) || strings.HasPrefix(string(source[:min(len(source), len(programMark))]), programMark) {
-		return "", errors.New("cannot execute binary file")
-	}
-	sh.checkScript(len(source))
-	return strings.ReplaceAll(string(source), "\x00", ""), err
-}
-
 // interpretInput runs the standard input, of which it reads no more than each command needs.
 func (sh *shell) interpretInput() {
 	var pending []byte
@@ -220,3 +205,6 @@ func (sh *shell) interpretInput() {
 		line, pending = line+bytes.Count(pending, []byte("\n")), pending[:0]
 	}
 }
+
+// home is the directory of the workspace's one user.
+const home = "/home/agent"

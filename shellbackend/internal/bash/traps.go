@@ -3,7 +3,6 @@ package bash
 import (
 	"maps"
 	"slices"
-	"strings"
 )
 
 // trapKinds is a set of the traps that do not fire again while they run.
@@ -184,16 +183,3 @@ func (sh *shell) listTraps(names []string) int {
 	}
 	return sh.eachSignal(names, list)
 }
-
-func (sh *shell) listSignals() {
-	column := 0
-	for s := signal(1); s <= lastSignal; s++ {
-		if s.name() != "" {
-			column++
-			sh.printf("%2d) SIG%s%c", int(s), s.name(), "\n\t\t\t\t"[column%5])
-		}
-	}
-	sh.print("\n")
-}
-
-func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

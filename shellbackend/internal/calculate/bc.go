@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/shellbackend/internal/calculate/internal/bc"
+	"github.com/computerfs/computerfs/shellbackend/internal/calculate/bc"
 )
 
 func runBC(env *command.Env) error {

@@ -26,7 +26,7 @@ var builtins = sync.OnceValue(func() library {
 	l.addPatterns()
 	l.addMathematics()
 	l.addDates()
-	l.addSurroundings()
+	l.addEnvironment()
 	l.addDefinitions()
 	l.plain("builtins", func(value) (value, error) {
 		private := func(signature string) bool { return signature[0] == '_' }

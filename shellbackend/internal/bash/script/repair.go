@@ -157,31 +157,6 @@ func splitClauses(text string) []string {
 	return append(clauses, text[start:])
 }
 
-// closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
-func (p *Parser) closeDocument(offset int) bool {
-	s := scanner{text: p.text, at: offset + strings.Index(p.text[offset:], "<<") + 2, lineAt: offset}
-	s.take("-")
-	s.skipSpace()
-	var delimiter string
-	if catch(func() { delimiter = unquote(s.word().Source) }) != nil {
-		return false
-	}
-	// An empty mask counts the attempt.
-	p.masks = append(p.masks, mask{})
-	for at := lineEnd(p.text, s.at) + 1; at < len(p.text); at = lineEnd(p.text, at) + 1 {
-		if after, found := strings.CutPrefix(strings.TrimLeft(p.text[at:], "\t"), delimiter+")"); found {
-			at = len(p.text) - len(after) - 1
-			p.replace(at, at, "\n")
-			return true
-		}
-	}
-	if p.KeepDocumentsOpen || p.nested || len(p.text)-offset < 2 {
-		return false
-	}
-	p.text = strings.TrimSuffix(p.text, "\n") + "\n" + delimiter + "\n"
-	return true
-}
-
 // replace edits the text, and moves what is known of the places after the edit.
 func (p *Parser) replace(start, end int, with string) {
 	p.lineOf(0)

@@ -40,39 +40,6 @@ func (sh *shell) operate(p *script.Parameter, v value) value {
 	})
 }
 
-func (sh *shell) compilePattern(source string, extended, foldCase bool) *glob.Pattern {
-	options := glob.Options{Extended: extended, FoldCase: foldCase, Bytes: sh.bytewise()}
-	for _, recent := range sh.patterns {
-		if recent != nil && recent.source == source && recent.options == options {
-			return recent.Pattern
-		}
-	}
-	copy(sh.patterns[1:], sh.patterns[:])
-	sh.patterns[0] = &compiledPattern{glob.Compile(source, options), source, options}
-	return sh.patterns[0].Pattern
-}
-
-type compiledPattern struct {
-	*glob.Pattern
-	source  string
-	options glob.Options
-}
-
-// matches reports whether text matches a pattern of case or [[.
-func (sh *shell) matches(word *script.Word, text string) bool {
-	if word.Constant && !sh.options.has(nocasematch) {
-		return word.Text == text
-	}
-	return sh.matchesPattern(sh.escaped(word, patternSpecials), text)
-}
-
-func (sh *shell) matchesPattern(pattern, text string) bool {
-	if !glob.HasMeta(pattern) && !sh.options.has(nocasematch) {
-		return glob.Unescape(pattern) == text
-	}
-	return sh.compilePattern(pattern, true, sh.options.has(nocasematch)).Match(text)
-}
-
 // changeCase applies ^, ^^, ",", ",,", ~ or ~~ to the characters that match, or with nil to any.
 func (sh *shell) changeCase(text, operator string, pattern *glob.Pattern) string {
 	changed := make([]byte, 0, len(text))

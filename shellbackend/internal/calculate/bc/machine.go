@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/shellbackend/internal/calculate/internal/decimal"
+	"github.com/computerfs/computerfs/shellbackend/internal/calculate/decimal"
 )
 
 // Machine holds the variables and functions that outlast a file.

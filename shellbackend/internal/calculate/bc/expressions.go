@@ -3,7 +3,7 @@ package bc
 import (
 	"strings"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/calculate/internal/decimal"
+	"github.com/computerfs/computerfs/shellbackend/internal/calculate/decimal"
 )
 
 type expression interface {

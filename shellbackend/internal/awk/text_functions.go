@@ -3,7 +3,7 @@ package awk
 import (
 	"strings"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // textBuiltin compiles a call of a function that returns text, and returns nil for any other.

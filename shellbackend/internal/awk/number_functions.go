@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/awk/internal/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
 // numberBuiltin compiles a call of a function that returns a number, and returns nil for any other.

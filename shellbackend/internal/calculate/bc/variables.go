@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/calculate/internal/decimal"
+	"github.com/computerfs/computerfs/shellbackend/internal/calculate/decimal"
 )
 
 const largestIndex = 1<<24 - 1

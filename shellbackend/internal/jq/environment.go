@@ -9,8 +9,8 @@ import (
 	"github.com/computerfs/computerfs/command"
 )
 
-// addSurroundings adds the builtins that reach beyond their input.
-func (l library) addSurroundings() {
+// addEnvironment adds the builtins that reach beyond their input.
+func (l library) addEnvironment() {
 	l["env/0"] = func(c *compiler, _ []*filter) *filter { return constant(c.environment()) }
 	l["inputs/0"] = func(c *compiler, _ []*filter) *filter { return &filter{each: c.eachInput} }
 	l["halt_error/1"] = func(c *compiler, arguments []*filter) *filter {

@@ -3,7 +3,7 @@ package bc
 import (
 	"maps"
 
-	"github.com/computerfs/computerfs/shellbackend/internal/calculate/internal/decimal"
+	"github.com/computerfs/computerfs/shellbackend/internal/calculate/decimal"
 )
 
 // deepestCalls bounds the Go stack. A call counts for as much as it is nested in its statement.

@@ -1,0 +1,78 @@
+package script
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (p *Parser) document(from *syntax.Redirect, delimiter string) *Word {
+	if from.Hdoc == nil {
+		return &Word{Constant: true}
+	}
+	literal := strings.ContainsAny(delimiter, `'"\`)
+	delimiter = unquote(delimiter)
+	var body strings.Builder
+	start := strings.LastIndexByte(p.text[:p.seek(from.Hdoc.Pos()).at], '\n') + 1
+	continued := false
+	for line := range strings.Lines(p.text[start:]) {
+		if from.Op == syntax.DashHdoc && !continued {
+			line = strings.TrimLeft(line, "\t")
+		}
+		content := strings.TrimSuffix(line, "\n")
+		if content == delimiter && !continued {
+			break
+		}
+		continued = !literal && (len(content)-len(strings.TrimRight(content, `\`)))%2 == 1
+		body.WriteString(line)
+	}
+	if literal {
+		return newWord(body.String(), []Part{{Kind: Quoted, Text: body.String()}})
+	}
+	return parseText(body.String(), context{quoted: true, document: true}, p.dialect)
+}
+
+// unquote removes the quotes from a here-document's delimiter.
+func unquote(word string) string {
+	var plain []byte
+	var quote byte
+	for i := 0; i < len(word); i++ {
+		switch c := word[i]; {
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case quote == 0 && c == '\\' && i+1 < len(word):
+			i++
+			plain = append(plain, word[i])
+		default:
+			plain = append(plain, c)
+		}
+	}
+	return string(plain)
+}
+
+// closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
+func (p *Parser) closeDocument(offset int) bool {
+	s := scanner{text: p.text, at: offset + strings.Index(p.text[offset:], "<<") + 2, lineAt: offset}
+	s.take("-")
+	s.skipSpace()
+	var delimiter string
+	if catch(func() { delimiter = unquote(s.word().Source) }) != nil {
+		return false
+	}
+	// An empty mask counts the attempt.
+	p.masks = append(p.masks, mask{})
+	for at := lineEnd(p.text, s.at) + 1; at < len(p.text); at = lineEnd(p.text, at) + 1 {
+		if after, found := strings.CutPrefix(strings.TrimLeft(p.text[at:], "\t"), delimiter+")"); found {
+			at = len(p.text) - len(after) - 1
+			p.replace(at, at, "\n")
+			return true
+		}
+	}
+	if p.KeepDocumentsOpen || p.nested || len(p.text)-offset < 2 {
+		return false
+	}
+	p.text = strings.TrimSuffix(p.text, "\n") + "\n" + delimiter + "\n"
+	return true
+}

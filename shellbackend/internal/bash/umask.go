@@ -1,0 +1,45 @@
+package bash
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+func (sh *shell) umaskBuiltin(args []string) int {
+	flags, args, ok := sh.parseFlags(args, "pS")
+	if !ok {
+		return statusUsage
+	}
+	if len(args) > 0 {
+		mask, ok := sh.parseMask(args[0])
+		if !ok {
+			return 1
+		} else if sh.fs = sh.fs.WithUmask(mask); !flags.has('S') {
+			return 0
+		}
+	} else if flags.has('p') {
+		sh.print("umask ", map[bool]string{true: "-S "}[flags.has('S')])
+	}
+	if !flags.has('S') {
+		sh.printf("%04o\n", uint32(sh.fs.Umask()))
+		return 0
+	}
+	allowed := filemode.String(^sh.fs.Umask() & 0o777)
+	sh.print(strings.ReplaceAll("u="+allowed[1:4]+",g="+allowed[4:7]+",o="+allowed[7:], "-", ""), "\n")
+	return 0
+}
+
+func (sh *shell) parseMask(text string) (sqlfs.Mode, bool) {
+	if text != "" && isDigits(text[:1]) {
+		mask, err := strconv.ParseUint(text, 8, 12)
+		return sqlfs.Mode(mask) & 0o777, err == nil || sh.failf("%s: octal number out of range", text) == 0
+	}
+	change, err := filemode.Parse(text)
+	if err != nil {
+		return 0, sh.failf("`%s': invalid symbolic mode", text) == 0
+	}
+	return ^change.Apply(^sh.fs.Umask()&0o777, 0) & 0o777, true
+}
