@@ -121,14 +121,7 @@ func (d *Differ) changesNothing(c Change) bool {
 }
 
 func (d *Differ) fromTree(tree object.ID, current func(entry *index.Entry) (v Version, merged bool)) (list []Change) {
-	var files []object.Entry
-	d.repo.Objects.Walk(tree, func(entry object.Entry) bool {
-		if entry.Mode != object.ModeTree && d.Paths.Match(entry.Name) {
-			files = append(files, entry)
-		}
-		return entry.Mode == object.ModeTree && d.Paths.MayContain(entry.Name)
-	})
-	staged := d.files().Staged
+	files, staged := d.flatten(tree), d.files().Staged
 	for path, entries := range worktree.Align(files, d.files().StagedFiles()) {
 		if !d.Paths.Match(path) {
 			continue
@@ -147,6 +140,29 @@ func (d *Differ) fromTree(tree object.ID, current func(entry *index.Entry) (v Ve
 		return d.withUnchanged(list, files)
 	}
 	return list
+}
+
+// flatten returns a tree's files within Paths. Where the index holds the same subtree, it takes them
+// from there, since hashing the index is faster than reading trees.
+func (d *Differ) flatten(tree object.ID) (files []object.Entry) {
+	staged := d.files().Staged
+	stagedTrees := staged.TreeIDs()
+	d.repo.Objects.Walk(tree, func(entry object.Entry) bool {
+		switch {
+		case entry.Mode != object.ModeTree:
+			files = append(files, entry)
+		case stagedTrees[entry.Name] != entry.ID:
+			return d.Paths.MayContain(entry.Name)
+		default:
+			for _, same := range staged.Below(entry.Name) {
+				if same.Stage == index.Merged && !same.IntentToAdd {
+					files = append(files, same.Version())
+				}
+			}
+		}
+		return false
+	})
+	return slices.DeleteFunc(files, func(file object.Entry) bool { return !d.Paths.Match(file.Name) })
 }
 
 // Working returns the version of a file that is in the working tree.

@@ -27,35 +27,30 @@ const (
 var errCorrupt = errors.New("index file corrupt")
 
 // Decode reads an index file of version 2, 3 or 4. Its optional extensions are all caches, and
-// are dropped.
+// are dropped. Like git, it does not spend time on the checksum.
 func Decode(data []byte) (*Index, error) {
 	if len(data) < headerSize+sha1.Size || string(data[:4]) != magic {
 		return nil, errCorrupt
 	}
-	body, checksum := data[:len(data)-sha1.Size], object.ID(data[len(data)-sha1.Size:])
+	body := data[:len(data)-sha1.Size]
 	version, count := binary.BigEndian.Uint32(data[4:]), int(binary.BigEndian.Uint32(data[8:]))
 	if version < 2 || version > 4 {
 		return nil, fmt.Errorf("bad index version %d", version)
 	}
-	if count > len(body)/fixedSize || !checksum.IsZero() && checksum != sha1.Sum(body) {
+	if count > len(body)/fixedSize {
 		return nil, errCorrupt
 	}
 	entries, index := make([]Entry, count), &Index{Entries: make([]*Entry, count)}
 	rest, previous := body[headerSize:], ""
 	for i := range entries {
 		size := entries[i].decode(rest, version, previous)
-		if size == 0 {
+		if size == 0 || i > 0 && Compare(&entries[i-1], &entries[i]) >= 0 {
 			return nil, errCorrupt
 		}
 		index.Entries[i], previous, rest = &entries[i], entries[i].Path, rest[size:]
 	}
 	if err := checkExtensions(rest); err != nil {
 		return nil, err
-	}
-	for i, entry := range index.Entries {
-		if i > 0 && Compare(index.Entries[i-1], entry) >= 0 {
-			return nil, errCorrupt
-		}
 	}
 	return index, nil
 }

@@ -196,45 +196,6 @@ func (x *Index) Add(entries ...*Entry) {
 // Parent returns the directory of a path, which is "" at the top.
 func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 
-// BuildTrees encodes the trees of the merged entries, deepest first, and returns the top one's
-// name. It asks name for the name of each, giving its directory and content.
-func (x *Index) BuildTrees(name func(dir string, data []byte) object.ID) object.ID {
-	entries := slices.DeleteFunc(slices.Clone(x.Entries), func(e *Entry) bool {
-		return e.Stage != Merged || e.IntentToAdd
-	})
-	id, _ := buildTree(entries, "", name)
-	return id
-}
-
-// buildTree takes the entries that start with prefix, and returns the rest.
-func buildTree(entries []*Entry, prefix string, name func(string, []byte) object.ID) (object.ID, []*Entry) {
-	var tree object.Tree
-	for len(entries) > 0 && strings.HasPrefix(entries[0].Path, prefix) {
-		first := entries[0]
-		base, _, isDir := strings.Cut(first.Path[len(prefix):], "/")
-		entry := object.Entry{Name: base, Mode: first.Mode, ID: first.ID}
-		if isDir {
-			entry.Mode = object.ModeTree
-			entry.ID, entries = buildTree(entries, first.Path[:len(prefix)+len(base)+1], name)
-		} else {
-			entries = entries[1:]
-		}
-		tree = append(tree, entry)
-	}
-	return name(strings.TrimSuffix(prefix, "/"), tree.Encode()), entries
-}
-
-// TreeIDs returns the name that each directory's tree would have, with "" for the top.
-// A comparison with a commit need not read the trees that are equal.
-func (x *Index) TreeIDs() map[string]object.ID {
-	ids := map[string]object.ID{}
-	x.BuildTrees(func(dir string, data []byte) object.ID {
-		ids[dir] = object.Hash(object.TypeTree, data)
-		return ids[dir]
-	})
-	return ids
-}
-
 // Equal reports whether two entries would be stored alike.
 func (e *Entry) Equal(other *Entry) bool {
 	same := *other

@@ -104,10 +104,15 @@ func ParseTree(data []byte) (Tree, error) {
 func (t Tree) Encode() []byte {
 	data := make([]byte, 0, 48*len(t))
 	for _, entry := range t {
-		data = append(strconv.AppendUint(data, uint64(entry.Mode), 8), ' ')
-		data = append(append(append(data, entry.Name...), 0), entry.ID[:]...)
+		data = entry.AppendTo(data)
 	}
 	return data
+}
+
+// AppendTo appends the entry as a tree's object holds it.
+func (e Entry) AppendTo(data []byte) []byte {
+	data = append(strconv.AppendUint(data, uint64(e.Mode), 8), ' ')
+	return append(append(append(data, e.Name...), 0), e.ID[:]...)
 }
 
 // Find returns the entry of that name.

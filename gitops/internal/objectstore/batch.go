@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -16,8 +17,11 @@ import (
 // PackHeaderSize is the length of what PackHeader returns.
 const PackHeaderSize = 12
 
-// looseLimit is how many objects of a batch are written loose before a pack is begun.
-const looseLimit = 32
+// A batch writes its objects loose unless they pass one of these limits.
+const (
+	maxLooseObjects = 32
+	maxLooseBytes   = 8 << 20
+)
 
 // PackHeader returns the start of a pack of count objects.
 func PackHeader(count int) []byte {
@@ -40,18 +44,28 @@ func WriteEntry(to io.Writer, kind object.Type, size int64, content io.Reader) e
 	})
 }
 
-// Batch writes many objects, most of them into one pack. It is safe for concurrent use, and each
+// Batch writes a few objects loose, or many as one pack. It is safe for concurrent use, and each
 // caller's goroutine does its own hashing and compressing.
 type Batch struct {
 	store   *Store
 	buffers sync.Pool
+	// packing is set once the limits are passed.
+	packing atomic.Bool
 
-	lock    sync.Mutex // guards all below
-	seen    map[object.ID]bool
-	file    *temporary
-	writer  *bufio.Writer
-	size    int64
-	objects []PackedObject
+	lock sync.Mutex // guards all below
+	seen map[object.ID]bool
+	// held are the first objects, which wait to learn how they will be stored.
+	held      []heldObject
+	heldBytes int
+	file      *temporary
+	writer    *bufio.Writer
+	size      int64
+	objects   []PackedObject
+}
+
+type heldObject struct {
+	id object.ID
+	loaded
 }
 
 // WriteBatch calls fill, whose objects can all be read once WriteBatch returns.
@@ -64,6 +78,9 @@ func (s *Store) WriteBatch(fill func(batch *Batch)) {
 		}
 	}()
 	fill(batch)
+	for _, held := range batch.held {
+		s.WriteStream(held.kind, int64(len(held.data)), bytes.NewReader(held.data))
+	}
 	if batch.file != nil {
 		batch.finish()
 	}
@@ -72,29 +89,36 @@ func (s *Store) WriteBatch(fill func(batch *Batch)) {
 // Write is [Store.Write]. It does not keep data.
 func (b *Batch) Write(kind object.Type, data []byte) object.ID {
 	id := object.Hash(kind, data)
-	if b.store.Has(id) {
+	// A pack may repeat a loose object, since looking for each costs more than that wastes.
+	if _, packed := b.store.findPacked(id, false); packed || !b.packing.Load() && b.store.Has(id) {
 		return id
 	}
-	switch count, isNew := b.claim(id); {
-	case !isNew:
-	case count <= looseLimit:
-		b.store.WriteStream(kind, int64(len(data)), bytes.NewReader(data))
-	default:
+	for _, due := range b.claim(heldObject{id, loaded{kind, data}}) {
 		entry := b.buffers.Get().(*bytes.Buffer)
-		defer b.buffers.Put(entry)
 		entry.Reset()
-		fatal.Check(WriteEntry(entry, kind, int64(len(data)), bytes.NewReader(data)))
-		b.append(id, entry.Bytes())
+		fatal.Check(WriteEntry(entry, due.kind, int64(len(due.data)), bytes.NewReader(due.data)))
+		b.append(due.id, entry.Bytes())
+		b.buffers.Put(entry)
 	}
 	return id
 }
 
-func (b *Batch) claim(id object.ID) (count int, isNew bool) {
+// claim takes an object, and returns those that the caller must now put in the pack.
+func (b *Batch) claim(next heldObject) (due []heldObject) {
 	b.lock.Lock()
 	defer b.lock.Unlock()
-	isNew = !b.seen[id]
-	b.seen[id] = true
-	return len(b.seen), isNew
+	if b.seen[next.id] {
+		return nil
+	}
+	b.seen[next.id], b.heldBytes = true, b.heldBytes+len(next.data)
+	if len(b.seen) <= maxLooseObjects && b.heldBytes <= maxLooseBytes {
+		next.data = bytes.Clone(next.data)
+		b.held = append(b.held, next)
+		return nil
+	}
+	b.packing.Store(true)
+	due, b.held = append(b.held, next), nil
+	return due
 }
 
 func (b *Batch) append(id object.ID, entry []byte) {

@@ -111,7 +111,7 @@ func (r *Report) collectTracked() {
 	for _, change := range settled(differ.IndexToFiles(index.Ours)) {
 		file(change.New.Path).Unstaged = change
 	}
-	// Usually nothing is staged, and hashing the index shows that faster than reading the trees.
+	// Usually nothing is staged.
 	if base := cmp.Or(r.Base, r.tree.HeadTree()); r.tree.Staged.TreeIDs()[""] != base {
 		for _, change := range settled(differ.TreeToIndex(base)) {
 			file(change.New.Path).Staged = change

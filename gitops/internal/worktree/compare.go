@@ -1,13 +1,8 @@
 package worktree
 
 import (
-	"runtime"
 	"slices"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -25,7 +20,8 @@ type Change struct {
 // Changes returns the merged entries that match spec and differ from their files, in order.
 // It reads only the files whose attributes have changed and whose sizes have not.
 func (t *Tree) Changes(spec pathspec.Set) []Change {
-	var entries []*index.Entry
+	t.listTracked(spec)
+	entries := make([]*index.Entry, 0, len(t.Staged.Entries))
 	for _, entry := range t.Staged.Entries {
 		if entry.Stage == index.Merged && spec.Match(entry.Path) {
 			entries = append(entries, entry)
@@ -59,8 +55,7 @@ func (t *Tree) compare(entries []*index.Entry) (changes []Change) {
 			doubtful, sources = append(doubtful, entry), append(sources, t.source(entry.Path))
 		}
 	}
-	ids := make([]object.ID, len(sources))
-	t.inParallel(len(sources), func(i int) { ids[i] = t.hash(&sources[i], nil) })
+	ids := t.hashAll(sources, nil)
 	for i, entry := range doubtful {
 		if ids[i] == entry.ID {
 			entry.Stat, t.refreshed = t.statOf(sources[i].attr), t.refreshed || entry.Mode != object.ModeSubmodule
@@ -95,27 +90,4 @@ func (t *Tree) statOf(attr sqlfs.Attr) index.Stat {
 		stat.GID = t.Defaults.GID
 	}
 	return stat
-}
-
-// inParallel calls work with each number below count, on every core.
-func (t *Tree) inParallel(count int, work func(i int)) {
-	var next atomic.Int64
-	worker := func() error {
-		defer next.Store(int64(count)) // a failure stops the others
-		return fatal.Catch(func() error {
-			for i := next.Add(1) - 1; i < int64(count) && t.Context.Err() == nil; i = next.Add(1) - 1 {
-				work(int(i))
-			}
-			return t.Context.Err()
-		})
-	}
-	if count < 4 {
-		fatal.Check(worker())
-		return
-	}
-	var group errgroup.Group
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		group.Go(worker)
-	}
-	fatal.Check(group.Wait())
 }

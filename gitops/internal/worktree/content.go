@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
@@ -67,7 +68,10 @@ func (t *Tree) load(s *source) []byte {
 	if s.attr.Size > objectstore.MaxLoaded {
 		fatal.Stopf("'%s' passes the limit of %d bytes for a file in memory", s.path, objectstore.MaxLoaded)
 	}
-	data := fatal.Must(t.FS.ReadFile(t.FullPath(s.path)))
+	return t.convert(s, fatal.Must(t.FS.ReadFile(t.FullPath(s.path))))
+}
+
+func (t *Tree) convert(s *source, data []byte) []byte {
 	data, s.warning = s.endings.clean(data, func() []byte { return t.Objects.Blob(s.staged) })
 	return data
 }
@@ -84,10 +88,52 @@ func (t *Tree) hash(s *source, batch *objectstore.Batch) object.ID {
 			return objectstore.HashStream(object.TypeBlob, s.attr.Size, file)
 		}
 		return t.Objects.WriteStream(object.TypeBlob, s.attr.Size, file)
-	case batch == nil:
-		return object.Hash(object.TypeBlob, t.load(s))
 	}
-	return batch.Write(object.TypeBlob, t.load(s))
+	return nameBlob(t.load(s), batch)
+}
+
+func nameBlob(data []byte, batch *objectstore.Batch) object.ID {
+	if batch == nil {
+		return object.Hash(object.TypeBlob, data)
+	}
+	return batch.Write(object.TypeBlob, data)
+}
+
+// Small files are read in groups of about this size, each in one call to the store.
+const (
+	groupBytes = 256 << 10
+	groupFiles = 64
+)
+
+// hashAll is hash for many files, in parallel.
+func (t *Tree) hashAll(sources []source, batch *objectstore.Batch) []object.ID {
+	var starts []int
+	size := int64(0)
+	for i, s := range sources {
+		if size += s.attr.Size; i == 0 || size > groupBytes || i-starts[len(starts)-1] == groupFiles {
+			starts, size = append(starts, i), s.attr.Size
+		}
+	}
+	starts = append(starts, len(sources))
+	ids := make([]object.ID, len(sources))
+	buffers := sync.Pool{New: func() any { return new([groupBytes]byte) }}
+	t.inParallel(len(starts)-1, func(g int) {
+		group, ids := sources[starts[g]:starts[g+1]], ids[starts[g]:]
+		inos := make([]sqlfs.Ino, len(group))
+		for i, s := range group {
+			inos[i] = s.attr.Ino
+		}
+		buffer := buffers.Get().(*[groupBytes]byte)
+		defer buffers.Put(buffer)
+		for i, data := range fatal.Must(t.FS.Inodes().ReadFiles(inos, buffer[:])) {
+			if data == nil {
+				ids[i] = t.hash(&group[i], batch)
+			} else {
+				ids[i] = nameBlob(t.convert(&group[i], data), batch)
+			}
+		}
+	})
+	return ids
 }
 
 // mayConvert looks at the start of a large file, which often shows that it is not text.
@@ -116,7 +162,9 @@ func (t *Tree) Store(paths []string) []*index.Entry {
 		}
 	}
 	t.Objects.WriteBatch(func(batch *objectstore.Batch) {
-		t.inParallel(len(paths), func(i int) { entries[i].ID = t.hash(&sources[i], batch) })
+		for i, id := range t.hashAll(sources, batch) {
+			entries[i].ID = id
+		}
 	})
 	for _, s := range sources {
 		t.warnOfEndings(s)

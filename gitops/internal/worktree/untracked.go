@@ -91,10 +91,17 @@ func (o *Others) add(path string, ignored bool) {
 
 // visit searches a directory. If oneSuffices, it stops at the first find.
 func (f finder) visit(dir string, dirIgnored, oneSuffices bool, found *Others) {
+	staged, start := f.Staged.Below(dir), len(join(dir, ""))
 	for _, entry := range f.list(dir) {
-		path, isDir := join(dir, entry.Name), entry.Mode.IsDir()
-		if entry.Name == ".git" || isDir && !f.Search.Pathspec.MayContain(path) ||
-			!isDir && (!entry.Mode.IsRegular() && !entry.Mode.IsSymlink() || f.Staged.Has(path)) {
+		for len(staged) > 0 && staged[0].Path[start:] < entry.Name {
+			staged = staged[1:]
+		}
+		isDir, isTracked := entry.Mode.IsDir(), len(staged) > 0 && staged[0].Path[start:] == entry.Name
+		if entry.Name == ".git" || !isDir && (isTracked || !entry.Mode.IsRegular() && !entry.Mode.IsSymlink()) {
+			continue
+		}
+		path := join(dir, entry.Name)
+		if isDir && !f.Search.Pathspec.MayContain(path) {
 			continue
 		}
 		switch ignored := dirIgnored || f.isIgnored(dir, path, isDir); {
