@@ -3,14 +3,9 @@ package bucket
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -23,12 +18,6 @@ import (
 const (
 	awsEndpoint = "https://s3.amazonaws.com"
 	attempts    = 2
-)
-
-// answerTimeout bounds each wait for the server, and transferTimeout a transfer that shows no progress.
-var (
-	answerTimeout   = 8 * time.Second
-	transferTimeout = 30 * time.Second
 )
 
 // Access is what a process brings to its buckets. It is never stored.
@@ -46,6 +35,8 @@ type Buckets struct {
 	access Access
 	warn   func(message string)
 	blocks blockCache
+	// answerTimeout bounds each wait for the server, and transferTimeout a transfer that shows no progress.
+	answerTimeout, transferTimeout time.Duration
 }
 
 // New returns Buckets that tell warn of each key which they skip.
@@ -53,35 +44,18 @@ func New(access Access, warn func(message string)) *Buckets {
 	if warn == nil {
 		warn = func(string) {}
 	}
-	return &Buckets{access: access, warn: warn}
+	return &Buckets{access: access, warn: warn, answerTimeout: 8 * time.Second, transferTimeout: 30 * time.Second}
 }
 
-// Source returns the tree of an attachment. It asks nothing of the network yet.
-func (b *Buckets) Source(attachment sqlfs.Attachment) sqlfs.Source {
-	s := &source{buckets: b, url: attachment.URL, listings: map[string]*listing{}}
-	s.client = sync.OnceValues(func() (*minio.Core, error) {
-		location, ok := strings.CutPrefix(attachment.URL, "s3://")
-		if s.bucket, s.prefix, _ = strings.Cut(location, "/"); !ok || s.bucket == "" {
-			return nil, &sqlfs.Failure{Code: syscall.EINVAL, Reason: attachment.URL + " is not s3://BUCKET/PREFIX"}
-		}
-		if s.prefix != "" {
-			s.prefix = strings.TrimSuffix(s.prefix, "/") + "/"
-		}
-		// A workspace file may come from anyone, so it does not choose where keys are sent.
-		if named := attachment.Endpoint; named != "" &&
-			strings.TrimSuffix(named, "/") != strings.TrimSuffix(b.access.Endpoint, "/") {
-			return nil, &sqlfs.Failure{Code: syscall.EACCES, Reason: fmt.Sprintf(
-				"%s is at %s; to allow that endpoint, set AWS_ENDPOINT_URL to it", attachment.URL, named)}
-		}
-		access := b.access
-		access.Endpoint = attachment.Endpoint
-		return Connect(access, &http.Transport{
-			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: answerTimeout}).DialContext,
-			TLSHandshakeTimeout: answerTimeout, ResponseHeaderTimeout: answerTimeout,
-			MaxIdleConnsPerHost: 2 * maxReadAhead, IdleConnTimeout: time.Minute, DisableCompression: true,
-		})
-	})
-	return s
+// ParseURL splits s3://BUCKET/PREFIX. The prefix is empty, or ends in a slash.
+func ParseURL(text string) (bucket, prefix string, err error) {
+	location, isS3 := strings.CutPrefix(text, "s3://")
+	if bucket, prefix, _ = strings.Cut(location, "/"); !isS3 || bucket == "" {
+		return "", "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: text + " is not s3://BUCKET/PREFIX"}
+	} else if prefix != "" {
+		prefix = strings.TrimSuffix(prefix, "/") + "/"
+	}
+	return bucket, prefix, nil
 }
 
 // Connect returns a client of the access's endpoint, or with none, of AWS.
@@ -100,53 +74,4 @@ func Connect(access Access, transport http.RoundTripper) (*minio.Core, error) {
 		Secure: server.Scheme == "https", Region: access.Region, MaxRetries: attempts,
 		Transport: transport,
 	})
-}
-
-// source is one attachment.
-type source struct {
-	buckets *Buckets
-	url     string
-	// client sets bucket and prefix.
-	client         func() (*minio.Core, error)
-	bucket, prefix string
-
-	mutex    sync.Mutex // guards the fields below
-	listings map[string]*listing
-	listed   int // entries in them
-}
-
-// explain gives an error of the server, or of reaching it, a POSIX code. None is ENOENT, which
-// would pass for an empty directory.
-func (s *source) explain(err error) error {
-	if _, explained := errors.AsType[*sqlfs.Failure](err); explained || err == nil {
-		return err
-	}
-	code, reason := syscall.EIO, "cannot be reached: "+err.Error()
-	switch response := minio.ToErrorResponse(err); {
-	case response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusUnauthorized:
-		code = syscall.EACCES
-		reason = "refused the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY: " + response.Code
-	case response.Code == minio.NoSuchBucket:
-		reason = "names a bucket that does not exist: " + response.Code
-	case response.StatusCode != 0:
-		reason = "answered: " + response.Message
-	}
-	return &sqlfs.Failure{Code: code, Reason: s.url + " " + reason}
-}
-
-// await waits for work that several callers may share, for as long as this one cares to.
-func await(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// untilStalled returns the context of a transfer that may be of any length, as long as it moves.
-func untilStalled() (ctx context.Context, progressed, stop func()) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	stalled := time.AfterFunc(transferTimeout, func() { cancel(context.DeadlineExceeded) })
-	return ctx, func() { stalled.Reset(transferTimeout) }, func() { stalled.Stop(); cancel(nil) }
 }

@@ -108,7 +108,7 @@ func (s *source) fetchListing(listed *listing, dir string) error {
 	if dir != "" {
 		prefix += dir + "/"
 	}
-	ctx, progressed, stop := untilStalled()
+	ctx, progressed, stop := s.buckets.untilStalled()
 	defer stop()
 	found := map[string]sqlfs.Attr{}
 	for object := range client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix}) {

@@ -13,11 +13,11 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) sqlfs.Source {
+func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) *source {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	buckets := New(Access{Endpoint: server.URL, Region: "r"}, warn)
-	return buckets.Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL})
+	return buckets.Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL}).(*source)
 }
 
 // MinIO refuses to store these keys, which S3 and R2 accept.
@@ -40,9 +40,8 @@ func TestKeysThatAreNoPathAreSkippedWithAWarning(t *testing.T) {
 }
 
 func TestASilentServerFailsInBoundedTime(t *testing.T) {
-	defer func(timeout time.Duration) { answerTimeout = timeout }(answerTimeout)
-	answerTimeout = 50 * time.Millisecond
 	source := sourceAt(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, nil)
+	source.buckets.answerTimeout = 50 * time.Millisecond
 	if _, err := source.List(t.Context(), ""); !errors.Is(err, syscall.EIO) {
 		t.Fatal(err)
 	}

@@ -17,65 +17,9 @@ import (
 const (
 	blockSize    = 4 << 20
 	maxReadAhead = 4 // blocks
-	cacheBytes   = 48 << 20
-	cacheBlocks  = 1024
 	// progressSize is how much must arrive for a slow transfer to go on.
 	progressSize = 256 << 10
 )
-
-// blockKey holds the version, so that the bytes of two never mix.
-type blockKey struct {
-	source     *source
-	path, etag string
-	index      int64
-}
-
-type block struct {
-	key    blockKey
-	length int64
-	done   chan struct{} // closed when data or err is set
-	data   []byte
-	err    error
-}
-
-// blockCache keeps the blocks that were used last, and those on their way.
-type blockCache struct {
-	mutex  sync.Mutex // guards the fields below
-	blocks []*block   // the latest used is last
-	bytes  int64
-}
-
-// get returns a block, and starts to fetch it if it is not there.
-func (c *blockCache) get(key blockKey, length int64, fetch func(*block)) *block {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	found := c.take(key)
-	if found == nil {
-		found = &block{key: key, length: length, done: make(chan struct{})}
-		go fetch(found)
-	}
-	c.blocks, c.bytes = append(c.blocks, found), c.bytes+length
-	for c.bytes > cacheBytes || len(c.blocks) > cacheBlocks {
-		c.take(c.blocks[0].key)
-	}
-	return found
-}
-
-func (c *blockCache) take(key blockKey) *block {
-	for i, candidate := range slices.Backward(c.blocks) {
-		if candidate.key == key {
-			c.blocks, c.bytes = slices.Delete(c.blocks, i, i+1), c.bytes-candidate.length
-			return candidate
-		}
-	}
-	return nil
-}
-
-func (c *blockCache) drop(key blockKey) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.take(key)
-}
 
 // object is an open file: one version of a key.
 type object struct {
@@ -162,7 +106,7 @@ func (s *source) fetchBlock(wanted *block) error {
 	if err != nil {
 		return err
 	}
-	ctx, progressed, stop := untilStalled()
+	ctx, progressed, stop := s.buckets.untilStalled()
 	defer stop()
 	body, info, _, err := client.GetObject(ctx, s.bucket, s.prefix+wanted.key.path, options)
 	if err == nil {

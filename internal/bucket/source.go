@@ -1,0 +1,96 @@
+package bucket
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// source is one attachment.
+type source struct {
+	buckets *Buckets
+	url     string
+	// client sets bucket and prefix.
+	client         func() (*minio.Core, error)
+	bucket, prefix string
+
+	mutex    sync.Mutex // guards the fields below
+	listings map[string]*listing
+	listed   int // entries in them
+}
+
+// Source returns the tree of an attachment. It asks nothing of the network yet.
+func (b *Buckets) Source(attachment sqlfs.Attachment) sqlfs.Source {
+	s := &source{buckets: b, url: attachment.URL, listings: map[string]*listing{}}
+	s.client = sync.OnceValues(func() (_ *minio.Core, err error) {
+		if s.bucket, s.prefix, err = ParseURL(attachment.URL); err != nil {
+			return nil, err
+		}
+		return b.connect(attachment)
+	})
+	return s
+}
+
+func (b *Buckets) connect(attachment sqlfs.Attachment) (*minio.Core, error) {
+	// A workspace file may come from anyone, so it does not choose where keys are sent.
+	if named := attachment.Endpoint; named != "" &&
+		strings.TrimSuffix(named, "/") != strings.TrimSuffix(b.access.Endpoint, "/") {
+		return nil, &sqlfs.Failure{Code: syscall.EACCES, Reason: fmt.Sprintf(
+			"%s is at %s; to allow that endpoint, set AWS_ENDPOINT_URL to it (in computerfsd, COMPUTERFS_ATTACH_ENDPOINT_URL)",
+			attachment.URL, named)}
+	}
+	access := b.access
+	access.Endpoint = attachment.Endpoint
+	return Connect(access, &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: b.answerTimeout}).DialContext,
+		TLSHandshakeTimeout: b.answerTimeout, ResponseHeaderTimeout: b.answerTimeout,
+		MaxIdleConnsPerHost: 2 * maxReadAhead, IdleConnTimeout: time.Minute, DisableCompression: true,
+	})
+}
+
+// explain gives an error of the server, or of reaching it, a POSIX code. None is ENOENT, which
+// would pass for an empty directory.
+func (s *source) explain(err error) error {
+	if _, explained := errors.AsType[*sqlfs.Failure](err); explained || err == nil {
+		return err
+	}
+	code, reason := syscall.EIO, "cannot be reached: "+err.Error()
+	switch response := minio.ToErrorResponse(err); {
+	case response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusUnauthorized:
+		code = syscall.EACCES
+		reason = "answered " + response.Code + ": set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to keys that may read it " +
+			"(in computerfsd, with COMPUTERFS_ATTACH_ for AWS_)"
+	case response.Code == minio.NoSuchBucket:
+		reason = "names a bucket that does not exist: " + response.Code
+	case response.StatusCode != 0:
+		reason = "answered: " + response.Message
+	}
+	return &sqlfs.Failure{Code: code, Reason: s.url + " " + reason}
+}
+
+// await waits for work that several callers may share, for as long as this one cares to.
+func await(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// untilStalled returns the context of a transfer that may be of any length, as long as it moves.
+func (b *Buckets) untilStalled() (ctx context.Context, progressed, stop func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	stalled := time.AfterFunc(b.transferTimeout, func() { cancel(context.DeadlineExceeded) })
+	return ctx, func() { stalled.Reset(b.transferTimeout) }, func() { stalled.Stop(); cancel(nil) }
+}
