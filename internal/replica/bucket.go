@@ -44,13 +44,9 @@ const minStall = 5 * time.Second
 
 // New makes no request.
 func New(config Config) (*Bucket, error) {
-	location, isS3 := strings.CutPrefix(config.URL, "s3://")
-	name, root, _ := strings.Cut(location, "/")
-	if !isS3 || name == "" {
-		return nil, fmt.Errorf("the replica %q is not s3://BUCKET/PREFIX", config.URL)
-	}
-	if root = strings.Trim(root, "/"); root != "" {
-		root += "/"
+	name, root, err := bucket.ParseURL(config.URL)
+	if err != nil {
+		return nil, err
 	}
 	stall := max(config.Lease/3, minStall)
 	client, err := bucket.Connect(config.Access, &http.Transport{

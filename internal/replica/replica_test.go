@@ -5,9 +5,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -122,6 +125,8 @@ func TestReplicas(t *testing.T) {
 		"a failed restore makes no empty workspace":    failedRestore,
 		"a file from outside is adopted, or set aside": outsideFile,
 		"a commit that never took effect is made good": tornCommit,
+		"a restore gives the file's very pages":        exactRestore,
+		"a download that breaks goes on":               brokenDownload,
 		"one of two claims wins":                       racingClaims,
 	} {
 		t.Run(title, func(t *testing.T) {
@@ -240,6 +245,46 @@ func failedRestore(a, b *machine) {
 	if err := b.Restore(b.T.Context(), name, b.path); err == nil || exists(b.path) {
 		b.Errorf("restoring a damaged replica gave %v", err)
 	}
+}
+
+func exactRestore(a, b *machine) {
+	a.must(a.take())
+	for i := range 2 * filesAhead {
+		a.must(a.write(fmt.Sprint(i%5), random(i*20_000)))
+	}
+	a.must(a.store.FS().Remove("1"))
+	a.must(a.store.GC(a.T.Context())) // the file shrinks
+	a.must(a.write("last", random(100_000)))
+	a.must(a.Close())
+	found, err := b.readRecord(b.T.Context(), name)
+	b.must(err)
+	b.must(b.fetch(b.T.Context(), name, found, b.path))
+	original, originalErr := os.ReadFile(a.path)
+	fetched, fetchedErr := os.ReadFile(b.path)
+	if b.must(errors.Join(originalErr, fetchedErr)); !bytes.Equal(original, fetched) {
+		b.Errorf("the %d bytes fetched are not the file's %d", len(fetched), len(original))
+	}
+}
+
+func brokenDownload(a, _ *machine) {
+	large := random(4 << 20)
+	a.must(a.take())
+	a.must(a.write("large", large))
+	a.must(a.Close())
+	target, err := url.Parse(a.config.Access.Endpoint)
+	a.must(err)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		response.Body = struct {
+			io.Reader
+			io.Closer
+		}{io.LimitReader(response.Body, 300_000), response.Body}
+		return nil
+	}
+	breaking := httptest.NewServer(proxy)
+	defer breaking.Close()
+	b := newMachine(a.T, breaking.URL)
+	b.want(b.restored(), "large", large)
 }
 
 func outsideFile(a, b *machine) {

@@ -61,12 +61,10 @@ func (b *Bucket) fetch(ctx context.Context, name string, found record, path stri
 	if errors.Is(err, litestream.ErrTxNotAvailable) || err == nil && plan[len(plan)-1].MaxTXID < found.Position {
 		err = errors.New("files are missing")
 	} else if err == nil {
-		options := litestream.NewRestoreOptions()
-		options.OutputPath = path
-		err = litestream.NewReplicaWithClient(nil, source).Restore(ctx, options)
+		err = source.apply(ctx, plan, path)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot restore from s3://%s/%s: %w", b.name, source.prefix, err)
 	}
-	return os.Chmod(path, 0o600)
+	return nil
 }
