@@ -14,10 +14,8 @@ import (
 
 // Config is a script's surroundings.
 type Config struct {
-	// FS is the workspace. What the script changes is written through it.
+	// FS is the workspace, in the script's first directory. What the script changes is written through it.
 	FS *sqlfs.FS
-	// Dir is the script's first directory. The default is that of FS.
-	Dir string
 	// Environ holds NAME=value pairs, which are laid over HOME, PATH and the other defaults.
 	Environ []string
 	// A nil stream is empty, or discards. The script gets pipes, never these themselves.

@@ -1,7 +1,6 @@
 package linuxbackend
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -176,11 +175,7 @@ func (l *layout) removePoints() (err error) {
 }
 
 func (l *layout) addProcess(config Config) error {
-	view, err := l.view.Chdir(cmp.Or(config.Dir, "."))
-	if err != nil {
-		return err
-	}
-	dir, err := view.RealPath(".", sqlfs.MissingNone)
+	dir, err := l.view.RealPath(".", sqlfs.MissingNone)
 	if err != nil {
 		return err
 	}

@@ -66,9 +66,11 @@ func expect(t *testing.T, config linuxbackend.Config, script, want string) {
 func TestStreamsStatusAndSurroundings(t *testing.T) {
 	view := newStore(t).FS()
 	must(t, view.Mkdir("sub", 0o755))
+	sub, err := view.Chdir("sub")
+	must(t, err)
 	var stdout, stderr strings.Builder
 	status, err := linuxbackend.Run(t.Context(), `cat; echo "$0 $PWD $A $HOME $(whoami)"; echo oops >&2; exit 3`,
-		linuxbackend.Config{FS: view, Dir: "sub", Environ: []string{"A=b c"},
+		linuxbackend.Config{FS: sub, Environ: []string{"A=b c"},
 			Stdin: strings.NewReader("in\n"), Stdout: &stdout, Stderr: &stderr})
 	if status != 3 || err != nil || stdout.String() != "in\nbash /workspace/sub b c /home/agent agent\n" || stderr.String() != "oops\n" {
 		t.Errorf("%d, %v, %q, %q", status, err, &stdout, &stderr)
@@ -149,7 +151,6 @@ func TestFailureToStartNamesItsCause(t *testing.T) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
-	fails(linuxbackend.Config{Dir: "missing"}, "missing")
 	fails(linuxbackend.Config{Environ: []string{"A=\x00--share-net"}}, "NUL")
 	fails(linuxbackend.Config{ReadOnlyBinds: []string{t.TempDir() + "/missing"}}, "--ro-bind")
 	fails(linuxbackend.Config{ReadOnlyBinds: []string{t.TempDir() + ":/usr/no/such/place"}}, "bwrap")
