@@ -9,11 +9,14 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/capture"
+	"github.com/computerfs/computerfs/internal/changelist"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
 const (
+	// A list of changes has up to shownChanges lines, in changesRoom bytes.
 	shownChanges = 50
+	changesRoom  = 4500
 	maxTimeout   = 24 * time.Hour
 )
 
@@ -45,7 +48,7 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	} else if arguments.Timeout > 0 {
 		timeout = max(time.Millisecond, time.Duration(min(arguments.Timeout, maxTimeout.Seconds())*float64(time.Second)))
 	}
-	output := capture.New(maxText - 5000) // the rest is for the changes
+	output, started := capture.New(maxText-changesRoom-500), time.Now() // the rest is for the notes
 	result, err := s.workspace.Exec(ctx, computerfs.Request{
 		Script: arguments.Command, Timeout: timeout, Backend: s.options.Backend, Stdout: output, Stderr: output,
 	})
@@ -59,7 +62,7 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	switch {
 	case err != nil:
 		text += "[" + advise(err) + "]\n"
-	case result.ExitCode == computerfs.StatusTimeout:
+	case result.ExitCode == computerfs.StatusTimeout && time.Since(started) >= timeout: // not the script's own 124
 		text += "[exit status 124: timed out. Do less at once, or pass a longer timeout.]\n"
 	case result.ExitCode != 0:
 		text += fmt.Sprintf("[exit status %d]\n", result.ExitCode)
@@ -76,12 +79,18 @@ func describeChanges(id int64, changes []sqlfs.Change, count int) string {
 	} else if count == 0 {
 		return ""
 	}
-	text, shown := fmt.Sprintf("[Files changed (id %d, for undo):\n", id), 0
-	for ; shown < min(len(changes), shownChanges) && len(text) < 4000; shown++ {
-		text += fmt.Sprintf("  %s %s\n", changes[shown].Kind, changes[shown].Path)
+	var text string
+	covered := 0
+	for limit := shownChanges; text == "" || len(text) > changesRoom; limit /= 2 {
+		var lines []changelist.Line
+		lines, covered = changelist.Shorten(changes, limit)
+		text = fmt.Sprintf("[Files changed (id %d, for undo):\n", id)
+		for _, line := range lines {
+			text += fmt.Sprintf("  %s %s%s\n", line.Kind, line.Path, line.Note())
+		}
 	}
-	if count > shown {
-		text += fmt.Sprintf("  and %d more, of %d in all\n", count-shown, count)
+	if count > covered {
+		text += fmt.Sprintf("  and %d more, of %d in all\n", count-covered, count)
 	}
 	return strings.TrimSuffix(text, "\n") + "]\n"
 }

@@ -78,7 +78,7 @@ func replace(content []byte, arguments editArguments) ([]byte, error) {
 	case !arguments.ReplaceAll && bytes.Contains(searched[first+1:], old):
 		return nil, fmt.Errorf("oldText occurs %d times; add the lines around it to make it unique, or set replaceAll",
 			max(count, 2))
-	case len(content)+count*len(arguments.NewText) > 2*maxEdited:
+	case len(content)+count*(len(arguments.NewText)-len(old)) > maxEdited:
 		return nil, errTooLarge
 	}
 	withLF := strings.ReplaceAll(arguments.NewText, "\r\n", "\n")

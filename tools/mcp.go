@@ -11,7 +11,9 @@ import (
 // NewMCPServer returns a Model Context Protocol server of the given tools, to run on any transport.
 // A call that its client cancels is stopped.
 func NewMCPServer(tools []Tool) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "computerfs", Version: version.String()}, nil)
+	server := mcp.NewServer(&mcp.Implementation{Name: "computerfs", Version: version.String()}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // no logging, and a list that stays
+	})
 	for _, tool := range tools {
 		server.AddTool(&mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,

@@ -41,8 +41,6 @@ func (s toolSet) read() Tool {
 	}, s.runRead)
 }
 
-var pathParameter = required("path", "string", "The file. A relative path starts at /workspace.")
-
 func (s toolSet) runRead(ctx context.Context, arguments readArguments) (Output, error) {
 	if arguments.Offset < 0 || arguments.Limit < 0 {
 		return Output{}, errors.New("offset and limit must be positive; the first line is 1")

@@ -6,83 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/capture"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
-
-const (
-	maxMatches = 200
-	maxPaths   = 1000
-)
-
-type grepArguments struct {
-	Pattern string `json:"pattern"`
-	Path    string `json:"path"`
-	Include string `json:"include"`
-	Literal bool   `json:"literal"`
-}
-
-func (s toolSet) grep() Tool {
-	return define(Tool{
-		Name: "grep", ReadOnly: true,
-		Description: "Search the content of files, and get up to 200 lines as path:number:text. " +
-			"It passes over binary files, .git and what git ignores.",
-	}, []parameter{
-		required("pattern", "string", "A regular expression, as ripgrep takes it. Start with (?i) to ignore case."),
-		optional("path", "string", "The file or directory to search. The default is /workspace."),
-		optional("include", "string", "Search only the files that match this glob, such as *.go or src/**/*.{ts,tsx}."),
-		optional("literal", "boolean", "Take the pattern as plain text."),
-	}, s.runGrep)
-}
-
-func (s toolSet) runGrep(ctx context.Context, arguments grepArguments) (Output, error) {
-	args := []string{"--line-number", "--with-filename", "--max-columns=500", "--max-columns-preview"}
-	if arguments.Literal {
-		args = append(args, "--fixed-strings")
-	}
-	if arguments.Include != "" {
-		args = append(args, "--glob="+arguments.Include)
-	}
-	found, err := search(ctx, s.workspace.FS(), cmp.Or(arguments.Path, "."), maxMatches,
-		append(args, "--regexp="+arguments.Pattern))
-	if _, refused := errors.AsType[searchError](err); refused && !arguments.Literal {
-		err = fmt.Errorf("%w\nTo search for plain text, set literal.", err)
-	}
-	return found.output("No matches."), err
-}
-
-type globArguments struct {
-	Pattern string `json:"pattern"`
-	Path    string `json:"path"`
-}
-
-func (s toolSet) glob() Tool {
-	return define(Tool{
-		Name: "glob", ReadOnly: true,
-		Description: "Find files by name, and get up to 1,000 paths in order. It passes over .git.",
-	}, []parameter{
-		required("pattern", "string", "A glob, such as src/**/*.{ts,tsx}. One with no slash matches at any depth."),
-		optional("path", "string", "The directory to search. The default is /workspace."),
-	}, s.runGlob)
-}
-
-func (s toolSet) runGlob(ctx context.Context, arguments globArguments) (Output, error) {
-	dir, pattern := cmp.Or(arguments.Path, "."), arguments.Pattern
-	if path.IsAbs(pattern) { // start at the last directory that it names outright
-		end := strings.LastIndexByte(pattern[:strings.IndexAny(pattern+"*", "*?[{")], '/')
-		dir, pattern = pattern[:end+1], pattern[end:]
-	} else if strings.HasPrefix(pattern, "./") {
-		pattern = pattern[1:]
-	}
-	found, err := search(ctx, s.workspace.FS(), dir, maxPaths, []string{"--files", "--no-ignore", "--glob=" + pattern})
-	return found.output("No files match."), err
-}
 
 // searchError is what rg says of a pattern that it refuses.
 type searchError string
@@ -103,7 +35,7 @@ func search(ctx context.Context, files *sqlfs.FS, name string, limit int, args [
 	}
 	script := "rg"
 	for _, arg := range args {
-		script += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		script += " " + wording.Quote(arg)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, defaultTimeout,
 		errors.New("the search passed its time limit of 2 minutes; narrow it with path"))

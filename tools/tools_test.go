@@ -78,6 +78,9 @@ func TestBashTellsOutputStatusAndChanges(t *testing.T) {
 	c.want("bash", `{"command": "seq 100000"}`, "1\n2\n…bytes cut…\n100000\n[The output was truncated…")
 	c.want("bash", `{"command": "echo early; sleep 60", "timeout": 0.5}`, "!early\n…timed out…")
 	c.want("bash", `{"command": "touch {1..300}"}`, "…of 300 in all]\n")
+	c.want("bash", `{"command": "timeout 0.01 sleep 9"}`, "![exit status 124]\n")
+	c.want("bash", `{"command": "git init -q; mkdir lib; touch lib/{1..99} main.go"}`,
+		"…:\n  added /workspace/.git (and … inside)\n  added /workspace/lib (and 99 inside)\n  added /workspace/main.go]\n")
 	c.want("bash", `{"script": "ls"}`,
 		"!Invalid arguments: command is missing. Call bash(command: string, timeout?: number).")
 }
