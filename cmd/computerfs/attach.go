@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func attachCommand(workspace *workspaceFlag) *cobra.Command {
@@ -20,10 +21,10 @@ Keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and are never stored
 command needs them too, and AWS_ENDPOINT_URL if the bucket is not at AWS.`,
 		Example: `  computerfs attach --endpoint https://ACCOUNT.r2.cloudflarestorage.com s3://datasets/2026 data
   computerfs attach --refresh data`,
-		Args: operands(1, 2),
+		Args: flags.Operands(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if refresh != (len(args) == 1) {
-				return usageError(cmd, errors.New("give a bucket and a path, or --refresh and a path"))
+				return flags.UsageError(cmd, errors.New("give a bucket and a path, or --refresh and a path"))
 			}
 			options := computerfs.Options{MustExist: true, Buckets: computerfs.BucketAccess{Endpoint: endpoint}}
 			return workspace.with(options, func(w *computerfs.Workspace) error {

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func detachCommand(workspace *workspaceFlag) *cobra.Command {
@@ -11,7 +12,7 @@ func detachCommand(workspace *workspaceFlag) *cobra.Command {
 		Use:     "detach PATH",
 		Short:   "Remove an attached directory; the bucket is not touched",
 		Example: `  computerfs detach data`,
-		Args:    operands(1, 1),
+		Args:    flags.Operands(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error { return w.FS().Detach(args[0]) })
 		},

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func diffCommand(workspace *workspaceFlag) *cobra.Command {
@@ -20,14 +21,14 @@ func diffCommand(workspace *workspaceFlag) *cobra.Command {
 		Short: "Show what a command changed: by default the latest that changed something",
 		Example: `  computerfs diff
   computerfs diff 12`,
-		Args: operands(0, 1),
+		Args: flags.Operands(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id, err := commandID(args)
 			if err != nil {
 				return err
 			}
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				return w.Diff(cmd.Context(), diffOutput(), id)
+				return ifMissing(w.Diff(cmd.Context(), diffOutput(), id), seeLog)
 			})
 		},
 	}
@@ -40,7 +41,7 @@ func commandID(args []string) (int64, error) {
 	}
 	id, err := strconv.ParseInt(args[0], 10, 64)
 	if err != nil || id <= 0 {
-		return 0, fmt.Errorf("%q is not the id of a command: see computerfs log", args[0])
+		return 0, fmt.Errorf("%q is not the id of a command: %s", args[0], seeLog)
 	}
 	return id, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func execCommand(workspace *workspaceFlag) *cobra.Command {
@@ -18,6 +20,7 @@ func execCommand(workspace *workspaceFlag) *cobra.Command {
 	var scripts scriptFlags
 	var variables []string
 	var asJSON bool
+	var outputLimit flags.Size
 	cmd := &cobra.Command{
 		Use:   "exec [flags] [--] SCRIPT",
 		Short: "Run a script in the workspace, as bash -c does",
@@ -26,10 +29,12 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 		Example: `  computerfs exec 'echo hello > a.txt; wc -c a.txt'
   computerfs exec --json --timeout 30s "sed -i 's/old/new/' *.go"
   computerfs exec --backend linux 'go test ./...'`,
-		Args: operands(1, 1),
+		Args: oneScript,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if request.Env, err = parseVariables(variables); err != nil {
-				return usageError(cmd, err)
+				return flags.UsageError(cmd, err)
+			} else if request.OutputLimit = int(outputLimit); outputLimit != 0 && !asJSON {
+				return errors.New("--max-output needs --json; streamed output has no limit")
 			}
 			options, err := scripts.options()
 			if err != nil {
@@ -51,14 +56,29 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 			})
 		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&request.Dir, "cwd", "", "start in `DIR` (default /workspace)")
-	flags.StringArrayVar(&variables, "env", nil, "set a variable, as `NAME=VALUE`; repeat for more")
-	flags.DurationVar(&request.Timeout, "timeout", 0, "stop the script after this `TIME`, such as 500ms or 2m")
-	flags.BoolVar(&asJSON, "json", false, "print one object: id, stdout, stderr, exitCode, truncated and changes")
-	flags.IntVar(&request.OutputLimit, "max-output", 0, "with --json, keep this many `BYTES` of a stream (default 8 MiB)")
+	set := cmd.Flags()
+	set.StringVar(&request.Dir, "cwd", "", "start in `DIR` (default /workspace)")
+	set.StringArrayVar(&variables, "env", nil, "set a variable, as `NAME=VALUE`; repeat for more")
+	set.Var((*flags.Duration)(&request.Timeout), "timeout", "stop the script after this `TIME`, such as 500ms or 2m")
+	set.BoolVar(&asJSON, "json", false, "print one object: id, stdout, stderr, exitCode, truncated and changes")
+	set.Var(&outputLimit, "max-output", "with --json, keep this much of each stream (default 8MiB)")
 	scripts.register(cmd)
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if cmd.Flags().NArg() > 0 { // as in exec ls -la
+			err = fmt.Errorf("%w; %s", err, quoteTheScript)
+		}
+		return flags.UsageError(cmd, err)
+	})
 	return cmd
+}
+
+const quoteTheScript = "the script is one argument, so put it in quotes"
+
+func oneScript(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return flags.UsageError(cmd, fmt.Errorf("unexpected argument %q; %s", args[1], quoteTheScript))
+	}
+	return flags.Operands(1, 1)(cmd, args)
 }
 
 func parseVariables(pairs []string) (map[string]string, error) {

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/internal/transfer"
 )
 
@@ -14,7 +15,7 @@ func exportCommand(workspace *workspaceFlag) *cobra.Command {
 		Short:   "Copy a file or tree of the workspace to the host",
 		Long:    "Copy a file or tree of the workspace to the host. HOSTPATH is the copy's own name, not its parent.",
 		Example: `  computerfs export /workspace ./result --exclude .git`,
-		Args:    operands(2, 2),
+		Args:    flags.Operands(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
 				return copyWithProgress(exclude, args[1], func(options transfer.Options) (transfer.Totals, error) {

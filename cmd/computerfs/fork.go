@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func forkCommand(workspace *workspaceFlag) *cobra.Command {
@@ -12,10 +13,10 @@ func forkCommand(workspace *workspaceFlag) *cobra.Command {
 		Use:     "fork [flags] FILE",
 		Short:   "Write an independent workspace with the same files and no history",
 		Example: `  computerfs fork attempt-2.db --snapshot before-upgrade`,
-		Args:    operands(1, 1),
+		Args:    flags.Operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				return w.Fork(cmd.Context(), args[0], snapshot)
+				return ifMissing(w.Fork(cmd.Context(), args[0], snapshot), seeSnapshots)
 			})
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func gcCommand(workspace *workspaceFlag) *cobra.Command {
@@ -13,7 +14,7 @@ func gcCommand(workspace *workspaceFlag) *cobra.Command {
 		Short: "Give the workspace's free space back to the host",
 		Example: `  computerfs gc
   computerfs gc --history   # after a secret was written and removed`,
-		Args: operands(0, 0),
+		Args: flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
 				if history {

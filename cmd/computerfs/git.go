@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/flags"
 )
 
 func gitCommand(workspace *workspaceFlag) *cobra.Command {
@@ -28,7 +29,7 @@ COMPUTERFS_GIT_CREDENTIALS, as HOST=TOKEN or HOST=USER:PASSWORD.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args, err := takeOwnFlags(cmd, args)
 			if err != nil {
-				return usageError(cmd, err)
+				return flags.UsageError(cmd, err)
 			} else if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 				return cmd.Help()
 			}

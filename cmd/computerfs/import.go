@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/internal/transfer"
 )
 
@@ -22,7 +23,7 @@ func importCommand(workspace *workspaceFlag) *cobra.Command {
 With no PATH, ./app becomes /workspace/app, and . becomes /workspace.`,
 		Example: `  computerfs import . --exclude node_modules
   computerfs import ~/notes.txt docs/notes.txt`,
-		Args: operands(1, 2),
+		Args: flags.Operands(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if _, err := os.Stat(args[0]); err != nil {
 				return err

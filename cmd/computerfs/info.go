@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -27,7 +28,7 @@ func infoCommand(workspace *workspaceFlag) *cobra.Command {
 		Use:     "info",
 		Short:   "Show the workspace's size and what takes it up",
 		Example: `  computerfs info --json`,
-		Args:    operands(0, 0),
+		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
 				info, err := w.Info(cmd.Context())

@@ -8,21 +8,20 @@ import (
 )
 
 func initCommand(workspace *workspaceFlag) *cobra.Command {
-	var quota flags.Size
+	var quota flags.Quota
 	var identity computerfs.Identity
 	cmd := &cobra.Command{
 		Use:     "init",
 		Short:   "Create a workspace, or change its cap or git identity",
 		Example: `  computerfs init --quota 2GB --git-name Agent --git-email agent@example.com`,
-		Args:    operands(0, 0),
+		Args:    flags.Operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			return workspace.with(computerfs.Options{Quota: int64(quota)}, func(w *computerfs.Workspace) error {
+			return workspace.with(computerfs.Options{Quota: int64(quota.Size)}, func(w *computerfs.Workspace) error {
 				return w.SetGitIdentity(identity)
 			})
 		},
 	}
 	cmd.Flags().Var(&quota, "quota", "the cap on stored bytes, such as 50MB (10GB for a new workspace)")
-	cmd.Flags().StringVar(&identity.Name, "git-name", "", "the default `NAME` on commits")
-	cmd.Flags().StringVar(&identity.Email, "git-email", "", "the default `EMAIL` on commits")
+	flags.GitIdentity(cmd, &identity)
 	return cmd
 }

@@ -8,31 +8,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/changelist"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// shownChanges is how many of a command's changes a person is shown.
-const shownChanges = 10
+const (
+	// shownChanges is how many lines a person is shown of a command's changes.
+	shownChanges = 10
+	seeLog       = "see computerfs log"
+)
 
 func logCommand(workspace *workspaceFlag) *cobra.Command {
 	var asJSON bool
-	var limit int
+	var limit flags.Count
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List the commands that were run, the latest first, with what each changed",
 		Example: `  computerfs log -n 5
   computerfs log --json | jq '.[0].changes'`,
-		Args: operands(0, 0),
+		Args: flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				if asJSON {
-					commands, err := w.Log(cmd.Context(), limit, sqlfs.MaxListedChanges)
-					if err != nil {
-						return err
-					}
+				commands, err := w.Log(cmd.Context(), int(limit), sqlfs.MaxListedChanges)
+				if err == nil && asJSON {
 					return printJSON(commands)
 				}
-				commands, err := w.Log(cmd.Context(), limit, shownChanges)
 				for i := 0; err == nil && i < len(commands); i++ {
 					_, err = fmt.Print(headline(commands[i]), "\n", listChanges(commands[i]))
 				}
@@ -41,7 +42,7 @@ func logCommand(workspace *workspaceFlag) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
-	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "list only the latest `N`")
+	cmd.Flags().VarP(&limit, "limit", "n", "list only the latest `N`")
 	return cmd
 }
 
@@ -66,12 +67,12 @@ func headline(logged sqlfs.Command) string {
 
 func listChanges(logged sqlfs.Command) string {
 	var list strings.Builder
-	shown := logged.Changes[:min(len(logged.Changes), shownChanges)]
-	for _, changed := range shown {
-		fmt.Fprintf(&list, "    %-8s  %s\n", changed.Kind, printable(changed.Path))
+	lines, covered := changelist.Shorten(logged.Changes, shownChanges)
+	for _, line := range lines {
+		fmt.Fprintf(&list, "    %-8s  %s%s\n", line.Kind, printable(line.Path), line.Note())
 	}
-	if logged.ChangeCount > len(shown) {
-		fmt.Fprintf(&list, "    %s in all\n", plural(int64(logged.ChangeCount), "change"))
+	if logged.ChangeCount > covered {
+		fmt.Fprintf(&list, "    and %d more, of %d changes in all\n", logged.ChangeCount-covered, logged.ChangeCount)
 	}
 	return list.String()
 }

@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/internal/version"
 )
 
@@ -41,19 +41,21 @@ func run() int {
 func rootCommand() *cobra.Command {
 	var workspace workspaceFlag
 	root := &cobra.Command{
-		Use:   "computerfs",
+		Use:   "computerfs COMMAND",
 		Short: "A durable workspace for AI agents, in one SQLite file",
 		Example: `  computerfs import ./project /workspace
   computerfs exec 'grep -rn TODO . | head'
   computerfs mount --daemon ./files
   computerfs undo`,
 		Version:       version.String(),
+		Args:          flags.NoOtherCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVarP(&workspace.path, "workspace", "w", "",
 		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, or ./workspace.db)")
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flags.UsageError)
 	for _, build := range []func(*workspaceFlag) *cobra.Command{
 		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
@@ -63,22 +65,6 @@ func rootCommand() *cobra.Command {
 		root.AddCommand(build(&workspace))
 	}
 	return root
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nUsage: %s\nSee '%s --help'.", err, cmd.UseLine(), cmd.CommandPath())
-}
-
-// operands checks the number of a command's arguments.
-func operands(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least {
-			return usageError(cmd, errors.New("an argument is missing"))
-		} else if len(args) > most {
-			return usageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
-		}
-		return nil
-	}
 }
 
 // interruption is the signal that ended a command's context.

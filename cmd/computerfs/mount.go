@@ -2,24 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/mount"
-)
-
-// daemonVariable tells the child of mount --daemon to report on its descriptor 3.
-const (
-	daemonVariable = "COMPUTERFS_MOUNT_CHILD"
-	readyReport    = "ready"
 )
 
 func mountCommand(workspace *workspaceFlag) *cobra.Command {
@@ -31,9 +22,12 @@ func mountCommand(workspace *workspaceFlag) *cobra.Command {
 		Short: "Show the workspace's files in a host directory",
 		Example: `  computerfs mount --daemon ./files
   computerfs mount --snapshot before-upgrade ./old`,
-		Args: operands(1, 1),
+		Args: flags.Operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			isChild := os.Getenv(daemonVariable) != ""
+			if !isChild && isTerminal(os.Stderr) && hasOwnFiles(args[0]) {
+				warn(fmt.Sprintf("a mount hides the files that are in %s; computerfs import copies them in", args[0]))
+			}
 			if daemon && !isChild {
 				return startDaemon(workspace)
 			}
@@ -54,12 +48,12 @@ func mountCommand(workspace *workspaceFlag) *cobra.Command {
 			return server.Wait()
 		},
 	}
-	flags := cmd.Flags()
-	flags.BoolVar(&daemon, "daemon", false, "return when the mount is ready, and serve it in the background")
-	flags.BoolVar(&options.ReadOnly, "read-only", false, "refuse every change")
-	flags.BoolVar(&options.AllowOther, "allow-other", false, "let other users in, as each file's permissions allow")
-	flags.StringVar(&options.Root, "root", "/workspace", "the workspace's `PATH` to show")
-	flags.StringVar(&snapshot, "snapshot", "", "show the snapshot `NAME`, read-only")
+	set := cmd.Flags()
+	set.BoolVar(&daemon, "daemon", false, "return when the mount is ready, and serve it in the background")
+	set.BoolVar(&options.ReadOnly, "read-only", false, "refuse every change")
+	set.BoolVar(&options.AllowOther, "allow-other", false, "let other users in, as each file's permissions allow")
+	set.StringVar(&options.Root, "root", "/workspace", "the workspace's `PATH` to show")
+	set.StringVar(&snapshot, "snapshot", "", "show the snapshot `NAME`, read-only")
 	return cmd
 }
 
@@ -75,11 +69,12 @@ func startMount(workspace *workspaceFlag, dir, snapshot string, options mount.Op
 	view := w.FS()
 	if snapshot != "" {
 		view, err = w.SnapshotFS(snapshot)
-		options.ReadOnly = true
+		err, options.ReadOnly = ifMissing(err, seeSnapshots), true
 	}
+	made := false
 	if err == nil {
-		_ = os.Mkdir(dir, 0o777) // if it is not there after this, Mount says why
-		err = os.Chdir("/")      // so that no other mount is kept busy
+		made = os.Mkdir(dir, 0o777) == nil // if it is not there after this, Mount says why
+		err = os.Chdir("/")                // so that no other mount is kept busy
 	}
 	var server *mount.Server
 	if options.Source, options.AfterUnmount = w.Path(), w.Close; err == nil {
@@ -88,46 +83,17 @@ func startMount(workspace *workspaceFlag, dir, snapshot string, options mount.Op
 	if err != nil {
 		_ = w.Close() // the first error is the one to tell
 	}
+	if err != nil && made {
+		_ = os.Remove(dir) // as above
+	}
 	return server, err
 }
 
-// startDaemon runs this same command again in a session of its own, and waits for its report.
-func startDaemon(workspace *workspaceFlag) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
+// hasOwnFiles reports whether dir has entries that are no workspace's.
+func hasOwnFiles(dir string) bool {
+	if _, mounted := mount.Locate(dir); mounted {
+		return false
 	}
-	reports, reporter, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	_, statErr := os.Stat(workspace.locate())
-	child := exec.Command(program, os.Args[1:]...)
-	child.Env, child.ExtraFiles = append(os.Environ(), daemonVariable+"=1"), []*os.File{reporter}
-	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := errors.Join(child.Start(), reporter.Close()); err != nil {
-		return err
-	}
-	switch answer, _ := io.ReadAll(reports); string(answer) {
-	case readyReport:
-		if statErr != nil && isTerminal(os.Stderr) {
-			warn("created the workspace " + workspace.locate())
-		}
-		return nil
-	case "":
-		return fmt.Errorf("the mount's process ended before it was ready: %w", child.Wait())
-	default:
-		_ = child.Wait() // its report says more than its status
-		return errors.New(string(answer))
-	}
-}
-
-func report(err error) {
-	answer := readyReport
-	if err != nil {
-		answer = describe(err)
-	}
-	parent := os.NewFile(3, "report")
-	_, _ = parent.WriteString(answer) // if the parent has gone, the mount stays all the same
-	_ = parent.Close()
+	entries, _ := os.ReadDir(dir) // what cannot be read is not known to have any
+	return len(entries) > 0
 }

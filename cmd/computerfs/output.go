@@ -2,18 +2,17 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 	"unicode"
 
 	"golang.org/x/term"
 
-	"github.com/computerfs/computerfs/internal/transfer"
 	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -32,6 +31,14 @@ func describe(err error) string {
 		return prefix + wording.Reason(err) + " (if the workspace is at its limit, raise it with init --quota)"
 	}
 	return prefix + wording.Reason(err)
+}
+
+// ifMissing adds a hint to the error of a command or snapshot that does not exist.
+func ifMissing(err error, hint string) error {
+	if _, isFile := errors.AsType[*fs.PathError](err); !isFile && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w: %s", err, hint)
+	}
+	return err
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -64,26 +71,4 @@ func plural(count int64, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(count, " ", noun)
-}
-
-// copyWithProgress runs an import or an export, and on a terminal shows how far it is.
-func copyWithProgress(exclude []string, target string, run func(transfer.Options) (transfer.Totals, error)) error {
-	options := transfer.Options{Exclude: exclude, Warn: warn}
-	if !isTerminal(os.Stderr) {
-		_, err := run(options)
-		return err
-	}
-	const clearLine = "\r\x1b[K"
-	shown := time.Now()
-	options.Progress = func(totals transfer.Totals) {
-		if time.Since(shown) > 100*time.Millisecond {
-			shown = time.Now()
-			fmt.Fprint(os.Stderr, clearLine, plural(totals.Files, "file"), ", ", formatBytes(totals.Bytes))
-		}
-	}
-	totals, err := run(options)
-	if fmt.Fprint(os.Stderr, clearLine); err == nil {
-		fmt.Fprintf(os.Stderr, "copied %s, %s, to %s\n", plural(totals.Files, "file"), formatBytes(totals.Bytes), target)
-	}
-	return err
 }

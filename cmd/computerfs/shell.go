@@ -27,7 +27,7 @@ func shellCommand(workspace *workspaceFlag) *cobra.Command {
 		Long: `Work in the workspace's bash, with history and completion. Each input is a command of the log,
 which undo can take back. If stdin is not a terminal, it is run as a script.`,
 		Example: `  computerfs shell`,
-		Args:    operands(0, 0),
+		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return workspace.with(options, func(w *computerfs.Workspace) error {
 				if isTerminal(os.Stdin) {

@@ -9,7 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 )
+
+const seeSnapshots = "see computerfs snapshot list"
 
 func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 	parent := &cobra.Command{
@@ -18,35 +21,37 @@ func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 		Example: `  computerfs snapshot create before-upgrade
   computerfs snapshot diff before-upgrade
   computerfs snapshot restore before-upgrade`,
-		Args: operands(0, 0),
+		Args: flags.NoOtherCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("choose create, list, diff, restore or delete"))
+			return flags.UsageError(cmd, errors.New("choose create, list, diff, restore or delete"))
 		},
 	}
 	add := func(use, short string, args cobra.PositionalArgs,
 		run func(context.Context, *computerfs.Workspace, []string) error,
 	) *cobra.Command {
 		cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
-			return workspace.withExisting(func(w *computerfs.Workspace) error { return run(cmd.Context(), w, args) })
+			return workspace.withExisting(func(w *computerfs.Workspace) error {
+				return ifMissing(run(cmd.Context(), w, args), seeSnapshots)
+			})
 		}}
 		parent.AddCommand(cmd)
 		return cmd
 	}
-	add("create NAME", "Name the files as they are now", operands(1, 1),
+	add("create NAME", "Name the files as they are now", flags.Operands(1, 1),
 		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
 			return w.CreateSnapshot(ctx, args[0])
 		})
-	add("delete NAME", "Drop a snapshot, and free what only it kept", operands(1, 1),
+	add("delete NAME", "Drop a snapshot, and free what only it kept", flags.Operands(1, 1),
 		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
 			return w.DeleteSnapshot(ctx, args[0])
 		})
-	add("restore NAME", "Make the files what they were; undo takes it back", operands(1, 1), restoreSnapshot)
-	add("diff A [B]", "Show what differs between snapshot A and B, or the files as they are now", operands(1, 2),
+	add("restore NAME", "Make the files what they were; undo takes it back", flags.Operands(1, 1), restoreSnapshot)
+	add("diff A [B]", "Show what differs between snapshot A and B, or the files as they are now", flags.Operands(1, 2),
 		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
 			return w.SnapshotDiff(ctx, diffOutput(), args[0], append(args, "")[1])
 		})
 	var asJSON bool
-	add("list", "List the snapshots, the oldest first", operands(0, 0),
+	add("list", "List the snapshots, the oldest first", flags.Operands(0, 0),
 		func(ctx context.Context, w *computerfs.Workspace, _ []string) error {
 			return listSnapshots(ctx, w, asJSON)
 		},

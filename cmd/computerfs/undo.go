@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -17,7 +18,7 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 		Short: "Take back a command's changes: by default the latest that is not undone",
 		Example: `  computerfs undo
   computerfs undo --force 12`,
-		Args: operands(0, 1),
+		Args: flags.Operands(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id, err := commandID(args)
 			if err != nil {
@@ -26,10 +27,10 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
 				logged, err := w.Undo(cmd.Context(), id, force)
 				if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok && !force {
-					return fmt.Errorf("%s\nNothing was changed. Undo the later change first, or overwrite it with --force.",
-						printable(err.Error()))
+					return fmt.Errorf("%s\nNothing was changed. If a later command made that change, undo it first; "+
+						"or overwrite the change with --force.", printable(err.Error()))
 				} else if err != nil {
-					return err
+					return ifMissing(err, seeLog)
 				}
 				_, err = fmt.Printf("undid command %d (undo %d brings it back)\n%s",
 					logged.Undoes, logged.ID, listChanges(logged))

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/mount"
 )
 
@@ -11,7 +12,7 @@ func unmountCommand(*workspaceFlag) *cobra.Command {
 		Use:     "unmount DIR",
 		Short:   "Remove a mount, and wait until its workspace is closed",
 		Example: `  computerfs unmount ./files`,
-		Args:    operands(1, 1),
+		Args:    flags.Operands(1, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return mount.Unmount(args[0]) },
 	}
 }

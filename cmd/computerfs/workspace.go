@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"syscall"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/mount"
 )
+
+const defaultWorkspace = "workspace.db"
 
 // workspaceFlag finds and opens the workspace that a command is about.
 type workspaceFlag struct{ path string }
@@ -21,7 +25,7 @@ func (f *workspaceFlag) locate() string {
 	if mounted, ok := mount.Locate("."); ok {
 		return mounted.Source
 	}
-	return "workspace.db"
+	return defaultWorkspace
 }
 
 func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace, error) {
@@ -35,10 +39,17 @@ func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace,
 	}
 	options.GitCredentials = credentials
 	workspace, err := computerfs.Open(path, &options)
-	if errors.Is(err, fs.ErrNotExist) && options.MustExist {
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && options.MustExist:
 		return nil, fmt.Errorf("the workspace %s does not exist: name one with -w, or make it with computerfs init", path)
-	}
-	if err == nil && workspace.Created() && isTerminal(os.Stderr) {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s (make the workspace's directory first)", describe(err))
+	case errors.Is(err, syscall.EISDIR):
+		return nil, fmt.Errorf("%s (a workspace is a file, such as %s)", describe(err), filepath.Join(path, defaultWorkspace))
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("%s (even to read a workspace, you must be able to write to it and to its directory)",
+			describe(err))
+	case err == nil && workspace.Created() && isTerminal(os.Stderr):
 		warn("created the workspace " + path)
 	}
 	return workspace, err

@@ -26,9 +26,11 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	config := server.Config{
-		MaxBody: 32 << 20, MaxUpload: 1 << 30, Logger: slog.New(slog.NewJSONHandler(os.Stderr, nil)),
+		Idle: time.Minute, MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30,
+		Logger: slog.New(slog.NewJSONHandler(os.Stderr, nil)),
 	}
-	var serving serveOptions
+	serving := serveOptions{drain: 30 * time.Second}
+	var quota flags.Quota
 	cmd := &cobra.Command{
 		Use:   "computerfsd --dir DIR [flags]",
 		Short: "Serve a directory of workspaces over HTTP",
@@ -36,10 +38,11 @@ func rootCommand() *cobra.Command {
 in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it.`,
 		Example:       `  COMPUTERFS_TOKEN=$(openssl rand -hex 16) computerfsd --dir ./workspaces`,
 		Version:       version.String(),
-		Args:          cobra.NoArgs,
+		Args:          flags.NoOtherCommand,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			config.Options.Quota = int64(quota.Size)
 			if err := complete(&config); err != nil {
 				return err
 			}
@@ -49,18 +52,18 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 	set := cmd.Flags()
 	set.StringVar(&config.Dir, "dir", "", "keep the workspaces in `DIR`, each as NAME.db")
 	set.StringVar(&serving.listen, "listen", "127.0.0.1:7420", "listen on `ADDR`: HOST:PORT, or unix:PATH")
-	set.DurationVar(&serving.drain, "drain", 30*time.Second, "after SIGTERM, give running requests this `TIME`")
+	set.Var((*flags.Duration)(&serving.drain), "drain", "after SIGTERM, give running requests this `TIME`")
 	set.BoolVar(&serving.watchStdin, "exit-with-stdin", false, "drain when stdin closes, so as to end with a parent")
-	set.DurationVar(&config.Idle, "idle", time.Minute, "close a workspace after this `TIME` with no request")
-	set.IntVar(&config.MaxOpen, "max-open", 256, "the limit of `N` open workspaces")
-	set.IntVar(&config.MaxScripts, "max-scripts", 64, "the limit of `N` running scripts")
+	set.Var((*flags.Duration)(&config.Idle), "idle", "close a workspace after this `TIME` with no request")
+	set.Var((*flags.Count)(&config.MaxOpen), "max-open", "the limit of `N` open workspaces")
+	set.Var((*flags.Count)(&config.MaxRunning), "max-running", "the limit of `N` running scripts")
 	set.Var((*flags.Size)(&config.MaxBody), "max-body", "the limit on a JSON request")
 	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file that is put")
-	set.Var((*flags.Size)(&config.Options.Quota), "quota", "the cap of each new workspace (default 10GB)")
-	set.StringVar(&config.Options.GitIdentity.Name, "git-name", "", "the default `NAME` on commits")
-	set.StringVar(&config.Options.GitIdentity.Email, "git-email", "", "the default `EMAIL` on commits")
+	set.Var(&quota, "quota", "the cap of each new workspace (default 10GB)")
+	flags.GitIdentity(cmd, &config.Options.GitIdentity)
 	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)
 	serving.replicas.addFlags(cmd)
+	cmd.SetFlagErrorFunc(flags.UsageError)
 	cmd.AddCommand(restoreCommand(&serving.replicas))
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	return cmd
@@ -72,6 +75,7 @@ func complete(config *server.Config) error {
 	config.Options.Buckets = computerfs.BucketAccess{
 		AccessKeyID:     os.Getenv("COMPUTERFS_ATTACH_ACCESS_KEY_ID"),
 		SecretAccessKey: os.Getenv("COMPUTERFS_ATTACH_SECRET_ACCESS_KEY"),
+		SessionToken:    os.Getenv("COMPUTERFS_ATTACH_SESSION_TOKEN"),
 		Region:          os.Getenv("COMPUTERFS_ATTACH_REGION"),
 		Endpoint:        os.Getenv("COMPUTERFS_ATTACH_ENDPOINT_URL"),
 	}
@@ -80,8 +84,6 @@ func complete(config *server.Config) error {
 		return errors.New("--dir is missing: name the directory that holds the workspaces")
 	case config.Token == "":
 		return errors.New("COMPUTERFS_TOKEN is not set: set it to the secret that callers must send")
-	case config.MaxOpen < 1 || config.MaxScripts < 1:
-		return errors.New("--max-open and --max-scripts must be at least 1")
 	}
 	credentials, err := computerfs.GitCredentialsFromEnv()
 	if err != nil {

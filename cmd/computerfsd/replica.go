@@ -8,14 +8,15 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/bucket"
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/internal/replica"
 	"github.com/computerfs/computerfs/internal/server"
 )
@@ -27,18 +28,18 @@ func (o *replicaOptions) addFlags(cmd *cobra.Command) {
 	shared, set := cmd.PersistentFlags(), cmd.Flags()
 	shared.StringVar(&o.URL, "replica", "",
 		"keep the workspaces in `s3://BUCKET/PREFIX`, with $AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY")
-	shared.StringVar(&o.Access.Endpoint, "endpoint", "", "the replica's S3 server, as a `URL` (default AWS)")
+	shared.StringVar(&o.Access.Endpoint, "endpoint", "",
+		"the `URL` of the replica's server (default $AWS_ENDPOINT_URL, or AWS)")
 	set.StringVar(&o.Advertise, "advertise", "", "the `URL` at which other servers reach this one (default --listen)")
-	set.DurationVar(&o.Lease, "lease", 30*time.Second, "take over from a server that is silent for this `TIME`")
+	o.Lease = 30 * time.Second
+	set.Var((*flags.Duration)(&o.Lease), "lease", "take over from a server that is silent for this `TIME`")
 	set.BoolVar(&o.Async, "async", false, "answer before a change is in the bucket, which a crash can then lose")
 }
 
 func (o replicaOptions) connect(logger *slog.Logger) (*replica.Bucket, error) {
-	o.Logger, o.Access = logger, bucket.Access{
-		AccessKeyID: os.Getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("AWS_SECRET_ACCESS_KEY"),
-		SessionToken: os.Getenv("AWS_SESSION_TOKEN"), Region: os.Getenv("AWS_REGION"),
-		Endpoint: cmp.Or(o.Access.Endpoint, os.Getenv("AWS_ENDPOINT_URL")),
-	}
+	access := bucket.Access(computerfs.BucketAccessFromEnv())
+	access.Endpoint = cmp.Or(o.Access.Endpoint, access.Endpoint)
+	o.Logger, o.Access = logger, access
 	if o.Access.AccessKeyID == "" || o.Access.SecretAccessKey == "" {
 		return nil, errors.New("--replica needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/internal/server"
 )
 
@@ -17,7 +18,7 @@ func restoreCommand(options *replicaOptions) *cobra.Command {
 		Short:   "Fetch a workspace from the bucket as an ordinary file",
 		Long:    "Fetch a workspace, with every answered write, as an ordinary file. A server may be using it meanwhile.",
 		Example: "  computerfsd restore --replica s3://agents/live alice alice.db",
-		Args:    cobra.ExactArgs(2),
+		Args:    flags.Operands(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.URL == "" {
 				return errors.New("--replica is missing: name the bucket that holds the workspaces")

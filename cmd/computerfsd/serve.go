@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -40,7 +41,7 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 	}
 	listener, address, err := listen(options.listen)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; give --listen a free HOST:PORT, or unix:PATH", err)
 	}
 	defer listener.Close()
 	if config.Replicas, err = options.replicas.join(ctx, address, config); err != nil {
@@ -77,7 +78,7 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 // listen returns a listener, and its address as a caller would give it.
 func listen(address string) (net.Listener, string, error) {
 	path, isSocket := strings.CutPrefix(address, "unix:")
-	if !isSocket && !strings.Contains(address, "/") {
+	if !isSocket && !filepath.IsAbs(address) {
 		listener, err := net.Listen("tcp", address)
 		if err != nil {
 			return nil, "", err

@@ -78,6 +78,10 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		args, want string
 	}{
 		{[]string{"COMPUTERFS_TOKEN="}, "", "COMPUTERFS_TOKEN is not set"},
+		{nil, "--quota 5", "give a unit"},
+		{nil, "--max-running 0", "1 or more"},
+		{nil, "--listen http://127.0.0.1:0", "HOST:PORT"},
+		{nil, "--dri", "computerfsd --help"},
 		{nil, "--async", "need --replica"},
 		{nil, replica + "s3://bucket", "AWS_ACCESS_KEY_ID"},
 		{keys, replica + "bucket", "s3://BUCKET/PREFIX"},

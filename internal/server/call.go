@@ -1,16 +1,15 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"strconv"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/strictjson"
 )
 
 // call is one request about a workspace.
@@ -35,7 +34,7 @@ func (c *call) open() (workspace *computerfs.Workspace, err error) {
 	case c.server.config.Replicas != nil:
 		err = c.locate()
 	default:
-		c.held, err = c.server.workspaces.acquire(c.context(), c.name(), c.route.creates)
+		c.held, err = c.server.workspaces.acquire(c.context(), c.name(), c.route.effect == creates)
 	}
 	if err != nil {
 		return nil, err
@@ -55,11 +54,8 @@ func decode[T any](c *call, target *T) error {
 	if err != nil || len(body) == 0 {
 		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(target); err != nil || decoder.More() {
-		return refusal(http.StatusBadRequest, "the body is not the JSON object that this route takes: %v",
-			cmp.Or(err, errors.New("more follows it")))
+	if err := strictjson.Decode(body, target); err != nil {
+		return refusal(http.StatusBadRequest, "the body is not what this route takes: %v (see /v1/openapi.json)", err)
 	}
 	return nil
 }
@@ -81,8 +77,9 @@ func (c *call) number(name string) (int64, error) {
 }
 
 func (c *call) flag(name string) (bool, error) {
-	value, err := strconv.ParseBool(cmp.Or(c.request.URL.Query().Get(name), "false"))
-	if err != nil {
+	query := c.request.URL.Query()
+	value, err := strconv.ParseBool(query.Get(name))
+	if err != nil && query.Has(name) {
 		return false, refusal(http.StatusBadRequest, "%s must be true or false", name)
 	}
 	return value, nil

@@ -1,11 +1,8 @@
 package server
 
 import (
-	"cmp"
-	"encoding/json"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/computerfs/computerfs"
@@ -50,7 +47,7 @@ func (s *Server) admit() (leave func(), err error) {
 		return func() { <-s.scripts }, nil
 	default:
 		return nil, refusal(http.StatusTooManyRequests,
-			"the server is at its limit of %d running scripts", s.config.MaxScripts)
+			"the server is at its limit of %d running scripts", s.config.MaxRunning)
 	}
 }
 
@@ -77,65 +74,4 @@ func (s *Server) exec(c *call) error {
 		return err
 	}
 	return answer(c.response, http.StatusOK, result)
-}
-
-// event is a line of a streamed exec. The last has a result or an error.
-type event struct {
-	// Output is in base64, since a piece of it need not be UTF-8.
-	Stdout []byte             `json:"stdout,omitempty"`
-	Stderr []byte             `json:"stderr,omitempty"`
-	Result *computerfs.Result `json:"result,omitempty"`
-	Error  string             `json:"error,omitempty"`
-	Ran    ran                `json:"ran,omitempty"`
-}
-
-// eventStream sends each event as it happens.
-type eventStream struct {
-	mutex    sync.Mutex // keeps lines whole
-	response *response
-}
-
-// stalledReader is how long a caller may leave its stream unread.
-const stalledReader = time.Minute
-
-func (s *eventStream) send(next event) error {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.response.Header().Set("Content-Type", "application/x-ndjson")
-	control := http.NewResponseController(s.response)
-	_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // every real connection has deadlines
-	if err := json.NewEncoder(s.response).Encode(next); err != nil {
-		return err
-	}
-	return control.Flush()
-}
-
-type eventWriter func([]byte) error
-
-func (w eventWriter) Write(p []byte) (int, error) { return len(p), w(p) }
-
-func (s *Server) execStream(c *call) error {
-	request, err := readRequest(c)
-	if err != nil {
-		return err
-	}
-	if _, err := c.open(); err != nil {
-		return err
-	}
-	// Output is provisional: only the last line waits for the replica.
-	commit := c.postponeCommit()
-	events := &eventStream{response: c.response}
-	request.Stdout = eventWriter(func(p []byte) error { return events.send(event{Stdout: p}) })
-	request.Stderr = eventWriter(func(p []byte) error { return events.send(event{Stderr: p}) })
-	result, err := s.run(c, request)
-	switch err = cmp.Or(commit(), err); {
-	case err == nil:
-		return events.send(event{Result: &result})
-	case c.status != 0:
-		failure := problemOf(err)
-		c.failure = failure.Message
-		return events.send(event{Error: failure.Message, Ran: failure.Ran})
-	default:
-		return err
-	}
 }

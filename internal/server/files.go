@@ -3,8 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"path"
 	"strconv"
@@ -38,9 +38,10 @@ func (c *call) change(verb string, edit func(*sqlfs.FS) error) error {
 		return err
 	}
 	return answer(c.response, http.StatusOK, struct {
-		ID      int64          `json:"id"`
-		Changes []sqlfs.Change `json:"changes"`
-	}{result.ID, append([]sqlfs.Change{}, result.Changes...)})
+		ID          int64          `json:"id"`
+		Changes     []sqlfs.Change `json:"changes"`
+		ChangeCount int            `json:"changeCount"`
+	}{result.ID, append([]sqlfs.Change{}, result.Changes...), result.ChangeCount})
 }
 
 func (s *Server) readFile(c *call) error {
@@ -57,7 +58,7 @@ func (s *Server) readFile(c *call) error {
 	if err != nil {
 		return err
 	} else if attr.Mode.IsDir() {
-		return fmt.Errorf("%s: %w", c.path(), syscall.EISDIR)
+		return &fs.PathError{Op: "read", Path: c.path(), Err: syscall.EISDIR}
 	}
 	// A browser must never take a workspace's file for a page of this server's.
 	c.Header().Set("Content-Type", "application/octet-stream")
@@ -112,7 +113,7 @@ func (s *Server) remove(c *call) error {
 		if _, err := files.Lstat(c.path()); err != nil || !recursive {
 			return files.Remove(c.path())
 		} else if real, _ := files.RealPath(c.path(), sqlfs.MissingNone); real == "/" {
-			return fmt.Errorf("/: %w", syscall.EBUSY)
+			return &fs.PathError{Op: "remove", Path: "/", Err: syscall.EBUSY}
 		}
 		return files.RemoveAll(c.path())
 	})

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -92,7 +90,7 @@ func (c *call) forward(owner *replica.OwnedError) (again bool, err error) {
 		return false, unavailable(ranNo, owner)
 	}
 	err = fmt.Errorf("%w, which did not answer: %w", owner, err)
-	if !connected.Load() || body.withdraw() && (hasBody || !c.route.changes) {
+	if !connected.Load() || body.withdraw() && (hasBody || c.route.effect == reads) {
 		return true, err
 	}
 	return false, unavailable(ranUnknown, err)
@@ -134,44 +132,4 @@ func (c *call) relay(answered *http.Response) error {
 		return err
 	}
 	return errForwarded
-}
-
-// recordedBody keeps what a handler reads before it knows who owns the workspace.
-type recordedBody struct {
-	io.ReadCloser
-	read    []byte
-	stopped bool
-}
-
-func (b *recordedBody) Read(p []byte) (int, error) {
-	count, err := b.ReadCloser.Read(p)
-	if !b.stopped {
-		b.read = append(b.read, p[:count]...)
-	}
-	return count, err
-}
-
-func (b *recordedBody) stopRecording() { b.read, b.stopped = nil, true }
-
-func (b *recordedBody) replay() io.Reader {
-	return io.MultiReader(bytes.NewReader(b.read), b.ReadCloser)
-}
-
-// offeredBody is a body that can be taken back until its first read.
-type offeredBody struct {
-	reader    io.Reader
-	decide    sync.Once
-	withdrawn bool
-}
-
-func (b *offeredBody) Read(p []byte) (int, error) {
-	if b.decide.Do(func() {}); b.withdrawn {
-		return 0, errWithdrawn
-	}
-	return b.reader.Read(p)
-}
-
-func (b *offeredBody) withdraw() bool {
-	b.decide.Do(func() { b.withdrawn = true })
-	return b.withdrawn
 }

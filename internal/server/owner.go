@@ -59,7 +59,7 @@ func (c *call) locate() error {
 
 // hold opens the workspace as its owner, and makes the answer wait for the replica.
 func (c *call) hold() error {
-	held, err := c.server.workspaces.acquire(c.context(), c.name(), c.route.creates)
+	held, err := c.server.workspaces.acquire(c.context(), c.name(), c.route.effect == creates)
 	if err != nil {
 		return err
 	} else if err := held.holding.Ready(c.context()); err != nil {
@@ -75,7 +75,7 @@ func (c *call) hold() error {
 		switch err := held.holding.Commit(c.context()); {
 		case err == nil:
 			return nil
-		case c.route.changes:
+		case c.route.effect != reads:
 			return unavailable(ranYes, err)
 		default:
 			return unavailable(ranNo, err)

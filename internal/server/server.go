@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
-	_ "embed" // for the description of the routes
 	"errors"
 	"log/slog"
 	"net/http"
@@ -16,16 +15,13 @@ import (
 	"github.com/computerfs/computerfs/internal/replica"
 )
 
-//go:embed openapi.json
-var openAPI []byte
-
 // Config says what a Server holds and allows.
 type Config struct {
 	Dir, Token string
 	// Options are those of every workspace. The server sets Workers, MustExist and Warn.
 	Options computerfs.Options
-	// MaxOpen bounds the open workspaces, and MaxScripts the running scripts.
-	MaxOpen, MaxScripts int
+	// MaxOpen bounds the open workspaces, and MaxRunning the running scripts.
+	MaxOpen, MaxRunning int
 	// MaxBody bounds a JSON request, and MaxUpload a file that is put.
 	MaxBody, MaxUpload int64
 	// Idle is how long a workspace stays open after its last request.
@@ -47,55 +43,15 @@ type Server struct {
 	peers *http.Transport
 }
 
-// route is a request about one workspace.
-type route struct {
-	// pattern is a method, and the path after the workspace's name.
-	pattern string
-	// creates says that it makes a missing workspace, and changes that it may change one.
-	creates, changes bool
-	handle           func(*Server, *call) error
-}
-
-const workspacePath = "/v1/workspaces/{name}"
-
-var routes = []route{
-	{"POST /exec", true, true, (*Server).exec},
-	{"POST /exec/stream", true, true, (*Server).execStream},
-	{"POST /mcp", true, true, (*Server).mcp},
-	{"GET /files/{path...}", false, false, (*Server).readFile},
-	{"PUT /files/{path...}", true, true, (*Server).writeFile},
-	{"DELETE /files/{path...}", false, true, (*Server).remove},
-	{"GET /stat/{path...}", false, false, (*Server).stat},
-	{"GET /dirs/{path...}", false, false, (*Server).list},
-	{"PUT /dirs/{path...}", true, true, (*Server).mkdir},
-	{"GET /log", false, false, (*Server).log},
-	{"GET /diff", false, false, (*Server).diff},
-	{"POST /undo", false, true, (*Server).undo},
-	{"GET /snapshots", false, false, (*Server).listSnapshots},
-	{"PUT /snapshots/{snapshot}", false, true, (*Server).createSnapshot},
-	{"DELETE /snapshots/{snapshot}", false, true, (*Server).deleteSnapshot},
-	{"POST /snapshots/{snapshot}/restore", false, true, (*Server).restoreSnapshot},
-	{"GET /snapshots/{snapshot}/diff", false, false, (*Server).diffSnapshot},
-}
-
-func (r route) fullPattern() string { return strings.Replace(r.pattern, " ", " "+workspacePath, 1) }
-
 // New returns a server. Close it when no request is left.
 func New(config Config) *Server {
 	s := &Server{
-		config: config, mux: http.NewServeMux(), workers: computerfs.NewPool(config.MaxScripts),
-		scripts: make(chan struct{}, config.MaxScripts), peers: newPeerTransport(),
+		config: config, workers: computerfs.NewPool(config.MaxRunning),
+		scripts: make(chan struct{}, config.MaxRunning), peers: newPeerTransport(),
 	}
 	config.Options.Workers = s.workers
 	s.workspaces = newRegistry(config)
-	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	s.mux.HandleFunc("GET /v1/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(openAPI)
-	})
-	for _, route := range routes {
-		s.mux.HandleFunc(route.fullPattern(), func(w http.ResponseWriter, r *http.Request) { s.serve(route, w, r) })
-	}
+	s.mux = s.newMux()
 	return s
 }
 
@@ -110,11 +66,11 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	started, response := time.Now(), &response{ResponseWriter: w}
 	if r.URL.Path == "/healthz" {
-		s.mux.ServeHTTP(w, r)
+		s.mux.ServeHTTP(response, r)
 		return
 	}
-	started, response := time.Now(), &response{ResponseWriter: w}
 	defer func() {
 		s.config.Logger.Info("request", "method", r.Method, "path", r.URL.Path, "status", response.status,
 			"duration", time.Since(started), "error", response.failure)
@@ -146,8 +102,8 @@ func (s *Server) serve(route route, w http.ResponseWriter, r *http.Request) {
 		c.body = &recordedBody{ReadCloser: r.Body}
 		c.request.Body = c.body
 	}
-	var err error
-	if s.config.Replicas != nil && c.isForwarded() {
+	err := route.checkQuery(r.URL.Query())
+	if err == nil && s.config.Replicas != nil && c.isForwarded() {
 		_, err = c.open() // the sender keeps the body until it is asked for, and so can try elsewhere
 	}
 	if err == nil {

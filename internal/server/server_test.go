@@ -24,7 +24,7 @@ type testServer struct {
 
 func start(t testing.TB, adjust func(*Config)) testServer {
 	config := Config{
-		Dir: t.TempDir(), Token: "secret", MaxOpen: 8, MaxScripts: 8, MaxBody: 1000, MaxUpload: 4 << 20,
+		Dir: t.TempDir(), Token: "secret", MaxOpen: 8, MaxRunning: 8, MaxBody: 1000, MaxUpload: 4 << 20,
 		Idle: time.Minute, Logger: slog.New(slog.DiscardHandler),
 	}
 	if adjust != nil {
@@ -99,7 +99,7 @@ func TestFilesScriptsAndHistoryAreOneWorkspace(t *testing.T) {
 	s.want("POST a/snapshots/s/restore", "", 200, "x y?")
 	s.want("GET a/snapshots", "", 200, `"name":"s"`)
 	s.want("DELETE a/snapshots/s", "", 200, "")
-	s.want("PUT a/files/workspace/large", large, 200, `"changes":[{"path":"/workspace/large","kind":"added"}]`)
+	s.want("PUT a/files/workspace/large", large, 200, `"changes":[{"path":"/workspace/large","kind":"added"}],"changeCount":1`)
 	s.want("PUT a/files/workspace/large", large+large+large, 413, "limit")
 	s.want("GET a/files/workspace/large", "", 200, large)
 	s.want("POST a/mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "bash", "arguments": {"command": "ls -A"}}}`,
@@ -116,6 +116,11 @@ func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
 		s.want("POST a/exec", body, 400, "error")
 	}
 	s.want("POST a/exec", `{"script": "`+strings.Repeat(" ", 1000)+`"}`, 413, "limit")
+	s.want("POST a/exec", `{"script": ":", "env": []}`, 400, "env cannot be a JSON array")
+	s.want("GET a/exec", "", 405, `{"error":"this route takes POST, not GET"}`)
+	s.want("GET a", "", 404, `{"error":"there is no such route`)
+	s.want("GET a/log?n=1", "", 400, "it takes limit")
+	s.want("PUT a/dirs/d?recursive", "", 400, "true or false")
 	for path, want := range map[string]int{"/healthz": 200, "/v1/openapi.json": 401, "/v1/workspaces/a/log": 401, "/absent": 401} {
 		response, err := http.Get(s.url + path)
 		if err != nil || response.StatusCode != want || response.Body.Close() != nil {
@@ -129,7 +134,7 @@ func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
 
 func TestLimitsHoldAndHangingUpStopsTheScript(t *testing.T) {
 	for limit, adjust := range map[string]func(*Config){
-		"running scripts":   func(c *Config) { c.MaxScripts = 1 },
+		"running scripts":   func(c *Config) { c.MaxRunning = 1 },
 		"workspaces in use": func(c *Config) { c.MaxOpen = 1 },
 	} {
 		s := start(t, adjust)
@@ -176,7 +181,7 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 	}
 	served, described := []string{"GET /healthz", "GET /v1/openapi.json"}, []string{}
 	for _, route := range routes {
-		served = append(served, strings.ReplaceAll(route.fullPattern(), "...}", "}"))
+		served = append(served, route.method+" "+workspacePath+strings.ReplaceAll(route.path, "...}", "}"))
 	}
 	for path, methods := range document.Paths {
 		for method := range methods {

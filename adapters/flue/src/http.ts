@@ -27,6 +27,7 @@ interface Problem {
   error: string;
   code?: string;
   paths?: string[];
+  ran?: 'no' | 'yes' | 'unknown';
 }
 
 /** A refusal by the server. */
@@ -38,12 +39,15 @@ export class ComputerfsError extends Error {
   readonly code: string | undefined;
   /** The paths that are in an undo's way. */
   readonly paths: string[];
+  /** With status 503 from a replicated server: whether the command ran. */
+  readonly ran: Problem['ran'];
 
   constructor(status: number, problem: Problem) {
     super(problem.error);
     this.status = status;
     this.code = problem.code;
     this.paths = problem.paths ?? [];
+    this.ran = problem.ran;
   }
 }
 

@@ -6,7 +6,7 @@ import { after, test } from 'node:test';
 import { computerfsSandbox, workspaceName } from '@computerfs/flue';
 import { eventually, newDirectory, serve } from './fixture.ts';
 
-const args = ['--max-scripts', '2', '--git-name', 'Agent', '--git-email', 'agent@example.com'];
+const args = ['--max-running', '2', '--git-name', 'Agent', '--git-email', 'agent@example.com'];
 const sandbox = computerfsSandbox({ dir: newDirectory(), args });
 after(() => sandbox.close());
 

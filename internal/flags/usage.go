@@ -1,0 +1,39 @@
+package flags
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// UsageError adds to an error how the command is used.
+func UsageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nUsage: %s\nSee '%s --help'.", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// Operands checks the number of a command's arguments.
+func Operands(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least {
+			return UsageError(cmd, errors.New("an argument is missing"))
+		} else if len(args) > most {
+			return UsageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
+		}
+		return nil
+	}
+}
+
+// NoOtherCommand checks the arguments of a command that has commands below it, and takes none itself.
+func NoOtherCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	message := fmt.Sprintf("unknown command %q", args[0])
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		message += ". Did you mean " + strings.Join(near, " or ") + "?"
+	}
+	return UsageError(cmd, errors.New(message))
+}
