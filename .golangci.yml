@@ -54,7 +54,7 @@ linters:
         above-sqlfs:
           files: ["**/mount/**", "**/command/**", "**/internal/bucket/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/sqlfs, github.com/computerfs/computerfs/internal/wording]
+          allow: [github.com/computerfs/computerfs/sqlfs, github.com/computerfs/computerfs/internal/wording, github.com/computerfs/computerfs/internal/fusedevice]
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: this layer stands on sqlfs alone}
         shell:

@@ -146,7 +146,7 @@ func (f *fileSystem) clearSetID(id nodeID, file *sqlfs.File) error {
 	attr, err := file.Stat()
 	if perm := withoutSetID(attr.Mode); err == nil && perm != attr.Mode.Perm() {
 		err = file.Setattr(sqlfs.AttrChange{Perm: &perm})
-		f.kernel.Load().InodeNotify(id, -1, 0) // the attributes alone
+		f.dropAttributes(id)
 	}
 	return err
 }

@@ -23,7 +23,7 @@ type fileSystem struct {
 	inodes    sqlfs.Inodes
 	stopWatch func()
 	// kernel is nil until the connection is up.
-	kernel atomic.Pointer[fuse.Server]
+	kernel atomic.Pointer[kernel]
 
 	// The root follows its path, so that the mount outlives a script that replaces the directory.
 	rootPath string
@@ -37,6 +37,14 @@ type fileSystem struct {
 	cursors cursorTable
 	// retrying holds the threads that were lately told ESTALE, and when.
 	retrying sync.Map
+}
+
+// kernel is the other side of a mount.
+type kernel interface {
+	// Serve passes requests to the fileSystem until the mount has gone.
+	Serve()
+	InodeNotify(id nodeID, offset, length int64) fuse.Status
+	EntryNotify(dir nodeID, name string) fuse.Status
 }
 
 func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, error) {
@@ -63,8 +71,6 @@ func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, e
 }
 
 func (f *fileSystem) String() string { return subtype }
-
-func (f *fileSystem) Init(kernel *fuse.Server) { f.kernel.Store(kernel) }
 
 // close saves everything. The kernel does not always release its files before it lets go.
 func (f *fileSystem) close() error {

@@ -16,8 +16,7 @@ import (
 // round keeps it out of the caches. If it is, the kernel may not have it yet and says so: we then ask
 // again until it does. No lock is held here, since the kernel may wait for requests in progress.
 func (f *fileSystem) invalidate(stale sqlfs.Stale) {
-	kernel := f.kernel.Load()
-	if kernel == nil {
+	if f.kernel.Load() == nil {
 		return
 	}
 	rootMoved := f.followRoot(stale)
@@ -35,10 +34,10 @@ func (f *fileSystem) invalidate(stale sqlfs.Stale) {
 		}
 	}
 	for _, at := range places {
-		f.dropName(kernel, at)
+		f.dropName(at)
 	}
 	for _, id := range nodes {
-		f.dropNode(kernel, id)
+		f.dropNode(id)
 	}
 }
 
@@ -59,7 +58,7 @@ func (f *fileSystem) followRoot(stale sqlfs.Stale) bool {
 	return err == nil && root.Mode.IsDir() && f.root.Swap(uint64(root.Ino)) != uint64(root.Ino)
 }
 
-func (f *fileSystem) dropName(kernel *fuse.Server, at place) {
+func (f *fileSystem) dropName(at place) {
 	if f.ledger.find(at.dir) == nil || f.ino(at.dir).Unstored() {
 		return
 	}
@@ -69,7 +68,7 @@ func (f *fileSystem) dropName(kernel *fuse.Server, at place) {
 		if f.stillBound(at, bound) {
 			return true
 		}
-		if kernel.EntryNotify(at.dir, at.name) == fuse.ENOENT {
+		if (*f.kernel.Load()).EntryNotify(at.dir, at.name) == fuse.ENOENT {
 			return f.ledger.now()-bound.told > flightTime || f.ledger.find(at.dir) == nil
 		}
 		f.ledger.unbind(at, bound)
@@ -93,7 +92,7 @@ func (f *fileSystem) stillBound(at place, bound binding) bool {
 	return attr.Mode.IsDir() || f.ledger.now()-bound.told > flightTime
 }
 
-func (f *fileSystem) dropNode(kernel *fuse.Server, id nodeID) {
+func (f *fileSystem) dropNode(id nodeID) {
 	known := f.ledger.find(id)
 	if known == nil {
 		return
@@ -103,13 +102,17 @@ func (f *fileSystem) dropNode(kernel *fuse.Server, id nodeID) {
 	}
 	retry(flightTime, func() bool {
 		inFlight := false
-		if kernel.InodeNotify(id, 0, 0) == fuse.ENOENT {
+		if f.dropPages(id) == fuse.ENOENT {
 			f.ledger.with(id, func(known *node) { inFlight = f.ledger.now()-known.told < flightTime })
 		}
 		return !inFlight
 	})
 }
 
-// dropPages makes the kernel forget a file's content, or a directory's listing, from within a
-// request. That is safe only for a request whose caller holds none of those pages.
-func (f *fileSystem) dropPages(id nodeID) { f.kernel.Load().InodeNotify(id, 0, 0) }
+// dropPages makes the kernel forget a file's content, or a directory's listing. Within a request,
+// that is safe only if the request's caller holds none of those pages.
+func (f *fileSystem) dropPages(id nodeID) fuse.Status {
+	return (*f.kernel.Load()).InodeNotify(id, 0, 0)
+}
+
+func (f *fileSystem) dropAttributes(id nodeID) { (*f.kernel.Load()).InodeNotify(id, -1, 0) }

@@ -15,8 +15,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -27,8 +25,8 @@ import (
 const (
 	defaultRoot = "/workspace"
 	subtype     = "computerfs"
-	// MaxRequest is the most data in one read or write request.
-	MaxRequest = 1 << 20
+	// maxRequest is the most data in one read or write request.
+	maxRequest = 1 << 20
 )
 
 // Options say how to mount a workspace.
@@ -95,25 +93,8 @@ func mount(view *sqlfs.FS, dir string, options Options) (_ *Server, err error) {
 	return server, nil
 }
 
-// ServeSandbox serves the whole of a view on a FUSE descriptor that the caller has mounted in a
-// user namespace of its own, and takes the descriptor over. dir leads to the mount from here.
-//
-// Every file shows as owned by the namespace's root, its only user. Symbolic links cannot be read
-// until isolated reports true, so that none leads the program that builds the sandbox to a host file.
-func ServeSandbox(view *sqlfs.FS, descriptor int, dir string, isolated func() bool) (*Server, error) {
-	files, err := newFileSystem(view, "/", owner{ownsAll: true})
-	if err != nil {
-		return nil, errors.Join(err, syscall.Close(descriptor))
-	}
-	files.mayReadLinks = isolated
-	connection, err := fuse.NewServer(files, descriptorPath(descriptor), protocolOptions())
-	if err != nil {
-		return nil, errors.Join(err, files.close())
-	}
-	return serve(files, connection, dir, func() error { return nil }), nil
-}
-
-func serve(files *fileSystem, connection *fuse.Server, dir string, after func() error) *Server {
+func serve(files *fileSystem, connection kernel, dir string, after func() error) *Server {
+	files.kernel.Store(&connection)
 	server := &Server{dir: dir, done: make(chan struct{})}
 	// It starts before this process can have a file open in the mount, which starting a child would flush.
 	stopWatchdog := startWatchdog(dir)
@@ -158,7 +139,7 @@ func (s *Server) remove(evenIfBusy bool) error {
 func protocolOptions() *fuse.MountOptions {
 	return &fuse.MountOptions{
 		Name:     subtype,
-		MaxWrite: MaxRequest,
+		MaxWrite: maxRequest,
 		// Read-ahead from a slow bucket must leave room for other files.
 		MaxBackground:            128,
 		DisableSplice:            true,
@@ -180,20 +161,6 @@ func (o Options) kernelOptions() []string {
 	}
 	return list
 }
-
-// connectByHelper mounts through the system's set-uid helper, which adds nosuid and nodev.
-func connectByHelper(files *fileSystem, dir string, options Options) (*fuse.Server, error) {
-	protocol := protocolOptions()
-	protocol.FsName, protocol.Options = tableSource(options.Source, options.Root), options.kernelOptions()
-	connection, err := fuse.NewServer(files, dir, protocol)
-	if err != nil {
-		return nil, fmt.Errorf("%s (%s)", strings.TrimSpace(err.Error()), installHint)
-	}
-	return connection, nil
-}
-
-// descriptorPath is how go-fuse is told of a descriptor that is mounted already.
-func descriptorPath(descriptor int) string { return "/dev/fd/" + strconv.Itoa(descriptor) }
 
 // hostPath returns an absolute path with no symbolic link, as the mount table has them. The last
 // part need not answer, so it may be a dead mount.

@@ -1,6 +1,7 @@
 package mount
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -16,11 +17,17 @@ const (
 	openDirStatus        = fuse.OK
 )
 
-func connect(files *fileSystem, dir string, options Options) (*fuse.Server, error) {
-	return connectByHelper(files, dir, options)
+func connect(files *fileSystem, dir string, options Options) (kernel, error) {
+	protocol := protocolOptions()
+	protocol.FsName, protocol.Options = tableSource(options.Source, options.Root), options.kernelOptions()
+	connection, err := fuse.NewServer(files, dir, protocol)
+	if err != nil {
+		return nil, fmt.Errorf("%s (%s)", strings.TrimSpace(err.Error()), installHint)
+	}
+	return connection, nil
 }
 
-func awaitReady(connection *fuse.Server, _ string) error { return connection.WaitMount() }
+func awaitReady(connection kernel, _ string) error { return connection.(*fuse.Server).WaitMount() }
 
 // startWatchdog has no way here to abort a connection.
 func startWatchdog(string) (stop func()) { return func() {} }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/fusedevice"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -25,32 +25,39 @@ const (
 	openDirStatus = fuse.ENOSYS
 )
 
-// connect mounts dir. Root does so here, because go-fuse's direct mount leaves the descriptor open
-// across exec, where a child would keep a dead mount hanging.
-func connect(files *fileSystem, dir string, options Options) (*fuse.Server, error) {
-	if os.Geteuid() != 0 {
-		return connectByHelper(files, dir, options)
-	}
-	device, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+func connect(files *fileSystem, dir string, options Options) (kernel, error) {
+	device, err := mountDevice(dir, tableSource(options.Source, options.Root), options.kernelOptions())
 	if err != nil {
-		return nil, fmt.Errorf("/dev/fuse: %w (%s)", err, installHint)
+		return nil, fmt.Errorf("%w (%s)", err, installHint)
 	}
-	data := fmt.Sprintf("fd=%d,rootmode=%o,user_id=0,group_id=%d,max_read=%d,%s",
-		device, unix.S_IFDIR, os.Getegid(), MaxRequest, strings.Join(options.kernelOptions(), ","))
-	source := tableSource(options.Source, options.Root)
-	if err := unix.Mount(source, dir, "fuse."+subtype, unix.MS_NOSUID|unix.MS_NODEV, data); err != nil {
-		return nil, errors.Join(fmt.Errorf("%w (%s)", err, installHint), unix.Close(device))
-	}
-	connection, err := fuse.NewServer(files, descriptorPath(device), protocolOptions())
+	connection, err := fusedevice.NewConnection(device, files, protocolOptions())
 	if err != nil {
 		return nil, errors.Join(err, disconnect(dir, true))
 	}
 	return connection, nil
 }
 
+// mountDevice needs no helper for root, so that a container can do without the fuse3 package.
+func mountDevice(dir, source string, options []string) (int, error) {
+	if os.Geteuid() != 0 {
+		return fusedevice.MountByHelper(dir, append(options, "fsname="+source, "subtype="+subtype))
+	}
+	device, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return 0, fmt.Errorf("/dev/fuse: %w", err)
+	}
+	data := fmt.Sprintf("fd=%d,rootmode=%o,user_id=0,group_id=%d,%s",
+		device, unix.S_IFDIR, os.Getegid(), strings.Join(options, ","))
+	if err := unix.Mount(source, dir, "fuse."+subtype, unix.MS_NOSUID|unix.MS_NODEV, data); err != nil {
+		return 0, errors.Join(err, unix.Close(device))
+	}
+	return device, nil
+}
+
 // awaitReady polls a file that go-fuse makes up, so that the kernel learns now that polling is not
 // supported. Go's runtime polls each file it opens, from a thread that could not wait for the mount.
-func awaitReady(_ *fuse.Server, dir string) error {
+func awaitReady(_ kernel, dir string) error {
+	defer widenReadAhead(dir)
 	syscall.ForkLock.RLock() // a child started meanwhile would flush the file
 	defer syscall.ForkLock.RUnlock()
 	file, err := unix.Open(dir+"/.go-fuse-epoll-hack", unix.O_RDONLY|unix.O_CLOEXEC, 0)
@@ -63,24 +70,30 @@ func awaitReady(_ *fuse.Server, dir string) error {
 	return unix.Close(file)
 }
 
+// widenReadAhead lets the kernel read as much at once as a request holds. Only root may, and only once
+// the connection is up.
+func widenReadAhead(dir string) {
+	if major, minor, err := deviceNumber(dir); err == nil {
+		setting := fmt.Sprintf("/sys/class/bdi/%d:%d/read_ahead_kb", major, minor)
+		_ = os.WriteFile(setting, fmt.Append(nil, maxRequest>>10), 0)
+	}
+}
+
+// deviceNumber returns the number of the mount at dir, without asking its server.
+func deviceNumber(dir string) (major, minor uint32, err error) {
+	var stat unix.Statx_t
+	err = unix.Statx(unix.AT_FDCWD, dir, unix.AT_STATX_DONT_SYNC, 0, &stat)
+	return stat.Dev_major, stat.Dev_minor, err
+}
+
 func disconnect(dir string, evenIfBusy bool) error {
-	flags, arguments := 0, "-u"
-	if evenIfBusy {
-		flags, arguments = unix.MNT_DETACH, "-uz"
+	switch {
+	case os.Geteuid() != 0:
+		return fusedevice.UnmountByHelper(dir, evenIfBusy)
+	case evenIfBusy:
+		return unix.Unmount(dir, unix.MNT_DETACH)
 	}
-	if os.Geteuid() == 0 {
-		return unix.Unmount(dir, flags)
-	}
-	output, err := exec.Command("fusermount3", arguments, "--", dir).CombinedOutput()
-	switch message := strings.TrimSpace(string(output)); {
-	case err == nil:
-		return nil
-	case strings.HasSuffix(message, "busy"):
-		return unix.EBUSY
-	case message != "":
-		return errors.New(message)
-	}
-	return fmt.Errorf("%w (%s)", err, installHint)
+	return unix.Unmount(dir, 0)
 }
 
 func onFUSE(name string) bool {

@@ -54,11 +54,11 @@ func startWatchdog(dir string) (stop func()) {
 
 // openAbortSwitch opens the file in fusectl, a write to which aborts the connection mounted at dir.
 func openAbortSwitch(dir string) (*os.File, error) {
-	var stat unix.Statx_t
-	if err := unix.Statx(unix.AT_FDCWD, dir, unix.AT_STATX_DONT_SYNC, 0, &stat); err != nil {
+	major, minor, err := deviceNumber(dir)
+	if err != nil {
 		return nil, err
 	}
-	name := fmt.Sprint(stat.Dev_major<<20|stat.Dev_minor, "/abort")
+	name := fmt.Sprint(major<<20|minor, "/abort")
 	if os.Geteuid() != 0 {
 		return os.OpenFile("/sys/fs/fuse/connections/"+name, os.O_WRONLY, 0)
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/computerfs/computerfs/mount"
+	"github.com/computerfs/computerfs/internal/fusedevice"
 )
 
 // The descriptors that the launcher inherits. Its own error stream is for failures to start.
@@ -67,12 +67,11 @@ func newLauncher(script string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, errors.New("the Linux backend needs bwrap: install the bubblewrap package")
 	}
-	fusermount, err := exec.LookPath("fusermount3")
+	fusermount, err := exec.LookPath(fusedevice.Helper)
 	if err != nil {
 		return nil, errors.New("the Linux backend needs FUSE: install the fuse3 package")
 	}
-	steps := fmt.Sprintf(`"$0" -o default_permissions,fsname=workspace,subtype=sandbox,max_read=%d %s && `,
-		mount.MaxRequest, staging)
+	steps := `"$0" -o default_permissions,fsname=workspace,subtype=sandbox ` + staging + " && "
 	if os.Geteuid() == 0 {
 		// Root owns the devices that the sandbox shares, and needs no capability to change their modes.
 		steps += "mount -n -o remount,bind,ro /dev && "
@@ -80,7 +79,7 @@ func newLauncher(script string) (*exec.Cmd, error) {
 	launcher := exec.Command("/bin/sh", "-c", steps+`exec "$@"`, fusermount,
 		bubblewrap, "--args", fmt.Sprint(argumentsDescriptor), "/bin/bash", "-p", "-c", starter(), "bash", inline(script))
 	launcher.Dir = "/"
-	launcher.Env = []string{"PATH=" + systemPath, fmt.Sprint("_FUSE_COMMFD=", controlDescriptor)}
+	launcher.Env = []string{"PATH=" + systemPath, fmt.Sprint(fusedevice.SocketVariable, "=", controlDescriptor)}
 	launcher.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/fusedevice"
 	"github.com/computerfs/computerfs/mount"
 )
 
@@ -76,7 +77,7 @@ func (s *sandbox) supervise(ctx context.Context, control *os.File) error {
 }
 
 func (s *sandbox) serve(control *os.File) (*mount.Server, error) {
-	device, err := receiveDescriptor(control)
+	device, err := fusedevice.Receive(control)
 	if err != nil {
 		return nil, err
 	}
@@ -115,12 +116,12 @@ func (s *sandbox) closeInherited() {
 }
 
 func (s *sandbox) openControl() (*os.File, error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	ours, theirs, err := fusedevice.SocketPair()
 	if err != nil {
-		return nil, os.NewSyscallError("socketpair", err)
+		return nil, err
 	}
-	s.launcher.ExtraFiles = append(s.launcher.ExtraFiles, s.inherit(os.NewFile(uintptr(pair[1]), "control")))
-	return os.NewFile(uintptr(pair[0]), "control"), nil
+	s.launcher.ExtraFiles = append(s.launcher.ExtraFiles, s.inherit(theirs))
+	return ours, nil
 }
 
 // passFiles hands over, in the order of their descriptors, texts that should not be arguments.
@@ -141,22 +142,4 @@ func (s *sandbox) passFiles(script string, layout *layout) error {
 		s.launcher.ExtraFiles[scriptDescriptor-controlDescriptor] = nil
 	}
 	return nil
-}
-
-// receiveDescriptor takes the FUSE descriptor that fusermount3 sends.
-func receiveDescriptor(control *os.File) (int, error) {
-	rights := make([]byte, unix.CmsgSpace(4))
-	length, err := 0, error(unix.EINTR)
-	for errors.Is(err, unix.EINTR) {
-		_, length, _, _, err = unix.Recvmsg(int(control.Fd()), make([]byte, 1), rights, unix.MSG_CMSG_CLOEXEC)
-	}
-	if err != nil {
-		return 0, os.NewSyscallError("recvmsg", err)
-	}
-	if messages, err := unix.ParseSocketControlMessage(rights[:length]); err == nil && len(messages) == 1 {
-		if descriptors, err := unix.ParseUnixRights(&messages[0]); err == nil && len(descriptors) == 1 {
-			return descriptors[0], nil
-		}
-	}
-	return 0, errors.New("fusermount3 did not mount the workspace")
 }

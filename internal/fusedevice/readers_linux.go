@@ -1,0 +1,123 @@
+package fusedevice
+
+import (
+	"encoding/binary"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// headerRoom is more than a request or an answer takes beside its data.
+	headerRoom = 4096
+	// reliefTime is how often the supervisor looks whether every reader is taken up.
+	reliefTime = time.Millisecond
+	// A read of this many bytes takes long enough to be worth waking another reader for.
+	largeRead = 128 << 10
+)
+
+// readers are the goroutines that answer requests, each one at a time. When there is none to answer,
+// one of them waits for the next and the others end. A request may block for long, even on another
+// request, so a supervisor adds a reader whenever it finds that none has been free for a while.
+type readers struct {
+	device   int
+	protocol *fuse.ProtocolServer
+	buffers  sync.Pool
+	running  sync.WaitGroup
+
+	// waiting is set by the one reader that waits, which also owns patience.
+	waiting  atomic.Bool
+	patience patience
+	// waits counts the times that a reader found nothing to do.
+	waits atomic.Uint64
+	// woken tells the supervisor, which rests while the mount is idle, that it no longer is.
+	woken chan struct{}
+	ended atomic.Bool
+}
+
+type buffers struct{ request, answer []byte }
+
+func newReaders(device int, protocol *fuse.ProtocolServer, maxData int) *readers {
+	r := &readers{device: device, protocol: protocol, woken: make(chan struct{}, 1)}
+	r.buffers.New = func() any {
+		return &buffers{make([]byte, maxData+headerRoom), make([]byte, maxData+headerRoom)}
+	}
+	return r
+}
+
+// run supervises the readers until the mount has gone.
+func (r *readers) run() {
+	r.running.Go(r.answerAll)
+	for !r.ended.Load() {
+		waits := r.waits.Load()
+		time.Sleep(reliefTime)
+		switch {
+		case r.waits.Load() != waits:
+		case r.waiting.Load():
+			<-r.woken
+		default:
+			r.running.Go(r.answerAll)
+		}
+	}
+	r.running.Wait()
+}
+
+func (r *readers) answerAll() {
+	space := r.buffers.Get().(*buffers)
+	defer r.buffers.Put(space)
+	in, out := make([][]byte, 1), [][]byte{space.answer}
+	for {
+		if in[0] = r.next(space.request); in[0] == nil {
+			return
+		}
+		if isLargeRead(in[0]) && !r.waiting.Load() {
+			r.running.Go(r.answerAll)
+		}
+		if length, _ := r.protocol.HandleRequest(in, out); length > 0 {
+			_, _ = unix.Write(r.device, space.answer[:length]) // it fails if the caller or the mount has gone
+		}
+	}
+}
+
+// next returns the next request, or nil if this reader is not needed.
+func (r *readers) next(buffer []byte) (request []byte) {
+	arrived := func() bool {
+		length, err := unix.Read(r.device, buffer)
+		if err == nil {
+			request = buffer[:length]
+		} else if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.ENOENT) {
+			r.ended.Store(true)
+			r.wakeSupervisor()
+		}
+		return err == nil || r.ended.Load()
+	}
+	if arrived() {
+		return request
+	}
+	if r.waits.Add(1); !r.waiting.CompareAndSwap(false, true) {
+		return nil
+	}
+	defer r.wakeSupervisor()
+	defer r.waiting.Store(false)
+	for found := r.patience.spin(arrived); !found; found = arrived() {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(r.device), Events: unix.POLLIN}}, -1) // the read tells of a failure
+	}
+	return request
+}
+
+func (r *readers) wakeSupervisor() {
+	select {
+	case r.woken <- struct{}{}:
+	default:
+	}
+}
+
+func isLargeRead(request []byte) bool {
+	const opcodeAt, readOpcode, sizeAt = 4, 15, 56
+	return binary.NativeEndian.Uint32(request[opcodeAt:]) == readOpcode &&
+		binary.NativeEndian.Uint32(request[sizeAt:]) >= largeRead
+}
