@@ -41,6 +41,10 @@ linters:
           files: ["!**/internal/replica/**"]
           deny:
             - {pkg: github.com/benbjohnson/litestream, desc: it slows the start of each exec}
+        minio:
+          files: ["!**/internal/replica/**", "!**/internal/buckettest/**", "!$test"]
+          deny:
+            - {pkg: github.com/minio/minio-go, desc: it slows the start of each exec}
         replica:
           files: ["!**/cmd/computerfsd/**", "!**/internal/server/**"]
           deny:

@@ -3,21 +3,12 @@ package bucket
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"strings"
 	"syscall"
 	"time"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
-
 	"github.com/computerfs/computerfs/sqlfs"
-)
-
-const (
-	awsEndpoint = "https://s3.amazonaws.com"
-	attempts    = 2
 )
 
 // Access is what a process brings to its buckets. It is never stored.
@@ -28,6 +19,24 @@ type Access struct {
 	Region string
 	// Endpoint is the one server beside AWS that this process may ask, as a URL.
 	Endpoint string
+}
+
+// Server checks the endpoint, which is nil for AWS, and returns it with its region if that is known.
+func (a Access) Server() (endpoint *url.URL, region string, err error) {
+	if a.Region != "" && !isName(a.Region, "-_") {
+		return nil, "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: "the region must be a name such as us-east-1"}
+	} else if a.Endpoint == "" {
+		return nil, a.Region, nil
+	}
+	endpoint, err = url.Parse(a.Endpoint)
+	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" || endpoint.Host == "" ||
+		endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" {
+		return nil, "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: "the endpoint must be a URL such as https://HOST[:PORT]"}
+	}
+	if strings.HasSuffix(endpoint.Hostname(), ".r2.cloudflarestorage.com") {
+		return endpoint, cmp.Or(a.Region, "auto"), nil
+	}
+	return endpoint, a.Region, nil
 }
 
 // Buckets makes the sources of one process. They share a bounded cache of content.
@@ -50,28 +59,10 @@ func New(access Access, warn func(message string)) *Buckets {
 // ParseURL splits s3://BUCKET/PREFIX. The prefix is empty, or ends in a slash.
 func ParseURL(text string) (bucket, prefix string, err error) {
 	location, isS3 := strings.CutPrefix(text, "s3://")
-	if bucket, prefix, _ = strings.Cut(location, "/"); !isS3 || bucket == "" {
+	if bucket, prefix, _ = strings.Cut(location, "/"); !isS3 || !isName(bucket, "-._") {
 		return "", "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: text + " is not s3://BUCKET/PREFIX"}
 	} else if prefix != "" {
 		prefix = strings.TrimSuffix(prefix, "/") + "/"
 	}
 	return bucket, prefix, nil
-}
-
-// Connect returns a client of the access's endpoint, or with none, of AWS.
-func Connect(access Access, transport http.RoundTripper) (*minio.Core, error) {
-	server, err := url.Parse(cmp.Or(access.Endpoint, awsEndpoint))
-	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.User != nil ||
-		strings.Trim(server.Path, "/") != "" {
-		return nil, &sqlfs.Failure{Code: syscall.EINVAL, Reason: "the endpoint must be a URL such as https://HOST[:PORT]"}
-	}
-	if strings.HasSuffix(server.Hostname(), ".r2.cloudflarestorage.com") {
-		access.Region = cmp.Or(access.Region, "auto")
-	}
-	return minio.NewCore(server.Host, &minio.Options{
-		// Static keys alone: the other providers read host files, or call a metadata address.
-		Creds:  credentials.NewStaticV4(access.AccessKeyID, access.SecretAccessKey, access.SessionToken),
-		Secure: server.Scheme == "https", Region: access.Region, MaxRetries: attempts,
-		Transport: transport,
-	})
 }

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/minio/minio-go/v7"
-
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -111,20 +109,18 @@ func (s *source) fetchListing(listed *listing, dir string) error {
 	ctx, progressed, stop := s.buckets.untilStalled()
 	defer stop()
 	found := map[string]sqlfs.Attr{}
-	for object := range client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix}) {
-		if progressed(); object.Err != nil {
-			return object.Err
-		} else if object.Key != prefix { // a marker that stands for the directory itself
+	err = client.eachKey(ctx, prefix, func(object keyInfo) {
+		if progressed(); object.Key != prefix { // a marker that stands for the directory itself
 			s.addKey(found, listed, prefix, object)
 		}
-	}
+	})
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		listed.entries = append(listed.entries, sqlfs.Entry{Name: name, Attr: found[name]})
 	}
-	return context.Cause(ctx)
+	return err
 }
 
-func (s *source) addKey(found map[string]sqlfs.Attr, listed *listing, prefix string, object minio.ObjectInfo) {
+func (s *source) addKey(found map[string]sqlfs.Attr, listed *listing, prefix string, object keyInfo) {
 	name, isDir := strings.CutSuffix(strings.TrimPrefix(object.Key, prefix), "/")
 	if name == "" || name == "." || name == ".." || len(name) > sqlfs.MaxName || strings.ContainsAny(name, "/\x00") {
 		s.buckets.warn(fmt.Sprintf("%s: skipped the key %q, which is no valid path", s.url, object.Key))

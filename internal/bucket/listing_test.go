@@ -16,7 +16,7 @@ import (
 func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) *source {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	buckets := New(Access{Endpoint: server.URL, Region: "r"}, warn)
+	buckets := New(Access{Endpoint: server.URL, AccessKeyID: "id", SecretAccessKey: "secret"}, warn)
 	return buckets.Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL}).(*source)
 }
 

@@ -3,13 +3,13 @@ package bucket
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
-
-	"github.com/minio/minio-go/v7"
 
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -95,27 +95,28 @@ var errChanged = &sqlfs.Failure{
 	Code: syscall.EIO, Reason: "the object has changed in its bucket since it was listed; read it again",
 }
 
+var changedStatuses = []int{http.StatusPreconditionFailed, http.StatusNotFound, http.StatusRequestedRangeNotSatisfiable}
+
+// quoted gives an ETag the quotes that some servers leave out.
+func quoted(etag string) string { return `"` + strings.Trim(etag, `"`) + `"` }
+
 func (s *source) fetchBlock(wanted *block) error {
 	client, err := s.client()
 	if err != nil {
 		return err
 	}
-	var options minio.GetObjectOptions
-	start := wanted.key.index * blockSize
-	err = errors.Join(options.SetRange(start, start+wanted.length-1), options.SetMatchETag(wanted.key.etag))
-	if err != nil {
-		return err
-	}
 	ctx, progressed, stop := s.buckets.untilStalled()
 	defer stop()
-	body, info, _, err := client.GetObject(ctx, s.bucket, s.prefix+wanted.key.path, options)
+	start := wanted.key.index * blockSize
+	response, err := client.get(ctx, s.prefix+wanted.key.path, nil, http.Header{
+		"Range": {fmt.Sprintf("bytes=%d-%d", start, start+wanted.length-1)}, "If-Match": {quoted(wanted.key.etag)},
+	})
 	if err == nil {
-		defer body.Close()
+		defer response.Body.Close()
 	}
-	status := minio.ToErrorResponse(err).StatusCode
-	if status == http.StatusPreconditionFailed || status == http.StatusNotFound ||
-		status == http.StatusRequestedRangeNotSatisfiable ||
-		err == nil && (info.ETag != wanted.key.etag || info.Size != wanted.length) {
+	if refused, _ := errors.AsType[*refusal](err); refused != nil && slices.Contains(changedStatuses, refused.status) ||
+		err == nil && (quoted(response.Header.Get("ETag")) != quoted(wanted.key.etag) ||
+			response.ContentLength != wanted.length) {
 		dir, _ := split(wanted.key.path)
 		s.forget(dir)
 		return errChanged
@@ -124,7 +125,7 @@ func (s *source) fetchBlock(wanted *block) error {
 	}
 	wanted.data = make([]byte, wanted.length)
 	for part := range slices.Chunk(wanted.data, progressSize) {
-		if _, err := io.ReadFull(body, part); err != nil {
+		if _, err := io.ReadFull(response.Body, part); err != nil {
 			return err
 		}
 		progressed()

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
-
-	"github.com/minio/minio-go/v7"
 
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -20,9 +17,9 @@ import (
 type source struct {
 	buckets *Buckets
 	url     string
-	// client sets bucket and prefix.
-	client         func() (*minio.Core, error)
-	bucket, prefix string
+	// client sets prefix.
+	client func() (*client, error)
+	prefix string
 
 	mutex    sync.Mutex // guards the fields below
 	listings map[string]*listing
@@ -32,16 +29,18 @@ type source struct {
 // Source returns the tree of an attachment. It asks nothing of the network yet.
 func (b *Buckets) Source(attachment sqlfs.Attachment) sqlfs.Source {
 	s := &source{buckets: b, url: attachment.URL, listings: map[string]*listing{}}
-	s.client = sync.OnceValues(func() (_ *minio.Core, err error) {
-		if s.bucket, s.prefix, err = ParseURL(attachment.URL); err != nil {
+	s.client = sync.OnceValues(func() (*client, error) {
+		bucket, prefix, err := ParseURL(attachment.URL)
+		if err != nil {
 			return nil, err
 		}
-		return b.connect(attachment)
+		s.prefix = prefix
+		return b.connect(attachment, bucket)
 	})
 	return s
 }
 
-func (b *Buckets) connect(attachment sqlfs.Attachment) (*minio.Core, error) {
+func (b *Buckets) connect(attachment sqlfs.Attachment, bucket string) (*client, error) {
 	// A workspace file may come from anyone, so it does not choose where keys are sent.
 	if named := attachment.Endpoint; named != "" &&
 		strings.TrimSuffix(named, "/") != strings.TrimSuffix(b.access.Endpoint, "/") {
@@ -51,11 +50,7 @@ func (b *Buckets) connect(attachment sqlfs.Attachment) (*minio.Core, error) {
 	}
 	access := b.access
 	access.Endpoint = attachment.Endpoint
-	return Connect(access, &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: b.answerTimeout}).DialContext,
-		TLSHandshakeTimeout: b.answerTimeout, ResponseHeaderTimeout: b.answerTimeout,
-		MaxIdleConnsPerHost: 2 * maxReadAhead, IdleConnTimeout: time.Minute, DisableCompression: true,
-	})
+	return newClient(access, bucket, b.answerTimeout)
 }
 
 // explain gives an error of the server, or of reaching it, a POSIX code. None is ENOENT, which
@@ -65,15 +60,16 @@ func (s *source) explain(err error) error {
 		return err
 	}
 	code, reason := syscall.EIO, "cannot be reached: "+err.Error()
-	switch response := minio.ToErrorResponse(err); {
-	case response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusUnauthorized:
+	switch refused, _ := errors.AsType[*refusal](err); {
+	case refused == nil:
+	case refused.status == http.StatusForbidden || refused.status == http.StatusUnauthorized:
 		code = syscall.EACCES
-		reason = "answered " + response.Code + ": set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to keys that may read it " +
+		reason = "answered " + refused.Code + ": set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to keys that may read it " +
 			"(in computerfsd, with COMPUTERFS_ATTACH_ for AWS_)"
-	case response.Code == minio.NoSuchBucket:
-		reason = "names a bucket that does not exist: " + response.Code
-	case response.StatusCode != 0:
-		reason = "answered: " + response.Message
+	case refused.Code == "NoSuchBucket":
+		reason = "names a bucket that does not exist: " + refused.Code
+	default:
+		reason = "answered: " + refused.Error()
 	}
 	return &sqlfs.Failure{Code: code, Reason: s.url + " " + reason}
 }

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,10 +9,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/computerfs/computerfs/internal/bucket"
 )
@@ -49,7 +52,7 @@ func New(config Config) (*Bucket, error) {
 		return nil, err
 	}
 	stall := max(config.Lease/3, minStall)
-	client, err := bucket.Connect(config.Access, &http.Transport{
+	client, err := connect(config.Access, &http.Transport{
 		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, DisableCompression: true,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := (&net.Dialer{Timeout: stall}).DialContext(ctx, network, address)
@@ -57,6 +60,20 @@ func New(config Config) (*Bucket, error) {
 		},
 	})
 	return &Bucket{config: config, client: client, name: name, root: root, server: rand.Text()}, err
+}
+
+func connect(access bucket.Access, transport http.RoundTripper) (*minio.Core, error) {
+	const attempts = 2
+	endpoint, region, err := access.Server()
+	if err != nil {
+		return nil, err
+	}
+	endpoint = cmp.Or(endpoint, &url.URL{Scheme: "https", Host: "s3.amazonaws.com"})
+	return minio.NewCore(endpoint.Host, &minio.Options{
+		// Static keys alone: the other providers read host files, or call a metadata address.
+		Creds:  credentials.NewStaticV4(access.AccessKeyID, access.SecretAccessKey, access.SessionToken),
+		Secure: endpoint.Scheme == "https", Region: region, MaxRetries: attempts, Transport: transport,
+	})
 }
 
 // impatientConn bounds a silence, where a deadline would bound the size of a transfer.
