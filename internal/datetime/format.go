@@ -21,15 +21,13 @@ type directive struct {
 }
 
 // Format is strftime with GNU's extensions, in the C locale and in t's own zone.
-func Format(format string, t time.Time) string { return string(Append(nil, format, t)) }
-
-// Append is [Format] into a buffer.
-func Append(to []byte, format string, t time.Time) []byte {
+func Format(format string, t time.Time) string {
+	var to []byte
 	for {
 		text, rest, found := strings.Cut(format, "%")
 		to = append(to, text...)
 		if !found {
-			return to
+			return string(to)
 		}
 		d, length := parseDirective(rest)
 		if converted, ok := d.convert(t); ok {

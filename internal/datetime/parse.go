@@ -6,8 +6,7 @@ import (
 	"time"
 )
 
-// ErrInvalid is the error of [Parse].
-var ErrInvalid = errors.New("invalid date")
+var errInvalid = errors.New("invalid date")
 
 // Parse reads a date as date -d does: "2024-03-01 12:00 +0100", "@1700000000", "3 days ago",
 // "next friday". What the text leaves out comes from now, the zone too. The result is in now's zone.
@@ -28,7 +27,7 @@ func Parse(text string, now time.Time) (time.Time, error) {
 	}
 	result, ok := p.resolve(now)
 	if p.invalid || !ok {
-		return time.Time{}, ErrInvalid
+		return time.Time{}, errInvalid
 	}
 	return result.In(home), nil
 }

@@ -15,8 +15,7 @@ const (
 	setIDBits              = sqlfs.SetUID | sqlfs.SetGID
 )
 
-// ErrInvalid is the error of [Parse].
-var ErrInvalid = errors.New("invalid mode")
+var errInvalid = errors.New("invalid mode")
 
 // Change is a parsed mode, such as 644 or u+x,go-w.
 type Change struct{ steps []step }
@@ -42,7 +41,7 @@ func Parse(text string) (Change, error) {
 	for clause := range strings.SplitSeq(text, ",") {
 		steps, ok := parseClause(clause)
 		if !ok {
-			return Change{}, ErrInvalid
+			return Change{}, errInvalid
 		}
 		change.steps = append(change.steps, steps...)
 	}
@@ -146,4 +145,26 @@ func String(mode sqlfs.Mode) string {
 		}
 	}
 	return string(letters)
+}
+
+// TypeName names a file's type as stat, rm and diff do.
+func TypeName(attr sqlfs.Attr) string {
+	switch attr.Mode.Type() {
+	case sqlfs.TypeDir:
+		return "directory"
+	case sqlfs.TypeSymlink:
+		return "symbolic link"
+	case sqlfs.TypeFIFO:
+		return "fifo"
+	case sqlfs.TypeSocket:
+		return "socket"
+	case sqlfs.TypeChar:
+		return "character special file"
+	case sqlfs.TypeBlock:
+		return "block special file"
+	}
+	if attr.Size == 0 {
+		return "regular empty file"
+	}
+	return "regular file"
 }

@@ -116,17 +116,3 @@ func (s *Stack) Match(path string, isDir bool) *Rule {
 	}
 	return nil
 }
-
-// MatchWithParents is [Stack.Match] for a path that no walk has led to: the rule that ignores a
-// directory above it decides first.
-func (s *Stack) MatchWithParents(path string, isDir bool) *Rule {
-	for i := range len(path) {
-		if path[i] != '/' {
-			continue
-		}
-		if rule := s.Match(path[:i], true); rule.Ignores() {
-			return rule
-		}
-	}
-	return s.Match(path, isDir)
-}

@@ -14,14 +14,14 @@ func TestTheDecidingRuleIsGits(t *testing.T) {
 	stack = stack.Push("sub", ignore.Parse([]byte("!a.log\n/only\n"), "sub/.gitignore"))
 	for path, want := range map[string]string{
 		"a.log": "*.log", "x/keep.log": "!keep.log", "sub/a.log": "!a.log", "subway/a.log": "*.log",
-		"build/": "build/", "build": "", "build/a": "build/", "top": "/top", "x/top": "",
+		"build/": "build/", "build": "", "build/a": "!build/a", "top": "/top", "x/top": "",
 		"doc/a.txt": "doc/*.txt", "doc/x/a.txt": "", "cache": "**/cache", "a/b/cache": "**/cache",
 		"out/": "", "out/a": "out/**", "space ": `space\ `, "#hash": `\#hash`, "# note": "",
 		"sub/only": "/only", "sub/x/only": "",
 	} {
 		name, isDir := strings.CutSuffix(path, "/")
 		got := ""
-		if rule := stack.MatchWithParents(name, isDir); rule != nil {
+		if rule := stack.Match(name, isDir); rule != nil {
 			got = rule.Text
 		}
 		if got != want {

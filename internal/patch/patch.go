@@ -155,8 +155,8 @@ func Strip(name string, count int) (string, bool) {
 	return name, name != ""
 }
 
-// Time returns the time in the side's stamp.
-func (s Side) Time() (time.Time, bool) {
+// time returns the time in the side's stamp.
+func (s Side) time() (time.Time, bool) {
 	for _, layout := range []string{"2006-01-02 15:04:05 -0700", time.ANSIC} {
 		if when, err := time.ParseInLocation(layout, strings.TrimSpace(s.Stamp), time.UTC); err == nil {
 			return when, true

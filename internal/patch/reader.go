@@ -126,7 +126,7 @@ func (s *Side) readName(text string, spaces bool) {
 		}
 	}
 	s.Name, s.Stamp = name, rest
-	when, dated := s.Time()
+	when, dated := s.time()
 	s.Absent = name == NoFile || dated && when.Unix() == 0
 }
 

@@ -1,9 +1,7 @@
 package wording
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -33,7 +31,7 @@ func Quote(name string) string {
 			if !escaping {
 				quoted.WriteString(`'$'`)
 			}
-			writeEscapes(&quoted, character)
+			quoted.WriteString(ReplaceUnprintable(character, false, escapeByte))
 			escaping = true
 		}
 	}
@@ -67,34 +65,9 @@ func Cite(locale Locale, text string) string {
 	if bytes {
 		opening, closing = "'", "'"
 	}
-	var cited strings.Builder
-	for len(text) > 0 {
-		_, size := utf8.DecodeRuneInString(text)
-		switch character := text[:size]; {
-		case character == `\` || character == closing:
-			cited.WriteString(`\` + character)
-		case !printable(character) || bytes && size > 1:
-			writeEscapes(&cited, character)
-		default:
-			cited.WriteString(character)
-		}
-		text = text[size:]
-	}
-	return opening + cited.String() + closing
+	return opening + Escape(text, closing, bytes) + closing
 }
 
 func printable(text string) bool {
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool {
-		return !unicode.IsGraphic(r)
-	})
-}
-
-func writeEscapes(to *strings.Builder, bytes string) {
-	for _, c := range []byte(bytes) {
-		if i := strings.IndexByte("\a\b\t\n\v\f\r", c); i >= 0 {
-			to.WriteString(`\` + "abtnvfr"[i:i+1])
-		} else {
-			fmt.Fprintf(to, `\%03o`, c)
-		}
-	}
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !IsPrintable(r) })
 }

@@ -16,6 +16,8 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
+	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -112,10 +114,7 @@ func (c *compression) run() error {
 	} else if c.output != "" && len(names) > 1 {
 		return errors.New("-o takes one input file")
 	}
-	if len(names) == 0 {
-		names = []string{"-"}
-	}
-	for _, name := range names {
+	for _, name := range arguments.OrStdin(names) {
 		c.operand(name)
 	}
 	c.listed.printTotals(c.env.Stdout)
@@ -210,17 +209,17 @@ func (c *compression) outputName(node *command.Node) (string, error) {
 // convert writes the input, changed, to a file or (if output is "") where the options say.
 func (c *compression) convert(input *command.Input, attr sqlfs.Attr, output string) error {
 	to := &counter{Writer: c.env.Stdout}
-	var file *draft
+	var file *draft.File
 	if c.direction > expand {
 		to.Writer = io.Discard
 	} else if output != "" {
 		_, err := c.env.FS.Lstat(output)
 		if err == nil && !c.force {
 			return &fs.PathError{Path: output, Err: outputExists}
-		} else if file, err = newDraft(c.env, output, 0o600); err != nil {
+		} else if file, err = draft.Create(c.env.FS, output, 0o600); err != nil {
 			return err
 		}
-		defer file.discard()
+		defer file.Discard()
 		to.Writer = file
 	}
 	from := &counter{Writer: io.Discard}
@@ -233,7 +232,7 @@ func (c *compression) convert(input *command.Input, attr sqlfs.Attr, output stri
 		if input.Name != "-" {
 			change.Atime, change.Mtime = &attr.Atime, &attr.Mtime
 		}
-		if err := file.keep(change); err != nil {
+		if err := file.Keep(change); err != nil {
 			return err
 		}
 	}

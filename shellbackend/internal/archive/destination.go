@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -70,18 +71,18 @@ func (d *destination) writeFile(name string, content io.Reader, change sqlfs.Att
 	if err != nil {
 		return err
 	}
-	file, err := newDraft(d.env, place, 0o666)
+	file, err := draft.Create(d.env.FS, place, 0o666)
 	if err != nil {
 		return err
 	}
-	defer file.discard()
+	defer file.Discard()
 	if file.Name() != place {
 		d.lastDir = ""
 	}
 	if _, err := copyContent(d.env, file, content); err != nil {
 		return err
 	}
-	return file.keep(change)
+	return file.Keep(change)
 }
 
 // makeDirectory reports whether the directory is new. What else had its name is replaced.

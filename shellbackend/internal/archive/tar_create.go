@@ -163,7 +163,7 @@ func (t *tarRun) addOperands() error {
 			"update mode.  These options are positional and affect only arguments that follow them.  " +
 			"Please, rearrange them properly.")
 		for _, text := range t.idleExcludes {
-			t.complain("--exclude ‘%s’ has no effect", text)
+			t.complain("--exclude %s has no effect", wording.Cite(t.env, text))
 		}
 	}
 	return nil

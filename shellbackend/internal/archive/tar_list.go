@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -59,10 +57,10 @@ func (t *tarRun) announce(header *tar.Header) {
 	if t.toOutput || t.archive == "-" && t.operation == 'c' {
 		out = t.env.Stderr()
 	}
-	text := escapeName(header.Name, t.env.ByteLocale())
+	text := wording.Escape(header.Name, "", t.env.ByteLocale())
 	if t.verbosity > 1 {
 		text = t.details(header) + text
-		if target := escapeName(header.Linkname, t.env.ByteLocale()); header.Typeflag == tar.TypeSymlink {
+		if target := wording.Escape(header.Linkname, "", t.env.ByteLocale()); header.Typeflag == tar.TypeSymlink {
 			text += " -> " + target
 		} else if header.Typeflag == tar.TypeLink {
 			text += " link to " + target
@@ -92,22 +90,4 @@ func (l *lister) details(header *tar.Header) string {
 	l.ownerWidth = max(l.ownerWidth, len(owner)+1+len(size))
 	return fmt.Sprintf("%s %s%*s %s ", mode, owner, l.ownerWidth-len(owner), size,
 		header.ModTime.In(l.zone).Format(layout))
-}
-
-// escapeName writes what cannot be printed as C would.
-func escapeName(name string, byBytes bool) string {
-	var escaped strings.Builder
-	for name != "" {
-		character, size := utf8.DecodeRuneInString(name)
-		if i := strings.IndexByte("\\\a\b\f\n\r\t\v", name[0]); i >= 0 {
-			escaped.WriteString(`\` + `\abfnrtv`[i:i+1])
-		} else if unicode.IsGraphic(character) && (character < utf8.RuneSelf || size > 1 && !byBytes) {
-			escaped.WriteString(name[:size])
-		} else {
-			fmt.Fprintf(&escaped, `\%03o`, name[0])
-			size = 1
-		}
-		name = name[size:]
-	}
-	return escaped.String()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/internal/codec"
 	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/sed"
 )
 
@@ -153,26 +154,25 @@ func (t *tarRun) exclude(text string) {
 }
 
 func (t *tarRun) eachLine(name string, use func(line string)) error {
-	input, err := t.env.Open(name)
+	delimiter := byte('\n')
+	if t.listed = true; t.nullNames {
+		delimiter = 0
+	}
+	lines, err := arguments.ReadList(t.env, name, delimiter)
 	if err != nil {
 		return fatalf("%s: Cannot stat: %w", name, err)
 	}
-	defer input.Close()
-	lines := command.NewLines(input, '\n')
-	if t.listed = true; t.nullNames {
-		lines = command.NewLines(input, 0)
-	}
-	for lines.Next() {
-		if len(lines.Bytes()) > 0 {
-			use(string(lines.Bytes()))
+	for _, line := range lines {
+		if line != "" {
+			use(line)
 		}
 	}
-	return lines.Err()
+	return nil
 }
 
 func (t *tarRun) setProgram(line string) error {
-	name, arguments, _ := strings.Cut(line, " ")
-	for word := range strings.FieldsSeq(arguments) {
+	name, rest, _ := strings.Cut(line, " ")
+	for word := range strings.FieldsSeq(rest) {
 		if level, err := strconv.Atoi(word); err == nil && level < 0 {
 			t.level = -level
 		} else if word != "-d" && word != "-n" && !strings.HasPrefix(word, "-T") {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -28,18 +29,18 @@ func (t *tarRun) revise() error {
 	if err != nil {
 		return err
 	}
-	revised, err := newDraft(t.env, t.archive, 0o666)
+	revised, err := draft.Create(t.env.FS, t.archive, 0o666)
 	if err != nil {
 		return t.cannotOpen(err)
 	}
-	defer revised.discard()
+	defer revised.Discard()
 	fresh, err := revised.Stat()
 	if t.own = []sqlfs.Ino{attr.Ino, fresh.Ino}; err != nil {
 		return err
 	}
 	if err := t.write(revised, func() error { return t.carryOver(old, attr.Size) }); err != nil {
 		return err
-	} else if err := revised.keep(sqlfs.AttrChange{Perm: new(attr.Mode.Perm())}); err != nil {
+	} else if err := revised.Keep(sqlfs.AttrChange{Perm: new(attr.Mode.Perm())}); err != nil {
 		return t.writeFailure(err)
 	}
 	t.removeAdded()

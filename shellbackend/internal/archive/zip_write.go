@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -36,9 +37,9 @@ func (z *zipRun) write() error {
 	if z.archive == "-" {
 		return z.writeTo(z.env.Stdout)
 	}
-	file, err := newDraft(z.env, z.archive, 0o666)
+	file, err := draft.Create(z.env.FS, z.archive, 0o666)
 	if err == nil {
-		defer file.discard()
+		defer file.Discard()
 		err = z.writeTo(file)
 	}
 	var change sqlfs.AttrChange
@@ -46,7 +47,7 @@ func (z *zipRun) write() error {
 		change.Perm = new(z.own.Mode.Perm())
 	}
 	if err == nil {
-		err = file.keep(change)
+		err = file.Keep(change)
 	}
 	if z.env.CheckInterrupt(); err != nil {
 		z.env.Stdout.Printf("zip I/O error: %s", wording.Reason(err))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // blockSize is a whole number of groups in both base 32 and base 64.
@@ -54,10 +55,8 @@ func (r *radixCoder) run(env *command.Env) error {
 			return nil
 		}, "lines of N letters, not 76; 0 for no newline"),
 	)
-	if err != nil {
+	if err := cmp.Or(err, arguments.Check(env, names, 0, 1)); err != nil {
 		return err
-	} else if len(names) > 1 {
-		return command.Usagef("extra operand %s", wording.Cite(env, names[1]))
 	}
 	return env.EachInput(names, func(input *command.Input) error {
 		if decode {

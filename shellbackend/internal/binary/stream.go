@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // readFull fills block, unless the input ends, which is not an error.
@@ -39,10 +40,7 @@ type joinedFiles struct {
 }
 
 func joinFiles(env *command.Env, names []string) *joinedFiles {
-	if len(names) == 0 {
-		names = []string{"-"}
-	}
-	j := &joinedFiles{env: env, names: names}
+	j := &joinedFiles{env: env, names: arguments.OrStdin(names)}
 	j.next(nil)
 	return j
 }

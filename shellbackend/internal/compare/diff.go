@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/regex"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type diffStyle int
@@ -99,9 +99,9 @@ func (d *differ) exclude(pattern string) error {
 }
 
 func (d *differ) excludeFrom(name string) error {
-	patterns, err := readOperand(d.env, name)
-	for line := range bytes.Lines(patterns) {
-		_ = d.exclude(string(bytes.TrimRight(line, " \t\r\n"))) // it cannot fail
+	patterns, err := arguments.ReadList(d.env, name, '\n')
+	for _, pattern := range patterns {
+		d.excluded = append(d.excluded, glob.Compile(strings.TrimRight(pattern, " \t\r"), glob.Options{}))
 	}
 	return err
 }

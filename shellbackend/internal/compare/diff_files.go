@@ -13,6 +13,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/regex"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -29,15 +30,6 @@ type compared struct {
 type pair struct {
 	files  [2]compared
 	parent *pair
-}
-
-func readOperand(env *command.Env, name string) ([]byte, error) {
-	input, err := env.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer input.Close()
-	return io.ReadAll(input)
 }
 
 func joinName(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
@@ -121,7 +113,8 @@ func (d *differ) comparePair(p *pair) error {
 		return d.compareLinks(a.name, b.name)
 	case a.Mode.IsDir() || b.Mode.IsDir() || a.Mode.IsSymlink() || b.Mode.IsSymlink(),
 		p.parent != nil && !(a.Mode.IsRegular() && b.Mode.IsRegular()):
-		d.differs("File %s is a %s while file %s is a %s\n", d.shownName(p, 0), kind(a), d.shownName(p, 1), kind(b))
+		d.differs("File %s is a %s while file %s is a %s\n",
+			d.shownName(p, 0), filemode.TypeName(a.Attr), d.shownName(p, 1), filemode.TypeName(b.Attr))
 	default:
 		same, err := d.compareContent(p)
 		if same && d.reportSame {
@@ -130,17 +123,6 @@ func (d *differ) comparePair(p *pair) error {
 		return err
 	}
 	return nil
-}
-
-func kind(file compared) string {
-	if file.Mode.IsRegular() && file.Size == 0 {
-		return "regular empty file"
-	}
-	return map[sqlfs.Mode]string{
-		sqlfs.TypeRegular: "regular file", sqlfs.TypeDir: "directory", sqlfs.TypeSymlink: "symbolic link",
-		sqlfs.TypeFIFO: "fifo", sqlfs.TypeSocket: "socket",
-		sqlfs.TypeChar: "character special file", sqlfs.TypeBlock: "block special file",
-	}[file.Mode.Type()]
 }
 
 func (d *differ) compareLinks(a, b string) error {

@@ -2,14 +2,15 @@ package compare
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/computerfs/computerfs/internal/cells"
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // The terminal's codes for each part of the output.
@@ -52,17 +53,7 @@ func (d *differ) quotedName(p *pair, side int) string {
 		!strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '"' || r == '\\' || r >= utf8.RuneSelf }) {
 		return name
 	}
-	quoted := []byte{'"'}
-	for _, c := range []byte(name) {
-		if i := strings.IndexByte("\a\b\t\n\v\f\r\"\\", c); i >= 0 {
-			quoted = append(quoted, '\\', `abtnvfr"\`[i])
-		} else if c < ' ' || c >= utf8.RuneSelf {
-			quoted = fmt.Appendf(quoted, `\%03o`, c)
-		} else {
-			quoted = append(quoted, c)
-		}
-	}
-	return string(quoted) + `"`
+	return `"` + wording.Escape(name, `"`, true) + `"`
 }
 
 func (d *differ) setPaint(color string) {
@@ -130,7 +121,7 @@ func (d *differ) printText(text []byte) {
 			break
 		}
 		d.env.Stdout.Bytes(before)
-		column += utf8.RuneCount(before)
+		column += cells.Width(string(before))
 		column, text = d.pad(column, column+d.tabSize-column%d.tabSize), after
 	}
 	d.env.Stdout.Bytes(text)

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/patch"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -169,21 +170,19 @@ func (p *patcher) replace(name string, text []byte, mode sqlfs.Mode) (err error)
 		_ = p.fs.Unlink(name) // if it stays, Symlink says so
 		return p.fs.Symlink(string(text), name)
 	}
-	draft, err := p.fs.CreateTemp(path.Dir(name), ".patch*", 0o666)
+	file, err := draft.Create(p.fs, name, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = draft.Write(text)
-	if err = cmp.Or(err, draft.Close()); err == nil && mode != 0 {
-		err = p.fs.Chmod(draft.Name(), mode.Perm())
+	defer file.Discard()
+	if _, err := file.Write(text); err != nil {
+		return err
 	}
-	if err == nil {
-		err = p.fs.Rename(draft.Name(), name)
+	var change sqlfs.AttrChange
+	if mode != 0 {
+		change.Perm = new(mode.Perm())
 	}
-	if err != nil {
-		_ = p.fs.Unlink(draft.Name()) // the first failure is the one to report
-	}
-	return err
+	return file.Keep(change)
 }
 
 // remove deletes a file, and the directories that this leaves empty.

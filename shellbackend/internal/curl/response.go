@@ -11,14 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/computerfs/computerfs/internal/codec"
 )
 
 const (
 	copyBuffer = 64 << 10
 	maxHead    = 300 << 10
-	// maxWindow bounds the memory that a zstd stream may ask for.
-	maxWindow = 128 << 20
 )
 
 // receive reads a response, and saves its body unless it is a redirect to follow.
@@ -97,7 +95,6 @@ func (t *transfer) receiveBody() error {
 	}
 	decoded, err := decode(encoding, wire)
 	if err == nil {
-		defer decoded.Close()
 		err = t.save(decoded)
 	}
 	if _, known := errors.AsType[*failure](err); err != nil && !known {
@@ -106,18 +103,14 @@ func (t *transfer) receiveBody() error {
 	return err
 }
 
-func decode(encoding string, wire io.Reader) (io.ReadCloser, error) {
+func decode(encoding string, wire io.Reader) (io.Reader, error) {
 	switch encoding {
 	case "gzip", "x-gzip":
 		return gzip.NewReader(wire)
 	case "deflate":
 		return zlib.NewReader(wire)
 	case "zstd":
-		decoder, err := zstd.NewReader(wire, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
+		return codec.Zstd.NewReader(wire)
 	}
 	return nil, fail(codeEncoding, "Unrecognized content encoding type: %s", encoding)
 }

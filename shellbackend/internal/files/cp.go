@@ -2,8 +2,6 @@ package files
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/computerfs/computerfs/command"
 )
@@ -12,19 +10,6 @@ var cpCommand = command.Command{
 	Name: "cp", Usage: "[OPTION]... SOURCE... DEST", Run: cp,
 	Summary: "Copy files. A copy shares its content with the source until either changes.",
 }
-
-// attributes is a set of the things that cp can preserve.
-type attributes uint
-
-const (
-	keepMode attributes = 1 << iota
-	keepTimes
-	keepOwner
-	keepLinks
-	keepContext
-	keepXattrs
-	keepAll = keepXattrs<<1 - 1
-)
 
 // followDefault follows the links among the operands, unless the copy is recursive.
 const followDefault command.Follow = -1
@@ -85,19 +70,4 @@ func (c *copier) ownOptions() []command.Option {
 		command.Func("--sparse=WHEN", choice("--sparse", "never", "auto", "always"), "holes are always kept"),
 		command.Implied("-x --one-file-system", "a workspace is one filesystem"),
 	}
-}
-
-func parseAttributes(option, list string) (attributes, error) {
-	names := []string{"mode", "timestamps", "ownership", "links", "context", "xattr", "all"}
-	var set attributes
-	for word := range strings.SplitSeq(list, ",") {
-		name, err := command.Choose(option, word, names...)
-		if err != nil {
-			return 0, err
-		}
-		if set |= 1 << slices.Index(names, name); name == "all" {
-			set = keepAll
-		}
-	}
-	return set, nil
 }

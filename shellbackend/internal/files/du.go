@@ -13,6 +13,7 @@ import (
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/units"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -73,7 +74,7 @@ func du(env *command.Env) error {
 		c.scale = inBytes
 	}
 	if c.namesFile != "" {
-		err = appendRecords(env, &names, c.namesFile, 0)
+		names, err = arguments.ReadNames(env, c.namesFile, names)
 	} else if len(names) == 0 {
 		names = []string{"."}
 	}
@@ -81,20 +82,6 @@ func du(env *command.Env) error {
 		return err
 	}
 	return c.count(names)
-}
-
-// appendRecords adds the lines of a file to a list.
-func appendRecords(env *command.Env, list *[]string, name string, end byte) error {
-	input, err := env.Open(name)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	lines := command.NewLines(input, end)
-	for lines.Next() {
-		*list = append(*list, string(lines.Bytes()))
-	}
-	return lines.Err()
 }
 
 func (c *spaceCounter) options() []command.Option {
@@ -128,9 +115,7 @@ func (c *spaceCounter) options() []command.Option {
 		command.Set("-D -H --dereference-args", &c.follow, command.FollowRoot, "follow links among the operands"),
 		command.Set("-P --no-dereference", &c.follow, command.FollowNone, "follow no link (the default)"),
 		command.List("--exclude=PATTERN", &c.excluded, "leave out files that match"),
-		command.Func("-X --exclude-from=FILE", func(name string) error {
-			return appendRecords(c.env, &c.excluded, name, '\n')
-		}, "read patterns to exclude from FILE"),
+		arguments.ListOption(c.env, "-X --exclude-from=FILE", &c.excluded, "read patterns to exclude from FILE"),
 		command.Text("--files0-from=FILE", &c.namesFile, "read the operands, each ended by NUL, from FILE"),
 		command.Flag("--time", &c.time, "show the latest modification"),
 		command.Text("--time-style=STYLE", &c.timeStyle, "as in ls"),

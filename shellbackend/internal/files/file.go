@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/wording"
-	"github.com/computerfs/computerfs/shellbackend/internal/files/internal/filetype"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
+	"github.com/computerfs/computerfs/shellbackend/internal/files/filetype"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -36,24 +39,25 @@ func file(env *command.Env) error {
 		command.Flag("-N --no-pad", &i.noAlign, "do not align the answers"),
 		command.Text("-F --separator=TEXT", &i.separator, "put TEXT after each name, not a colon"),
 		command.Flag("-E", &i.strict, "fail if a file cannot be read"),
-		command.Func("-f --files-from=FILE", func(name string) error {
-			return appendRecords(env, &listed, name, '\n')
-		}, "read names from FILE"),
+		arguments.ListOption(env, "-f --files-from=FILE", &listed, "read names from FILE"),
 	)
 	if names = append(listed, names...); err != nil || len(names) == 0 {
-		return cmp.Or(err, errMissingOperand)
+		return cmp.Or(err, arguments.ErrMissing)
+	}
+	shown := func(name string) string {
+		if name == "-" {
+			return "/dev/stdin"
+		}
+		return wording.ReplaceUnprintable(name, env.ByteLocale(), wording.Octal)
 	}
 	width := 0
 	for _, name := range names {
-		width = max(width, displayWidth(name))
+		width = max(width, cells.Width(shown(name)))
 	}
 	return forEach(env, names, func(name string) error {
-		label := replaceUnprintable(env, name, octalEscape)
-		if name == "-" {
-			label = "/dev/stdin"
-		}
-		if label += i.separator; !i.noAlign {
-			label += strings.Repeat(" ", width-displayWidth(name))
+		label := shown(name) + i.separator
+		if !i.noAlign {
+			label += strings.Repeat(" ", width-cells.Width(shown(name)))
 		}
 		if !i.brief {
 			env.Stdout.Text(label + " ")
@@ -107,7 +111,7 @@ func (i *identifier) identifyByType(name string, attr sqlfs.Attr) (filetype.Kind
 	major, minor := splitDevice(attr.Rdev)
 	switch attr.Mode.Type() {
 	case sqlfs.TypeDir, sqlfs.TypeSocket:
-		return inode(typeName(attr), typeName(attr)), nil
+		return inode(filemode.TypeName(attr), filemode.TypeName(attr)), nil
 	case sqlfs.TypeFIFO:
 		return inode("fifo (named pipe)", "fifo"), nil
 	case sqlfs.TypeChar:

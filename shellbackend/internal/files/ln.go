@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -141,7 +142,7 @@ func (l *linker) failure(from, target string, err error) error {
 
 func link(env *command.Env) error {
 	names, err := env.Parse()
-	if err = cmp.Or(err, checkCount(env, names, 2, 2)); err != nil {
+	if err = cmp.Or(err, arguments.Check(env, names, 2, 2)); err != nil {
 		return err
 	}
 	return failed("cannot create link "+wording.Quote(names[1])+" to", names[0], env.FS.Link(names[0], names[1]))

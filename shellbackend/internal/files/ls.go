@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/cells"
 	"github.com/computerfs/computerfs/internal/glob"
 	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
@@ -96,7 +97,7 @@ func (l *lister) listDirectory(dir listed, heading bool) {
 		}
 		name := l.quote(dir.path)
 		if l.quoting == "escape" {
-			name = escapeName(l.env, dir.path, ":")
+			name = wording.Escape(dir.path, ":", l.env.ByteLocale())
 		}
 		l.env.Stdout.Line(name + ":")
 	}
@@ -214,7 +215,7 @@ func (l *lister) compare(a, b *listed) int {
 	case "extension":
 		result = strings.Compare(path.Ext(a.Name), path.Ext(b.Name))
 	case "width":
-		result = cmp.Compare(displayWidth(l.quote(a.Name)), displayWidth(l.quote(b.Name)))
+		result = cmp.Compare(cells.Width(l.quote(a.Name)), cells.Width(l.quote(b.Name)))
 	}
 	return cmp.Or(result, strings.Compare(a.Name, b.Name))
 }

@@ -65,15 +65,6 @@ func (o *lsOptions) parse(env *command.Env) ([]string, error) {
 	return names, err
 }
 
-// choiceOption is an option whose value is one of a list of words.
-func choiceOption(spelling string, target *string, choices ...string) command.Option {
-	option, _, _ := strings.Cut(spelling, "=")
-	return command.Func(spelling, func(word string) (err error) {
-		*target, err = command.Choose(option, word, choices...)
-		return err
-	}, "one of "+strings.Join(choices, ", "))
-}
-
 func patternOption(spelling string, patterns *[]*glob.Pattern, options glob.Options, help string) command.Option {
 	return command.Func(spelling, func(pattern string) error {
 		*patterns = append(*patterns, glob.Compile(pattern, options))

@@ -3,11 +3,12 @@ package files
 import (
 	"cmp"
 	"io/fs"
-	"strconv"
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/prompt"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -47,7 +48,7 @@ func rm(env *command.Env) error {
 	case err != nil:
 		return err
 	case len(names) == 0 && !r.force:
-		return errMissingOperand
+		return arguments.ErrMissing
 	case r.ask == "once" && (r.recursive || len(names) > 3) && !r.askOnce(len(names)):
 		return nil
 	}
@@ -60,13 +61,6 @@ func (r *remover) askOnce(count int) bool {
 		question += " recursively"
 	}
 	return prompt.Ask(r.env, question+"? ")
-}
-
-func counted(count int, one, many string) string {
-	if count == 1 {
-		return "1 " + one
-	}
-	return strconv.Itoa(count) + " " + many
 }
 
 func (r *remover) removeOperand(name string) error {
@@ -93,12 +87,6 @@ func (r *remover) removeOperand(name string) error {
 		return nil
 	}
 	return r.removeTree(name)
-}
-
-// endsInLink reports whether name is a symbolic link, perhaps followed by slashes.
-func endsInLink(env *command.Env, name string) bool {
-	attr, err := env.FS.Lstat(trimSlashes(name))
-	return err == nil && attr.Mode.IsSymlink()
 }
 
 func rootRefusal(env *command.Env, name string) error {
@@ -149,7 +137,7 @@ func hasEntries(env *command.Env, dir sqlfs.Ino) bool {
 }
 
 func (r *remover) remove(name string, attr sqlfs.Attr) error {
-	if r.ask == "always" && !confirm(r.env, "remove "+typeName(attr), name) {
+	if r.ask == "always" && !confirm(r.env, "remove "+filemode.TypeName(attr), name) {
 		return nil
 	}
 	remove, done := r.env.FS.Unlink, "removed "
@@ -169,7 +157,7 @@ func (r *remover) remove(name string, attr sqlfs.Attr) error {
 
 func unlink(env *command.Env) error {
 	names, err := env.Parse()
-	if err = cmp.Or(err, checkCount(env, names, 1, 1)); err != nil {
+	if err = cmp.Or(err, arguments.Check(env, names, 1, 1)); err != nil {
 		return err
 	}
 	return failed("cannot unlink", names[0], env.FS.Unlink(names[0]))

@@ -49,3 +49,5 @@ func scaleOptions(set func(scale), si, block string) []command.Option {
 		}, "count in units of SIZE"),
 	}
 }
+
+func divideUp(size, unit int64) int64 { return size/unit + min(size%unit, 1) }

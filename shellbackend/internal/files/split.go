@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 var splitCommand = command.Command{
@@ -34,7 +35,7 @@ type splitter struct {
 func split(env *command.Env) error {
 	s := splitter{pieces: pieces{env: env, alphabet: "abcdefghijklmnopqrstuvwxyz"}, amount: 1000, separator: '\n'}
 	operands, err := env.Parse(s.options()...)
-	if err = cmp.Or(err, checkCount(env, operands, 0, 2)); err != nil {
+	if err = cmp.Or(err, arguments.Check(env, operands, 0, 2)); err != nil {
 		return err
 	}
 	operands = append(operands, []string{"-", "x"}[len(operands):]...)

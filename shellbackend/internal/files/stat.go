@@ -150,7 +150,7 @@ func (s *statter) fileField(out []byte, d cformat.Directive, modifier byte, name
 	case 'A':
 		text = filemode.String(attr.Mode)
 	case 'F':
-		text = typeName(attr)
+		text = filemode.TypeName(attr)
 	case 'U':
 		text = accountName(accounts.Users, attr.UID)
 	case 'G':
@@ -222,34 +222,4 @@ func (s *statter) describeFileSystem(name string) error {
 		}
 		return d.AppendString(out, cmp.Or(map[byte]string{'n': name, 'T': fileSystemName}[d.Verb], "?"))
 	})
-}
-
-func isDevice(mode sqlfs.Mode) bool {
-	return mode.Type() == sqlfs.TypeChar || mode.Type() == sqlfs.TypeBlock
-}
-
-// splitDevice takes a device number apart as Linux packs it.
-func splitDevice(device uint32) (major, minor uint32) {
-	return device >> 8 & 0xfff, device&0xff | device>>20<<8
-}
-
-func typeName(attr sqlfs.Attr) string {
-	switch attr.Mode.Type() {
-	case sqlfs.TypeDir:
-		return "directory"
-	case sqlfs.TypeSymlink:
-		return "symbolic link"
-	case sqlfs.TypeFIFO:
-		return "fifo"
-	case sqlfs.TypeSocket:
-		return "socket"
-	case sqlfs.TypeChar:
-		return "character special file"
-	case sqlfs.TypeBlock:
-		return "block special file"
-	}
-	if attr.Size == 0 {
-		return "regular empty file"
-	}
-	return "regular file"
 }

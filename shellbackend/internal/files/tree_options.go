@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // treeOptions is the command line of tree.
@@ -46,7 +47,7 @@ func (p treePatterns) matches(b *branch) bool {
 }
 
 func (o *treeOptions) parse(env *command.Env) ([]string, error) {
-	o.ascii, o.escape, o.sizeBase = env.ByteLocale(), octalEscape, 1024
+	o.ascii, o.escape, o.sizeBase = env.ByteLocale(), wording.Octal, 1024
 	var include, exclude []string
 	var foldCase bool
 	names, err := env.Parse(append([]command.Option{

@@ -8,6 +8,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/datetime"
 	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -86,7 +87,7 @@ func (t *treeLister) nameOf(b *branch) string {
 
 func (t *treeLister) decorate(name string, mode sqlfs.Mode, color string) string {
 	if t.escape != nil {
-		name = replaceUnprintable(t.env, name, t.escape)
+		name = wording.ReplaceUnprintable(name, t.env.ByteLocale(), t.escape)
 	}
 	if t.quotes {
 		name = `"` + name + `"`

@@ -95,8 +95,6 @@ func (r resizing) apply(size int64) int64 {
 	return size + r.amount
 }
 
-func divideUp(size, unit int64) int64 { return size/unit + min(size%unit, 1) }
-
 func resize(env *command.Env, name string, size resizing, noCreate bool) error {
 	attr, err := env.FS.Stat(name)
 	switch {

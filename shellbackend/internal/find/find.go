@@ -50,18 +50,16 @@ type finder struct {
 func find(env *command.Env) error {
 	f := &finder{env: env, now: time.Now().In(datetime.Zone(env.Getenv("TZ"))), maxDepth: math.MaxInt}
 	roots, words := f.splitArguments(env.Args)
-	p := parser{finder: f, words: words, origin: f.now, outputs: map[string]*command.Output{}}
+	p := parser{finder: f, words: words, roots: roots, origin: f.now, outputs: map[string]*command.Output{}}
 	defer p.closeFiles()
 	expression, err := p.parse()
 	if err != nil {
 		return err
 	}
-	if p.listedRoots != nil {
-		roots = p.listedRoots
-	} else if len(roots) == 0 {
-		roots = []string{"."}
+	if len(p.roots) == 0 && !p.rootsListed {
+		p.roots = []string{"."}
 	}
-	for _, f.root = range roots {
+	for _, f.root = range p.roots {
 		if err := f.walk(expression); err != nil {
 			return err
 		}
@@ -79,7 +77,7 @@ func (f *finder) splitArguments(args []string) (roots, expression []string) {
 	for ; len(args) > 0; args = args[1:] {
 		if follow := slices.Index([]string{"-P", "-H", "-L"}, args[0]); follow >= 0 {
 			f.follow = command.Follow(follow)
-		} else if args[0] != "--" && !strings.HasPrefix(args[0], "-O") {
+		} else if args[0] != "--" && !slices.Contains([]string{"-O0", "-O1", "-O2", "-O3"}, args[0]) {
 			break
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/internal/regex"
 	"github.com/computerfs/computerfs/internal/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // maxNesting bounds parentheses and negations, which are read by recursion.
@@ -29,7 +30,8 @@ type parser struct {
 	syntax *regex.Syntax
 
 	hasAction, deletes, prunes bool
-	listedRoots                []string
+	roots                      []string
+	rootsListed                bool
 	outputs                    map[string]*command.Output
 }
 
@@ -307,15 +309,14 @@ func (p *parser) syntaxOption(name string) (predicate, error) {
 }
 
 func (p *parser) rootsOption(name string) (predicate, error) {
-	input, err := p.env.Open(name)
+	if len(p.roots) > 0 {
+		return nil, command.Errorf("extra operand %s\nfind: file operands cannot be combined with -files0-from",
+			wording.Cite(p.env, p.roots[0]))
+	}
+	roots, err := arguments.ReadList(p.env, name, 0)
 	if err != nil {
 		return nil, command.Errorf("cannot open %s for reading: %w", wording.Cite(p.env, name), err)
 	}
-	defer input.Close()
-	p.listedRoots = []string{}
-	lines := command.NewLines(input, 0)
-	for lines.Next() {
-		p.listedRoots = append(p.listedRoots, string(lines.Bytes()))
-	}
-	return always, lines.Err()
+	p.roots, p.rootsListed = roots, true
+	return always, nil
 }

@@ -76,11 +76,11 @@ func (s *share) split(delimiter byte) {
 
 // rank points each item at its line's rank.
 func (s *share) rank(ctx context.Context, order *Order) error {
-	ranker := Ranker{Order: order}
+	ranker := lineRanker{Order: order}
 	ranks := make([]byte, 0, 2*len(s.text)+len(s.items)*(placeSize+4))
 	for i, line := range s.items {
 		start := len(ranks)
-		ranks = ranker.Append(ranks, s.text[line.start:line.end])
+		ranks = ranker.appendRank(ranks, s.text[line.start:line.end])
 		if len(ranks) > math.MaxUint32-placeSize {
 			return errTooLong
 		} else if i%1024 == 0 && ctx.Err() != nil {

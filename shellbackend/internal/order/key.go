@@ -52,14 +52,14 @@ type Order struct {
 // plain reports whether a line is its own rank.
 func (o *Order) plain() bool { return len(o.Keys) == 0 && !o.Reverse }
 
-// Ranker ranks lines for one goroutine.
-type Ranker struct {
+// lineRanker ranks lines for one goroutine.
+type lineRanker struct {
 	Order    *Order
 	filtered []byte
 }
 
-// Append appends the rank of line.
-func (r *Ranker) Append(rank, line []byte) []byte {
+// appendRank appends the rank of line.
+func (r *lineRanker) appendRank(rank, line []byte) []byte {
 	order := r.Order
 	for i := range order.Keys {
 		key, start := &order.Keys[i], len(rank)
@@ -82,7 +82,7 @@ func (r *Ranker) Append(rank, line []byte) []byte {
 	return rank
 }
 
-func (r *Ranker) filter(key *Key, text []byte) []byte {
+func (r *lineRanker) filter(key *Key, text []byte) []byte {
 	r.filtered = r.filtered[:0]
 	for _, c := range text {
 		if key.FoldCase && 'a' <= c && c <= 'z' {

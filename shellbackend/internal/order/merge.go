@@ -22,20 +22,20 @@ type Run interface {
 
 type streamRun struct {
 	*command.Lines
-	ranker Ranker
+	ranker lineRanker
 	rank   []byte
 }
 
 // Stream returns the lines of reader as they come.
 func (o *Order) Stream(reader io.Reader, delimiter byte) Run {
-	return &streamRun{Lines: command.NewLines(reader, delimiter), ranker: Ranker{Order: o}}
+	return &streamRun{Lines: command.NewLines(reader, delimiter), ranker: lineRanker{Order: o}}
 }
 
 func (s *streamRun) Next(line *Line) bool {
 	if !s.Lines.Next() {
 		return false
 	}
-	s.rank = s.ranker.Append(s.rank[:0], s.Bytes())
+	s.rank = s.ranker.appendRank(s.rank[:0], s.Bytes())
 	*line = Line{Text: s.Bytes(), Rank: s.rank, window: windowOf(s.rank)}
 	return true
 }

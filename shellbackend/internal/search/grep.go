@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/codec"
 	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 const grepUsage = "[OPTION]... PATTERNS [FILE]..."
@@ -57,7 +58,7 @@ func (g *grepSettings) patternOptions(env *command.Env) []command.Option {
 			return nil
 		}, "add patterns, one a line"),
 		command.Func("-f --file=FILE", func(name string) error {
-			patterns, err := readPatterns(env, name)
+			patterns, err := arguments.ReadList(env, name, '\n')
 			g.patterns, g.havePatterns = append(g.patterns, patterns...), true
 			return err
 		}, "add the patterns in a file"),

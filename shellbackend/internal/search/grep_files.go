@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -60,7 +61,7 @@ func (f *grepFiles) options(env *command.Env) []command.Option {
 		command.Func("--exclude=GLOB", rule(&f.fileRules, false), "skip the files that match"),
 		command.Func("--exclude-dir=GLOB", rule(&f.directoryRules, false), "skip the directories that match"),
 		command.Func("--exclude-from=FILE", func(name string) error {
-			globs, err := readPatterns(env, name)
+			globs, err := arguments.ReadList(env, name, '\n')
 			for _, text := range globs {
 				f.fileRules = append(f.fileRules, nameRule{pattern: glob.Compile(text, glob.Options{})})
 			}

@@ -110,21 +110,6 @@ func (q *query) status(total tally) error {
 	return command.Exit(statusNoMatch)
 }
 
-// readPatterns returns the lines of a file.
-func readPatterns(env *command.Env, name string) ([]string, error) {
-	input, err := env.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer input.Close()
-	var patterns []string
-	lines := command.NewLines(input, '\n')
-	for lines.Next() {
-		patterns = append(patterns, string(lines.Bytes()))
-	}
-	return patterns, lines.Err()
-}
-
 // outputInode returns the inode of the regular file that the output goes to, or 0.
 func outputInode(env *command.Env) sqlfs.Ino {
 	if file := env.Stdout.File(); file != nil {

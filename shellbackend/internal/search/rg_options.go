@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // dropEquals turns -g=GLOB into -gGLOB, as ripgrep's parser does.
@@ -40,7 +41,7 @@ func (r *rgSettings) patternOptions(env *command.Env) []command.Option {
 			return nil
 		}, "add a pattern"),
 		command.Func("-f --file=FILE", func(name string) error {
-			texts, err := readPatterns(env, name)
+			texts, err := arguments.ReadList(env, name, '\n')
 			p.texts, p.given = append(p.texts, texts...), true
 			return err
 		}, "add the patterns in a file"),

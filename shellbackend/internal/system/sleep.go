@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 var sleepCommand = command.Command{
@@ -19,7 +20,7 @@ var sleepCommand = command.Command{
 func sleep(env *command.Env) error {
 	operands, err := env.Parse()
 	if err != nil || len(operands) == 0 {
-		return cmp.Or(err, errMissingOperand)
+		return cmp.Or(err, arguments.ErrMissing)
 	}
 	total := 0.0
 	for _, text := range operands {

@@ -7,6 +7,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/units"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // statusWrapperFailed tells a wrapper's own failure from that of the command it runs.
@@ -27,8 +28,6 @@ var stdbufCommand = command.Command{
 	Summary: "Run a command. Every command flushes its output before it waits for input.",
 }
 
-var errMissingOperand = command.Usagef("missing operand")
-
 // parseWrapper reads the options that come before a command.
 func parseWrapper(env *command.Env, options ...command.Option) ([]string, error) {
 	return command.Parser{InOrder: true, Options: options}.Parse(env, env.Args)
@@ -37,10 +36,7 @@ func parseWrapper(env *command.Env, options ...command.Option) ([]string, error)
 // parseAlone reads a command line that has no operands.
 func parseAlone(env *command.Env, options ...command.Option) error {
 	operands, err := env.Parse(options...)
-	if err == nil && len(operands) > 0 {
-		return command.Usagef("extra operand %s", wording.Cite(env, operands[0]))
-	}
-	return err
+	return cmp.Or(err, arguments.Check(env, operands, 0, 0))
 }
 
 // runAs runs a program and takes its status. If it cannot start, the message opens with subject.
@@ -78,7 +74,7 @@ func nice(env *command.Env) error {
 func nohup(env *command.Env) error {
 	args, err := parseWrapper(env)
 	if err != nil || len(args) == 0 {
-		return cmp.Or(err, errMissingOperand)
+		return cmp.Or(err, arguments.ErrMissing)
 	}
 	return runAs(env, command.Call{Args: args}, "failed to run command "+wording.Quote(args[0]))
 }
@@ -91,7 +87,7 @@ func stdbuf(env *command.Env) error {
 		command.List("-e --error=MODE", &modes, "has no effect"),
 	)
 	if err != nil || len(args) == 0 {
-		return cmp.Or(err, errMissingOperand)
+		return cmp.Or(err, arguments.ErrMissing)
 	}
 	if len(modes) == 0 {
 		return command.Usagef("you must specify a buffering mode option")

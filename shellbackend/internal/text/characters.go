@@ -1,9 +1,5 @@
 package text
 
-import (
-	"unicode"
-)
-
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }
@@ -51,8 +47,4 @@ func compareFolded(a, b []byte) int {
 		}
 	}
 	return len(a) - len(b)
-}
-
-func isPrintable(r rune) bool {
-	return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co)
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type commSide struct {
@@ -34,7 +35,7 @@ func comm(env *command.Env) error {
 		command.Flag("--total", &total, "end with the three counts"),
 		zeroOption(&c.delimiter),
 	)...)
-	if err := cmp.Or(err, exactlyTwoOperands(env, names)); err != nil {
+	if err := cmp.Or(err, arguments.Check(env, names, 2, 2)); err != nil {
 		return err
 	}
 	c.separator = cmp.Or(c.separator, "\x00")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // filler is fmt. It gathers lines into paragraphs, which fmt_breaks.go then breaks anew.
@@ -49,7 +50,7 @@ func fill(env *command.Env) error {
 	if err := f.settle(); err != nil {
 		return err
 	}
-	for _, name := range orStdin(names) {
+	for _, name := range arguments.OrStdin(names) {
 		if input, err := env.Open(name); err != nil {
 			env.Fail(cannotOpen(name, err))
 		} else if err := f.fillInput(input); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 func head(env *command.Env) error {
@@ -18,7 +19,7 @@ func head(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	names = orStdin(names)
+	names = arguments.OrStdin(names)
 	for _, name := range names {
 		if input := e.open(name, len(names)); input != nil {
 			e.reportRead(name, e.printHead(input))

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/shellbackend/internal/text/internal/charset"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
+	"github.com/computerfs/computerfs/shellbackend/internal/text/charset"
 )
 
 type converter struct {
@@ -84,7 +85,7 @@ func (c *converter) resolve(env *command.Env) error {
 }
 
 func (c *converter) convertAll(env *command.Env, names []string) error {
-	for _, name := range orStdin(names) {
+	for _, name := range arguments.OrStdin(names) {
 		if input, err := env.Open(name); err != nil {
 			env.Fail(command.Errorf("cannot open input file `%s': %w", name, err))
 		} else if err := c.convert(input); err != nil {

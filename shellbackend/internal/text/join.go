@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type joinLine struct {
@@ -40,7 +41,7 @@ type joiner struct {
 func join(env *command.Env) error {
 	j := joiner{env: env}
 	names, err := env.Parse(j.options()...)
-	if err := cmp.Or(err, exactlyTwoOperands(env, names)); err != nil {
+	if err := cmp.Or(err, arguments.Check(env, names, 2, 2)); err != nil {
 		return err
 	} else if names[0] == "-" && names[1] == "-" {
 		return errors.New("both files cannot be standard input")

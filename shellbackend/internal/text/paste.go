@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type paster struct {
@@ -31,7 +32,7 @@ func paste(env *command.Env) error {
 	}
 	var columns []*command.Lines
 	stdin := command.NewLines(env.Stdin, p.delimiter)
-	for _, name := range orStdin(names) {
+	for _, name := range arguments.OrStdin(names) {
 		input, err := env.Open(name)
 		if err != nil {
 			return err

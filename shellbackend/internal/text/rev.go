@@ -4,6 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 func rev(env *command.Env) error {
@@ -27,7 +28,7 @@ func rev(env *command.Env) error {
 			out.Byte('\n')
 		}
 	}
-	for _, name := range orStdin(names) {
+	for _, name := range arguments.OrStdin(names) {
 		if _, err := env.FS.Stat(name); err != nil && name != "-" {
 			env.Fail(command.Errorf("cannot open %s: %w", name, err))
 		} else if err := eachLine(env, []string{name}, '\n', reverse); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cformat"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // seqOperand is a number, and how it was written.
@@ -74,13 +75,13 @@ func seq(env *command.Env) error {
 func (s *sequence) readOperands(env *command.Env, operands []string) (err error) {
 	switch len(operands) {
 	case 0:
-		return command.Usagef("missing operand")
+		return arguments.ErrMissing
 	case 1:
 		operands = []string{"1", "1", operands[0]}
 	case 2:
 		operands = []string{operands[0], "1", operands[1]}
 	}
-	if err := atMostOperands(env, operands, 3); err != nil {
+	if err := arguments.Check(env, operands, 0, 3); err != nil {
 		return err
 	}
 	for i, target := range []*seqOperand{&s.first, &s.step, &s.last} {

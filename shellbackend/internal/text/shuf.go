@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type shuffler struct {
@@ -56,10 +57,10 @@ func shuf(env *command.Env) error {
 	case echo:
 		s.lines, s.size = operands, uint64(len(operands))
 	case s.ranged:
-		err = atMostOperands(env, operands, 0)
+		err = arguments.Check(env, operands, 0, 0)
 	default:
-		if err = atMostOperands(env, operands, 1); err == nil && s.wanted > 0 {
-			err = s.read(env, orStdin(operands)[0])
+		if err = arguments.Check(env, operands, 0, 1); err == nil && s.wanted > 0 {
+			err = s.read(env, arguments.OrStdin(operands)[0])
 		}
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -45,7 +46,7 @@ func sortLines(env *command.Env) error {
 		err = s.resolve()
 	}
 	if err == nil && s.list != "" {
-		if names, err = readNames(env, s.list, names); err == nil && len(names) == 0 {
+		if names, err = arguments.ReadNames(env, s.list, names); err == nil && len(names) == 0 {
 			err = command.Errorf("no input from %s", wording.Quote(s.list))
 		}
 	}
@@ -53,7 +54,7 @@ func sortLines(env *command.Env) error {
 		return err
 	}
 	defer s.closeScratch()
-	switch names = orStdin(names); {
+	switch names = arguments.OrStdin(names); {
 	case s.check != "":
 		return s.checkOrder(names)
 	case s.merge:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type stringFinder struct {
@@ -46,7 +47,7 @@ func findStrings(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range orStdin(names) {
+	for _, name := range arguments.OrStdin(names) {
 		if _, err := env.FS.Stat(name); name != "-" && err != nil {
 			env.Fail(command.Errorf("'%s': No such file", name))
 		} else if err := env.EachInput([]string{name}, s.scan); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/regex"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // tacMemory is how much of a pipe tac holds before it moves to a scratch file.
@@ -40,7 +41,7 @@ func tac(env *command.Env) error {
 			return err
 		}
 	}
-	for _, name := range orStdin(names) {
+	for _, name := range arguments.OrStdin(names) {
 		if input, err := env.Open(name); err != nil {
 			env.Fail(command.Errorf("failed to open %s for reading: %w", wording.Quote(name), err))
 		} else if err := r.reverseInput(input); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 func tail(env *command.Env) error {
@@ -19,7 +20,7 @@ func tail(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	names = orStdin(names)
+	names = arguments.OrStdin(names)
 	f.files = make([]followed, len(names))
 	defer f.closeAll()
 	for i, name := range names {

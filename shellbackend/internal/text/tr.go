@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 // translator holds all that tr does to each byte, as tables.
@@ -54,19 +55,19 @@ func (t *translator) checkOperands(env *command.Env, operands []string) error {
 	const missing = "missing operand after %s\nTwo strings must be given when %s."
 	switch count := len(operands); {
 	case count == 0:
-		return command.Usagef("missing operand")
+		return arguments.ErrMissing
 	case count == 1 && t.deleting && t.squeezing:
 		return command.Usagef(missing, wording.Cite(env, operands[0]), "both deleting and squeezing repeats")
 	case count == 1 && !t.deleting && !t.squeezing:
 		return command.Usagef(missing, wording.Cite(env, operands[0]), "translating")
 	case !t.deleting || t.squeezing:
-		return atMostOperands(env, operands, 2)
+		return arguments.Check(env, operands, 0, 2)
 	case count == 2:
 		return command.Usagef(
 			"extra operand %s\nOnly one string may be given when deleting without squeezing repeats.",
 			wording.Cite(env, operands[1]))
 	}
-	return atMostOperands(env, operands, 1)
+	return arguments.Check(env, operands, 0, 1)
 }
 
 func (t *translator) build(sets []byteSet) error {

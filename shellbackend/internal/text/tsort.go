@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type vertex struct {
@@ -21,10 +22,10 @@ type vertex struct {
 
 func tsort(env *command.Env) error {
 	names, err := env.Parse()
-	if err := cmp.Or(err, atMostOperands(env, names, 1)); err != nil {
+	if err := cmp.Or(err, arguments.Check(env, names, 0, 1)); err != nil {
 		return err
 	}
-	name := orStdin(names)[0]
+	name := arguments.OrStdin(names)[0]
 	vertices, err := readGraph(env, name)
 	if err != nil {
 		return err

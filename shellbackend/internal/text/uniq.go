@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
 type uniquer struct {
@@ -57,10 +58,10 @@ func uniq(env *command.Env) error {
 		zeroOption(&u.delimiter),
 		amount("-w --check-chars=N", &u.compared, "bytes to compare", "compare at most N bytes"),
 	)
-	if err := cmp.Or(err, atMostOperands(env, names, 2), u.checkOptions()); err != nil {
+	if err := cmp.Or(err, arguments.Check(env, names, 0, 2), u.checkOptions()); err != nil {
 		return err
 	}
-	input, err := env.Open(orStdin(names)[0])
+	input, err := env.Open(arguments.OrStdin(names)[0])
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/cells"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -58,12 +59,12 @@ func wc(env *command.Env) error {
 		w.wanted = [countKinds]bool{lineCount: true, wordCount: true, byteCount: true}
 	}
 	if list != "" {
-		if names, err = readNames(env, list, names); err != nil || len(names) == 0 {
+		if names, err = arguments.ReadNames(env, list, names); err != nil || len(names) == 0 {
 			return err
 		}
 	}
 	if list != "-" || env.Stdin.File != nil {
-		w.chooseWidth(orStdin(names))
+		w.chooseWidth(arguments.OrStdin(names))
 	}
 	return w.countAll(names)
 }
@@ -182,7 +183,7 @@ func (t *tally) scanWide(text []byte) int {
 	r, size := utf8.DecodeRune(text)
 	t.counts[characterCount] -= int64(max(size-1, 1))
 	switch {
-	case size == 1 || !isPrintable(r):
+	case size == 1 || !wording.IsPrintable(r):
 	case unicode.IsSpace(r) || r == wordJoiner:
 		t.inWord, t.column = false, t.column+int64(cells.RuneWidth(r))
 	default:

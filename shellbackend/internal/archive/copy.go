@@ -1,57 +1,12 @@
 package archive
 
 import (
-	"context"
 	"errors"
 	"io"
-	"io/fs"
-	"path"
 	"sync"
-	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/sqlfs"
 )
-
-// draft is a file being written. Unless it is kept, it leaves no trace, and what had its name stays.
-type draft struct {
-	*sqlfs.File
-	env *command.Env
-	// name is where it belongs, and is its own name if that was free.
-	name string
-	kept bool
-}
-
-// newDraft never writes through a link: it replaces one. The caller defers discard.
-func newDraft(env *command.Env, name string, perm sqlfs.Mode) (*draft, error) {
-	file, err := env.FS.OpenFile(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL, perm)
-	if errors.Is(err, fs.ErrExist) {
-		dir, _ := path.Split(name)
-		file, err = env.FS.CreateTemp(dir+".", ".draft*", perm)
-	}
-	return &draft{File: file, env: env, name: name}, err
-}
-
-func (d *draft) keep(change sqlfs.AttrChange) error {
-	if err := errors.Join(d.Setattr(change), d.Close()); err != nil {
-		return err
-	}
-	if d.Name() != d.name {
-		if err := d.env.FS.Rename(d.Name(), d.name); err != nil {
-			return err
-		}
-	}
-	d.kept = true
-	return nil
-}
-
-func (d *draft) discard() {
-	if !d.kept {
-		// The failure that led here is the one to report. This must work after an interrupt too.
-		_ = d.Close()
-		_ = d.env.FS.WithContext(context.WithoutCancel(d.env.Context)).Unlink(d.Name())
-	}
-}
 
 // chunkSize is the store's, in which it is quickest to write.
 const chunkSize = 64 << 10

@@ -43,29 +43,6 @@ func cutNumber(text string) (number int, rest string, found bool) {
 	return min(number, math.MaxInt/4), text[end:], end > 0
 }
 
-func atMostOperands(env *command.Env, operands []string, most int) error {
-	if len(operands) > most {
-		return command.Usagef("extra operand %s", wording.Cite(env, operands[most]))
-	}
-	return nil
-}
-
-func exactlyTwoOperands(env *command.Env, operands []string) error {
-	switch len(operands) {
-	case 0:
-		return command.Usagef("missing operand")
-	case 1:
-		return command.Usagef("missing operand after %s", wording.Cite(env, operands[0]))
-	}
-	return atMostOperands(env, operands, 2)
-}
-
-func writeRepeated(out *command.Output, c byte, count int) {
-	for range count {
-		out.Byte(c)
-	}
-}
-
 // parseTab reads the -t of sort and join.
 func parseTab(env *command.Env, value string) ([]byte, error) {
 	switch {

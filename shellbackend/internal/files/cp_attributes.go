@@ -1,0 +1,74 @@
+package files
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+func (c *copier) copyAttributes(node *command.Node, target string) error {
+	var change sqlfs.AttrChange
+	if c.preserve&keepOwner != 0 {
+		change.UID, change.GID = &node.UID, &node.GID
+	}
+	if c.preserve&keepTimes != 0 {
+		change.Atime, change.Mtime = &node.Atime, &node.Mtime
+	}
+	if c.preserve&keepMode != 0 && !node.Mode.IsSymlink() {
+		change.Perm = new(node.Mode.Perm())
+	}
+	var err error
+	if change != (sqlfs.AttrChange{}) {
+		err = setattr(c.env, target, !node.Mode.IsSymlink(), change)
+	}
+	if err == nil && c.preserve&keepXattrs != 0 && !node.Ino.Unstored() {
+		err = c.copyXattrs(node, target)
+	}
+	return failed("preserving attributes for", target, err)
+}
+
+func (c *copier) copyXattrs(node *command.Node, target string) error {
+	inodes := c.env.FS.Inodes()
+	names, err := inodes.XattrNames(node.Ino)
+	if len(names) == 0 {
+		return err
+	}
+	to, err := statOrLstat(c.env, target, !node.Mode.IsSymlink())
+	for i := 0; err == nil && i < len(names); i++ {
+		var value []byte
+		if value, err = inodes.Xattr(node.Ino, names[i]); err == nil {
+			err = inodes.SetXattr(to.Ino, names[i], value, sqlfs.XattrAny)
+		}
+	}
+	return err
+}
+
+// attributes is a set of the things that cp can preserve.
+type attributes uint
+
+const (
+	keepMode attributes = 1 << iota
+	keepTimes
+	keepOwner
+	keepLinks
+	keepContext
+	keepXattrs
+	keepAll = keepXattrs<<1 - 1
+)
+
+func parseAttributes(option, list string) (attributes, error) {
+	names := []string{"mode", "timestamps", "ownership", "links", "context", "xattr", "all"}
+	var set attributes
+	for word := range strings.SplitSeq(list, ",") {
+		name, err := command.Choose(option, word, names...)
+		if err != nil {
+			return 0, err
+		}
+		if set |= 1 << slices.Index(names, name); name == "all" {
+			set = keepAll
+		}
+	}
+	return set, nil
+}
