@@ -4,6 +4,7 @@ package codec
 import (
 	"bufio"
 	"compress/bzip2"
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -101,7 +102,7 @@ func (f Format) NewReader(stream io.Reader) (io.Reader, error) {
 
 // NewWriter compresses to a stream, which closing leaves open. The level is on the scale of the
 // format's own tool, and 0 is its default. Only the caller's goroutine writes to the stream.
-func (f Format) NewWriter(stream io.Writer, level int) (io.WriteCloser, error) {
+func (f Format) NewWriter(ctx context.Context, stream io.Writer, level int) (io.WriteCloser, error) {
 	switch f {
 	case Gzip:
 		if level == 0 {
@@ -111,7 +112,7 @@ func (f Format) NewWriter(stream io.Writer, level int) (io.WriteCloser, error) {
 	case Bzip2:
 		return nil, errors.New("compressing with bzip2 is not supported")
 	case Xz:
-		return xz.NewWriter(stream)
+		return newXzWriter(ctx, stream, level)
 	case Zstd:
 		speed := zstd.SpeedDefault
 		if level > 0 {

@@ -3,6 +3,7 @@ package wording
 
 import (
 	"io/fs"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -30,4 +31,12 @@ func Describe(err error) string {
 		return QuoteIfNeeded(failed.Path) + ": " + Reason(err)
 	}
 	return Reason(err)
+}
+
+// Count puts a number before the right form of a noun.
+func Count(count int, one, many string) string {
+	if count == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(count) + " " + many
 }

@@ -77,14 +77,14 @@ func (c *compression) options() []command.Option {
 	forward := command.Set("-z --compress", &c.direction, compress, "compress")
 	recurse := command.Flag("-r --recursive", &c.recurse, "take the files in directories")
 	suffix := command.Text("-S --suffix=SUFFIX", &c.suffix, "the suffix of compressed files")
-	threads := command.Count("-T --threads=NUM", new(int), "changes nothing: one thread is used")
+	threads := command.Count("-T --threads=NUM", new(int), "at most NUM threads; one is used")
 	switch c.format {
 	case codec.Gzip:
 		return append(options, recurse, suffix,
 			command.Set("-l --list", &c.direction, list, "list sizes"),
 			command.Flag("-n --no-name", &c.noName, "store no name or time"))
 	case codec.Xz:
-		return append(options, forward, suffix, threads, command.Implied("-e --extreme", "there is one level"))
+		return append(options, forward, suffix, threads, command.Implied("-e --extreme", "the encoder has one speed"))
 	case codec.Zstd:
 		return append(options, forward, recurse, threads,
 			command.Text("-o FILE", &c.output, "write to FILE"),
@@ -100,7 +100,7 @@ func (c *compression) setLevel(digits string) error {
 		return command.Usagef("invalid option -- '0'")
 	}
 	if c.level = level; c.format != codec.Zstd {
-		c.level = min(level, 9)
+		c.level = min(max(level, 1), 9)
 	}
 	return nil
 }
@@ -195,7 +195,7 @@ func (c *compression) outputName(node *command.Node) (string, error) {
 	case !node.Mode.IsRegular():
 		return "", isSpecial
 	case node.Links > 1 && !c.force && !c.keep:
-		return "", hasLinks
+		return "", linkedFile{others: int(node.Links) - 1}
 	case c.direction == expand && !compressed:
 		return "", lacksSuffix
 	case c.direction == expand:
@@ -252,7 +252,7 @@ func (c *compression) transform(to io.Writer, from io.Reader, name string, attr 
 		return c.expand(to, from)
 	}
 	buffered := bufio.NewWriterSize(to, chunkSize)
-	writer, err := newCompressor(c.format, buffered, c.level)
+	writer, err := newCompressor(c.env, c.format, buffered, c.level)
 	if err != nil {
 		return 0, err
 	}
@@ -269,8 +269,8 @@ func (c *compression) transform(to io.Writer, from io.Reader, name string, attr 
 	return framing, cmp.Or(writer.Close(), buffered.Flush())
 }
 
-func newCompressor(format codec.Format, to io.Writer, level int) (io.WriteCloser, error) {
-	writer, err := format.NewWriter(to, level)
+func newCompressor(env *command.Env, format codec.Format, to io.Writer, level int) (io.WriteCloser, error) {
+	writer, err := format.NewWriter(env.Context, to, level)
 	if header, ok := writer.(*gzip.Writer); ok && err == nil {
 		header.OS, header.ModTime = unixSystem, time.Unix(0, 0)
 	}

@@ -40,7 +40,7 @@ var phrases = [...][trailingGarbage + 1]phrase{
 	codec.Gzip: {
 		isDirectory:     {"@ is a directory -- ignored", 2},
 		isSpecial:       {"@ is not a directory or a regular file - ignored", 2},
-		hasLinks:        {"@ has 1 other link -- file ignored", 2},
+		hasLinks:        {"@ has # -- file ignored", 2},
 		hasSuffix:       {"@ already has .gz suffix -- unchanged", 0},
 		lacksSuffix:     {"@: unknown suffix -- ignored", 2},
 		outputExists:    {"@ already exists;\tnot overwritten", 2},
@@ -79,6 +79,12 @@ var phrases = [...][trailingGarbage + 1]phrase{
 
 func (c complaint) Error() string { return strings.TrimLeft(phrases[codec.Gzip][c].text, "@: ") }
 
+// linkedFile is hasLinks, with the number that stands for # in its message.
+type linkedFile struct{ others int }
+
+func (linkedFile) Error() string { return hasLinks.Error() }
+func (linkedFile) Unwrap() error { return hasLinks }
+
 // report prints why a file failed, if it did. The name of the standard input is "".
 func (c *compression) report(name string, err error) {
 	if err == nil {
@@ -100,6 +106,9 @@ func (c *compression) report(name string, err error) {
 		if c.format == codec.Gzip && fault >= wrongFormat {
 			opening = "\n"
 		}
+	}
+	if linked, ok := errors.AsType[linkedFile](err); ok {
+		words.text = strings.Replace(words.text, "#", wording.Count(linked.others, "other link", "other links"), 1)
 	}
 	if !c.quiet || words.status == 1 {
 		fmt.Fprintf(c.env.Stderr(), "%s%s: %s\n", opening, c.env.Name, strings.Replace(words.text, "@", name, 1))

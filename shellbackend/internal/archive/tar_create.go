@@ -17,6 +17,7 @@ import (
 	"github.com/computerfs/computerfs/internal/codec"
 	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -51,27 +52,30 @@ type account struct {
 	id    int
 }
 
-func (a *account) set(text string) (err error) {
-	name, id, both := strings.Cut(text, ":")
-	if *a = (account{given: true, name: name}); both {
-		a.id, err = strconv.Atoi(id)
-	} else if number, notNumber := strconv.Atoi(name); notNumber == nil {
-		a.name, a.id = "", number
-	}
-	if err != nil {
-		return fatalf("%s: Invalid owner or group ID", text)
-	}
-	return nil
+func (a *account) option(spelling string, known accounts.Table, help string) command.Option {
+	return command.Func(spelling, func(text string) (err error) {
+		name, id, both := strings.Cut(text, ":")
+		if *a = (account{given: true, name: name}); both {
+			a.id, err = strconv.Atoi(id)
+		} else if number, ok := known.Parse(name); ok {
+			a.id = int(number)
+			a.name, _ = known.Name(number)
+		}
+		if err != nil {
+			return fatalf("%s: Invalid owner or group ID", text)
+		}
+		return nil
+	}, help)
 }
 
-func (a account) of(id uint32, numeric bool) (int, string) {
+// of returns what to store for a file that has this owner or group.
+func (a account) of(id uint32, known accounts.Table, numeric bool) (int, string) {
 	if !a.given {
 		a.id = int(id)
+		a.name, _ = known.Name(id)
 	}
 	if numeric {
 		return a.id, ""
-	} else if a.name == "" && a.id == 0 {
-		return 0, "root"
 	}
 	return a.id, a.name
 }
@@ -118,7 +122,7 @@ func (t *tarRun) cannotOpen(err error) error {
 // write makes an archive of the members that fill gives to t.writer.
 func (t *tarRun) write(to io.Writer, fill func() error) error {
 	buffered := bufio.NewWriterSize(to, chunkSize)
-	compressed, err := newCompressor(t.format, buffered, t.level)
+	compressed, err := newCompressor(t.env, t.format, buffered, t.level)
 	if err != nil {
 		return fatal{err}
 	}
@@ -249,8 +253,8 @@ func (t *tarRun) header(node *command.Node) (header *tar.Header, err error) {
 	if header.Name, err = t.renamed(header.Name); err != nil {
 		return nil, err
 	}
-	header.Uid, header.Uname = t.owner.of(node.UID, t.numeric)
-	header.Gid, header.Gname = t.group.of(node.GID, t.numeric)
+	header.Uid, header.Uname = t.owner.of(node.UID, accounts.Users, t.numeric)
+	header.Gid, header.Gname = t.group.of(node.GID, accounts.Groups, t.numeric)
 	if t.mode != nil {
 		header.Mode = int64(t.mode.Apply(node.Mode, t.env.FS.Umask()).Perm())
 	}

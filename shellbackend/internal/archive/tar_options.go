@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/internal/codec"
 	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/sed"
 )
@@ -49,6 +50,11 @@ func (t *tarRun) options() []command.Option {
 			t.renamers = append(t.renamers, renamer)
 			return err
 		}, "change names by sed's s commands"),
+		command.Func("--warning=KEYWORD", func(word string) error {
+			_, err := command.Choose("--warning", word,
+				"no-file-changed", "no-file-removed", "no-timestamp", "no-unknown-keyword")
+			return err
+		}, "turn off a warning that is never given, such as no-file-changed"),
 		command.Implied("--force-local --no-xattrs --no-acls --no-selinux", "nothing remote or extended is used"),
 	}, t.nameOptions(), t.creationOptions(), t.extractionOptions())
 }
@@ -87,8 +93,8 @@ func (t *tarRun) creationOptions() []command.Option {
 		command.Flag("-P --absolute-names", &t.absolute, "store names as given; extraction is still confined"),
 		command.Flag("--remove-files", &t.removeFiles, "remove the files once the archive is whole"),
 		command.Flag("--ignore-failed-read", &t.forgiving, "only warn of a file that cannot be read"),
-		command.Func("--owner=NAME[:ID]", t.owner.set, "store this owner"),
-		command.Func("--group=NAME[:ID]", t.group.set, "store this group"),
+		t.owner.option("--owner=NAME", accounts.Users, "store this owner: a name, a number or NAME:ID"),
+		t.group.option("--group=NAME", accounts.Groups, "store this group"),
 		command.Func("--mode=MODE", func(text string) error {
 			change, err := filemode.Parse(text)
 			if t.mode = &change; err != nil {

@@ -3,6 +3,8 @@ package archive
 import (
 	"archive/zip"
 	"fmt"
+
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func (u *unzipRun) list(members []*zip.File) {
@@ -51,9 +53,4 @@ func (u *unzipRun) details(member *zip.File) string {
 		percentSaved(member.CompressedSize64, member.UncompressedSize64), modified, member.CRC32)
 }
 
-func countFiles(count int) string {
-	if count == 1 {
-		return "1 file"
-	}
-	return fmt.Sprintf("%d files", count)
-}
+func countFiles(count int) string { return wording.Count(count, "file", "files") }

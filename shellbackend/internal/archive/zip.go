@@ -30,6 +30,7 @@ type zipRun struct {
 	excluded, included          nameList
 	recurse, quiet, junk, move  bool
 	links, noDirectories, stdin bool
+	noExtra                     bool
 	level                       int
 	zone                        *time.Location
 
@@ -87,7 +88,7 @@ func (z *zipRun) parse() error {
 			z.level = int(digits[len(digits)-1] - '0')
 			return nil
 		}, "how hard to try, from 0 to 9"),
-		command.Implied("-X --no-extra", "only the time is stored in an extra field"),
+		flag("-X --no-extra", func() { z.noExtra = true }, "store no extra field, and so only the local time"),
 	}}.Parse(z.env, args)
 	if err != nil {
 		return err

@@ -108,11 +108,12 @@ func (z *zipRun) store(archive *zip.Writer, source *zipSource, verb string) (err
 		defer file.Close()
 	}
 	var saved int
-	if modified := source.attr.Mtime.In(z.zone); source.attr.Size > smallMember {
-		header.Modified = modified
+	if completeHeader(header, source.attr.Mtime.In(z.zone)); z.noExtra {
+		header.Extra = nil
+	}
+	if source.attr.Size > smallMember {
 		saved, err = z.storeLarge(archive, header, content)
 	} else {
-		completeHeader(header, modified)
 		saved, err = z.storeSmall(archive, header, content)
 	}
 	if err == nil && header.Method == zip.Store {
@@ -164,7 +165,7 @@ func (z *zipRun) storeSmall(archive *zip.Writer, header *zip.FileHeader, content
 	return percentSaved(header.CompressedSize64, header.UncompressedSize64), err
 }
 
-// completeHeader fills in what CreateHeader would, and CreateRaw does not.
+// completeHeader fills in the version, the encoding and the time, which CreateRaw does not.
 func completeHeader(header *zip.FileHeader, modified time.Time) {
 	const version, utf8Flag, timeField = 20, 0x800, "UT\x05\x00\x01"
 	header.CreatorVersion, header.ReaderVersion = header.CreatorVersion|version, version

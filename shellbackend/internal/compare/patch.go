@@ -25,6 +25,8 @@ type patcher struct {
 	backUp, backUpMismatch                                     bool
 	backupPrefix, backupBasePrefix, backupSuffix, backupMethod string
 
+	// format, if set, is the only one to read.
+	format *patch.Format
 	// written holds the files that this run has backed up or begun.
 	written map[string]bool
 }
@@ -34,9 +36,9 @@ func (p *patcher) parse() error {
 		command.Count("-p --strip=COUNT", &p.strip, "drop COUNT leading directories from names"),
 		command.Count("-F --fuzz=LINES", &p.fuzz, "overlook up to LINES of context (2)"),
 		command.Flag("-l --ignore-whitespace", &p.looseSpace, "let any blanks match any others"),
-		command.Implied("-u --unified", "the format is recognised"),
-		command.Implied("-c --context", "the format is recognised"),
-		command.Implied("-n --normal", "the format is recognised"),
+		command.Set("-u --unified", &p.format, new(patch.Unified), "read only unified diffs"),
+		command.Set("-c --context", &p.format, new(patch.Context), "read only context diffs"),
+		command.Set("-n --normal", &p.format, new(patch.Normal), "read only normal diffs"),
 		command.Flag("-N --forward", &p.forwardOnly, "skip a patch that is already applied"),
 		command.Flag("-R --reverse", &p.reverse, "undo the patch"),
 		command.Text("-i --input=FILE", &p.input, "read the patch from FILE"),
@@ -46,7 +48,11 @@ func (p *patcher) parse() error {
 		command.Flag("-b --backup", &p.backUp, "keep each original"),
 		command.Flag("--backup-if-mismatch", &p.backUpMismatch, "keep it if a hunk did not fit exactly"),
 		command.Set("--no-backup-if-mismatch", &p.backUpMismatch, false, "do not"),
-		command.Text("-V --version-control=METHOD", &p.backupMethod, "name backups: simple, numbered or existing"),
+		command.Func("-V --version-control=METHOD", func(method string) (err error) {
+			p.backupMethod, err = command.Choose("--version-control", method,
+				"none", "off", "simple", "never", "existing", "nil", "numbered", "t")
+			return err
+		}, "name backups: simple, numbered or existing"),
 		command.Text("-B --prefix=PREFIX", &p.backupPrefix, "put PREFIX before a backup's path"),
 		command.Text("-Y --basename-prefix=PREFIX", &p.backupBasePrefix, "put PREFIX before a backup's name"),
 		command.Text("-z --suffix=SUFFIX", &p.backupSuffix, "end a backup's name with SUFFIX (.orig)"),
@@ -113,7 +119,7 @@ func (p *patcher) applyAll() error {
 	}
 	reader := patch.NewReader(text)
 	reader.KeepCR = p.keepCR
-	for first := true; ; first = false {
+	for first := true; ; {
 		file, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			if first && len(text) > 0 {
@@ -122,8 +128,12 @@ func (p *patcher) applyAll() error {
 			p.sayVerbose("done\n")
 			return nil
 		}
+		if p.format != nil && err == nil && file.Format != *p.format {
+			continue
+		}
 		job := patchJob{patcher: p, file: file, unreadable: err}
 		job.introduce(first)
+		first = false
 		if err := job.run(); err != nil {
 			return err
 		}

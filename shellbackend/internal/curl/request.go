@@ -2,6 +2,7 @@ package curl
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/base64"
@@ -148,7 +149,7 @@ func (t *transfer) requestHead(sent *body, chunked bool) string {
 	if t.compressed {
 		add("Accept-Encoding", "deflate, gzip, zstd")
 	}
-	add("Referer", strings.TrimSuffix(t.referer, ";auto"))
+	add("Referer", cmp.Or(t.redirectedFrom, strings.TrimSuffix(t.referer, ";auto")))
 	add("Cookie", t.jar.header(t.current, trusted))
 	for _, line := range given {
 		// "Name:" removes a header, and "Name;" sends an empty one.

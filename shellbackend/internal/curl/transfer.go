@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -31,6 +32,8 @@ type attempt struct {
 	redirects  int
 	remote     string
 	begun      time.Time
+	// redirectedFrom is the last URL, if -e asked for it to be sent.
+	redirectedFrom string
 
 	requestBytes, headerBytes, uploaded, downloaded int64
 	connectTime, handshakeTime, firstByteTime       time.Duration
@@ -111,6 +114,9 @@ func (t *transfer) followRedirects(ctx context.Context) error {
 			method, sent = http.MethodGet, nil
 		} else if sent != nil && sent.stream != nil {
 			return fail(codeRead, "cannot send the standard input again after a redirect")
+		}
+		if strings.HasSuffix(t.referer, ";auto") {
+			t.redirectedFrom = t.current.String()
 		}
 		t.current = next
 		t.redirects++

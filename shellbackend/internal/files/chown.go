@@ -84,11 +84,18 @@ func parseGroup(env *command.Env, text string) (owner, error) {
 
 func parseOwner(env *command.Env, text string) (o owner, err error) {
 	user, group, both := strings.Cut(text, ":")
+	dotted := !both && strings.Contains(text, ".")
+	if dotted {
+		user, group, both = strings.Cut(text, ".")
+	}
 	if o.user, err = parseAccount(env, accounts.Users, user, ""); err != nil {
 		return o, command.Errorf("invalid user: %s", wording.Cite(env, text))
 	}
 	if o.group, err = parseAccount(env, accounts.Groups, group, ""); err != nil {
 		return o, command.Errorf("invalid group: %s", wording.Cite(env, text))
+	}
+	if dotted {
+		env.Warnf("warning: '.' should be ':': %s", wording.Cite(env, text))
 	}
 	if both && group == "" {
 		o.group = o.user

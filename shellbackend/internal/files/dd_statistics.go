@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 func (c *blockCopier) printStatistics() {
@@ -30,7 +32,7 @@ func (c *blockCopier) showProgress() {
 
 func (c *blockCopier) rate(secondsFormat string) string {
 	seconds := time.Since(c.started).Seconds()
-	amount := counted(int(c.bytes), "byte", "bytes")
+	amount := wording.Count(int(c.bytes), "byte", "bytes")
 	if decimal := nearestUnit(float64(c.bytes), 1000, "B"); c.bytes >= 1024 {
 		amount += " (" + decimal + ", " + nearestUnit(float64(c.bytes), 1024, "iB") + ")"
 	} else if c.bytes >= 1000 {

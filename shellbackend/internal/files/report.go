@@ -1,7 +1,6 @@
 package files
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -52,10 +51,3 @@ func writeRecord(env *command.Env, text string, end byte) {
 }
 
 func zoneOf(env *command.Env) *time.Location { return datetime.Zone(env.Getenv("TZ")) }
-
-func counted(count int, one, many string) string {
-	if count == 1 {
-		return "1 " + one
-	}
-	return strconv.Itoa(count) + " " + many
-}

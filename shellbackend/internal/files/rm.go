@@ -46,7 +46,7 @@ func rm(env *command.Env) error {
 	)
 	switch {
 	case err != nil:
-		return err
+		return adviseOnDash(env, err)
 	case len(names) == 0 && !r.force:
 		return arguments.ErrMissing
 	case r.ask == "once" && (r.recursive || len(names) > 3) && !r.askOnce(len(names)):
@@ -55,8 +55,19 @@ func rm(env *command.Env) error {
 	return forEach(env, names, r.removeOperand)
 }
 
+// adviseOnDash adds to a usage error how to remove a file that was taken for options.
+func adviseOnDash(env *command.Env, err error) error {
+	for _, word := range env.Args {
+		if _, missing := env.FS.Lstat(word); command.IsUsage(err) && len(word) > 1 && word[0] == '-' && missing == nil {
+			return command.Usagef("%v\nTry 'rm ./%s' to remove the file %s.",
+				err, wording.QuoteWord(word), wording.Quote(word))
+		}
+	}
+	return err
+}
+
 func (r *remover) askOnce(count int) bool {
-	question := "rm: remove " + counted(count, "argument", "arguments")
+	question := "rm: remove " + wording.Count(count, "argument", "arguments")
 	if r.recursive {
 		question += " recursively"
 	}

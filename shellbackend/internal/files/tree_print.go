@@ -38,8 +38,8 @@ func (t *treeLister) print(names []string) {
 	} else if t.sumSizes {
 		t.out.Text(" " + t.formatSize(size) + " bytes used in ")
 	}
-	if t.out.Text(counted(t.dirs, "directory", "directories")); !t.dirsOnly {
-		t.out.Text(", " + counted(t.files, "file", "files"))
+	if t.out.Text(wording.Count(t.dirs, "directory", "directories")); !t.dirsOnly {
+		t.out.Text(", " + wording.Count(t.files, "file", "files"))
 	}
 	t.out.Byte('\n')
 }

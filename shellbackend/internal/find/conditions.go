@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -28,6 +29,9 @@ func (p *parser) globTest(name, text string) (predicate, error) {
 		return func(file *command.Node) bool { return pattern.Match(file.Name) }, nil
 	case "lname":
 		return func(file *command.Node) bool { return file.Mode.IsSymlink() && pattern.Match(p.linkText(file)) }, nil
+	}
+	if len(text) > 1 && strings.HasSuffix(text, "/") && !slices.ContainsFunc(p.roots, pattern.Match) {
+		p.env.Warnf("warning: %s %s will not match anything because it ends with /.", name, text)
 	}
 	return func(file *command.Node) bool { return pattern.Match(file.Path) }, nil
 }

@@ -163,8 +163,11 @@ func (o *xargsOptions) runBatches(template []string, items *itemReader, runner *
 			err = run()
 		}
 	}
+	if err == nil && items.err != nil {
+		runner.env.Fail(items.err) // what came before it still runs, and its status counts
+	}
 	if err == nil && (len(batch) > 0 || mustRun && items.err == nil) {
 		err = run()
 	}
-	return cmp.Or(err, items.err)
+	return err
 }

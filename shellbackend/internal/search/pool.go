@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -110,7 +111,7 @@ func (p *pool) finish() {
 }
 
 func (p *pool) dispatch() {
-	cores := runtime.GOMAXPROCS(0)
+	cores := min(runtime.GOMAXPROCS(0), cmp.Or(p.query.threads, unlimited))
 	if p.jobs == nil {
 		p.jobs = make(chan *batch, 4*cores+1)
 		for range cores {

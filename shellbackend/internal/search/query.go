@@ -24,6 +24,8 @@ type query struct {
 	numbered      bool
 	report        report
 	countMatches  bool // even where only lines are counted
+	// threads, unless it is 0, is the most files to search at once.
+	threads int
 	// decode, if set, turns a file's bytes into the text to search.
 	decode  func(name string, content io.Reader) (io.Reader, error)
 	printer printer

@@ -14,6 +14,11 @@ import (
 type rgSettings struct {
 	query
 	rgPrinter
+	// list is -l or --files-without-match, which a count overrides.
+	list report
+	// bothSides says that -C gave the context.
+	bothSides bool
+
 	files    rgFiles
 	patterns rgPatterns
 	decoder  rgDecoder
@@ -110,6 +115,8 @@ func (r *rgSettings) settle() {
 		r.report = reportNothing
 	case r.json:
 		r.printer, r.report, r.between = jsonPrinter{&r.rgPrinter}, reportLines, ""
+	case r.report == reportLines:
+		r.report = r.list
 	case r.report == reportCount && (r.onlyMatching || r.multiline) && !r.invert:
 		r.report = reportMatchCount
 	case r.report == reportMatchCount && r.invert:

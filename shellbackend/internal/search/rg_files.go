@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -155,6 +156,8 @@ func (w *rgWalk) enter(node *command.Node) error {
 	operand := node.Depth == 0
 	w.directories = w.directories[:node.Depth]
 	switch {
+	case !operand && w.follow && node.Mode.IsSymlink():
+		return w.visit(target{name: node.Path, err: syscall.ENOENT})
 	case !operand && w.skips(node), node.Mode.IsDir() && node.Depth >= w.maxDepth:
 		return fs.SkipDir
 	case node.Mode.IsDir() && operand:

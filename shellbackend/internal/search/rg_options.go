@@ -62,6 +62,7 @@ func (r *rgSettings) patternOptions(env *command.Env) []command.Option {
 		command.Flag("--multiline-dotall", &p.DotAll, "let . match a newline"),
 		command.Flag("--crlf", &p.crlf, "let $ match before a carriage return"),
 		command.Flag("--no-unicode --no-pcre2-unicode", &p.Bytes, "each byte is a character"),
+		command.Set("--unicode", &p.Bytes, false, "undo --no-unicode"),
 		command.Set("--null-data", &r.delimiter, 0, "lines end in NUL"),
 		rgCount("-m --max-count=NUM", "stop a file after NUM selected lines", &r.maxCount),
 	}
@@ -101,7 +102,7 @@ func (r *rgSettings) fileOptions() []command.Option {
 		command.Flag("--binary", &f.binary, "say whether binary files match"),
 		command.Flag("-z --search-zip", &r.decoder.expand, "search inside gzip, bzip2, xz and zstd files"),
 		command.Func("-E --encoding=NAME", r.decoder.setEncoding, "auto, none, utf-8, utf-16le, utf-16be or latin1"),
-		rgCount("-j --threads=NUM", "changes nothing: every core is used, and the order is kept", new(int)),
+		rgCount("-j --threads=NUM", "use at most NUM cores", &r.threads),
 		command.Implied("--mmap --no-mmap --one-file-system", "these change nothing in a workspace"),
 		command.Implied("--no-config", "no configuration file is read"),
 	}
@@ -128,9 +129,9 @@ func (r *rgSettings) lineOptions() []command.Option {
 		command.Flag("-o --only-matching", &r.onlyMatching, "print each match, not its line"),
 		command.Func("-r --replace=TEXT", func(text string) error { r.replacement = &text; return nil },
 			"print TEXT for each match; $1 and ${name} are its groups"),
-		rgCount("-A --after-context=NUM", "print NUM lines after each", &r.after),
-		rgCount("-B --before-context=NUM", "print NUM lines before each", &r.before),
-		rgCount("-C --context=NUM", "print NUM lines around each", &r.before, &r.after),
+		r.contextOption("-A --after-context=NUM", "print NUM lines after each", &r.after),
+		r.contextOption("-B --before-context=NUM", "print NUM lines before each", &r.before),
+		r.contextOption("-C --context=NUM", "print NUM lines around each", &r.before, &r.after),
 		command.Flag("--passthru --passthrough", &r.passthru, "print every line"),
 		command.Func("--context-separator=SEP", escaped(&r.separator, "\n"), "print SEP between groups of lines"),
 		command.Set("--no-context-separator", &r.separator, "", "print nothing between groups"),
@@ -153,8 +154,8 @@ func (r *rgSettings) reportOptions(env *command.Env) []command.Option {
 		command.Set("-c --count", &r.report, reportCount, "count each file's selected lines"),
 		command.Set("--count-matches", &r.report, reportMatchCount, "count each file's matches"),
 		command.Flag("--include-zero", &r.includeZero, "print counts of 0"),
-		command.Set("-l --files-with-matches", &r.report, reportMatching, "name the files that match"),
-		command.Set("--files-without-match", &r.report, reportNotMatching, "name the files that do not"),
+		command.Set("-l --files-with-matches", &r.list, reportMatching, "name the files that match"),
+		command.Set("--files-without-match", &r.list, reportNotMatching, "name the files that do not"),
 		command.Flag("-0 --null", &r.nullNames, "end file names with NUL"),
 		command.Flag("-q --quiet", &r.quiet, "print nothing, and stop at the first match"),
 		command.Flag("--json", &r.json, "print JSON Lines"),
@@ -172,16 +173,33 @@ func (r *rgSettings) reportOptions(env *command.Env) []command.Option {
 	}
 }
 
-func rgCount(spelling, help string, targets ...*int) command.Option {
+// contextOption is -A, -B or -C. The first two undo -C, on both sides.
+func (r *rgSettings) contextOption(spelling, help string, sides ...*int) command.Option {
 	return command.Func(spelling, func(text string) error {
-		count, err := strconv.Atoi(text)
-		if err != nil || count < 0 {
-			name, _, _ := strings.Cut(spelling[strings.Index(spelling, "--"):], "=")
-			return fmt.Errorf("error: Invalid value for '%s <NUM>': invalid digit found in string", name)
+		count, err := parseRgCount(spelling, text)
+		if r.bothSides {
+			r.before, r.after = 0, 0
 		}
-		for _, target := range targets {
-			*target = count
+		for _, side := range sides {
+			*side = count
 		}
-		return nil
+		r.bothSides = len(sides) == 2
+		return err
 	}, help)
+}
+
+func rgCount(spelling, help string, target *int) command.Option {
+	return command.Func(spelling, func(text string) (err error) {
+		*target, err = parseRgCount(spelling, text)
+		return err
+	}, help)
+}
+
+func parseRgCount(spelling, text string) (int, error) {
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 0 {
+		name, _, _ := strings.Cut(spelling[strings.Index(spelling, "--"):], "=")
+		return 0, fmt.Errorf("error: Invalid value for '%s <NUM>': invalid digit found in string", name)
+	}
+	return count, nil
 }

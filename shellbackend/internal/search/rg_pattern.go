@@ -36,6 +36,9 @@ func (p *rgPatterns) setEngine(name string) error {
 }
 
 func (p *rgPatterns) compile(multiline bool, delimiter byte) (*regex.Regexp, error) {
+	if len(p.texts) == 1 && !p.fixed && strings.HasPrefix(p.texts[0], "(?-u)") {
+		p.texts[0], p.Bytes = strings.TrimPrefix(p.texts[0], "(?-u)"), true
+	}
 	var capital, newline bool
 	for i, text := range p.texts {
 		if p.fixed {

@@ -20,6 +20,8 @@ const (
 	// readSize is the store's chunk: it is quickest to read whole ones.
 	readSize  = 64 << 10
 	maxBuffer = 1 << 30
+	// stepSize is how much text the slowest patterns search in some tens of milliseconds.
+	stepSize = 8 << 10
 	// deliverySize is how much output a searcher gathers.
 	deliverySize = 32 << 10
 )
@@ -168,11 +170,11 @@ func (s *searcher) scan(content io.Reader) error {
 			return err
 		}
 		if s.checkForNUL(fresh); ended {
-			s.searchLines(s.buffer)
+			s.searchInSteps(s.buffer)
 			return s.pattern.Err()
 		}
 		if last := bytes.LastIndexByte(s.buffer[fresh:], s.delimiter); last >= 0 && !s.multiline {
-			s.searchLines(s.buffer[:fresh+last+1])
+			s.searchInSteps(s.buffer[:fresh+last+1])
 		}
 		if err := cmp.Or(s.pattern.Err(), s.context.Err(), s.makeRoom()); err != nil {
 			return err
@@ -182,6 +184,18 @@ func (s *searcher) scan(content io.Reader) error {
 		}
 	}
 	return nil
+}
+
+// searchInSteps is searchLines that notices the end of the context.
+func (s *searcher) searchInSteps(text []byte) {
+	for end := s.at; end < len(text) && !s.done && s.context.Err() == nil; {
+		if end += stepSize; end < len(text) && !s.multiline {
+			end = s.lineEnd(text, end)
+		} else {
+			end = len(text)
+		}
+		s.searchLines(text[:end])
+	}
 }
 
 // checkForNUL notes a binary file. Its NULs end lines, or one line might fill the memory.

@@ -74,6 +74,8 @@ func id(env *command.Env) error {
 		return errors.New(`cannot print "only" of more than one choice`)
 	case only == nil && (byName || actual):
 		return errors.New("cannot print only names or real IDs in default format")
+	case only == nil && end != "\n":
+		return errors.New("option --zero not permitted in default format")
 	}
 	eachUser(env, names, func(user uint32) {
 		switch {
