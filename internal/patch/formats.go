@@ -53,6 +53,7 @@ func (r *Reader) readUnified() (Hunk, error) {
 		sign, column := byte(' '), 1
 		switch {
 		case !bytes.HasSuffix(text, []byte("\n")):
+			r.file.CutShort = len(text) > 0
 			// Blank lines at the very end are often lost on the way.
 			if r.Strict || new > 3 {
 				return hunk, r.fault(Truncated)

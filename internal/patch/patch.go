@@ -57,6 +57,8 @@ type File struct {
 	// Indent and StrippedCR say what was taken off each line of a patch that came through mail.
 	Indent     int
 	StrippedCR bool
+	// CutShort is set if a hunk lost the input's last line, for having no newline.
+	CutShort bool
 }
 
 // Line is a line of a hunk. Its text has a newline unless the file's line has none.

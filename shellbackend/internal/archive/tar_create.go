@@ -174,7 +174,7 @@ func (t *tarRun) addOperands() error {
 }
 
 func (t *tarRun) unreadable(name, action string, err error) {
-	if t.forgiving {
+	if name = wording.Escape(name, "", t.env.ByteLocale()); t.forgiving {
 		t.env.Warnf("%s: Warning: Cannot %s: %s", name, action, wording.Reason(err))
 	} else {
 		t.complain("%s: Cannot %s: %w", name, action, err)

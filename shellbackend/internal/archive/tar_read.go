@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // read lists, extracts or compares the members.
@@ -163,6 +164,6 @@ func (t *tarRun) reportMissing() {
 			t.env.Warnf("Pattern matching characters used in file names")
 			t.env.Warnf("Use --wildcards to enable pattern matching, or --no-wildcards to suppress this warning")
 		}
-		t.complain("%s: Not found in archive", operand.name)
+		t.complain("%s: Not found in archive", wording.Escape(operand.name, "", t.env.ByteLocale()))
 	}
 }

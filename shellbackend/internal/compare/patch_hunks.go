@@ -101,9 +101,13 @@ func (j *patchJob) run() error {
 	target := patch.NewTarget(j.env.Context, j.original)
 	target.LooseSpace = j.looseSpace
 	for i := range j.file.Hunks {
+		if i == len(j.file.Hunks)-1 && j.unreadable == nil {
+			j.noteCutShort()
+		}
 		j.applyHunk(target, i)
 	}
 	if j.unreadable != nil {
+		j.noteCutShort()
 		return j.unreadable
 	}
 	if !j.skipping {
@@ -112,6 +116,12 @@ func (j *patchJob) run() error {
 		}
 	}
 	return j.reportRejects()
+}
+
+func (j *patchJob) noteCutShort() {
+	if j.file.CutShort {
+		j.say("patch unexpectedly ends in middle of line\n")
+	}
 }
 
 func (j *patchJob) load() error {

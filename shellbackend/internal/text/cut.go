@@ -30,7 +30,7 @@ func cut(env *command.Env) error {
 			return nil
 		}, "fields are split at BYTE, not tab"),
 		command.List("-f --fields=LIST", &fields, "keep these fields"),
-		command.Implied("-n", "has no effect"),
+		command.Implied("-n", "bytes are always counted, as in GNU's"),
 		command.Flag("--complement", &complement, "keep what the list does not name"),
 		command.Flag("-s --only-delimited", &c.onlyDelimited, "drop lines that have no delimiter"),
 		command.Func("--output-delimiter=STRING", func(value string) error {
