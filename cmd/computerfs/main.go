@@ -41,7 +41,7 @@ func run() int {
 func rootCommand() *cobra.Command {
 	var workspace workspaceFlag
 	root := &cobra.Command{
-		Use:   "computerfs COMMAND",
+		Use:   "computerfs [-w FILE] COMMAND",
 		Short: "A durable workspace for AI agents, in one SQLite file",
 		Example: `  computerfs import ./project /workspace
   computerfs exec 'grep -rn TODO . | head'
@@ -52,6 +52,8 @@ func rootCommand() *cobra.Command {
 		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceUsage:  true,
 		SilenceErrors: true,
+
+		DisableFlagsInUseLine: true,
 	}
 	root.PersistentFlags().StringVarP(&workspace.path, "workspace", "w", "",
 		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, or ./workspace.db)")
