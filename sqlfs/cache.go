@@ -14,7 +14,9 @@ type cache struct {
 	version uint64
 	inodes  map[Ino]*inode // nil for one that is gone
 	entries map[Name]entry // the zero entry for a free name
-	bytes   int
+	// complete holds the directories whose entries are all here, so that any other name is free.
+	complete map[Ino]bool
+	bytes    int
 	// state belongs to whoever holds the batch.
 	state *state
 }
@@ -27,7 +29,7 @@ func (c *cache) reset(version uint64) {
 
 func (c *cache) clear(version uint64) {
 	c.version, c.bytes, c.state = version, 0, nil
-	c.inodes, c.entries = map[Ino]*inode{}, map[Name]entry{}
+	c.inodes, c.entries, c.complete = map[Ino]*inode{}, map[Name]entry{}, map[Ino]bool{}
 }
 
 // enter makes the cache one of the given version. No batch may have rows in it.
@@ -76,6 +78,7 @@ func (t *transaction) cacheInode(ino Ino, node *inode) {
 func (t *transaction) cachedEntry(name Name) (found entry, known bool) {
 	if t.lockCache() {
 		found, known = t.store.cache.entries[name]
+		known = known || t.store.cache.complete[name.Dir]
 		t.usedCache = t.usedCache || known
 		t.store.cache.mutex.Unlock()
 	}
@@ -86,6 +89,14 @@ func (t *transaction) cacheEntry(name Name, found entry) {
 	if t.lockCache() {
 		t.store.cache.entries[name] = found
 		t.store.cache.bytes += cachedRowBytes/2 + len(name.Name)
+		t.store.cache.mutex.Unlock()
+	}
+}
+
+// cacheNewDirectory notes that a directory has no entry but those that are cached from now on.
+func (t *transaction) cacheNewDirectory(dir Ino) {
+	if t.lockCache() {
+		t.store.cache.complete[dir] = true
 		t.store.cache.mutex.Unlock()
 	}
 }

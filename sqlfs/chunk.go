@@ -26,6 +26,7 @@ func (t *transaction) storeChunk(data []byte) int64 {
 	t.exec("INSERT INTO chunks VALUES(NULL, ?, ?, 1)", sum, int64(len(data)))
 	id := t.conn.LastInsertRowID()
 	t.putContent(id, data)
+	t.store.newContent += len(data)
 	t.charge(chunkCost + int64(len(data)))
 	return id
 }

@@ -124,6 +124,8 @@ func (t *transaction) newInode(node Node) *inode {
 	if node.Mode.IsSymlink() {
 		t.setData(made, []byte(node.Target))
 		made.size = int64(len(node.Target))
+	} else if node.Mode.IsDir() {
+		t.cacheNewDirectory(ino)
 	}
 	return made
 }

@@ -33,11 +33,13 @@ type Store struct {
 	opened  openFiles
 	sources sources
 
-	// lock guards batch and closed. An operation that can see the batch holds it alone;
+	// lock guards batch, closed and newContent. An operation that can see the batch holds it alone;
 	// reads of committed rows share it.
 	lock   sync.RWMutex
 	batch  *batch
 	closed bool
+	// newContent counts the bytes of the chunks stored since the last checkpoint began.
+	newContent int
 	// starting is held by the one goroutine that waits for the write lock.
 	starting chan struct{}
 

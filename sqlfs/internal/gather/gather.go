@@ -82,7 +82,7 @@ func open(tls *libc.TLS, vfs, path, handle uintptr, flags int32, outFlags uintpt
 	methods := f.inner
 	methods.FxClose = pointerTo(closeFile)
 	if flags&lib.SQLITE_OPEN_WAL == 0 {
-		methods.FxShmLock = pointerTo(lock)
+		methods.FxShmLock, methods.FxFileControl = pointerTo(lock), pointerTo(control)
 	} else {
 		f.database = find(lib.Xsqlite3_database_file_object(tls, path))
 		f.database.wal = f
@@ -106,15 +106,16 @@ func write(tls *libc.TLS, handle, data uintptr, length int32, offset int64) int3
 	if f.buffer == 0 {
 		f.buffer = libc.Xmalloc(tls, capacity)
 	}
-	if f.committing || length > capacity || f.buffer == 0 {
-		f.committing = false
+	if length > capacity || f.buffer == 0 {
 		return like(write, f.inner.FxWrite)(tls, handle, data, length, offset)
 	}
-	bytes := libc.GoBytes(data, int(length))
+	bytes, follows, commits := libc.GoBytes(data, int(length)), f.held > 0, f.committing
 	f.offset = offset - int64(f.held)
 	f.held += int32(copy(libc.GoBytes(f.buffer, capacity)[f.held:], bytes))
 	// The header of a frame that commits holds the database's size; any other holds 0 there.
-	if f.committing = length == frameHeaderSize && binary.BigEndian.Uint32(bytes[4:]) != 0; f.committing {
+	f.committing = length == frameHeaderSize && binary.BigEndian.Uint32(bytes[4:]) != 0
+	// Such a header that follows no frame may be one whose checksum is being mended, with no page to come.
+	if commits || f.committing && !follows {
 		return f.flush(tls, handle)
 	}
 	return lib.SQLITE_OK
@@ -167,6 +168,14 @@ func lock(tls *libc.TLS, handle uintptr, first, count, flags int32) int32 {
 		f.wal.held, f.wal.committing, f.wal.failure = 0, false, lib.SQLITE_OK
 	}
 	return like(lock, f.inner.FxShmLock)(tls, handle, first, count, flags)
+}
+
+// control has the disk start on what a checkpoint has copied, which SQLite syncs only much later.
+func control(tls *libc.TLS, handle uintptr, operation int32, argument uintptr) int32 {
+	if operation == lib.SQLITE_FCNTL_CKPT_DONE {
+		startWriteback(int(at[lib.TunixFile](handle).Fh))
+	}
+	return like(control, find(handle).inner.FxFileControl)(tls, handle, operation, argument)
 }
 
 func closeFile(tls *libc.TLS, handle uintptr) int32 {

@@ -1,0 +1,4 @@
+package gather
+
+// startWriteback has no call to make here.
+func startWriteback(int) {}
