@@ -52,7 +52,7 @@ linters:
         sqlfs:
           files: ["**/sqlfs/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/sqlfs/internal]
+          allow: [github.com/computerfs/computerfs/sqlfs/internal, github.com/computerfs/computerfs/internal/sidefile]
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: sqlfs is the bottom layer}
         above-sqlfs:

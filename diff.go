@@ -13,9 +13,9 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// Diff writes what a command changed as a unified diff. With id 0 it takes the latest command
+// WriteDiff writes what a command changed as a unified diff. With id 0 it takes the latest command
 // that changed something.
-func (w *Workspace) Diff(ctx context.Context, to io.Writer, id int64) error {
+func (w *Workspace) WriteDiff(ctx context.Context, to io.Writer, id int64) error {
 	logged, err := w.DiffCommand(ctx, id, func(changed sqlfs.Difference) error {
 		return writeDifference(ctx, to, changed)
 	})
@@ -25,9 +25,9 @@ func (w *Workspace) Diff(ctx context.Context, to io.Writer, id int64) error {
 	return err
 }
 
-// SnapshotDiff writes, as a unified diff, what differs between the snapshots named before and
+// WriteSnapshotDiff writes, as a unified diff, what differs between the snapshots named before and
 // after. If after is empty it stands for the present.
-func (w *Workspace) SnapshotDiff(ctx context.Context, to io.Writer, before, after string) error {
+func (w *Workspace) WriteSnapshotDiff(ctx context.Context, to io.Writer, before, after string) error {
 	return w.DiffSnapshots(ctx, before, after, func(changed sqlfs.Difference) error {
 		return writeDifference(ctx, to, changed)
 	})

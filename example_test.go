@@ -55,7 +55,7 @@ func Example_undo() {
 
 	must(workspace.Exec(ctx, computerfs.Request{Script: "echo port=80 > app.conf"}))
 	mistake := must(workspace.Exec(ctx, computerfs.Request{Script: "sed -i s/80/81/ app.conf"}))
-	check(workspace.Diff(ctx, os.Stdout, mistake.ID))
+	check(workspace.WriteDiff(ctx, os.Stdout, mistake.ID))
 	must(workspace.Undo(ctx, mistake.ID, false))
 	fmt.Printf("%s", must(workspace.FS().ReadFile("app.conf")))
 	// Output:

@@ -117,7 +117,7 @@ func (w *Workspace) FS() *sqlfs.FS { return w.observed(context.Background(), w.S
 // Close closes the workspace. When the last process has closed it, it is one file.
 func (w *Workspace) Close() error {
 	if w.options.Workers != nil {
-		w.options.Workers.forget(w.Path())
+		w.options.Workers.workers.Forget(w.Path())
 	}
 	return w.Store.Close()
 }

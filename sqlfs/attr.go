@@ -101,18 +101,6 @@ type Entry struct {
 	Attr
 }
 
-// Info returns e as package io/fs describes a file. Its Sys method returns the Attr.
-func (e Entry) Info() fs.FileInfo { return fileInfo{e} }
-
-type fileInfo struct{ entry Entry }
-
-func (i fileInfo) Name() string       { return i.entry.Name }
-func (i fileInfo) Size() int64        { return i.entry.Size }
-func (i fileInfo) Mode() fs.FileMode  { return i.entry.Mode.FileMode() }
-func (i fileInfo) ModTime() time.Time { return i.entry.Mtime }
-func (i fileInfo) IsDir() bool        { return i.entry.Mode.IsDir() }
-func (i fileInfo) Sys() any           { return i.entry.Attr }
-
 // AttrChange lists the attributes to set. Nil fields are left alone.
 type AttrChange struct {
 	Perm         *Mode

@@ -54,7 +54,7 @@ func (s *Store) copyTo(ctx context.Context, path string, prepare func(*Store) er
 	if err := partial.Close(); err != nil {
 		return err
 	}
-	s.AwaitMounts()
+	s.awaitMounts()
 	if err := s.vacuumInto(ctx, partial.Name()); err != nil {
 		return err
 	}

@@ -3,11 +3,15 @@ package sqlfs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"slices"
+	"syscall"
 	"time"
 
 	"zombiezen.com/go/sqlite"
+
+	"github.com/computerfs/computerfs/internal/sidefile"
 )
 
 const (
@@ -86,7 +90,7 @@ func (s *Store) startBatch(ctx context.Context, fresh bool) error {
 	if closed {
 		return fs.ErrClosed
 	}
-	unlock, err := s.side.lockWriter(ctx)
+	unlock, err := s.lockWriter(ctx)
 	if err != nil {
 		return err
 	}
@@ -99,6 +103,16 @@ func (s *Store) startBatch(ctx context.Context, fresh bool) error {
 	return nil
 }
 
+var errStuckWriter = &Failure{syscall.EBUSY, sidefile.ErrStuck.Error()}
+
+// lockWriter takes the lock that lets one process write. The caller holds [Store.starting].
+func (s *Store) lockWriter(ctx context.Context) (unlock func(), err error) {
+	if unlock, err = s.side.LockWriter(ctx); errors.Is(err, sidefile.ErrStuck) {
+		err = errStuckWriter
+	}
+	return unlock, err
+}
+
 func (s *Store) begin(unlock func()) error {
 	if s.closed {
 		return fs.ErrClosed
@@ -107,12 +121,12 @@ func (s *Store) begin(unlock func()) error {
 	if err != nil {
 		return err
 	}
-	version := s.side.version()
+	version := &s.side.Version
 	if version.Load()%2 == 1 { // a writer died as it committed
-		s.side.page.tornCommits.Add(1)
+		s.side.TornCommits.Add(1)
 		version.Add(1)
 	}
-	s.side.page.mountBatch.Store(0)
+	s.side.EndMountBatch()
 	s.cache.enter(version.Load())
 	t := &transaction{store: s, conn: conn}
 	err = t.run(func(t *transaction) error {
@@ -128,7 +142,7 @@ func (s *Store) begin(unlock func()) error {
 	}
 	s.batch = &batch{
 		conn: conn, unlock: unlock, started: time.Now(), state: s.cache.state, fate: &fate{},
-		firstNew: s.cache.state.nextInode, watched: len(s.side.activeSlots()) > 0,
+		firstNew: s.cache.state.nextInode, watched: len(s.side.ActiveSlots()) > 0,
 	}
 	return nil
 }
@@ -139,7 +153,7 @@ func (t *transaction) join() {
 	if !slices.Contains(current.writers, t.writer) {
 		current.writers = append(current.writers, t.writer)
 		if t.writer.watcher != 0 {
-			s.side.page.mountBatch.Store(1)
+			s.side.StartMountBatch()
 		}
 	}
 	if current.grew = current.timer != nil; !current.grew {
@@ -153,7 +167,7 @@ func (s *Store) commitIfDue(current *batch) {
 	if s.batch != current {
 		return
 	}
-	if current.grew && s.side.page.mountBatch.Load() == 0 && !s.side.isHeld(gateByte) {
+	if current.grew && !s.side.HasMountBatch() && !s.side.WriterWaits() {
 		current.grew = false
 		current.timer.Reset(batchTime)
 		return
@@ -190,8 +204,8 @@ func (s *Store) commit() error {
 		t.trimToQuota()
 		t.saveState()
 		announced = t.writeJournal()
-		s.side.version().Add(1)
-		defer func() { s.cache.version = s.side.version().Add(1) }()
+		s.side.Version.Add(1)
+		defer func() { s.cache.version = s.side.Version.Add(1) }()
 		t.exec("COMMIT")
 		return nil
 	})
@@ -228,10 +242,10 @@ func (s *Store) rollback() {
 		return
 	}
 	for _, r := range s.batch.registered { // the id will be given again
-		unlock(s.side.holder, commandBytes+r.id, 1)
+		s.side.EndCommand(r.id)
 		r.id = 0
 	}
-	s.cache.reset(s.side.version().Load())
+	s.cache.reset(s.side.Version.Load())
 	s.endBatch()
 }
 
@@ -243,10 +257,8 @@ func (s *Store) endBatch() {
 	}
 	(&transaction{store: s, conn: current.conn}).release()
 	if current.reclaimed {
-		unlock(s.side.prober, inodeBytes, 0)
+		s.side.ReleaseCondemned()
 	}
-	if s.side.page.mountBatch.Swap(0) != 0 {
-		wakeAll(&s.side.page.mountBatch)
-	}
+	s.side.EndMountBatch()
 	current.unlock()
 }

@@ -48,7 +48,7 @@ func (t *transaction) lockCache() bool {
 	}
 	cache := &t.store.cache
 	cache.mutex.Lock()
-	if t.batch != nil || cache.version == t.version && t.store.side.version().Load() == t.version {
+	if t.batch != nil || cache.version == t.version && t.store.side.Version.Load() == t.version {
 		return true
 	}
 	cache.mutex.Unlock()

@@ -2,7 +2,6 @@ package sqlfs
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -40,101 +39,22 @@ func (c change) public() Change {
 	return Change{c.path, Modified}
 }
 
-// side is one of the two states that are compared.
-type side struct {
-	t    *transaction
-	past *past
-	dirs map[Ino]string // the path of each directory, ending in a slash; "" if it has none
-}
-
-func (t *transaction) side(at *past) *side {
-	return &side{t: t, past: at, dirs: map[Ino]string{RootIno: "/"}}
-}
-
-func (s *side) inode(ino Ino) (node *inode) {
-	s.t.in(s.past, func() { node = s.t.storedInode(ino) })
-	return node
-}
-
-func (s *side) entry(name Name) (ino Ino) {
-	s.t.in(s.past, func() { ino = s.t.entry(name).ino })
-	return ino
-}
-
-func (s *side) names(ino Ino) (names []Name) {
-	s.t.in(s.past, func() { names = s.t.names(ino) })
-	return names
-}
-
-// A directory whose path is past MaxPath is shown as the start of it, "//" and its inode number.
-// The paths of a deep tree would otherwise take the square of its depth.
-const keptOfLongPath = 100
-
-func isElided(path string) bool { return strings.Contains(path, "//") }
-
-func (s *side) dirPath(dir Ino) string {
-	path, known := s.dirs[dir]
-	if !known {
-		s.dirs[dir] = "" // ends a cycle, which two writers' moves can make
-		if names := s.names(dir); len(names) > 0 {
-			if path = s.path(names[0]); len(path) >= MaxPath || isElided(path) {
-				path = fmt.Sprint(path[:min(len(path), keptOfLongPath)], "//", dir, "/")
-			} else if path != "" {
-				path += "/"
-			}
-		}
-		s.dirs[dir] = path
-	}
-	return path
-}
-
-// path returns the path of a place, or "" if its directory is not in the tree.
-func (s *side) path(name Name) string {
-	if dir := s.dirPath(name.Dir); dir != "" {
-		return dir + name.Name
-	}
-	return ""
-}
-
-// paths returns every path of a file.
-func (s *side) paths(ino Ino) (paths []string) {
-	for _, name := range s.names(ino) {
-		if path := s.path(name); path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// below yields all that lies in a directory, with its path.
-func (s *side) below(dir Ino, yield func(path string, ino Ino)) {
-	var entries []Entry
-	s.t.in(s.past, func() { entries = s.t.list(dir, "", 0) })
-	for _, found := range entries {
-		path := s.path(Name{dir, found.Name})
-		if path == "" {
-			return
-		}
-		if yield(path, found.Ino); found.Mode.IsDir() {
-			s.below(found.Ino, yield)
-		}
-	}
-}
-
 // comparison finds the paths that differ between two states, at the cost of what changed.
 type comparison struct {
-	before, after *side
+	before, after *tree
 	owners        []int64 // who saved the rows that may differ
 	found         map[string]change
 	// meanwhile is before, with what other commands have removed. It is made when first needed.
-	meanwhile *side
+	meanwhile *tree
 }
 
 func (t *transaction) compare(before, after *past, owners []int64) []change {
-	c := &comparison{before: t.side(before), after: t.side(after), owners: owners, found: map[string]change{}}
+	c := &comparison{before: t.tree(before), after: t.tree(after), owners: owners, found: map[string]change{}}
+	// Unless the later state comes first, the saved rows are the earlier one's own, and need no looking up.
+	savedBefore := len(owners) > 0 && before.owners[0] == owners[0]
 	for _, saved := range t.savedEntries(owners...) {
 		was := saved.ino
-		if len(before.ownersOrNil()) == 0 || before.owners[0] != owners[0] {
+		if !savedBefore {
 			was = c.before.entry(saved.Name)
 		}
 		if is := c.after.entry(saved.Name); was != is {
@@ -160,13 +80,6 @@ func (t *transaction) compare(before, after *past, owners []int64) []change {
 	return changes
 }
 
-func (p *past) ownersOrNil() []int64 {
-	if p == nil {
-		return nil
-	}
-	return p.owners
-}
-
 func (c *comparison) noteBefore(path string, ino Ino) {
 	c.found[path] = change{path, ino, c.found[path].after}
 }
@@ -176,7 +89,7 @@ func (c *comparison) noteAfter(path string, ino Ino) {
 }
 
 // noteEntry notes the file that a changed entry names on one side.
-func (c *comparison) noteEntry(own, other *side, name Name, ino Ino, note func(string, Ino)) {
+func (c *comparison) noteEntry(own, other *tree, name Name, ino Ino, note func(string, Ino)) {
 	path := own.path(name)
 	if ino == 0 || path == "" {
 		return
@@ -211,7 +124,7 @@ func (c *comparison) noteRemovedMeanwhile(ino Ino) {
 			return t.number(`SELECT 1 FROM saved_inodes AS ours CROSS JOIN saved_inodes AS theirs USING(id)
 				WHERE ours.owner = ? AND theirs.owner = ? AND ours.stamp != 0 AND theirs.stamp = 0`, c.owners[0], owner) == 0
 		})
-		c.meanwhile = t.side(pastOf(slices.Concat(c.owners, others)...))
+		c.meanwhile = t.tree(pastOf(slices.Concat(c.owners, others)...))
 	}
 	for _, path := range c.meanwhile.paths(ino) {
 		if _, noted := c.found[path]; !noted {

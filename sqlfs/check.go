@@ -125,7 +125,7 @@ func (t *transaction) checkChunks(report func(string) bool) {
 }
 
 func (t *transaction) describeInode(ino Ino) string {
-	for _, path := range t.side(nil).paths(ino) {
+	for _, path := range t.tree(nil).paths(ino) {
 		return path
 	}
 	return fmt.Sprint("inode ", ino)

@@ -25,7 +25,7 @@ func (s *Store) checkpointIfDue() {
 	}
 	var wal unix.Stat_t
 	long := unix.Stat(s.path+"-wal", &wal) == nil && wal.Size > walLimit
-	if !long && s.newContent < contentStep || s.side.isHeld(checkpointsByte) {
+	if !long && s.newContent < contentStep || s.side.CheckpointsTaken() {
 		return
 	}
 	s.newContent = 0
@@ -61,24 +61,6 @@ func (s *Store) checkpoint(mode string) (done bool) {
 	})
 	return done && err == nil
 }
-
-// LeaveCheckpoints stops every process from checkpointing until the store is closed, for a
-// replicator that must be the only one to do so.
-func (s *Store) LeaveCheckpoints() error {
-	return setLock(s.side.holder, lockTry, unix.F_RDLCK, checkpointsByte, 1)
-}
-
-// HoldWriters runs work while every process's writes wait, for a replicator's checkpoint.
-func (s *Store) HoldWriters(ctx context.Context, work func() error) error {
-	return s.maintain(ctx, func(*transaction) error {
-		defer s.side.showProgress()()
-		return work()
-	})
-}
-
-// TornCommits changes at the first write after a process has died as it committed. The WAL may
-// then have shown a replicator a whole commit that never took effect.
-func (s *Store) TornCommits() uint32 { return s.side.page.tornCommits.Load() }
 
 // syncWAL makes what is committed survive a power cut. SQLite holds no lock on the WAL itself,
 // and has synced whatever it moved out of it.

@@ -111,7 +111,7 @@ func (u *undoing) checkShape(force bool) {
 			u.keepOneName(node, saved.Name)
 		}
 	}
-	after := t.side(nil)
+	after := t.tree(nil)
 	for _, saved := range placed {
 		if len(t.names(saved.ino)) != 1 || after.dirPath(saved.ino) == "" {
 			u.conflicts[cmp.Or(u.before.path(saved.Name), saved.Name.Name)] = true

@@ -58,7 +58,7 @@ func (s *Store) DiffSnapshots(ctx context.Context, from, to string, visit func(D
 		}
 		return before, after, err
 	}
-	s.AwaitMounts()
+	s.awaitMounts()
 	var changes []change
 	err := s.scan(ctx, func(t *transaction) error {
 		before, after, err := states(t)
@@ -66,7 +66,10 @@ func (s *Store) DiffSnapshots(ctx context.Context, from, to string, visit func(D
 			return err
 		}
 		// The rows that may differ were saved from the earlier state until the later one.
-		earlier, later := before.owners, after.ownersOrNil()
+		earlier, later := before.owners, []int64(nil)
+		if after != nil {
+			later = after.owners
+		}
 		if len(later) > len(earlier) {
 			earlier, later = later, earlier
 		}

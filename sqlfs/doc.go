@@ -18,5 +18,5 @@
 // extents (extent.go), which refer to shared chunks (chunk.go). Each kind is changed in one place,
 // which saves the old row for history (saved.go) and counts the space (space.go).
 //
-// Processes meet in a side file of locks and shared counters (sidefile.go).
+// Processes meet in a side file of locks and shared counters (internal/sidefile).
 package sqlfs

@@ -113,7 +113,7 @@ func (t *transaction) mustInode(ino Ino) *inode {
 
 // newInode makes a file that has no name yet.
 func (t *transaction) newInode(node Node) *inode {
-	stamp, state, shared := t.stamp(), t.batch.state, t.store.side.nextInode()
+	stamp, state, shared := t.stamp(), t.batch.state, &t.store.side.NextInode
 	ino := max(state.nextInode, Ino(shared.Load()))
 	state.nextInode = ino + 1
 	shared.Store(uint64(state.nextInode))

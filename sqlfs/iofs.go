@@ -4,10 +4,11 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"time"
 )
 
 // DirFS returns the tree at dir as package io/fs sees one. Like os.DirFS, it follows symlinks
-// that lead out of dir.
+// that lead out of dir. The Sys method of a FileInfo returns its [Attr].
 func (f *FS) DirFS(dir string) fs.FS { return dirFS{f, dir} }
 
 type dirFS struct {
@@ -56,16 +57,25 @@ func describe(name string, attr Attr, err error) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Entry{path.Base(name), attr}.Info(), nil
+	return fileInfo{Entry{path.Base(name), attr}}, nil
 }
 
 func dirEntries(entries []Entry) []fs.DirEntry {
 	converted := make([]fs.DirEntry, len(entries))
 	for i, found := range entries {
-		converted[i] = fs.FileInfoToDirEntry(found.Info())
+		converted[i] = fs.FileInfoToDirEntry(fileInfo{found})
 	}
 	return converted
 }
+
+type fileInfo struct{ entry Entry }
+
+func (i fileInfo) Name() string       { return i.entry.Name }
+func (i fileInfo) Size() int64        { return i.entry.Size }
+func (i fileInfo) Mode() fs.FileMode  { return i.entry.Mode.FileMode() }
+func (i fileInfo) ModTime() time.Time { return i.entry.Mtime }
+func (i fileInfo) IsDir() bool        { return i.entry.Mode.IsDir() }
+func (i fileInfo) Sys() any           { return i.entry.Attr }
 
 type ioFile struct {
 	*File

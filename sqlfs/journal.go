@@ -44,7 +44,7 @@ func (t *transaction) noteAllStale() { t.batch.journal.all = t.batch.watched }
 
 // writeJournal adds the batch's row, if any watcher needs it, and returns its number or 0.
 func (t *transaction) writeJournal() int64 {
-	changes, slots := t.batch.journal, t.store.side.activeSlots()
+	changes, slots := t.batch.journal, t.store.side.ActiveSlots()
 	if changes.all {
 		changes.items = map[staleItem]struct{}{{}: {}}
 	}
@@ -62,10 +62,10 @@ func (t *transaction) writeJournal() int64 {
 	t.exec("INSERT INTO journal VALUES(NULL, ?)", encoded)
 	id, behind := t.conn.LastInsertRowID(), int64(1)
 	for _, slot := range slots {
-		behind = max(behind, t.store.side.page.slots[slot].lag(id))
+		behind = max(behind, t.store.side.Lag(slot, id))
 	}
 	if behind > maxJournalRows {
-		t.store.side.dropDeadWatchers()
+		t.store.side.DropDeadWatchers()
 	}
 	t.exec("DELETE FROM journal WHERE id <= ?", id-min(behind, maxJournalRows))
 	return id

@@ -62,14 +62,12 @@ func (t *transaction) scanCommand(row *sqlite.Stmt) Command {
 		Invocation: Invocation{Backend: row.ColumnText(8), Dir: row.ColumnText(9), Script: row.ColumnText(10)},
 	}
 	if row.ColumnIsNull(3) {
-		if logged.State = Killed; t.isRunning(logged.ID) {
+		if logged.State = Killed; t.store.side.IsRunning(logged.ID) {
 			logged.State = Running
 		}
 	}
 	return logged
 }
-
-func (t *transaction) isRunning(id int64) bool { return t.store.side.isHeld(commandBytes + id) }
 
 func (t *transaction) command(id int64) (Command, bool) {
 	for row := range t.rows(selectCommands+"WHERE id = ?", id) {
@@ -156,7 +154,7 @@ func (s *Store) Log(ctx context.Context, limit, changeLimit int) (commands []Com
 // killedCommands returns those of the commands that a query gives which are not running.
 func (t *transaction) killedCommands(sql string) (killed []int64) {
 	for _, id := range t.numbers(sql) {
-		if !t.isRunning(id) {
+		if !t.store.side.IsRunning(id) {
 			killed = append(killed, id)
 		}
 	}
@@ -198,7 +196,7 @@ func (t *transaction) dropHistory(id int64) {
 func (t *transaction) dropOldestHistory() bool {
 	var running int64
 	for _, id := range t.numbers("SELECT id FROM commands WHERE kept = 1 ORDER BY id") {
-		if !t.isRunning(id) {
+		if !t.store.side.IsRunning(id) {
 			t.dropHistory(id)
 			return true
 		}
@@ -224,7 +222,7 @@ func (t *transaction) holdsSpace(id int64) bool {
 func (t *transaction) trimHistory() {
 	kept := t.numbers("SELECT id FROM commands WHERE kept = 1 ORDER BY id")
 	for _, id := range kept[:max(0, len(kept)-keptCommands)] {
-		if !t.isRunning(id) {
+		if !t.store.side.IsRunning(id) {
 			t.dropHistory(id)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/sidefile"
 )
 
 // Open opens a file for reading. A directory opens too, and reading it gives EISDIR.
@@ -112,13 +114,13 @@ func (f *FS) open(name string, flag int, node Node, find func(*transaction) (pla
 		}
 		if o.file.held {
 			o.file.held = false
-			f.store.letGo(o.file.ino)
+			f.store.side.LetGo(uint64(o.file.ino))
 		}
-		if !errors.Is(err, errBeingRemoved) {
+		if !errors.Is(err, sidefile.ErrBeingRemoved) {
 			return nil, err
 		}
-		if latest := f.store.side.progress().Load(); latest != progress || deadline.IsZero() {
-			progress, deadline = latest, time.Now().Add(stuckWriterTimeout)
+		if latest := f.store.side.Progress.Load(); latest != progress || deadline.IsZero() {
+			progress, deadline = latest, time.Now().Add(sidefile.StuckTimeout)
 		} else if time.Now().After(deadline) {
 			return nil, errStuckWriter
 		}
@@ -148,7 +150,7 @@ func (o *opening) create(t *transaction) error {
 		t.resize(at.node, 0)
 	}
 	if o.file.written = t.batch.fate; o.file.regular() {
-		err = t.store.hold(at.node.id)
+		err = t.store.side.Hold(uint64(at.node.id))
 		o.file.held = err == nil
 	}
 	return err
@@ -188,13 +190,13 @@ func (o *opening) check(t *transaction) (at place, err error) {
 
 // holdAndConfirm keeps the file from deletion, unless it is too late.
 func (o *opening) holdAndConfirm() error {
-	if err := o.file.view.store.hold(o.file.ino); err != nil {
+	if err := o.file.view.store.side.Hold(uint64(o.file.ino)); err != nil {
 		return err
 	}
 	o.file.held = true
 	err := onInode(o.file.view.read, o.file.ino, func(*transaction, *inode) error { return nil })
 	if errors.Is(err, fs.ErrNotExist) {
-		return errBeingRemoved // its name may lead to another file by now
+		return sidefile.ErrBeingRemoved // its name may lead to another file by now
 	}
 	return err
 }

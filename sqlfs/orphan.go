@@ -1,54 +1,6 @@
 package sqlfs
 
-import (
-	"errors"
-	"math"
-	"sync"
-
-	"golang.org/x/sys/unix"
-)
-
-// openFiles counts this process's openings of each file. While it has any, it holds a shared
-// lock on the file's byte, and no process deletes the file.
-type openFiles struct {
-	mutex  sync.Mutex // guards counts, and orders it with the locks
-	counts map[Ino]int
-}
-
-// errBeingRemoved says that another process is about to commit the file's deletion.
-var errBeingRemoved = errors.New("the file is being removed")
-
-// hold keeps a file from deletion. Unless it holds the write lock, the caller then checks that
-// the file is still there.
-func (s *Store) hold(ino Ino) error {
-	s.opened.mutex.Lock()
-	defer s.opened.mutex.Unlock()
-	if s.opened.counts[ino] == 0 {
-		err := setLock(s.side.holder, lockTry, unix.F_RDLCK, inodeBytes+int64(ino), 1)
-		if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
-			return errBeingRemoved
-		} else if err != nil {
-			return err
-		}
-	}
-	if s.opened.counts == nil {
-		s.opened.counts = map[Ino]int{}
-	}
-	s.opened.counts[ino]++
-	return nil
-}
-
-// letGo undoes hold, and reports whether it was the process's last.
-func (s *Store) letGo(ino Ino) bool {
-	s.opened.mutex.Lock()
-	defer s.opened.mutex.Unlock()
-	if s.opened.counts[ino]--; s.opened.counts[ino] > 0 {
-		return false
-	}
-	delete(s.opened.counts, ino)
-	unlock(s.side.holder, inodeBytes+int64(ino), 1)
-	return true
-}
+import "math"
 
 // retire deals with a file that may have lost its last name. One that is open stays as an orphan.
 func (t *transaction) retire(node *inode) {
@@ -70,7 +22,7 @@ func (t *transaction) retire(node *inode) {
 // away is held until the commit.
 func (t *transaction) reclaim(node *inode) bool {
 	if node.mode.IsRegular() {
-		if !tryLock(t.store.side.prober, unix.F_WRLCK, inodeBytes+int64(node.id), 1) {
+		if !t.store.side.Condemn(uint64(node.id), 1) {
 			return false
 		}
 		t.batch.reclaimed = true
@@ -84,14 +36,14 @@ func (t *transaction) reclaim(node *inode) bool {
 func (t *transaction) joinLocks(previous, next Ino) {
 	if previous != 0 && (next == previous+1 ||
 		t.number("SELECT 1 FROM inodes WHERE id > ? AND id < ? AND mode >> 12 = 8", previous, next) == 0) {
-		locked := tryLock(t.store.side.prober, unix.F_WRLCK, inodeBytes+int64(previous), int64(next-previous))
+		locked := t.store.side.Condemn(uint64(previous), uint64(next-previous))
 		t.batch.reclaimed = t.batch.reclaimed || locked
 	}
 }
 
 func (t *transaction) unopenedOrphans() (orphans []Ino) {
 	for _, id := range t.numbers("SELECT id FROM inodes WHERE links = 0") {
-		if !t.store.side.isHeld(inodeBytes + id) {
+		if !t.store.side.IsOpen(uint64(id)) {
 			orphans = append(orphans, Ino(id))
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -42,7 +40,7 @@ type Recording struct {
 // ones fail, and onFailure is called, with the store locked.
 func (f *FS) Record(invocation Invocation, onFailure func(error)) *Recording {
 	s := f.store
-	s.AwaitMounts()
+	s.awaitMounts()
 	if len(invocation.Script) > maxLoggedScript {
 		invocation.Script = strings.ToValidUTF8(invocation.Script[:maxLoggedScript], "") + "…"
 	}
@@ -71,7 +69,7 @@ func (t *transaction) register(r *Recording) int64 {
 		t.charge(commandCost + int64(len(r.invocation.Dir)+len(r.invocation.Script)))
 		state.kept[r.id] = true
 		t.batch.registered = append(t.batch.registered, r)
-		tryLock(t.store.side.holder, unix.F_RDLCK, commandBytes+r.id, 1)
+		t.store.side.StartCommand(r.id)
 	}
 	return r.id
 }
@@ -124,7 +122,7 @@ func (r *Recording) release() {
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if r.finished = true; r.id != 0 && !s.closed {
-		unlock(s.side.holder, commandBytes+r.id, 1)
+		s.side.EndCommand(r.id)
 	}
 }
 

@@ -73,7 +73,7 @@ func (t *transaction) format() {
 
 	t.writer, t.now = &writer{}, time.Now().UnixNano()
 	t.batch = &batch{conn: t.conn, state: t.loadState()}
-	t.store.side.nextInode().Store(0)
+	t.store.side.NextInode.Store(0)
 	t.store.cache.reset(0)
 	root := t.newInode(Node{Mode: TypeDir | 0o755})
 	root.links, root.parent = 2, RootIno

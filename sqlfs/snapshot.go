@@ -118,7 +118,7 @@ func (t *transaction) restore(name string) error {
 	}
 	r := &reversal{t: t, past: then, entries: t.savedEntries(then.owners...)}
 	// A row that is the same again is left alone, so that the restore is in no undo's way there.
-	same := &comparison{before: t.side(then), after: t.side(nil), owners: then.owners}
+	same := &comparison{before: t.tree(then), after: t.tree(nil), owners: then.owners}
 	for _, saved := range t.allSavedInodes(then.owners...) {
 		if saved.id >= then.limit || saved.links == 0 {
 			continue

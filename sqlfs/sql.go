@@ -49,7 +49,7 @@ func (t *transaction) statement(sql string, args []any) *sqlite.Stmt {
 	if t.conn == nil {
 		t.beginRead()
 	} else if t.batch != nil {
-		t.store.side.progress().Add(1)
+		t.store.side.Progress.Add(1)
 	}
 	stmt, err := t.conn.Prepare(sql)
 	must(err)

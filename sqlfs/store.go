@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/sidefile"
 )
 
 // Options say how to open a store.
@@ -27,10 +29,9 @@ type Store struct {
 	path    string
 	options Options
 	created bool
-	side    *sideFile
+	side    *sidefile.File
 	pool    pool
 	cache   cache
-	opened  openFiles
 	sources sources
 
 	// lock guards batch, closed and newContent. An operation that can see the batch holds it alone;
@@ -65,16 +66,16 @@ func open(path string, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	side, err := openSideFile(path + sideSuffix)
+	side, err := sidefile.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	s := &Store{path: path, options: options, side: side, starting: make(chan struct{}, 1)}
 	s.pool.path = path
-	s.cache.reset(side.version().Load())
+	s.cache.reset(side.Version.Load())
 	if err := s.start(); err != nil {
 		_ = s.pool.close() // the first error is the one to tell
-		side.close()
+		side.Close()
 		return nil, err
 	}
 	return s, nil
@@ -157,7 +158,7 @@ func (s *Store) Created() bool { return s.created }
 // OwnFiles returns the host files that make up the workspace while it is open.
 // Its process must never open them by another way.
 func (s *Store) OwnFiles() []string {
-	return []string{s.path, s.path + "-wal", s.path + "-shm", s.path + sideSuffix}
+	return []string{s.path, s.path + "-wal", s.path + "-shm", s.path + sidefile.Suffix}
 }
 
 // Close commits and closes. Watches must have been stopped. When the last process has closed
@@ -176,7 +177,7 @@ func (s *Store) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	s.starting <- struct{}{}
-	unlock, lockErr := s.side.lockWriter(ctx)
+	unlock, lockErr := s.lockWriter(ctx)
 	if lockErr == nil {
 		s.shrinkToQuota()
 	}
@@ -184,7 +185,7 @@ func (s *Store) Close() error {
 	if lockErr == nil {
 		unlock()
 	}
-	s.side.close()
+	s.side.Close()
 	<-s.starting
 	return err
 }

@@ -72,7 +72,7 @@ func (t *transaction) release() {
 // read runs an operation that changes nothing. It may run more than once.
 func (f *FS) read(do func(*transaction) error) error {
 	if !f.batched {
-		f.store.AwaitMounts()
+		f.store.awaitMounts()
 	}
 	if f.snapshot != 0 {
 		live := do
@@ -152,12 +152,12 @@ func (t *transaction) readCommitted(do func(*transaction) error) error {
 		return fs.ErrClosed
 	}
 	defer t.release()
-	if t.version = s.side.version().Load(); t.version%2 == 0 {
+	if t.version = s.side.Version.Load(); t.version%2 == 0 {
 		t.cached = true
 		s.cache.enter(t.version)
 	}
 	err := t.run(do)
-	if t.usedCache && t.conn != nil && s.side.version().Load() != t.version {
+	if t.usedCache && t.conn != nil && s.side.Version.Load() != t.version {
 		// The queries may have seen a later commit than the cached rows did.
 		t.cached = false
 		err = t.run(do)
@@ -209,7 +209,7 @@ func (f *FS) alone(do func(*transaction) error) error {
 			return err
 		}
 		defer s.lock.Unlock()
-		defer s.side.showProgress()()
+		defer s.side.ShowProgress()()
 		err := t.apply(do, time.Now())
 		if err == nil {
 			return s.commit()
@@ -252,12 +252,12 @@ func (s *Store) maintain(ctx context.Context, do func(*transaction) error) error
 	if err := s.flush(); err != nil {
 		return err
 	}
-	unlock, err := s.side.lockWriter(ctx)
+	unlock, err := s.lockWriter(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	defer s.side.showProgress()()
+	defer s.side.ShowProgress()()
 	return s.direct(do)
 }
 

@@ -104,7 +104,7 @@ type undoing struct {
 	reversal
 	target       Command
 	listed       []change
-	before, live *side
+	before, live *tree
 	left         *leftAlone
 	conflicts    map[string]bool
 	leftMore     bool
@@ -118,7 +118,7 @@ func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
 	owner := beforeOwner(target.ID)
 	u := &undoing{
 		reversal: reversal{t: t, past: pastOf(owner), inodes: t.allSavedInodes(owner), entries: t.savedEntries(owner)},
-		target:   target, before: t.side(pastOf(owner)), live: t.side(nil), left: left, conflicts: map[string]bool{},
+		target:   target, before: t.tree(pastOf(owner)), live: t.tree(nil), left: left, conflicts: map[string]bool{},
 	}
 	u.listed = t.changesOf(target.ID, MaxListedChanges)
 	if force {

@@ -63,7 +63,7 @@ type Info struct {
 
 // Info counts what the workspace holds.
 func (s *Store) Info(ctx context.Context) (info Info, err error) {
-	s.AwaitMounts()
+	s.awaitMounts()
 	err = s.scan(ctx, func(t *transaction) error {
 		info.Usage = t.usage(t.historyBytes())
 		info.SnapshotBytes = t.savedBytes(minOwner) + t.logBytes() - info.Reclaimable

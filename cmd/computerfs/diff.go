@@ -28,7 +28,7 @@ func diffCommand(workspace *workspaceFlag) *cobra.Command {
 				return err
 			}
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				return ifMissing(w.Diff(cmd.Context(), diffOutput(), id), seeLog)
+				return ifMissing(w.WriteDiff(cmd.Context(), diffOutput(), id), seeLog)
 			})
 		},
 	}

@@ -48,7 +48,7 @@ func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 	add("restore NAME", "Make the files what they were; undo takes it back", flags.Operands(1, 1), restoreSnapshot)
 	add("diff A [B]", "Show what differs between snapshot A and B, or the files as they are now", flags.Operands(1, 2),
 		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
-			return w.SnapshotDiff(ctx, diffOutput(), args[0], append(args, "")[1])
+			return w.WriteSnapshotDiff(ctx, diffOutput(), args[0], append(args, "")[1])
 		})
 	var asJSON bool
 	add("list", "List the snapshots, the oldest first", flags.Operands(0, 0),

@@ -14,13 +14,13 @@ import (
 
 	"github.com/benbjohnson/litestream"
 	"github.com/superfly/ltx"
+
+	"github.com/computerfs/computerfs/internal/sidefile"
 )
 
 // Workspace is what replication needs of an open workspace.
 type Workspace interface {
-	LeaveCheckpoints() error
-	HoldWriters(ctx context.Context, work func() error) error
-	TornCommits() uint32
+	Path() string
 	SetSetting(name, value string) error
 	Close() error
 }
@@ -33,6 +33,7 @@ type Holding struct {
 	lease     *lease
 	local     localCopy
 	workspace Workspace
+	side      *sidefile.File
 	logger    *slog.Logger
 	prefix    uint64
 	files     *files
@@ -109,11 +110,14 @@ func (h *Holding) start(found record, open Opener) error {
 		h.workspace = nil
 		return err
 	}
-	// The write gives the WAL a header.
-	if err := errors.Join(h.workspace.LeaveCheckpoints(), h.touch()); err != nil {
+	if h.side, err = sidefile.Open(h.workspace.Path()); err != nil {
 		return err
 	}
-	h.tornCommits = h.workspace.TornCommits()
+	// The write gives the WAL a header.
+	if err := errors.Join(h.side.TakeCheckpoints(), h.touch()); err != nil {
+		return err
+	}
+	h.tornCommits = h.side.TornCommits.Load()
 	if found.Clean {
 		err = h.resume(found, before.Size())
 	} else {
@@ -243,6 +247,9 @@ func (h *Holding) Close() error {
 func (h *Holding) closeFile(ctx context.Context) (err error) {
 	if h.workspace != nil {
 		err = h.workspace.Close()
+	}
+	if h.side != nil {
+		h.side.Close()
 	}
 	if h.db == nil {
 		return err

@@ -138,7 +138,7 @@ func (h *Holding) upload(ctx context.Context) error {
 // mendTornCommits has the next upload hold every page, if a worker has died as it committed.
 // Litestream may have read that commit, and would then miss those that are written over it.
 func (h *Holding) mendTornCommits() error {
-	torn := h.workspace.TornCommits()
+	torn := h.side.TornCommits.Load()
 	if torn == h.tornCommits {
 		return nil
 	} else if err := h.touch(); err != nil {
@@ -158,9 +158,12 @@ func (h *Holding) checkpointIfDue() {
 	if h.db.SyncDiagnostic().LastSyncedWALOffset < walLimit {
 		return
 	}
-	err := h.workspace.HoldWriters(h.work.ctx, func() error {
-		return h.db.Checkpoint(h.lease.ctx, litestream.CheckpointModePassive)
-	})
+	unlock, err := h.side.LockWriter(h.work.ctx)
+	if err == nil {
+		defer unlock()
+		defer h.side.ShowProgress()()
+		err = h.db.Checkpoint(h.lease.ctx, litestream.CheckpointModePassive)
+	}
 	if err != nil && h.work.ctx.Err() == nil {
 		h.logger.Warn("cannot checkpoint", "error", err)
 	}

@@ -48,7 +48,7 @@ func (s *Server) diff(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendDiff(func(w *computerfs.Workspace) error { return w.Diff(c.context(), c.response, id) })
+	return c.sendDiff(func(w *computerfs.Workspace) error { return w.WriteDiff(c.context(), c.response, id) })
 }
 
 func (s *Server) undo(c *call) error {
@@ -92,6 +92,6 @@ func (s *Server) restoreSnapshot(c *call) error {
 
 func (s *Server) diffSnapshot(c *call) error {
 	return c.sendDiff(func(w *computerfs.Workspace) error {
-		return w.SnapshotDiff(c.context(), c.response, c.snapshot(), c.request.URL.Query().Get("to"))
+		return w.WriteSnapshotDiff(c.context(), c.response, c.snapshot(), c.request.URL.Query().Get("to"))
 	})
 }

@@ -1,4 +1,4 @@
-package sqlfs
+package sidefile
 
 import (
 	"sync/atomic"

@@ -1,29 +1,32 @@
-package sqlfs
+package sidefile
 
 import (
 	"context"
+	"errors"
 	"os"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// stuckWriterTimeout is how long the holder of the write lock may show no progress.
-var stuckWriterTimeout = 15 * time.Second
+// StuckTimeout is how long the holder of the write lock may show no progress.
+const StuckTimeout = 15 * time.Second
 
-var errStuckWriter = &Failure{syscall.EBUSY,
-	"another process is in the middle of a write and has stopped; resume or kill it"}
+// ErrStuck says that the holder of the write lock has shown none.
+var ErrStuck = errors.New("another process is in the middle of a write and has stopped; resume or kill it")
 
-// lockWriter takes the lock that lets one process write, and returns the call that releases it.
-// The caller holds [Store.starting].
-func (s *sideFile) lockWriter(ctx context.Context) (func(), error) {
-	if tryLock(s.holder, unix.F_WRLCK, gateByte, 2) {
-		unlock(s.holder, gateByte, 1)
-		return func() { unlock(s.holder, writerByte, 1) }, nil
+// WriterWaits reports whether another is waiting for the write lock.
+func (f *File) WriterWaits() bool { return f.isHeld(gateByte) }
+
+// LockWriter takes the lock that lets one process write, and returns the call that releases it.
+// One goroutine at a time may want or hold it through f.
+func (f *File) LockWriter(ctx context.Context) (func(), error) {
+	if tryLock(f.holder, unix.F_WRLCK, gateByte, 2) {
+		unlock(f.holder, gateByte, 1)
+		return func() { unlock(f.holder, writerByte, 1) }, nil
 	}
 	// A wait in the kernel cannot be cancelled, so it gets a descriptor that can be abandoned.
-	waiter, err := os.OpenFile(s.path, os.O_RDWR, 0)
+	waiter, err := os.OpenFile(f.path, os.O_RDWR, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +48,15 @@ func (s *sideFile) lockWriter(ctx context.Context) (func(), error) {
 		release()
 	}()
 	for {
-		progress := s.progress().Load()
+		progress := f.Progress.Load()
 		select {
 		case err := <-result:
 			return release, err
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-time.After(stuckWriterTimeout):
-			if s.progress().Load() == progress {
-				return nil, errStuckWriter
+		case <-time.After(StuckTimeout):
+			if f.Progress.Load() == progress {
+				return nil, ErrStuck
 			}
 		}
 	}
@@ -69,14 +72,14 @@ func queue(waiter *os.File) error {
 	return setLock(waiter, lockWait, unix.F_WRLCK, writerByte, 1)
 }
 
-// showProgress keeps waiting writers patient through long statements, until stop is called.
-func (s *sideFile) showProgress() (stop func()) {
+// ShowProgress keeps waiting writers patient through long statements, until stop is called.
+func (f *File) ShowProgress() (stop func()) {
 	ticker, done := time.NewTicker(time.Second), make(chan struct{})
 	go func() {
 		for {
 			select {
 			case <-ticker.C:
-				s.progress().Add(1)
+				f.Progress.Add(1)
 			case <-done:
 				return
 			}

@@ -1,0 +1,62 @@
+package sidefile
+
+import (
+	"errors"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// The bytes of the file that are locked.
+const (
+	presenceByte    = 0 // shared by every user; the last to leave removes the file
+	gateByte        = 1 // held while waiting for writerByte, so that writers take turns
+	writerByte      = 2
+	checkpointsByte = 3       // held by a process that does the checkpoints itself
+	watcherBytes    = 1 << 10 // plus a slot: held by its watcher
+	inodeBytes      = 1 << 20 // plus an inode number: shared by those who have it open
+	commandBytes    = 1 << 62 // plus a command's id: held while it runs
+)
+
+// StartCommand marks a command as running, until EndCommand or the end of this process.
+func (f *File) StartCommand(id int64) { tryLock(f.holder, unix.F_RDLCK, commandBytes+id, 1) }
+
+// EndCommand undoes StartCommand.
+func (f *File) EndCommand(id int64) { unlock(f.holder, commandBytes+id, 1) }
+
+// IsRunning tells a running command from one that has ended or was killed.
+func (f *File) IsRunning(id int64) bool { return f.isHeld(commandBytes + id) }
+
+// TakeCheckpoints stops every store from checkpointing until f is closed, for a replicator that
+// must be the only one to do so.
+func (f *File) TakeCheckpoints() error {
+	return setLock(f.holder, lockTry, unix.F_RDLCK, checkpointsByte, 1)
+}
+
+// CheckpointsTaken reports whether any process has called TakeCheckpoints.
+func (f *File) CheckpointsTaken() bool { return f.isHeld(checkpointsByte) }
+
+// isHeld reports whether any process, this one included, holds a lock on the byte.
+func (f *File) isHeld(offset int64) bool {
+	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: offset, Len: 1}
+	return unix.FcntlFlock(f.prober.Fd(), lockGet, &lock) != nil || lock.Type != unix.F_UNLCK
+}
+
+func setLock(file *os.File, command int, kind int16, start, length int64) error {
+	for {
+		err := unix.FcntlFlock(file.Fd(), command, &unix.Flock_t{Type: kind, Start: start, Len: length})
+		if !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}
+
+func tryLock(file *os.File, kind int16, start, length int64) bool {
+	return setLock(file, lockTry, kind, start, length) == nil
+}
+
+// unlock releases a range, which runs to the end if length is 0.
+func unlock(file *os.File, start, length int64) {
+	_ = setLock(file, lockTry, unix.F_UNLCK, start, length) // it fails only once the file is closed
+}
