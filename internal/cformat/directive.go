@@ -23,9 +23,9 @@ var (
 
 // Directive is one conversion, such as %-8.3f.
 type Directive struct {
-	// These are the flags "-+ #0'". Group changes nothing in the locales that we have.
-	Left, Plus, Space, Alternate, Zero, Group bool
-	Width                                     int
+	// These are the flags "-+ #0".
+	Left, Plus, Space, Alternate, Zero bool
+	Width                              int
 	// Precision is negative if none was given.
 	Precision int
 	// A star asks the caller to take the next argument, for SetWidth or SetPrecision.
@@ -80,8 +80,7 @@ func (d *Directive) setFlag(c byte) bool {
 		d.Alternate = true
 	case '0':
 		d.Zero = true
-	case '\'':
-		d.Group = true
+	case '\'': // the locales that we have do not group digits
 	default:
 		return false
 	}

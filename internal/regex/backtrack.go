@@ -20,6 +20,7 @@ const (
 	maxVisitedBits                      = 1 << 31
 	maxFrames                           = 1 << 23
 	maxNesting                          = 5000
+	stepsPerPause                       = 100_000
 )
 
 // frame is a way back: a slot to restore (if pc is negative), or a branch to try at each position
@@ -41,6 +42,7 @@ type backtracker struct {
 	slots   []int
 	stack   []frame
 	steps   int // that are left
+	paused  int // what steps was at the last pause
 	nesting int
 	// visited has a bit for each split at each position from base on. It is empty while not in use.
 	visited []uint64
@@ -74,7 +76,7 @@ func (b *backtracker) scan(from, end int) bool {
 	for i := range b.slots {
 		b.slots[i] = -1
 	}
-	for b.found = b.found[:0]; b.steps >= 0; {
+	for b.found, b.paused = b.found[:0], b.steps; b.steps >= 0; {
 		if end < 0 {
 			if from = b.program.firstBytes.index(b.text, from); from < 0 {
 				break
@@ -97,6 +99,10 @@ func (b *backtracker) scan(from, end int) bool {
 func (b *backtracker) run(pc int32, at, end int) int {
 	floor := len(b.stack)
 	for {
+		if b.paused-b.steps > stepsPerPause && b.program.pause != nil {
+			b.paused = b.steps
+			b.program.pause()
+		}
 		if done := b.advance(pc, at, end); done >= 0 {
 			return done
 		}

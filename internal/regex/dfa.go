@@ -139,6 +139,9 @@ func (d *dfa) move(row int32, character rune) int32 {
 	} else if next := d.wide[[2]int32{row, character}]; next != 0 {
 		return next
 	}
+	if d.program.pause != nil {
+		d.program.pause()
+	}
 	current := d.states[row/rowSize]
 	if len(d.states) > maxStates || len(d.wide) > maxWide || d.keyMemory > maxKeyMemory {
 		d.reset()

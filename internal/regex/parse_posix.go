@@ -169,6 +169,9 @@ func (p *parser) awkEscape() (character rune, ok bool) {
 	}
 	value := p.awkByte()
 	if value < 0 {
+		if c := p.pattern[p.at]; c < utf8.RuneSelf && strings.IndexByte("<>`'BywWsS{}()|*+?.^$\\[]/-x", c) < 0 {
+			p.warnings = append(p.warnings, "regexp escape sequence `\\"+string(c)+"' is not a known regexp operator")
+		}
 		return 0, false
 	}
 	// Escaped bytes that spell a character are that character.

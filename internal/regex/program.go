@@ -39,6 +39,7 @@ type program struct {
 	start         int32
 	slots, splits int32
 	firstBytes    *byteSet
+	pause         func() // may be nil
 
 	bytes, asciiWords bool
 	marksInWords      bool // a combining mark is no word's edge
@@ -58,7 +59,7 @@ type compiler struct {
 
 func compile(tree *node, groups int, options Options, reversed bool) (*program, error) {
 	c := compiler{program: program{
-		code: []instruction{{op: opFail}}, slots: int32(2 * groups),
+		code: []instruction{{op: opFail}}, slots: int32(2 * groups), pause: options.Pause,
 		bytes: options.Bytes, asciiWords: options.Bytes || options.Syntax == Perl,
 		marksInWords: options.Syntax == Oniguruma,
 		longest:      options.Syntax.posix() || options.Longest || reversed, reversed: reversed,

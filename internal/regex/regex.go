@@ -59,6 +59,8 @@ type Options struct {
 	// OnLimit, if set, is called with [ErrLimit] by a search that gives up, and may panic.
 	// It is for a caller that cannot ask [Regexp.Err] after each search.
 	OnLimit func(err error)
+	// Pause, if set, is called every few milliseconds of a hard search, and may panic to end it.
+	Pause func()
 }
 
 // ErrLimit is why a search gave up. See [Regexp.Err].
@@ -124,7 +126,8 @@ func (re *Regexp) Groups() int { return len(re.names) - 1 }
 // Names returns each group's name, or "". Index 0 is the whole match.
 func (re *Regexp) Names() []string { return re.names }
 
-// Warnings returns what grep says about the slips that [Options.Lenient] lets pass.
+// Warnings returns what grep says about the slips that [Options.Lenient] lets pass, and gawk
+// about an unknown escape.
 func (re *Regexp) Warnings() []string { return re.warnings }
 
 // Err returns [ErrLimit] if a search since the last call gave up, and so reported no match.
