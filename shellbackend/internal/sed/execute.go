@@ -82,6 +82,7 @@ func (e *editor) cycle() outcome {
 	for next := 0; next < len(e.script); {
 		in := &e.script[next]
 		next++
+		e.env.CheckInterrupt()
 		if selected := (in.first == nil || e.selects(in)) != in.negated; !selected {
 			if in.verb == '{' {
 				next = in.number
@@ -93,13 +94,13 @@ func (e *editor) cycle() outcome {
 		case 's':
 			e.runSubstitution(in)
 		case 'b', 't', 'T':
-			if e.env.CheckInterrupt(); in.verb == 'b' || e.replaced == (in.verb == 't') {
+			if in.verb == 'b' || e.replaced == (in.verb == 't') {
 				next = in.number
 			}
 			e.replaced = e.replaced && in.verb == 'b'
 		case 'D':
 			_, rest, found := bytes.Cut(e.pattern.text, []byte{e.delimiter})
-			if e.env.CheckInterrupt(); !found {
+			if !found {
 				return nextCycle
 			}
 			e.pattern.text, next = rest, 0
@@ -124,7 +125,14 @@ func (e *editor) runSubstitution(in *instruction) {
 		return
 	}
 	e.checkSize(e.pattern.text)
-	if e.replaced = true; in.substitution.prints {
+	s := in.substitution
+	if e.replaced = true; s.printsCommand {
+		e.output.printLine(e.pattern)
+	}
+	if s.evaluates {
+		e.evaluatePattern()
+	}
+	if s.prints && !s.printsCommand {
 		e.output.printLine(e.pattern)
 	}
 	if in.text != "" {
@@ -165,6 +173,8 @@ func (e *editor) run(in *instruction) outcome {
 		return quit
 	case 'g', 'G', 'h', 'H', 'x', 'y', 'z':
 		e.changeSpaces(in)
+	case 'e':
+		e.evaluate(in.text)
 	default:
 		e.write(in)
 	}

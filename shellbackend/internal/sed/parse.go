@@ -201,7 +201,8 @@ func (p *parser) arguments(in *instruction) bool {
 	case '=', 'd', 'D', 'F', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
 		p.end()
 	case 'e':
-		p.fail("the `e' command is not supported")
+		p.checkSandbox()
+		in.text = p.until("\n")
 	default:
 		p.fail("unknown command: `%s'", []byte{in.verb})
 	}
@@ -226,10 +227,14 @@ func (p *parser) end() {
 	}
 }
 
-func (p *parser) fileName() string {
+func (p *parser) checkSandbox() {
 	if p.sandbox {
 		p.fail("e/r/w commands disabled in sandbox mode")
 	}
+}
+
+func (p *parser) fileName() string {
+	p.checkSandbox()
 	name := p.until("\n")
 	if p.next(); name == "" {
 		p.fail("missing filename in r/R/w/W commands")

@@ -39,10 +39,13 @@ func (p *parser) compile(text string, options regex.Options) *regex.Regexp {
 		}
 		return nil
 	}
-	if options.Bytes, options.Strict = p.byBytes, true; p.extended {
+	if p.extended {
 		options.Syntax = regex.Extended
 	}
-	pattern, err := regex.Compile(p.unescape(text, inPattern), options)
+	// A pattern that holds part of a character, such as \xce, finds it inside whole ones too.
+	text = p.unescape(text, inPattern)
+	options.Bytes, options.Strict, options.Pause = p.byBytes || !utf8.ValidString(text), true, p.pause
+	pattern, err := regex.Compile(text, options)
 	if err != nil && strings.HasPrefix(err.Error(), "character class syntax") {
 		panic(&mistake{err.Error(), statusFailure}) // sed finds this one at a later stage
 	} else if err != nil {
@@ -182,7 +185,8 @@ func (p *parser) substituteFlags(in *instruction) (options regex.Options) {
 			in.text = p.fileName()
 			return options
 		case 'e':
-			p.fail("the `e' option to `s' is not supported")
+			p.checkSandbox()
+			s.evaluates, s.printsCommand = true, s.prints
 		default:
 			if flag != '\r' || p.peek() != '\n' {
 				p.fail("unknown option to `s'")

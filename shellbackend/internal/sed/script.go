@@ -15,7 +15,7 @@ type instruction struct {
 	first, last *address
 	negated     bool
 
-	// text is a file's name, a label, or the lines of a, i or c.
+	// text is a file's name, a label, a command, or the lines of a, i or c.
 	text string
 	// number is the index to jump to, an exit status, or l's width.
 	number       int
@@ -60,6 +60,8 @@ type substitution struct {
 	groups         int
 	occurrence     int
 	global, prints bool
+	// evaluates runs the result as a command. A p before the e prints the command, not its output.
+	evaluates, printsCommand bool
 }
 
 // piece is a part of a replacement: a change of case, a group, or else text.

@@ -1,4 +1,4 @@
-// Package sed is GNU's stream editor, but for the e command.
+// Package sed is GNU's stream editor.
 package sed
 
 import (
@@ -31,6 +31,8 @@ type settings struct {
 	backup                       string
 	delimiter                    byte
 	wrap                         int
+	// pause notices an interrupt.
+	pause func()
 }
 
 func (s *settings) options(env *command.Env) []command.Option {
@@ -54,7 +56,7 @@ func (s *settings) options(env *command.Env) []command.Option {
 		command.Flag("-s --separate", &s.separate, "count lines and find $ in each file"),
 		command.Set("-z --null-data --zero-terminated", &s.delimiter, 0, "lines end in NUL"),
 		command.Flag("-u --unbuffered", &s.unbuffered, "read no further than needed, and write at once"),
-		command.Flag("--sandbox", &s.sandbox, "refuse the commands that name a file"),
+		command.Flag("--sandbox", &s.sandbox, "refuse the commands that name a file or run a program"),
 		command.Flag("--posix", &s.posix, "N drops the last line, as POSIX says"),
 		command.Implied("-b --binary", "files are always read as they are"),
 		command.Func("--version", func(string) error {
@@ -77,7 +79,7 @@ func (s *settings) addFile(env *command.Env, name string) error {
 }
 
 func sed(env *command.Env) error {
-	s := settings{delimiter: '\n', wrap: 70, byBytes: env.ByteLocale()}
+	s := settings{delimiter: '\n', wrap: 70, byBytes: env.ByteLocale(), pause: env.CheckInterrupt}
 	names, err := env.Parse(s.options(env)...)
 	if err != nil {
 		return err

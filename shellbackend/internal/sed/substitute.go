@@ -10,7 +10,7 @@ import (
 func (e *editor) substitute(s *substitution) bool {
 	pattern, text := e.use(s.pattern), e.pattern.text
 	result, copied, count, replaced := e.scratch[:0], 0, 0, false
-	for from, previous := 0, -1; from <= len(text); {
+	for from, previous := 0, -1; from <= len(text); e.env.CheckInterrupt() {
 		match := e.offsets[:2]
 		if s.groups == 0 {
 			if match[0], match[1] = pattern.Locate(text, from); match[0] < 0 {
@@ -56,6 +56,7 @@ func (e *editor) expand(result []byte, replacement []piece, text []byte, match [
 			part = text[match[2*piece.group]:match[2*piece.group+1]]
 		}
 		for ; len(part) > 0 && (once != 0 || lasting == 'U' || lasting == 'L'); once = 0 {
+			e.env.CheckInterrupt()
 			result, part = e.convertFirst(result, part, once == 'u' || once == 0 && lasting == 'U')
 		}
 		result = append(result, part...)
@@ -101,7 +102,7 @@ func (e *editor) translate(t *translation) {
 		return
 	}
 	result := e.scratch[:0]
-	for rest := text; len(rest) > 0; {
+	for rest := text; len(rest) > 0; e.env.CheckInterrupt() {
 		_, size := utf8.DecodeRune(rest)
 		if other, ok := t.characters[string(rest[:size])]; ok {
 			result = append(result, other...)
