@@ -232,7 +232,8 @@ func (e *expression) characters(text string) (characters []string) {
 
 // match gives the first group, or the length, of a match at the start of text.
 func (e *expression) match(text, pattern string) (string, error) {
-	compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Basic, Bytes: !e.utf8})
+	compiled, err := regex.Compile(pattern,
+		regex.Options{Syntax: regex.Basic, Bytes: !e.utf8, Pause: e.env.CheckInterrupt})
 	if err != nil {
 		return "", err
 	}

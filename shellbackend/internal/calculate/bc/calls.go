@@ -93,9 +93,10 @@ func (f *function) exchange(values []slot) {
 type native func(f decimal.Functions, x decimal.Number) (decimal.Number, error)
 
 func (n native) evaluate(m *Machine) decimal.Number {
-	value, err := n(decimal.Functions{Scale: m.scale, Pause: m.env.CheckInterrupt}, m.slot("x").value)
-	m.check(err)
-	return value
+	functions, x := decimal.Functions{Scale: m.scale, Pause: m.env.CheckInterrupt}, m.slot("x").value
+	// e(x) and j(n, x) work with about x digits.
+	digits := m.scale + x.RoughLength() + x.Abs().Int()
+	return compute(m, digits, func() (decimal.Number, error) { return n(functions, x) })
 }
 
 // LoadLibrary does what bc -l does.

@@ -23,7 +23,7 @@ func (c *constant) evaluate(m *Machine) decimal.Number {
 			m.check(decimal.ErrTooLarge)
 		}
 		c.base = m.constantBase()
-		c.value = decimal.Parse(c.text, c.base)
+		c.value = compute(m, len(c.text), func() (decimal.Number, error) { return decimal.Parse(c.text, c.base), nil })
 	}
 	return c.value
 }
@@ -64,30 +64,33 @@ func (s *step) apply(m *Machine, left decimal.Number) decimal.Number {
 	}
 	right := s.right.evaluate(m)
 	m.address = s.address
-	result, err := m.calculate(s.operator, left, right)
-	m.check(err)
+	scale := m.scale
+	digits := scale + left.RoughLength() + right.RoughLength()
+	if s.operator == "^" {
+		if right.Scale() != 0 {
+			m.tell("warning", "non-zero scale in exponent")
+		}
+		digits += (left.RoughLength() + 1) * right.Abs().Int()
+	}
+	result := compute(m, digits, func() (decimal.Number, error) { return calculate(s.operator, left, right, scale) })
 	m.check(result.Check())
-	m.env.CheckInterrupt()
 	return result
 }
 
-func (m *Machine) calculate(operator string, left, right decimal.Number) (decimal.Number, error) {
+func calculate(operator string, left, right decimal.Number, scale int) (decimal.Number, error) {
 	switch operator {
 	case "+":
 		return left.Add(right), nil
 	case "-":
 		return left.Subtract(right), nil
 	case "*":
-		return left.Multiply(right, m.scale), nil
+		return left.Multiply(right, scale), nil
 	case "/":
-		return left.Divide(right, m.scale)
+		return left.Divide(right, scale)
 	case "%":
-		return left.Modulo(right, m.scale)
+		return left.Modulo(right, scale)
 	case "^":
-		if right.Scale() != 0 {
-			m.tell("warning", "non-zero scale in exponent")
-		}
-		return left.Power(right.Int(), m.scale)
+		return left.Power(right.Int(), scale)
 	}
 	return truth(strings.IndexByte(operator, "<=>"[left.Compare(right)+1]) >= 0 != (operator == "!=")), nil
 }
@@ -106,14 +109,13 @@ func (u *unary) evaluate(m *Machine) decimal.Number {
 	case "!":
 		return truth(value.Sign() == 0)
 	case "length":
-		return decimal.Of(value.Length())
+		return decimal.Of(compute(m, value.RoughLength(), func() (int, error) { return value.Length(), nil }))
 	case "scale":
 		return decimal.Of(value.Scale())
 	}
-	root, err := value.Root(m.scale)
+	scale := m.scale
 	m.address = u.address
-	m.check(err)
-	return root
+	return compute(m, scale+value.RoughLength(), func() (decimal.Number, error) { return value.Root(scale) })
 }
 
 // assignment has a step with no operator for a plain =.
@@ -143,7 +145,7 @@ type increment struct {
 func (i *increment) evaluate(m *Machine) decimal.Number {
 	index := i.target.locate(m)
 	old := i.target.load(index)
-	changed, _ := m.calculate(i.operator, old, decimal.Of(1)) // a sum cannot fail
+	changed, _ := calculate(i.operator, old, decimal.Of(1), m.scale) // a sum cannot fail
 	if i.target.store(m, index, changed); i.after {
 		return old
 	}

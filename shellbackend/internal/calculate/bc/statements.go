@@ -55,7 +55,11 @@ type printValue struct {
 func (p printValue) run(m *Machine) flow {
 	value := p.value.evaluate(m)
 	if called, ok := p.value.(*call); !ok || !m.functions[called.name].void {
-		m.write(value.Format(m.outputBase, m.env.CheckInterrupt) + p.ending)
+		base := m.outputBase
+		text := compute(m, value.RoughLength(), func() (string, error) {
+			return value.Format(base, m.env.CheckInterrupt), nil
+		})
+		m.write(text + p.ending)
 		m.slot("last").value = value
 	}
 	return onward

@@ -39,13 +39,13 @@ func (f Functions) Exponential(x Number) (Number, error) {
 		f.Pause()
 		result = result.Multiply(result, work)
 	}
-	return result.Rescale(f.Scale), nil
+	return result.rescale(f.Scale), nil
 }
 
 // Logarithm is the natural one. As in GNU bc, it is hugely negative where it is not defined.
 func (f Functions) Logarithm(x Number) (Number, error) {
 	if x.Sign() <= 0 {
-		return Of(1).Subtract(Number{unscaled: powerOfTen(f.Scale)}).Rescale(f.Scale), nil
+		return Of(1).Subtract(Number{unscaled: powerOfTen(f.Scale)}).rescale(f.Scale), nil
 	}
 	work, factor := f.Scale+guardDigits+x.scale, 2
 	for ; x.Subtract(Of(1)).Abs().Compare(Number{Of(1).unscaled, 1}) > 0; factor *= 2 {
@@ -53,7 +53,7 @@ func (f Functions) Logarithm(x Number) (Number, error) {
 		x = x.root(work)
 	}
 	ratio := x.Subtract(Of(1)).over(x.Add(Of(1)), work)
-	return f.oddSeries(ratio, ratio.Multiply(ratio, work), work).Multiply(Of(factor), 0).Rescale(f.Scale), nil
+	return f.oddSeries(ratio, ratio.Multiply(ratio, work), work).Multiply(Of(factor), 0).rescale(f.Scale), nil
 }
 
 // oddSeries sums x + x·step/3 + x·step²/5 and so on.
@@ -66,7 +66,7 @@ func (f Functions) oddSeries(x, step Number, work int) Number {
 
 // Arctangent returns radians.
 func (f Functions) Arctangent(x Number) (Number, error) {
-	return f.arctangent(x, f.Scale+guardDigits).Rescale(f.Scale), nil
+	return f.arctangent(x, f.Scale+guardDigits).rescale(f.Scale), nil
 }
 
 func (f Functions) arctangent(x Number, work int) Number {
@@ -90,7 +90,7 @@ func (f Functions) Sine(x Number) (Number, error) {
 	step := rest.Multiply(rest, work).Negate()
 	return f.series(rest, func(term Number, index int) Number {
 		return term.Multiply(step.over(Of(2*index*(2*index+1)), work), work)
-	}).Rescale(f.Scale), nil
+	}).rescale(f.Scale), nil
 }
 
 // Cosine takes radians. Like Sine, it is no more exact than GNU's.
@@ -98,7 +98,7 @@ func (f Functions) Cosine(x Number) (Number, error) {
 	wider := Functions{f.Scale * 12 / 10, f.Pause}
 	eighth, _ := wider.Arctangent(Of(1))
 	sine, err := wider.Sine(x.Add(eighth).Add(eighth))
-	return sine.Rescale(f.Scale), err
+	return sine.rescale(f.Scale), err
 }
 
 // Bessel is the function of the first kind, of a whole order.
@@ -118,5 +118,5 @@ func (f Functions) Bessel(order int, x Number) (Number, error) {
 	step := half.Multiply(half, work).Negate()
 	return f.series(first, func(term Number, index int) Number {
 		return term.Multiply(step, work).over(Of(index*(index+order)), work)
-	}).Rescale(f.Scale), nil
+	}).rescale(f.Scale), nil
 }

@@ -7,14 +7,14 @@ import (
 	"math/big"
 )
 
-// MaxDigits bounds a number, because one operation on it cannot be interrupted.
+// MaxDigits bounds a number, because one operation on it cannot be stopped.
 const MaxDigits = 1_000_000
 
 // The ways in which arithmetic fails.
 var (
-	ErrDivideByZero = errors.New("Divide by zero")
-	ErrModuloByZero = errors.New("Modulo by zero")
-	ErrNegativeRoot = errors.New("Square root of a negative number")
+	errDivideByZero = errors.New("Divide by zero")
+	errModuloByZero = errors.New("Modulo by zero")
+	errNegativeRoot = errors.New("Square root of a negative number")
 	ErrTooLarge     = errors.New("number is past the limit of 1000000 digits")
 )
 
@@ -49,12 +49,14 @@ func (n Number) Sign() int { return n.digits().Sign() }
 // Length returns the number of significant digits.
 func (n Number) Length() int { return max(n.scale, len(n.Abs().digits().String())) }
 
-// roughLength is never more than a digit or two out.
-func (n Number) roughLength() int { return int(float64(n.digits().BitLen()) * math.Ln2 / math.Ln10) }
+// RoughLength is Length, but quick, and a digit or two out.
+func (n Number) RoughLength() int {
+	return max(n.scale, int(float64(n.digits().BitLen())*math.Ln2/math.Ln10))
+}
 
 // Check returns ErrTooLarge for a number that is too large to go on with.
 func (n Number) Check() error {
-	if n.roughLength() > MaxDigits {
+	if n.RoughLength() > MaxDigits {
 		return ErrTooLarge
 	}
 	return nil
@@ -62,14 +64,14 @@ func (n Number) Check() error {
 
 // Int returns the whole part, held within 32 bits.
 func (n Number) Int() int {
-	if whole := n.Rescale(0).digits(); whole.BitLen() < 32 {
+	if whole := n.rescale(0).digits(); whole.BitLen() < 32 {
 		return int(whole.Int64())
 	}
 	return n.Sign() * math.MaxInt32
 }
 
-// Rescale cuts digits off, or adds zeros.
-func (n Number) Rescale(scale int) Number {
+// rescale cuts digits off, or adds zeros.
+func (n Number) rescale(scale int) Number {
 	switch {
 	case scale > n.scale:
 		return Number{new(big.Int).Mul(n.digits(), powerOfTen(scale-n.scale)), scale}
@@ -81,7 +83,7 @@ func (n Number) Rescale(scale int) Number {
 
 func align(a, b Number) (x, y *big.Int, scale int) {
 	scale = max(a.scale, b.scale)
-	return a.Rescale(scale).digits(), b.Rescale(scale).digits(), scale
+	return a.rescale(scale).digits(), b.rescale(scale).digits(), scale
 }
 
 // Compare returns -1, 0 or 1.
@@ -111,25 +113,25 @@ func (n Number) Subtract(other Number) Number {
 // Multiply keeps the largest of the three scales, or fewer digits if the product has no more.
 func (n Number) Multiply(other Number, scale int) Number {
 	product := Number{new(big.Int).Mul(n.digits(), other.digits()), n.scale + other.scale}
-	return product.Rescale(min(product.scale, max(scale, n.scale, other.scale)))
+	return product.rescale(min(product.scale, max(scale, n.scale, other.scale)))
 }
 
 // Divide returns the quotient to the given scale.
 func (n Number) Divide(divisor Number, scale int) (Number, error) {
 	if divisor.Sign() == 0 {
-		return Number{}, ErrDivideByZero
+		return Number{}, errDivideByZero
 	}
 	return n.over(divisor, scale), nil
 }
 
 func (n Number) over(divisor Number, scale int) Number {
-	return Number{new(big.Int).Quo(n.Rescale(scale+divisor.scale).digits(), divisor.digits()), scale}
+	return Number{new(big.Int).Quo(n.rescale(scale+divisor.scale).digits(), divisor.digits()), scale}
 }
 
 // Modulo returns what is left after Divide.
 func (n Number) Modulo(divisor Number, scale int) (Number, error) {
 	if divisor.Sign() == 0 {
-		return Number{}, ErrModuloByZero
+		return Number{}, errModuloByZero
 	}
 	return n.Subtract(n.over(divisor, scale).Multiply(divisor, scale+divisor.scale)), nil
 }
@@ -145,13 +147,13 @@ func (n Number) Power(exponent, scale int) (Number, error) {
 	if exponent < 0 {
 		return Of(1).Divide(exact, scale)
 	}
-	return exact.Rescale(min(exact.scale, max(scale, n.scale))), nil
+	return exact.rescale(min(exact.scale, max(scale, n.scale))), nil
 }
 
 // Root returns the square root.
 func (n Number) Root(scale int) (Number, error) {
 	if n.Sign() < 0 {
-		return Number{}, ErrNegativeRoot
+		return Number{}, errNegativeRoot
 	} else if n.Compare(Of(1)) == 0 {
 		return Of(1), nil
 	}
@@ -159,5 +161,5 @@ func (n Number) Root(scale int) (Number, error) {
 }
 
 func (n Number) root(scale int) Number {
-	return Number{new(big.Int).Sqrt(n.Rescale(2 * scale).digits()), scale}
+	return Number{new(big.Int).Sqrt(n.rescale(2 * scale).digits()), scale}
 }
