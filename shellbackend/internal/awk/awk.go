@@ -11,6 +11,9 @@ import (
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
+// version is that of the gawk which this follows.
+const version = "5.2.1"
+
 // invocation is what the command line asks for.
 type invocation struct {
 	env     *command.Env
@@ -48,6 +51,11 @@ func (in *invocation) options() []command.Option {
 		command.Implied("-r --re-interval", "a{n,m} always works"),
 		command.Implied("-O --optimize", "programs are always compiled"),
 		command.Implied("-s --no-optimize", "changes no result"),
+		command.Func("-V --version", func(string) error {
+			// Scripts look for these words before they use gawk's extensions.
+			in.env.Stdout.Line("GNU Awk " + version + " compatible (computerfs)")
+			return command.Exit(0)
+		}, "show the version"),
 	}
 }
 

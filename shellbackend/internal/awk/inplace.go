@@ -32,11 +32,15 @@ func (m *machine) startEditing(name string, original *command.Input) {
 		m.warnf("inplace::begin: `%s' is not a regular file", name)
 		return
 	}
-	temporary, err := m.env.FS.WithUmask(0).CreateTemp(path.Dir(name), "awk*", attributes.Mode.Perm())
+	temporary, err := m.env.FS.CreateTemp(path.Dir(name), "awk*", 0o600)
 	if err != nil {
 		m.fatalf("inplace::begin: cannot edit `%s': %w", name, err)
 	}
 	m.editor.output, m.editor.temporary = newOutput(streamKey{name: name}, temporary, nil), temporary
+	perm := attributes.Mode.Perm()
+	if err := temporary.Setattr(sqlfs.AttrChange{Perm: &perm, UID: &attributes.UID, GID: &attributes.GID}); err != nil {
+		m.fatalf("inplace::begin: cannot edit `%s': %w", name, err)
+	}
 }
 
 func (m *machine) finishEditing() {

@@ -45,7 +45,9 @@ type machine struct {
 	// converting is set while CONVFMT or OFMT is being applied.
 	converting bool
 	patterns   map[string]*pattern
-	random     random
+	// warned holds the warnings about patterns, each of which is given once.
+	warned []string
+	random random
 }
 
 // actions holds the compiled parts of a program.

@@ -2,6 +2,7 @@ package awk
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/computerfs/computerfs/internal/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
@@ -25,7 +26,19 @@ func (m *machine) pattern(source string) *pattern {
 }
 
 func (m *machine) compileRegexp(source string) (*regex.Regexp, error) {
-	return regex.Compile(source, regex.Options{Syntax: regex.Awk, FoldCase: m.ignoreCase, Bytes: m.bytes})
+	compiled, err := regex.Compile(source, regex.Options{
+		Syntax: regex.Awk, FoldCase: m.ignoreCase, Bytes: m.bytes, Pause: m.env.CheckInterrupt,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range compiled.Warnings() {
+		if !slices.Contains(m.warned, warning) {
+			m.warned = append(m.warned, warning)
+			m.warnf("%s", warning)
+		}
+	}
+	return compiled, nil
 }
 
 func (m *machine) compiled(p *pattern) *regex.Regexp {
@@ -46,7 +59,9 @@ func (m *machine) compiled(p *pattern) *regex.Regexp {
 func (c *compiler) regexp(e syntax.Expression) func() *regex.Regexp {
 	m := c.machine
 	if literal, ok := ungroup(e).(*syntax.Regex); ok {
+		m.position = new(c.line) // for a warning
 		exact, err := m.compileRegexp(literal.Pattern)
+		m.position = nil
 		if err != nil {
 			c.refuse("%v: /%s/", err, literal.Pattern)
 		}

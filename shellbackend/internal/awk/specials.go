@@ -44,7 +44,7 @@ func (m *machine) defineSpecials(operands []string) {
 	define("ARGV", value{}).array = m.operandList
 	define("PROCINFO", value{}).array = m.processInfo
 	m.operandList.fill(0, append([]string{m.env.Name}, operands...))
-	m.processInfo.set("version", stringValue("5.2.1"))
+	m.processInfo.set("version", stringValue(version))
 	m.processInfo.set("platform", stringValue("posix"))
 	m.processInfo.set("strftime", stringValue("%a %b %e %H:%M:%S %Z %Y"))
 	m.chooseSplitter("FS")
@@ -121,7 +121,9 @@ func (m *machine) setter(name string) func(value) {
 
 // assignOperand performs a NAME=VALUE of the command line.
 func (m *machine) assignOperand(name, text string) {
-	if _, _, builtin := syntax.Arity(name); builtin || m.functions[name] != nil {
+	if _, _, builtin := syntax.Arity(name); builtin || syntax.IsKeyword(name) {
+		m.fatalf("cannot use gawk builtin `%s' as variable name", name)
+	} else if m.functions[name] != nil {
 		m.fatalf("cannot use function `%s' as variable name", name)
 	}
 	v := inputValue(syntax.Unescape(text, func(c byte) { m.warnf("%s", syntax.PlainEscape(c)) }))

@@ -2,9 +2,10 @@ package awk
 
 import (
 	"math/bits"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/regex"
 )
 
 type splitMode int
@@ -42,7 +43,7 @@ func (m *machine) chooseSplitter(name string) {
 		chosen = splitter{mode: byWidths, columns: m.parseWidths(text)}
 	case chosen.mode == atByte && m.input.recordEnd.paragraphs:
 		// Between paragraphs, a newline also separates fields.
-		chosen = splitter{mode: atPattern, pattern: m.pattern(regexp.QuoteMeta(text) + "|\n")}
+		chosen = splitter{mode: atPattern, pattern: m.pattern(regex.QuoteMeta(text) + "|\n")}
 	}
 	m.record.splitBy, m.record.nextSplitter = name, &chosen
 	m.processInfo.set("FS", stringValue(name))

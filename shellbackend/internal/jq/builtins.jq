@@ -75,6 +75,8 @@ def from_entries:
     . + ($entry | {(.key // .Key // .name // .Name): (if has("value") then .value else .Value end)}));
 def with_entries(f): to_entries | map(f) | from_entries;
 def transpose: [range(map(length) | max // 0) as $column | map(.[$column])];
+def _nwise($n): range(0; [length, 1] | max; $n) as $start | .[$start:$start + $n];
+def _nwise(items; $n): items | _nwise($n);
 def combinations:
   def from($rest): if $rest == [] then . else . + ($rest[0][] | [.]) | from($rest[1:]) end;
   . as $all | [] | from($all // []);

@@ -20,12 +20,14 @@ func (l library) addCollections() {
 	l.unary("flatten", flatten)
 	l.unary("indices", indices)
 	l.unary("bsearch", binarySearch)
-	l.unary("contains", func(in, part value) (value, error) {
-		if kindOf(in) != kindOf(part) || truthy(in) != truthy(part) { // to jq, true and false are two types
-			return nil, wrongTypes(in, part, "cannot have their containment checked")
-		}
-		return contains(in, part, 0), nil
-	})
+	l["contains/1"] = func(c *compiler, arguments []*filter) *filter {
+		return combine(identity(), arguments[0], func(in, _, part value) (value, error) {
+			if kindOf(in) != kindOf(part) || truthy(in) != truthy(part) { // to jq, true and false are two types
+				return nil, wrongTypes(in, part, "cannot have their containment checked")
+			}
+			return c.contains(in, part, 0), nil
+		})
+	}
 	l.addOrderings()
 }
 

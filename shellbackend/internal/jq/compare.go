@@ -59,8 +59,8 @@ func compareNumbers(a, b value) int {
 	return order * cmp.Compare(x, 0)
 }
 
-func contains(whole, part value, depth int) bool {
-	if kindOf(whole) != kindOf(part) {
+func (m *machine) contains(whole, part value, depth int) bool {
+	if m.tick(); kindOf(whole) != kindOf(part) {
 		return false
 	}
 	switch whole := whole.(type) {
@@ -68,11 +68,11 @@ func contains(whole, part value, depth int) bool {
 		return strings.Contains(whole, part.(string))
 	case *array:
 		return !slices.ContainsFunc(part.(*array).items, func(wanted value) bool {
-			return !slices.ContainsFunc(whole.items, func(v value) bool { return contains(v, wanted, deeper(depth)) })
+			return !slices.ContainsFunc(whole.items, func(v value) bool { return m.contains(v, wanted, deeper(depth)) })
 		})
 	case *object:
 		return !slices.ContainsFunc(part.(*object).members, func(wanted member) bool {
-			return whole.position(wanted.key) < 0 || !contains(whole.get(wanted.key), wanted.value, deeper(depth))
+			return whole.position(wanted.key) < 0 || !m.contains(whole.get(wanted.key), wanted.value, deeper(depth))
 		})
 	}
 	return equal(whole, part)

@@ -76,18 +76,19 @@ func (m *machine) pattern(subject, source, flags value) (*pattern, error) {
 	} else if m.patterns == nil || len(m.patterns) >= maxCached {
 		m.patterns = map[patternKey]*pattern{}
 	}
-	compiled, err := compilePattern(key)
+	compiled, err := m.compilePattern(key)
 	m.patterns[key] = compiled
 	return compiled, err
 }
 
-func compilePattern(key patternKey) (*pattern, error) {
+func (m *machine) compilePattern(key patternKey) (*pattern, error) {
 	if strings.Trim(key.flags, "gimnpslx") != "" {
 		return nil, failf("%s is not a valid modifier string", key.flags)
 	}
 	flag := func(letters string) bool { return strings.ContainsAny(key.flags, letters) }
 	compiled, err := regex.Compile(key.source, regex.Options{
 		Syntax: regex.Oniguruma, FoldCase: flag("i"), IgnoreSpace: flag("x"), DotAll: flag("mp"), Longest: flag("l"),
+		Pause: m.env.CheckInterrupt,
 	})
 	if err != nil {
 		return nil, failf("Regex failure: %v", err)

@@ -36,7 +36,8 @@ type lexer struct {
 	warnings     []*Error
 }
 
-func isKeyword(word string) bool {
+// IsKeyword reports whether the grammar reserves a word.
+func IsKeyword(word string) bool {
 	switch word {
 	case "BEGIN", "END", "BEGINFILE", "ENDFILE", "function", "func", "if", "else", "while", "for", "do",
 		"break", "continue", "next", "nextfile", "exit", "return", "delete", "in", "getline", "print",
@@ -118,7 +119,7 @@ func (l *lexer) scanWord(rest string) {
 	length := nameLength(rest)
 	_, _, builtin := Arity(rest[:length])
 	switch {
-	case isKeyword(rest[:length]):
+	case IsKeyword(rest[:length]):
 		l.take(symbol, length)
 	case builtin:
 		l.take(builtinToken, length)
