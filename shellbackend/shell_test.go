@@ -37,7 +37,7 @@ func TestARunawayEndsWithOneLineThatNamesTheLimit(t *testing.T) {
 				FS: storetest.New(t).FS().Batched(), Stdout: &output, Stderr: &output,
 				Limits: shellbackend.Limits{MemoryBytes: 8 << 20, Jobs: 50, CallDepth: 100, ScriptBytes: 100_000},
 			})
-			if got := output.String(); status != shellbackend.StatusStopped || err != nil ||
+			if got := output.String(); status != 125 || err != nil ||
 				strings.Count(got, "\n") != 1 || !strings.Contains(got, "limit on "+limit) {
 				t.Errorf("got status %d, %v and %.300q", status, err, got)
 			}
@@ -65,7 +65,8 @@ func (c canceller) Write(data []byte) (int, error) {
 func TestTheEndOfTheContextStopsWhateverIsWaiting(t *testing.T) {
 	for _, waits := range []string{
 		"while :; do :; done", "read x", "cat", "sleep 100 & wait", "mkfifo p; cat < p", "x=$(sleep 100 &)",
-		"yes | sleep 100", "trap 'sleep 100' EXIT",
+		"yes | sleep 100", "trap 'sleep 100' EXIT", "trap : TERM; read x",
+		"timeout 100 bash -c 'trap : TERM; while :; do :; done'", "bc -l <<< 'scale = 900000; l(2)'",
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		silent, writer := io.Pipe()

@@ -118,7 +118,7 @@ func (c *calculator) Locate(reference arith.Reference) arith.Reference {
 		reference.Subscript = "-1"
 	default:
 		sh.nest()
-		reference.Subscript = strconv.FormatInt(sh.calculate(script.ParseArithmetic(reference.Subscript)), 10)
+		reference.Subscript = strconv.FormatInt(sh.calculateSubscript(script.ParseArithmetic(reference.Subscript)), 10)
 		sh.nesting--
 	}
 	return reference

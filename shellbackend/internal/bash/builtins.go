@@ -154,8 +154,12 @@ func (sh *shell) enableBuiltin(args []string) (status int) {
 		return statusUsage
 	}
 	for _, name := range builtinNames() {
-		if off := sh.disabled.items[name]; len(names) == 0 && (flags.has('a') || off == flags.has('n')) {
-			sh.print("enable ", map[bool]string{true: "-n "}[off], name, "\n")
+		switch off := sh.disabled.items[name]; {
+		case len(names) > 0 || !flags.has('a') && off != flags.has('n'):
+		case off:
+			sh.print("enable -n ", name, "\n")
+		default:
+			sh.print("enable ", name, "\n")
 		}
 	}
 	for _, name := range names {

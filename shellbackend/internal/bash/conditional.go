@@ -13,6 +13,9 @@ func (sh *shell) conditional(t *script.Test) int {
 	case "(":
 		return sh.conditional(t.X)
 	case "!":
+		if t.X.Left != nil {
+			return statusOf(sh.primaryTest(t.X, "! ") != 0)
+		}
 		return statusOf(sh.conditional(t.X) != 0)
 	case "&&", "||":
 		if status := sh.conditional(t.X); (status == 0) == (t.Operator == "||") {
@@ -20,12 +23,17 @@ func (sh *shell) conditional(t *script.Test) int {
 		}
 		return sh.conditional(t.Y)
 	}
+	return sh.primaryTest(t, "")
+}
+
+// primaryTest tests one or two words. The negation is only for set -x to show.
+func (sh *shell) primaryTest(t *script.Test, negation string) int {
 	if _, subscript, rest := script.SplitReference(t.Left.Source); t.Operator == "-v" && subscript != nil && rest == "" {
 		return statusOf(sh.isSet(t.Left.Source)) // so that the key is expanded once
 	}
 	left := sh.text(t.Left)
 	if t.Right == nil {
-		sh.traceTest(t.Operator, cmp.Or(left, "''"))
+		sh.traceTest(negation+t.Operator, cmp.Or(left, "''"))
 		return statusOf(sh.unaryTest(t.Operator, left))
 	}
 	specials := ""
@@ -36,7 +44,7 @@ func (sh *shell) conditional(t *script.Test) int {
 		specials = regexSpecials
 	}
 	right := sh.escaped(t.Right, specials)
-	sh.traceTest(cmp.Or(left, "''"), t.Operator, cmp.Or(right, "''"))
+	sh.traceTest(negation+cmp.Or(left, "''"), t.Operator, cmp.Or(right, "''"))
 	return sh.compare(left, t.Operator, right)
 }
 

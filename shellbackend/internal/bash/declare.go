@@ -105,7 +105,8 @@ func (sh *shell) declare(arg string, d declaring, elements []element, isLiteral 
 	rest, extend := strings.CutPrefix(rest, "+")
 	value, assigns := strings.CutPrefix(rest, "=")
 	if name == "" || !assigns && (rest != "" || extend) || subscript != nil && sh.marksOnly() {
-		return sh.invalidName(arg) == 0
+		sh.invalidName(arg)
+		return false
 	}
 	if d.add&vars.Nameref != 0 && !sh.checkNameref(name, value, assigns, d) {
 		return false
@@ -126,13 +127,16 @@ func (sh *shell) declare(arg string, d declaring, elements []element, isLiteral 
 	if !isLiteral && asArray && strings.HasPrefix(value, "(") && strings.HasSuffix(value, ")") {
 		written, err := script.ParseArray(value)
 		if err != nil {
-			return sh.failf("%s", err) == 0
+			return sh.rejectf("%s", err)
 		}
 		elements, isLiteral, to.subscript = sh.expandElements(written, to.variable.Is(vars.Associative)), true, nil
 	}
 	if isLiteral {
 		ok = sh.storeElements(sh.refresh(to), elements, extend)
 	} else if assigns {
+		if sh.marksOnly() && sh.options.has(xtrace) {
+			sh.trace(arg[:len(arg)-len(value)] + traceValue(value))
+		}
 		ok = sh.store(to, value, extend)
 	}
 	if d.add&vars.Readonly != 0 {
@@ -146,9 +150,9 @@ func (sh *shell) checkNameref(name, value string, assigns bool, d declaring) boo
 		value, assigns = v.Text()
 	}
 	if referred, _, rest := script.SplitReference(value); assigns && (referred == "" || rest != "") {
-		return sh.failf("`%s': invalid variable name for name reference", value) == 0
+		return sh.rejectf("`%s': invalid variable name for name reference", value)
 	} else if value == name && d.scope <= 0 {
-		return sh.failf("%s: nameref variable self references not allowed", name) == 0
+		return sh.rejectf("%s: nameref variable self references not allowed", name)
 	}
 	return true
 }
@@ -169,7 +173,7 @@ func (sh *shell) bind(name string, d declaring) (target, bool) {
 	}
 	if outer := to.variable; d.scope > 0 && (outer == nil || outer.Scope() != d.scope) {
 		if outer.Is(vars.Readonly) && outer.Scope() == 0 {
-			return to, sh.failf("%s: readonly variable", name) == 0
+			return to, sh.rejectf("%s: readonly variable", name)
 		}
 		if outer.Is(vars.Temporary) && sh.frame.prefixed && outer.Scope() == d.scope-1 {
 			sh.vars.Remove(name, d.scope-1) // the local takes its place
@@ -196,15 +200,15 @@ func (sh *shell) applyAttributes(to *target, d declaring, assigns bool) bool {
 	case v.Is(vars.Readonly) && assigns && sh.marksOnly():
 		return sh.writable(*to)
 	case v.Is(vars.Readonly) && (assigns || d.remove&vars.Readonly != 0):
-		return sh.failf("%s: readonly variable", to.name) == 0
+		return sh.rejectf("%s: readonly variable", to.name)
 	case v.Is(d.remove & arrayKinds):
-		return sh.failf("%s: cannot destroy array variables in this way", to.name) == 0
+		return sh.rejectf("%s: cannot destroy array variables in this way", to.name)
 	case v.Is(vars.Indexed) && d.add&vars.Associative != 0:
-		return sh.failf("%s: cannot convert indexed to associative array", to.name) == 0
+		return sh.rejectf("%s: cannot convert indexed to associative array", to.name)
 	case v.Is(vars.Associative) && d.add&arrayKinds == vars.Indexed:
-		return sh.failf("%s: cannot convert associative to indexed array", to.name) == 0
+		return sh.rejectf("%s: cannot convert associative to indexed array", to.name)
 	case v.Is(arrayKinds) && d.add&vars.Nameref != 0:
-		return sh.failf("%s: reference variable cannot be an array", to.name) == 0
+		return sh.rejectf("%s: reference variable cannot be an array", to.name)
 	}
 	v := sh.vars.EditFound(to.name, to.variable)
 	if d.add&vars.Associative != 0 {

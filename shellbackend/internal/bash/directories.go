@@ -167,7 +167,11 @@ func (sh *shell) dirsBuiltin(args []string) int {
 			shown = append(shown, directory)
 		}
 	}
-	sh.print(strings.Join(shown, map[bool]string{false: " ", true: "\n"}[flags.last("pv") != 0]), "\n")
+	separator := " "
+	if flags.last("pv") != 0 {
+		separator = "\n"
+	}
+	sh.print(strings.Join(shown, separator), "\n")
 	return 0
 }
 
@@ -203,8 +207,10 @@ func (sh *shell) popdBuiltin(args []string) int {
 		return sh.usage()
 	case len(sh.directories) == 0:
 		return sh.failf("directory stack empty")
-	case position <= 0:
-		position = statusOf(!flags.has('n'))
+	case position <= 0 && flags.has('n'):
+		position = 1
+	case position < 0:
+		position = 0
 	}
 	return sh.replaceStack(slices.Delete(sh.directoryStack(), position, position+1), position == 0)
 }

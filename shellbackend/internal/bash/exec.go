@@ -24,6 +24,9 @@ func (sh *shell) execBuiltin(args []string) int {
 		if flags.has('a') {
 			args[0] = flags.value('a')
 		}
+		if flags.has('l') {
+			args[0] = "-" + args[0]
+		}
 		sh.traps = nil
 		sh.process.trapped.Store(0)
 		status = sh.runFile(file, args, l)

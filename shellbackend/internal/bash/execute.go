@@ -28,6 +28,10 @@ func (sh *shell) interpret(source string, line int, origin string) bool {
 			sh.reportSyntax(err, origin)
 			return false
 		}
+		if warning := parser.Warning; warning != nil {
+			sh.line = warning.Line
+			sh.warnf("%s", warning.Message)
+		}
 		if sh.options.has(verbose) {
 			sh.complain(strings.TrimSuffix(before[:max(0, len(before)-len(parser.Rest()))], "\n"))
 		}

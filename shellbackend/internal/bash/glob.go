@@ -31,8 +31,12 @@ func (sh *shell) glob(pattern string) []string {
 		case glob.HasMeta(component):
 			next, verified = sh.matchComponent(paths, component, last), true
 		default:
+			name := glob.Unescape(component)
+			if !last {
+				name += "/"
+			}
 			for _, path := range paths {
-				next = append(next, path+glob.Unescape(component)+"/"[:statusOf(last)])
+				next = append(next, path+name)
 			}
 			verified = verified && component == ""
 		}

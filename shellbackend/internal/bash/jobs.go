@@ -172,6 +172,9 @@ func (sh *shell) disownBuiltin(args []string) int {
 		args = []string{"%+"}
 	}
 	chosen, status := sh.jobsNamed(args, sh.visibleJobs())
+	if flags.has('r') {
+		chosen = slices.DeleteFunc(chosen, (*job).finished)
+	}
 	if !flags.has('h') {
 		sh.jobs = slices.DeleteFunc(sh.jobs, func(j *job) bool { return slices.Contains(chosen, j) })
 	}

@@ -28,8 +28,10 @@ type launch struct {
 	environ  []string
 	// replaced, if set, is the process whose id and signals a new shell takes over, as after execve.
 	replaced *process
-	// outer, if set, is the context of a program such as timeout, which gave its child a shorter one.
-	outer context.Context
+	// group is nil unless a program such as timeout is watching. Within one, each program is a
+	// process of its own, which is then caller.
+	group  *group
+	caller *process
 	// pid is the parent's.
 	pid, depth, nesting int
 }
@@ -37,7 +39,7 @@ type launch struct {
 func (sh *shell) launch() *launch {
 	return &launch{
 		world: sh.world, ctx: sh.process.ctx, fs: sh.fs, files: &sh.files, exporter: sh,
-		pid: sh.process.pid, depth: sh.depth, nesting: sh.nesting,
+		group: sh.process.group, pid: sh.process.pid, depth: sh.depth, nesting: sh.nesting,
 	}
 }
 
@@ -86,15 +88,19 @@ func (l *launch) Environ() []string {
 }
 
 func (l *launch) Run(call command.Call) (int, error) {
+	if l.caller != nil && l.caller.ctx.Err() != nil {
+		return signalTerm.status(), nil
+	}
 	child, files := *l, l.files.Clone()
 	defer files.Close()
 	child.files = &files
 	if child.depth++; child.depth > l.world.limits.CallDepth {
 		l.world.exceed("call depth", int64(l.world.limits.CallDepth), "")
-		return StatusStopped, nil
+		return statusStopped, nil
 	}
 	if call.Context != nil {
-		child.ctx, child.outer = call.Context, l.ctx
+		child.group = &group{ctx: call.Context}
+		defer l.world.watchGroup(child.group)()
 	}
 	if call.Environ != nil {
 		child.exporter, child.environ = nil, call.Environ
@@ -107,7 +113,7 @@ func (l *launch) Run(call command.Call) (int, error) {
 			files.Set(1+i, stream.AdoptWriter(writer))
 		}
 	}
-	child.fs = l.fs.WithContext(child.ctx).WithSpecial(devices{l.world, child.ctx, &files})
+	child.fs = l.fs.WithSpecial(devices{l.world, l.ctx, &files})
 	if call.Dir != "" {
 		var err error
 		if child.fs, err = child.fs.Chdir(call.Dir); err != nil {
@@ -195,16 +201,7 @@ func (l *launch) readHead(name string) ([]byte, error) {
 
 func (l *launch) runProgram(name string, args []string) int {
 	if program := l.world.programs[name]; program != nil {
-		if name != "env" && name != "nohup" { // which become the program that they run
-			l.replaced = nil
-		}
-		bound := func(descriptor int) stream.Bound {
-			return stream.Bound{Context: l.ctx, Target: l.files.Get(descriptor)}
-		}
-		return program.Execute(command.Process{
-			Context: l.ctx, Args: args[1:], Stdin: bound(0), Stdout: bound(1), Stderr: bound(2),
-			FS: l.fs, Shell: l, Network: l.world.network,
-		})
+		return l.runCommand(program, args[1:])
 	}
 	sh := l.newShell(args[0])
 	return sh.live(func() {
@@ -215,6 +212,30 @@ func (l *launch) runProgram(name string, args []string) int {
 			sh.options.set(physical, true)
 			sh.status = sh.runBuiltin(findBuiltin(name), append([]string{name}, args[1:]...))
 		}
+	})
+}
+
+// runCommand runs an embedded command, whose shell the launch becomes.
+func (l *launch) runCommand(program *command.Command, args []string) (status int) {
+	if program.Name != "env" && program.Name != "nohup" { // which become the program that they run
+		l.replaced = nil
+	}
+	ctx, files := l.ctx, l.fs
+	if l.group != nil {
+		l.caller = l.world.newProcess(l.ctx, l.group)
+		ctx = l.caller.ctx
+		files = files.WithContext(ctx).WithSpecial(devices{l.world, ctx, l.files})
+		defer func() {
+			if killer, killed := l.caller.killer(); killed {
+				status = killer.status()
+			}
+			l.world.endProcess(l.caller)
+		}()
+	}
+	bound := func(descriptor int) stream.Bound { return stream.Bound{Context: ctx, Target: l.files.Get(descriptor)} }
+	return program.Execute(command.Process{
+		Context: ctx, Args: args, Stdin: bound(0), Stdout: bound(1), Stderr: bound(2),
+		FS: files, Shell: l, Network: l.world.network,
 	})
 }
 

@@ -13,8 +13,8 @@ type Limits struct {
 	CallDepth, Jobs          int
 }
 
-// StatusStopped is the status of a script that passed a limit, or whose changes could not be kept.
-const StatusStopped = 125
+// statusStopped is the status of a script that passed a limit, or whose changes could not be kept.
+const statusStopped = 125
 
 func (w *world) exceed(what string, limit int64, unit string) {
 	w.stop(fmt.Sprintf("the limit on %s (%d%s) is passed", what, limit, unit))
@@ -25,7 +25,7 @@ func (w *world) exceedMemory() { w.exceed("memory", w.limits.MemoryBytes, " byte
 // exceed ends the script for passing a limit.
 func (sh *shell) exceed(what string, limit int64, unit string) {
 	sh.world.exceed(what, limit, unit)
-	sh.exit(StatusStopped)
+	sh.exit(statusStopped)
 }
 
 // maxValue is the size of the largest single value, which has copies about while it is built.

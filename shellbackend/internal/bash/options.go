@@ -1,6 +1,7 @@
 package bash
 
 import (
+	"errors"
 	"slices"
 	"strings"
 )
@@ -147,9 +148,13 @@ func (sh *shell) optionLetters() string {
 	return string(letters) + sh.mode
 }
 
-func (sh *shell) setOption(o option, on bool) {
-	sh.options.set(o, on)
-	switch name := optionTable[o].name; {
+// setOption fails for an option that would change the language and is not supported.
+func (sh *shell) setOption(o option, on bool) error {
+	name := optionTable[o].name
+	if on && (name == "keyword" || name == "onecmd") {
+		return errors.New(name + ": option is not supported")
+	}
+	switch sh.options.set(o, on); {
 	case o == posix:
 		sh.options.set(expandAliases, on || sh.interactive)
 	case o == extdebug:
@@ -159,16 +164,21 @@ func (sh *shell) setOption(o option, on bool) {
 		other, _ := findOption(map[string]string{"vi": "emacs", "emacs": "vi"}[name], false)
 		sh.options.set(other, false)
 	}
+	return nil
 }
 
 func (sh *shell) printOption(name string, ofShopt, reusable bool) {
-	switch on := 1 - statusOf(sh.optionIsOn(name, ofShopt)); {
+	state, shoptFlag, setFlag := "off", "-u", "+o"
+	if sh.optionIsOn(name, ofShopt) {
+		state, shoptFlag, setFlag = "on", "-s", "-o"
+	}
+	switch {
 	case !reusable:
-		sh.printf("%-15s\t%s\n", name, [...]string{"off", "on"}[on])
+		sh.printf("%-15s\t%s\n", name, state)
 	case ofShopt:
-		sh.printf("shopt -%c %s\n", "us"[on], name)
+		sh.print("shopt ", shoptFlag, " ", name, "\n")
 	default:
-		sh.printf("set %co %s\n", "+-"[on], name)
+		sh.print("set ", setFlag, " ", name, "\n")
 	}
 }
 
@@ -204,11 +214,10 @@ func (sh *shell) setBuiltin(args []string) int {
 				sh.failf("%c%c: invalid option", word[0], letter)
 				return sh.usage()
 			}
-			if name := optionTable[o].name; word[0] == '-' && (name == "keyword" || name == "onecmd") {
-				sh.failf("%s: option is not supported", name)
+			if err := sh.setOption(o, word[0] == '-'); err != nil {
+				sh.failf("%s", err)
 				return statusUsage
 			}
-			sh.setOption(o, word[0] == '-')
 		}
 	}
 	if len(args) > 0 {
@@ -239,7 +248,9 @@ func (sh *shell) shoptBuiltin(args []string) (status int) {
 		case !known:
 			status = sh.failf("%s: invalid option name", name)
 		case changes:
-			sh.setOption(o, flags.has('s'))
+			if err := sh.setOption(o, flags.has('s')); err != nil {
+				status = sh.failf("%s", err)
+			}
 		default:
 			if status = max(status, statusOf(sh.options.has(o))); !flags.has('q') {
 				sh.printOption(name, ofShopt, flags.has('p'))

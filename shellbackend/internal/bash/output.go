@@ -67,3 +67,9 @@ func (sh *shell) failf(format string, args ...any) int {
 	sh.warnf("%s: %s", sh.builtin, fmt.Sprintf(format, args...))
 	return 1
 }
+
+// rejectf is failf for a function that reports success.
+func (sh *shell) rejectf(format string, args ...any) bool {
+	sh.failf(format, args...)
+	return false
+}

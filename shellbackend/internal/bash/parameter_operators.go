@@ -142,7 +142,9 @@ func (sh *shell) slice(p *script.Parameter, v value) value {
 	if !v.many || v.from.name != "" && !array.Is(vars.Indexed|vars.Associative) {
 		return v.each(func(text string) string { return sh.substring(text, offset, count) })
 	}
-	if v.from.name == "" {
+	if v.from.name == "" && offset > 0 { // the arguments count from 1, and need no copy
+		offset--
+	} else if v.from.name == "" {
 		v.words = append([]string{sh.name}, v.words...)
 	}
 	end := int64(len(v.words))

@@ -187,7 +187,11 @@ func (f *formatter) integer(signed bool) uint64 {
 	rest := strings.TrimLeft(digits, valid)
 	number, err := strconv.ParseUint(digits[:len(digits)-len(rest)], base, 64)
 	overflows := errors.Is(err, strconv.ErrRange)
-	if limit := uint64(math.MaxInt64) + uint64(statusOf(!negative)); signed && number > limit {
+	limit := uint64(math.MaxInt64)
+	if negative {
+		limit++
+	}
+	if signed && number > limit {
 		number, overflows = limit, true
 	}
 	if rest != "" || digits == "" {

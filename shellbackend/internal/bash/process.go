@@ -70,7 +70,8 @@ func parseSignal(text string) (signal, bool) {
 
 // process is the part of a shell that others can signal.
 type process struct {
-	pid int
+	pid   int
+	group *group
 	// The EXIT trap runs under parent, once ctx has ended.
 	ctx, parent context.Context
 	cancel      context.CancelCauseFunc
@@ -81,18 +82,18 @@ type process struct {
 type mailbox struct {
 	// trapped and pending have a bit for each signal.
 	trapped, pending atomic.Uint64
-	// wake, which may be nil, interrupts the wait builtin.
-	wake atomic.Pointer[chan struct{}]
+	// wake, which may be nil, interrupts wait or read.
+	wake atomic.Pointer[context.CancelFunc]
 }
 
-func (w *world) newProcess(parent context.Context) *process {
-	return w.register(&process{mailbox: &mailbox{}}, parent)
+func (w *world) newProcess(parent context.Context, g *group) *process {
+	return w.register(&process{group: g, mailbox: &mailbox{}}, parent)
 }
 
 // renew returns the same process with a new life, after a signal or an input has ended the last.
 func (w *world) renew(old *process, parent context.Context) *process {
 	old.cancel(nil)
-	return w.register(&process{pid: old.pid, mailbox: old.mailbox}, parent)
+	return w.register(&process{pid: old.pid, group: old.group, mailbox: old.mailbox}, parent)
 }
 
 func (w *world) register(p *process, parent context.Context) *process {
@@ -105,6 +106,11 @@ func (w *world) register(p *process, parent context.Context) *process {
 		p.pid = w.lastPID
 	}
 	w.processes[p.pid] = p
+	if g := p.group; g != nil && !g.started {
+		if g.started = true; g.ctx.Err() != nil {
+			p.deliver(signalTerm)
+		}
+	}
 	return p
 }
 
@@ -132,7 +138,7 @@ func (p *process) deliver(s signal) {
 
 func (p *process) rouse() {
 	if wake := p.wake.Swap(nil); wake != nil {
-		close(*wake)
+		(*wake)()
 	}
 }
 

@@ -41,9 +41,9 @@ func (sh *shell) inputOptions(flags *flags) (input stream.Bound, delimiter byte,
 	if flags.has('u') {
 		descriptor, err := strconv.Atoi(flags.value('u'))
 		if err != nil || descriptor < 0 {
-			return input, 0, sh.failf("%s: invalid file descriptor specification", flags.value('u')) == 0
+			return input, 0, sh.rejectf("%s: invalid file descriptor specification", flags.value('u'))
 		} else if input = sh.bound(descriptor); input.Target == nil {
-			return input, 0, sh.failf("%d: invalid file descriptor: Bad file descriptor", descriptor) == 0
+			return input, 0, sh.rejectf("%d: invalid file descriptor: Bad file descriptor", descriptor)
 		}
 	}
 	return input, delimiter, true
@@ -55,7 +55,7 @@ func (sh *shell) countOption(flags *flags, letter byte, otherwise int64, what st
 		return otherwise, true
 	}
 	count, ok := parseInteger(flags.value(letter))
-	return count, ok && count >= 0 || sh.failf("%s: invalid %s", flags.value(letter), what) == 0
+	return count, ok && count >= 0 || sh.rejectf("%s: invalid %s", flags.value(letter), what)
 }
 
 // record is what read has read. escaped lists the offsets of characters that had a backslash.
@@ -88,6 +88,9 @@ func (sh *shell) readBuiltin(args []string) int {
 		input.Context, cancel = context.WithTimeout(input.Context, time.Duration(min(seconds, 1e9)*float64(time.Second)))
 		defer cancel()
 	}
+	if sh.awaitInput(input); sh.flow != onward {
+		return sh.status
+	}
 	r := record{text: sh.input[:0]}
 	var err error
 	if count < 0 {
@@ -106,6 +109,18 @@ func (sh *shell) readBuiltin(args []string) int {
 		return 1
 	}
 	return status
+}
+
+// awaitInput runs the traps of the signals that come while there is nothing to read.
+func (sh *shell) awaitInput(input stream.Bound) {
+	for sh.process.trapped.Load() != 0 && input.Target.Blocks() && input.Context.Err() == nil && sh.flow == onward {
+		ctx, cancel := context.WithCancel(input.Context)
+		if sh.process.wake.Store(&cancel); sh.process.pending.Load() == 0 {
+			_, _ = input.Target.ReadThrough(ctx, nil, -1) // it only waits
+		}
+		cancel()
+		sh.checkpoint()
+	}
 }
 
 func (sh *shell) readRecord(r *record, input stream.Bound, delimiter byte, raw bool) (err error) {
@@ -182,7 +197,8 @@ func (sh *shell) distribute(r *record, names []string, flags *flags) bool {
 			sh.checkValue(fieldOverhead * len(fields))
 		}
 		if !script.IsName(flags.value('a')) {
-			return sh.invalidName(flags.value('a')) == 0
+			sh.invalidName(flags.value('a'))
+			return false
 		}
 		return sh.setArray(flags.value('a'), fields)
 	}

@@ -39,6 +39,12 @@ type Session struct {
 // firstPID is the process id before a session's first.
 const firstPID = 1000
 
+func defaultEnviron() []string {
+	return []string{
+		"HOME=" + home, "PATH=" + standardPath, "USER=root", "LOGNAME=root", "SHELL=/bin/bash", "LANG=C.UTF-8",
+	}
+}
+
 // NewSession starts a shell. The caller closes it.
 func NewSession(config Config) *Session {
 	w := &world{
@@ -60,8 +66,9 @@ func NewSession(config Config) *Session {
 	output := &sync.Mutex{}
 	s.stderr = callerOutput{output, config.Stderr, config.FS, w}
 	first := launch{
-		world: w, ctx: w.ctx, files: &stream.Table{}, environ: config.Environ, pid: firstPID,
-		fs: config.FS.WithContext(w.ctx).WithSystem(deviceTree{}, programTree{w}),
+		world: w, ctx: w.ctx, files: &stream.Table{}, pid: firstPID,
+		environ: append(defaultEnviron(), config.Environ...),
+		fs:      config.FS.WithContext(w.ctx).WithSystem(deviceTree{}, programTree{w}),
 	}
 	if config.Stdin != nil {
 		first.files.Set(0, stream.Input(config.Stdin))
@@ -133,7 +140,7 @@ func (s *Session) during(ctx context.Context, work func()) (int, error) {
 	})
 	if reason, ok := errors.AsType[stopped](context.Cause(input)); ok {
 		s.say(string(reason))
-		sh.status, s.exited = StatusStopped, !sh.interactive
+		sh.status, s.exited = statusStopped, !sh.interactive
 	} else if ctx.Err() != nil {
 		sh.status, s.exited = command.StatusInterrupted, !sh.interactive
 		return sh.status, context.Cause(ctx)

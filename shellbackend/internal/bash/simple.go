@@ -19,6 +19,9 @@ func (sh *shell) simple(c *script.Simple, redirects []*script.Redirect) {
 	if len(c.Assignments) > 0 {
 		if sh.options.has(posix) && isSpecialBuiltin(args[0]) {
 			sh.assignOnly(c.Assignments, nil)
+			for _, a := range c.Assignments {
+				sh.vars.Edit(a.Name).Attributes |= vars.Exported
+			}
 		} else {
 			scope := sh.vars.Push()
 			defer sh.vars.Pop()
@@ -26,7 +29,7 @@ func (sh *shell) simple(c *script.Simple, redirects []*script.Redirect) {
 		}
 	}
 	if sh.options.has(xtrace) {
-		sh.traceWords(args)
+		sh.traceCommand(args, literals)
 	}
 	if len(redirects) > 0 {
 		var undo redirection

@@ -23,13 +23,11 @@ func (l *launch) newShell(name string) *shell {
 		world: l.world, fs: l.fs, name: name, lastArgument: name, options: defaultOptions(), started: time.Now(),
 		depth: l.depth, nesting: l.nesting,
 	}
-	p := &process{mailbox: &mailbox{}}
+	p := &process{group: l.group, mailbox: &mailbox{}}
 	if l.replaced != nil {
 		p.pid = l.replaced.pid
 	}
-	if sh.become(l.world.register(p, l.ctx)); l.outer != nil {
-		p.parent = l.outer
-	}
+	sh.become(l.world.register(p, l.ctx))
 	sh.pid = sh.process.pid
 	for _, pair := range [...][2]string{
 		{"PATH", standardPath}, {"PS4", "+ "}, {"OSTYPE", "linux-gnu"}, {"HOSTNAME", "computerfs"}, {"OPTERR", "1"},
@@ -136,8 +134,7 @@ func (sh *shell) startOptions(args []string) []string {
 		case "--rcfile", "--init-file":
 			args = args[min(1, len(args)):]
 		case "--posix", "--verbose":
-			o, _ := findOption(word[2:], false)
-			sh.options.set(o, true)
+			sh.startLetters("-o", []string{word[2:]})
 		default:
 			args = sh.startLetters(word, args)
 		}
@@ -162,7 +159,9 @@ func (sh *shell) startLetters(word string, args []string) []string {
 			args = args[1:]
 			fallthrough
 		case known:
-			sh.options.set(o, word[0] == '-')
+			if err := sh.setOption(o, word[0] == '-'); err != nil {
+				sh.refuse(statusUsage, err.Error())
+			}
 		case letter == '-':
 			sh.refuse(statusUsage, word+": invalid option")
 		default:
@@ -189,15 +188,22 @@ func (sh *shell) runScript(name string, args []string) {
 // interpretInput runs the standard input, of which it reads no more than each command needs.
 func (sh *shell) interpretInput() {
 	var pending []byte
+	var delimiter string
 	for line, ended := 1, false; !ended; {
 		var err error
 		pending, err = sh.readThrough(sh.bound(0), pending, '\n')
 		sh.checkScript(len(pending))
 		// Asking after every line of a long command would take quadratic time, so then it is asked
-		// only after a line that is not indented.
+		// only after a line that is not indented, and that may end the open here-document.
 		last := pending[bytes.LastIndexByte(bytes.TrimSuffix(pending, []byte("\n")), '\n')+1:]
-		if ended = err != nil; !ended && (len(pending) > 4096 && last[0] <= ' ' || !script.Complete(string(pending))) {
-			continue
+		if ended = err != nil; !ended {
+			complete := false
+			if len(pending) <= 4096 || last[0] > ' ' && bytes.Contains(last, []byte(delimiter)) {
+				complete, delimiter = script.Complete(string(pending))
+			}
+			if !complete {
+				continue
+			}
 		}
 		if !sh.interpret(string(pending), line, "") && !sh.interactive {
 			return

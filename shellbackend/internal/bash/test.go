@@ -216,7 +216,7 @@ func (sh *shell) stat(name string) (sqlfs.Attr, bool) {
 	file := sh.files.Get(int(attr.Rdev - deviceDescriptor))
 	if stored := file.Workspace(); stored != nil {
 		attr, err = stored.Stat()
-	} else if file.IsPipe() {
+	} else if file.IsFed() {
 		attr.Mode = sqlfs.TypeFIFO | 0o600
 	}
 	return attr, file != nil && err == nil

@@ -24,17 +24,32 @@ func (sh *shell) trace(text string) {
 	_, _ = sh.files.Get(int(descriptor)).Write(sh.process.ctx, []byte(prefix+text+"\n")) // as for any message
 }
 
-func (sh *shell) traceWords(words []string) {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = quoteIfNeeded(word)
-	}
-	sh.trace(strings.Join(quoted, " "))
-}
-
 func traceValue(value string) string {
 	if value == "" {
 		return ""
 	}
 	return quoteIfNeeded(value)
+}
+
+// traceCommand shows a declaration's array literals on lines of their own, before the command.
+func (sh *shell) traceCommand(args []string, literals map[int][]element) {
+	quoted := make([]string, len(args))
+	for i, arg := range args {
+		quoted[i] = quoteIfNeeded(arg)
+		if elements, ok := literals[len(args)-i]; ok {
+			sh.trace(arg + traceElements(elements))
+			quoted[i] = strings.TrimRight(arg, "+=")
+		}
+	}
+	sh.trace(strings.Join(quoted, " "))
+}
+
+func traceElements(elements []element) string {
+	items := make([]string, len(elements))
+	for i, e := range elements {
+		if items[i] = singleQuote(e.value); e.subscript != nil {
+			items[i] = "[" + singleQuote(strings.Trim(e.subscript.Source, `'"`)) + "]=" + items[i]
+		}
+	}
+	return "(" + strings.Join(items, " ") + ")"
 }

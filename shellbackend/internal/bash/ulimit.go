@@ -39,7 +39,11 @@ func (sh *shell) ulimitBuiltin(args []string) int {
 			unit := "(" + resource.unit + "-" + string(resource.letter) + ")"
 			sh.printf("%s%*s ", resource.what, 40-len(resource.what), unit)
 		}
-		sh.print(map[bool]string{false: limit.soft, true: limit.hard}[flags.last("SH") == 'H'], "\n")
+		if flags.last("SH") == 'H' {
+			sh.print(limit.hard, "\n")
+		} else {
+			sh.print(limit.soft, "\n")
+		}
 	}
 	return 0
 }

@@ -20,8 +20,10 @@ func (sh *shell) umaskBuiltin(args []string) int {
 		} else if sh.fs = sh.fs.WithUmask(mask); !flags.has('S') {
 			return 0
 		}
+	} else if flags.has('p') && flags.has('S') {
+		sh.print("umask -S ")
 	} else if flags.has('p') {
-		sh.print("umask ", map[bool]string{true: "-S "}[flags.has('S')])
+		sh.print("umask ")
 	}
 	if !flags.has('S') {
 		sh.printf("%04o\n", uint32(sh.fs.Umask()))
@@ -35,11 +37,11 @@ func (sh *shell) umaskBuiltin(args []string) int {
 func (sh *shell) parseMask(text string) (sqlfs.Mode, bool) {
 	if text != "" && isDigits(text[:1]) {
 		mask, err := strconv.ParseUint(text, 8, 12)
-		return sqlfs.Mode(mask) & 0o777, err == nil || sh.failf("%s: octal number out of range", text) == 0
+		return sqlfs.Mode(mask) & 0o777, err == nil || sh.rejectf("%s: octal number out of range", text)
 	}
 	change, err := filemode.Parse(text)
 	if err != nil {
-		return 0, sh.failf("`%s': invalid symbolic mode", text) == 0
+		return 0, sh.rejectf("`%s': invalid symbolic mode", text)
 	}
 	return ^change.Apply(^sh.fs.Umask()&0o777, 0) & 0o777, true
 }

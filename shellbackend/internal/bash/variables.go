@@ -102,12 +102,7 @@ func (sh *shell) refresh(to target) target {
 
 // index evaluates the subscript of an indexed array. A negative one counts from the end.
 func (sh *shell) index(to target) (int64, bool) {
-	var index int64
-	if expression := to.subscript.Index(); sh.mode != "c" {
-		index = sh.calculate(expression)
-	} else if !sh.attempt(toLine, func() { index = sh.calculate(expression) }) {
-		panic(unwinding{toPrompt, 1}) // bash -c gives up its whole script
-	}
+	index := sh.calculateSubscript(to.subscript.Index())
 	if v := sh.readable(sh.refresh(to)); index < 0 && v.Is(vars.Indexed) {
 		index += v.Array.End()
 	}
@@ -134,4 +129,14 @@ func (sh *shell) bytewise() bool {
 		}
 	}
 	return false
+}
+
+// calculateSubscript is calculate, but after an error bash -c gives up its whole script.
+func (sh *shell) calculateSubscript(expression *script.Arithmetic) (index int64) {
+	if sh.mode != "c" {
+		return sh.calculate(expression)
+	} else if !sh.attempt(toLine, func() { index = sh.calculate(expression) }) {
+		panic(unwinding{toPrompt, 1})
+	}
+	return index
 }

@@ -1,6 +1,7 @@
 package bash
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,22 +12,29 @@ import (
 // await blocks until ready holds. If a trapped signal comes first, it returns that one's status.
 func (sh *shell) await(ready func() bool) int {
 	for {
-		wake := make(chan struct{})
+		ctx, wake := context.WithCancel(sh.process.ctx)
 		sh.process.wake.Store(&wake)
-		if ready() {
+		status, done := sh.pendingTrap(), ready()
+		if status == 0 && !done {
+			<-ctx.Done()
+		}
+		wake()
+		if sh.checkAlive(); done {
 			return 0
-		}
-		for s := signal(1); s <= lastSignal; s++ {
-			if sh.process.pending.Load()&s.bit() != 0 && s != signalChild && sh.traps[s] != "" {
-				return s.status()
-			}
-		}
-		select {
-		case <-wake:
-		case <-sh.process.ctx.Done():
-			sh.checkAlive()
+		} else if status != 0 {
+			return status
 		}
 	}
+}
+
+// pendingTrap returns the status of a signal whose trap is due, or 0.
+func (sh *shell) pendingTrap() int {
+	for s := signal(1); s <= lastSignal; s++ {
+		if sh.process.pending.Load()&s.bit() != 0 && s != signalChild && sh.traps[s] != "" {
+			return s.status()
+		}
+	}
+	return 0
 }
 
 func (sh *shell) waitBuiltin(args []string) (status int) {

@@ -29,10 +29,22 @@ func (p *Parser) statement(from *syntax.Stmt) *Statement {
 	from = liftFunction(from)
 	statement := &Statement{Negated: from.Negated, Background: from.Background, Line: p.lineOf(p.seek(from.Position).at)}
 	statement.Command = p.command(from.Cmd)
+	if call, ok := from.Cmd.(*syntax.CallExpr); ok {
+		statement.Line = p.lineOf(p.seek(lineMark(call)).at)
+	}
 	for _, redirect := range from.Redirs {
 		statement.Redirects = append(statement.Redirects, p.redirect(redirect))
 	}
 	return statement
+}
+
+// lineMark returns the place whose line bash gives to a simple command that spans several: how far
+// it had read when it knew that this was one.
+func lineMark(call *syntax.CallExpr) syntax.Pos {
+	if len(call.Assigns) > 0 {
+		return call.Assigns[0].End()
+	}
+	return call.Args[min(1, len(call.Args)-1)].End()
 }
 
 // liftFunction mends "f() { a; } && b", all of which mvdan's parser takes for the function's body.

@@ -91,8 +91,9 @@ func (p *Parser) describe(err error, offset int) *Error {
 	case failure.Incomplete || strings.HasPrefix(failure.Text, "unclosed here-document"):
 		return &Error{Message: endOfFile, Line: p.lineAfterLast(), Incomplete: true}
 	case strings.Contains(failure.Text, "must be followed by a statement"):
-		after := strings.TrimLeft(rest, "|&({!")
-		return p.unexpectedAt(len(p.text) - len(strings.TrimLeft(after[NameLength(rest):], " \t\n")))
+		p.at = len(p.text) - len(strings.TrimLeft(rest, "|&({!")) + NameLength(rest)
+		p.skipSpace()
+		return p.unexpectedAt(p.at)
 	case strings.Contains(failure.Text, "foo(") && strings.Contains(rest, "("):
 		_, inside, _ := strings.Cut(rest, "(")
 		return p.unexpectedAt(len(p.text) - len(strings.TrimLeft(inside, " \t")))

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -52,27 +53,60 @@ func unquote(word string) string {
 	return string(plain)
 }
 
-// closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
-func (p *Parser) closeDocument(offset int) bool {
-	s := scanner{text: p.text, at: offset + strings.Index(p.text[offset:], "<<") + 2, lineAt: offset}
+// delimiterAt reads the delimiter of the << at text[operator], and finds where the body starts.
+func (p *Parser) delimiterAt(operator int) (delimiter string, body int, ok bool) {
+	s := scanner{text: p.text, at: operator + len("<<"), lineAt: operator}
 	s.take("-")
 	s.skipSpace()
-	var delimiter string
-	if catch(func() { delimiter = unquote(s.word().Source) }) != nil {
-		return false
+	ok = catch(func() { delimiter = unquote(s.word().Source) }) == nil
+	return delimiter, lineEnd(p.text, s.at) + 1, ok
+}
+
+// hideDocuments hides the expansions in the last few here-documents that open before offset, since
+// bash finds no fault with one until it expands it.
+func (p *Parser) hideDocuments(offset int) (changed bool) {
+	const few = 16
+	for range few {
+		if offset = strings.LastIndex(p.text[:offset], "<<"); offset < 0 {
+			break
+		}
+		changed = p.hideDocument(offset) || changed
+	}
+	return changed
+}
+
+func (p *Parser) hideDocument(operator int) bool {
+	delimiter, body, ok := p.delimiterAt(operator)
+	for at := body; ok && at < len(p.text); at = lineEnd(p.text, at) + 1 {
+		if strings.TrimLeft(p.text[at:lineEnd(p.text, at)], "\t") == delimiter {
+			return p.addMask(mask{start: body, end: at, fill: filler, only: "$`"})
+		}
+	}
+	return false
+}
+
+// closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
+func (p *Parser) closeDocument(offset int) bool {
+	operator := offset + strings.Index(p.text[offset:], "<<")
+	delimiter, body, ok := p.delimiterAt(operator)
+	if !ok || p.hideDocument(operator) { // an open expansion may have swallowed the delimiter
+		return ok
 	}
 	// An empty mask counts the attempt.
 	p.masks = append(p.masks, mask{})
-	for at := lineEnd(p.text, s.at) + 1; at < len(p.text); at = lineEnd(p.text, at) + 1 {
+	for at := body; at < len(p.text); at = lineEnd(p.text, at) + 1 {
 		if after, found := strings.CutPrefix(strings.TrimLeft(p.text[at:], "\t"), delimiter+")"); found {
 			at = len(p.text) - len(after) - 1
 			p.replace(at, at, "\n")
 			return true
 		}
 	}
-	if p.KeepDocumentsOpen || p.nested || len(p.text)-offset < 2 {
+	if p.keepDocumentsOpen || p.nested || len(p.text)-offset < 2 {
+		p.openDelimiter = delimiter
 		return false
 	}
+	p.Warning = &Error{Line: p.lineAfterLast() - 1, Message: fmt.Sprintf(
+		"warning: here-document at line %d delimited by end-of-file (wanted `%s')", p.lineOf(offset), delimiter)}
 	p.text = strings.TrimSuffix(p.text, "\n") + "\n" + delimiter + "\n"
 	return true
 }

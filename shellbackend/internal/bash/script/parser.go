@@ -21,8 +21,12 @@ type Dialect struct {
 type Parser struct {
 	// The scanner's text is what is left of the script, with repairs and aliases written into it.
 	scanner
-	// KeepDocumentsOpen makes an unclosed here-document incomplete, for input that may go on.
-	KeepDocumentsOpen bool
+	// Warning is set when the script's end has closed a here-document.
+	Warning *Error
+
+	// keepDocumentsOpen makes an unclosed here-document incomplete, for input that may go on.
+	keepDocumentsOpen bool
+	openDelimiter     string
 
 	syntax *syntax.Parser
 	// fed counts the bytes that syntax has been given.
@@ -73,16 +77,17 @@ func (p *Parser) Next(dialect Dialect) (List, *Error) {
 var errEdited = &Error{}
 
 // Complete reports whether source could be run without more input.
-func Complete(source string) bool {
+// If a here-document is open, it cannot be until a line holds the delimiter.
+func Complete(source string) (complete bool, delimiter string) {
 	parser := NewParser(source, 1)
-	parser.KeepDocumentsOpen = true
+	parser.keepDocumentsOpen = true
 	for !parser.Done() {
 		if _, err := parser.Next(Dialect{}); err != nil {
-			return !err.Incomplete
+			return !err.Incomplete, parser.openDelimiter
 		}
 	}
 	line := strings.TrimSuffix(source, "\n")
-	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0
+	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0, ""
 }
 
 // feeder gives mvdan's parser the text, with masks applied, up to the first complete line.
@@ -115,7 +120,9 @@ func (f feeder) Read(buffer []byte) (int, error) {
 	}
 	for _, m := range f.masks {
 		for i := max(m.start, f.fed); i < min(m.end, f.fed+len(chunk)); i++ {
-			buffer[i-f.fed] = m.fill
+			if m.only == "" || strings.IndexByte(m.only, f.text[i]) >= 0 {
+				buffer[i-f.fed] = m.fill
+			}
 		}
 	}
 	f.fed += len(chunk)

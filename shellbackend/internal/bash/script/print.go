@@ -34,6 +34,13 @@ func (p *printer) print(texts ...string) {
 	}
 }
 
+func either(condition bool, then, otherwise string) string {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
 func (p *printer) flushDocuments() {
 	for _, redirect := range p.documents {
 		p.print("\n", redirect.Document.Source, unquote(redirect.Target.Source))
@@ -109,7 +116,7 @@ func (p *printer) command(command Command) {
 	case *Pipeline:
 		p.joined(c.Stages, func(int) string { return " | " })
 	case *Chain:
-		p.joined(c.Links, func(i int) string { return map[bool]string{false: " && ", true: " || "}[c.Or[i]] })
+		p.joined(c.Links, func(i int) string { return either(c.Or[i], " || ", " && ") })
 	case *Group:
 		p.print("{ ")
 		p.block(c.Body, false, "}")
@@ -120,7 +127,7 @@ func (p *printer) command(command Command) {
 	case *If:
 		p.conditional(c)
 	case *While:
-		p.print(map[bool]string{false: "while ", true: "until "}[c.Until])
+		p.print(either(c.Until, "until ", "while "))
 		p.list(c.Condition, true)
 		p.print(" do")
 		p.block(c.Body, true, "done")
@@ -157,7 +164,7 @@ func (p *printer) command(command Command) {
 // Head returns the loop's first line.
 func (f *For) Head() string {
 	var p printer
-	p.print(map[bool]string{false: "for ", true: "select "}[f.Select], f.Name, " in ")
+	p.print(either(f.Select, "select ", "for "), f.Name, " in ")
 	p.words(f.Words, " ")
 	return p.String()
 }
@@ -217,7 +224,7 @@ func (p *printer) redirects(redirects []*Redirect) {
 		switch {
 		case r.Variable != "":
 			p.print("{", r.Variable, "}")
-		case duplicates || r.Descriptor >= 0 && r.Descriptor != r.DefaultDescriptor():
+		case duplicates || r.Descriptor >= 0 && r.Descriptor != r.defaultDescriptor():
 			p.print(strconv.Itoa(r.Destination()))
 		}
 		if p.print(r.Operator); r.Document != nil {
@@ -229,8 +236,8 @@ func (p *printer) redirects(redirects []*Redirect) {
 	}
 }
 
-// DefaultDescriptor returns the descriptor that the operator acts on if none is written.
-func (r *Redirect) DefaultDescriptor() int {
+// defaultDescriptor returns the descriptor that the operator acts on if none is written.
+func (r *Redirect) defaultDescriptor() int {
 	if r.Operator[0] == '<' {
 		return 0
 	}
@@ -240,7 +247,7 @@ func (r *Redirect) DefaultDescriptor() int {
 // Destination returns the descriptor that is redirected.
 func (r *Redirect) Destination() int {
 	if r.Descriptor < 0 {
-		return r.DefaultDescriptor()
+		return r.defaultDescriptor()
 	}
 	return r.Descriptor
 }

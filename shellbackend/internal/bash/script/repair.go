@@ -16,6 +16,8 @@ import (
 type mask struct {
 	start, end int
 	fill       byte
+	// only, unless it is empty, holds the bytes that are hidden.
+	only string
 }
 
 const (
@@ -46,7 +48,7 @@ func (p *Parser) repair(err error, offset int) bool {
 		p.text, p.closed, p.remaining = p.text[:offset], true, len(p.text)-offset-1
 		return true
 	}
-	return false
+	return p.hideDocuments(offset)
 }
 
 func (p *Parser) masked(at int) bool {
@@ -55,8 +57,11 @@ func (p *Parser) masked(at int) bool {
 
 // hide masks a span, unless that has been tried.
 func (p *Parser) hide(start, end int, fill byte) bool {
-	hidden := mask{start, end, fill}
-	if start >= end || slices.Contains(p.masks, hidden) {
+	return p.addMask(mask{start: start, end: end, fill: fill})
+}
+
+func (p *Parser) addMask(hidden mask) bool {
+	if hidden.start >= hidden.end || slices.Contains(p.masks, hidden) {
 		return false
 	}
 	p.masks = append(p.masks, hidden)

@@ -134,8 +134,8 @@ func (b Bound) Close() error {
 // File shows a command the file behind its stream: see command.Process.
 func (b Bound) File() *sqlfs.File { return b.Target.Workspace() }
 
-// IsFed reports whether the file is a pipe that stands for real input. rg asks before reading it.
-func (b Bound) IsFed() bool { return b.Target.IsPipe() && !b.Target.idle }
+// IsFed is what rg asks before it reads its standard input.
+func (b Bound) IsFed() bool { return b.Target.IsFed() }
 
 // AdoptReader returns a file over a stream that one program hands to another.
 func AdoptReader(reader io.Reader) *File {
@@ -169,5 +169,8 @@ func (w *lockedWriter) Write(data []byte) (int, error) {
 	return w.writer.Write(data)
 }
 
-// IsPipe reports whether f is an end of a pipe.
-func (f *File) IsPipe() bool { return f != nil && f.pipe != nil }
+// IsFed reports whether f is a pipe, and not one that stands for a terminal or for no input.
+func (f *File) IsFed() bool { return f != nil && f.pipe != nil && !f.idle }
+
+// Blocks reports whether a read would wait.
+func (f *File) Blocks() bool { return f != nil && f.readable && !f.Ready() }
