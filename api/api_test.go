@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -153,9 +154,6 @@ var (
 func flagsOf(dir string, words ...string) []string {
 	name := strings.Join(words, " ")
 	lines := []string{name}
-	if name == "computerfs git" { // its arguments are git's
-		return lines
-	}
 	help := string(must(exec.Command(filepath.Join(dir, words[0]), append(words[1:], "--help")...).Output()))
 	for section := range strings.SplitSeq(help, "\n\n") {
 		switch title, _, _ := strings.Cut(section, "\n"); title {
@@ -178,17 +176,28 @@ func flagsOf(dir string, words ...string) []string {
 
 // The server's own tests hold its description to its routes.
 func TestTheRoutesAreAsRecorded(t *testing.T) {
+	type parameter struct {
+		Name, In string
+		Ref      string `json:"$ref"`
+	}
 	var document struct {
-		Paths      map[string]map[string]any
+		Paths      map[string]map[string]struct{ Parameters []parameter }
 		Components struct {
-			Schemas map[string]struct{ Properties map[string]any }
+			Parameters map[string]parameter
+			Schemas    map[string]struct{ Properties map[string]any }
 		}
 	}
 	must(0, json.Unmarshal(must(os.ReadFile("../internal/server/openapi.json")), &document))
 	var lines []string
 	for path, methods := range document.Paths {
-		for method := range methods {
-			lines = append(lines, strings.ToUpper(method)+" "+path)
+		for method, operation := range methods {
+			route := strings.ToUpper(method) + " " + path
+			lines = append(lines, route)
+			for _, parameter := range operation.Parameters {
+				if parameter = cmp.Or(document.Components.Parameters[filepath.Base(parameter.Ref)], parameter); parameter.In == "query" {
+					lines = append(lines, route+"?"+parameter.Name)
+				}
+			}
 		}
 	}
 	for name, schema := range document.Components.Schemas {

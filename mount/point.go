@@ -75,7 +75,8 @@ func unmountDir(dir string, evenIfBusy bool) error {
 		return !errors.Is(err, syscall.EBUSY)
 	})
 	if errors.Is(err, syscall.EBUSY) {
-		return fmt.Errorf("cannot unmount %s: %w: a program has a file open in it, or works in it", dir, err)
+		return fmt.Errorf("cannot unmount %s: %w: "+
+			"a program works in it or has a file open there, or it holds another mount", dir, err)
 	} else if err != nil {
 		return fmt.Errorf("cannot unmount %s: %w", dir, err)
 	}

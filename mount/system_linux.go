@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	installHint = "mounting needs FUSE: install the fuse3 package, and in a container pass --device /dev/fuse " +
-		"--cap-add SYS_ADMIN"
+	installHint = "mounting needs the fuse3 package, and a /dev/fuse that this user may open; " +
+		"in a container, pass --device /dev/fuse --cap-add SYS_ADMIN"
 	// With HANDLE_KILLPRIV_V2 we clear set-id bits, and the kernel stops asking about them at each write.
 	platformCapabilities = fuse.CAP_HANDLE_KILLPRIV_V2 | fuse.CAP_DIRECT_IO_ALLOW_MMAP
 	// This answer tells the kernel to open directories without asking, and to cache their listings.

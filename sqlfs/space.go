@@ -16,11 +16,11 @@ const (
 	commandCost = 96
 )
 
-const (
-	minQuota = 250_000
-	// logMargin is kept free by writes, so that the log has room for the commands that clean up.
-	logMargin = 16 << 10
-)
+// MinQuota is the smallest cap that a workspace can have.
+const MinQuota = 250_000
+
+// logMargin is kept free by writes, so that the log has room for the commands that clean up.
+const logMargin = 16 << 10
 
 func (r *inodeRow) cost() int64 { return inodeCost + int64(len(r.data)+len(r.xattrs)) }
 
@@ -132,8 +132,8 @@ func (s *Store) shrinkToQuota() {
 
 // SetQuota changes the cap. It refuses one that the files and snapshots already exceed.
 func (s *Store) SetQuota(bytes int64) error {
-	if bytes < minQuota {
-		return fmt.Errorf("a quota of %d bytes is below the limit of %d", bytes, minQuota)
+	if bytes < MinQuota {
+		return fmt.Errorf("a quota of %d bytes is below the limit of %d", bytes, MinQuota)
 	}
 	return s.FS().alone(func(t *transaction) error {
 		state := t.batch.state

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // Size is a number of bytes: 50MB and 1.5GB are decimal, and 64MiB is binary.
@@ -39,15 +40,12 @@ func (s *Size) Set(text string) error {
 	return errors.New("want a size such as 50MB, 10GB or 512MiB")
 }
 
-// minQuota is the store's own limit, checked here before any workspace is made.
-const minQuota = 250_000
-
 // Quota is a Size that a workspace can have as its cap.
 type Quota struct{ Size }
 
 // Set parses a cap.
 func (q *Quota) Set(text string) error {
-	if err := q.Size.Set(text); err != nil || q.Size >= minQuota {
+	if err := q.Size.Set(text); err != nil || q.Size >= sqlfs.MinQuota {
 		return err
 	}
 	return errors.New("it is below the limit of 250kB: give a unit, as in 5GB")

@@ -1,12 +1,6 @@
 package flags
 
-import (
-	"fmt"
-	"path/filepath"
-	"testing"
-
-	"github.com/computerfs/computerfs"
-)
+import "testing"
 
 func TestValuesAreParsedOrRefused(t *testing.T) {
 	for _, row := range []struct {
@@ -22,18 +16,6 @@ func TestValuesAreParsedOrRefused(t *testing.T) {
 	} {
 		if err := row.value.Set(row.text); (err != nil) != (row.want == "") || err == nil && row.value.String() != row.want {
 			t.Errorf("%s gave %s, %v", row.text, row.value, err)
-		}
-	}
-}
-
-func TestAQuotaIsRefusedJustWhenTheStoreWouldRefuseIt(t *testing.T) {
-	for _, bytes := range []int64{minQuota - 1, minQuota} {
-		workspace, err := computerfs.Open(filepath.Join(t.TempDir(), "w.db"), &computerfs.Options{Quota: bytes})
-		if err == nil {
-			defer workspace.Close()
-		}
-		if flagErr := new(Quota).Set(fmt.Sprint(bytes)); (flagErr == nil) != (err == nil) {
-			t.Errorf("%d: the flag gave %v, and the store %v", bytes, flagErr, err)
 		}
 	}
 }
