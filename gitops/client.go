@@ -10,10 +10,12 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/transport"
+	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // Runner runs a command in a new shell that also has git, for the sake of hooks, and returns once the
-// changes are saved. The method is the client's, and the description is for the workspace's log.
+// changes are saved. method names the call of the [Client], and description is for the workspace's log.
 type Runner func(ctx context.Context, method, description string, call command.Command) error
 
 // Client is git for a Go program. It is safe for concurrent use, as several gits are.
@@ -23,7 +25,8 @@ type Client struct {
 	dir     string
 }
 
-// NewClient returns a client for the directory in which run starts its shell.
+// NewClient returns a client for the directory in which run starts its shell. Most programs get
+// theirs from Workspace.Git instead.
 func NewClient(run Runner, options Options) *Client { return &Client{run: run, options: options} }
 
 // In returns a client for another directory, as git -C does.
@@ -36,6 +39,7 @@ func (c *Client) In(dir string) *Client {
 
 // Error is a git command that failed.
 type Error struct {
+	// Status is the exit status: 1 for a refusal or a conflict, 128 for a fatal error, 129 for bad usage.
 	Status int
 	// Message is what it printed about that.
 	Message string
@@ -54,14 +58,7 @@ func (c *Client) Run(ctx context.Context, args ...string) (Output, error) {
 }
 
 func (c *Client) runAs(ctx context.Context, method string, args []string) (Output, error) {
-	return c.do(ctx, method, args, func(git *repo.Session) error { return runStep(git, args...) })
-}
-
-func runStep(git *repo.Session, args ...string) error {
-	if status := git.Git(args...); status != 0 {
-		return command.Exit(status)
-	}
-	return nil
+	return c.do(ctx, method, args, func(git *repo.Session) error { return git.Git(args...) })
 }
 
 // do runs work as a subcommand would be run, and captures what it prints.
@@ -69,7 +66,7 @@ func (c *Client) do(ctx context.Context, method string, args []string, work func
 ) (Output, error) {
 	var stdout, stderr strings.Builder
 	status := 0
-	inner := command.Command{Name: "git", FailureStatus: statusFatal, Run: func(env *command.Env) error {
+	inner := command.Command{Name: "git", FailureStatus: repo.StatusFatal, Run: func(env *command.Env) error {
 		git := newSession(env, c.options)
 		return command.Exit(conclude(git, func() error {
 			if err := git.Chdir(cmp.Or(c.dir, ".")); err != nil {
@@ -102,4 +99,20 @@ type capturing struct {
 func (c capturing) Run(call command.Call) (int, error) {
 	call.Stdout, call.Stderr = cmp.Or(call.Stdout, c.stdout), cmp.Or(call.Stderr, c.stderr)
 	return c.Shell.Run(call)
+}
+
+func flagIf(set bool, words ...string) []string {
+	if set {
+		return words
+	}
+	return nil
+}
+
+// Describe returns a git command line as it may be logged: quoted, and with no password in a URL.
+func Describe(args []string) string {
+	words := []string{"git"}
+	for _, arg := range args {
+		words = append(words, wording.QuoteIfNeeded(transport.Anonymous(arg)))
+	}
+	return strings.Join(words, " ")
 }

@@ -31,12 +31,8 @@ import (
 	"github.com/computerfs/computerfs/internal/wording"
 )
 
-const (
-	statusFatal = 128
-	statusUsage = 129
-	// version is that of the git whose output we give.
-	version = "git version 2.39.5"
-)
+// version is that of the git whose output we give.
+const version = "git version 2.39.5"
 
 // subcommands returns the table of all that git can do. Each package adds its list.
 func subcommands() []repo.Subcommand {
@@ -96,13 +92,13 @@ func conclude(git *repo.Session, work func() error) int {
 		option, unknown := strings.CutPrefix(err.Error(), "unrecognized option '")
 		if name := git.Subcommand.Name; unknown && (name == "log" || name == "show") {
 			git.Notef("fatal: unrecognized argument: %s", strings.TrimSuffix(option, "'"))
-			return statusFatal
+			return repo.StatusFatal
 		}
 		git.Notef("error: %s\nusage: git %s %s", rewordUsage(err.Error()), git.Subcommand.Name, git.Subcommand.Usage)
-		return statusUsage
+		return repo.StatusUsage
 	}
 	git.Notef("fatal: %s", wording.Describe(err))
-	return statusFatal
+	return repo.StatusFatal
 }
 
 // rewordUsage turns the option parser's GNU words into git's.
@@ -141,7 +137,7 @@ func runLine(git *repo.Session, aliases []string) error {
 	if slices.Equal(git.Args, []string{"-h"}) {
 		git.Args = []string{"--help"}
 		_ = fatal.Catch(func() error { return subcommand.Run(git) }) // it ends once the help is printed
-		return command.Exit(statusUsage)
+		return command.Exit(repo.StatusUsage)
 	}
 	return subcommand.Run(git)
 }
@@ -188,7 +184,7 @@ func printVersion(git *repo.Session) error {
 func help(git *repo.Session) error {
 	names := git.Parse(command.Implied("-a --all", "all commands are listed"))
 	if len(names) > 0 {
-		return command.Exit(git.Git(names[0], "--help"))
+		return git.Git(names[0], "--help")
 	}
 	listSubcommands(git)
 	return nil

@@ -3,8 +3,8 @@
 // It reads and writes the same repositories as real git, under the same locks, so the two can take
 // turns through a mount. It reaches no host file, variable or program.
 //
-// The insides are packages by subject. Start with internal/repo, which also tells how to add a
-// subcommand.
+// [Command] is the command, and [Client] the API. The insides are packages by subject. Start with
+// internal/repo, which also tells how to add a subcommand.
 package gitops
 
 import (
@@ -33,7 +33,7 @@ type Options struct {
 func Command(options Options) command.Command {
 	return command.Command{
 		Name: "git", Usage: "[-C DIR] [-c KEY=VALUE] COMMAND [ARGUMENT]...", Summary: "Track changes to files.",
-		FailureStatus: statusFatal, UsageStatus: statusUsage,
+		FailureStatus: repo.StatusFatal, UsageStatus: repo.StatusUsage,
 		Run: func(env *command.Env) error { return command.Exit(dispatch(newSession(env, options))) },
 	}
 }

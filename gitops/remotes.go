@@ -5,13 +5,10 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/remote"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/gitops/internal/transport"
-	"github.com/computerfs/computerfs/internal/wording"
 )
 
 // RefUpdate is a change to a reference: one of ours in a fetch, and the remote's in a push.
@@ -69,13 +66,13 @@ func (c *Client) Fetch(ctx context.Context, options FetchOptions) ([]RefUpdate, 
 }
 
 // PullMode says what a pull does when both sides have commits of their own.
-type PullMode string
+type PullMode int
 
-// With no mode, the configuration decides. If it does not, such a pull fails.
+// The modes. With the zero mode the configuration decides, and if it does not, such a pull fails.
 const (
-	PullMerge           PullMode = "--no-rebase"
-	PullRebase          PullMode = "--rebase"
-	PullFastForwardOnly PullMode = "--ff-only"
+	PullMerge PullMode = iota + 1
+	PullRebase
+	PullFastForwardOnly
 )
 
 // PullOptions say what to pull. The default is the current branch's upstream.
@@ -88,7 +85,8 @@ type PullOptions struct {
 // A conflict is an error, and is left for [Client.Status] to list.
 func (c *Client) Pull(ctx context.Context, options PullOptions) ([]RefUpdate, error) {
 	return c.doRemote(ctx, "Pull", slices.Concat([]string{"pull", "--no-edit"},
-		flagIf(options.Mode != "", string(options.Mode)),
+		flagIf(options.Mode == PullMerge, "--no-rebase"), flagIf(options.Mode == PullRebase, "--rebase"),
+		flagIf(options.Mode == PullFastForwardOnly, "--ff-only"),
 		remoteOperands(options.Remote, flagIf(options.Branch != "", options.Branch))), remote.Pull)
 }
 
@@ -141,13 +139,4 @@ func hexOf(id object.ID) string {
 		return ""
 	}
 	return id.String()
-}
-
-// Describe returns a git command line as it may be logged: quoted, and with no password in a URL.
-func Describe(args []string) string {
-	words := []string{"git"}
-	for _, arg := range args {
-		words = append(words, wording.QuoteIfNeeded(transport.Anonymous(arg)))
-	}
-	return strings.Join(words, " ")
 }

@@ -114,7 +114,7 @@ func (s *series) begin(names, args []string) {
 		}
 		if mails = append(mails, splitMailbox(string(text))...); len(text) > 0 && !bytes.Contains(text, []byte("From: ")) {
 			s.Notef("Patch format detection failed.")
-			fatal.Check(command.Exit(statusUnreadable))
+			fatal.Check(command.Exit(repo.StatusFatal))
 		}
 	}
 	for i, mail := range mails {
@@ -138,7 +138,7 @@ func (s *series) stop() error {
 	s.Stdout.Text("When you have resolved this problem, run \"git am --continue\".\n" +
 		"If you prefer to skip this patch, run \"git am --skip\" instead.\n" +
 		"To restore the original branch and stop patching, run \"git am --abort\".\n")
-	return command.Exit(statusUnreadable)
+	return command.Exit(repo.StatusFatal)
 }
 
 func (s *series) proceed() error {

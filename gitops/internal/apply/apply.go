@@ -101,7 +101,7 @@ func runApply(git *repo.Session) error {
 		text, err := git.ReadInput(name)
 		if err != nil {
 			git.Notef("error: can't open patch '%s': %w", name, err)
-			return command.Exit(statusUnreadable)
+			return command.Exit(repo.StatusFatal)
 		}
 		if name == "-" {
 			name = "<stdin>"
@@ -113,8 +113,6 @@ func runApply(git *repo.Session) error {
 	}
 	return nil
 }
-
-const statusUnreadable = 128
 
 // applier applies one input. Nothing is written until all of it is known to fit.
 type applier struct {
@@ -140,7 +138,7 @@ func newApplier(git *repo.Session, s settings, d *changes.Differ) *applier {
 		a.repo = found
 	} else if s.index {
 		git.Notef("error: '--index' outside a repository")
-		fatal.Check(command.Exit(statusUnreadable))
+		fatal.Check(command.Exit(repo.StatusFatal))
 	}
 	return a
 }
@@ -149,7 +147,7 @@ func (a *applier) run(name string, text []byte, writes bool) error {
 	files, err := a.read(name, text)
 	if err != nil {
 		a.Notef("error: %w", err)
-		return command.Exit(statusUnreadable)
+		return command.Exit(repo.StatusFatal)
 	}
 	switch {
 	case writes && a.repo != nil:

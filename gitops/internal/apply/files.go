@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 	"github.com/computerfs/computerfs/internal/diff"
@@ -269,7 +270,7 @@ func (a *applier) conclude(r *result) (rejects []byte) {
 		return nil
 	}
 	a.unclean = true
-	a.tell("Applying patch %s with %d reject%s...", displayName(r.file), count, plural(count))
+	a.tell("Applying patch %s with %s...", displayName(r.file), repo.Plural(count, "reject"))
 	rejects = fmt.Appendf(nil, "diff a/%[1]s b/%[1]s\t(rejected hunks)\n", r.file.New.Name)
 	for i, hunk := range r.file.Hunks {
 		if r.rejected[i] {

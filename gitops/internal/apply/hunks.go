@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/patch"
 )
 
@@ -41,7 +42,7 @@ func (a *applier) applyHunk(target *patch.Target, hunk patch.Hunk, number int) b
 	for whole := len(hunk.Lines); ; {
 		if at, found := target.LocateExact(hunk, hunk.Start(), anchors); found {
 			if offset := at - hunk.Start(); offset != 0 && a.verbose {
-				a.tell("Hunk #%d succeeded at %d (offset %d line%s).", number, at+target.Growth(at)+1, offset, plural(offset))
+				a.tell("Hunk #%d succeeded at %d (offset %s).", number, at+target.Growth(at)+1, repo.Plural(offset, "line"))
 			}
 			if len(hunk.Lines) < whole {
 				a.tell("Context reduced to (%d/%d) to apply fragment at %d", leading, trailing, at+target.Growth(at)+1)

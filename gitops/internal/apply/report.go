@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/patch"
 )
 
@@ -52,20 +53,13 @@ func (a *applier) faultyLines(verb string) string {
 
 func (a *applier) reportSpace() {
 	if hidden := a.faulty - mostFaultsShown; hidden > 0 {
-		a.tell("warning: squelched %d whitespace error%s", hidden, plural(hidden))
+		a.tell("warning: squelched %s", repo.Plural(hidden, "whitespace error"))
 	}
 	if a.faulty > 0 && a.fixesSpace() {
 		a.tell("warning: %s after fixing whitespace errors.", a.faultyLines("applied"))
 	} else if a.faulty > 0 {
 		a.tell("warning: %s whitespace errors.", a.faultyLines("add"))
 	}
-}
-
-func plural(count int) string {
-	if count == 1 {
-		return ""
-	}
-	return "s"
 }
 
 // describe prints --stat, --numstat and --summary.

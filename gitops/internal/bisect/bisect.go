@@ -69,7 +69,7 @@ func run(git *repo.Session) error {
 // view runs git log on the commits that are still suspect.
 func (s *search) view(options []string) error {
 	words := slices.Concat([]string{"log"}, options, []string{marks + s.bad, "--not", "--glob=" + marks + s.good + "-*"})
-	return command.Exit(s.Git(words...))
+	return s.Git(words...)
 }
 
 func (s *search) log(format string, args ...any) {
@@ -167,7 +167,7 @@ func (s *search) reset(names []string) error {
 		s.Stdout.Line("We are not bisecting.")
 		return nil
 	}
-	if origin = append(names, origin)[0]; s.Git("checkout", origin, "--") != 0 {
+	if origin = append(names, origin)[0]; s.Git("checkout", origin, "--") != nil {
 		return s.Failf("could not check out original HEAD '%s'. Try 'git bisect reset <commit>'.", origin)
 	}
 	s.clear()

@@ -40,8 +40,8 @@ func (s *search) wait(bad object.ID, good []object.ID) {
 }
 
 func (s *search) checkOut(id object.ID) error {
-	if status := s.Git("checkout", "-q", id.String(), "--"); status != 0 {
-		return command.Exit(status)
+	if err := s.Git("checkout", "-q", id.String(), "--"); err != nil {
+		return err
 	}
 	s.Stdout.Line(s.title(id))
 	return nil

@@ -44,7 +44,7 @@ func (b *blamer) table() []command.Option {
 		command.Flag("-p --porcelain", &b.porcelain, "print for a program"),
 		command.Flag("--line-porcelain", &b.everyLine, "and describe the commit at every line"),
 		command.Flag("-l", &b.long, "show whole commit names"),
-		changes.AbbrevOption(&b.abbrev, func() {}),
+		repo.AbbrevOption(&b.abbrev),
 		command.Flag("-s", &b.bare, "leave out author and date"),
 		command.Flag("-e --show-email", &b.emails, "show addresses for names"),
 		command.Flag("-f --show-name", &b.showsPath, "show each line's first file"),

@@ -53,7 +53,7 @@ func (c *branchCommand) options() []command.Option {
 		command.Flag("-a --all", &c.all, "list both kinds"),
 		command.Do("-v --verbose", func() { c.verbose++ }, "show each commit; twice, each upstream"),
 		command.Flag("-q --quiet", &c.quiet, "print only errors"),
-		repo.AbbrevOption("--abbrev[=N]", &c.abbrev),
+		repo.AbbrevOption(&c.abbrev),
 		command.Set("--no-abbrev", &c.abbrev, object.HexSize, "show whole object names"),
 	)...)
 }
@@ -229,7 +229,7 @@ func (c *branchCommand) changeUpstream(names []string, current string) error {
 	case revision.FullName(c.Repo, c.upstream) == "":
 		c.Notef("fatal: the requested upstream branch '%s' does not exist", c.upstream)
 		c.Advise("setUpstreamFailure", missingUpstreamAdvice)
-		return statusFatal
+		return command.Exit(repo.StatusFatal)
 	}
 	creation := Creation{Name: name, Start: c.upstream, Track: TrackAlways, Quiet: c.quiet}
 	creation.findUpstream(c.Repo)
@@ -237,9 +237,7 @@ func (c *branchCommand) changeUpstream(names []string, current string) error {
 	return nil
 }
 
-const (
-	statusFatal           = command.Exit(128)
-	missingUpstreamAdvice = `
+const missingUpstreamAdvice = `
 If you are planning on basing your work on an upstream
 branch that already exists at the remote, you may need to
 run "git fetch" to retrieve it.
@@ -248,4 +246,3 @@ If you are planning to push out a new local branch that
 will track its remote counterpart, you may want to use
 "git push -u" to set the upstream config as you push.
 Disable this message with "git config advice.setUpstreamFailure false"`
-)

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/internal/diff"
 	"github.com/computerfs/computerfs/internal/regex"
@@ -188,20 +189,6 @@ func ColorOptions(color *bool) []command.Option {
 	}
 }
 
-// AbbrevOption returns --abbrev, which stores a length within git's bounds, or 0 if it has none.
-func AbbrevOption(length *int, then func()) command.Option {
-	return command.Func("--abbrev[=DIGITS]", func(value string) error {
-		digits, err := strconv.Atoi(value)
-		if *length = min(max(digits, 4), object.HexSize); value == "" {
-			*length = 0
-		} else if err != nil {
-			return command.Usagef("option `abbrev' expects a numerical value")
-		}
-		then()
-		return nil
-	}, "shorten object names to DIGITS")
-}
-
 func (o *Options) showPatch() { o.Format = o.Format&^NoOutput | Patch }
 
 // Table returns the options that every command which prints changes has.
@@ -243,7 +230,7 @@ func (d *Differ) formatTable() []command.Option {
 		form("--name-status", NameStatus, "list them with their statuses"),
 		form("--check", Check, "report bad white space and conflict markers"),
 		command.Flag("-z", &d.NulTerminated, "end names with NUL, and do not quote them"),
-		AbbrevOption(&d.Abbrev, func() { d.FullRaw, d.NoAbbrev = false, false }),
+		repo.AbbrevOption(&d.Abbrev, func() { d.FullRaw, d.NoAbbrev = false, false }),
 		command.Do("--no-abbrev", func() { d.FullRaw, d.NoAbbrev = true, true }, "show whole object names"),
 		command.Flag("--exit-code", &d.ExitCode, "exit with 1 if there are differences"),
 		command.Text("--output=FILE", &d.OutputFile, "write to FILE"),

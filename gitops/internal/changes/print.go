@@ -163,7 +163,7 @@ func (d *Differ) summarise(list []Change) string {
 		case Deleted:
 			fmt.Fprintf(&text, " delete mode %s %s\n", c.Old.Mode, d.git.Quote(c.Old.Path))
 		case Renamed, Copied:
-			fmt.Fprintf(&text, " %s %s (%d%%)\n", c.verb(), d.MoveName(c.Old.Path, c.New.Path), c.Score)
+			fmt.Fprintf(&text, " %s %s (%d%%)\n", c.verb(), d.moveName(c.Old.Path, c.New.Path), c.Score)
 			name = ""
 		}
 		if c.Old.Exists() && c.New.Exists() && c.Old.Mode != c.New.Mode {
@@ -180,8 +180,8 @@ func (c Change) verb() string {
 	return "rename"
 }
 
-// MoveName joins two paths, and says once the directories that they share: "a/{b => c}/d".
-func (d *Differ) MoveName(old, new string) string {
+// moveName joins two paths, and says once the directories that they share: "a/{b => c}/d".
+func (d *Differ) moveName(old, new string) string {
 	if d.git.Quote(old) != old || d.git.Quote(new) != new {
 		return d.git.Quote(old) + " => " + d.git.Quote(new)
 	}

@@ -3,14 +3,12 @@ package changes
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/cells"
 	"github.com/computerfs/computerfs/internal/diff"
 )
@@ -105,18 +103,12 @@ func Totals(counts []Counted) string {
 			insertions, deletions = insertions+c.Insertions, deletions+c.Deletions
 		}
 	}
-	some := func(count int, noun string) string {
-		if count != 1 {
-			noun += "s"
-		}
-		return fmt.Sprintf(" %d %s", count, noun)
-	}
-	text := some(files, "file") + " changed"
+	text := " " + repo.Plural(files, "file") + " changed"
 	if files > 0 && (insertions > 0 || deletions == 0) {
-		text += "," + some(insertions, "insertion") + "(+)"
+		text += ", " + repo.Plural(insertions, "insertion") + "(+)"
 	}
 	if files > 0 && (deletions > 0 || insertions == 0) {
-		text += "," + some(deletions, "deletion") + "(-)"
+		text += ", " + repo.Plural(deletions, "deletion") + "(-)"
 	}
 	return text
 }
@@ -124,7 +116,7 @@ func Totals(counts []Counted) string {
 func (d *Differ) statName(c Change) string {
 	name := d.git.Quote(d.shown(c.New.Path))
 	if c.Old.Path != c.New.Path {
-		name = d.MoveName(d.shown(c.Old.Path), d.shown(c.New.Path))
+		name = d.moveName(d.shown(c.Old.Path), d.shown(c.New.Path))
 	}
 	if remark := c.remark(); d.compactSummary && remark != "" {
 		name += " (" + remark + ")"
@@ -245,82 +237,4 @@ func (d *Differ) printBars(all []Counted) {
 	if len(counts) < len(all) {
 		d.printf(" ...\n")
 	}
-}
-
-type dirStatOptions struct {
-	// unit is "changes", "lines" or "files".
-	unit       string
-	cumulative bool
-	// least is the smallest share that is shown, in thousandths.
-	least int
-}
-
-func (o *Options) setDirStat(how string) error {
-	o.Format, o.dirStat = o.Format|DirStat, dirStatOptions{unit: "changes", least: 30}
-	for word := range strings.SplitSeq(how, ",") {
-		switch percent, err := strconv.ParseFloat(word, 64); {
-		case err == nil:
-			o.dirStat.least = int(percent * 10)
-		case word == "cumulative", word == "noncumulative":
-			o.dirStat.cumulative = word == "cumulative"
-		case word == "changes", word == "lines", word == "files":
-			o.dirStat.unit = word
-		case word != "":
-			return command.Errorf("Unknown dirstat parameter '%s'", word)
-		}
-	}
-	return nil
-}
-
-type damage struct {
-	path   string
-	amount int
-}
-
-func (d *Differ) damageOf(c Change) int {
-	switch {
-	case c.Old.ID == c.New.ID && c.Old.Exists() && !c.Old.ID.IsZero():
-		return 0
-	case d.dirStat.unit == "files":
-		return 1
-	case d.dirStat.unit == "lines":
-		count := Counted{Change: c}
-		if d.measure(&count); count.IsBinary {
-			return (count.Insertions + count.Deletions + 63) / 64
-		}
-		return count.Insertions + count.Deletions
-	}
-	old, new := d.Content(c.Old), d.Content(c.New)
-	return max(len(old)+len(new)-2*sharedBytes(cutPieces(old), cutPieces(new)), 1)
-}
-
-func (d *Differ) printDirStat(list []Change) {
-	var files []damage
-	total := 0
-	for _, change := range list {
-		files = append(files, damage{change.New.Path, d.damageOf(change)})
-		total += files[len(files)-1].amount
-	}
-	slices.SortFunc(files, func(a, b damage) int { return strings.Compare(a.path, b.path) })
-	// gather consumes the files in dir, and returns the damage that its parent should count.
-	var gather func(dir string) int
-	gather = func(dir string) (sum int) {
-		// A directory with nothing but one subdirectory is not shown.
-		sources := 0
-		for len(files) > 0 && strings.HasPrefix(files[0].path, dir) {
-			if name, _, nested := strings.Cut(files[0].path[len(dir):], "/"); nested {
-				sum, sources = sum+gather(dir+name+"/"), sources+1
-			} else {
-				sum, sources, files = sum+files[0].amount, sources+2, files[1:]
-			}
-		}
-		if dir != "" && sources != 1 && sum > 0 && sum*1000/total >= d.dirStat.least {
-			share := sum * 1000 / total
-			if d.printf("%4d.%d%% %s\n", share/10, share%10, dir); !d.dirStat.cumulative {
-				return 0
-			}
-		}
-		return sum
-	}
-	gather("")
 }

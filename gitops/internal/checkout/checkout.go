@@ -55,25 +55,17 @@ func runCheckout(git *repo.Session) error {
 	case s.detach:
 		return fmt.Errorf("git checkout: --detach does not take a path argument '%s'", paths[0])
 	}
-	if _, ok := revision.Tree(s.Repo, previous(name)); name != "" && !ok {
+	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(name)); name != "" && !ok {
 		return fmt.Errorf("invalid reference: %s", name)
 	}
-	files.Repo, files.source, files.staged, files.counting = s.Repo, previous(name), name != "", !dashes && !s.quiet
+	files.Repo, files.source, files.staged, files.counting = s.Repo, revision.ExpandDash(name), name != "", !dashes && !s.quiet
 	files.force, files.merge, files.style = s.force, s.merge, s.style
 	return files.run(paths)
 }
 
-// previous turns "-" into the name of the branch that was last left.
-func previous(name string) string {
-	if name == "-" {
-		return "@{-1}"
-	}
-	return name
-}
-
 // namesRevision reports whether the first of some words with no "--" among them is not a path.
 func (s *switcher) namesRevision(words []string) bool {
-	if _, ok := revision.Tree(s.Repo, previous(words[0])); ok {
+	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(words[0])); ok {
 		return true
 	} else if len(words) > 1 || s.noGuess || s.create != "" {
 		return false

@@ -45,11 +45,9 @@ func runReset(git *repo.Session) error {
 		case dashes || isTree && !exists:
 			name, before = before[0], before[1:]
 		case isTree:
-			return fmt.Errorf("ambiguous argument '%s': both revision and filename\n"+
-				"Use '--' to separate paths from revisions, like this:\n"+
-				"'git <command> [<revision>...] -- [<file>...]'", before[0])
+			return revision.BothError(before[0])
 		case !exists && !strings.ContainsAny(before[0], "*?[") && !strings.HasPrefix(before[0], ":"):
-			return revision.Ambiguous(before[0])
+			return revision.NeitherError(before[0])
 		}
 	}
 	paths = file.Words(git, append(before, paths...))

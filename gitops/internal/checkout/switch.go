@@ -112,7 +112,7 @@ func (s *switcher) run(name string) error {
 
 // resolve decides where HEAD goes, and which branch is made on the way.
 func (s *switcher) resolve(given string) error {
-	name, err := revision.ExpandBranch(s.Repo, previous(cmp.Or(given, refs.Head)))
+	name, err := revision.ExpandBranch(s.Repo, revision.ExpandDash(cmp.Or(given, refs.Head)))
 	if err != nil && !errors.Is(err, revision.ErrUnknown) {
 		return err
 	}
@@ -163,7 +163,7 @@ func (s *switcher) unknown(name string) error {
 	} else if name == "" {
 		return errors.New("You are on a branch yet to be born")
 	}
-	return fmt.Errorf("invalid reference: %s", previous(name))
+	return fmt.Errorf("invalid reference: %s", revision.ExpandDash(name))
 }
 
 func (s *switcher) refuseDetaching() error {
@@ -178,7 +178,7 @@ func (s *switcher) refuseDetaching() error {
 	}
 	s.Notef("fatal: a branch is expected, got %s'%s'", kind, s.name)
 	s.Advise("suggestDetachingHead", "If you want to detach HEAD at the commit, try again with the --detach option.")
-	return command.Exit(128)
+	return command.Exit(repo.StatusFatal)
 }
 
 func (s *switcher) changeFiles(tx *worktree.Transaction) error {
@@ -190,8 +190,7 @@ func (s *switcher) changeFiles(tx *worktree.Transaction) error {
 		tx.Reset(to)
 		return nil
 	}
-	if unmerged := tx.Staged.Unmerged(); len(unmerged) > 0 {
-		s.Stdout.Line(strings.Join(unmerged, ": needs merge\n") + ": needs merge")
+	if tx.ListUnmerged() {
 		return s.Failf("you need to resolve your current index first")
 	}
 	err := tx.Switch(from, to)

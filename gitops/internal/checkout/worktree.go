@@ -1,7 +1,6 @@
 package checkout
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -95,7 +94,7 @@ func pruneWorktrees(r *repo.Repo) {
 }
 
 func unregister(r *repo.Repo, gitDir string) {
-	steady := r.FS.WithContext(context.Background())
+	steady := r.Steady()
 	fatal.Check(steady.RemoveAll(gitDir))
 	_ = steady.Rmdir(path.Dir(gitDir)) // it stays while there are others
 }

@@ -2,7 +2,6 @@ package checkout
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path"
 	"strconv"
@@ -44,7 +43,7 @@ func addWorktree(r *repo.Repo) error {
 		return command.Usagef("a path is needed")
 	}
 	dir := r.RealPath(operands[0])
-	if err := a.resolve(path.Base(dir), previous(strings.Join(operands[1:], ""))); err != nil {
+	if err := a.resolve(path.Base(dir), revision.ExpandDash(strings.Join(operands[1:], ""))); err != nil {
 		return err
 	}
 	if r.Exists(dir) && (!r.Exists(dir+"/") || len(lockfile.List(r.FS, dir)) > 0) {
@@ -115,7 +114,7 @@ func (a *addition) build(dir string) error {
 	}
 	existed, built := a.Exists(dir), false
 	defer func() {
-		if steady := a.FS.WithContext(context.Background()); !built {
+		if steady := a.Steady(); !built {
 			// The command is failing already, and the checkout has taken its files back.
 			_ = steady.Unlink(dir + "/.git")
 			if _ = steady.RemoveAll(gitDir); !existed {

@@ -2,9 +2,9 @@
 package commit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -26,7 +26,7 @@ type request struct {
 	all, include, only, amend, resetAuthor, signOff       bool
 	allowEmpty, allowEmptyMessage, noVerify, quiet        bool
 	dryRun, noStatus, noRewriteHook                       bool
-	edit                                                  *bool
+	edit, sign                                            *bool
 	author, date, reuse, fixup, squash, cleanup, template string
 	trailers                                              []string
 	query                                                 status.Query
@@ -72,7 +72,8 @@ func (c *request) options() []command.Option {
 		command.Flag("--dry-run", &c.dryRun, "only show what would be committed"),
 		command.Flag("-q --quiet", &c.quiet, "print no summary"),
 		command.Implied("-v --verbose", "it only changes what an editor shows"),
-		command.Implied("--no-gpg-sign", "commits are never signed"),
+		command.Set("-S[KEY] --gpg-sign[=KEY]", &c.sign, new(true), "fail: signing is not supported"),
+		command.Set("--no-gpg-sign", &c.sign, new(false), "overrule commit.gpgSign"),
 	)...)
 }
 
@@ -84,9 +85,8 @@ func run(git *repo.Session) error {
 	words = file.Words(git, words)
 	c.paths, c.dryRun = c.Pathspec(words), c.dryRun || c.style.Format != "" || c.style.Nul
 	if strings.HasPrefix(c.fixup, "reword:") {
-		c.only = true
+		c.only, c.allowEmpty = true, true
 	}
-	c.allowEmpty = c.allowEmpty || strings.HasPrefix(c.fixup, "reword:")
 	if id := c.HeadID(); !id.IsZero() {
 		c.head = c.Objects.Commit(id)
 	}
@@ -137,8 +137,8 @@ func (c *request) check(words []string) error {
 		return errors.New("options '-m' and '-C' cannot be used together")
 	case c.resetAuthor && !c.amend && c.reuse == "" && operation != "cherry-pick":
 		return errors.New("--reset-author can be used only with -C, -c or --amend.")
-	case c.Config().Bool("commit.gpgSign", false) && !slices.Contains(c.Args, "--no-gpg-sign"):
-		return errors.New("commit.gpgSign is set, and signing is not supported: pass --no-gpg-sign")
+	case *cmp.Or(c.sign, new(c.Config().Bool("commit.gpgSign", false))):
+		return errors.New("signing is not supported: pass --no-gpg-sign")
 	}
 	return nil
 }

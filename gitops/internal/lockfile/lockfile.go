@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -33,10 +32,11 @@ type Lock struct {
 // Take locks the named file, making its directory if need be.
 func Take(files *sqlfs.FS, name string) (*Lock, error) {
 	const flag = syscall.O_WRONLY | syscall.O_CREAT | syscall.O_EXCL
-	file, err := files.WithContext(context.Background()).OpenFile(name+".lock", flag, 0o666)
+	steady := files.WithContext(context.Background())
+	file, err := steady.OpenFile(name+".lock", flag, 0o666)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = files.MkdirAll(path.Dir(name), 0o777); err == nil {
-			file, err = files.WithContext(context.Background()).OpenFile(name+".lock", flag, 0o666)
+			file, err = steady.OpenFile(name+".lock", flag, 0o666)
 		}
 	}
 	if errors.Is(err, fs.ErrExist) {
@@ -44,7 +44,7 @@ func Take(files *sqlfs.FS, name string) (*Lock, error) {
 	} else if err != nil {
 		return nil, command.Errorf("Unable to create '%s.lock': %w", name, err)
 	}
-	return &Lock{fs: files.WithContext(context.Background()), name: name, file: file}, nil
+	return &Lock{fs: steady, name: name, file: file}, nil
 }
 
 // Write adds to the file's next content.
@@ -93,28 +93,4 @@ func Edit(files *sqlfs.FS, name string, change func(old []byte) ([]byte, error))
 		return err
 	}
 	return lock.Commit()
-}
-
-// Read returns a file's content, or false if no file has that name. Other failures are fatal.
-func Read(files *sqlfs.FS, name string) ([]byte, bool) {
-	data, err := files.ReadFile(name)
-	if IsAbsent(err) {
-		return nil, false
-	}
-	return fatal.Must(data, err), true
-}
-
-// List returns a directory's entries, or none if it is missing. Other failures are fatal.
-func List(files *sqlfs.FS, dir string) []sqlfs.Entry {
-	entries, err := files.ReadDir(dir)
-	if IsAbsent(err) {
-		return nil
-	}
-	return fatal.Must(entries, err)
-}
-
-// IsAbsent reports whether err means that there is no file of the kind sought.
-func IsAbsent(err error) bool {
-	code := sqlfs.Errno(err)
-	return code == syscall.ENOENT || code == syscall.ENOTDIR || code == syscall.EISDIR || code == syscall.ENAMETOOLONG
 }

@@ -59,6 +59,7 @@ func (c *request) options() []command.Option {
 		}, "list N of the merged commits in the message"),
 		command.Set("--no-log", &c.log, 0, "do not"),
 		command.Flag("--signoff", &c.signOff, "add Signed-off-by"),
+		command.Set("--no-signoff", &c.signOff, false, "do not"),
 		command.Text("-s --strategy=NAME", &c.strategy, "ort, recursive, resolve, octopus or ours"),
 		command.List("-X --strategy-option=OPTION", &c.words, "ours, theirs, ignore-all-space, no-renames and others"),
 		command.Flag("--allow-unrelated-histories", &c.unrelated, "merge with no common ancestor"),
@@ -125,18 +126,18 @@ func (c *request) resume() error {
 	case !merging:
 		return errors.New("There is no merge in progress (MERGE_HEAD missing).")
 	case c.action == "continue":
-		return command.Exit(c.Git("commit"))
+		return c.Git("commit")
 	}
 	// A reset would turn the autostash into an ordinary stash, where an abort applies it.
 	stashed := c.State(autostashFile)
 	c.RemoveState(autostashFile)
-	status := c.Git("reset", "--merge")
+	err := c.Git("reset", "--merge")
 	if stashed != "" {
-		if c.SetState(autostashFile, stashed); status == 0 {
+		if c.SetState(autostashFile, stashed); err == nil {
 			commit.ApplyAutostash(c.Repo, autostashFile)
 		}
 	}
-	return command.Exit(status)
+	return err
 }
 
 func (c *request) check() error {

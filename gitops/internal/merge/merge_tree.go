@@ -38,7 +38,7 @@ func mergeTree(git *repo.Session) error {
 		return errors.New("refusing to merge unrelated histories")
 	}
 	options := Options{Labels: Labels{Ours: names[0], Theirs: names[1]}}
-	result := Commits(worktree.Open(r), tips[:1], r.Objects.Commit(tips[0]).Tree, tips[1], options)
+	result := mergeCommits(worktree.Open(r), tips[:1], r.Objects.Commit(tips[0]).Tree, tips[1], options)
 	git.Stdout.Line(result.Tree(r).String())
 	result.listConflicts(r, namesOnly)
 	if !never && (always || !result.Clean()) {

@@ -41,9 +41,7 @@ func (c *request) findOthers(names []string) error {
 		return nil
 	}
 	for _, name := range names {
-		if name == "-" {
-			name = "@{-1}"
-		}
+		name = revision.ExpandDash(name)
 		found := c.describe(name)
 		var ok bool
 		if found.commit, ok = revision.Commit(c.Repo, name); !ok {

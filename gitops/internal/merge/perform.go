@@ -142,7 +142,7 @@ func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) 
 			c.Stdout.Line("Trying simple merge with " + other.name)
 		}
 		options := Options{Labels: Labels{Ours: refs.Head, Theirs: other.name}, Strategy: c.words}
-		result, merged = Commits(tx.Tree, merged, tree, other.commit, options), append(merged, other.commit)
+		result, merged = mergeCommits(tx.Tree, merged, tree, other.commit, options), append(merged, other.commit)
 	}
 	return result, worktree.Refuse(c.Session, result.Apply(tx, false), "merge")
 }

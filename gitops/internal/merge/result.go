@@ -3,7 +3,6 @@ package merge
 import (
 	"strings"
 
-	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -44,14 +43,4 @@ func (r *Result) ConflictNote(git *repo.Session) string {
 	}
 	paths := (&index.Index{Entries: r.Conflicts}).Unmerged()
 	return "\n" + commit.Comment(git, "Conflicts:\n\t"+strings.Join(paths, "\n\t")+"\n")
-}
-
-// StagedPaths returns the paths at which the index differs from a tree.
-func StagedPaths(files *worktree.Tree, tree object.ID) (paths []string) {
-	differ := changes.NewPlain(files.Session)
-	differ.Files = files
-	for _, change := range differ.TreeToIndex(tree) {
-		paths = append(paths, change.New.Path)
-	}
-	return paths
 }

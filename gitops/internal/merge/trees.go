@@ -103,8 +103,8 @@ func Trees(files *worktree.Tree, baseTree, oursTree, theirsTree object.ID, optio
 	return result
 }
 
-// Commits merges two commits. Several merge bases are first merged into one.
-func Commits(files *worktree.Tree, oursCommits []object.ID, oursTree, other object.ID, options Options) *Result {
+// mergeCommits merges two commits. Several merge bases are first merged into one.
+func mergeCommits(files *worktree.Tree, oursCommits []object.ID, oursTree, other object.ID, options Options) *Result {
 	bases := revision.MergeBases(files.Repo, other, oursCommits...)
 	slices.Reverse(bases)
 	tree := object.EmptyTree
@@ -117,7 +117,7 @@ func Commits(files *worktree.Tree, oursCommits []object.ID, oursTree, other obje
 		inner := options
 		inner.depth++
 		inner.Labels = Labels{Ours: "Temporary merge branch 1", Theirs: "Temporary merge branch 2"}
-		tree, options.Labels.Base = Commits(files, bases[:i], tree, next, inner).Tree(files.Repo), "merged common ancestors"
+		tree, options.Labels.Base = mergeCommits(files, bases[:i], tree, next, inner).Tree(files.Repo), "merged common ancestors"
 	}
 	return Trees(files, tree, oursTree, files.Objects.TreeOf(other), options)
 }

@@ -7,7 +7,6 @@ package packing
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,7 +30,7 @@ type Arrival struct {
 
 // Receive stores a pack and its index. If the pack is damaged or incomplete, it stores nothing.
 func Receive(r *repo.Repo, stream io.Reader, arrival Arrival) error {
-	dir, steady := r.Objects.Dir()+"/pack", r.FS.WithContext(context.Background())
+	dir, steady := r.Objects.Dir()+"/pack", r.Steady()
 	if err := r.FS.MkdirAll(dir, 0o777); err != nil {
 		return command.Errorf("unable to create '%s': %w", dir, err)
 	}

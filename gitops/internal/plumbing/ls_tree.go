@@ -35,7 +35,7 @@ func listTree(git *repo.Session) error {
 		command.Flag("-z", &l.nul, "end each line with NUL"),
 		command.Flag("--full-name", &l.fullName, "print paths from the top"),
 		command.Flag("--full-tree", &fullTree, "act as if run at the top"),
-		repo.AbbrevOption("--abbrev[=N]", &l.abbrev),
+		repo.AbbrevOption(&l.abbrev),
 	)
 	if len(operands) == 0 {
 		return command.Usagef("a tree is needed")

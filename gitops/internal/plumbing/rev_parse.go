@@ -164,7 +164,7 @@ func (p *revParser) operand(word string) {
 	if p.pathsOnly || p.Exists(word) {
 		p.pathsOnly = true
 	} else if errors.Is(err, revision.ErrUnknown) {
-		fatal.Check(revision.Ambiguous(word))
+		fatal.Check(revision.NeitherError(word))
 	} else {
 		fatal.Check(err)
 	}

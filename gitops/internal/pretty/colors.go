@@ -10,8 +10,8 @@ import (
 	"github.com/computerfs/computerfs/internal/cells"
 )
 
-// ParseColor returns the terminal's code for words such as "bold red" or "#ff0000 blue".
-func ParseColor(words string) (code string, err error) {
+// parseColor returns the terminal's code for words such as "bold red" or "#ff0000 blue".
+func parseColor(words string) (code string, err error) {
 	names := []string{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white", "", "default"}
 	effects := []string{"", "bold", "dim", "italic", "ul", "blink", "", "reverse", "", "strike"}
 	var attributes, colors []string

@@ -117,7 +117,7 @@ func (e *expansion) setColor(words string) {
 	}
 	words, always := strings.CutPrefix(strings.TrimPrefix(words, "auto,"), "always,")
 	if e.autoColor = false; always || e.Color {
-		e.text = append(e.text, fatal.Must(ParseColor(words))...)
+		e.text = append(e.text, fatal.Must(parseColor(words))...)
 	}
 }
 

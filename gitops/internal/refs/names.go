@@ -1,6 +1,9 @@
 package refs
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // rules are the places where git looks for a short name, in order.
 var rules = [...]struct{ prefix, suffix string }{
@@ -22,15 +25,17 @@ func ValidName(name string) bool {
 	return true
 }
 
-// Expand returns the full names of the references that a short name could mean, the best first.
-func (s *Store) Expand(short string) (names []string) {
+// Meanings returns the full names that a short one could stand for, the best first.
+func Meanings(short string) (names []string) {
 	for _, rule := range rules {
-		name := rule.prefix + short + rule.suffix
-		if mayExist(name) && s.Exists(name) {
-			names = append(names, name)
-		}
+		names = append(names, rule.prefix+short+rule.suffix)
 	}
 	return names
+}
+
+// Expand returns those of the Meanings that exist.
+func (s *Store) Expand(short string) []string {
+	return slices.DeleteFunc(Meanings(short), func(name string) bool { return !mayExist(name) || !s.Exists(name) })
 }
 
 // mayExist keeps files such as "index" and "config" from being taken for references.

@@ -48,8 +48,8 @@ func (s *Store) Log(name string) (entries []LogEntry) {
 	return entries
 }
 
-// WriteLog replaces a reference's reflog.
-func (s *Store) WriteLog(name string, entries []LogEntry) error {
+// writeLog replaces a reference's reflog.
+func (s *Store) writeLog(name string, entries []LogEntry) error {
 	return s.EditLog(name, false, func([]LogEntry) []LogEntry { return entries })
 }
 

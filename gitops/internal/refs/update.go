@@ -126,7 +126,7 @@ func (s *Store) create(name string, id object.ID, log []LogEntry, message string
 	if err := s.Update(Update{Name: name, New: id, NoDeref: true, Message: message}); err != nil || len(log) == 0 {
 		return err
 	}
-	return s.WriteLog(name, append(log, LogEntry{Old: id, New: id, Who: s.Signer(), Message: message}))
+	return s.writeLog(name, append(log, LogEntry{Old: id, New: id, Who: s.Signer(), Message: message}))
 }
 
 // lock takes a reference's lock. For writing, it also clears the way for a new name.

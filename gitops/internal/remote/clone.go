@@ -2,7 +2,6 @@ package remote
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -12,7 +11,6 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -128,7 +126,7 @@ func directoryFor(url string, bare bool) string {
 // claim makes a clone's directory, or takes an empty one. giveUp leaves things as they were.
 func claim(git *repo.Session, shown string) (dir string, giveUp func(), err error) {
 	// A failure to clean up cannot be mended, and the clone's own is the one to tell.
-	dir, steady := git.RealPath(shown), git.FS.WithContext(context.Background())
+	dir, steady := git.RealPath(shown), git.Steady()
 	if git.Exists(shown) {
 		if entries, err := git.FS.ReadDir(dir); err != nil || len(entries) > 0 {
 			return "", nil, fmt.Errorf("destination path '%s' already exists and is not an empty directory.", shown)
@@ -232,21 +230,4 @@ func (c *cloner) finish() error {
 		return c.Failf("submodules are not supported: the clone is complete, but their directories are empty")
 	}
 	return nil
-}
-
-// packRefs writes the first references of a repository in one file.
-func packRefs(r *repo.Repo, plan []fetched) error {
-	slices.SortFunc(plan, func(a, b fetched) int { return strings.Compare(a.local, b.local) })
-	plan = slices.CompactFunc(plan, func(a, b fetched) bool { return a.local == b.local })
-	text := []byte("# pack-refs with: peeled fully-peeled sorted \n")
-	for _, one := range plan {
-		if one.local == "" {
-			continue
-		}
-		text = fmt.Appendf(text, "%s %s\n", one.ID, one.local)
-		if peeled, _ := r.Objects.Peel(one.ID, 0); peeled != one.ID {
-			text = fmt.Appendf(text, "^%s\n", peeled)
-		}
-	}
-	return lockfile.Edit(r.FS, r.CommonDir+"/packed-refs", func([]byte) ([]byte, error) { return text, nil })
 }

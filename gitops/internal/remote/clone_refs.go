@@ -8,8 +8,10 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/checkout"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/transport"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
@@ -153,4 +155,21 @@ func (c *cloner) checkOut() error {
 		tx.Reset(c.HeadTree())
 		return nil
 	})
+}
+
+// packRefs writes the first references of a repository in one file.
+func packRefs(r *repo.Repo, plan []fetched) error {
+	slices.SortFunc(plan, func(a, b fetched) int { return strings.Compare(a.local, b.local) })
+	plan = slices.CompactFunc(plan, func(a, b fetched) bool { return a.local == b.local })
+	text := []byte("# pack-refs with: peeled fully-peeled sorted \n")
+	for _, one := range plan {
+		if one.local == "" {
+			continue
+		}
+		text = fmt.Appendf(text, "%s %s\n", one.ID, one.local)
+		if peeled, _ := r.Objects.Peel(one.ID, 0); peeled != one.ID {
+			text = fmt.Appendf(text, "^%s\n", peeled)
+		}
+	}
+	return lockfile.Edit(r.FS, r.CommonDir+"/packed-refs", func([]byte) ([]byte, error) { return text, nil })
 }

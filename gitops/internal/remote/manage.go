@@ -144,7 +144,7 @@ func addRemote(r *repo.Repo) error {
 		}
 	})
 	if fetch {
-		if r.Stdout.Line("Updating " + added.name); r.Git("fetch", "--", added.name) != 0 {
+		if r.Stdout.Line("Updating " + added.name); r.Git("fetch", "--", added.name) != nil {
 			return r.Failf("Could not fetch %s", added.name)
 		}
 	}

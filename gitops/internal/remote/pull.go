@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
@@ -134,24 +135,11 @@ func (p *puller) checkState() error {
 		p.Notef("error: You have not concluded your merge (MERGE_HEAD exists).")
 		p.Advise("resolveConflict", "Please, commit your changes before merging.")
 		return errors.New("Exiting because of unfinished merge.")
-	} else if !p.rebases() || *p.autostash {
-		return nil
-	}
-	files := worktree.Open(p.Repo)
-	unstaged, staged := len(files.Changes(nil)) > 0, !slices.Equal(files.StagedFiles(), files.Files(p.HeadTree()))
-	if unstaged {
-		p.Notef("error: cannot pull with rebase: You have unstaged changes.")
-	}
-	switch {
-	case staged && unstaged:
-		p.Notef("error: additionally, your index contains uncommitted changes.")
-	case staged:
-		p.Notef("error: cannot pull with rebase: Your index contains uncommitted changes.")
-	case !unstaged:
+	} else if !p.rebases() || *p.autostash || merge.RequireClean(p.Repo, "pull with rebase") == nil {
 		return nil
 	}
 	p.Notef("error: please commit or stash them.")
-	return command.Exit(128)
+	return command.Exit(repo.StatusFatal)
 }
 
 // forkPoint returns where the branch left what it is about to be rebased on, which may since have
@@ -187,10 +175,7 @@ func (p *puller) switchFiles(from, to object.ID, last func() error) error {
 		tx.Finally(last)
 		return tx.Switch(p.Objects.TreeOf(from), p.Objects.TreeOf(to))
 	})
-	if obstacles, ok := errors.AsType[*worktree.Obstacles](err); ok {
-		return p.Failf("%s", obstacles.Describe("merge"))
-	}
-	return err
+	return worktree.Refuse(p.Session, err, "merge")
 }
 
 func (p *puller) fetchedHeads() (heads []object.ID) {
@@ -251,11 +236,7 @@ func (p *puller) run(name string, last ...string) error {
 	if p.autostash != nil {
 		words = append(words, map[bool]string{true: "--autostash", false: "--no-autostash"}[*p.autostash])
 	}
-	words = slices.DeleteFunc(append(words, last...), func(word string) bool { return word == "" })
-	if status := p.Git(words...); status != 0 {
-		return command.Exit(status)
-	}
-	return nil
+	return p.Git(slices.DeleteFunc(append(words, last...), func(word string) bool { return word == "" })...)
 }
 
 func (p *puller) explainNothingFetched(operands []string) {
@@ -265,7 +246,7 @@ func (p *puller) explainNothingFetched(operands []string) {
 	}
 	specify := "Please specify which branch you want to " + verb + ".\nSee git-pull(1) for details.\n\n" +
 		"    git pull <remote> <branch>\n"
-	switch merge := p.Config().Get("branch." + branch + ".merge"); {
+	switch upstream := p.Config().Get("branch." + branch + ".merge"); {
 	case len(operands) > 1:
 		p.Notef("There are no candidates for merging among the refs that you just fetched.")
 	case len(operands) == 1 && branch != "" && operands[0] != p.Config().Get("branch."+branch+".remote"):
@@ -274,7 +255,7 @@ func (p *puller) explainNothingFetched(operands []string) {
 			"for your current branch, you must specify a branch on the command line.", operands[0])
 	case branch == "":
 		p.Notef("You are not currently on a branch.\n%s", specify)
-	case merge == "":
+	case upstream == "":
 		name := "<remote>"
 		if all := p.Config().Subsections("remote"); len(all) == 1 {
 			name = all[0]
@@ -284,6 +265,6 @@ func (p *puller) explainNothingFetched(operands []string) {
 			"    git branch --set-upstream-to=%s/<branch> %s\n", specify, name, branch)
 	default:
 		p.Notef("Your configuration specifies to merge with the ref '%s'\n"+
-			"from the remote, but no such ref was fetched.", merge)
+			"from the remote, but no such ref was fetched.", upstream)
 	}
 }

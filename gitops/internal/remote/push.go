@@ -195,7 +195,7 @@ func (p *pusher) judge(update *pushed) string {
 func (p *pusher) checkLease(update *pushed) (holds bool, refusal string) {
 	at := slices.IndexFunc(p.leases, func(lease string) bool {
 		name, _, _ := strings.Cut(lease, ":")
-		return slices.Contains(meanings(name), update.Name)
+		return slices.Contains(refs.Meanings(name), update.Name)
 	})
 	if at < 0 {
 		if at = slices.Index(p.leases, ""); at < 0 {

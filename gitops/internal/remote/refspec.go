@@ -90,17 +90,10 @@ func (specs refspecs) prefixes() (prefixes []string) {
 		if prefix, _, isPattern := strings.Cut(spec.source, "*"); isPattern {
 			prefixes = append(prefixes, prefix)
 		} else {
-			prefixes = append(prefixes, meanings(prefix)...)
+			prefixes = append(prefixes, refs.Meanings(prefix)...)
 		}
 	}
 	return prefixes
-}
-
-// meanings returns the full names that a short one could stand for, the best first.
-func meanings(short string) []string {
-	return []string{
-		short, "refs/" + short, refs.Tags + short, refs.Heads + short, refs.Remotes + short, refs.Remotes + short + "/HEAD",
-	}
 }
 
 // advertised is a remote's references, by name.
@@ -123,5 +116,5 @@ func (a advertised) has(name string) bool {
 
 // expand returns the references that a short name could mean, the best first.
 func (a advertised) expand(short string) []string {
-	return slices.DeleteFunc(meanings(short), func(name string) bool { return !a.has(name) })
+	return slices.DeleteFunc(refs.Meanings(short), func(name string) bool { return !a.has(name) })
 }

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -10,14 +9,21 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 )
 
-// AbbrevOption is an option such as "--abbrev[=N]". With no value it stores 0, for the usual length.
-func AbbrevOption(spelling string, length *int) command.Option {
-	return command.Func(spelling, func(value string) (err error) {
-		if *length, err = strconv.Atoi(cmp.Or(value, "0")); err != nil {
+// AbbrevOption returns --abbrev, which stores a length within git's bounds, or 0 for the usual one,
+// and then calls each of then.
+func AbbrevOption(length *int, then ...func()) command.Option {
+	return command.Func("--abbrev[=DIGITS]", func(value string) error {
+		digits, err := strconv.Atoi(value)
+		if *length = min(max(digits, 4), object.HexSize); value == "" {
+			*length = 0
+		} else if err != nil {
 			return command.Usagef("option `abbrev' expects a numerical value")
 		}
+		for _, step := range then {
+			step()
+		}
 		return nil
-	}, "shorten object names to N digits")
+	}, "shorten object names to DIGITS")
 }
 
 // AbbrevTo is Abbrev for the length that an AbbrevOption stored.

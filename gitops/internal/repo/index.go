@@ -2,7 +2,6 @@ package repo
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
@@ -76,7 +75,7 @@ func (r *Repo) WithIndex(staged *index.Index) (view *Repo, drop func()) {
 	fatal.Check(r.FS.WriteFile(name, staged.Encode(), 0o666))
 	view.Setenv("GIT_INDEX_FILE", name)
 	view.index = cachedIndex{}
-	return view, func() { _ = r.FS.WithContext(context.Background()).Unlink(name) } // a stray copy does no harm
+	return view, func() { _ = r.Steady().Unlink(name) } // a stray copy does no harm
 }
 
 // Fork returns the same repository in a session whose variables can be changed alone.

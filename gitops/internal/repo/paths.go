@@ -44,11 +44,8 @@ func (r *Repo) TreePath(name string) string {
 func (r *Repo) FullPath(name string) string { return path.Join(r.WorkTree, name) }
 
 // Relative returns a path as it is reached from the current directory.
-func (r *Repo) Relative(name string) string { return RelativeTo(r.Prefix, name) }
-
-// RelativeTo returns a path as it is reached from dir, which is "" or ends in a slash.
-func RelativeTo(dir, name string) string {
-	up := ""
+func (r *Repo) Relative(name string) string {
+	dir, up := r.Prefix, ""
 	for !strings.HasPrefix(name, dir) {
 		dir, up = dir[:strings.LastIndexByte(dir[:len(dir)-1], '/')+1], up+"../"
 	}

@@ -2,22 +2,17 @@ package repo
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/sqlfs"
 )
-
-// ErrNoRepository is what a subcommand ends with outside any repository.
-var ErrNoRepository = errors.New("not a git repository (or any of the parent directories): .git")
 
 // Repo is an open repository. Its directories are absolute, with no symbolic links.
 type Repo struct {
@@ -46,120 +41,9 @@ func (s *Session) WorkRepo() *Repo {
 	return r
 }
 
-// FindRepo is Repo for a subcommand that can do without one.
-func (s *Session) FindRepo() (*Repo, error) {
-	if s.repo != nil {
-		return s.repo, nil
-	}
-	cwd, err := s.FS.Getwd()
-	if err != nil {
-		return nil, fmt.Errorf("Unable to read current working directory: %w", err)
-	}
-	gitDir, workTree, err := s.discover(cwd)
-	if err != nil {
-		return nil, err
-	}
-	r := s.open(gitDir, workTree)
-	if named := s.Getenv("GIT_WORK_TREE"); named != "" {
-		r.WorkTree = s.RealPath(named)
-	}
-	if inside, ok := strings.CutPrefix(cwd+"/", strings.TrimSuffix(r.WorkTree, "/")+"/"); ok && r.WorkTree != "" {
-		r.Prefix = strings.TrimPrefix(inside, "/")
-	}
-	return r, nil
-}
-
-// OpenRepo opens another repository: the one at dir, bare or not, and never one above it.
-// It has a session of its own, in its top directory, which ends with this one.
-func (s *Session) OpenRepo(dir string) (*Repo, error) {
-	dir = s.RealPath(dir)
-	gitDir, workTree, ok := s.repoAt(dir)
-	if !ok {
-		return nil, fmt.Errorf("'%s' does not appear to be a git repository", dir)
-	}
-	child := s.Child()
-	if err := child.Chdir(dir); err != nil {
-		return nil, err
-	}
-	for _, name := range [...]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
-		if s.Getenv(name) != "" {
-			child.Setenv(name, "")
-		}
-	}
-	r := child.open(gitDir, workTree)
-	s.opened = append(s.opened, r)
-	return r, nil
-}
-
 // RealPath returns the absolute path, free of links, of a file that need not exist.
 func (s *Session) RealPath(name string) string {
 	return fatal.Must(s.FS.RealPath(name, sqlfs.MissingAny))
-}
-
-func (s *Session) discover(cwd string) (gitDir, workTree string, err error) {
-	if named := s.Getenv("GIT_DIR"); named != "" {
-		if gitDir, ok := s.FollowGitDir(s.RealPath(named)); ok {
-			return gitDir, cwd, nil
-		}
-		return "", "", fmt.Errorf("not a git repository: '%s'", named)
-	}
-	ceilings := strings.Split(s.Getenv("GIT_CEILING_DIRECTORIES"), ":")
-	for dir := cwd; ; dir = path.Dir(dir) {
-		if gitDir, workTree, ok := s.repoAt(dir); ok {
-			return gitDir, workTree, nil
-		}
-		// A link whose target is gone must not hand its files to a repository above.
-		if target, ok := s.readLink(path.Join(dir, ".git"), "gitdir: "); ok {
-			return "", "", fmt.Errorf("not a git repository: %s", target)
-		}
-		if dir == "/" || slices.Contains(ceilings, path.Dir(dir)) {
-			return "", "", ErrNoRepository
-		}
-	}
-}
-
-func (s *Session) repoAt(dir string) (gitDir, workTree string, ok bool) {
-	if gitDir, ok := s.FollowGitDir(path.Join(dir, ".git")); ok {
-		return gitDir, dir, true
-	}
-	return dir, "", s.isGitDir(dir)
-}
-
-// FollowGitDir returns the git directory that name is, or that it names if it is a .git file.
-func (s *Session) FollowGitDir(name string) (string, bool) {
-	if target, ok := s.readLink(name, "gitdir: "); ok {
-		name = target
-	}
-	if !s.isGitDir(name) {
-		return "", false
-	}
-	return s.RealPath(name), true
-}
-
-// readLink reads a file that holds a label and a path, which starts at the file's directory.
-func (s *Session) readLink(name, label string) (string, bool) {
-	data, ok := lockfile.Read(s.FS, name)
-	target, labelled := strings.CutPrefix(strings.TrimRight(string(data), "\r\n"), label)
-	if !ok || !labelled {
-		return "", false
-	}
-	if !path.IsAbs(target) {
-		target = path.Dir(name) + "/" + target
-	}
-	return s.RealPath(target), true
-}
-
-func (s *Session) commonDir(gitDir string) string {
-	common, _ := s.readLink(gitDir+"/commondir", "")
-	return cmp.Or(common, gitDir)
-}
-
-func (s *Session) isGitDir(dir string) bool {
-	if !s.Exists(dir + "/HEAD") {
-		return false
-	}
-	common := s.commonDir(dir)
-	return s.Exists(common+"/objects/") && s.Exists(common+"/refs/")
 }
 
 // Exists reports whether there is a file of that name, even a dangling link.
@@ -263,27 +147,4 @@ func (r *Repo) Abbrev(id object.ID) string { return r.Objects.Abbreviate(id, r.A
 // Oneline returns a commit's short name and subject.
 func (r *Repo) Oneline(id object.ID) string {
 	return r.Abbrev(id) + " " + r.Objects.Commit(id).Subject()
-}
-
-// State returns the content of a file in GitDir, such as "MERGE_MSG", or "" if it is missing.
-func (r *Repo) State(name string) string {
-	data, _ := lockfile.Read(r.FS, r.GitDir+"/"+name)
-	return string(data)
-}
-
-// HasState reports whether a file or directory exists in GitDir.
-func (r *Repo) HasState(name string) bool { return r.Exists(r.GitDir + "/" + name) }
-
-// SetState replaces a file in GitDir, making its directory if need be.
-func (r *Repo) SetState(name, content string) {
-	fatal.Check(lockfile.Edit(r.FS, r.GitDir+"/"+name, func([]byte) ([]byte, error) { return []byte(content), nil }))
-}
-
-// RemoveState removes files or directories from GitDir. They need not exist.
-func (r *Repo) RemoveState(names ...string) {
-	for _, name := range names {
-		if r.HasState(name) {
-			fatal.Check(r.FS.RemoveAll(r.GitDir + "/" + name))
-		}
-	}
 }

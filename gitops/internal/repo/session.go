@@ -23,6 +23,7 @@
 package repo
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -31,6 +32,13 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// The statuses of a fatal error, and of a wrong command line.
+const (
+	StatusFatal = 128
+	StatusUsage = 129
 )
 
 // Subcommand is a row of git's table.
@@ -58,9 +66,9 @@ type Session struct {
 	*command.Env
 	Subcommand Subcommand
 	Defaults   Defaults
-	// Dispatch runs Args as a whole git command line, and returns its status.
-	Dispatch func(git *Session) int
 
+	// dispatch runs Args as a whole git command line, and returns its status.
+	dispatch func(git *Session) int
 	stderr   io.Writer
 	repo     *Repo
 	settings *config.Config
@@ -69,23 +77,32 @@ type Session struct {
 
 // NewSession returns the session of a git command.
 func NewSession(env *command.Env, defaults Defaults, dispatch func(git *Session) int) *Session {
-	return &Session{Env: env, Defaults: defaults, Dispatch: dispatch, stderr: env.Stderr()}
+	return &Session{Env: env, Defaults: defaults, dispatch: dispatch, stderr: env.Stderr()}
 }
 
 // Child returns a session with other arguments, whose variables and streams can be changed alone.
 func (s *Session) Child(args ...string) *Session {
 	env := *s.Env
 	env.Args, env.Status = args, 0
-	return &Session{Env: &env, Subcommand: s.Subcommand, Defaults: s.Defaults, Dispatch: s.Dispatch, stderr: s.stderr}
+	return &Session{Env: &env, Subcommand: s.Subcommand, Defaults: s.Defaults, dispatch: s.dispatch, stderr: s.stderr}
 }
 
-// Git runs another git command, such as Git("merge", "FETCH_HEAD"), and returns its status.
-// To capture or steer it, change a [Session.Child] and call its Dispatch.
-func (s *Session) Git(args ...string) int {
-	status := s.Dispatch(s.Child(args...))
-	s.settings = nil
-	return status
+// Git runs another git command, such as Git("merge", "FETCH_HEAD"). Its error is a command.Exit.
+func (s *Session) Git(args ...string) error {
+	defer func() { s.settings = nil }()
+	return s.Child(args...).Dispatch()
 }
+
+// Dispatch is Git for a [Session.Child] whose variables or streams have been changed.
+func (s *Session) Dispatch() error {
+	if status := s.dispatch(s); status != 0 {
+		return command.Exit(status)
+	}
+	return nil
+}
+
+// Steady returns the files as a view that ignores interruption, for cleaning up.
+func (s *Session) Steady() *sqlfs.FS { return s.FS.WithContext(context.Background()) }
 
 // Close closes the repositories that the session opened.
 func (s *Session) Close() {
@@ -199,9 +216,7 @@ func (s *Session) Capture(args ...string) string {
 	var output strings.Builder
 	child := s.Child(args...)
 	child.Stdout = s.NewOutput(&output)
-	if status := s.Dispatch(child); status != 0 {
-		fatal.Check(command.Exit(status))
-	}
+	fatal.Check(child.Dispatch())
 	child.Stdout.Flush()
 	return output.String()
 }

@@ -187,3 +187,11 @@ func searchMessages(r *repo.Repo, tips []object.ID, pattern string) (object.ID, 
 	}
 	return object.ID{}, ErrUnknown
 }
+
+// ExpandDash turns "-" into the name of the branch that was last left.
+func ExpandDash(name string) string {
+	if name == "-" {
+		return "@{-1}"
+	}
+	return name
+}

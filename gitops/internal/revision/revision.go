@@ -17,11 +17,18 @@ import (
 // account of why, such as "path 'a' does not exist in 'HEAD'".
 var ErrUnknown = errors.New("unknown revision")
 
-// Ambiguous returns git's error for a word that is neither a revision nor a file.
-func Ambiguous(word string) error {
-	return fmt.Errorf("ambiguous argument '%s': unknown revision or path not in the working tree.\n"+
-		"Use '--' to separate paths from revisions, like this:\n"+
-		"'git <command> [<revision>...] -- [<file>...]'", word)
+const separateAdvice = "Use '--' to separate paths from revisions, like this:\n" +
+	"'git <command> [<revision>...] -- [<file>...]'"
+
+// NeitherError returns git's error for a word that is neither a revision nor a file.
+func NeitherError(word string) error {
+	return fmt.Errorf("ambiguous argument '%s': unknown revision or path not in the working tree.\n%s",
+		word, separateAdvice)
+}
+
+// BothError returns git's error for a word that is both.
+func BothError(word string) error {
+	return fmt.Errorf("ambiguous argument '%s': both revision and filename\n%s", word, separateAdvice)
 }
 
 // Resolve returns the object that a name stands for. Forty digits need not name a stored object.

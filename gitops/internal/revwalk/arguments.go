@@ -68,7 +68,7 @@ func (w *Walk) ReadWords() (named bool) {
 		case i == dashes:
 		case len(paths) == 0 && w.AddRevision(item.word):
 			if named = true; dashes < 0 && w.isFile(item.word) {
-				fatal.Stopf("ambiguous argument '%s': both revision and filename\n%s", item.word, separateAdvice)
+				fatal.Check(revision.BothError(item.word))
 			}
 		case dashes >= 0 || strings.HasPrefix(item.word, "^"):
 			fatal.Stopf("bad revision '%s'", item.word)
@@ -82,9 +82,6 @@ func (w *Walk) ReadWords() (named bool) {
 	}
 	return named
 }
-
-const separateAdvice = "Use '--' to separate paths from revisions, like this:\n" +
-	"'git <command> [<revision>...] -- [<file>...]'"
 
 func (w *Walk) isFile(word string) bool { return w.repo.WorkTree != "" && w.repo.Exists(word) }
 
@@ -102,7 +99,7 @@ func (w *Walk) checkPath(word string, first bool) {
 	if _, err := revision.Resolve(w.repo, word); err != nil && !errors.Is(err, revision.ErrUnknown) {
 		fatal.Check(err)
 	}
-	fatal.Check(revision.Ambiguous(word))
+	fatal.Check(revision.NeitherError(word))
 }
 
 // AddHead starts the walk at HEAD. That it has no commit is fatal.
@@ -210,8 +207,8 @@ func (w *Walk) addRefs(prefix, pattern string) {
 	w.words.hidden = nil
 }
 
-// AddAll adds every reference, and HEAD.
-func (w *Walk) AddAll() {
+// addAll adds every reference, and HEAD.
+func (w *Walk) addAll() {
 	w.addRefs("", "")
 	if head := w.repo.HeadID(); !head.IsZero() {
 		w.add(Tip{ID: head, Name: refs.Head})

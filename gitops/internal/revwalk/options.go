@@ -49,7 +49,7 @@ func (w *Walk) table() []command.Option {
 func (w *Walk) tipTable() []command.Option {
 	below := func(prefix string) func(string) { return func(pattern string) { w.addRefs(prefix, pattern) } }
 	return []command.Option{
-		w.inPlace("--all", func(string) { w.AddAll() }, "start at every reference"),
+		w.inPlace("--all", func(string) { w.addAll() }, "start at every reference"),
 		w.inPlace("--branches[=GLOB]", below(refs.Heads), "at each branch"),
 		w.inPlace("--tags[=GLOB]", below(refs.Tags), "at each tag"),
 		w.inPlace("--remotes[=GLOB]", below(refs.Remotes), "at each remote branch"),

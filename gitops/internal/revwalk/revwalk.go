@@ -108,18 +108,6 @@ func New(r *repo.Repo) *Walk {
 	return &Walk{repo: r, MaxCount: -1, Filter: Filter{MaxParents: -1}, nodes: map[object.ID]*Node{}}
 }
 
-// Range returns the commits that to has and from does not, oldest first and parents before children.
-func Range(r *repo.Repo, from, to object.ID) (commits []*object.Commit) {
-	w := New(r)
-	w.Order, w.Reverse, w.Tips = Topological, true, []Tip{{ID: to}}
-	if !from.IsZero() {
-		w.Tips = append(w.Tips, Tip{ID: from, Excluded: true})
-	}
-	for node := range w.All {
-		commits = append(commits, node.Commit)
-	}
-	return commits
-}
 
 // Node returns the walk's node for a commit.
 func (w *Walk) Node(id object.ID) *Node {

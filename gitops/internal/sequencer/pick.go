@@ -3,7 +3,6 @@ package sequencer
 import (
 	"strings"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -97,12 +96,4 @@ func (p *picker) describe(picked *object.Commit) string {
 func (p *picker) stateID(name string) object.ID {
 	id, _ := object.ParseID(strings.TrimSpace(p.State(name)))
 	return id
-}
-
-// statusError turns another command's status into this one's outcome.
-func statusError(status int) error {
-	if status == 0 {
-		return nil
-	}
-	return command.Exit(status)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -134,9 +135,7 @@ func (c *rebaseRequest) resolve(names []string) error {
 	switch {
 	case c.root:
 	case len(names) > 0:
-		if upstream, names = names[0], names[1:]; upstream == "-" {
-			upstream = "@{-1}"
-		}
+		upstream, names = revision.ExpandDash(names[0]), names[1:]
 	default:
 		if upstream = c.Upstream(refs.Short(c.branch)); upstream == "" {
 			c.Stdout.Line("There is no tracking information for the current branch.\n" +
@@ -198,8 +197,8 @@ func (c *rebaseRequest) setCommit(target *object.ID, name string) (ok bool) {
 
 // start writes the state and detaches HEAD, unless there is nothing to do or something is in the way.
 func (c *rebaseRequest) start(names []string) (started bool, err error) {
-	if err := c.requireClean("Please commit or stash them."); err != nil {
-		return false, err
+	if merge.RequireClean(c.Repo, "rebase") != nil {
+		return false, c.Failf("Please commit or stash them.")
 	}
 	if !c.interactive && c.scripts == nil && !c.root && c.isUpToDate() {
 		if !c.force {
@@ -211,7 +210,8 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 		return false, errors.New("The pre-rebase hook refused to rebase.")
 	}
 	if c.stat {
-		c.Git("diff", "--stat", "--summary", c.tip.String()+"..."+c.ontoID.String(), "--")
+		// Histories with no merge base have no summary, and can still be rebased.
+		_ = c.Git("diff", "--stat", "--summary", c.tip.String()+"..."+c.ontoID.String(), "--")
 	}
 	steps := c.plan()
 	if c.writeState(); c.interactive {
@@ -255,7 +255,7 @@ func (c *rebaseRequest) isUpToDate() bool {
 
 func (c *rebaseRequest) stay() error {
 	if branch, head := c.Head(); branch != c.branch || head != c.tip {
-		if err := statusError(c.Git("checkout", "-q", cmp.Or(refs.Short(c.branch), c.tip.String()), "--")); err != nil {
+		if err := c.Git("checkout", "-q", cmp.Or(refs.Short(c.branch), c.tip.String()), "--"); err != nil {
 			return err
 		}
 	}

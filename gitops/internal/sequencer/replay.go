@@ -8,9 +8,9 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
-	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 const rebaseAdvice = `Resolve all conflicts manually, mark them as resolved with
@@ -31,21 +31,6 @@ func (c *rebaser) reflog(stage string) string { return c.ReflogAction("rebase") 
 // wipeProgress clears the line that counts the steps, as git does for a terminal that it does not know.
 func (c *rebaser) wipeProgress() {
 	fmt.Fprintf(c.Stderr(), "\r%80s\r", "")
-}
-
-func (c *rebaser) requireClean(advice string) (err error) {
-	if len(worktree.Open(c.Repo).Outdated(nil)) > 0 {
-		err = c.Failf("cannot rebase: You have unstaged changes.")
-	}
-	if staged := c.hasStaged(); staged && err != nil {
-		err = c.Failf("additionally, your index contains uncommitted changes.")
-	} else if staged {
-		err = c.Failf("cannot rebase: Your index contains uncommitted changes.")
-	}
-	if err != nil && advice != "" {
-		return c.Failf("%s", advice)
-	}
-	return err
 }
 
 func (c *rebaser) run() error {
@@ -123,7 +108,7 @@ func (c *rebaser) execute(script string) error {
 	c.wipeProgress()
 	c.Notef("Executing: %s", script)
 	status := c.RunScript(c.WorkTree, script)
-	if dirty := c.requireClean("") != nil; status != 0 {
+	if dirty := merge.RequireClean(c.Repo, "rebase") != nil; status != 0 {
 		c.Notef("warning: execution failed: %s\nYou can fix the problem, and then run\n\n  git rebase --continue\n\n", script)
 		return command.Exit(1)
 	} else if dirty {
@@ -138,7 +123,7 @@ func (c *rebaser) execute(script string) error {
 func (c *rebaser) commit(stage string, args ...string) error {
 	child := c.Child(append([]string{"commit", "--no-post-rewrite", "--no-gpg-sign"}, args...)...)
 	child.Setenv("GIT_REFLOG_ACTION", c.reflog(stage))
-	return statusError(c.Dispatch(child))
+	return child.Dispatch()
 }
 
 func (c *rebaser) replay(s step, foldFollows bool) error {

@@ -18,7 +18,7 @@ func (c *rebaser) resume(action string) error {
 		c.clear()
 		return nil
 	case "show-current-patch":
-		return statusError(c.Git("show", "REBASE_HEAD", "--"))
+		return c.Git("show", "REBASE_HEAD", "--")
 	case "edit-todo":
 		text, err := c.editTodo(commit.Tidy(c.State(todoFile), commit.CommentMark(c.Session)))
 		if err == nil {
@@ -71,9 +71,7 @@ func (c *rebaser) abort() error {
 // commitStaged concludes the step that stopped. With nothing staged, its commit is dropped.
 func (c *rebaser) commitStaged() error {
 	if files := worktree.Open(c.Repo); len(files.Outdated(nil)) > 0 {
-		for _, path := range files.Staged.Unmerged() {
-			c.Stdout.Line(path + ": needs merge")
-		}
+		files.ListUnmerged()
 		c.Stdout.Line("You must edit all merge conflicts and then\nmark them as resolved using git add")
 		return command.Exit(1)
 	} else if !c.hasStaged() {

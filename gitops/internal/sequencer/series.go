@@ -102,9 +102,7 @@ func (c *series) list(names []string) (steps []step, single bool) {
 		names, single = strings.Fields(c.Capture(append(append(args, names...), "--")...)), false
 	}
 	for _, name := range names {
-		if name == "-" {
-			name = "@{-1}"
-		}
+		name = revision.ExpandDash(name)
 		id, ok := revision.Commit(c.Repo, name)
 		if !ok {
 			fatal.Stopf("bad revision '%s'", name)
@@ -210,9 +208,9 @@ func (c *series) leave(s step, message string, result *merge.Result) error {
 	case result.Clean() && c.noCommit:
 		return nil
 	case result.Clean() && c.edit:
-		return statusError(c.Git("commit", "-n", "--edit"))
+		return c.Git("commit", "-n", "--edit")
 	case result.Clean():
-		return statusError(c.Git("commit", "-n", "--no-edit"))
+		return c.Git("commit", "-n", "--no-edit")
 	}
 	c.Notef("error: could not %s %s", verb, c.describe(s.commit))
 	if c.noCommit {
@@ -248,12 +246,12 @@ func (c *series) resume(action string) error {
 		c.Notef("warning: You seem to have moved HEAD. Not rewinding, check your HEAD!")
 		steps = nil
 	case action == "abort" && listed:
-		steps, err = nil, statusError(c.Git("reset", "--merge", start.String()))
+		steps, err = nil, c.Git("reset", "--merge", start.String())
 	case err != nil:
 	case action != "continue":
-		err = statusError(c.Git("reset", "--merge", c.HeadID().String()))
+		err = c.Git("reset", "--merge", c.HeadID().String())
 	case stopped:
-		err = statusError(c.Git("commit", "--no-edit", "--cleanup=strip"))
+		err = c.Git("commit", "--no-edit", "--cleanup=strip")
 	case c.hasStaged():
 		return c.fail("your local changes would be overwritten by %s.", c.name)
 	}

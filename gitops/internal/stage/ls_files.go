@@ -52,7 +52,7 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 		command.Flag("-v", &l.flags, "as -t, in lower case for assume-unchanged"),
 		command.Flag("--eol", &l.endings, "show line endings"),
 		command.Text("--format=FORMAT", &l.format, "print %(objectmode), %(objectname), %(stage) or %(path)"),
-		repo.AbbrevOption("--abbrev[=N]", &l.abbrev),
+		repo.AbbrevOption(&l.abbrev),
 	}
 }
 

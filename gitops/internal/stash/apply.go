@@ -1,8 +1,6 @@
 package stash
 
 import (
-	"strings"
-
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
@@ -33,7 +31,7 @@ func makeBranch(git *repo.Session) error {
 		return command.Exit(1)
 	}
 	s := find(git.WorkRepo(), names[1:])
-	if git.Git("checkout", "-b", names[0], s.commit.Parents[0].String()) != 0 {
+	if git.Git("checkout", "-b", names[0], s.commit.Parents[0].String()) != nil {
 		return command.Exit(1)
 	}
 	err := s.apply(true, false)
@@ -44,8 +42,7 @@ func makeBranch(git *repo.Session) error {
 }
 
 func (s stash) apply(withIndex, quiet bool) error {
-	if unmerged := s.Index().Unmerged(); len(unmerged) > 0 {
-		s.Stdout.Line(strings.Join(unmerged, ": needs merge\n") + ": needs merge")
+	if worktree.Open(s.Repo).ListUnmerged() {
 		return command.Exit(1)
 	}
 	clean, tried := false, false
@@ -73,7 +70,7 @@ func (s stash) apply(withIndex, quiet bool) error {
 		return s.restoreUntracked(tx)
 	})
 	if tried && !quiet {
-		s.Git("status")
+		_ = s.Git("status") // the stash is applied, whatever becomes of the report
 	}
 	if err == nil && !clean {
 		return command.Exit(1)

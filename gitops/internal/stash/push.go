@@ -75,8 +75,7 @@ func create(r *repo.Repo) error {
 // snapshot stores the stash's commits. It returns nil if there is nothing to stash.
 func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 	branch, head := p.Head()
-	if unmerged := files.Staged.Unmerged(); len(unmerged) > 0 {
-		p.Stdout.Line(strings.Join(unmerged, ": needs merge\n") + ": needs merge")
+	if files.ListUnmerged() {
 		return nil, command.Exit(1)
 	} else if head.IsZero() {
 		p.Notef("You do not have the initial commit yet")

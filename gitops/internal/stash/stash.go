@@ -145,7 +145,7 @@ func list(r *repo.Repo) error {
 	if len(r.Args) > 0 && r.Refs.Exists(refs.Stash) {
 		args := slices.Concat([]string{"log", "--format=%gd: %gs", "-g", "--first-parent"}, r.Args,
 			[]string{refs.Stash, "--"})
-		return command.Exit(r.Git(args...))
+		return r.Git(args...)
 	}
 	log := r.Refs.Log(refs.Stash)
 	for i, entry := range slices.Backward(log) {

@@ -51,7 +51,7 @@ func openLocal(git *repo.Session, endpoint Endpoint) (Connection, error) {
 	found, ok := Find(git, endpoint.Dir, endpoint.URL)
 	if !ok {
 		git.Notef("fatal: '%s' does not appear to be a git repository", pathOf(git, endpoint.URL))
-		return nil, ErrUnreadable
+		return nil, errUnreadable
 	}
 	return &local{Repo: found, messages: &relay{git: git}}, nil
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
-// ErrUnreadable follows the account of why a repository could not be opened.
-var ErrUnreadable = errors.New("Could not read from remote repository.\n\n" +
+// errUnreadable follows the account of why a repository could not be opened.
+var errUnreadable = errors.New("Could not read from remote repository.\n\n" +
 	"Please make sure you have the correct access rights\nand the repository exists.")
 
 // Connection is an open repository at the other end. It serves either fetches or one push.

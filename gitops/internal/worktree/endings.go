@@ -81,8 +81,8 @@ func (t *Tree) Clean(path string, data []byte) []byte {
 	return data
 }
 
-// Smudge converts the line endings of stored content as checking it out at path would.
-func (t *Tree) Smudge(path string, data []byte) []byte { return t.endings(path).smudge(data) }
+// smudge converts the line endings of stored content as checking it out at path would.
+func (t *Tree) smudge(path string, data []byte) []byte { return t.endings(path).smudge(data) }
 
 func (t *Tree) warnOfEndings(s source) {
 	if s.warning == "" {

@@ -122,3 +122,12 @@ func (t *Tree) checkAbsent(entry *index.Entry, leaving map[string]bool, found *O
 		}
 	}
 }
+
+// ListUnmerged prints each path that is in conflict, and reports whether there is any.
+func (t *Tree) ListUnmerged() bool {
+	unmerged := t.Staged.Unmerged()
+	for _, path := range unmerged {
+		t.Stdout.Line(path + ": needs merge")
+	}
+	return len(unmerged) > 0
+}

@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"context"
 	"crypto/rand"
 	"slices"
 	"strconv"
@@ -36,7 +35,7 @@ func Edit(r *repo.Repo, change func(tx *Transaction) error) error {
 		return err
 	}
 	defer lock.Release()
-	tx := &Transaction{Tree: Open(r), steady: r.FS.WithContext(context.Background()), dirs: map[string]bool{}}
+	tx := &Transaction{Tree: Open(r), steady: r.Steady(), dirs: map[string]bool{}}
 	before := tx.Staged
 	tx.Staged = before.Clone()
 	defer tx.finish()

@@ -91,7 +91,7 @@ func (tx *Transaction) WriteFile(path string, mode object.Mode, data []byte) {
 
 func (tx *Transaction) write(path string, mode object.Mode, data []byte) sqlfs.Attr {
 	if mode != object.ModeSymlink {
-		data = tx.Smudge(path, data)
+		data = tx.smudge(path, data)
 		return tx.create(path, mode, bytes.NewReader(data), int64(len(data)))
 	}
 	tx.clearWay(path)

@@ -32,7 +32,7 @@ func runRevList(git *repo.Session) error {
 		command.Flag("--graph", &l.drawsGraph, "draw the lines of history"),
 		command.Flag("--parents", &l.showsParents, "name each commit's parents"),
 		command.Flag("--children", &l.walk.WithChildren, "name its children"),
-		changes.AbbrevOption(&l.differ.Abbrev, func() {}),
+		repo.AbbrevOption(&l.differ.Abbrev),
 	}, l.format.Table(), changes.ColorOptions(&l.differ.Color))...)
 	if !named {
 		return command.Usagef("a revision is required")
@@ -174,7 +174,7 @@ func runCherry(git *repo.Session) error {
 	format := pretty.New(r)
 	names := git.Parse(
 		command.Flag("-v --verbose", &verbose, "show subjects"),
-		changes.AbbrevOption(&format.Abbrev, func() { format.AbbrevCommit = true }),
+		repo.AbbrevOption(&format.Abbrev, func() { format.AbbrevCommit = true }),
 	)
 	if len(names) == 0 {
 		branch, _ := r.Head()

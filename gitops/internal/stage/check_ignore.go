@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -54,36 +53,6 @@ func checkIgnore(git *repo.Session) error {
 			git.Stdout.Printf(layout, rule.Source, strconv.Itoa(rule.Line), rule.Text)
 		}
 		git.PrintPath(name, nul)
-	}
-	return nil
-}
-
-func checkAttributes(git *repo.Session) error {
-	var all, fromInput bool
-	wanted, names, dashes := git.ParseDashes(
-		command.Flag("-a --all", &all, "print every attribute that is specified"),
-		command.Flag("--stdin", &fromInput, "read the paths from the input"),
-	)
-	tree := worktree.Open(git.Repo())
-	switch {
-	case fromInput:
-		names = git.Records("-", false)
-	case all:
-		names = append(wanted, names...)
-	case !dashes && len(wanted) > 0:
-		wanted, names = wanted[:1], wanted[1:]
-	}
-	if len(names) == 0 && !fromInput {
-		return command.Usagef("No file specified")
-	}
-	for _, name := range names {
-		values := tree.Attributes(tree.TreePath(name))
-		if all {
-			wanted = tree.AttributeNames(values)
-		}
-		for _, attribute := range wanted {
-			git.Stdout.Printf("%s: %s: %s\n", git.Quote(name), attribute, cmp.Or(values[attribute], "unspecified"))
-		}
 	}
 	return nil
 }

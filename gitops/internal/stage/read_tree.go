@@ -13,18 +13,6 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
-func writeTree(git *repo.Session) error {
-	var prefix string
-	git.Parse(command.Text("--prefix=DIR", &prefix, "print the tree of this directory"))
-	r := git.Repo()
-	entry, ok := r.Objects.Lookup(r.WriteTree(r.Index()), prefix)
-	if !ok {
-		return fmt.Errorf("git-write-tree: prefix %s not found", prefix)
-	}
-	git.Stdout.Line(entry.ID.String())
-	return nil
-}
-
 func readTree(git *repo.Session) error {
 	var reset, update, empty bool
 	var prefix string

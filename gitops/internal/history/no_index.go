@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/patch"
 )
 
@@ -29,7 +30,7 @@ func (c *comparison) comparePaths(paths []string) error {
 			c.git.Notef("warning: Not a git repository. Use --no-index to compare two paths outside a working tree")
 		}
 		c.git.Notef("usage: git diff --no-index [<options>] <path> <path>")
-		return command.Exit(129)
+		return command.Exit(repo.StatusUsage)
 	}
 	var sides [2]changes.Version
 	for i, name := range paths {

@@ -1,0 +1,39 @@
+package stage
+
+import (
+	"cmp"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
+)
+
+func checkAttributes(git *repo.Session) error {
+	var all, fromInput bool
+	wanted, names, dashes := git.ParseDashes(
+		command.Flag("-a --all", &all, "print every attribute that is specified"),
+		command.Flag("--stdin", &fromInput, "read the paths from the input"),
+	)
+	tree := worktree.Open(git.Repo())
+	switch {
+	case fromInput:
+		names = git.Records("-", false)
+	case all:
+		names = append(wanted, names...)
+	case !dashes && len(wanted) > 0:
+		wanted, names = wanted[:1], wanted[1:]
+	}
+	if len(names) == 0 && !fromInput {
+		return command.Usagef("No file specified")
+	}
+	for _, name := range names {
+		values := tree.Attributes(tree.TreePath(name))
+		if all {
+			wanted = tree.AttributeNames(values)
+		}
+		for _, attribute := range wanted {
+			git.Stdout.Printf("%s: %s: %s\n", git.Quote(name), attribute, cmp.Or(values[attribute], "unspecified"))
+		}
+	}
+	return nil
+}
