@@ -18,6 +18,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/grep"
 	"github.com/computerfs/computerfs/gitops/internal/history"
+	"github.com/computerfs/computerfs/gitops/internal/housekeeping"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/reflist"
@@ -47,6 +48,7 @@ func subcommands() []repo.Subcommand {
 		blame.Subcommands,
 		reflist.Subcommands,
 		plumbing.Subcommands,
+		housekeeping.Subcommands,
 		status.Subcommands,
 		commit.Subcommands,
 		branch.Subcommands,

@@ -143,3 +143,14 @@ git checkout $(git commit-tree -m x $(printf '040000 tree %s\t`+name+`\n' $inner
 			"fatal: invalid path '"+name+"'\n")
 	}
 }
+
+func TestGCKeepsRealGitsDeltasAndDropsWhatIsLost(t *testing.T) {
+	store := fromRealGit(t, `git init -q -b main
+for n in {1..12}; do seq ${n}000 > a; git add a; git commit -qm $n; done
+git -c repack.writeBitmaps=true repack -adq; git commit-graph write --reachable`)
+	oursSays(t, store, `git reset -q --hard HEAD~2; echo new > b; git add b; git commit -qm new
+git reflog expire --expire=now --all; git gc --prune=now; git count-objects -v | grep -e ^count -e ^in-pack -e ^packs`,
+		"count: 0\nin-pack: 33\npacks: 1\n")
+	realGitSays(t, store, "git fsck --strict --unreachable 2>&1; git show HEAD~5:a | wc -l; ls .git/objects/pack | wc -l\n"+
+		"git verify-pack -v .git/objects/pack/*.idx | grep -c 'chain length = 1:'", "6000\n2\n1\n")
+}

@@ -161,28 +161,32 @@ func (s *series) proceed() error {
 }
 
 func (s *series) apply(mail letter) bool {
-	attempt := func(quiet, threeWay bool) bool {
+	attempt := func(quiet, threeWay bool) (merged []string, ok bool) {
 		how := s.settings
 		how.index, how.quiet, how.threeWay = true, quiet, threeWay
 		a := newApplier(s.Session, how, changes.NewPlain(s.Session))
 		a.fromTop = true
-		return a.run(s.FromTop(s.GitDir+"/"+stateDir+"patch"), []byte(mail.patch), true) == nil
+		err := a.run(s.FromTop(s.GitDir+"/"+stateDir+"patch"), []byte(mail.patch), true)
+		return a.merged, err == nil
 	}
-	if attempt(s.threeWay, false) {
-		return true
-	} else if !s.threeWay {
-		return false
+	if _, ok := attempt(s.threeWay, false); ok || !s.threeWay {
+		return ok
 	}
+	merged, ok := attempt(true, true)
 	s.say("Using index info to reconstruct a base tree...")
-	s.say("Falling back to patching base and 3-way merge...")
-	merged := attempt(true, true)
-	for _, path := range s.Index().Unmerged() {
-		s.Stdout.Line("CONFLICT (content): Merge conflict in " + path)
+	for _, path := range merged {
+		s.say("M\t" + path)
 	}
-	if s.Stdout.Flush(); !merged {
+	s.say("Falling back to patching base and 3-way merge...")
+	for _, path := range merged {
+		if s.say("Auto-merging " + path); len(s.Index().Stages(path)) > 1 {
+			s.Stdout.Line("CONFLICT (content): Merge conflict in " + path)
+		}
+	}
+	if s.Stdout.Flush(); !ok {
 		s.Notef("error: Failed to merge in the changes.")
 	}
-	return merged
+	return ok
 }
 
 func (s *series) commit(mail letter) {

@@ -125,6 +125,8 @@ type applier struct {
 	// results holds what each patched path will be, and order the paths.
 	results map[string]*result
 	order   []string
+	// merged holds the paths that --3way found changed since the patch was made.
+	merged []string
 	// faulty counts the added lines with bad white space, and unclean is set by a reject or conflict.
 	faulty  int
 	unclean bool

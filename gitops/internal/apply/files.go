@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -185,6 +186,9 @@ func (a *applier) merge(file *patch.File, before, after *result) bool {
 	theirs, _, err := a.patchContent(file, base)
 	if err != nil {
 		return false
+	}
+	if !bytes.Equal(base, before.content) {
+		a.merged = append(a.merged, file.New.Name)
 	}
 	var conflicts int
 	after.content, conflicts, err = diff.Merge(a.Context, base, before.content, theirs,

@@ -81,9 +81,8 @@ func (s *search) title(id object.ID) string {
 }
 
 func quoteAll(words []string) (text string) {
-	escaper := strings.NewReplacer("'", `'\''`, "!", `'\!'`)
 	for _, word := range words {
-		text += " '" + escaper.Replace(word) + "'"
+		text += " " + repo.ShellQuote(word)
 	}
 	return text
 }

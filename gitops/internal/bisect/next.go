@@ -3,11 +3,11 @@ package bisect
 import (
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 )
@@ -21,17 +21,10 @@ func (s *search) marked(verdict string) (ids []object.ID) {
 	return ids
 }
 
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}
-
 func (s *search) wait(bad object.ID, good []object.ID) {
 	status := "both good and bad commits"
 	if len(good) > 0 {
-		status = "bad commit, " + counted(len(good), "good commit") + " known"
+		status = "bad commit, " + repo.Plural(len(good), "good commit") + " known"
 	} else if !bad.IsZero() {
 		status = "good commit(s), bad commit known"
 	}
@@ -107,7 +100,7 @@ func (s *search) next() error {
 		steps--
 	}
 	s.Stdout.Printf("Bisecting: %s left to test after this (roughly %s)\n",
-		counted(all-reach-1, "revision"), counted(steps, "step"))
+		repo.Plural(all-reach-1, "revision"), repo.Plural(steps, "step"))
 	return s.checkOut(best.ID)
 }
 

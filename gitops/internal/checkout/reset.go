@@ -8,6 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
@@ -147,7 +148,7 @@ func (c *resetter) resetHead(name string) error {
 func (c *resetter) resetFiles(tx *worktree.Transaction, tree object.ID, name string) (err error) {
 	switch c.mode {
 	case "hard":
-		tx.Reset(tree)
+		err = fatal.Catch(func() error { tx.Reset(tree); return nil })
 	case "merge":
 		err = tx.SwitchFiles(tx.StagedFiles(), tx.Files(tree))
 	case "keep":
@@ -157,7 +158,7 @@ func (c *resetter) resetFiles(tx *worktree.Transaction, tree object.ID, name str
 		c.unstage(tx, tree, nil)
 	}
 	if obstacles, ok := errors.AsType[*worktree.Obstacles](err); ok {
-		c.Notef("error: %s", obstacles.First())
+		c.Notef("error: %w", obstacles)
 		return fmt.Errorf("Could not reset index file to revision '%s'.", name)
 	}
 	return err

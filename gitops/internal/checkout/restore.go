@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/index"
@@ -118,6 +119,11 @@ func (f *restorer) fromTree(tx *worktree.Transaction, files []object.Entry, spec
 	}
 	if err := f.RequireKnown(spec, object.Names(files), tracked); err != nil {
 		return err
+	}
+	for _, path := range tx.Staged.Unmerged() {
+		if f.working && f.prune && spec.Match(path) && !slices.Contains(object.Names(files), path) {
+			return f.Failf("path '%s' is unmerged", path)
+		}
 	}
 	switch {
 	case !f.working:

@@ -83,18 +83,11 @@ func (s *switcher) run(name string) error {
 		}
 	}
 	existed := s.Refs.Exists(s.to.branch)
-	compare := (name != "" || s.alwaysCompare || s.force || s.orphan) && !(s.from.commit.IsZero() && name == "")
-	err := worktree.Edit(s.Repo, func(tx *worktree.Transaction) error {
-		if tx.Finally(s.moveHead); !compare {
-			return nil
-		}
-		err := s.changeFiles(tx)
-		if err == nil && !s.quiet && !s.force && !(s.orphan && s.strict) {
-			s.listChanges(tx.Tree)
-		}
-		return err
-	})
-	if err != nil {
+	move := s.moveHead
+	if (name != "" || s.alwaysCompare || s.force || s.orphan) && !(s.from.commit.IsZero() && name == "") {
+		move = s.moveFilesAndHead
+	}
+	if err := move(); err != nil {
 		return err
 	}
 	commit.SaveAutostash(s.Repo, "MERGE_AUTOSTASH", "")
@@ -108,6 +101,17 @@ func (s *switcher) run(name string) error {
 		return command.Exit(1)
 	}
 	return nil
+}
+
+func (s *switcher) moveFilesAndHead() error {
+	return worktree.Edit(s.Repo, func(tx *worktree.Transaction) error {
+		tx.Finally(s.moveHead)
+		err := s.changeFiles(tx)
+		if err == nil && !s.quiet && !s.force && !(s.orphan && s.strict) {
+			s.listChanges(tx.Tree)
+		}
+		return err
+	})
 }
 
 // resolve decides where HEAD goes, and which branch is made on the way.

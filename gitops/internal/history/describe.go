@@ -58,10 +58,12 @@ func runDescribe(git *repo.Session) error {
 		command.List("--match=GLOB", &d.matching, "only matching tags"),
 		command.List("--exclude=GLOB", &d.excluded, "no matching tags"),
 		command.Func("--abbrev[=DIGITS]", func(digits string) (err error) {
-			if d.abbrev, err = strconv.Atoi(cmp.Or(digits, "7")); d.abbrev != 0 {
+			if d.abbrev, err = strconv.Atoi(cmp.Or(digits, "7")); err != nil {
+				return command.Usagef("option `abbrev' expects a numerical value")
+			} else if d.abbrev != 0 {
 				d.abbrev = min(max(d.abbrev, 4), object.HexSize)
 			}
-			return err
+			return nil
 		}, "the length of the commit's name, or 0 for the tag alone"),
 		command.Func("--dirty[=MARK] --broken[=MARK]", func(mark string) error {
 			dirty = new(cmp.Or(mark, "-dirty"))

@@ -141,16 +141,9 @@ func (m *mailer) header(commit *object.Commit, number int, headers ...string) *b
 		pretty.MailHeader(commit, prefix, headers) + "\n" + pretty.MailBody(commit))
 }
 
-func parentTree(r *repo.Repo, commit *object.Commit) object.ID {
-	if len(commit.Parents) == 0 {
-		return object.ID{}
-	}
-	return r.Objects.TreeOf(commit.Parents[0])
-}
-
 func (m *mailer) mail(original *object.Commit, number int) *bytes.Buffer {
 	d, shown := m.differ, *original
-	list := d.Refine(d.Trees(parentTree(m.Repo, original), original.Tree))
+	list := d.Refine(d.Trees(m.Objects.TreeOf(original.FirstParent()), original.Tree))
 	if len(list) == 0 {
 		return nil
 	} else if m.signOff {
@@ -182,7 +175,7 @@ func (m *mailer) coverLetter(commits []*object.Commit) *bytes.Buffer {
 	if log.print(text); len(commits[0].Parents) > 0 {
 		d := *m.differ
 		d.Out, d.Format = text, changes.Stat|changes.Summary
-		d.Print(d.Refine(d.Trees(parentTree(m.Repo, commits[0]), last.Tree)))
+		d.Print(d.Refine(d.Trees(m.Objects.TreeOf(commits[0].FirstParent()), last.Tree)))
 		text.WriteByte('\n')
 	}
 	return text

@@ -112,16 +112,14 @@ func expireReflogs(r *repo.Repo) error {
 	var limits [2]time.Time
 	for i, age := range ages {
 		var ok bool
-		if limits[i], ok = r.ParseDate(age); age == "all" || age == "now" {
-			limits[i] = time.Unix(1<<40, 0)
-		} else if !ok && age != "never" && age != "false" {
+		if limits[i], ok = r.ParseExpiry(age); !ok {
 			return command.Errorf("invalid timestamp '%s' given to '--expire'", age)
 		}
 	}
 	if all {
-		for _, ref := range append(r.Refs.List("refs/"), refs.Ref{Name: refs.Head}) {
+		for _, ref := range append(r.Refs.List("refs/"), refs.Ref{Name: refs.Head, ID: r.HeadID()}) {
 			// A stash is only its reflog, so it never grows old by itself.
-			if ref.Name != refs.Stash || ages != usual {
+			if !ref.ID.IsZero() && (ref.Name != refs.Stash || ages != usual) {
 				names = append(names, ref.Name)
 			}
 		}

@@ -54,8 +54,10 @@ func (c *request) options() []command.Option {
 		command.Set("--no-edit", &c.edit, false, "do not"),
 		command.Text("--cleanup=MODE", &c.cleanup, "strip, whitespace or verbatim"),
 		command.Func("--log[=N]", func(value string) (err error) {
-			c.log, err = strconv.Atoi(cmp.Or(value, "20"))
-			return err
+			if c.log, err = strconv.Atoi(cmp.Or(value, "20")); err != nil {
+				return command.Usagef("option `log' expects a numerical value")
+			}
+			return nil
 		}, "list N of the merged commits in the message"),
 		command.Set("--no-log", &c.log, 0, "do not"),
 		command.Flag("--signoff", &c.signOff, "add Signed-off-by"),

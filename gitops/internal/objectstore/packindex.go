@@ -49,11 +49,15 @@ func (x *packIndex) find(id object.ID) (offset int64, found bool) {
 	if !found {
 		return 0, false
 	}
-	offset = int64(binary.BigEndian.Uint32(x.offsets[4*at:]))
+	return x.offset(at), true
+}
+
+func (x *packIndex) offset(at int) int64 {
+	offset := int64(binary.BigEndian.Uint32(x.offsets[4*at:]))
 	if slot := 8 * (offset - largeOffset); slot >= 0 && slot+8 <= int64(len(x.large)) {
 		offset = int64(binary.BigEndian.Uint64(x.large[slot:]) &^ (1 << 63))
 	}
-	return offset, true
+	return offset
 }
 
 // PackedObject is a row of a pack's index.

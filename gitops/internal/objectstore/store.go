@@ -7,6 +7,7 @@ package objectstore
 import (
 	"bytes"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -82,6 +83,11 @@ func (s *Store) Close() {
 // Dir returns the objects directory.
 func (s *Store) Dir() string { return s.dir }
 
+// Shallow returns the commits whose parents were left out of a shallow clone, in order.
+func (s *Store) Shallow() []object.ID {
+	return slices.SortedFunc(maps.Keys(s.shallow()), object.ID.Compare)
+}
+
 // IsShallow reports whether a commit's parents were left out of a shallow clone.
 func (s *Store) IsShallow(id object.ID) bool { return s.shallow()[id] }
 
@@ -137,13 +143,16 @@ func (s *Store) findPacked(id object.ID, rescan bool) (packPlace, bool) {
 
 // Has reports whether the object is stored.
 func (s *Store) Has(id object.ID) bool {
-	if _, ok := s.findPacked(id, false); ok {
-		return true
-	}
-	return slices.ContainsFunc(s.dirs(), func(dir string) bool {
+	return s.IsPacked(id) || slices.ContainsFunc(s.dirs(), func(dir string) bool {
 		_, err := s.fs.Lstat(loosePath(dir, id))
 		return err == nil
 	})
+}
+
+// IsPacked reports whether a pack holds the object.
+func (s *Store) IsPacked(id object.ID) bool {
+	_, ok := s.findPacked(id, false)
+	return ok
 }
 
 // Reader is the content of an object, as a stream.

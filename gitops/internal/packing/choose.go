@@ -14,10 +14,15 @@ type Choice struct {
 	Boundary map[object.ID]bool
 }
 
+// Link is an object that something points at, and the type that it should have.
+type Link struct {
+	ID   object.ID
+	Type object.Type
+}
+
 // step is an object to visit. It is on the stack twice: to list its links, and then to be chosen.
 type step struct {
-	id     object.ID
-	kind   object.Type
+	Link
 	listed bool
 }
 
@@ -26,50 +31,52 @@ type step struct {
 func Choose(r *repo.Repo, tips []object.ID, choice Choice) (chosen []object.ID) {
 	var stack []step
 	seen := map[object.ID]bool{}
-	push := func(id object.ID, kind object.Type) {
-		if !seen[id] {
-			stack = append(stack, step{id: id, kind: kind})
-		}
-	}
 	for _, tip := range tips {
 		kind, _ := r.Objects.Info(tip)
-		push(tip, kind)
+		stack = append(stack, step{Link: Link{tip, kind}})
 	}
 	for len(stack) > 0 {
 		r.CheckInterrupt()
 		next := stack[len(stack)-1]
 		if stack = stack[:len(stack)-1]; next.listed {
-			chosen = append(chosen, next.id)
+			chosen = append(chosen, next.ID)
 			continue
-		} else if seen[next.id] {
+		} else if seen[next.ID] {
 			continue
 		}
-		if seen[next.id] = true; !choice.Has(next.id) {
-			stack = append(stack, step{id: next.id, listed: true})
-			eachLink(r, next, choice.Boundary[next.id], push)
+		if seen[next.ID] = true; choice.Has(next.ID) {
+			continue
+		}
+		stack = append(stack, step{next.Link, true})
+		for _, link := range Links(r, next.Link) {
+			if !seen[link.ID] && (link.Type != object.TypeCommit || !choice.Boundary[next.ID]) {
+				stack = append(stack, step{Link: link})
+			}
 		}
 	}
 	return chosen
 }
 
-func eachLink(r *repo.Repo, from step, shallow bool, visit func(id object.ID, kind object.Type)) {
-	switch from.kind {
+// Links returns what an object points at.
+func Links(r *repo.Repo, from Link) (links []Link) {
+	switch from.Type {
 	case object.TypeTag:
-		tag := r.Objects.Tag(from.id)
-		visit(tag.Target, tag.TargetType)
+		tag := r.Objects.Tag(from.ID)
+		links = []Link{{tag.Target, tag.TargetType}}
 	case object.TypeCommit:
-		commit := r.Objects.Commit(from.id)
-		visit(commit.Tree, object.TypeTree)
-		for i := 0; !shallow && i < len(commit.Parents); i++ {
-			visit(commit.Parents[i], object.TypeCommit)
+		commit := r.Objects.Commit(from.ID)
+		links = []Link{{commit.Tree, object.TypeTree}}
+		for _, parent := range commit.Parents {
+			links = append(links, Link{parent, object.TypeCommit})
 		}
 	case object.TypeTree:
-		for _, entry := range r.Objects.Tree(from.id) {
+		for _, entry := range r.Objects.Tree(from.ID) {
 			if entry.Mode != object.ModeSubmodule {
-				visit(entry.ID, entry.Mode.Type())
+				links = append(links, Link{entry.ID, entry.Mode.Type()})
 			}
 		}
 	}
+	return links
 }
 
 // Commits returns the commits that those of ids lead to which the repository has.

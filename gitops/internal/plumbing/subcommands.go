@@ -21,8 +21,6 @@ var Subcommands = []repo.Subcommand{
 	{Name: "ls-tree", Usage: "[OPTION]... TREE [PATH]...", Summary: "List a tree.", Run: listTree},
 	{Name: "commit-tree", Usage: "[OPTION]... TREE", Summary: "Store a commit.", Run: commitTree},
 	{Name: "mktree", Usage: "[-z]", Summary: "Store a tree from a listing.", Run: makeTree},
-	{Name: "count-objects", Usage: "[-v] [-H]", Summary: "Count the stored objects.", Run: countObjects},
-	{Name: "fsck", Usage: "[OPTION]...", Summary: "Check the objects, and find lost ones.", Run: checkObjects},
 	{Name: "merge-base", Usage: "[OPTION]... COMMIT COMMIT...", Summary: "Find common ancestors.", Run: mergeBase},
 	{Name: "show-ref", Usage: "[OPTION]... [PATTERN]...", Summary: "List references.", Run: showRef},
 	{

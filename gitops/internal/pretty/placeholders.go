@@ -188,6 +188,10 @@ func (e *expansion) value(text string) (value string, length int) {
 		if value, ok := FormatTrailers(e.node.Message, strings.TrimPrefix(options, ":")); ok && closed {
 			return value, len("(trailers)") + len(options)
 		}
+	case strings.HasPrefix(text, "(describe"):
+		if options, _, closed := strings.Cut(text[len("(describe"):], ")"); closed {
+			return e.describe(strings.TrimPrefix(options, ":")), len("(describe)") + len(options)
+		}
 	default:
 		if value, ok := e.letter(text[0]); ok {
 			return value, 1
@@ -239,6 +243,19 @@ func (e *expansion) letter(letter byte) (string, bool) {
 		return n.Side(), true
 	}
 	return "", false
+}
+
+// describe returns what git describe prints, or "" if no tag leads to the commit.
+func (e *expansion) describe(options string) string {
+	args := []string{"describe", "--always"}
+	for option := range strings.FieldsFuncSeq(options, func(r rune) bool { return r == ',' }) {
+		args = append(args, "--"+strings.TrimSuffix(option, "=true"))
+	}
+	name := strings.TrimSpace(e.repo.Capture(append(args, e.node.ID.String())...))
+	if strings.HasPrefix(e.node.ID.String(), name) {
+		return ""
+	}
+	return name
 }
 
 func (e *expansion) headerValue(key string) string {

@@ -2,7 +2,6 @@ package reflist
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pretty"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
-	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/status"
 )
 
 func (l *lister) field(ref refs.Ref, field string) string {
@@ -79,13 +78,10 @@ func (l *lister) upstream(ref refs.Ref, argument string) string {
 	case !strings.Contains(argument, "track"):
 		return l.refName(upstream, argument)
 	}
-	text, sign := "gone", ""
-	if theirs := l.Refs.ID(upstream); !theirs.IsZero() {
-		ahead, behind := revision.Divergence(l.Repo, ref.ID, theirs)
-		state := min(ahead, 1) + 2*min(behind, 1)
-		aheadText, behindText := fmt.Sprint("ahead ", ahead), fmt.Sprint("behind ", behind)
-		text = []string{"", aheadText, behindText, aheadText + ", " + behindText}[state]
-		sign = []string{"=", ">", "<", "<>"}[state]
+	tracking, _ := status.Track(l.Repo, ref.Name)
+	text, sign := tracking.Brief(), ""
+	if !tracking.Gone {
+		sign = []string{"=", ">", "<", "<>"}[min(tracking.Ahead, 1)+2*min(tracking.Behind, 1)]
 	}
 	if argument == "trackshort" {
 		return sign

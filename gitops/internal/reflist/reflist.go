@@ -164,7 +164,7 @@ func (l *lister) expand(parts []part, ref refs.Ref, depth int) (text string, res
 			value = l.field(ref, parts[0].field)
 		}
 		if l.quotes && depth == 0 {
-			value = "'" + strings.NewReplacer("'", `'\''`, "!", `'\!'`).Replace(value) + "'"
+			value = repo.ShellQuote(value)
 		}
 		text += value
 	}

@@ -47,7 +47,8 @@ func (c *cloner) options(git *repo.Session) []command.Option {
 		command.Flag("--no-local", &c.noLocal, "treat a path as a file:// URL"),
 		command.Text("--filter=FILTER", &c.filter, "warn, and fetch every object"),
 		command.Flag("--recurse-submodules --recursive", &c.submodules, "fail if there are any"),
-		command.Implied("--no-recurse-submodules", "submodules are never cloned"),
+		command.Implied("--no-recurse-submodules --shallow-submodules", "submodules are never cloned"),
+		command.Implied("-j --jobs=N", "it is for submodules"),
 		command.Implied("-l --local --no-hardlinks", "a copy shares its storage, and is independent"),
 	)...)
 }
@@ -211,7 +212,10 @@ func (c *cloner) warnOfIgnored() {
 		c.Notef("warning: %s is ignored in local clones; use file:// instead.", option)
 		c.depth = transport.Depth{}
 	}
-	if c.filter != "" {
+	// A filter only saves space, and git too goes on without one that the other side does not offer.
+	if c.filter != "" && c.isCopy {
+		c.Notef("warning: --filter is ignored in local clones; use file:// instead.")
+	} else if c.filter != "" {
 		c.Notef("warning: --filter is not supported, so every object is fetched")
 	}
 }

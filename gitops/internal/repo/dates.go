@@ -50,3 +50,14 @@ func (s *Session) ParseDate(text string) (time.Time, bool) {
 	when, err := datetime.Parse(text, now)
 	return when, err == nil
 }
+
+// ParseExpiry is ParseDate for the time before which things are dropped. It also knows "now" and "never".
+func (s *Session) ParseExpiry(text string) (time.Time, bool) {
+	switch text {
+	case "now", "all":
+		return time.Unix(1<<40, 0), true
+	case "never", "false":
+		return time.Time{}, true
+	}
+	return s.ParseDate(text)
+}

@@ -69,3 +69,8 @@ func Plural(count int, noun string) string {
 	}
 	return strconv.Itoa(count) + " " + noun
 }
+
+// ShellQuote puts text in single quotes, as git writes a word for a shell.
+func ShellQuote(text string) string {
+	return "'" + strings.NewReplacer("'", `'\''`, "!", `'\!'`).Replace(text) + "'"
+}

@@ -16,7 +16,7 @@ import (
 // Selection is the entry of a reflog that led to a commit.
 type Selection struct {
 	refs.LogEntry
-	// Ref is the reference as it was named, and Index counts back from its newest entry.
+	// Ref is the reference as git shows it, and Index counts back from its newest entry.
 	Ref   string
 	Index int
 	// ByIndex and ByDate say how the argument chose where to start, if it did.
@@ -28,7 +28,8 @@ func (w *Walk) reflogOf(tip Tip) (entries []*Selection) {
 	if tip.Excluded {
 		fatal.Stopf("cannot walk reflogs for %s", tip.Name)
 	}
-	name, selector, selected := strings.Cut(strings.TrimSuffix(tip.Name, "}"), "@{")
+	given := fatal.Must(revision.ExpandBranch(w.repo, tip.Name))
+	name, selector, selected := strings.Cut(strings.TrimSuffix(given, "}"), "@{")
 	if name == "" {
 		branch, _ := w.repo.Head()
 		name = cmp.Or(branch, refs.Head)
@@ -39,7 +40,11 @@ func (w *Walk) reflogOf(tip Tip) (entries []*Selection) {
 	if byDate {
 		until, _ = w.repo.ParseDate(selector)
 	}
-	log := w.repo.Refs.Log(cmp.Or(revision.FullName(w.repo, name), name))
+	full := cmp.Or(revision.FullName(w.repo, name), name)
+	if full != "refs/"+name && full != refs.Heads+name {
+		name = full // git keeps only those two kinds of short name
+	}
+	log := w.repo.Refs.Log(full)
 	for i, entry := range slices.Backward(log) {
 		index := len(log) - 1 - i
 		if index >= skip && !entry.New.IsZero() && (len(entries) > 0 || !byDate || !entry.Who.When.After(until)) {

@@ -55,7 +55,7 @@ func (c *rebaseRequest) plan() (steps []step) {
 		c.Advise("skippedCherryPicks", "use --reapply-cherry-picks to include skipped commits\n"+
 			`Disable this message with "git config advice.skippedCherryPicks false"`)
 	}
-	if c.interactive && *cmp.Or(c.autosquash, new(c.Config().Bool("rebase.autoSquash", false))) {
+	if c.interactive && *c.autosquash {
 		steps = autosquash(c.Repo, steps)
 	}
 	return c.withScripts(steps)

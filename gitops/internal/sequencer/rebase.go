@@ -111,6 +111,7 @@ func runRebase(git *repo.Session) error {
 	case !slices.Contains([]string{"", "drop", "keep", "ask"}, c.empty):
 		return fmt.Errorf(`unrecognized empty type '%s'; valid values are "drop", "keep", and "ask".`, c.empty)
 	}
+	c.autosquash = cmp.Or(c.autosquash, new(c.Config().Bool("rebase.autoSquash", false)))
 	c.force = c.force || c.signOff || c.sameDates || c.newDates
 	if err := c.resolve(names); err != nil {
 		return err
@@ -200,7 +201,7 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 	if merge.RequireClean(c.Repo, "rebase") != nil {
 		return false, c.Failf("Please commit or stash them.")
 	}
-	if !c.interactive && c.scripts == nil && !c.root && c.isUpToDate() {
+	if !c.interactive && c.scripts == nil && !*c.autosquash && !c.root && c.isUpToDate() {
 		if !c.force {
 			return false, c.stay()
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
 const rebaseAdvice = `Resolve all conflicts manually, mark them as resolved with
@@ -182,10 +183,9 @@ func (c *rebaser) recordDated(made *object.Commit, verb string) error {
 
 // recordStop writes what --continue needs in order to commit, or to amend HEAD.
 func (c *rebaser) recordStop(s step, message string, amend bool) {
-	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 	author := s.commit.Author
 	c.SetState(stateDir+"author-script", fmt.Sprintf("GIT_AUTHOR_NAME=%s\nGIT_AUTHOR_EMAIL=%s\nGIT_AUTHOR_DATE=%s\n",
-		quote(author.Name), quote(author.Email), quote("@"+author.Stamp())))
+		repo.ShellQuote(author.Name), repo.ShellQuote(author.Email), repo.ShellQuote("@"+author.Stamp())))
 	c.SetState(stateDir+"message", message)
 	c.SetState(stateDir+"stopped-sha", s.commit.ID.String()+"\n")
 	if c.SetState("REBASE_HEAD", s.commit.ID.String()+"\n"); amend {

@@ -17,9 +17,11 @@ import (
 
 // addOptions are the flags of git add.
 type addOptions struct {
-	DryRun, Verbose, Force, TrackedOnly, KeepRemoved, IntentOnly, Renormalize, IgnoreMissing bool
-	// Chmod is "+x", "-x" or "".
-	Chmod string
+	dryRun, verbose, force, trackedOnly, keepRemoved, intentOnly, renormalize, ignoreMissing bool
+	// skipErrors goes on past a repository that has no commit.
+	skipErrors bool
+	// chmod is "+x", "-x" or "".
+	chmod string
 }
 
 func add(git *repo.Session) error {
@@ -28,27 +30,28 @@ func add(git *repo.Session) error {
 	var file repo.PathspecFile
 	words := git.Parse(file.Options(
 		command.Flag("-A --all --no-ignore-removal", &all, "stage new, changed and removed files"),
-		command.Flag("--no-all --ignore-removal", &options.KeepRemoved, "do not stage removals"),
-		command.Flag("-u --update", &options.TrackedOnly, "stage tracked files only"),
+		command.Flag("--no-all --ignore-removal", &options.keepRemoved, "do not stage removals"),
+		command.Flag("-u --update", &options.trackedOnly, "stage tracked files only"),
 		command.Flag("-p --patch", &patch, "ask about each hunk"),
-		command.Flag("-f --force", &options.Force, "stage ignored files too"),
-		command.Flag("-n --dry-run", &options.DryRun, "only say what would be staged"),
-		command.Flag("-v --verbose", &options.Verbose, "say what is staged"),
-		command.Flag("-N --intent-to-add", &options.IntentOnly, "track new files without their content"),
-		command.Flag("--renormalize", &options.Renormalize, "convert the line endings of tracked files again"),
-		command.Flag("--ignore-missing", &options.IgnoreMissing, "let a pathspec match nothing"),
+		command.Flag("-f --force", &options.force, "stage ignored files too"),
+		command.Flag("-n --dry-run", &options.dryRun, "only say what would be staged"),
+		command.Flag("-v --verbose", &options.verbose, "say what is staged"),
+		command.Flag("-N --intent-to-add", &options.intentOnly, "track new files without their content"),
+		command.Flag("--renormalize", &options.renormalize, "convert the line endings of tracked files again"),
+		command.Flag("--ignore-missing", &options.ignoreMissing, "let a pathspec match nothing"),
+		command.Flag("--ignore-errors", &options.skipErrors, "stage the rest if a path cannot be staged"),
 		command.Implied("--sparse", "no checkout is sparse"),
-		command.Text("--chmod=(+|-)x", &options.Chmod, "set the staged executable bit"),
+		command.Text("--chmod=(+|-)x", &options.chmod, "set the staged executable bit"),
 	)...)
 	r := git.WorkRepo()
 	switch words = file.Words(git, words); {
 	case patch:
 		return ChooseHunks(r, r.Pathspec(words), StageHunks)
-	case all && options.TrackedOnly:
+	case all && options.trackedOnly:
 		return errors.New("options '-A' and '-u' cannot be used together")
-	case options.Chmod != "" && options.Chmod != "+x" && options.Chmod != "-x":
-		return fmt.Errorf("--chmod param '%s' must be either -x or +x", options.Chmod)
-	case len(words) == 0 && !all && !options.TrackedOnly && !options.Renormalize:
+	case options.chmod != "" && options.chmod != "+x" && options.chmod != "-x":
+		return fmt.Errorf("--chmod param '%s' must be either -x or +x", options.chmod)
+	case len(words) == 0 && !all && !options.trackedOnly && !options.renormalize:
 		git.Notef("Nothing specified, nothing added.")
 		git.Advise("addEmptyPathspec", "Maybe you wanted to say 'git add .'?"+howToSilence("addEmptyPathspec"))
 		return nil
@@ -79,8 +82,8 @@ func addFiles(r *repo.Repo, spec pathspec.Set, options addOptions) error {
 	var ignored []string
 	err := worktree.Edit(r, func(tx *worktree.Transaction) (err error) {
 		var untracked []string
-		if !options.TrackedOnly && !options.Renormalize {
-			untracked = tx.Others(worktree.Search{Pathspec: spec, NoStandardRules: options.Force}).Untracked
+		if !options.trackedOnly && !options.renormalize {
+			untracked = tx.Others(worktree.Search{Pathspec: spec, NoStandardRules: options.force}).Untracked
 		}
 		if ignored, err = checkNamed(tx.Tree, spec, untracked, options); err != nil {
 			return err
@@ -107,10 +110,10 @@ func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, opti
 				return nil, fmt.Errorf("Pathspec '%s' is in submodule '%s'", pattern.Original, dir)
 			}
 		}
-		if !exists && !options.IgnoreMissing {
+		if !exists && !options.ignoreMissing {
 			return nil, fmt.Errorf("pathspec '%s' did not match any files", pattern.Original)
 		}
-		if top := topmostIgnored(tree, pattern.Path); top != "" && !options.Force && !options.TrackedOnly {
+		if top := topmostIgnored(tree, pattern.Path); top != "" && !options.force && !options.trackedOnly {
 			ignored = append(ignored, top)
 		}
 	}
@@ -127,22 +130,26 @@ func topmostIgnored(tree *worktree.Tree, name string) (top string) {
 
 func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, options addOptions) error {
 	paths := tx.Outdated(spec)
-	if options.Renormalize {
+	if options.renormalize {
 		paths = slices.DeleteFunc(tx.Staged.Paths(), func(name string) bool { return !spec.Match(name) })
 		tx.Renormalize = true
 	}
 	paths = slices.DeleteFunc(paths, func(name string) bool {
 		if tx.Mode(name) == 0 {
-			return options.KeepRemoved
+			return options.keepRemoved
 		}
-		return options.IntentOnly
+		return options.intentOnly
 	})
 	tracked, advised := len(paths), false
 	for _, name := range untracked {
 		name, isRepository := strings.CutSuffix(name, "/")
 		if isRepository && tx.Mode(name) == 0 {
 			tx.Notef("error: '%s/' does not have a commit checked out", name)
-			return errors.New("adding files failed")
+			if !options.skipErrors {
+				return errors.New("adding files failed")
+			}
+			tx.Status = 1
+			continue
 		} else if isRepository {
 			tx.Notef("warning: adding embedded git repository: %s", name)
 			if !advised {
@@ -152,21 +159,21 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 		}
 		paths = append(paths, name)
 	}
-	if options.DryRun || options.Verbose {
+	if options.dryRun || options.verbose {
 		announce(tx.Tree, paths)
 	}
 	switch {
-	case options.DryRun:
+	case options.dryRun:
 		return nil
-	case options.IntentOnly:
+	case options.intentOnly:
 		tx.Stage(paths[:tracked])
 		tx.Staged.Add(tx.Placeholders(paths[tracked:])...)
 	default:
 		tx.Stage(paths)
 	}
 	for _, entry := range tx.Staged.Entries {
-		if options.Chmod != "" && spec.Match(entry.Path) {
-			setExecutable(entry, options.Chmod)
+		if options.chmod != "" && spec.Match(entry.Path) {
+			setExecutable(entry, options.chmod)
 		}
 	}
 	return nil

@@ -38,7 +38,7 @@ func clean(git *repo.Session) error {
 	} else if force == 0 && !dryRun && r.Config().Bool("clean.requireForce", true) {
 		return errors.New("clean.requireForce defaults to true and neither -i, -n, nor -f given; refusing to clean")
 	}
-	search.Pathspec = r.PathspecHere(words)
+	search.Pathspec, search.SplitAtRepositories = r.PathspecHere(words), force < 2
 	tree := worktree.Open(r)
 	found := tree.Others(search)
 	if ignoredOnly {
@@ -46,7 +46,10 @@ func clean(git *repo.Session) error {
 	}
 	for _, name := range found.Untracked {
 		if dir, isDir := strings.CutSuffix(name, "/"); isDir {
-			if _, nested := tree.NestedHead(dir); !dirs && len(words) == 0 || nested && force < 2 {
+			if !dirs && len(words) == 0 {
+				continue
+			} else if _, nested := tree.NestedHead(dir); nested && force < 2 {
+				announceSkipped(tree, dir, dryRun, quiet)
 				continue
 			}
 		} else if !dirs && len(words) == 0 && !ignoredOnly && inUntrackedDir(tree, name) {
@@ -55,6 +58,17 @@ func clean(git *repo.Session) error {
 		sweep(r, name, dryRun, quiet)
 	}
 	return nil
+}
+
+// announceSkipped names a repository that keeps the directory around it from being removed.
+func announceSkipped(tree *worktree.Tree, dir string, dryRun, quiet bool) {
+	verb := "Skipping"
+	if dryRun {
+		verb = "Would skip"
+	}
+	if !quiet && inUntrackedDir(tree, dir) {
+		tree.Stdout.Printf("%s repository %s\n", verb, tree.Show(dir))
+	}
 }
 
 func inUntrackedDir(tree *worktree.Tree, name string) bool {

@@ -42,6 +42,10 @@ func push(git *repo.Session, wordsAreMessage bool) error {
 	if p.Repo = git.WorkRepo(); wordsAreMessage && len(words) > 0 {
 		p.message, words = strings.Join(words, " "), nil
 	}
+	if p.staged && (p.untracked || p.ignored) {
+		git.Notef("Can't use --staged and --include-untracked or --all at the same time")
+		return command.Exit(1)
+	}
 	p.paths, p.untracked = p.Pathspec(file.Words(git, words)), p.untracked || p.ignored
 	report := "No local changes to save"
 	err := worktree.Edit(p.Repo, func(tx *worktree.Transaction) error {
@@ -81,15 +85,11 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 		p.Notef("You do not have the initial commit yet")
 		return nil, command.Exit(1)
 	}
-	if p.untracked {
-		found := files.Others(worktree.Search{Pathspec: p.paths, NoStandardRules: p.ignored}).Untracked
-		// A repository within the tree cannot be stashed, so it stays.
-		p.others = slices.DeleteFunc(found, func(path string) bool { return strings.HasSuffix(path, "/") })
-	}
 	staged := slices.DeleteFunc(merge.StagedPaths(files, p.HeadTree()), func(path string) bool {
 		return !p.paths.Match(path)
 	})
 	outdated := files.Outdated(p.paths)
+	p.findOthers(files, slices.Concat(staged, outdated))
 	switch {
 	case len(staged)+len(outdated)+len(p.others) == 0:
 		return nil, nil
@@ -117,6 +117,21 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 		return p.commit(working.Staged, "On "+place+": "+p.message, parents...), nil
 	}
 	return p.commit(working.Staged, "WIP on "+title, parents...), nil
+}
+
+// findOthers chooses the untracked files to stash. Those that the changed paths would be restored
+// over are always among them, where git would lose them.
+func (p *pusher) findOthers(files *worktree.Tree, changed []string) {
+	if !p.staged {
+		p.others = files.InTheWay(changed)
+	}
+	if p.untracked {
+		search := worktree.Search{Pathspec: p.paths, NoStandardRules: p.ignored}
+		p.others = append(p.others, files.Others(search).Untracked...)
+	}
+	slices.Sort(p.others)
+	// A repository within the tree cannot be stashed, so it stays.
+	p.others = slices.DeleteFunc(slices.Compact(p.others), func(path string) bool { return strings.HasSuffix(path, "/") })
 }
 
 func (p *pusher) commit(files *index.Index, message string, parents ...object.ID) *object.Commit {

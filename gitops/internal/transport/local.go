@@ -93,7 +93,7 @@ func (l *local) Fetch(into *repo.Repo, request FetchRequest) error {
 		moved, tips = findBoundary(l.Repo, into, packing.Commits(l.Repo, tips), request.Depth)
 		tips = append(tips, request.Wants...)
 	} else {
-		for _, id := range shallowCommits(l.Repo) {
+		for _, id := range l.Objects.Shallow() {
 			moved.shallow[id] = true
 		}
 	}

@@ -17,7 +17,7 @@ import (
 const maxAncestors = 256
 
 func (s *server) Fetch(into *repo.Repo, request FetchRequest) error {
-	if !s.offered("shallow") && (request.Depth.IsSet() || len(shallowCommits(into)) > 0) {
+	if !s.offered("shallow") && (request.Depth.IsSet() || len(into.Objects.Shallow()) > 0) {
 		return errors.New("Server does not support shallow clients")
 	} else if !s.version2 && !s.offered("side-band-64k") && !s.offered("side-band") {
 		return errors.New("a server with no side-band is not supported")
@@ -75,7 +75,7 @@ func (s *server) fetchMessage(into *repo.Repo, request FetchRequest) (text messa
 		text.addf("want %s%s\n", id, accepted)
 		accepted = ""
 	}
-	for _, id := range shallowCommits(into) {
+	for _, id := range into.Objects.Shallow() {
 		text.addf("shallow %s\n", id)
 	}
 	if request.Depth.Commits > 0 {

@@ -66,7 +66,7 @@ func (s *server) pushMessage(from *repo.Repo, request PushRequest) (text message
 	if len(request.Options) > 0 {
 		features = append(features, "push-options")
 	}
-	for _, id := range shallowCommits(from) {
+	for _, id := range from.Objects.Shallow() {
 		text.addf("shallow %s\n", id)
 	}
 	accepted := "\x00" + s.accept(features...)

@@ -3,7 +3,6 @@ package transport
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -15,16 +14,6 @@ type boundary struct {
 	// shallow holds commits that came without their parents, and unshallow those that now have them.
 	shallow   map[object.ID]bool
 	unshallow []object.ID
-}
-
-func shallowCommits(r *repo.Repo) (ids []object.ID) {
-	data, _ := lockfile.Read(r.FS, r.CommonDir+"/shallow")
-	for word := range strings.FieldsSeq(string(data)) {
-		if id, ok := object.ParseID(word); ok {
-			ids = append(ids, id)
-		}
-	}
-	return ids
 }
 
 // hasParents reports whether r stores the parents of a commit of source, whatever the boundary is.
@@ -45,9 +34,10 @@ func (b boundary) save(r *repo.Repo, asked bool) error {
 		return err
 	}
 	defer lock.Release()
+	r.Objects.Reload() // another git may have moved the boundary before the lock was taken
 	defer r.Objects.Reload()
 	edge := map[object.ID]bool{}
-	for _, id := range shallowCommits(r) {
+	for _, id := range r.Objects.Shallow() {
 		edge[id] = true
 	}
 	for _, id := range b.unshallow {

@@ -85,7 +85,7 @@ func (t *Tree) Clean(path string, data []byte) []byte {
 func (t *Tree) smudge(path string, data []byte) []byte { return t.endings(path).smudge(data) }
 
 func (t *Tree) warnOfEndings(s source) {
-	if s.warning == "" {
+	if s.warning == "" || t.Renormalize {
 		return
 	}
 	switch t.Config().Word("core.safecrlf") {

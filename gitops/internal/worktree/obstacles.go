@@ -23,10 +23,8 @@ func (o *Obstacles) isEmpty() bool {
 	return len(o.Staged)+len(o.Unstaged)+len(o.Dirs)+len(o.Untracked) == 0
 }
 
-func (o *Obstacles) Error() string { return o.Describe("checkout") }
-
-// Describe returns git's account of the obstacles to a checkout or a merge, with no last newline.
-func (o *Obstacles) Describe(operation string) string {
+// describe returns git's account of the obstacles to a checkout or a merge, with no last newline.
+func (o *Obstacles) describe(operation string) string {
 	goal := operation
 	if operation == "checkout" {
 		goal = "switch branches"
@@ -47,8 +45,8 @@ func (o *Obstacles) Describe(operation string) string {
 	return text.String() + "Aborting"
 }
 
-// First returns the first obstacle, in the terser words of git reset.
-func (o *Obstacles) First() string {
+// Error names the first obstacle, in the terser words of git reset.
+func (o *Obstacles) Error() string {
 	switch {
 	case len(o.Staged) > 0:
 		return "Entry '" + o.Staged[0] + "' would be overwritten by merge. Cannot merge."
@@ -63,7 +61,7 @@ func (o *Obstacles) First() string {
 // Refuse prints err if it is *Obstacles, and returns status 1. It returns any other error as it is.
 func Refuse(git *repo.Session, err error, operation string) error {
 	if obstacles, ok := errors.AsType[*Obstacles](err); ok {
-		git.Notef("%s", obstacles.Describe(operation))
+		git.Notef("%s", obstacles.describe(operation))
 		return command.Exit(1)
 	}
 	return err
@@ -97,6 +95,28 @@ func (t *Tree) findObstacles(p plan, found *Obstacles) {
 		}
 	}
 	found.Staged, found.Untracked = slices.Compact(found.Staged), slices.Compact(found.Untracked)
+}
+
+// hasLocalChanges looks at a file whatever its entry promises. One that is gone has none to lose.
+func (t *Tree) hasLocalChanges(entry *index.Entry) bool {
+	change, changed := t.Compare(index.NewEntry(entry.Version()))
+	return changed && change.Mode != 0
+}
+
+// InTheWay returns the untracked files that writing these paths would replace: those that have taken
+// the name of one of their directories, and those in a directory that has taken theirs.
+func (t *Tree) InTheWay(paths []string) (others []string) {
+	for _, path := range paths {
+		if t.IsDir(path) {
+			others = append(others, t.Others(Search{Pathspec: pathspec.Literal(path), NoStandardRules: true}).Untracked...)
+		}
+		for dir := index.Parent(path); dir != ""; dir = index.Parent(dir) {
+			if attr, exists := t.Lstat(dir); exists && !attr.Mode.IsDir() && !t.Staged.Has(dir) {
+				others = append(others, dir)
+			}
+		}
+	}
+	return others
 }
 
 // checkAbsent looks at what lies at the path of a new file, above it and below it.

@@ -83,13 +83,23 @@ func (p *plan) add(path string, target object.Entry) {
 	}
 }
 
+// stagePlan changes the index. As in git, skip-worktree stays with the path.
+func (t *Tree) stagePlan(p plan) {
+	for _, entry := range p.written {
+		if old := t.Staged.Find(entry.Path); old != nil {
+			entry.SkipWorktree = old.SkipWorktree
+		}
+	}
+	t.Staged.Remove(p.removed...)
+	t.Staged.Add(p.written...)
+}
+
 func (tx *Transaction) apply(p plan) {
 	if len(p.removed)+len(p.written) > 0 && tx.Config().Bool("core.sparseCheckout", false) {
 		fatal.Stopf("sparse checkout is not supported: run git sparse-checkout disable on a mount")
 	}
 	tx.Remove(p.removed...)
-	tx.Staged.Remove(p.removed...)
-	tx.Staged.Add(p.written...)
+	tx.stagePlan(p)
 	tx.Checkout(p.written...)
 }
 
@@ -126,7 +136,8 @@ func (tx *Transaction) SwitchFiles(from, to []object.Entry) error {
 }
 
 // Reset makes the index and the tracked files those of a tree, and discards local changes. Of the
-// untracked files it replaces only those in the way.
+// untracked files it replaces only those in the way. A changed file that is marked skip-worktree is
+// never discarded: that stops the command with *Obstacles.
 func (tx *Transaction) Reset(to object.ID) { tx.Restore(tx.Files(to), nil, true) }
 
 // Restore is Reset for the paths that match spec. Unless prune is set, it removes none.
@@ -139,6 +150,9 @@ func (tx *Transaction) Restore(files []object.Entry, spec pathspec.Set, prune bo
 	for path, row := range Align(tx.StagedFiles(), files) {
 		if staged, target := row[0], row[1]; (staged != target || dirty[path]) && spec.Match(path) &&
 			(prune || target.Mode != 0) {
+			if entry := tx.Staged.Find(path); entry != nil && entry.SkipWorktree && tx.hasLocalChanges(entry) {
+				fatal.Check(&Obstacles{Unstaged: []string{path}})
+			}
 			p.add(path, target)
 		}
 	}
@@ -155,6 +169,5 @@ func (t *Tree) ResetIndex(files []object.Entry, spec pathspec.Set) {
 			p.add(path, row[1])
 		}
 	}
-	t.Staged.Remove(p.removed...)
-	t.Staged.Add(p.written...)
+	t.stagePlan(p)
 }

@@ -58,6 +58,8 @@ type Search struct {
 	Matching bool
 	// SplitMixed does not collapse an untracked directory that holds ignored files.
 	SplitMixed bool
+	// SplitAtRepositories, with SplitMixed, does not collapse one that holds a repository either.
+	SplitAtRepositories bool
 	// NoStandardRules reads no ignore file. Rules, if set, override those files.
 	NoStandardRules bool
 	Rules           *ignore.Rules
@@ -159,9 +161,8 @@ func (f finder) collapse(dir string, ignored bool, found *Others) {
 		if f.EmptyDirs && (!excludes || len(f.list(dir)) == 0) {
 			found.add(dir+"/", ignored)
 		}
-	case f.SplitMixed && (excludes || slices.ContainsFunc(slices.Concat(inside.Untracked, inside.Ignored),
-		f.holdsRepository)),
-		f.SplitMixed && len(inside.Ignored) > 0 && len(inside.Untracked) > 0,
+	case f.SplitMixed && (excludes || len(inside.Ignored) > 0 && len(inside.Untracked) > 0),
+		f.SplitAtRepositories && slices.ContainsFunc(slices.Concat(inside.Untracked, inside.Ignored), f.holdsRepository),
 		f.Matching && len(inside.Untracked) == 0:
 		found.Untracked, found.Ignored = append(found.Untracked, inside.Untracked...),
 			append(found.Ignored, inside.Ignored...)

@@ -1,4 +1,4 @@
-package plumbing
+package housekeeping
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
-	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
@@ -27,9 +27,9 @@ func checkObjects(git *repo.Session) error {
 		command.Implied("--full --strict --no-progress", "every object is read and hashed"),
 	)
 	c := checker{git.Repo(), map[object.ID]bool{}}
-	for pending := c.roots(!noReflogs && !save); len(pending) > 0; {
+	for pending := roots(c.Repo, !noReflogs && !save); len(pending) > 0; {
 		last := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !c.reached[last.ID] && !last.ID.IsZero() {
+		if pending = pending[:len(pending)-1]; !c.reached[last.ID] {
 			c.reached[last.ID] = true
 			pending = append(pending, c.read(last)...)
 		}
@@ -38,7 +38,7 @@ func checkObjects(git *repo.Session) error {
 		return c.reached[id]
 	}), map[object.ID]bool{}
 	for _, id := range lost {
-		for _, target := range c.read(link{ID: id}) {
+		for _, target := range c.read(packing.Link{ID: id}) {
 			pointedAt[target.ID] = true
 		}
 	}
@@ -56,36 +56,10 @@ func checkObjects(git *repo.Session) error {
 	return nil
 }
 
-// link is an object that something points at, and the type that it should have.
-type link struct {
-	object.ID
-	kind object.Type
-}
-
-func (c checker) roots(withReflogs bool) (roots []link) {
-	for _, ref := range append(c.Refs.List("refs/"), refs.Ref{Name: refs.Head, ID: c.HeadID()}) {
-		roots = append(roots, link{ref.ID, object.TypeCommit})
-		for _, entry := range c.Refs.Log(ref.Name) {
-			if withReflogs {
-				roots = append(roots, link{entry.Old, object.TypeCommit}, link{entry.New, object.TypeCommit})
-			}
-		}
-	}
-	for _, checkout := range c.Checkouts() {
-		roots = append(roots, link{checkout.Head, object.TypeCommit})
-	}
-	for _, entry := range c.Index().Entries {
-		if entry.Mode != object.ModeSubmodule {
-			roots = append(roots, link{entry.ID, object.TypeBlob})
-		}
-	}
-	return roots
-}
-
 // read checks one object, and returns those that it points at.
-func (c checker) read(target link) (links []link) {
+func (c checker) read(target packing.Link) []packing.Link {
 	if c.CheckInterrupt(); !c.Objects.Has(target.ID) && target.ID != object.EmptyTree {
-		c.Stdout.Printf("missing %s %s\n", target.kind, target.ID)
+		c.Stdout.Printf("missing %s %s\n", target.Type, target.ID)
 		c.Status |= 2
 		return nil
 	}
@@ -95,23 +69,7 @@ func (c checker) read(target link) (links []link) {
 		c.Notef("error: hash mismatch for %s", target.ID)
 		c.Status |= 1
 	}
-	switch content.Type {
-	case object.TypeTag:
-		tag := c.Objects.Tag(target.ID)
-		links = []link{{tag.Target, tag.TargetType}}
-	case object.TypeCommit:
-		links = []link{{c.Objects.TreeOf(target.ID), object.TypeTree}}
-		for _, parent := range c.Objects.Commit(target.ID).Parents {
-			links = append(links, link{parent, object.TypeCommit})
-		}
-	case object.TypeTree:
-		for _, entry := range c.Objects.Tree(target.ID) {
-			if entry.Mode != object.ModeSubmodule {
-				links = append(links, link{entry.ID, entry.Mode.Type()})
-			}
-		}
-	}
-	return links
+	return packing.Links(c.Repo, packing.Link{ID: target.ID, Type: content.Type})
 }
 
 func (c checker) saveLost(id object.ID, kind object.Type) {

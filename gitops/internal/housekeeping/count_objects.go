@@ -1,12 +1,10 @@
-package plumbing
+package housekeeping
 
 import (
 	"fmt"
-	"path"
 	"strconv"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
@@ -17,19 +15,20 @@ func countObjects(git *repo.Session) error {
 		command.Flag("-H --human-readable", &human, "print sizes with units"),
 	)
 	r := git.Repo()
-	var loose, packs, looseBytes, packBytes int64
-	for _, dir := range lockfile.List(r.FS, r.Objects.Dir()) {
-		for _, file := range lockfile.List(r.FS, r.Objects.Dir()+"/"+dir.Name) {
-			switch extension := path.Ext(file.Name); {
-			case len(dir.Name) == 2:
-				loose, looseBytes = loose+1, looseBytes+512*file.Blocks
-			case extension == ".pack":
-				packs, packBytes = packs+1, packBytes+file.Size
-			case extension == ".idx":
-				packBytes += file.Size
-			}
+	inventory := r.Objects.Inventory()
+	var alsoPacked, looseBytes, packBytes, garbageBytes int64
+	for id, attr := range inventory.Loose {
+		if looseBytes += 512 * attr.Blocks; r.Objects.IsPacked(id) {
+			alsoPacked++
 		}
 	}
+	for _, pack := range inventory.Packs {
+		packBytes += pack.Size
+	}
+	for _, attr := range inventory.Garbage {
+		garbageBytes += attr.Size
+	}
+	loose, packs := len(inventory.Loose), len(inventory.Packs)
 	size := func(bytes int64) string { return strconv.FormatInt(bytes/1024, 10) }
 	unit := " kilobytes"
 	if human {
@@ -41,6 +40,8 @@ func countObjects(git *repo.Session) error {
 	}
 	git.Stdout.Printf("count: %d\nsize: %s\nin-pack: %d\npacks: %d\nsize-pack: %s\n",
 		loose, size(looseBytes), r.Objects.PackedCount(), packs, size(packBytes))
+	git.Stdout.Printf("prune-packable: %d\ngarbage: %d\nsize-garbage: %s\n",
+		alsoPacked, len(inventory.Garbage), size(garbageBytes))
 	return nil
 }
 
