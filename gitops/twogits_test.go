@@ -30,7 +30,7 @@ func randomScript(random *rand.Rand, length int) string {
 		"git checkout -f BRANCH|git checkout BRANCH -- FILE|git restore FILE|git restore --staged FILE|git reset|" +
 		"git reset --hard|git reset --soft BRANCH|git reset --keep BRANCH|git merge BRANCH|git merge BRANCH|git merge --abort|" +
 		"git cherry-pick BRANCH|git cherry-pick --abort|git revert --no-edit HEAD|git rebase BRANCH || git rebase --abort|" +
-		"git stash|git stash pop|git clean -fd"
+		"git stash|git stash pop|git clean -fd|git gc --prune=now"
 	script := `git init -q -b main; mkdir d; for f in a b d/c; do seq -f "$f %g" 12 > $f; done; git add .; git commit -qm 0
 git branch x; git branch y
 dump() { git show-ref --head; cat .git/HEAD; git ls-files -s; git status -s; grep -rc '' --exclude-dir=.git . | sort; cat a b e d/* | cksum; } 2> /dev/null

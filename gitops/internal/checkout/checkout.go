@@ -58,7 +58,8 @@ func runCheckout(git *repo.Session) error {
 	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(name)); name != "" && !ok {
 		return fmt.Errorf("invalid reference: %s", name)
 	}
-	files.Repo, files.source, files.staged, files.counting = s.Repo, revision.ExpandDash(name), name != "", !dashes && !s.quiet
+	files.Repo, files.source = s.Repo, revision.ExpandDash(name)
+	files.staged, files.counting = name != "", !dashes && !s.quiet
 	files.force, files.merge, files.style = s.force, s.merge, s.style
 	return files.run(paths)
 }

@@ -117,7 +117,8 @@ func mergeCommits(files *worktree.Tree, oursCommits []object.ID, oursTree, other
 		inner := options
 		inner.depth++
 		inner.Labels = Labels{Ours: "Temporary merge branch 1", Theirs: "Temporary merge branch 2"}
-		tree, options.Labels.Base = mergeCommits(files, bases[:i], tree, next, inner).Tree(files.Repo), "merged common ancestors"
+		tree = mergeCommits(files, bases[:i], tree, next, inner).Tree(files.Repo)
+		options.Labels.Base = "merged common ancestors"
 	}
 	return Trees(files, tree, oursTree, files.Objects.TreeOf(other), options)
 }

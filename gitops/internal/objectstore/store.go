@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
@@ -30,9 +31,9 @@ type Store struct {
 	dirs    func() []string
 	shallow func() map[object.ID]bool
 
-	packsLock sync.Mutex // guards packs and scanned
+	packsLock sync.Mutex // guards packs
 	packs     []*pack
-	scanned   bool
+	scanned   atomic.Bool
 
 	blocks  cache[packPlace, []byte]
 	bases   cache[packPlace, loaded]
@@ -57,7 +58,7 @@ func New(files *sqlfs.FS, commonDir string) *Store {
 
 // Reload notices new packs and a changed shallow file. Nothing else may be using the store.
 func (s *Store) Reload() {
-	s.scanned = false
+	s.scanned.Store(false)
 	s.commits.clear()
 	s.listings.clear()
 	s.shallow = sync.OnceValue(func() map[object.ID]bool {
@@ -77,7 +78,8 @@ func (s *Store) Close() {
 	for _, pack := range s.packs {
 		_ = pack.file.Close() // it was only read
 	}
-	s.packs, s.scanned = nil, false
+	s.packs = nil
+	s.scanned.Store(false)
 }
 
 // Dir returns the objects directory.
@@ -114,7 +116,7 @@ func (s *Store) readAlternates() []string {
 func (s *Store) openPacks(rescan bool) []*pack {
 	s.packsLock.Lock()
 	defer s.packsLock.Unlock()
-	if s.scanned && !rescan {
+	if s.scanned.Load() && !rescan {
 		return s.packs
 	}
 	for _, dir := range s.dirs() {
@@ -128,7 +130,7 @@ func (s *Store) openPacks(rescan bool) []*pack {
 			}
 		}
 	}
-	s.scanned = true
+	s.scanned.Store(true)
 	return s.packs
 }
 
@@ -173,8 +175,11 @@ func (r *Reader) Close() {
 
 // locate finds an object, either as a place in a pack or as an open loose file.
 func (s *Store) locate(id object.ID) (packPlace, *Reader) {
-	if place, ok := s.findPacked(id, false); ok {
-		return place, nil
+	// A command that needs only loose objects never reads the packs' indexes.
+	if s.scanned.Load() {
+		if place, ok := s.findPacked(id, false); ok {
+			return place, nil
+		}
 	}
 	if id == object.EmptyTree {
 		return packPlace{}, &Reader{Reader: bytes.NewReader(nil), Type: object.TypeTree}
@@ -182,7 +187,7 @@ func (s *Store) locate(id object.ID) (packPlace, *Reader) {
 	if reader, ok := s.openLoose(id); ok {
 		return packPlace{}, reader
 	}
-	// Another git may have packed it just now.
+	// The packs are still unread, or another git has packed it just now.
 	place, ok := s.findPacked(id, true)
 	if !ok {
 		fatal.Stopf("bad object %s", id)

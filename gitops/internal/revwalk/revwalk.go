@@ -108,7 +108,6 @@ func New(r *repo.Repo) *Walk {
 	return &Walk{repo: r, MaxCount: -1, Filter: Filter{MaxParents: -1}, nodes: map[object.ID]*Node{}}
 }
 
-
 // Node returns the walk's node for a commit.
 func (w *Walk) Node(id object.ID) *Node {
 	node := w.nodes[id]

@@ -85,6 +85,8 @@ func Collect(tree *worktree.Tree, query Query) *Report {
 }
 
 func (r *Report) collectTracked() {
+	stagedTree := make(chan object.ID, 1)
+	go func() { stagedTree <- r.tree.Staged.TreeIDs()[""] }() // it reads nothing that a comparison refreshes
 	differ := changes.New(r.tree.Session)
 	differ.Files, differ.Paths, differ.Relative = r.tree, r.Paths, ""
 	if r.NoRenames || r.tree.Config().Word("status.renames") == "false" {
@@ -112,7 +114,7 @@ func (r *Report) collectTracked() {
 		file(change.New.Path).Unstaged = change
 	}
 	// Usually nothing is staged.
-	if base := cmp.Or(r.Base, r.tree.HeadTree()); r.tree.Staged.TreeIDs()[""] != base {
+	if base := cmp.Or(r.Base, r.tree.HeadTree()); <-stagedTree != base {
 		for _, change := range settled(differ.TreeToIndex(base)) {
 			file(change.New.Path).Staged = change
 		}
