@@ -55,13 +55,8 @@ func (c *Connection) EntryNotify(parent uint64, name string) fuse.Status {
 	return c.notify(fuse.NOTIFY_INVAL_ENTRY, append(body, name+"\x00"...))
 }
 
-// notify sends an answer to no request, with the kind of notice in the place of the error.
 func (c *Connection) notify(kind fuse.Status, body []byte) fuse.Status {
-	const headerSize, noRequest = 16, 0
-	header := binary.NativeEndian.AppendUint32(nil, uint32(headerSize+len(body)))
-	header = binary.NativeEndian.AppendUint32(header, uint32(-kind))
-	header = binary.NativeEndian.AppendUint64(header, noRequest)
 	var err error = syscall.ENODEV
-	_ = c.guarded.Control(func(device uintptr) { _, err = unix.Write(int(device), append(header, body...)) })
+	_ = c.guarded.Control(func(device uintptr) { _, err = unix.Write(int(device), message(0, kind, body)) })
 	return fuse.ToStatus(err)
 }

@@ -1,6 +1,7 @@
 package fusedevice_test
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"sync"
@@ -26,24 +27,48 @@ func (m *meeting) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOu
 	return fuse.OK
 }
 
-func TestBlockedRequestsHoldUpNoOtherOnAMountByTheHelper(t *testing.T) {
+// serve mounts files through the helper until the test ends.
+func serve(t *testing.T, files fuse.RawFileSystem, maxWrite int) (dir string) {
 	storetest.NeedPrograms(t, fusedevice.Helper)
 	if syscall.Access("/dev/fuse", syscall.O_RDWR) != nil {
 		storetest.Lacks(t, "/dev/fuse")
 	}
-	const callers = 20
-	dir, files := t.TempDir(), &meeting{RawFileSystem: fuse.NewDefaultRawFileSystem()}
-	files.expected.Add(callers)
+	dir = t.TempDir()
 	device, err := fusedevice.MountByHelper(dir, []string{"fsname=/a,suid"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	connection, err := fusedevice.NewConnection(device, files, &fuse.MountOptions{MaxWrite: 128 << 10})
+	connection, err := fusedevice.NewConnection(device, files, &fuse.MountOptions{MaxWrite: maxWrite})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var serving, calling sync.WaitGroup
+	var serving sync.WaitGroup
 	serving.Go(connection.Serve)
+	t.Cleanup(func() {
+		if err := fusedevice.UnmountByHelper(dir, true); err != nil {
+			t.Fatal(err)
+		}
+		serving.Wait()
+		if status := connection.InodeNotify(1, 0, 0); status != fuse.ENODEV {
+			t.Errorf("a notice after the end gave %v", status)
+		}
+	})
+	return dir
+}
+
+func TestAMountIsInTheTableAsItWasNamed(t *testing.T) {
+	dir := serve(t, fuse.NewDefaultRawFileSystem(), 128<<10)
+	if table, _ := os.ReadFile("/proc/self/mounts"); !strings.Contains(string(table), "/a,suid "+dir+" fuse rw,nosuid") {
+		t.Errorf("%s", table)
+	}
+}
+
+func TestBlockedRequestsHoldUpNoOther(t *testing.T) {
+	const callers = 20
+	files := &meeting{RawFileSystem: fuse.NewDefaultRawFileSystem()}
+	files.expected.Add(callers)
+	dir := serve(t, files, 128<<10)
+	var calling sync.WaitGroup
 	for range callers {
 		calling.Go(func() {
 			var stat syscall.Statfs_t
@@ -53,14 +78,11 @@ func TestBlockedRequestsHoldUpNoOtherOnAMountByTheHelper(t *testing.T) {
 		})
 	}
 	calling.Wait()
-	if table, _ := os.ReadFile("/proc/self/mounts"); !strings.Contains(string(table), "/a,suid "+dir+" fuse rw,nosuid") {
-		t.Errorf("the mount is not in the table as it was named:\n%s", table)
-	}
-	if err := fusedevice.UnmountByHelper(dir, false); err != nil {
-		t.Fatal(err)
-	}
-	serving.Wait()
-	if status := connection.InodeNotify(1, 0, 0); status != fuse.ENODEV {
-		t.Errorf("a notice after the end gave %v", status)
+}
+
+func TestARequestForMoreThanAnAnswerHoldsIsRefused(t *testing.T) {
+	dir := serve(t, fuse.NewDefaultRawFileSystem(), 8<<10)
+	if _, err := syscall.Listxattr(dir, make([]byte, 64<<10)); !errors.Is(err, syscall.EIO) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,7 +1,6 @@
 package fusedevice
 
 import (
-	"encoding/binary"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -16,8 +15,6 @@ const (
 	headerRoom = 4096
 	// reliefTime is how often the supervisor looks whether every reader is taken up.
 	reliefTime = time.Millisecond
-	// A read of this many bytes takes long enough to be worth waking another reader for.
-	largeRead = 128 << 10
 )
 
 // readers are the goroutines that answer requests, each one at a time. When there is none to answer,
@@ -77,8 +74,11 @@ func (r *readers) answerAll() {
 		if isLargeRead(in[0]) && !r.waiting.Load() {
 			r.running.Go(r.answerAll)
 		}
-		if length, _ := r.protocol.HandleRequest(in, out); length > 0 {
-			_, _ = unix.Write(r.device, space.answer[:length]) // it fails if the caller or the mount has gone
+		// A write fails if the caller or the mount has gone.
+		if length, status := r.protocol.HandleRequest(in, out); !status.Ok() {
+			_, _ = unix.Write(r.device, refusal(in[0], status))
+		} else if length > 0 {
+			_, _ = unix.Write(r.device, space.answer[:length])
 		}
 	}
 }
@@ -114,10 +114,4 @@ func (r *readers) wakeSupervisor() {
 	case r.woken <- struct{}{}:
 	default:
 	}
-}
-
-func isLargeRead(request []byte) bool {
-	const opcodeAt, readOpcode, sizeAt = 4, 15, 56
-	return binary.NativeEndian.Uint32(request[opcodeAt:]) == readOpcode &&
-		binary.NativeEndian.Uint32(request[sizeAt:]) >= largeRead
 }
