@@ -3,6 +3,7 @@ package sqlfs_test
 import (
 	"context"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -106,4 +107,23 @@ func TestAFileThatAnotherRemovesMeanwhileCanStillBeUndone(t *testing.T) {
 	get(store.Undo(t.Context(), removal.ID, false))
 	get(store.Undo(t.Context(), edit.ID, false))
 	wantContent(t, store.FS(), "small", "a small file")
+}
+
+func TestHistoryIsDroppedBesideAWriterThatIsCheckpointing(t *testing.T) {
+	store := storetest.New(t)
+	writer := storetest.Open(t, store.Path()).FS()
+	ctx, stop := context.WithCancel(t.Context())
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	defer stop()
+	writing.Go(func() {
+		for seed := uint64(0); ctx.Err() == nil; seed++ {
+			if err := writer.WriteFile("large", noise(seed, 3<<20), 0o666); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	for range 5 {
+		ok(t, store.DropHistory(t.Context()))
+	}
 }

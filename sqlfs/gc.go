@@ -18,8 +18,8 @@ func (s *Store) GC(ctx context.Context) error {
 			return nil
 		})
 	}
-	if err == nil && !s.side.CheckpointsTaken() {
-		s.checkpoint("TRUNCATE") // if a reader is in the way, the file shrinks at the next one
+	if err == nil {
+		s.emptyWAL() // if a reader is in the way, the file shrinks at the next checkpoint
 	}
 	return err
 }
@@ -38,7 +38,7 @@ func (s *Store) DropHistory(ctx context.Context) error {
 	if err == nil {
 		err = s.rebuild(ctx)
 	}
-	if err == nil && !s.side.CheckpointsTaken() && !s.checkpoint("TRUNCATE") {
+	if err == nil && !s.emptyWAL() {
 		err = errors.New("history is dropped, but a long read keeps its bytes in the file: try again")
 	}
 	return err
