@@ -2,12 +2,16 @@ package sqlfs_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,70 +26,78 @@ var fixtureContent = string(bytes.Repeat([]byte("0123456789abcde\n"), 9000)) + "
 
 var fixtureTime = time.Date(2024, 1, 2, 3, 4, 5, 678901234, time.UTC)
 
+var fixtureAttachment = sqlfs.Attachment{URL: "s3://example/data", Endpoint: "https://example.com", Listed: fixtureTime}
+
 // A released format's fixture is never written again: every later release must pass on its bytes.
 func TestAStoredWorkspaceOfFormat1OpensWhole(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "w.db")
 	stored := get(gzip.NewReader(bytes.NewReader(get(os.ReadFile("testdata/format1.db.gz")))))
-	ok(t, os.WriteFile(path, get(io.ReadAll(stored)), 0o600))
-	store := storetest.Open(t, path)
-	storetest.Check(t, store)
-	files := store.FS()
-
-	wantContent(t, files, "dir/link", "small\n")
-	wantContent(t, files, "odd \xff\n", "")
-	wantContent(t, files, "copy", fixtureContent)
-	wantContent(t, files, "large", fixtureContent+" and more")
-	wantContent(t, files, "sparse", string(make([]byte, 1<<20))+"x")
-	small := get(files.Stat("hard"))
-	if small.Mode != sqlfs.TypeRegular|0o4751 || small.Links != 2 || small.UID != 7 || small.GID != 8 ||
-		!small.Mtime.Equal(fixtureTime) || string(get(files.Inodes().Xattr(small.Ino, "user.a"))) != "\x00b" {
-		t.Errorf("%+v", small)
-	}
-	if device := get(files.Stat("device")); device.Mode.Type() != sqlfs.TypeChar || device.Rdev != 259 ||
-		get(files.Stat("fifo")).Mode.Type() != sqlfs.TypeFIFO || get(files.Stat("socket")).Mode.Type() != sqlfs.TypeSocket {
-		t.Errorf("%+v", device)
-	}
-	if get(files.Attachment("bucket")).URL != "s3://example/data" || get(store.Setting("git.name")) != "Agent" ||
-		get(files.Usage()).Quota != 50_000_000 {
-		t.Error("a setting is lost")
-	}
-
-	log := get(store.Log(t.Context(), 0, 10))
-	if len(log) != 4 || log[0].State != sqlfs.Killed || log[1].Undoes != 2 || log[2].UndoneBy != 3 ||
-		len(log[3].Changes) != 3 {
-		t.Fatalf("%+v", log)
-	}
-	get(store.Undo(t.Context(), 0, false))
-	wantError(t, files.Unlink("half"), os.ErrNotExist)
-	get(store.Undo(t.Context(), 0, false))
-	wantContent(t, files, "large", fixtureContent)
-	wantContent(t, files, "removed", "old")
-	wantContent(t, get(store.SnapshotFS("second")), "added", "new")
-	get(store.RestoreSnapshot(t.Context(), "first"))
-	wantContent(t, files, "removed", "oldest")
+	wantEveryFeature(t, get(io.ReadAll(stored)))
 }
 
-func TestAWorkspaceWithEveryFeatureCanBeCopied(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "w.db")
-	store := storetest.Open(t, path)
+func TestAWorkspaceWithEveryFeatureOutlivesACrash(t *testing.T) {
+	store := storetest.New(t)
+	makeEveryKindOfFile(t, store)
+	makeEveryKindOfHistory(t, store)
+	// In a copy of the file, this one's opener and this command have been killed.
+	orphan := get(store.FS().Create("orphan"))
+	defer orphan.Close()
+	get(orphan.WriteString("orphan"))
+	ok(t, store.FS().Unlink("orphan"))
+	write(t, store.FS().Record(sqlfs.Invocation{Script: "killed"}, nil).FS(), "half", "way")
+	ok(t, store.GC(t.Context())) // it empties the WAL
+	image := get(os.ReadFile(store.Path()))
+	if *writeFixture != "" {
+		file := get(os.OpenFile(*writeFixture, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644))
+		compressed := gzip.NewWriter(file)
+		get(compressed.Write(image))
+		ok(t, errors.Join(compressed.Close(), file.Close()))
+	}
+	wantEveryFeature(t, image)
+}
+
+func makeEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
 	files := store.FS()
 	for name, content := range map[string]string{"odd \xff\n": "", "large": fixtureContent, "removed": "oldest"} {
 		write(t, files, name, content)
 	}
-	sparse, orphan := get(files.Create("sparse")), get(files.Create("orphan"))
-	defer orphan.Close()
+	sparse := get(files.Create("sparse"))
 	get(sparse.WriteAt([]byte("x"), 1<<20))
 	ok(t, errors.Join(
-		sparse.Close(), files.Unlink("orphan"), files.Mkdir("dir", 0o777),
-		files.WriteFile("dir/small", []byte("small\n"), 0o666),
+		sparse.Close(), files.Mkdir("dir", 0o777), files.WriteFile("dir/small", []byte("small\n"), 0o666),
 		files.Symlink("small", "dir/link"), files.Link("dir/small", "hard"), files.CopyFile("large", "copy", 0o666),
 		files.Setattr("hard", sqlfs.AttrChange{Perm: new(sqlfs.Mode(0o4751)), UID: new(uint32(7)), GID: new(uint32(8)),
 			Mtime: &fixtureTime}),
 		files.Inodes().SetXattr(get(files.Stat("hard")).Ino, "user.a", []byte("\x00b"), sqlfs.XattrAny),
 		files.Mknod("fifo", sqlfs.TypeFIFO|0o666, 0), files.Mknod("socket", sqlfs.TypeSocket|0o666, 0),
-		files.Mknod("device", sqlfs.TypeChar|0o666, 259), files.Attach("bucket", sqlfs.Attachment{URL: "s3://example/data"}),
-		store.SetSetting("git.name", "Agent"), store.SetQuota(50_000_000), store.CreateSnapshot(t.Context(), "first"),
+		files.Mknod("device", sqlfs.TypeChar|0o666, 259), files.Mknod("disk", sqlfs.TypeBlock|0o666, 2049),
+		files.Attach("bucket", fixtureAttachment), store.SetQuota(50_000_000),
+		store.SetSetting("git.name", "Agent"), store.SetSetting("git.email", "agent@example.com"),
 	))
+}
+
+// Some commands of the fixture's log.
+const (
+	contestedCommand = 2
+	editingCommand   = 3
+	undoingCommand   = 5
+	killedCommand    = 8
+)
+
+func makeEveryKindOfHistory(t *testing.T, store *sqlfs.Store) {
+	files := store.FS()
+	_, stopWatch, err := files.Watch(func(sqlfs.Stale) {}) // so that the journal has a row
+	ok(t, err)
+	defer stopWatch()
+	forgotten := store.FS().Record(sqlfs.Invocation{Script: "forgotten"}, nil)
+	write(t, forgotten.FS(), "shared", "first")
+	ok(t, store.DropHistory(t.Context()))
+	get(forgotten.Finish(1))
+	run(t, store, func(f *sqlfs.FS) {
+		write(t, f, "shared", "ours")
+		write(t, files, "shared", "theirs")
+		write(t, f, "shared", "ours again")
+	})
+	ok(t, store.CreateSnapshot(t.Context(), "first"))
 	write(t, files, "removed", "old")
 	run(t, store, func(f *sqlfs.FS) {
 		write(t, f, "large", fixtureContent+" and more")
@@ -93,16 +105,107 @@ func TestAWorkspaceWithEveryFeatureCanBeCopied(t *testing.T) {
 		ok(t, f.Unlink("removed"))
 	})
 	ok(t, store.CreateSnapshot(t.Context(), "second"))
-	run(t, store, func(f *sqlfs.FS) { ok(t, f.RemoveAll("dir")) })
+	run(t, store, func(f *sqlfs.FS) {
+		ok(t, errors.Join(f.RemoveAll("dir"), f.Unlink("hard"), f.Rename("copy", "moved")))
+	})
 	get(store.Undo(t.Context(), 0, false))
-	// In a copy, a command that is still running is one that was killed.
-	write(t, store.FS().Record(sqlfs.Invocation{Script: "killed"}, nil).FS(), "half", "way")
-	ok(t, store.Backup(t.Context(), path+".copy"))
-	if *writeFixture != "" {
-		file := get(os.OpenFile(*writeFixture, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644))
-		compressed := gzip.NewWriter(file)
-		get(compressed.Write(get(os.ReadFile(path + ".copy"))))
-		ok(t, errors.Join(compressed.Close(), file.Close()))
+	get(store.FS().Record(sqlfs.Invocation{Script: "false", Dir: "/tmp", Backend: "shell"}, nil).Finish(1))
+	run(t, store, func(f *sqlfs.FS) { write(t, f, "/tmp/scratch", "") })
+}
+
+func wantEveryFeature(t *testing.T, image []byte) {
+	path := filepath.Join(t.TempDir(), "w.db")
+	ok(t, os.WriteFile(path, image, 0o600))
+	store := storetest.Open(t, path)
+	storetest.Check(t, store)
+	wantEveryKindOfFile(t, store)
+	wantTheLog(t, store)
+	wantHistoryToWork(t, store)
+}
+
+func wantEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
+	files := store.FS()
+	wantContent(t, files, "dir/link", "small\n")
+	wantContent(t, files, "odd \xff\n", "")
+	wantContent(t, files, "copy", fixtureContent)
+	wantContent(t, files, "large", fixtureContent+" and more")
+	wantContent(t, files, "sparse", string(make([]byte, 1<<20))+"x")
+	small := get(files.Stat("hard"))
+	if small.Mode != sqlfs.TypeRegular|0o4751 || small.Links != 2 || small.UID != 7 || small.GID != 8 ||
+		small.Generation == 0 || !small.Mtime.Equal(fixtureTime) ||
+		string(get(files.Inodes().Xattr(small.Ino, "user.a"))) != "\x00b" {
+		t.Errorf("%+v", small)
 	}
-	storetest.Open(t, path+".copy")
+	for name, want := range map[string]sqlfs.Attr{
+		"fifo": {Mode: sqlfs.TypeFIFO}, "socket": {Mode: sqlfs.TypeSocket},
+		"device": {Mode: sqlfs.TypeChar, Rdev: 259}, "disk": {Mode: sqlfs.TypeBlock, Rdev: 2049},
+	} {
+		if got := get(files.Stat(name)); got.Mode.Type() != want.Mode || got.Rdev != want.Rdev {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+	if get(files.Attachment("bucket")) != fixtureAttachment || get(files.Usage()).Quota != 50_000_000 ||
+		get(store.Setting("git.name")) != "Agent" || get(store.Setting("git.email")) != "agent@example.com" {
+		t.Error("a setting is lost")
+	}
+	const others = 5 // the symlink, and the four above
+	if info := get(store.Info(t.Context())); info.Inodes != info.Files+info.Directories+others {
+		t.Errorf("the orphan is not reclaimed: %+v", info)
+	}
+}
+
+func wantTheLog(t *testing.T, store *sqlfs.Store) {
+	got := ""
+	for _, c := range slices.Backward(get(store.Log(t.Context(), 0, 10))) {
+		got += fmt.Sprintln(c.ID, c.Invocation, c.State, c.Status, c.ChangeCount, c.Kept, c.Undoes, c.UndoneBy)
+	}
+	const want = `1 {forgotten  } finished 1 -1 false 0 0
+2 {work  } finished 0 1 true 0 0
+3 {work  } finished 0 3 true 0 0
+4 {work  } finished 0 6 true 0 5
+5 {undo 4 / undo} finished 0 6 true 4 0
+6 {false /tmp shell} finished 1 0 false 0 0
+7 {work  } finished 0 1 true 0 0
+8 {killed  } killed 0 1 true 0 0
+`
+	if got != want {
+		t.Fatalf("the log is\n%s", got)
+	}
+}
+
+func wantHistoryToWork(t *testing.T, store *sqlfs.Store) {
+	ctx, files := t.Context(), store.FS()
+	var differences []string
+	note := func(changed sqlfs.Difference) error {
+		length := func(version *sqlfs.Version) int { return len(cmp.Or(version, &sqlfs.Version{}).Content) }
+		differences = append(differences, fmt.Sprint(changed.Change, length(changed.Before), length(changed.After)))
+		return nil
+	}
+	get(store.DiffCommand(ctx, editingCommand, note))
+	ok(t, store.DiffSnapshots(ctx, "first", "second", note))
+	const edits = "{/workspace/added added} 0 3 {/workspace/large modified} 144003 144012 {/workspace/removed deleted} "
+	if got := strings.Join(differences, " "); got != edits+"3 0 "+edits+"6 0" {
+		t.Error(got)
+	}
+
+	for _, want := range []int64{killedCommand, editingCommand} {
+		if undone := get(store.Undo(ctx, 0, false)); undone.Undoes != want {
+			t.Fatalf("%+v", undone)
+		}
+	}
+	wantError(t, files.Unlink("half"), os.ErrNotExist)
+	wantContent(t, files, "large", fixtureContent)
+	wantContent(t, files, "removed", "old")
+	if _, err := store.Undo(ctx, contestedCommand, false); !errors.As(err, new(*sqlfs.ConflictError)) {
+		t.Errorf("got %v, want a conflict", err)
+	}
+	get(store.Undo(ctx, contestedCommand, true))
+	wantContent(t, files, "shared", "first")
+	get(store.Undo(ctx, undoingCommand, false))
+	wantContent(t, files, "moved", fixtureContent)
+
+	wantContent(t, get(store.SnapshotFS("second")), "added", "new")
+	get(store.RestoreSnapshot(ctx, "first"))
+	wantContent(t, files, "removed", "oldest")
+	wantContent(t, files, "dir/link", "small\n")
 }
