@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -226,8 +225,6 @@ func killImport(k *killer) func(int) {
 		}
 		finished := k.killWithin(limit, "import", dir, "/workspace")
 		got := k.tree()
-		// The file that was in flight stays under a name of its own.
-		maps.DeleteFunc(got, func(name string, _ node) bool { return strings.HasPrefix(path.Base(name), ".import-") })
 		want := maps.Clone(source)
 		maps.DeleteFunc(want, func(name string, _ node) bool { return !finished && got[name] == node{} })
 		wantTree(k.t, "each imported file is whole", got, want)

@@ -234,8 +234,12 @@ func (f *File) Truncate(size int64) error {
 // Setattr changes the file's attributes in one step.
 func (f *File) Setattr(change AttrChange) error {
 	return f.view.call("setattr", f.name, func() error {
-		_, err := f.view.Inodes().Setattr(f.ino, change)
-		return err
+		return onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
+			if f.written != nil && f.written.failure == nil {
+				f.written = t.batch.fate // so that losing this is losing a write
+			}
+			return t.setattr(node, change)
+		})
 	})
 }
 

@@ -61,14 +61,19 @@ func (t *transaction) make(at place, node Node) (*inode, error) {
 func makeCost(name string) int64 { return inodeCost + entryCost(name) }
 
 func (t *transaction) makeReserved(at place, node Node) *inode {
-	if at.dir.mode&SetGID != 0 {
-		if node.GID = uint32(at.dir.gid); node.Mode.IsDir() {
-			node.Mode |= SetGID
-		}
-	}
-	made := t.newInode(node)
+	made := t.newInode(node.madeIn(at.dir))
 	t.setEntry(at.dir, at.name, made)
 	return made
+}
+
+// madeIn adds what a set-gid directory passes on.
+func (n Node) madeIn(dir *inode) Node {
+	if dir.mode&SetGID != 0 {
+		if n.GID = uint32(dir.gid); n.Mode.IsDir() {
+			n.Mode |= SetGID
+		}
+	}
+	return n
 }
 
 // Make makes a file of any type. In a set-gid directory it takes that directory's group.

@@ -3,7 +3,6 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -38,7 +37,11 @@ type hostFile struct {
 
 func (f *hostFile) mode() sqlfs.Mode { return sqlfs.Mode(f.stat.Mode) }
 
-type hostInode struct{ device, number uint64 }
+func (f *hostFile) inode() hostInode {
+	return hostInode{uint64(f.stat.Dev), f.stat.Ino} //nolint:unconvert // its type differs on macOS
+}
+
+func (f *hostFile) isSmall() bool { return f.mode().IsRegular() && f.stat.Size <= smallFile }
 
 type importer struct {
 	*job
@@ -112,25 +115,16 @@ func (i *importer) load(file *hostFile, relative string) (skip bool, err error) 
 		return false, &fs.PathError{Op: "lstat", Path: file.hostPath, Err: err}
 	}
 	switch mode := file.mode(); {
-	case i.excludes(relative, mode.IsDir()) || i.isOwnInode(file.stat):
+	case i.excludes(relative, mode.IsDir()) || i.ownFiles[file.inode()]:
 		return true, nil
 	case mode.IsSymlink():
 		target, err := os.Readlink(file.hostPath)
 		file.content = []byte(target)
 		return false, err
-	case mode.IsRegular() && file.stat.Size <= smallFile:
+	case file.isSmall():
 		file.content, err = os.ReadFile(file.hostPath)
 	}
 	return false, err
-}
-
-func (i *importer) isOwnInode(stat unix.Stat_t) bool {
-	for _, own := range i.ownFiles {
-		if known := own.Sys().(*syscall.Stat_t); known.Ino == stat.Ino && known.Dev == stat.Dev {
-			return true
-		}
-	}
-	return false
 }
 
 func (i *importer) write(file *hostFile) error {
@@ -140,26 +134,13 @@ func (i *importer) write(file *hostFile) error {
 	case file.mode().IsDir():
 		return i.makeDirectory(file)
 	}
-	// A new small file takes one step. Anything else is made beside its name, then renamed.
-	name := file.target
-	if existing, err := i.files.Lstat(name); err == nil && existing.Mode.IsDir() {
+	existing, err := i.files.Lstat(file.target)
+	if err == nil && existing.Mode.IsDir() {
 		return fmt.Errorf("%s is a directory in the workspace: give the copy's own name, such as %s",
-			name, path.Join(name, filepath.Base(file.hostPath)))
-	} else if err == nil || file.stat.Size > smallFile {
-		name = path.Join(path.Dir(name), ".import-"+rand.Text()[:12])
+			file.target, path.Join(file.target, filepath.Base(file.hostPath)))
 	}
-	err := i.makeFile(file, name)
-	if err == nil && name != file.target {
-		err = i.files.Rename(name, file.target)
-	}
-	if err != nil && name != file.target {
-		_ = i.files.WithContext(context.Background()).Unlink(name) // it may not have been made
-	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == name {
-		failed.Path = file.target
-	}
-	i.count(1, int64(len(file.content)))
-	return err
+	defer i.count(1, int64(len(file.content)))
+	return i.makeFile(file, err == nil)
 }
 
 func (i *importer) makeDirectory(file *hostFile) error {
@@ -173,41 +154,52 @@ func (i *importer) makeDirectory(file *hostFile) error {
 	return nil
 }
 
-func (i *importer) makeFile(file *hostFile, name string) (err error) {
+func (i *importer) makeFile(file *hostFile, exists bool) error {
 	if file.stat.Nlink > 1 {
-		inode := hostInode{uint64(file.stat.Dev), file.stat.Ino} //nolint:unconvert // its type differs on macOS
+		inode := file.inode()
 		if first, ok := i.linked[inode]; ok {
-			return i.files.Link(first, name)
+			return i.link(first, file.target, exists)
 		}
 		i.linked[inode] = file.target
 	}
-	switch mode := file.mode(); {
-	case mode.IsSymlink():
-		err = i.files.Symlink(string(file.content), name)
-	case !mode.IsRegular():
-		err = i.files.Mknod(name, mode, uint32(file.stat.Rdev))
-	case file.stat.Size <= smallFile:
-		err = i.files.WriteFile(name, file.content, mode.Perm())
-	default:
-		err = i.stream(file, name)
+	if !exists && file.isSmall() { // most files are, and this way takes the fewest steps
+		if err := i.files.WriteFile(file.target, file.content, file.mode().Perm()); err != nil {
+			return err
+		}
+		return i.files.Lsetattr(file.target, attributes(file))
 	}
-	if err != nil {
-		return err
+	node := sqlfs.Node{Mode: file.mode(), Rdev: uint32(file.stat.Rdev)}
+	if node.Mode.IsSymlink() {
+		node.Mode, node.Target = sqlfs.TypeSymlink|0o777, string(file.content)
 	}
-	return i.files.Lsetattr(name, attributes(file))
+	return i.files.Replace(file.target, node, func(made *sqlfs.File) (err error) {
+		if file.isSmall() {
+			_, err = made.Write(file.content)
+		} else if node.Mode.IsRegular() {
+			err = i.stream(file.hostPath, made)
+		}
+		if err != nil {
+			return err
+		}
+		return made.Setattr(attributes(file))
+	})
 }
 
-func (i *importer) stream(file *hostFile, name string) error {
-	source, err := os.Open(file.hostPath)
+func (i *importer) link(first, name string, exists bool) error {
+	if exists {
+		if err := i.files.Unlink(name); err != nil {
+			return err
+		}
+	}
+	return i.files.Link(first, name)
+}
+
+func (i *importer) stream(hostPath string, target *sqlfs.File) error {
+	source, err := os.Open(hostPath)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	target, err := i.files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, file.mode().Perm())
-	if err != nil {
-		return err
-	}
-	defer target.Close()
 	for offset := int64(0); ; {
 		if data, err := source.Seek(offset, unix.SEEK_DATA); err == nil {
 			offset = max(offset, data-data%holeSize)

@@ -6,7 +6,7 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
-	"slices"
+	"syscall"
 
 	"github.com/computerfs/computerfs/internal/ignore"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -36,13 +36,13 @@ type job struct {
 	options Options
 	exclude ignore.Rules
 	// ownFiles are the open workspace's, which must not be read or overwritten.
-	ownFiles []fs.FileInfo
+	ownFiles map[hostInode]bool
 	totals   Totals
 	buffer   []byte
 }
 
 func newJob(store *sqlfs.Store, options Options) *job {
-	j := &job{options: options, buffer: make([]byte, bufferSize)}
+	j := &job{options: options, ownFiles: map[hostInode]bool{}, buffer: make([]byte, bufferSize)}
 	if options.Warn == nil {
 		j.options.Warn = func(string) {}
 	}
@@ -53,7 +53,7 @@ func newJob(store *sqlfs.Store, options Options) *job {
 	_, _ = store.FS().Stat("/")
 	for _, path := range store.OwnFiles() {
 		if info, err := os.Stat(path); err == nil {
-			j.ownFiles = append(j.ownFiles, info)
+			j.ownFiles[inodeOf(info)] = true
 		}
 	}
 	return j
@@ -63,9 +63,14 @@ func (j *job) excludes(relative string, isDir bool) bool {
 	return relative != "" && j.exclude.Match(relative, isDir).Ignores()
 }
 
-func (j *job) isOwn(info fs.FileInfo) bool {
-	return slices.ContainsFunc(j.ownFiles, func(own fs.FileInfo) bool { return os.SameFile(own, info) })
+type hostInode struct{ device, number uint64 }
+
+func inodeOf(info fs.FileInfo) hostInode {
+	stat := info.Sys().(*syscall.Stat_t)
+	return hostInode{uint64(stat.Dev), stat.Ino} //nolint:unconvert // its type differs on macOS
 }
+
+func (j *job) isOwn(info fs.FileInfo) bool { return j.ownFiles[inodeOf(info)] }
 
 func (j *job) count(files, bytes int64) {
 	j.totals.Files += files
