@@ -56,7 +56,7 @@ func TestAttachedDirectoryIsNotCachedForLongAndBlocksNothingElse(t *testing.T) {
 		sqlfs.Options{Create: true, Attach: func(sqlfs.Attachment) sqlfs.Source { return source }})
 	must(t, err)
 	must(t, store.FS().Attach("bucket", sqlfs.Attachment{URL: "s3://bucket"}))
-	dir := mountView(t, store.FS(), mount.Options{Source: store.Path(), AfterUnmount: store.Close})
+	dir := mountView(t, store.FS(), mount.Options{AfterUnmount: store.Close})
 	for _, name := range []string{"first", "second"} {
 		source.name.Store(name)
 		wantContent(t, os.ReadFile, dir+"/bucket/"+name, name)

@@ -112,7 +112,7 @@ func TestAnswersInFlightAreTakenBack(t *testing.T) {
 func TestTwoMountsAgreeAndAppendsArriveWhole(t *testing.T) {
 	const lines = 200
 	first, store := mounted(t)
-	second := mountView(t, storetest.Open(t, store.Path()).FS(), mount.Options{Source: store.Path()})
+	second := mountView(t, storetest.Open(t, store.Path()).FS(), mount.Options{})
 	direct, err := store.FS().OpenFile("log", os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
 	must(t, err)
 	defer direct.Close()
@@ -161,7 +161,7 @@ func TestTwoMountsAgreeAndAppendsArriveWhole(t *testing.T) {
 func TestMountFollowsAReplacedRoot(t *testing.T) {
 	store := storetest.New(t)
 	must(t, store.FS().Mkdir("site", 0o755))
-	dir := mountView(t, store.FS(), mount.Options{Source: store.Path(), Root: "site"})
+	dir := mountView(t, store.FS(), mount.Options{Root: "site"})
 	for _, name := range []string{"a", "b"} {
 		must(t, store.FS().RemoveAll("site"))
 		must(t, store.FS().Mkdir("site", 0o755))
@@ -249,7 +249,7 @@ func TestListingResumesAtAnOffsetThatTheMountDoesNotRemember(t *testing.T) {
 		}
 		return err
 	}))
-	second, err := os.Open(mountView(t, store.FS(), mount.Options{Source: store.Path()}))
+	second, err := os.Open(mountView(t, store.FS(), mount.Options{}))
 	must(t, err)
 	defer second.Close()
 	_, err = second.Seek(offset, io.SeekStart)

@@ -44,7 +44,7 @@ func serveUntilKilled(arguments []string) error {
 			time.Sleep(time.Hour)
 		}
 	})
-	server, err := mount.Mount(view, arguments[1], mount.Options{Source: store.Path(), AfterUnmount: store.Close})
+	server, err := mount.Mount(view, arguments[1], mount.Options{AfterUnmount: store.Close})
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func mounted(t *testing.T) (dir string, other *sqlfs.Store) {
 	t.Helper()
 	store := storetest.New(t)
 	other = storetest.Open(t, store.Path())
-	return mountView(t, store.FS(), mount.Options{Source: store.Path()}), other
+	return mountView(t, store.FS(), mount.Options{}), other
 }
 
 func must(t *testing.T, err error) {

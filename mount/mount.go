@@ -2,7 +2,7 @@
 //
 // It turns requests into sqlfs calls, and holds no filesystem rule. The kernel checks permissions,
 // keeps locks, and caches names, attributes, listings and content for a long time; when another
-// writer commits, the mount takes back what has changed (see invalidate.go).
+// writer commits, the mount takes back what has changed.
 //
 // A process that serves a mount should not map its files, nor start a child inside it or while it
 // has one of them open: Go's runtime may then wait for a thread that is waiting for the mount.
@@ -31,8 +31,6 @@ const (
 
 // Options say how to mount a workspace.
 type Options struct {
-	// Source is the path of the workspace file. The mount table shows it, and [Locate] returns it.
-	Source string
 	// Root is the workspace's directory to show. The default is /workspace.
 	Root     string
 	ReadOnly bool
@@ -60,15 +58,12 @@ func Mount(view *sqlfs.FS, dir string, options Options) (*Server, error) {
 	return server, nil
 }
 
-func mount(view *sqlfs.FS, dir string, options Options) (_ *Server, err error) {
+func mount(view *sqlfs.FS, dir string, options Options) (*Server, error) {
 	options.Root = path.Clean(cmp.Or(options.Root, defaultRoot))
 	if !path.IsAbs(options.Root) {
 		options.Root = path.Join(defaultRoot, options.Root)
 	}
-	if options.Source, err = hostPath(options.Source); err != nil {
-		return nil, err
-	}
-	point, err := claimPoint(dir, options.Source)
+	point, err := claimPoint(dir, view.StorePath())
 	if err != nil {
 		return nil, err
 	}

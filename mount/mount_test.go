@@ -22,7 +22,7 @@ func TestLocateNamesTheWorkspaceAndPath(t *testing.T) {
 	store := storetest.Open(t, filepath.Join(t.TempDir(), `odd, #name \.db`))
 	for root, path := range map[string]string{"": "/workspace", "/": "/", "/tmp": "/tmp"} {
 		must(t, store.FS().Mkdir(path+"/a b", 0o755))
-		dir := mountView(t, store.FS(), mount.Options{Source: store.Path(), Root: root, ReadOnly: root == "/"})
+		dir := mountView(t, store.FS(), mount.Options{Root: root, ReadOnly: root == "/"})
 		got, found := mount.Locate(dir + "/a b")
 		if !found || got.Source != store.Path() || got.Root != path || got.Dir != dir ||
 			got.Path != filepath.Join(path, "a b") || got.ReadOnly != (root == "/") {
@@ -43,7 +43,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{os.Args[0], "", "not a directory"},
 		{t.TempDir(), "/missing", "/missing in the workspace"},
 	} {
-		server, err := mount.Mount(store.FS(), c.dir, mount.Options{Source: store.Path(), Root: c.root})
+		server, err := mount.Mount(store.FS(), c.dir, mount.Options{Root: c.root})
 		if err == nil {
 			must(t, server.Unmount())
 		}
@@ -69,7 +69,7 @@ func TestReadOnlyMountOfASnapshot(t *testing.T) {
 	must(t, store.FS().WriteFile("f", []byte("now"), 0o644))
 	view, err := store.SnapshotFS("s")
 	must(t, err)
-	dir := mountView(t, view, mount.Options{Source: store.Path(), ReadOnly: true})
+	dir := mountView(t, view, mount.Options{ReadOnly: true})
 	wantContent(t, os.ReadFile, dir+"/f", "then")
 	if err := os.Remove(dir + "/f"); !errors.Is(err, syscall.EROFS) {
 		t.Error(err)
@@ -79,7 +79,7 @@ func TestReadOnlyMountOfASnapshot(t *testing.T) {
 func TestUnmountWaitsForTheServer(t *testing.T) {
 	store := storetest.New(t)
 	var closed atomic.Bool
-	dir := mountView(t, store.FS(), mount.Options{Source: store.Path(), AfterUnmount: func() error {
+	dir := mountView(t, store.FS(), mount.Options{AfterUnmount: func() error {
 		time.Sleep(50 * time.Millisecond)
 		closed.Store(true)
 		return nil

@@ -46,7 +46,7 @@ func mountedForAll(t *testing.T) (dir, real string) {
 		storetest.Lacks(t, "root")
 	}
 	store := storetest.New(t)
-	dir, real = mountView(t, store.FS(), mount.Options{Source: store.Path(), AllowOther: true}), t.TempDir()
+	dir, real = mountView(t, store.FS(), mount.Options{AllowOther: true}), t.TempDir()
 	for _, name := range []string{filepath.Dir(dir), dir, real} {
 		must(t, unix.Chmod(name, 0o777))
 	}

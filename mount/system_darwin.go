@@ -19,7 +19,7 @@ const (
 
 func connect(files *fileSystem, dir string, options Options) (kernel, error) {
 	protocol := protocolOptions()
-	protocol.FsName, protocol.Options = tableSource(options.Source, options.Root), options.kernelOptions()
+	protocol.FsName, protocol.Options = tableSource(files.view.StorePath(), options.Root), options.kernelOptions()
 	connection, err := fuse.NewServer(files, dir, protocol)
 	if err != nil {
 		return nil, fmt.Errorf("%s (%s)", strings.TrimSpace(err.Error()), installHint)

@@ -26,7 +26,7 @@ const (
 )
 
 func connect(files *fileSystem, dir string, options Options) (kernel, error) {
-	device, err := mountDevice(dir, tableSource(options.Source, options.Root), options.kernelOptions())
+	device, err := mountDevice(dir, tableSource(files.view.StorePath(), options.Root), options.kernelOptions())
 	if err != nil {
 		return nil, fmt.Errorf("%w (%s)", err, installHint)
 	}

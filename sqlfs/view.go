@@ -72,6 +72,9 @@ func (f *FS) WithObserver(observer Observer) *FS {
 	return f.with(func(view *FS) { view.observer = observer })
 }
 
+// StorePath returns the [Store.Path] of the view's store.
+func (f *FS) StorePath() string { return f.store.path }
+
 // Umask returns the view's umask.
 func (f *FS) Umask() Mode { return f.umask }
 

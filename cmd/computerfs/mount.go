@@ -77,7 +77,7 @@ func startMount(workspace *workspaceFlag, dir, snapshot string, options mount.Op
 		err = os.Chdir("/")                // so that no other mount is kept busy
 	}
 	var server *mount.Server
-	if options.Source, options.AfterUnmount = w.Path(), w.Close; err == nil {
+	if options.AfterUnmount = w.Close; err == nil {
 		server, err = mount.Mount(view, dir, options)
 	}
 	if err != nil {
