@@ -171,3 +171,21 @@ func TestAnotherBackendsWorkIsLoggedAndUndone(t *testing.T) {
 	ok(t, err)
 	wantOutput(t, w, "ls", "")
 }
+
+func TestTimeInThePoolsQueueIsNotTheScripts(t *testing.T) {
+	workers := computerfs.NewPool(1)
+	t.Cleanup(workers.Close)
+	w := open(t, computerfs.Options{Workers: workers})
+	running, started := context.WithCancel(t.Context())
+	var first sync.WaitGroup
+	defer first.Wait()
+	first.Go(func() {
+		defer started()
+		_, _ = w.Exec(t.Context(), computerfs.Request{Script: "echo; sleep 2.5", Stdout: cancellingWriter(started)})
+	})
+	<-running.Done()
+	result, err := w.Exec(t.Context(), computerfs.Request{Script: "echo ran", Timeout: time.Second})
+	if err != nil || result.Stdout != "ran\n" {
+		t.Fatalf("%+v, %v", result, err)
+	}
+}

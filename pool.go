@@ -17,29 +17,31 @@ const statusKilled = 128 + 9
 
 // Pool is a set of worker processes that run scripts. Any number of workspaces may share one.
 // A worker is this same program, started again: this package takes it over before main runs.
-type Pool struct{ workers *worker.Pool }
+type Pool struct {
+	workers *worker.Pool
+	// turns has a place for each worker. A script's time starts when it has one.
+	turns chan struct{}
+}
 
 // NewPool returns a pool that runs up to size scripts at once. More wait their turn.
-func NewPool(size int) *Pool { return &Pool{worker.NewPool(max(size, 1))} }
+func NewPool(size int) *Pool {
+	size = max(size, 1)
+	return &Pool{worker.NewPool(size), make(chan struct{}, size)}
+}
 
 // Close stops the workers.
 func (p *Pool) Close() { p.workers.Close() }
 
 func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result, error) {
-	job := workerJob{
-		Settings: workerSettings{
-			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
-			w.options.GitCredentials,
-		},
-		Script: []byte(request.Script), Dir: []byte(request.Dir), Timeout: request.Timeout,
-		HasStdin: request.Stdin != nil,
-	}
-	for name, value := range request.Env {
-		job.Env = append(job.Env, [2][]byte{[]byte(name), []byte(value)})
-	}
-	encoded, err := json.Marshal(job)
+	encoded, err := w.encodeJob(request)
 	if err != nil {
 		return Result{ExitCode: StatusFailure}, err
+	}
+	select {
+	case p.turns <- struct{}{}:
+		defer func() { <-p.turns }()
+	case <-ctx.Done():
+		return Result{ExitCode: command.StatusInterrupted}, context.Cause(ctx)
 	}
 	// The worker keeps the time itself. This is for one that cannot.
 	limit := ctx
@@ -75,6 +77,21 @@ func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result,
 		return result, nil
 	}
 	return result, err
+}
+
+func (w *Workspace) encodeJob(request Request) ([]byte, error) {
+	job := workerJob{
+		Settings: workerSettings{
+			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
+			w.options.GitCredentials,
+		},
+		Script: []byte(request.Script), Dir: []byte(request.Dir), Timeout: request.Timeout,
+		HasStdin: request.Stdin != nil,
+	}
+	for name, value := range request.Env {
+		job.Env = append(job.Env, [2][]byte{[]byte(name), []byte(value)})
+	}
+	return json.Marshal(job)
 }
 
 func (w *Workspace) decodeResult(encoded []byte) (Result, error) {
