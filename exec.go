@@ -40,7 +40,7 @@ type Request struct {
 	// the two ends of OutputLimit bytes: 8 MiB unless it is set.
 	Stdout, Stderr io.Writer
 	OutputLimit    int
-	// Timeout, unless it is 0, ends the script with StatusTimeout.
+	// Timeout, unless it is 0, ends the script with StatusTimeout. A wait for a worker does not count.
 	Timeout time.Duration
 	// Backend is ShellBackend unless it is set.
 	Backend string
@@ -150,8 +150,12 @@ func reportTimeout(stderr io.Writer, timeout time.Duration) {
 }
 
 // afterCommit makes sure that whoever sees output can count on what the script wrote before it.
+// A nil stream discards.
 func afterCommit(view *sqlfs.FS, stream io.Writer) io.Writer {
-	if _, unseen := stream.(*capture.Buffer); unseen {
+	switch stream.(type) {
+	case nil:
+		return io.Discard
+	case *capture.Buffer:
 		return stream
 	}
 	return committingWriter{view, stream}

@@ -1,7 +1,6 @@
 package computerfs
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -77,9 +76,7 @@ func (w *Workspace) runGit(ctx context.Context, method, description string, job 
 	started := time.Now()
 	invocation := sqlfs.Invocation{Script: description, Backend: ShellBackend}
 	result, err := w.record(ctx, invocation, func(ctx context.Context, view *sqlfs.FS) (int, error) {
-		job.FS = view
-		job.Stdout = afterCommit(view, cmp.Or(job.Stdout, io.Discard))
-		job.Stderr = afterCommit(view, cmp.Or(job.Stderr, io.Discard))
+		job.FS, job.Stdout, job.Stderr = view, afterCommit(view, job.Stdout), afterCommit(view, job.Stderr)
 		return runWithin(ctx, 0, BackendFunc(func(ctx context.Context, job Job) (int, error) {
 			config := w.shellConfig(job)
 			config.Commands = append(config.Commands, call)
