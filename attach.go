@@ -38,7 +38,7 @@ func (w *Workspace) buckets() *bucket.Buckets {
 }
 
 // Attach shows s3://BUCKET/PREFIX, at the Endpoint of Options.Buckets or else at AWS, as the
-// read-only directory dir. It first checks that the bucket can be listed. FS().Detach removes it.
+// read-only directory dir. It first checks that the bucket can be listed. [sqlfs.FS.Detach] removes it.
 func (w *Workspace) Attach(ctx context.Context, url, dir string) error {
 	return w.attach(ctx, dir, sqlfs.Attachment{URL: url, Endpoint: w.options.Buckets.Endpoint})
 }

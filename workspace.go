@@ -62,7 +62,7 @@ type Options struct {
 type Limits = shellbackend.Limits
 
 // Workspace is an open workspace file. It is safe for concurrent use, and any number of processes
-// may have the file open. Its Store has the log, undo, snapshots, forks and upkeep.
+// may have the file open. Its [sqlfs.Store] has the log, undo, snapshots, forks and upkeep.
 type Workspace struct {
 	*sqlfs.Store
 	options  Options

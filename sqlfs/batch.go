@@ -71,9 +71,7 @@ func (s *Store) lockBatch(ctx context.Context) error {
 	return s.startBatch(ctx, false)
 }
 
-// lockFreshBatch is lockBatch with a batch that holds nothing yet.
-func (s *Store) lockFreshBatch(ctx context.Context) error { return s.startBatch(ctx, true) }
-
+// startBatch is lockBatch's slow path. A fresh batch holds nothing yet.
 func (s *Store) startBatch(ctx context.Context, fresh bool) error {
 	select {
 	case s.starting <- struct{}{}:

@@ -10,6 +10,8 @@ import (
 const (
 	maxJournalRows  = 256
 	maxJournalItems = 4096 // in one row; more stand for "everything"
+	// journalItemHeader is an item's origin, inode and length of name, which follows.
+	journalItemHeader = 2 + 8 + 1
 )
 
 // staleItem is an inode, or with a name an entry, and the watcher that changed it, if any.
@@ -82,7 +84,7 @@ type Stale struct {
 
 // readJournal returns what others have changed since a row, and the number of the last row.
 func (t *transaction) readJournal(since int64, self uint16) (stale Stale, last int64) {
-	const header = 2 + 8 + 1
+	const header = journalItemHeader
 	last = since
 	for row := range t.rows("SELECT id, items FROM journal WHERE id > ? ORDER BY id", since) {
 		stale.All = stale.All || row.ColumnInt64(0) != last+1

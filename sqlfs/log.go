@@ -214,8 +214,7 @@ func (t *transaction) dropOldestHistory() bool {
 func (t *transaction) holdsSpace(id int64) bool {
 	owner := beforeOwner(id)
 	return t.number("SELECT 1 FROM saved_extents WHERE owner = ? AND chunk != 0 LIMIT 1", owner) != 0 ||
-		t.number("SELECT sum("+sqlInodeCost+") FROM saved_inodes WHERE owner = ?", owner)+
-			t.number("SELECT sum("+sqlEntryCost+") FROM saved_entries WHERE owner = ?", owner) > logMargin/4
+		t.savedNameAndInodeBytes(owner) > logMargin/4
 }
 
 // trimHistory keeps the history of the latest commands only.
@@ -253,5 +252,5 @@ func (t *transaction) dropAllHistory() {
 	}
 	t.dropLogRows(math.MaxInt64)
 	t.store.history.Store(nil)
-	t.exec("UPDATE journal SET items = ?", make([]byte, 11)) // one item: everything
+	t.exec("UPDATE journal SET items = ?", make([]byte, journalItemHeader)) // one item: everything
 }

@@ -200,9 +200,7 @@ func (t *transaction) dropSaved(owner int64) {
 	for _, chunk := range chunks {
 		t.referChunk(chunk, -1)
 	}
-	t.charge(-int64(len(chunks))*extentCost -
-		t.number("SELECT sum("+sqlInodeCost+") FROM saved_inodes WHERE owner = ?", owner) -
-		t.number("SELECT sum("+sqlEntryCost+") FROM saved_entries WHERE owner = ?", owner))
+	t.charge(-int64(len(chunks))*extentCost - t.savedNameAndInodeBytes(owner))
 	t.exec("DELETE FROM saved_extents WHERE owner = ?", owner)
 	t.exec("DELETE FROM saved_inodes WHERE owner = ?", owner)
 	t.exec("DELETE FROM saved_entries WHERE owner = ?", owner)

@@ -205,7 +205,7 @@ func (t *transaction) apply(do func(*transaction) error, now time.Time) (err err
 func (f *FS) alone(do func(*transaction) error) error {
 	err := f.attempt(do, func(t *transaction, do func(*transaction) error) error {
 		s := t.store
-		if err := s.lockFreshBatch(f.ctx); err != nil {
+		if err := s.startBatch(f.ctx, true); err != nil {
 			return err
 		}
 		defer s.lock.Unlock()

@@ -105,6 +105,11 @@ func (t *transaction) savedRowBytes(from int64) int64 {
 		t.number("SELECT count(*) FROM saved_extents WHERE owner >= ?", from)*extentCost
 }
 
+func (t *transaction) savedNameAndInodeBytes(owner int64) int64 {
+	return t.number("SELECT sum("+sqlInodeCost+") FROM saved_inodes WHERE owner = ?", owner) +
+		t.number("SELECT sum("+sqlEntryCost+") FROM saved_entries WHERE owner = ?", owner)
+}
+
 func (t *transaction) logBytes() int64 {
 	return t.number("SELECT sum("+sqlCommandCost+") FROM commands") +
 		t.number("SELECT sum("+sqlChangeCost+") FROM changes")

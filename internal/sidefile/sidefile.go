@@ -13,12 +13,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Suffix follows the workspace's path in the side file'f.
+// Suffix is added to the workspace's path to name the side file.
 const Suffix = "-lock"
 
 const pageSize = 4096
 
-// page is the content of the file.
+// page is the content of the file. Two releases may share one, so its layout, like the bytes that are
+// locked, only grows at the end.
 type page struct {
 	// Version is odd during a commit, and new after it.
 	Version atomic.Uint64
