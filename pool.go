@@ -18,16 +18,13 @@ const statusKilled = 128 + 9
 // Pool is a set of worker processes that run scripts. Any number of workspaces may share one.
 // A worker is this same program, started again: this package takes it over before main runs.
 type Pool struct {
-	workers *worker.Pool
+	workers worker.Pool
 	// turns has a place for each worker. A script's time starts when it has one.
 	turns chan struct{}
 }
 
 // NewPool returns a pool that runs up to size scripts at once. More wait their turn.
-func NewPool(size int) *Pool {
-	size = max(size, 1)
-	return &Pool{worker.NewPool(size), make(chan struct{}, size)}
-}
+func NewPool(size int) *Pool { return &Pool{turns: make(chan struct{}, max(size, 1))} }
 
 // Close stops the workers.
 func (p *Pool) Close() { p.workers.Close() }

@@ -11,36 +11,26 @@ import (
 // idleTime is how long a worker beyond the first waits for a job before it is stopped.
 const idleTime = time.Minute
 
-// Pool starts workers as jobs need them.
+// Pool starts workers as jobs need them. Its caller bounds how many run at once.
 type Pool struct {
-	slots chan struct{}
-
 	mutex  sync.Mutex // guards the fields below
 	idle   []*process // the latest to finish is last
 	closed bool
 	reaper *time.Timer
 }
 
-// NewPool returns a pool that runs up to size jobs at once.
-func NewPool(size int) *Pool { return &Pool{slots: make(chan struct{}, size)} }
-
-// Run waits for a worker and has it do a job. It prefers one whose last job had the same key.
+// Run has a worker do a job. It prefers one whose last job had the same key.
 // When ctx ends the job is told to stop, and a little later its worker is killed.
 func (p *Pool) Run(ctx context.Context, key string, job []byte, streams Streams) ([]byte, error) {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-	for attempt := 0; ; attempt++ {
+	for {
 		worker, err := p.take(key)
 		if err != nil {
 			return nil, err
 		}
-		worker.key = key
+		used := worker.used // and so may have died as it waited
+		worker.key, worker.used = key, true
 		result, err := worker.exchange(ctx, message{kindJob, job}, streams)
-		if p.put(worker); !errors.Is(err, errGone) || attempt > cap(p.slots) {
+		if p.put(worker); !errors.Is(err, errGone) || !used {
 			return result, err
 		}
 	}

@@ -34,8 +34,8 @@ type process struct {
 	input   io.Closer
 	stderr  *capture.Buffer
 	// key names what the worker has kept from its last job.
-	key  string
-	dead bool
+	key        string
+	used, dead bool
 }
 
 func startProcess() (*process, error) {
