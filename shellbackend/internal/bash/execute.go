@@ -8,7 +8,7 @@ import (
 )
 
 func (sh *shell) dialect() script.Dialect {
-	dialect := script.Dialect{ExtendedPatterns: sh.options.has(extglob)}
+	dialect := script.Dialect{ExtendedPatterns: sh.options.has(extglob), Pause: sh.checkAlive}
 	if sh.options.has(expandAliases) {
 		dialect.Aliases = sh.aliases.items
 	}

@@ -75,14 +75,19 @@ func (p *Parser) hideDocuments(offset int) (changed bool) {
 	return changed
 }
 
-func (p *Parser) hideDocument(operator int) bool {
+func (p *Parser) hideDocument(operator int) (changed bool) {
 	delimiter, body, ok := p.delimiterAt(operator)
 	for at := body; ok && at < len(p.text); at = lineEnd(p.text, at) + 1 {
 		if strings.TrimLeft(p.text[at:lineEnd(p.text, at)], "\t") == delimiter {
-			return p.addMask(mask{start: body, end: at, fill: filler, only: "$`"})
+			for ; body < at; body++ {
+				if p.text[body] == '$' || p.text[body] == '`' {
+					changed = p.hide(body, body+1, filler) || changed
+				}
+			}
+			break
 		}
 	}
-	return false
+	return changed
 }
 
 // closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
@@ -92,8 +97,6 @@ func (p *Parser) closeDocument(offset int) bool {
 	if !ok || p.hideDocument(operator) { // an open expansion may have swallowed the delimiter
 		return ok
 	}
-	// An empty mask counts the attempt.
-	p.masks = append(p.masks, mask{})
 	for at := body; at < len(p.text); at = lineEnd(p.text, at) + 1 {
 		if after, found := strings.CutPrefix(strings.TrimLeft(p.text[at:], "\t"), delimiter+")"); found {
 			at = len(p.text) - len(after) - 1

@@ -14,6 +14,8 @@ type Dialect struct {
 	// Aliases is nil unless they are expanded.
 	Aliases          map[string]string
 	ExtendedPatterns bool
+	// Pause, if set, is called often in a line that is slow to parse, and may panic to end the work.
+	Pause func()
 }
 
 // Parser parses a script a line at a time, as bash does: an earlier line has run before a later
@@ -30,9 +32,12 @@ type Parser struct {
 
 	syntax *syntax.Parser
 	// fed counts the bytes that syntax has been given.
-	fed     int
-	masks   []mask
-	aliases []aliasUse
+	fed int
+	// masks holds, for each byte of text that is hidden from syntax, what stands in for it. Others are 0.
+	masks []byte
+	// attempts counts the parses of the current line, and foreseen is where maskAhead has come to.
+	attempts, foreseen int
+	aliases            []aliasUse
 	// nested is set inside $(…), which closed ends, with remaining bytes after it.
 	nested, closed bool
 	remaining      int
@@ -51,8 +56,21 @@ func (p *Parser) Rest() string { return p.text }
 
 // Next parses one line, with those that it needs to be complete. The list may be empty.
 func (p *Parser) Next(dialect Dialect) (List, *Error) {
-	p.dialect, p.masks, p.aliases = dialect, p.masks[:0], nil
+	p.dialect, p.masks, p.aliases, p.attempts, p.foreseen = dialect, p.masks[:0], nil, 0, 0
+	list, failure := p.parse()
+	if failure == nil {
+		p.lineOf(p.fed)
+		p.text, p.lineAt = p.text[p.fed:], 0
+	}
+	return list, failure
+}
+
+// parse tries the line until it needs no more repairs.
+func (p *Parser) parse() (List, *Error) {
 	for depth := p.depth; ; p.depth = depth {
+		if p.attempts++; p.attempts > fewAttempts {
+			p.maskAhead()
+		}
 		p.fed = 0
 		file, err := p.syntax.Parse(feeder{p}, "")
 		if err != nil {
@@ -62,14 +80,9 @@ func (p *Parser) Next(dialect Dialect) (List, *Error) {
 			continue
 		}
 		var list List
-		if failure := catch(func() { list = p.list(file.Stmts) }); failure == errEdited {
-			continue
-		} else if failure != nil {
-			return nil, failure
+		if failure := catch(func() { list = p.list(file.Stmts) }); failure != errEdited {
+			return list, failure
 		}
-		p.lineOf(p.fed)
-		p.text, p.lineAt = p.text[p.fed:], 0
-		return list, nil
 	}
 }
 
@@ -118,11 +131,9 @@ func (f feeder) Read(buffer []byte) (int, error) {
 			buffer[at-f.fed] = filler // the parser would let it join the next line to the command
 		}
 	}
-	for _, m := range f.masks {
-		for i := max(m.start, f.fed); i < min(m.end, f.fed+len(chunk)); i++ {
-			if m.only == "" || strings.IndexByte(m.only, f.text[i]) >= 0 {
-				buffer[i-f.fed] = m.fill
-			}
+	for i, fill := range f.masks[min(f.fed, len(f.masks)):min(f.fed+len(chunk), len(f.masks))] {
+		if fill != 0 {
+			buffer[i] = fill
 		}
 	}
 	f.fed += len(chunk)

@@ -12,14 +12,6 @@ import (
 // branch that never runs. Most are mended by hiding them behind filler of the same length. The
 // parser then sees a plain word, and the scanner reads the true one from the source.
 
-// mask hides text[start:end] from mvdan's parser.
-type mask struct {
-	start, end int
-	fill       byte
-	// only, unless it is empty, holds the bytes that are hidden.
-	only string
-}
-
 const (
 	filler = '%'
 	// repairReach is how far before an error the construct that holds it may start.
@@ -30,7 +22,7 @@ const (
 
 // repair changes what the parser will see of the construct that caused an error, if it can.
 func (p *Parser) repair(err error, offset int) bool {
-	if errors.Is(err, errTooDeep) || len(p.masks) > maxRepairs {
+	if errors.Is(err, errTooDeep) || p.attempts > maxRepairs+len(p.aliases) {
 		return false
 	}
 	if failure, _ := errors.AsType[syntax.ParseError](err); strings.HasPrefix(failure.Text, "unclosed here-document") {
@@ -49,23 +41,6 @@ func (p *Parser) repair(err error, offset int) bool {
 		return true
 	}
 	return p.hideDocuments(offset)
-}
-
-func (p *Parser) masked(at int) bool {
-	return slices.ContainsFunc(p.masks, func(m mask) bool { return m.start <= at && at < m.end })
-}
-
-// hide masks a span, unless that has been tried.
-func (p *Parser) hide(start, end int, fill byte) bool {
-	return p.addMask(mask{start: start, end: end, fill: fill})
-}
-
-func (p *Parser) addMask(hidden mask) bool {
-	if hidden.start >= hidden.end || slices.Contains(p.masks, hidden) {
-		return false
-	}
-	p.masks = append(p.masks, hidden)
-	return true
 }
 
 // repairAt mends the construct that starts at text[at], if there is one and it reaches the error.
@@ -171,9 +146,8 @@ func (p *Parser) replace(start, end int, with string) {
 			*offset += len(with) - (end - start)
 		}
 	}
-	for i := range p.masks {
-		move(&p.masks[i].start)
-		move(&p.masks[i].end)
+	if move(&p.foreseen); start < len(p.masks) {
+		p.masks = slices.Replace(p.masks, start, min(end, len(p.masks)), make([]byte, len(with))...)
 	}
 	for i := range p.aliases {
 		move(&p.aliases[i].start)
