@@ -11,9 +11,10 @@ const (
 	edgeColumn = 256
 	rowSize    = 257
 	// Past these sizes the DFA is dropped, and built again as it is needed.
-	maxStates    = 8192
-	maxWide      = 1 << 16
-	maxKeyMemory = 16 << 20
+	maxStates     = 8192
+	maxWide       = 1 << 16
+	maxKeyMemory  = 16 << 20
+	bytesPerPause = 256 << 10
 	// startMark parts threads that started at different places, in a search for the longest match.
 	startMark = -1
 )
@@ -55,13 +56,18 @@ func (d *dfa) findEnd(text []byte, from int, earliest bool) int {
 	end, bytes := -1, d.program.bytes
 	before, _ := lastCharacter(text[:from], bytes)
 	row := d.start(before)
+	stretch := text[:min(len(text), from+bytesPerPause)]
 	for at := from; ; {
 		var next int32
-		for table := d.table; at < len(text); at++ {
-			if next = table[int(row)+int(text[at])]; next <= 0 {
+		for table := d.table; at < len(stretch); at++ {
+			if next = table[int(row)+int(stretch[at])]; next <= 0 {
 				break
 			}
 			row = next
+		}
+		if at >= len(stretch) && at < len(text) {
+			d.pause()
+			stretch = text[:min(len(text), at+bytesPerPause)]
 		}
 		size := 1
 		if next >= 0 {
@@ -86,7 +92,11 @@ func (d *dfa) findStart(text []byte, from, end int) int {
 	start, bytes := from, d.program.bytes
 	after, _ := firstCharacter(text[end:], bytes)
 	row := d.start(after)
-	for at := end; at >= from; {
+	for at, paused := end, end; at >= from; {
+		if paused-at > bytesPerPause {
+			d.pause()
+			paused = at
+		}
 		next, size := int32(0), 1
 		if at > 0 {
 			next = d.table[int(row)+int(text[at-1])]
@@ -104,6 +114,12 @@ func (d *dfa) findStart(text []byte, from, end int) int {
 		row, at = next, at-max(size, 1)
 	}
 	return start
+}
+
+func (d *dfa) pause() {
+	if d.program.pause != nil {
+		d.program.pause()
+	}
 }
 
 func (d *dfa) start(before rune) int32 {
@@ -139,9 +155,7 @@ func (d *dfa) move(row int32, character rune) int32 {
 	} else if next := d.wide[[2]int32{row, character}]; next != 0 {
 		return next
 	}
-	if d.program.pause != nil {
-		d.program.pause()
-	}
+	d.pause()
 	current := d.states[row/rowSize]
 	if len(d.states) > maxStates || len(d.wide) > maxWide || d.keyMemory > maxKeyMemory {
 		d.reset()

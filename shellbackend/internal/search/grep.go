@@ -179,7 +179,8 @@ func (g *grepSettings) settle(env *command.Env) {
 }
 
 func (g *grepSettings) compile(env *command.Env) (err error) {
-	switch g.regex.Lenient, g.regex.Bytes = true, g.anyBytes; g.matcher {
+	g.regex.Lenient, g.regex.Bytes, g.regex.Pause = true, g.anyBytes, env.CheckInterrupt
+	switch g.matcher {
 	case 'E':
 		g.regex.Syntax = regex.Extended
 	case 'F':

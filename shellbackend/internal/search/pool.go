@@ -168,7 +168,8 @@ func (p *pool) runBatch(s *searcher, job *batch) {
 	defer close(job.deliveries)
 	defer func() {
 		// The framework turns a panic into a failure only on the command's own goroutine.
-		if cause := recover(); cause != nil {
+		// An interrupt panics too, in the middle of a long line.
+		if cause := recover(); cause != nil && p.context.Err() == nil {
 			s.deliver(delivery{warning: fmt.Sprintf("%s: internal error: %v", p.env.Name, cause), tally: tally{failed: true}})
 		}
 	}()

@@ -77,6 +77,7 @@ func runRg(env *command.Env) error {
 	case !r.patterns.given:
 		r.patterns.texts, names = names[:1], names[1:]
 	}
+	r.patterns.Pause = env.CheckInterrupt
 	if r.pattern, err = r.patterns.compile(r.multiline, r.delimiter); err != nil {
 		return err
 	}

@@ -144,10 +144,10 @@ func (s *searcher) trimDelimiter(text []byte) []byte {
 // findSpans returns the matches in text. They are valid until the next call.
 func (s *searcher) findSpans(text []byte) []span {
 	s.spans = s.spans[:0]
-	for from, previous := 0, -1; ; {
+	for from, previous := 0, -1; s.context.Err() == nil; {
 		start, end := s.pattern.Locate(text, from)
 		if start < 0 {
-			return s.spans
+			break
 		} else if end > previous {
 			s.spans = append(s.spans, span{start, end})
 		}
@@ -155,4 +155,5 @@ func (s *searcher) findSpans(text []byte) []span {
 			from += s.pattern.Width(text[end:])
 		}
 	}
+	return s.spans
 }
