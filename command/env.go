@@ -43,6 +43,7 @@ type Shell interface {
 
 // Call describes a program to run. Zero fields are inherited from the caller.
 type Call struct {
+	// When Context ends, the program and all that it started are sent TERM, and KILL five seconds later.
 	Context context.Context
 	// Args starts with the program's name.
 	Args []string

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -32,6 +33,8 @@ type launch struct {
 	// process of its own, which is then caller.
 	group  *group
 	caller *process
+	// ignored has a bit for each signal that the parent ignores.
+	ignored uint64
 	// pid is the parent's.
 	pid, depth, nesting int
 }
@@ -39,7 +42,8 @@ type launch struct {
 func (sh *shell) launch() *launch {
 	return &launch{
 		world: sh.world, ctx: sh.process.ctx, fs: sh.fs, files: &sh.files, exporter: sh,
-		group: sh.process.group, pid: sh.process.pid, depth: sh.depth, nesting: sh.nesting,
+		group: sh.process.group, ignored: sh.process.ignored.Load(),
+		pid: sh.process.pid, depth: sh.depth, nesting: sh.nesting,
 	}
 }
 
@@ -99,7 +103,7 @@ func (l *launch) Run(call command.Call) (int, error) {
 		return statusStopped, nil
 	}
 	if call.Context != nil {
-		child.group = &group{ctx: call.Context}
+		child.group, child.ignored = &group{ctx: call.Context}, 0
 		defer l.world.watchGroup(child.group)()
 	}
 	if call.Environ != nil {
@@ -132,6 +136,8 @@ func (l *launch) Run(call command.Call) (int, error) {
 var (
 	errBinary      = errors.New("cannot execute binary file: Exec format error")
 	errInterpreter = errors.New("cannot execute: required file not found")
+	// errNativeInterpreter reads as errInterpreter does, and earns a hint.
+	errNativeInterpreter = fmt.Errorf("%w", errInterpreter)
 )
 
 // maxInterpreters is how many scripts Linux lets stand as each other's interpreter.
@@ -147,6 +153,8 @@ func (l *launch) execute(file string, args []string) (int, error) {
 		head, err := l.readHead(file)
 		line, _, _ := strings.Cut(string(head), "\n")
 		switch {
+		case errors.Is(err, syscall.ENOENT) && hops > 0 && isNativeProgram(file):
+			return command.StatusNotFound, errNativeInterpreter
 		case errors.Is(err, syscall.ENOENT) && hops > 0:
 			return command.StatusNotFound, errInterpreter
 		case errors.Is(err, syscall.ENOENT):
@@ -222,7 +230,7 @@ func (l *launch) runCommand(program *command.Command, args []string) (status int
 	}
 	ctx, files := l.ctx, l.fs
 	if l.group != nil {
-		l.caller = l.world.newProcess(l.ctx, l.group)
+		l.caller = l.world.newProcess(l.ctx, l.group, l.ignored)
 		ctx = l.caller.ctx
 		files = files.WithContext(ctx).WithSpecial(devices{l.world, ctx, l.files})
 		defer func() {
@@ -239,7 +247,7 @@ func (l *launch) runCommand(program *command.Command, args []string) (status int
 	})
 }
 
-const nativeHint = "native programs run only in the Linux backend (--backend linux)"
+const nativeHint = "this shell runs no native programs; the Linux backend (--backend linux) does, where it is offered"
 
 // runProgram runs a program for the shell, and reports why if it cannot.
 func (sh *shell) runProgram(args []string, l *launch) int {
@@ -266,7 +274,8 @@ func (sh *shell) runProgram(args []string, l *launch) int {
 func (sh *shell) runFile(file string, args []string, l *launch) int {
 	status, err := l.execute(file, args)
 	if err != nil {
-		if sh.warnf("%s: %s", file, wording.Reason(err)); errors.Is(err, errBinary) || errors.Is(err, errInterpreter) {
+		sh.warnf("%s: %s", file, wording.Reason(err))
+		if errors.Is(err, errBinary) || errors.Is(err, errNativeInterpreter) {
 			sh.warnf("hint: %s", nativeHint)
 		}
 	}

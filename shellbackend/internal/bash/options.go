@@ -197,6 +197,12 @@ func (sh *shell) setBuiltin(args []string) int {
 			sh.options.set(verbose, false)
 			break
 		}
+		for _, letter := range []byte(word[1:]) { // bash sets none if one is wrong
+			if _, known := optionByLetter(letter); !known && letter != 'o' {
+				sh.failf("%c%c: invalid option", word[0], letter)
+				return sh.usage()
+			}
+		}
 		for _, letter := range []byte(word[1:]) {
 			o, known := optionByLetter(letter)
 			if letter == 'o' && (len(args) == 0 || args[0] == "" || strings.Contains("-+", args[0][:1])) {
@@ -210,9 +216,6 @@ func (sh *shell) setBuiltin(args []string) int {
 					return statusUsage
 				}
 				args = args[1:]
-			} else if !known {
-				sh.failf("%c%c: invalid option", word[0], letter)
-				return sh.usage()
 			}
 			if err := sh.setOption(o, word[0] == '-'); err != nil {
 				sh.failf("%s", err)

@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/computerfs/computerfs/shellbackend/internal/signals"
 )
 
 // signal has Linux's numbers, and after them the conditions that only trap knows.
@@ -14,33 +15,24 @@ type signal int
 
 const (
 	trapExit    signal = 0
-	signalKill  signal = 9
+	signalKill  signal = signals.Kill
 	signalPipe  signal = 13
-	signalTerm  signal = 15
+	signalTerm  signal = signals.Term
 	signalChild signal = 17
-	lastSignal  signal = 64
+	lastSignal  signal = signals.Last
 	trapDebug   signal = 65
 	trapError   signal = 66
 	trapReturn  signal = 67
 )
 
-var signalNames = [...]string{
-	"EXIT", "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE",
-	"ALRM", "TERM", "STKFLT", "CHLD", "CONT", "STOP", "TSTP", "TTIN", "TTOU", "URG", "XCPU", "XFSZ", "VTALRM",
-	"PROF", "WINCH", "IO", "PWR", "SYS", 34: "RTMIN", 64: "RTMAX", "DEBUG", "ERR", "RETURN",
-}
+var conditionNames = [...]string{"DEBUG", "ERR", "RETURN"}
 
 // name returns the name without SIG, or "" for a number that has none.
 func (s signal) name() string {
-	switch {
-	case s < 0 || s > trapReturn:
-		return ""
-	case 34 < s && s < 50:
-		return "RTMIN+" + strconv.Itoa(int(s)-34)
-	case 50 <= s && s < lastSignal:
-		return "RTMAX-" + strconv.Itoa(int(lastSignal-s))
+	if trapDebug <= s && s <= trapReturn {
+		return conditionNames[s-trapDebug]
 	}
-	return signalNames[s]
+	return signals.Name(int(s))
 }
 
 // Error lets a signal be the cause that ends a process's context.
@@ -56,16 +48,11 @@ func (s signal) harmless() bool {
 }
 
 func parseSignal(text string) (signal, bool) {
-	if number, ok := parseInteger(text); ok {
-		return signal(number), 0 <= number && number <= int64(lastSignal)
+	if index := slices.Index(conditionNames[:], strings.ToUpper(text)); index >= 0 {
+		return trapDebug + signal(index), true
 	}
-	name := strings.TrimPrefix(strings.ToUpper(text), "SIG")
-	for s := range trapReturn + 1 {
-		if name != "" && s.name() == name {
-			return s, true
-		}
-	}
-	return 0, false
+	number, ok := signals.Parse(text)
+	return signal(number), ok
 }
 
 // process is the part of a shell that others can signal.
@@ -80,14 +67,20 @@ type process struct {
 
 // mailbox outlasts the renewals of a process.
 type mailbox struct {
-	// trapped and pending have a bit for each signal.
-	trapped, pending atomic.Uint64
+	// These have a bit for each signal. A new process inherits those that are ignored.
+	trapped, ignored, pending atomic.Uint64
 	// wake, which may be nil, interrupts wait or read.
 	wake atomic.Pointer[context.CancelFunc]
 }
 
-func (w *world) newProcess(parent context.Context, g *group) *process {
-	return w.register(&process{group: g, mailbox: &mailbox{}}, parent)
+func newMailbox(ignored uint64) *mailbox {
+	box := &mailbox{}
+	box.ignored.Store(ignored)
+	return box
+}
+
+func (w *world) newProcess(parent context.Context, g *group, ignored uint64) *process {
+	return w.register(&process{group: g, mailbox: newMailbox(ignored)}, parent)
 }
 
 // renew returns the same process with a new life, after a signal or an input has ended the last.
@@ -108,7 +101,7 @@ func (w *world) register(p *process, parent context.Context) *process {
 	w.processes[p.pid] = p
 	if g := p.group; g != nil && !g.started {
 		if g.started = true; g.ctx.Err() != nil {
-			p.deliver(signalTerm)
+			p.deliver(signal(g.order().Signal))
 		}
 	}
 	return p
@@ -128,10 +121,14 @@ func (w *world) findProcess(pid int) *process {
 }
 
 func (p *process) deliver(s signal) {
-	if s != signalKill && p.trapped.Load()&s.bit() != 0 {
+	switch {
+	case s == signalKill:
+		p.cancel(s)
+	case p.ignored.Load()&s.bit() != 0:
+	case p.trapped.Load()&s.bit() != 0:
 		p.pending.Or(s.bit())
 		p.rouse()
-	} else if !s.harmless() {
+	case !s.harmless():
 		p.cancel(s)
 	}
 }

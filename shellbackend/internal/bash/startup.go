@@ -23,7 +23,7 @@ func (l *launch) newShell(name string) *shell {
 		world: l.world, fs: l.fs, name: name, lastArgument: name, options: defaultOptions(), started: time.Now(),
 		depth: l.depth, nesting: l.nesting,
 	}
-	p := &process{group: l.group, mailbox: &mailbox{}}
+	p := &process{group: l.group, mailbox: newMailbox(l.ignored)}
 	if l.replaced != nil {
 		p.pid = l.replaced.pid
 	}

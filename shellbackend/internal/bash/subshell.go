@@ -11,7 +11,7 @@ func (sh *shell) fork(ctx context.Context) *shell {
 	child := &shell{inherited: sh.inherited, vars: sh.vars.Fork(), files: sh.files.Clone()}
 	child.subshells++
 	child.interactive, child.seed = false, 0
-	child.become(sh.world.newProcess(ctx, sh.process.group))
+	child.become(sh.world.newProcess(ctx, sh.process.group, sh.process.ignored.Load()))
 	child.resetTraps()
 	return child
 }

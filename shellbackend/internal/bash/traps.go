@@ -3,6 +3,7 @@ package bash
 import (
 	"maps"
 	"slices"
+	"sync/atomic"
 )
 
 // trapKinds is a set of the traps that do not fire again while they run.
@@ -24,9 +25,16 @@ func (sh *shell) setTrap(s signal, action *string) {
 	}
 	sh.traps = traps
 	if s > trapExit && s <= lastSignal {
-		if sh.process.trapped.And(^s.bit()); action != nil {
-			sh.process.trapped.Or(s.bit())
-		}
+		setBit(&sh.process.trapped, s, action != nil)
+		setBit(&sh.process.ignored, s, action != nil && *action == "")
+	}
+}
+
+func setBit(set *atomic.Uint64, s signal, on bool) {
+	if on {
+		set.Or(s.bit())
+	} else {
+		set.And(^s.bit())
 	}
 }
 

@@ -96,7 +96,12 @@ func (o *envOptions) run(env *command.Env, environ, args []string) error {
 			return command.Errorf("cannot change directory to %s: %w", wording.Quote(o.dir), err)
 		}
 	}
-	return runAs(env, command.Call{Args: args, Environ: environ, Dir: o.dir}, wording.Cite(env, args[0]))
+	exit := runAs(env, command.Call{Args: args, Environ: environ, Dir: o.dir}, wording.Cite(env, args[0]))
+	if errors.Is(exit, command.Exit(command.StatusNotFound)) && strings.ContainsAny(args[0], " \t\n\v\f\r") &&
+		len(env.Shell.LookPath(args[0])) == 0 {
+		env.Warnf("use -[v]S to pass options in shebang lines")
+	}
+	return exit
 }
 
 // splitWords reads the text of -S, which has quotes, backslashes, ${NAME} and # comments.

@@ -3,40 +3,43 @@ package system
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
-	"strconv"
-	"strings"
-	"syscall"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/signals"
 )
 
 var timeoutCommand = command.Command{
 	Name: "timeout", Usage: "[OPTION] DURATION COMMAND [ARG]...", FailureStatus: statusWrapperFailed, Run: timeout,
-	Summary: "Run a command, and end it with status 124 if it takes longer than DURATION.",
+	Summary: "Run a command, and signal it and give status 124 if it takes longer than DURATION.",
 }
 
-const statusTimedOut = 124
-
-// signalNames starts at signal 1.
-const signalNames = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM"
+const (
+	statusTimedOut command.Exit = 124
+	statusKilled   command.Exit = 128 + signals.Kill
+)
 
 func timeout(env *command.Env) error {
 	var preserve, verbose bool
-	signal := syscall.SIGTERM
+	order := &signals.Order{Signal: signals.Term}
 	args, err := parseWrapper(env,
-		command.Func("-s --signal=SIGNAL", func(name string) (err error) {
-			signal, err = parseSignal(env, name)
-			return err
-		}, "the signal that the status tells of"),
+		command.Func("-s --signal=SIGNAL", func(name string) error {
+			var known bool
+			if order.Signal, known = signals.Parse(name); !known {
+				return command.Usagef("%s: invalid signal", wording.Cite(env, name))
+			}
+			return nil
+		}, "send SIGNAL, not TERM"),
 		command.Func("-k --kill-after=DURATION", func(text string) error {
-			_, err := parseInterval(env, text)
+			seconds, err := parseInterval(env, text)
+			order.KillAfter = durationOf(seconds)
 			return err
-		}, "never needed: no command outlives the first signal"),
+		}, "also send KILL, if the command is still running this long after the first signal"),
 		command.Flag("--preserve-status", &preserve, "exit as the command did, even if it timed out"),
-		command.Flag("-v --verbose", &verbose, "say when the time is up"),
+		command.Flag("-v --verbose", &verbose, "tell of each signal that is sent"),
 		command.Implied("--foreground", "there is no terminal"),
 	)
 	if err != nil {
@@ -50,26 +53,17 @@ func timeout(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(env.Context, durationOf(cmp.Or(seconds, math.Inf(1))))
-	defer cancel()
-	exit := runAs(env, command.Call{Context: limited, Args: args[1:]}, "failed to run command "+wording.Cite(env, args[1]))
-	if env.CheckInterrupt(); limited.Err() == nil {
-		return exit
-	}
-	if verbose {
-		env.Warnf("sending signal %s to command %s", strings.Fields(signalNames)[signal-1], wording.Cite(env, args[1]))
-	}
-	if preserve || signal == syscall.SIGKILL {
-		return command.Exit(128 + signal)
-	}
-	return command.Exit(statusTimedOut)
-}
-
-func parseSignal(env *command.Env, text string) (syscall.Signal, error) {
-	for index, name := range strings.Fields(signalNames) {
-		if strings.TrimPrefix(strings.ToUpper(text), "SIG") == name || text == strconv.Itoa(index+1) {
-			return syscall.Signal(index + 1), nil
+	program := wording.Cite(env, args[1])
+	if stderr := env.Stderr(); verbose {
+		order.Announce = func(signal int) {
+			fmt.Fprintf(stderr, "timeout: sending signal %s to command %s\n", signals.Name(signal), program)
 		}
 	}
-	return 0, command.Usagef("%s: invalid signal", wording.Cite(env, text))
+	limited, cancel := context.WithTimeoutCause(env.Context, durationOf(cmp.Or(seconds, math.Inf(1))), order)
+	defer cancel()
+	exit := runAs(env, command.Call{Context: limited, Args: args[1:]}, "failed to run command "+program)
+	if env.CheckInterrupt(); limited.Err() == nil || preserve || errors.Is(exit, statusKilled) {
+		return exit
+	}
+	return statusTimedOut
 }
