@@ -21,5 +21,6 @@ var Commands = []command.Command{
 	{Name: "sha256sum", Usage: anyFiles, Summary: "Print or check SHA-256 sums.", Run: sumCommand("SHA256")},
 	{Name: "sha384sum", Usage: anyFiles, Summary: "Print or check SHA-384 sums.", Run: sumCommand("SHA384")},
 	{Name: "sha512sum", Usage: anyFiles, Summary: "Print or check SHA-512 sums.", Run: sumCommand("SHA512")},
+	{Name: "shasum", Usage: anyFiles, Summary: "Print or check SHA sums of any length.", Run: shasum},
 	{Name: "xxd", Usage: "[OPTION]... [INPUT [OUTPUT]]", Summary: "Make a hex dump, or undo one.", Run: xxd},
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"hash"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -20,6 +21,8 @@ type summer struct {
 	algorithm                   string
 	binary, tagged, zero, check bool
 	ignoreMissing, strict       bool
+	// byLength lets the length of a listed sum choose among the SHA algorithms.
+	byLength bool
 	// verbosity is "quiet", "status", "warn" or empty.
 	verbosity string
 	buffer    []byte
@@ -45,19 +48,30 @@ func newHash(algorithm string) hash.Hash {
 }
 
 func sumCommand(algorithm string) func(env *command.Env) error {
-	return func(env *command.Env) error {
-		s := summer{env: env, algorithm: algorithm}
-		names, err := env.Parse(append(s.options(),
-			command.Flag("-b --binary", &s.binary, "mark each name with *"),
-			command.Set("-t --text", &s.binary, false, "do not"),
-		)...)
-		if err != nil {
-			return err
-		} else if s.check && s.tagged {
-			return command.Usagef("the --tag option is meaningless when verifying checksums")
+	return func(env *command.Env) error { return (&summer{env: env, algorithm: algorithm}).parseAndRun() }
+}
+
+func shasum(env *command.Env) error {
+	s := &summer{env: env, algorithm: "SHA1", byLength: true}
+	return s.parseAndRun(command.Func("-a --algorithm=BITS", func(bits string) error {
+		if s.algorithm, s.byLength = "SHA"+bits, false; newHash(s.algorithm) == nil {
+			return command.Usagef("Unrecognized algorithm")
 		}
-		return s.run(names)
+		return nil
+	}, "1, which is the default, 224, 256, 384 or 512"))
+}
+
+func (s *summer) parseAndRun(more ...command.Option) error {
+	names, err := s.env.Parse(slices.Concat(more, s.options(), []command.Option{
+		command.Flag("-b --binary", &s.binary, "mark each name with *"),
+		command.Set("-t --text", &s.binary, false, "do not"),
+	})...)
+	if err != nil {
+		return err
+	} else if s.check && s.tagged {
+		return command.Usagef("the --tag option is meaningless when verifying checksums")
 	}
+	return s.run(names)
 }
 
 func (s *summer) options() []command.Option {

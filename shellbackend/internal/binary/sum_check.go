@@ -1,9 +1,11 @@
 package binary
 
 import (
+	"crypto/sha1"
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -44,7 +46,8 @@ func (s *summer) parseListed(line string) (listed listedSum, ok bool) {
 	line, escaped := strings.CutPrefix(strings.TrimLeft(line, " \t"), `\`)
 	tag, rest, _ := strings.Cut(line, "(")
 	tag = strings.TrimSuffix(tag, " ")
-	if end := strings.LastIndexByte(rest, ')'); end >= 0 && (tag == s.algorithm || s.algorithm == "") {
+	tagged := tag == s.algorithm || s.algorithm == "" || s.byLength && newHash(tag) != nil
+	if end := strings.LastIndexByte(rest, ')'); end >= 0 && tagged {
 		listed = listedSum{algorithm: tag, sum: strings.TrimLeft(rest[end+1:], " ="), name: rest[:end]}
 	} else if end := strings.IndexAny(line, " \t"); end >= 0 {
 		listed = listedSum{algorithm: s.algorithm, sum: line[:end], name: line[end+1:]}
@@ -54,6 +57,9 @@ func (s *summer) parseListed(line string) (listed listedSum, ok bool) {
 	}
 	if escaped {
 		listed.name = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\r`, "\r").Replace(listed.name)
+	}
+	if s.byLength && len(listed.sum) != 2*sha1.Size {
+		listed.algorithm = "SHA" + strconv.Itoa(4*len(listed.sum))
 	}
 	state := newHash(listed.algorithm)
 	sum, err := hex.DecodeString(listed.sum)

@@ -63,10 +63,19 @@ func wc(env *command.Env) error {
 			return err
 		}
 	}
-	if list != "-" || env.Stdin.File != nil {
+	if list == "" || isRegular(env, list) { // GNU's reads any other list a name at a time
 		w.chooseWidth(arguments.OrStdin(names))
 	}
 	return w.countAll(names)
+}
+
+func isRegular(env *command.Env, name string) bool {
+	if name == "-" {
+		_, _, regular := env.Stdin.Remainder()
+		return regular
+	}
+	attr, err := env.FS.Stat(name)
+	return err == nil && attr.Mode.IsRegular()
 }
 
 // chooseWidth makes room for the sum of the sizes, which no count can pass.
