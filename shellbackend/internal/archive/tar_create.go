@@ -189,6 +189,10 @@ func (t *tarRun) add(operand *tarOperand, node *command.Node) error {
 	case node.Mode.IsRegular() && slices.Contains(t.own, node.Ino):
 		t.env.Warnf("%s: file is the archive; not dumped", node.Path)
 		return nil
+	case t.follow && node.Mode.IsSymlink(): // it dangles
+		t.env.Warnf("%s: File removed before we read it", node.Path)
+		t.env.Status = max(t.env.Status, 1)
+		return nil
 	case node.Mode.Type() == sqlfs.TypeSocket:
 		t.env.Warnf("%s: socket ignored", node.Path)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -37,8 +38,10 @@ var deviceNodes = [...]struct {
 
 func directoryAttr() sqlfs.Attr { return sqlfs.Attr{Mode: sqlfs.TypeDir | 0o755, Links: 2} }
 
+// deviceAttr dates a device now. In the header of a diff, the epoch would say that the file is absent.
 func deviceAttr(number uint32) sqlfs.Attr {
-	return sqlfs.Attr{Mode: sqlfs.TypeChar | 0o666, Links: 1, Rdev: number}
+	now := time.Now()
+	return sqlfs.Attr{Mode: sqlfs.TypeChar | 0o666, Links: 1, Rdev: number, Atime: now, Mtime: now, Ctime: now}
 }
 
 func (deviceTree) Stat(_ context.Context, path string) (sqlfs.Attr, error) {
