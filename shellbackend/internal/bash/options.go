@@ -204,13 +204,14 @@ func (sh *shell) setBuiltin(args []string) int {
 			}
 		}
 		for _, letter := range []byte(word[1:]) {
-			o, known := optionByLetter(letter)
+			o, _ := optionByLetter(letter)
 			if letter == 'o' && (len(args) == 0 || args[0] == "" || strings.Contains("-+", args[0][:1])) {
 				for _, name := range optionNames(false) {
 					sh.printOption(name, false, word[0] == '+')
 				}
 				continue
 			} else if letter == 'o' {
+				var known bool
 				if o, known = findOption(args[0], false); !known {
 					sh.failf("%s: invalid option name", args[0])
 					return statusUsage

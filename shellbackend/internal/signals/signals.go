@@ -51,8 +51,8 @@ func Parse(text string) (number int, ok bool) {
 	return 0, false
 }
 
-// Order, as the cause that ends the context of a call, tells the shell what to send to the program
-// and to all that it has started.
+// Order is a cause with which to end the context of a call. It tells the shell what to send to the
+// program and to all that it has started.
 type Order struct {
 	Signal int
 	// KillAfter, unless it is 0, is how long they may outlive Signal.
