@@ -104,10 +104,11 @@ func (p *Parser) closeDocument(offset int) bool {
 			return true
 		}
 	}
-	if p.keepDocumentsOpen || p.nested || len(p.text)-offset < 2 {
+	if p.keepDocumentsOpen || p.nested || len(p.text)-offset < 2 || p.closedAt == offset+1 {
 		p.openDelimiter = delimiter
 		return false
 	}
+	p.closedAt = offset + 1
 	p.Warning = &Error{Line: p.lineAfterLast() - 1, Message: fmt.Sprintf(
 		"warning: here-document at line %d delimited by end-of-file (wanted `%s')", p.lineOf(offset), delimiter)}
 	p.text = strings.TrimSuffix(p.text, "\n") + "\n" + delimiter + "\n"

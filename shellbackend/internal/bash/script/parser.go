@@ -5,6 +5,8 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -29,6 +31,8 @@ type Parser struct {
 	// keepDocumentsOpen makes an unclosed here-document incomplete, for input that may go on.
 	keepDocumentsOpen bool
 	openDelimiter     string
+	// closedAt is where the last here-document that the script's end has closed was opened, plus one.
+	closedAt int
 
 	syntax *syntax.Parser
 	// fed counts the bytes that syntax has been given.
@@ -120,11 +124,14 @@ func (f feeder) Read(buffer []byte) (int, error) {
 	if (f.fed+len(chunk))>>11 != f.fed>>11 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
-	for i := range len(chunk) {
-		// To bash these are ordinary characters. The parser refuses or drops some.
-		if buffer[i] = chunk[i]; chunk[i] >= 0x80 || chunk[i] == '\r' || chunk[i] == 0 {
-			buffer[i] = filler
+	copy(buffer, chunk)
+	for i := 0; i < len(chunk); {
+		// To bash these are ordinary characters. The parser refuses them, drops them or takes them for its own marks.
+		c, size := utf8.DecodeRuneInString(chunk[i:])
+		if c == 0 || c == '\r' || c == utf8.RuneError || c >= utf8.RuneSelf && unicode.IsControl(c) {
+			copy(buffer[i:i+size], strings.Repeat(string(filler), size))
 		}
+		i += size
 	}
 	for at := max(f.fed, f.fed+len(chunk)-2); at < f.fed+len(chunk); at++ {
 		if strings.HasPrefix(f.text[at:], "\\\n") && endsInComment(f.text[:at]) {

@@ -17,6 +17,7 @@ func FuzzParsingEndsWithATreeOrAnError(f *testing.F) {
 	for _, seed := range []string{
 		"m[a.b]=1; echo ${m[a.b]:-$((1 $op 2))} {a,b}", "x=$(cat <<E\na\nE)", "((a) | b)", "f() { a; } && `b`",
 		"[[ a =~ (b c) && ! -f d ]]", "for ((;;)); do a=([1]=x y); done", "echo \"${x/a/'b'}\" $'\\x41' \xff", "go b; done",
+		"j<<\x00",
 	} {
 		f.Add(seed)
 	}
