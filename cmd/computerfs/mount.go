@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +32,8 @@ func mountCommand(workspace *workspaceFlag) *cobra.Command {
 			if daemon && !isChild {
 				return startDaemon(workspace)
 			}
+			// A mount remembers each file that the kernel holds, which for a million is most of its memory.
+			debug.SetGCPercent(60)
 			server, err := startMount(workspace, args[0], snapshot, options)
 			if isChild {
 				report(err)
