@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -108,4 +109,19 @@ func ExampleNewPool() {
 	result := must(workspace.Exec(ctx, computerfs.Request{Script: "echo from another process"}))
 	fmt.Print(result.Stdout)
 	// Output: from another process
+}
+
+func ExampleLogObserver() {
+	withoutTimes := func(_ []string, attribute slog.Attr) slog.Attr {
+		if attribute.Key == slog.TimeKey || attribute.Key == "duration" {
+			return slog.Attr{}
+		}
+		return attribute
+	}
+	logger := slog.New(slog.NewTextHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: withoutTimes}))
+	workspace, done := scratch(&computerfs.Options{Observer: computerfs.LogObserver(logger)})
+	defer done()
+
+	must(workspace.Exec(ctx, computerfs.Request{Script: "mkdir docs"}))
+	// Output: level=INFO msg=exec script="mkdir docs" backend=shell id=1 status=0
 }

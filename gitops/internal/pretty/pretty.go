@@ -63,11 +63,6 @@ func New(r *repo.Repo) *Printer {
 	}
 }
 
-// Format returns a commit as a template with placeholders describes it.
-func Format(r *repo.Repo, template string, commit *object.Commit) string {
-	return New(r).Expand(template, &revwalk.Node{Commit: commit})
-}
-
 // SetFormat reads a value of --format or --pretty.
 func (p *Printer) SetFormat(text string) error {
 	p.Chosen = true
