@@ -20,7 +20,6 @@ type Change struct {
 // Changes returns the merged entries that match spec and differ from their files, in order.
 // It reads only the files whose attributes have changed and whose sizes have not.
 func (t *Tree) Changes(spec pathspec.Set) []Change {
-	t.listTracked(spec)
 	entries := make([]*index.Entry, 0, len(t.Staged.Entries))
 	for _, entry := range t.Staged.Entries {
 		if entry.Stage == index.Merged && spec.Match(entry.Path) {

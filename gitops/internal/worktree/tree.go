@@ -12,7 +12,6 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/ignore"
@@ -55,51 +54,12 @@ func (t *Tree) list(dir string) []sqlfs.Entry {
 		return entries
 	}
 	if attr, ok := t.Lstat(dir); ok && attr.Mode.IsDir() {
-		entries = t.readDir(attr.Ino)
+		if found, err := t.FS.Inodes().List(attr.Ino, "", 0); !lockfile.IsAbsent(err) {
+			entries = fatal.Must(found, err)
+		}
 	}
 	t.listings[dir] = entries
 	return entries
-}
-
-// readDir is safe for concurrent use.
-func (t *Tree) readDir(dir sqlfs.Ino) []sqlfs.Entry {
-	entries, err := t.FS.Inodes().List(dir, "", 0)
-	if lockfile.IsAbsent(err) {
-		return nil
-	}
-	return fatal.Must(entries, err)
-}
-
-// listTracked lists the directories that hold tracked files within spec, a level at a time and in
-// parallel. Listing is most of what a status costs.
-func (t *Tree) listTracked(spec pathspec.Set) {
-	type unlisted struct {
-		path    string
-		ino     sqlfs.Ino
-		entries []sqlfs.Entry
-	}
-	for level := []string{""}; len(level) > 0; {
-		var below []string
-		var tasks []unlisted
-		for _, dir := range level {
-			for _, entry := range t.list(dir) {
-				if !entry.Mode.IsDir() {
-					continue
-				}
-				if path := join(dir, entry.Name); spec.MayContain(path) && len(t.Staged.Below(path)) > 0 {
-					below = append(below, path)
-					if _, listed := t.listings[path]; !listed {
-						tasks = append(tasks, unlisted{path: path, ino: entry.Ino})
-					}
-				}
-			}
-		}
-		t.inParallel(len(tasks), func(i int) { tasks[i].entries = t.readDir(tasks[i].ino) })
-		for _, task := range tasks {
-			t.listings[task.path] = task.entries
-		}
-		level = below
-	}
 }
 
 // Lstat returns a file's attributes. One that lies beyond a symbolic link does not exist.
