@@ -70,12 +70,12 @@ func awaitReady(_ kernel, dir string) error {
 	return unix.Close(file)
 }
 
-// widenReadAhead lets the kernel read as much at once as a request holds. Only root may, and only once
+// widenReadAhead lets the kernel have two whole requests under way. Only root may, and only once
 // the connection is up.
 func widenReadAhead(dir string) {
 	if major, minor, err := deviceNumber(dir); err == nil {
 		setting := fmt.Sprintf("/sys/class/bdi/%d:%d/read_ahead_kb", major, minor)
-		_ = os.WriteFile(setting, fmt.Append(nil, maxRequest>>10), 0)
+		_ = os.WriteFile(setting, fmt.Append(nil, 2*maxRequest>>10), 0)
 	}
 }
 

@@ -44,7 +44,7 @@ func (f *FS) Attach(name string, attachment Attachment) error {
 		}
 		if err == nil {
 			t.modify(at.node)
-			t.setData(at.node, data)
+			t.setData(at.node, data, 0)
 			t.noteAllStale()
 		}
 		return err

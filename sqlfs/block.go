@@ -9,6 +9,9 @@ type block struct {
 	writer    *writer
 	promised  int64 // the space set aside for them
 	fillsHole bool
+	// onlyAppended says that the changes left alone the first inChunk bytes, which the block's chunk has.
+	onlyAppended bool
+	inChunk      int
 }
 
 // blockLength returns how much of a block lies within the file.
@@ -40,7 +43,11 @@ func (t *transaction) editBlock(node *inode, position int64, length int) *block 
 	current := t.blockAt(node, position)
 	if current.writer == nil {
 		current.writer, current.fillsHole = t.writer, len(current.data) == 0
+		if current.onlyAppended, current.inChunk = true, len(current.data); node.dataIn(position, position+1) {
+			current.inChunk -= len(node.data)
+		}
 	}
+	current.onlyAppended = current.onlyAppended && t.appending
 	if growth := length - len(current.data); growth > 0 {
 		current.data = append(current.data, make([]byte, growth)...)
 		t.cacheBlock(node, current)
@@ -58,8 +65,11 @@ func (t *transaction) flushBlock(node *inode) {
 		return
 	}
 	acting := t.writer
-	t.writer = current.writer
-	t.storeBlock(node, current.position, current.data)
+	if t.writer = current.writer; current.onlyAppended {
+		t.storeAppended(node, current)
+	} else {
+		t.storeBlock(node, current.position, current.data)
+	}
 	t.writer = acting
 	t.batch.pending -= current.promised
 	current.writer, current.promised = nil, 0

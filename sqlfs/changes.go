@@ -140,7 +140,7 @@ func (c *comparison) differ(before, after Ino) bool {
 	case was == nil || is == nil:
 		return was != is
 	case was.mode != is.mode || was.uid != is.uid || was.gid != is.gid ||
-		!bytes.Equal(was.data, is.data) || !bytes.Equal(was.xattrs, is.xattrs):
+		was.dataAt != is.dataAt || !bytes.Equal(was.data, is.data) || !bytes.Equal(was.xattrs, is.xattrs):
 		return true
 	case was.mode.IsDir():
 		return false

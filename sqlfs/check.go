@@ -30,8 +30,10 @@ var rules = []string{
 		WHERE extents != (SELECT count(*) FROM extents WHERE inode = id)`,
 	`SELECT printf('block %d of inode %d is out of place', position, inode)
 		FROM extents LEFT JOIN inodes ON inodes.id = inode LEFT JOIN chunks ON chunks.id = chunk
-		WHERE mode IS NULL OR mode >> 12 != 8 OR chunks.id IS NULL OR position * 65536 + chunks.size > inodes.size
-			OR position = 0 AND data IS NOT NULL`,
+		WHERE mode IS NULL OR mode >> 12 != 8 OR chunks.id IS NULL OR position * 65536 + chunks.size > inodes.size`,
+	`SELECT printf('the bytes in the row of inode %d are out of place', id) FROM inodes AS self
+		WHERE mode >> 12 = 8 AND data IS NOT NULL AND (data_at + length(data) > size OR data_at % 65536 != ifnull((
+			SELECT size FROM extents JOIN chunks ON id = chunk WHERE inode = self.id AND position = data_at / 65536), 0))`,
 	`SELECT printf('chunk %d has a reference count that is off by %d', id, sum(refs)) FROM (
 		SELECT id, refs FROM chunks UNION ALL SELECT chunk, -1 FROM extents
 		UNION ALL SELECT chunk, -1 FROM saved_extents WHERE chunk != 0) GROUP BY id HAVING sum(refs) != 0`,

@@ -9,7 +9,7 @@ import (
 const (
 	// chunkSize is the length of a block of a file. A chunk may be shorter: zeros follow it.
 	chunkSize = 64 << 10
-	// A first block up to inlineSize lives in the inode's row.
+	// The inode's row holds a first block of up to inlineSize, or as much that was appended to a chunk.
 	inlineSize = 1024
 )
 

@@ -67,9 +67,10 @@ func (t *transaction) putBytes(node *inode, p []byte, offset int64) {
 	for len(p) > 0 {
 		position, start := offset/chunkSize, int(offset%chunkSize)
 		part := p[:min(len(p), chunkSize-start)]
-		// A long write that replaces a block need not pass through the cache.
+		// A long write that replaces a block need not pass through the cache, unless it is a round
+		// number of sectors, as when more is to come.
 		if start == 0 && len(part) >= max(node.blockLength(position), inlineSize+1) &&
-			(len(part) == chunkSize || len(part)%blockUnit != 0) {
+			(len(part) == chunkSize || len(part)%sectorSize != 0) {
 			t.dropBlockIn(node, position, position+1)
 			t.storeBlock(node, position, part)
 		} else {
@@ -99,8 +100,8 @@ func (t *transaction) clearBlocks(node *inode, from, to int64) {
 		return
 	}
 	t.dropBlockIn(node, from, to)
-	if from == 0 {
-		t.setData(node, nil)
+	if node.dataIn(from, to) {
+		t.setData(node, nil, 0)
 	}
 	t.removeExtents(node, from, to)
 }
@@ -150,13 +151,13 @@ func (t *transaction) seekRegion(node *inode, offset int64, wantData bool) (int6
 
 // nextData returns the first position from the given one that is not a hole.
 func (t *transaction) nextData(node *inode, position int64) int64 {
-	if position == 0 && len(node.data) > 0 {
-		return 0
-	}
 	next := int64(math.MaxInt64)
 	for row := range t.rows(`SELECT position FROM extents WHERE inode = +? AND position >= +?
 		ORDER BY position LIMIT 1`, node.id, position) {
 		next = row.ColumnInt64(0)
+	}
+	if node.dataIn(position, next) {
+		next = node.dataAt / chunkSize
 	}
 	if current := node.block.Load(); current != nil && len(current.data) > 0 && current.position >= position {
 		next = min(next, current.position)

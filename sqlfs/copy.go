@@ -94,7 +94,11 @@ func (t *transaction) shareRange(target, source *inode, from, to, length int64) 
 	if length == 0 {
 		return 0, nil
 	}
-	if err := t.reserve(shareCost(source, length)); err != nil {
+	cost := shareCost(source, length)
+	if len(source.data) > 0 {
+		cost += source.dataAt%chunkSize + chunkCost
+	}
+	if err := t.reserve(cost); err != nil {
 		return 0, err
 	}
 	t.modify(target)
@@ -111,12 +115,16 @@ func (t *transaction) share(target, source *inode, from, to, length int64) {
 	t.flushBlock(source)
 	count := blockCount(length)
 	t.clearBlocks(target, to, to+count)
-	if from == 0 && count > 0 && len(source.data) > 0 {
-		t.storeBlock(target, to, source.verifiedData())
-	}
 	for shared := range t.extents(source, from, from+count) {
 		t.referChunk(shared.chunk, 1)
 		t.setExtent(target, extent{position: to + shared.position - from}, shared.chunk)
+	}
+	switch position := source.dataAt / chunkSize; {
+	case !source.dataIn(from, from+count):
+	case len(target.data) == 0:
+		t.setData(target, source.verifiedData(), source.dataAt+(to-from)*chunkSize)
+	default: // its row is taken
+		t.storeBlock(target, to+position-from, t.blockAt(source, position).data)
 	}
 	target.size = max(target.size, to*chunkSize+length)
 }

@@ -69,8 +69,8 @@ func (t *transaction) list(dir Ino, after string, limit int) []Entry {
 	var entries []Entry
 	// Only what an Attr needs is read. The join finds nothing for a file that the batch has made.
 	for row := range t.rows(`SELECT name, inode, mode, links, uid, gid, rdev, generation, size,
-		extents + (data IS NOT NULL), atime, mtime, ctime FROM entries LEFT JOIN inodes ON id = +inode
-		WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
+		extents + (data IS NOT NULL AND data_at % 65536 = 0), atime, mtime, ctime
+		FROM entries LEFT JOIN inodes ON id = +inode WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
 		at := row.ColumnInt64
 		listed := inode{inodeRow: inodeRow{
 			id: Ino(at(1)), mode: Mode(at(2)), links: at(3), uid: at(4), gid: at(5), rdev: at(6), generation: at(7),

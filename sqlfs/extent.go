@@ -78,26 +78,40 @@ func (t *transaction) removeExtents(node *inode, from, to int64) {
 
 // storeBlock makes data the content of a block.
 func (t *transaction) storeBlock(node *inode, position int64, data []byte) {
-	var inline []byte
+	if node.dataIn(position, position+1) {
+		t.setData(node, nil, 0)
+	}
 	var chunk int64
-	if position == 0 && len(data) <= inlineSize {
-		inline = bytes.Clone(data)
+	if position == 0 && len(data) <= inlineSize && len(node.data) == 0 {
+		t.setData(node, bytes.Clone(data), 0)
 	} else if len(data) > 0 {
 		chunk = t.storeChunk(data)
-	}
-	if position == 0 {
-		t.setData(node, inline)
 	}
 	t.setExtent(node, extent{position, t.chunkAt(node, position)}, chunk)
 }
 
+// storeAppended is storeBlock for a block that has only grown. It keeps a short end in the row and
+// leaves the chunk alone, so that a line added to a log writes two pages, and not a dozen.
+func (t *transaction) storeAppended(node *inode, grown *block) {
+	end := grown.data[grown.inChunk:]
+	if len(end) > inlineSize || len(grown.data) == chunkSize ||
+		len(node.data) > 0 && !node.dataIn(grown.position, grown.position+1) {
+		t.storeBlock(node, grown.position, grown.data)
+	} else {
+		t.setData(node, bytes.Clone(end), grown.position*chunkSize+int64(grown.inChunk))
+	}
+}
+
 // loadBlock copies a stored block into buffer, which is long enough, and returns its length.
-func (t *transaction) loadBlock(node *inode, position int64, buffer []byte) int {
-	if position == 0 && len(node.data) > 0 {
-		return copy(buffer, node.verifiedData())
+func (t *transaction) loadBlock(node *inode, position int64, buffer []byte) (length int) {
+	inRow, start := node.dataIn(position, position+1), int(node.dataAt%chunkSize)
+	if !inRow || start > 0 {
+		if chunk := t.chunkAt(node, position); chunk != 0 {
+			length = t.readChunk(chunk, buffer)
+		}
 	}
-	if chunk := t.chunkAt(node, position); chunk != 0 {
-		return t.readChunk(chunk, buffer)
+	if inRow {
+		length = start + copy(buffer[start:], node.verifiedData())
 	}
-	return 0
+	return length
 }

@@ -170,7 +170,7 @@ func (f *File) Append(p []byte) (int, error) {
 
 func (f *File) write(p []byte, offset int64, atEnd bool) (end int64, err error) {
 	err = f.change("write", func(t *transaction, node *inode) error {
-		if atEnd {
+		if t.appending = atEnd; atEnd {
 			offset = node.size
 		}
 		return t.writeAt(node, p, offset)

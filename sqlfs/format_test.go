@@ -60,10 +60,14 @@ func makeEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
 	for name, content := range map[string]string{"odd \xff\n": "", "large": fixtureContent, "removed": "oldest"} {
 		write(t, files, name, content)
 	}
+	write(t, files, "log", fixtureContent)
+	log := get(files.OpenFile("log", os.O_WRONLY|os.O_APPEND, 0))
+	get(log.WriteString(" appended"))
 	sparse := get(files.Create("sparse"))
 	get(sparse.WriteAt([]byte("x"), 1<<20))
 	ok(t, errors.Join(
-		sparse.Close(), files.Mkdir("dir", 0o777), files.WriteFile("dir/small", []byte("small\n"), 0o666),
+		log.Close(), sparse.Close(),
+		files.Mkdir("dir", 0o777), files.WriteFile("dir/small", []byte("small\n"), 0o666),
 		files.Symlink("small", "dir/link"), files.Link("dir/small", "hard"), files.CopyFile("large", "copy", 0o666),
 		files.Setattr("hard", sqlfs.AttrChange{Perm: new(sqlfs.Mode(0o4751)), UID: new(uint32(7)), GID: new(uint32(8)),
 			Mtime: &fixtureTime}),
@@ -128,6 +132,7 @@ func wantEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
 	wantContent(t, files, "dir/link", "small\n")
 	wantContent(t, files, "odd \xff\n", "")
 	wantContent(t, files, "copy", fixtureContent)
+	wantContent(t, files, "log", fixtureContent+" appended")
 	wantContent(t, files, "large", fixtureContent+" and more")
 	wantContent(t, files, "sparse", string(make([]byte, 1<<20))+"x")
 	small := get(files.Stat("hard"))

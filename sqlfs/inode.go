@@ -18,8 +18,8 @@ type inodeRow struct {
 	size, extents, atime, mtime, ctime int64
 	parent                             Ino // of a directory
 	creator, writer                    int64
-	checksum                           int64 // of data
-	// data is a small first block, a symlink's target or a directory's attachment.
+	checksum, dataAt                   int64 // of data, and its offset in a regular file
+	// data is the short end of one block, a symlink's target or a directory's attachment.
 	// Neither slice is ever changed in place.
 	data, xattrs []byte
 }
@@ -40,9 +40,9 @@ type inode struct {
 
 const (
 	inodeColumns = `id, mode, links, uid, gid, rdev, generation, size, extents, atime, mtime, ctime,
-		parent, creator, writer, checksum, data, xattrs`
-	inodeColumnCount = 18
-	inodeParameters  = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+		parent, creator, writer, checksum, data_at, data, xattrs`
+	inodeColumnCount = 19
+	inodeParameters  = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
 )
 
 func scanInode(row *sqlite.Stmt) inodeRow {
@@ -50,7 +50,8 @@ func scanInode(row *sqlite.Stmt) inodeRow {
 	return inodeRow{
 		id: Ino(at(0)), mode: Mode(at(1)), links: at(2), uid: at(3), gid: at(4), rdev: at(5), generation: at(6),
 		size: at(7), extents: at(8), atime: at(9), mtime: at(10), ctime: at(11), parent: Ino(at(12)),
-		creator: at(13), writer: at(14), checksum: at(15), data: columnBytes(row, 16), xattrs: columnBytes(row, 17),
+		creator: at(13), writer: at(14), checksum: at(15), dataAt: at(16),
+		data: columnBytes(row, 17), xattrs: columnBytes(row, 18),
 	}
 }
 
@@ -59,7 +60,7 @@ func (t *transaction) putInode(sql string, r *inodeRow, first ...any) bool {
 	stmt, column := t.statement(sql, first), len(first)
 	for _, value := range [...]int64{
 		int64(r.id), int64(r.mode), r.links, r.uid, r.gid, r.rdev, r.generation, r.size, r.extents,
-		r.atime, r.mtime, r.ctime, int64(r.parent), r.creator, r.writer, r.checksum,
+		r.atime, r.mtime, r.ctime, int64(r.parent), r.creator, r.writer, r.checksum, r.dataAt,
 	} {
 		column++
 		stmt.BindInt64(column, value)
@@ -122,7 +123,7 @@ func (t *transaction) newInode(node Node) *inode {
 		atime: t.now, mtime: t.now, ctime: t.now, creator: stamp, writer: stamp,
 	})
 	if node.Mode.IsSymlink() {
-		t.setData(made, []byte(node.Target))
+		t.setData(made, []byte(node.Target), 0)
 		made.size = int64(len(node.Target))
 	} else if node.Mode.IsDir() {
 		t.cacheNewDirectory(ino)
@@ -186,12 +187,17 @@ func (t *transaction) flushRows() {
 	t.batch.dirty = nil
 }
 
-func (t *transaction) setData(node *inode, data []byte) {
+func (t *transaction) setData(node *inode, data []byte, offset int64) {
 	t.charge(int64(len(data) - len(node.data)))
-	node.data, node.checksum = data, 0
+	node.data, node.checksum, node.dataAt = data, 0, 0
 	if len(data) > 0 {
-		node.checksum = checksum(data)
+		node.checksum, node.dataAt = checksum(data), offset
 	}
+}
+
+// dataIn reports whether the row's data belongs to a block from one position up to another.
+func (r *inodeRow) dataIn(from, to int64) bool {
+	return len(r.data) > 0 && from <= r.dataAt/chunkSize && r.dataAt/chunkSize < to
 }
 
 func checksum(data []byte) int64 { return int64(xxh3.Hash(data)) }
@@ -205,6 +211,7 @@ func (r *inodeRow) verifiedData() []byte {
 }
 
 const (
+	sectorSize    = 512
 	blockUnit     = 4096
 	directorySize = 4096
 )
@@ -222,7 +229,7 @@ func (n *inode) attr() Attr {
 	case n.source != nil:
 		held = n.size
 	case n.mode.IsRegular():
-		if len(n.data) > 0 {
+		if len(n.data) > 0 && n.dataAt%chunkSize == 0 {
 			blocks++
 		}
 		if current != nil && current.writer != nil && current.fillsHole {
@@ -230,7 +237,7 @@ func (n *inode) attr() Attr {
 		}
 		held = min(blocks*chunkSize, n.size)
 	}
-	attr.Blocks = (held + blockUnit - 1) / blockUnit * (blockUnit / 512)
+	attr.Blocks = (held + blockUnit - 1) / blockUnit * (blockUnit / sectorSize)
 	return attr
 }
 

@@ -28,7 +28,7 @@ type operation struct {
 	seed              uint64
 }
 
-var operationKinds = strings.Fields(`write write write append append writeFile truncate punch copy copyRange
+var operationKinds = strings.Fields(`write write write append append append append writeFile truncate punch copy copyRange
 	mkdir mkdir mkdir symlink link unlink rmdir rename rename exchange noreplace removeAll chmod chtimes open stat`)
 
 func randomOperation(random *rand.Rand, base string, odd bool) operation {
@@ -77,6 +77,9 @@ func (o operation) onFile(open func(flag int) (handle, error), punch func(handle
 		fallthrough
 	case "append":
 		data := noise(o.seed, int(o.size))
+		if o.kind == "append" && o.seed%2 == 0 { // a short one stays in the inode's row
+			data = data[:len(data)%600]
+		}
 		get(file.Write(data[:len(data)/3]))
 		get(file.Write(data[len(data)/3:]))
 	}

@@ -64,12 +64,13 @@ func (r *reversal) restoreContent(node *inode, saved inodeRow) {
 		t.in(r.past, func() { chunk, _ = t.pastChunk(node.id, position) })
 		t.shareChunk(node, position, chunk)
 	}
-	if t.setData(node, saved.data); node.mode.IsRegular() {
+	if t.setData(node, saved.data, saved.dataAt); node.mode.IsRegular() {
 		// Under force, another writer may have left blocks that the old file had no room for.
-		if len(saved.data) > 0 {
-			t.removeExtents(node, 0, 1)
-		}
 		node.size = math.MaxInt64
+		if position := saved.dataAt / chunkSize; len(saved.data) > 0 &&
+			t.number("SELECT size FROM chunks WHERE id = ?", t.chunkAt(node, position)) != saved.dataAt%chunkSize {
+			t.editBlock(node, position, 0)
+		}
 		t.resize(node, saved.size)
 		t.flushBlock(node)
 		t.dropBlock(node)

@@ -51,7 +51,7 @@ func (t *transaction) historyOwner() int64 {
 // saveInode saves a row unless the owner has it, and reports whether it did.
 func (t *transaction) saveInode(owner int64, row *inodeRow, claim, stamp int64) bool {
 	saved := t.putInode(`INSERT OR IGNORE INTO saved_inodes(owner, claim, stamp, id, mode, links, uid, gid, rdev,
-		generation, size, extents, atime, mtime, ctime, parent, creator, writer, checksum, data, xattrs)
+		generation, size, extents, atime, mtime, ctime, parent, creator, writer, checksum, data_at, data, xattrs)
 		VALUES(?, ?, ?, `+inodeParameters+")", row, owner, claim, stamp)
 	if saved {
 		t.charge(row.cost())

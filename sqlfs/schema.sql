@@ -2,7 +2,7 @@ CREATE TABLE workspace(id INTEGER PRIMARY KEY, quota, used, inodes, next_inode, 
 CREATE TABLE settings(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 
 CREATE TABLE inodes(id INTEGER PRIMARY KEY, mode, links INT, uid, gid, rdev, generation, size, extents,
-  atime, mtime, ctime, parent, creator, writer, checksum, data, xattrs);
+  atime, mtime, ctime, parent, creator, writer, checksum, data_at, data, xattrs);
 CREATE INDEX orphans ON inodes(links) WHERE links = 0;
 CREATE TABLE entries(parent INT, name TEXT, inode INT, writer, PRIMARY KEY(parent, name)) WITHOUT ROWID;
 CREATE INDEX entries_by_inode ON entries(inode);
@@ -17,7 +17,7 @@ CREATE TABLE commands(id INTEGER PRIMARY KEY, started, duration, status, changes
 CREATE INDEX kept_commands ON commands(kept) WHERE kept = 1;
 CREATE TABLE changes(command INT, path TEXT, before, after, PRIMARY KEY(command, path)) WITHOUT ROWID;
 CREATE TABLE saved_inodes(owner INT, id INT, mode, links, uid, gid, rdev, generation, size, extents,
-  atime, mtime, ctime, parent, creator, writer, checksum, data, xattrs, claim, stamp,
+  atime, mtime, ctime, parent, creator, writer, checksum, data_at, data, xattrs, claim, stamp,
   PRIMARY KEY(owner, id)) WITHOUT ROWID;
 CREATE TABLE saved_entries(owner INT, parent INT, name TEXT, inode INT, writer, claim, stamp,
   PRIMARY KEY(owner, parent, name)) WITHOUT ROWID;

@@ -25,9 +25,10 @@ type transaction struct {
 	past    *past // set to see the files as they were
 	answers answers
 
-	writer *writer
-	now    int64
-	broken bool // storage failed
+	writer    *writer
+	now       int64
+	appending bool // the operation is a write with O_APPEND
+	broken    bool // storage failed
 }
 
 // run calls do, and turns a failure of storage into an error.
