@@ -71,11 +71,12 @@ func (p *process) usage() (total usage) {
 	for _, path := range stats {
 		_, after, _ := strings.Cut(read(path), ") ")
 		id, fields := filepath.Base(filepath.Dir(path)), strings.Fields(after)
-		if len(fields) > 12 && (id == server || fields[1] == server) {
+		if len(fields) > 14 && (id == server || fields[1] == server) {
 			ids = append(ids, id)
-			user, _ := strconv.Atoi(fields[11])
-			system, _ := strconv.Atoi(fields[12])
-			total.cpu += time.Duration(user+system) * 10 * time.Millisecond
+			for _, field := range fields[11:15] { // its own times, and those of workers that have ended
+				ticks, _ := strconv.Atoi(field)
+				total.cpu += time.Duration(ticks) * 10 * time.Millisecond
+			}
 		}
 	}
 	for _, id := range ids {
