@@ -14,7 +14,8 @@ CREATE TABLE contents(id INTEGER PRIMARY KEY, data);
 CREATE TABLE snapshots(id INTEGER PRIMARY KEY, name TEXT, created, next_inode);
 CREATE TABLE commands(id INTEGER PRIMARY KEY, started, duration, status, changes, kept, incidental,
   undoes, undone_by, backend, dir, script);
-CREATE INDEX kept_commands ON commands(kept) WHERE kept = 1;
+CREATE INDEX kept_commands ON commands(incidental, id) WHERE kept = 1;
+CREATE INDEX unconcluded_commands ON commands(id) WHERE changes IS NULL;
 CREATE TABLE changes(command INT, path TEXT, before, after, PRIMARY KEY(command, path)) WITHOUT ROWID;
 CREATE TABLE saved_inodes(owner INT, id INT, mode, links, uid, gid, rdev, generation, size, extents,
   atime, mtime, ctime, parent, creator, writer, checksum, data_at, data, xattrs, claim, stamp,
