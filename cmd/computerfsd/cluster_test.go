@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -126,6 +127,34 @@ func TestAnyServerAnswersAndDrainingHandsBack(t *testing.T) {
 	eventually(t, "an idle hand-back, in the first prefix", func() bool { return c.lease("a") == leaseRecord{Prefix: 1} })
 	if text, err := c.restore("a").ReadFile("a b?"); string(text) != large {
 		t.Errorf("restored %d bytes, %v", len(text), err)
+	}
+}
+
+func TestAnMCPCallIsCancelledThroughAnyServer(t *testing.T) {
+	c := newCluster(t)
+	owner := c.start()
+	other := c.start()
+	owner.wantOutput("a", ":", "")
+	response, err := other.send(t.Context(), "POST a/mcp", strings.NewReader(`{"jsonrpc": "2.0", "id": 0, "method": "initialize",
+		"params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	owner.session = response.Header.Get("Mcp-Session-Id")
+	other.session = owner.session
+	for i, way := range []struct{ call, cancel *process }{{other, other}, {other, owner}, {owner, other}} {
+		answered := make(chan reply, 1)
+		go func() {
+			answered <- way.call.call("POST a/mcp", fmt.Sprintf(`{"jsonrpc": "2.0", "id": %d, "method": "tools/call",
+				"params": {"name": "bash", "arguments": {"command": "echo > %[1]d; sleep 1000"}}}`, i+1))
+		}()
+		eventually(t, "the script start", func() bool {
+			return owner.call(fmt.Sprint("GET a/stat/workspace/", i+1), "").status == 200
+		})
+		owner.want(way.cancel.call("POST a/mcp",
+			fmt.Sprintf(`{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": %d}}`, i+1)), 202, "")
+		owner.want(<-answered, 200, "cancel")
 	}
 }
 

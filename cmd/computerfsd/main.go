@@ -26,7 +26,7 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	config := server.Config{
-		Idle: time.Minute, MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30,
+		Idle: time.Minute, Stall: time.Minute, MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30,
 		Logger: slog.New(slog.NewJSONHandler(os.Stderr, nil)),
 	}
 	serving := serveOptions{drain: 30 * time.Second}

@@ -48,6 +48,8 @@ type process struct {
 	dir, address string
 	url          string
 	client       *http.Client
+	// session, if it is set, names the MCP client that sends each request.
+	session string
 }
 
 // start starts a server on a new directory and a free port, unless the arguments say otherwise.
@@ -112,6 +114,9 @@ func (p *process) send(ctx context.Context, target string, body io.Reader) (*htt
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
+	if p.session != "" {
+		request.Header.Set("Mcp-Session-Id", p.session)
+	}
 	return p.client.Do(request)
 }
 

@@ -51,12 +51,12 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 	defer cancelRequests()
 	handler := server.New(config)
 	web := &http.Server{
-		Handler: handler, BaseContext: func(net.Listener) context.Context { return requests },
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- handler.Serve(web, listener) }()
 	config.Logger.Info("listening", "address", address, "dir", config.Dir)
 	fmt.Println(address)
 	select {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"crypto/rand"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,6 +32,20 @@ func TestAUnixSocketServesAndOutlivesAKill(t *testing.T) {
 	}
 	first.kill()
 	start(t, nil, "--listen", address, "--dir", dir).wantOutput("a", "cat f", "hi\n")
+}
+
+func TestAKillDuringAnUploadLeavesNothingOfIt(t *testing.T) {
+	dir := t.TempDir()
+	p := start(t, nil, "--dir", dir)
+	p.wantOutput("a", "echo old > f", "")
+	body, sender := io.Pipe()
+	defer sender.Close()
+	go func() { _, _ = p.send(t.Context(), "PUT a/files/workspace/f", body) }() // it is never answered
+	if _, err := io.CopyN(sender, rand.Reader, 24<<20); err != nil {
+		t.Fatal(err)
+	}
+	p.kill()
+	start(t, nil, "--dir", dir).wantOutput("a", "ls -A; cat f", "f\nold\n")
 }
 
 func TestSIGTERMLetsRequestsFinishAndLeavesOneFileEach(t *testing.T) {

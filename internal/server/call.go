@@ -44,13 +44,18 @@ func (c *call) open() (workspace *computerfs.Workspace, err error) {
 
 func (c *call) context() context.Context { return c.request.Context() }
 
-// decode reads a JSON body. An empty one leaves the target as it is.
-func decode[T any](c *call, target *T) error {
+// readBody reads a body that is held whole.
+func (c *call) readBody() ([]byte, error) {
 	limit := c.server.config.MaxBody
 	if c.request.ContentLength > limit {
-		return &http.MaxBytesError{Limit: limit}
+		return nil, &http.MaxBytesError{Limit: limit}
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.response, c.request.Body, limit))
+	return io.ReadAll(http.MaxBytesReader(c.response, c.request.Body, limit))
+}
+
+// decode reads a JSON body. An empty one leaves the target as it is.
+func decode[T any](c *call, target *T) error {
+	body, err := c.readBody()
 	if err != nil || len(body) == 0 {
 		return err
 	}

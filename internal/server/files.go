@@ -1,8 +1,8 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"io"
 	"io/fs"
 	"net/http"
@@ -54,19 +54,19 @@ func (s *Server) readFile(c *call) error {
 		return err
 	}
 	defer file.Close()
-	attr, err := file.Stat()
+	content, err := file.Freeze()
 	if err != nil {
 		return err
-	} else if attr.Mode.IsDir() {
-		return &fs.PathError{Op: "read", Path: c.path(), Err: syscall.EISDIR}
 	}
+	size := content.Size()
 	// A browser must never take a workspace's file for a page of this server's.
 	c.Header().Set("Content-Type", "application/octet-stream")
 	c.Header().Set("X-Content-Type-Options", "nosniff")
-	c.Header().Set("Content-Length", strconv.FormatInt(attr.Size, 10))
-	if c.request.Method != http.MethodHead && attr.Size > 0 {
-		_, err = io.CopyBuffer(c.response, io.LimitReader(file, attr.Size), make([]byte, min(attr.Size, smallUpload)))
+	c.Header().Set("Content-Length", strconv.FormatInt(size, 10))
+	if c.request.Method == http.MethodHead || size == 0 {
+		return nil
 	}
+	_, err = io.CopyBuffer(c.response, content, make([]byte, min(size, smallUpload)))
 	return err
 }
 
@@ -82,26 +82,12 @@ func (s *Server) writeFile(c *call) error {
 	return c.change("write", func(files *sqlfs.FS) error {
 		if err := files.MkdirAll(path.Dir(c.path()), 0o777); err != nil {
 			return err
-		} else if len(start) < smallUpload {
+		}
+		if len(start) < smallUpload {
 			return files.WriteFile(c.path(), start, 0o666)
 		}
-		return upload(files, c.path(), start, body)
+		return files.WriteFileFrom(c.path(), io.MultiReader(bytes.NewReader(start), body), 0o666)
 	})
-}
-
-// upload streams to a file of its own, whose chunks the target then takes in one step.
-func upload(files *sqlfs.FS, name string, start []byte, rest io.Reader) error {
-	partial, err := files.CreateTemp(path.Dir(name), ".upload-*", 0o600)
-	if err != nil {
-		return err
-	}
-	if _, err = partial.Write(start); err == nil {
-		_, err = io.CopyBuffer(partial, rest, start)
-	}
-	if err == nil {
-		err = files.CopyFile(partial.Name(), name, 0o666)
-	}
-	return cmp.Or(err, partial.Close(), files.WithContext(context.Background()).Unlink(partial.Name()))
 }
 
 func (s *Server) remove(c *call) error {

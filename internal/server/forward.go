@@ -120,13 +120,11 @@ func (c *call) watchOwner(ctx context.Context, owner *replica.OwnedError, cancel
 func (c *call) relay(answered *http.Response) error {
 	maps.Copy(c.Header(), answered.Header)
 	c.WriteHeader(answered.StatusCode)
-	control := http.NewResponseController(c.response)
 	_, err := io.Copy(eventWriter(func(p []byte) error {
-		_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // every real connection has deadlines
 		if _, err := c.Write(p); err != nil || answered.ContentLength >= 0 {
 			return err
 		}
-		return control.Flush()
+		return c.FlushError()
 	}), answered.Body)
 	if err != nil {
 		return err

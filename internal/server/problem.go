@@ -88,7 +88,9 @@ var statuses = []struct {
 }{
 	{http.StatusNotFound, []error{fs.ErrNotExist}},
 	{http.StatusGone, []error{sqlfs.ErrNotKept}},
-	{http.StatusConflict, []error{fs.ErrExist, syscall.EBUSY, sqlfs.ErrNothingToUndo, sqlfs.ErrNoChange}},
+	{http.StatusConflict, []error{
+		fs.ErrExist, syscall.EBUSY, syscall.ESTALE, sqlfs.ErrNothingToUndo, sqlfs.ErrNoChange,
+	}},
 	{http.StatusBadRequest, []error{
 		syscall.EISDIR, syscall.ENOTDIR, syscall.EINVAL, syscall.ENAMETOOLONG, syscall.ELOOP, syscall.ENXIO,
 		fs.ErrInvalid, io.ErrUnexpectedEOF,

@@ -7,6 +7,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -26,12 +27,14 @@ type Config struct {
 	MaxBody, MaxUpload int64
 	// Idle is how long a workspace stays open after its last request.
 	Idle time.Duration
+	// Stall is how long a request's body, or an answer, may go without moving.
+	Stall time.Duration
 	// Replicas, if it is set, holds the workspaces, and Dir only this server's copies.
 	Replicas *replica.Bucket
 	Logger   *slog.Logger
 }
 
-// Server is an http.Handler.
+// Server answers requests about workspaces.
 type Server struct {
 	config     Config
 	mux        *http.ServeMux
@@ -40,19 +43,25 @@ type Server struct {
 	// scripts holds a token for each running script.
 	scripts chan struct{}
 	// peers carries requests to the servers that own their workspaces.
-	peers *http.Transport
+	peers    *http.Transport
+	mcpCalls *cancellations
 }
 
 // New returns a server. Close it when no request is left.
 func New(config Config) *Server {
 	s := &Server{
 		config: config, workers: computerfs.NewPool(config.MaxRunning),
-		scripts: make(chan struct{}, config.MaxRunning), peers: newPeerTransport(),
+		scripts: make(chan struct{}, config.MaxRunning), peers: newPeerTransport(), mcpCalls: newCancellations(),
 	}
 	config.Options.Workers = s.workers
 	s.workspaces = newRegistry(config)
 	s.mux = s.newMux()
 	return s
+}
+
+// Serve is web.Serve, with this server as the handler.
+func (s *Server) Serve(web *http.Server, listener net.Listener) error {
+	return serveWatched(web, listener, http.HandlerFunc(s.handle), s.config.Stall)
 }
 
 // Drain closes each workspace as soon as it is not in use, from now on.
@@ -65,9 +74,10 @@ func (s *Server) Close() error {
 	return s.workspaces.close()
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	started, response := time.Now(), &response{ResponseWriter: w}
-	if r.URL.Path == "/healthz" {
+	foreign := checkOrigin(r)
+	if r.URL.Path == "/healthz" && foreign == nil {
 		s.mux.ServeHTTP(response, r)
 		return
 	}
@@ -75,6 +85,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.config.Logger.Info("request", "method", r.Method, "path", r.URL.Path, "status", response.status,
 			"duration", time.Since(started), "error", response.failure)
 	}()
+	if foreign != nil {
+		response.fail(foreign)
+		return
+	}
 	if !s.authorised(r) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		response.fail(refusal(http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN"))

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -20,20 +20,30 @@ import (
 type testServer struct {
 	testing.TB
 	url, dir string
+	// session, if it is set, goes with each request.
+	session string
 }
 
 func start(t testing.TB, adjust func(*Config)) testServer {
 	config := Config{
 		Dir: t.TempDir(), Token: "secret", MaxOpen: 8, MaxRunning: 8, MaxBody: 1000, MaxUpload: 4 << 20,
-		Idle: time.Minute, Logger: slog.New(slog.DiscardHandler),
+		Idle: time.Minute, Stall: time.Minute, Logger: slog.New(slog.DiscardHandler),
 	}
 	if adjust != nil {
 		adjust(&config)
 	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
 	handler := New(config)
-	web := httptest.NewServer(handler)
+	web := &http.Server{}
+	go func() { _ = handler.Serve(web, listener) }() // it ends with Shutdown
 	t.Cleanup(func() {
-		web.Close()
+		http.DefaultClient.CloseIdleConnections()
+		if err := web.Shutdown(context.Background()); err != nil {
+			t.Error(err)
+		}
 		if err := handler.Close(); err != nil {
 			t.Error(err)
 		}
@@ -44,7 +54,7 @@ func start(t testing.TB, adjust func(*Config)) testServer {
 			}
 		}
 	})
-	return testServer{t, web.URL, config.Dir}
+	return testServer{TB: t, url: "http://" + listener.Addr().String(), dir: config.Dir}
 }
 
 // send takes a method and a path below /v1/workspaces/.
@@ -54,6 +64,9 @@ func (s testServer) send(ctx context.Context, target string, body io.Reader) (*h
 	request.Header.Set("Authorization", "Bearer secret")
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
+	if s.session != "" {
+		request.Header.Set(sessionHeader, s.session)
+	}
 	return http.DefaultClient.Do(request)
 }
 
@@ -72,6 +85,38 @@ func (s testServer) want(target, body string, status int, part string) {
 	if got, text := s.call(target, body); got != status || !strings.Contains(text, part) {
 		s.Errorf("%s %.50s: got %d %.300s, want %d %.50s", target, body, got, text, status, part)
 	}
+}
+
+// await repeats a request until it gets a status.
+func (s testServer) await(target, body string, status int) {
+	s.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		got, text := s.call(target, body)
+		if got == status {
+			return
+		}
+		if time.Now().After(deadline) {
+			s.Fatalf("%s: still %d %.300s, want %d", target, got, text, status)
+		}
+	}
+}
+
+// dial starts a request by hand, and leaves the rest of it to the caller.
+func (s testServer) dial(target string, length int, start string) net.Conn {
+	s.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(func() { _ = conn.Close() })
+	method, path, _ := strings.Cut(target, " ")
+	_, err = fmt.Fprintf(conn, "%s /v1/workspaces/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer secret\r\n"+
+		"Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\nContent-Length: %d\r\n\r\n%s",
+		method, path, length, start)
+	if err != nil {
+		s.Fatal(err)
+	}
+	return conn
 }
 
 func TestFilesScriptsAndHistoryAreOneWorkspace(t *testing.T) {

@@ -3,9 +3,7 @@ package server
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"sync"
-	"time"
 
 	"github.com/computerfs/computerfs"
 )
@@ -26,19 +24,14 @@ type eventStream struct {
 	response *response
 }
 
-// stalledReader is how long a caller may leave its stream unread.
-const stalledReader = time.Minute
-
 func (s *eventStream) send(next event) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.response.Header().Set("Content-Type", "application/x-ndjson")
-	control := http.NewResponseController(s.response)
-	_ = control.SetWriteDeadline(time.Now().Add(stalledReader)) // every real connection has deadlines
 	if err := json.NewEncoder(s.response).Encode(next); err != nil {
 		return err
 	}
-	return control.Flush()
+	return s.response.FlushError()
 }
 
 type eventWriter func([]byte) error

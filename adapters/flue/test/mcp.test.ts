@@ -87,3 +87,32 @@ test('computerfsd serves the same tools over HTTP', async (t) => {
   assert.deepEqual(content, [{ type: 'text', text: 'hi\n' }]);
   await remote.close();
 });
+
+test('cancelling a call over HTTP stops its script, and no other', async (t) => {
+  const { options, stop } = await serve(newDirectory());
+  t.after(stop);
+  const headers = { authorization: `Bearer ${options.token}` };
+  const get = (path: string) => fetch(new URL(`/v1/workspaces/a/${path}`, options.url), { headers });
+  async function begin(name: string, signal?: AbortSignal) {
+    const remote = new Client({ name, version: '1' });
+    const url = new URL('/v1/workspaces/a/mcp', options.url);
+    await remote.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }));
+    t.after(() => remote.close());
+    const command = `echo > ${name}; until [ -e release ]; do sleep 0.01; done; echo finished`;
+    const answer = remote.callTool({ name: 'bash', arguments: { command } }, undefined, { signal });
+    await eventually('it has started', async () => (await get(`stat/workspace/${name}`)).ok);
+    return { remote, answer };
+  }
+  // Each is its client's first call, so they have the same id.
+  const controller = new AbortController();
+  const cancelled = await begin('cancelled', controller.signal);
+  const other = await begin('other');
+  controller.abort();
+  await assert.rejects(cancelled.answer, /abort/i);
+  await eventually('it has stopped', async () => {
+    const log = (await (await get('log')).json()) as { script: string; state: string }[];
+    return log.some((command) => command.script.includes('cancelled') && command.state !== 'running');
+  });
+  await cancelled.remote.callTool({ name: 'write', arguments: { path: 'release', content: '' } });
+  assert.match(JSON.stringify(await other.answer), /finished/);
+});
