@@ -53,7 +53,7 @@ func compare(t *testing.T, path string, current []string) {
 func TestTheGoAPIIsAsRecorded(t *testing.T) {
 	var lines []string
 	must(0, filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		if slices.Contains([]string{"internal", "cmd", "testdata", "adapters", ".git"}, entry.Name()) {
+		if entry.IsDir() && slices.Contains([]string{"internal", "cmd", "testdata", "adapters", ".git"}, entry.Name()) {
 			return fs.SkipDir
 		}
 		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
