@@ -21,6 +21,8 @@ require (
 	zombiezen.com/go/sqlite v1.4.2
 )
 
+require github.com/moby/sys/mountinfo v0.7.2
+
 require (
 	github.com/benbjohnson/litestream v0.5.18
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -58,9 +58,12 @@ func (s *Store) copyTo(ctx context.Context, path string, prepare func(*Store) er
 	if err := s.vacuumInto(ctx, partial.Name()); err != nil {
 		return err
 	}
-	copied, err := Open(partial.Name(), Options{})
+	copied, err := Open(partial.Name(), Options{private: true})
 	if err != nil {
 		return err
+	}
+	if copied.unwritable != nil {
+		return errors.Join(copied.unwritable, copied.Close())
 	}
 	if err := errors.Join(prepare(copied), copied.Close()); err != nil {
 		return err

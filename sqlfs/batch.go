@@ -88,6 +88,31 @@ func (s *Store) startBatch(ctx context.Context, fresh bool) error {
 	if closed {
 		return fs.ErrClosed
 	}
+	if s.unwritable != nil {
+		return s.unwritable
+	}
+	if s.displaced.Load() { // it may have been moved back
+		if _, err := s.verifyFile(); err != nil {
+			return err
+		}
+	}
+	if err := s.recordHome(ctx); err != nil {
+		return err
+	}
+	return s.openBatch(ctx)
+}
+
+// verifyFile makes sure that a commit would end up in the file, and returns the WAL's size.
+func (s *Store) verifyFile() (walSize int64, err error) {
+	walSize, err = s.file.Verify()
+	if wasDisplaced := s.displaced.Swap(err != nil); err != nil && !wasDisplaced {
+		s.warn(err.Error()) // a program on a mount sees only the error's number
+	}
+	return walSize, asFailure(err)
+}
+
+// openBatch returns with the store locked and a new batch open. The caller holds [Store.starting].
+func (s *Store) openBatch(ctx context.Context) error {
 	unlock, err := s.lockWriter(ctx)
 	if err != nil {
 		return err
@@ -195,9 +220,14 @@ func (s *Store) commit() error {
 		s.endBatch()
 		return nil
 	}
+	walSize, err := s.verifyFile()
+	if err != nil {
+		s.abandon(err)
+		return err
+	}
 	var announced int64
 	t := &transaction{store: s, conn: current.conn, batch: current, writer: &writer{}}
-	err := t.run(func(t *transaction) error {
+	err = t.run(func(t *transaction) error {
 		t.flushRows()
 		t.trimToQuota()
 		t.saveState()
@@ -214,8 +244,9 @@ func (s *Store) commit() error {
 	if announced != 0 {
 		s.announced.Store(announced)
 	}
+	s.quotaAtCommit.Store(current.state.quota)
 	s.endBatch()
-	s.checkpointIfDue()
+	s.checkpointIfDue(walSize)
 	return nil
 }
 

@@ -56,7 +56,7 @@ var rules = []string{
 func (s *Store) Check(ctx context.Context) (problems []string, err error) {
 	err = s.scan(ctx, func(t *transaction) error {
 		checks := []func(*transaction, func(string) bool){
-			(*transaction).checkUsage, (*transaction).checkInodes, (*transaction).checkChunks,
+			(*transaction).checkUsage, (*transaction).checkInodes, (*transaction).checkChunks, (*transaction).checkSeals,
 		}
 		for _, rule := range rules {
 			checks = append(checks, func(t *transaction, report func(string) bool) {

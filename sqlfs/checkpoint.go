@@ -2,11 +2,7 @@ package sqlfs
 
 import (
 	"context"
-	"errors"
-	"os"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -18,22 +14,33 @@ const (
 	contentStep = 2 << 20
 	// readerPatience is how long a checkpoint holds up writers for the sake of a read.
 	readerPatience = 200 * time.Millisecond
+
+	// The WAL is emptied when a whole idleTime has passed with no commit, so within twice that.
+	idleTime = 300 * time.Millisecond
+	// idlePatience is short, since there will soon be another try.
+	idlePatience = 20 * time.Millisecond
+	// firstCheckpointTime is how soon after a workspace's first commit its WAL is emptied, idle or not.
+	// Until then, a copy that was made at rest is the very state that the WAL continues, and would take
+	// the WAL in if it were put back after a crash. A short exec has closed by then, and pays nothing.
+	firstCheckpointTime = 100 * time.Millisecond
 )
 
 // checkpointIfDue starts a checkpoint in the background. The caller holds the store's lock.
-func (s *Store) checkpointIfDue() {
-	if s.closed || s.checkpointing.Load() {
+func (s *Store) checkpointIfDue(walSize int64) {
+	if s.closed {
 		return
 	}
-	var wal unix.Stat_t
-	long := unix.Stat(s.path+"-wal", &wal) == nil && wal.Size > walLimit
-	if !long && s.newContent < contentStep || s.side.CheckpointsTaken() {
+	if s.side.Users.Written.CompareAndSwap(false, true) {
+		s.background.Go(s.checkpointSoon)
+	}
+	long := walSize > walLimit
+	if !long && s.newContent < contentStep || s.checkpointing.Load() || s.side.CheckpointsTaken() {
 		return
 	}
 	s.newContent = 0
 	s.checkpointing.Store(true)
 	s.background.Go(func() {
-		if long && s.checkpoint("RESTART", readerPatience) || !long && s.copyWAL() == nil {
+		if long && s.checkpoint(s.lifetime, "RESTART", readerPatience) || !long && s.copyWAL() {
 			s.checkpointing.Store(false)
 		} else { // a long read, such as a backup, is in the way
 			time.AfterFunc(time.Second, func() { s.checkpointing.Store(false) })
@@ -41,29 +48,74 @@ func (s *Store) checkpointIfDue() {
 	})
 }
 
-// copyWAL copies what it can of the WAL into the file, and holds up nobody.
-func (s *Store) copyWAL() error {
-	return s.direct(func(t *transaction) error {
-		t.pragma("wal_checkpoint(PASSIVE)")
-		return nil
+func (s *Store) checkpointSoon() {
+	select {
+	case <-time.After(firstCheckpointTime):
+		s.emptyWAL(s.lifetime, readerPatience)
+	case <-s.lifetime.Done():
+	}
+}
+
+// checkpointWhenIdle keeps the file itself current, so that a plain copy of it misses nothing. Each
+// store watches for all, since the one that wrote may have closed or been killed.
+func (s *Store) checkpointWhenIdle() {
+	users := &s.side.Users
+	s.background.Go(func() {
+		ticker := time.NewTicker(idleTime)
+		defer ticker.Stop()
+		for {
+			before := users.Latest.Load()
+			select {
+			case <-ticker.C:
+			case <-s.lifetime.Done():
+				return
+			}
+			if users.Latest.Load() == before && users.Emptied.Load() != before {
+				s.emptyWAL(s.lifetime, idlePatience)
+			}
+		}
 	})
 }
 
+// checkpointIfDisplaced does for a file that has lost its name what SQLite does for others at the close.
+func (s *Store) checkpointIfDisplaced() {
+	if s.file.IsFirst() || s.Displaced() == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	s.emptyWAL(ctx, time.Second) // if it fails, the file fetches its WAL when it is next opened
+}
+
+// copyWAL copies what it can of the WAL into the file, and holds up nobody. It reports whether it could.
+func (s *Store) copyWAL() bool {
+	return s.file.MayCheckpoint() && s.direct(func(t *transaction) error {
+		t.pragma("wal_checkpoint(PASSIVE)")
+		return nil
+	}) == nil
+}
+
 // emptyWAL reports whether the WAL now has no bytes, or is a replicator's to empty.
-func (s *Store) emptyWAL() bool {
-	return s.side.CheckpointsTaken() || s.checkpoint("TRUNCATE", 5*time.Second)
+func (s *Store) emptyWAL(ctx context.Context, patience time.Duration) bool {
+	latest := s.side.Users.Latest.Load()
+	done := s.side.CheckpointsTaken() || s.checkpoint(ctx, "TRUNCATE", patience)
+	if done {
+		s.side.Users.Emptied.Store(latest)
+	}
+	return done
 }
 
 // checkpoint copies most of the WAL while others write, then the rest while they wait.
 // It reports whether the WAL can start over.
-func (s *Store) checkpoint(mode string, patience time.Duration) (done bool) {
-	if s.copyWAL() != nil {
+func (s *Store) checkpoint(ctx context.Context, mode string, patience time.Duration) (done bool) {
+	if !s.copyWAL() {
 		return false
 	}
-	err := s.maintain(context.Background(), func(t *transaction) error {
-		t.conn.SetBusyTimeout(readerPatience)
+	err := s.maintain(ctx, func(t *transaction) error {
+		t.conn.SetBusyTimeout(min(patience, readerPatience))
 		defer t.conn.SetBusyTimeout(busyTimeout)
-		done = t.checkpointInTurn(mode, patience)
+		// Each look at the file also notes how far it has come, which is how an older copy is told from it.
+		done = s.file.MayCheckpoint() && t.checkpointInTurn(mode, patience) && s.file.MayCheckpoint()
 		return nil
 	})
 	return done && err == nil
@@ -83,11 +135,35 @@ func (t *transaction) checkpointInTurn(mode string, patience time.Duration) (don
 	return false
 }
 
-// syncWAL makes what is committed survive a power cut. SQLite holds no lock on the WAL itself,
-// and has synced whatever it moved out of it.
-func (s *Store) syncWAL() error {
-	if err := syncPath(s.path + "-wal"); !errors.Is(err, os.ErrNotExist) {
+// recordHome comes before a store's first write. If the file has been moved or copied, it has the
+// file itself say where its WAL now is, so that no commit is ever in a WAL that cannot be found.
+// The caller holds [Store.starting].
+func (s *Store) recordHome(ctx context.Context) error {
+	if s.homeRecorded {
+		return nil
+	}
+	if !s.file.IsHome() && !s.side.CheckpointsTaken() {
+		if err := s.commitLabel(ctx); err != nil {
+			return err
+		}
+		err := s.direct(func(t *transaction) error {
+			t.checkpointInTurn("PASSIVE", time.Second)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	s.homeRecorded = true
+	return nil
+}
+
+// commitLabel makes a commit that changes only the label. The caller holds [Store.starting].
+func (s *Store) commitLabel(ctx context.Context) error {
+	if err := s.openBatch(ctx); err != nil {
 		return err
 	}
-	return nil
+	defer s.lock.Unlock()
+	s.batch.changed = true
+	return s.commit()
 }

@@ -24,8 +24,8 @@ const (
 
 // pool lends SQLite connections, the latest returned first, since its pages are warm.
 type pool struct {
-	path   string
-	mapped atomic.Int64
+	connect func() (*sqlite.Conn, error)
+	mapped  atomic.Int64
 
 	mutex  sync.Mutex // guards the fields below
 	idle   []*sqlite.Conn
@@ -48,26 +48,53 @@ func (p *pool) get() (*sqlite.Conn, error) {
 	return p.connect()
 }
 
-func (p *pool) connect() (*sqlite.Conn, error) {
-	conn, err := sqlite.OpenConn(gather.URI(p.path), sqlite.OpenReadWrite|sqlite.OpenURI)
+// connect opens a connection, which SQLite does by name.
+func (s *Store) connect() (*sqlite.Conn, error) {
+	uri, flags := gather.URI(s.path), sqlite.OpenReadWrite
+	if s.unwritable != nil {
+		uri, flags = s.file.ReadOnlyURI(), sqlite.OpenReadOnly
+	}
+	conn, err := sqlite.OpenConn(uri, flags|sqlite.OpenURI)
+	// The name must still lead to our file. SQLite has not yet read it, or looked for its WAL.
+	if !s.file.IsFirst() {
+		if displaced := s.Displaced(); displaced != nil {
+			_ = conn.Close() // it may be nil
+			return nil, displaced
+		}
+	}
 	if err != nil {
 		return nil, explain(err)
 	}
 	// Our writers queue in the side file. This wait is for recovery, and for other programs.
 	conn.SetBusyTimeout(busyTimeout)
-	setup := transaction{conn: conn}
-	err = setup.run(func(t *transaction) error {
-		t.pragma("synchronous=NORMAL", "wal_autocheckpoint=0", "cache_size=-2048", "temp_store=MEMORY",
-			fmt.Sprint("journal_size_limit=", walLimit))
-		if info, err := os.Stat(p.path); err == nil && p.mapped.Add(info.Size()) <= maxMappedBytes {
-			t.pragma(fmt.Sprint("mmap_size=", info.Size()))
-		}
-		return nil
-	})
-	if err != nil {
+	setup := transaction{store: s, conn: conn}
+	configure := (*transaction).configureWriter
+	if s.unwritable != nil {
+		configure = (*transaction).configureReader
+	}
+	if err := setup.run(configure); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil
+}
+
+func (t *transaction) configureWriter() error {
+	// On macOS a plain fsync leaves the data in the drive's cache. Elsewhere fullfsync has no effect.
+	t.pragma("synchronous=NORMAL", "fullfsync=ON", "wal_autocheckpoint=0", "cache_size=-2048", "temp_store=MEMORY",
+		fmt.Sprint("journal_size_limit=", walLimit))
+	if info, err := os.Stat(t.store.path); err == nil && t.store.pool.mapped.Add(info.Size()) <= maxMappedBytes {
+		t.pragma(fmt.Sprint("mmap_size=", info.Size()))
+	}
+	return nil
+}
+
+func (t *transaction) configureReader() error {
+	// With writable_schema, SQLite reads what is left of a file that has been cut short.
+	t.pragma("locking_mode=EXCLUSIVE", "writable_schema=ON", "cache_size=-2048", "temp_store=MEMORY")
+	if t.verifyFormat() == nil && t.number("PRAGMA user_version") < FormatVersion {
+		t.showAsUpgraded()
+	}
+	return nil
 }
 
 const busyTimeout = 30 * time.Second

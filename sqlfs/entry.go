@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 	"syscall"
+
+	"zombiezen.com/go/sqlite"
 )
 
 // Name is a place in a directory.
@@ -28,8 +30,8 @@ func (t *transaction) entry(name Name) entry {
 	if known {
 		return found
 	}
-	for row := range t.rows("SELECT inode, writer FROM entries WHERE parent = ? AND name = ?", name.Dir, name.Name) {
-		found = entry{Ino(row.ColumnInt64(0)), row.ColumnInt64(1)}
+	for row := range t.rows("SELECT inode, writer, seal FROM entries WHERE parent = ? AND name = ?", name.Dir, name.Name) {
+		found = scanEntry(row, name)
 	}
 	t.cacheEntry(Name{name.Dir, strings.Clone(name.Name)}, found)
 	return found
@@ -68,28 +70,38 @@ func (t *transaction) list(dir Ino, after string, limit int) []Entry {
 	}
 	var entries []Entry
 	// Only what an Attr needs is read. The join finds nothing for a file that the batch has made.
-	for row := range t.rows(`SELECT name, inode, mode, links, uid, gid, rdev, generation, size,
-		extents + (data IS NOT NULL AND data_at % 65536 = 0), atime, mtime, ctime
+	for row := range t.rows(`SELECT inode, entries.writer, entries.seal, name, inodes.seal, mode, links, uid, gid, rdev,
+		generation, size, extents + (data IS NOT NULL AND data_at % 65536 = 0), atime, mtime, ctime
 		FROM entries LEFT JOIN inodes ON id = +inode WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
-		at := row.ColumnInt64
-		listed := inode{inodeRow: inodeRow{
-			id: Ino(at(1)), mode: Mode(at(2)), links: at(3), uid: at(4), gid: at(5), rdev: at(6), generation: at(7),
-			size: at(8), extents: at(9), atime: at(10), mtime: at(11), ctime: at(12),
-		}}
-		attr := listed.attr()
-		if t.batch != nil {
-			if node, _ := t.cachedInode(listed.id); node != nil {
-				attr = node.attr()
-			}
-		}
-		if attr.Mode == 0 {
-			panic(storageFailure{damaged("inode %d is missing", listed.id)})
-		}
-		if entries = append(entries, Entry{row.ColumnText(0), attr}); len(entries) == limit {
+		name := row.ColumnText(3)
+		ino := scanEntry(row, Name{dir, name}).ino
+		entries = append(entries, Entry{name, t.listedAttr(row, ino)})
+		if len(entries) == limit {
 			break
 		}
 	}
 	return entries
+}
+
+// listedAttr describes the file in a row of list's query.
+func (t *transaction) listedAttr(row *sqlite.Stmt, ino Ino) Attr {
+	if t.batch != nil {
+		if node, _ := t.cachedInode(ino); node != nil {
+			return node.attr()
+		}
+	}
+	at := row.ColumnInt64
+	listed := inode{inodeRow: inodeRow{
+		id: ino, mode: Mode(at(5)), links: at(6), uid: at(7), gid: at(8), rdev: at(9), generation: at(10),
+		size: at(11), extents: at(12), atime: at(13), mtime: at(14), ctime: at(15),
+	}}
+	if listed.mode == 0 {
+		panic(storageFailure{damaged("inode %d is missing", ino)})
+	}
+	if listed.listedSeal(listed.extents) != int32(at(4)>>32) {
+		failInode(ino)
+	}
+	return listed.attr()
 }
 
 func (t *transaction) isEmpty(dir *inode) bool {
@@ -137,11 +149,12 @@ func (t *transaction) putEntry(place Name, before, after entry) {
 		t.exec("DELETE FROM entries WHERE parent = ? AND name = ?", place.Dir, place.Name)
 		t.charge(-entryCost(place.Name))
 	case before.ino == 0:
-		t.exec("INSERT INTO entries VALUES(?, ?, ?, ?)", place.Dir, place.Name, after.ino, after.writer)
+		t.exec("INSERT INTO entries VALUES(?, ?, ?, ?, ?)",
+			place.Dir, place.Name, after.ino, after.writer, entrySeal(place, after))
 		t.charge(entryCost(place.Name))
 	default:
-		t.exec("UPDATE entries SET inode = ?, writer = ? WHERE parent = ? AND name = ?",
-			after.ino, after.writer, place.Dir, place.Name)
+		t.exec("UPDATE entries SET inode = ?, writer = ?, seal = ? WHERE parent = ? AND name = ?",
+			after.ino, after.writer, entrySeal(place, after), place.Dir, place.Name)
 	}
 	t.cacheEntry(place, after)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"syscall"
+
+	"github.com/computerfs/computerfs/sqlfs/internal/dbfile"
 )
 
 // Errno returns the POSIX code of err: 0 for nil, and EIO if it has none.
@@ -32,6 +34,14 @@ func (f *Failure) Error() string { return f.Reason }
 
 // Unwrap returns the code.
 func (f *Failure) Unwrap() error { return f.Code }
+
+// asFailure gives a refusal of the database file the type that callers know.
+func asFailure(err error) error {
+	if refused, ok := errors.AsType[*dbfile.Refusal](err); ok {
+		return &Failure{refused.Code, refused.Reason}
+	}
+	return err
+}
 
 // refusal is an error in words of its own, of a kind that errors.Is knows.
 type refusal struct {

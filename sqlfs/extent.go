@@ -18,7 +18,11 @@ func (t *transaction) chunkAt(node *inode, position int64) int64 {
 			return chunk
 		}
 	}
-	return t.number("SELECT chunk FROM extents WHERE inode = ? AND position = ?", node.id, position)
+	for row := range t.rows("SELECT position, chunk, seal FROM extents WHERE inode = ? AND position = ?",
+		node.id, position) {
+		return scanExtent(row, node.id).chunk
+	}
+	return 0
 }
 
 // extents yields a live file's extents from one position up to another. The loop may change them.
@@ -27,9 +31,10 @@ func (t *transaction) extents(node *inode, from, to int64) iter.Seq[extent] {
 	return func(yield func(extent) bool) {
 		for more := node.extents > 0; more; {
 			var found []extent
-			for row := range t.rows(`SELECT position, chunk FROM extents
+			for row := range t.rows(`SELECT position, chunk, seal FROM extents
 				WHERE inode = +? AND position >= +? AND position < +? ORDER BY position`, node.id, from, to) {
-				if found = append(found, extent{row.ColumnInt64(0), row.ColumnInt64(1)}); len(found) == page {
+				found = append(found, scanExtent(row, node.id))
+				if len(found) == page {
 					break
 				}
 			}
@@ -55,7 +60,8 @@ func (t *transaction) setExtent(node *inode, old extent, chunk int64) {
 		node.extents--
 		t.charge(-extentCost)
 	} else {
-		t.exec("INSERT OR REPLACE INTO extents VALUES(?, ?, ?)", node.id, old.position, chunk)
+		t.exec("INSERT OR REPLACE INTO extents VALUES(?, ?, ?, ?)",
+			node.id, old.position, chunk, extentSeal(node.id, extent{old.position, chunk}))
 	}
 	if old.chunk == 0 {
 		node.extents++

@@ -3,7 +3,11 @@ package sqlfs
 import (
 	"context"
 	"errors"
+	"time"
 )
+
+// upkeepPatience is how long upkeep waits to empty the WAL.
+const upkeepPatience = 5 * time.Second
 
 // GC gives free pages back to the host, in steps that let writers in.
 func (s *Store) GC(ctx context.Context) error {
@@ -19,7 +23,7 @@ func (s *Store) GC(ctx context.Context) error {
 		})
 	}
 	if err == nil {
-		s.emptyWAL() // if a reader is in the way, the file shrinks at the next checkpoint
+		s.emptyWAL(ctx, upkeepPatience) // if a reader is in the way, the file shrinks at the next checkpoint
 	}
 	return err
 }
@@ -38,18 +42,29 @@ func (s *Store) DropHistory(ctx context.Context) error {
 	if err == nil {
 		err = s.rebuild(ctx)
 	}
-	if err == nil && !s.emptyWAL() {
+	if err == nil && !s.emptyWAL(ctx, upkeepPatience) {
 		err = errors.New("history is dropped, but a long read keeps its bytes in the file: try again")
 	}
 	return err
 }
 
 func (s *Store) rebuild(ctx context.Context) error {
-	return s.maintain(ctx, func(t *transaction) error {
+	err := s.maintain(ctx, func(t *transaction) error {
+		if err := s.Displaced(); err != nil {
+			return err
+		}
 		// The copy is as large as the workspace, so it goes on the disk.
 		t.pragma("temp_store=FILE")
 		defer t.pragma("temp_store=MEMORY")
 		t.exec("VACUUM")
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	// The pages have moved, so this is a new state.
+	return s.FS().alone(func(t *transaction) error {
+		t.batch.changed = true
 		return nil
 	})
 }

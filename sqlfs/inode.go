@@ -39,19 +39,31 @@ type inode struct {
 }
 
 const (
-	inodeColumns = `id, mode, links, uid, gid, rdev, generation, size, extents, atime, mtime, ctime,
+	inodeValues = `id, mode, links, uid, gid, rdev, generation, size, extents, atime, mtime, ctime,
 		parent, creator, writer, checksum, data_at, data, xattrs`
-	inodeColumnCount = 19
-	inodeParameters  = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+	inodeColumns    = inodeValues + ", seal"
+	inodeParameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+
+	inodeDataColumn   = 17
+	inodeXattrsColumn = 18
+	inodeSealColumn   = 19
+	inodeColumnCount  = 20
 )
 
+// scanInode returns a row that starts with inodeColumns, having verified its seal.
 func scanInode(row *sqlite.Stmt) inodeRow {
-	at := row.ColumnInt64
+	found := inodeRowOf(row.ColumnInt64, columnBytes(row, inodeDataColumn), columnBytes(row, inodeXattrsColumn))
+	if found.seal() != row.ColumnInt64(inodeSealColumn) {
+		failInode(found.id)
+	}
+	return found
+}
+
+func inodeRowOf(at func(column int) int64, data, xattrs []byte) inodeRow {
 	return inodeRow{
 		id: Ino(at(0)), mode: Mode(at(1)), links: at(2), uid: at(3), gid: at(4), rdev: at(5), generation: at(6),
 		size: at(7), extents: at(8), atime: at(9), mtime: at(10), ctime: at(11), parent: Ino(at(12)),
-		creator: at(13), writer: at(14), checksum: at(15), dataAt: at(16),
-		data: columnBytes(row, 17), xattrs: columnBytes(row, 18),
+		creator: at(13), writer: at(14), checksum: at(15), dataAt: at(16), data: data, xattrs: xattrs,
 	}
 }
 
@@ -66,10 +78,12 @@ func (t *transaction) putInode(sql string, r *inodeRow, first ...any) bool {
 		stmt.BindInt64(column, value)
 	}
 	for _, value := range [...][]byte{r.data, r.xattrs} {
-		if column++; len(value) > 0 {
+		column++
+		if len(value) > 0 {
 			stmt.BindBytes(column, value)
 		}
 	}
+	stmt.BindInt64(column+1, r.seal())
 	step(stmt)
 	t.batch.changed = true
 	return t.conn.Changes() > 0

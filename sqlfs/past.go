@@ -41,9 +41,9 @@ func (t *transaction) pastInode(ino Ino) (node *inode, saved bool) {
 
 func (t *transaction) pastEntry(name Name) (entry, bool) {
 	for _, owner := range t.past.owners {
-		for row := range t.rows("SELECT inode, writer FROM saved_entries WHERE owner = ? AND parent = ? AND name = ?",
+		for row := range t.rows("SELECT inode, writer, seal FROM saved_entries WHERE owner = ? AND parent = ? AND name = ?",
 			owner, name.Dir, name.Name) {
-			return entry{Ino(row.ColumnInt64(0)), row.ColumnInt64(1)}, true
+			return scanEntry(row, name), true
 		}
 	}
 	return entry{}, false
@@ -51,9 +51,9 @@ func (t *transaction) pastEntry(name Name) (entry, bool) {
 
 func (t *transaction) pastChunk(ino Ino, position int64) (chunk int64, saved bool) {
 	for _, owner := range t.past.owners {
-		for row := range t.rows("SELECT chunk FROM saved_extents WHERE owner = ? AND inode = ? AND position = ?",
-			owner, ino, position) {
-			return row.ColumnInt64(0), true
+		for row := range t.rows(`SELECT position, chunk, seal FROM saved_extents
+			WHERE owner = ? AND inode = ? AND position = ?`, owner, ino, position) {
+			return scanExtent(row, ino).chunk, true
 		}
 	}
 	return 0, false
@@ -119,11 +119,11 @@ func (t *transaction) savedEntries(owners ...int64) (entries []savedEntry) {
 	seen := map[Name]bool{}
 	for _, owner := range owners {
 		for row := range t.rows(
-			"SELECT parent, name, inode, writer, claim, stamp FROM saved_entries WHERE owner = ?", owner) {
+			"SELECT inode, writer, seal, parent, name, claim, stamp FROM saved_entries WHERE owner = ?", owner) {
 			at := row.ColumnInt64
-			name := Name{Ino(at(0)), row.ColumnText(1)}
+			name := Name{Ino(at(3)), row.ColumnText(4)}
 			if !seen[name] {
-				entries = append(entries, savedEntry{name, entry{Ino(at(2)), at(3)}, at(4), at(5)})
+				entries = append(entries, savedEntry{name, scanEntry(row, name), at(5), at(6)})
 			}
 			if len(owners) > 1 {
 				seen[name] = true
@@ -150,8 +150,9 @@ func (t *transaction) allSavedInodes(owners ...int64) (inodes []savedInode) {
 // savedPositions returns the blocks of a file that any of the owners saved.
 func (t *transaction) savedPositions(ino Ino, owners []int64) (positions []int64) {
 	for _, owner := range owners {
-		positions = append(positions,
-			t.numbers("SELECT position FROM saved_extents WHERE owner = ? AND inode = ?", owner, ino)...)
+		for row := range t.rows("SELECT position, chunk, seal FROM saved_extents WHERE owner = ? AND inode = ?", owner, ino) {
+			positions = append(positions, scanExtent(row, ino).position)
+		}
 	}
 	slices.Sort(positions)
 	return slices.Compact(positions)

@@ -50,9 +50,8 @@ func (t *transaction) historyOwner() int64 {
 
 // saveInode saves a row unless the owner has it, and reports whether it did.
 func (t *transaction) saveInode(owner int64, row *inodeRow, claim, stamp int64) bool {
-	saved := t.putInode(`INSERT OR IGNORE INTO saved_inodes(owner, claim, stamp, id, mode, links, uid, gid, rdev,
-		generation, size, extents, atime, mtime, ctime, parent, creator, writer, checksum, data_at, data, xattrs)
-		VALUES(?, ?, ?, `+inodeParameters+")", row, owner, claim, stamp)
+	saved := t.putInode("INSERT OR IGNORE INTO saved_inodes(owner, claim, stamp, "+inodeColumns+") "+
+		"VALUES(?, ?, ?, "+inodeParameters+")", row, owner, claim, stamp)
 	if saved {
 		t.charge(row.cost())
 	}
@@ -143,8 +142,8 @@ func (t *transaction) claimAgain(owner int64, node *inode, left int64) {
 }
 
 func (t *transaction) insertSavedEntry(owner int64, place Name, old entry, stamp int64) bool {
-	saved := t.exec("INSERT OR IGNORE INTO saved_entries VALUES(?, ?, ?, ?, ?, ?, ?)",
-		owner, place.Dir, place.Name, old.ino, old.writer, claimFull, stamp)
+	saved := t.exec("INSERT OR IGNORE INTO saved_entries VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
+		owner, place.Dir, place.Name, old.ino, old.writer, claimFull, stamp, entrySeal(place, old))
 	if saved {
 		t.charge(entryCost(place.Name))
 	}
@@ -187,7 +186,9 @@ func (t *transaction) saveExtent(node *inode, old extent) (saves int64) {
 }
 
 func (t *transaction) insertSavedExtent(owner int64, ino Ino, old extent) int64 {
-	if !t.exec("INSERT OR IGNORE INTO saved_extents VALUES(?, ?, ?, ?)", owner, ino, old.position, old.chunk) {
+	saved := t.exec("INSERT OR IGNORE INTO saved_extents VALUES(?, ?, ?, ?, ?)",
+		owner, ino, old.position, old.chunk, extentSeal(ino, old))
+	if !saved {
 		return 0
 	}
 	t.charge(extentCost)
@@ -196,11 +197,14 @@ func (t *transaction) insertSavedExtent(owner int64, ino Ino, old extent) int64 
 
 // dropSaved deletes an owner's rows.
 func (t *transaction) dropSaved(owner int64) {
-	chunks := t.numbers("SELECT chunk FROM saved_extents WHERE owner = ?", owner)
-	for _, chunk := range chunks {
-		t.referChunk(chunk, -1)
+	for row := range t.rows("SELECT position, chunk, seal, inode FROM saved_extents WHERE owner = ?", owner) {
+		// A damaged row may name a live file's chunk. Its own is better left behind.
+		if saved, sound := readExtent(row, Ino(row.ColumnInt64(3))); sound {
+			t.referChunk(saved.chunk, -1)
+		}
+		t.charge(-extentCost)
 	}
-	t.charge(-int64(len(chunks))*extentCost - t.savedNameAndInodeBytes(owner))
+	t.charge(-t.savedNameAndInodeBytes(owner))
 	t.exec("DELETE FROM saved_extents WHERE owner = ?", owner)
 	t.exec("DELETE FROM saved_inodes WHERE owner = ?", owner)
 	t.exec("DELETE FROM saved_entries WHERE owner = ?", owner)

@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"time"
 
-	"zombiezen.com/go/sqlite/sqlitex"
+	"github.com/computerfs/computerfs/sqlfs/internal/dbfile"
 )
 
 const (
 	// FormatVersion is the version of the stored format, which docs/format.md describes.
-	FormatVersion = 1
+	FormatVersion = dbfile.FormatVersion
 	// defaultQuota is the cap on a new workspace's stored bytes.
 	defaultQuota = 10_000_000_000
 
-	applicationID = 0x43465331 // "CFS1"
-	pageSize      = 8192
+	applicationID = dbfile.ApplicationID
+	pageSize      = dbfile.PageSize
 )
 
 // The directories of a new workspace have fixed numbers.
@@ -43,7 +43,7 @@ var firstDirectories = []struct {
 var schema string
 
 var (
-	errNotWorkspace = errors.New("not a computerfs workspace")
+	errNotWorkspace = dbfile.ErrNotWorkspace
 	errBlank        = errors.New("not a computerfs workspace: the file is empty")
 )
 
@@ -62,14 +62,44 @@ func (t *transaction) verifyFormat() error {
 	return nil
 }
 
-// format makes a blank file a workspace, in one transaction. The caller holds the write lock.
+// prepareFile formats a blank file, turns on WAL mode, and upgrades an older format.
+func (t *transaction) prepareFile() error {
+	err := t.verifyFormat()
+	if errors.Is(err, errBlank) && t.store.options.Create {
+		t.format()
+		t.store.created = true
+	} else if err != nil {
+		return err
+	}
+	current := t.number("PRAGMA user_version") == FormatVersion
+	if !t.inWALMode() {
+		if current && !t.store.created { // VACUUM INTO made it, with its source's label on other pages
+			t.saveFirstLabel()
+		}
+		t.pragma("synchronous=NORMAL", "journal_mode=WAL")
+		t.number("PRAGMA schema_version") // the first read makes the WAL and its index
+	}
+	if !current {
+		return t.upgrade()
+	}
+	return nil
+}
+
+func (t *transaction) inWALMode() bool {
+	for row := range t.rows("PRAGMA journal_mode") {
+		return row.ColumnText(0) == "wal"
+	}
+	return false
+}
+
+// format makes a blank file a workspace, in one transaction.
 func (t *transaction) format() {
-	// The switch to WAL below syncs the file once.
+	// The switch to WAL that follows syncs the file once.
 	t.pragma("synchronous=OFF", fmt.Sprint("page_size=", pageSize), "auto_vacuum=INCREMENTAL")
 	t.exec("BEGIN IMMEDIATE")
 	t.pragma(fmt.Sprint("application_id=", applicationID), fmt.Sprint("user_version=", FormatVersion))
-	must(sqlitex.ExecuteScript(t.conn, schema, nil))
-	t.exec("INSERT INTO workspace VALUES(1, ?, 0, 0, 1, 1, 1)", int64(defaultQuota))
+	t.script(schema)
+	t.exec("INSERT INTO workspace VALUES(1, ?, 0, 0, 1, 1, 1, NULL)", int64(defaultQuota))
 
 	t.writer, t.now = &writer{}, time.Now().UnixNano()
 	t.batch = &batch{conn: t.conn, state: t.loadState()}

@@ -1,6 +1,7 @@
 package sqlfs
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"syscall"
@@ -110,21 +111,25 @@ func (t *transaction) trimToQuota() {
 	}
 }
 
-// shrinkToQuota returns free pages to the host if the file has outgrown its cap.
-// The caller holds the write lock.
-func (s *Store) shrinkToQuota() {
+// shrinkToQuota returns free pages to the host if this store has written, and the file has outgrown
+// its cap. A failure leaves the file larger than it need be, and no worse.
+func (s *Store) shrinkToQuota(ctx context.Context) {
+	quota := s.quotaAtCommit.Load()
+	if quota == 0 {
+		return
+	}
 	info, err := os.Stat(s.path)
 	if err != nil {
 		return
 	}
 	wal, err := os.Stat(s.path + "-wal")
-	if err != nil || s.cache.state == nil || info.Size()+wal.Size() <= s.cache.state.quota {
+	if err != nil || info.Size()+wal.Size() <= quota {
 		return
 	}
-	// A failure leaves the file larger than it need be, and no worse.
-	_ = s.direct(func(t *transaction) error {
-		if excess := t.number("PRAGMA page_count") - t.loadCounters().quota/100*108/pageSize; excess > 0 {
+	_ = s.FS().Batched().WithContext(ctx).write(func(t *transaction) error {
+		if excess := t.number("PRAGMA page_count") - t.batch.state.quota/100*108/pageSize; excess > 0 {
 			t.pragma(fmt.Sprintf("incremental_vacuum(%d)", excess))
+			t.batch.changed = true
 		}
 		return nil
 	})

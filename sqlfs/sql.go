@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 	"syscall"
 
 	"zombiezen.com/go/sqlite"
+	"zombiezen.com/go/sqlite/sqlitex"
 )
 
 // storageFailure is the panic for an error that no operation can handle. See [transaction.run].
@@ -22,6 +24,12 @@ const checkHint = "; run computerfs check"
 
 func damaged(format string, args ...any) error {
 	return &Failure{syscall.EIO, "the workspace file is damaged: " + fmt.Sprintf(format, args...) + checkHint}
+}
+
+// isDamage reports whether err, or its cause, came from damaged.
+func isDamage(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && strings.HasSuffix(failure.Reason, checkHint)
 }
 
 // explain puts an error of SQLite in a user's terms.
@@ -90,6 +98,9 @@ func (t *transaction) exec(sql string, args ...any) bool {
 	}
 	return t.conn.Changes() > 0
 }
+
+// script runs several statements, once.
+func (t *transaction) script(sql string) { must(sqlitex.ExecuteScript(t.conn, sql, nil)) }
 
 // pragma runs statements that take effect as they are prepared, and so cannot be cached.
 func (t *transaction) pragma(settings ...string) {

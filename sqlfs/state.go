@@ -1,9 +1,11 @@
 package sqlfs
 
+import "github.com/computerfs/computerfs/sqlfs/internal/dbfile"
+
 // state is the workspace's one row of counters, and what else every write needs to know.
 type state struct {
 	counters
-	stored counters // as the row has them
+	label dbfile.Label
 
 	// The latest snapshot, or 0, and the first inode made after it.
 	snapshot      int64
@@ -29,8 +31,7 @@ func (t *transaction) loadCounters() counters {
 }
 
 func (t *transaction) loadState() *state {
-	loaded := t.loadCounters()
-	current := &state{counters: loaded, stored: loaded, kept: map[int64]bool{}}
+	current := &state{counters: t.loadCounters(), label: t.loadLabel(), kept: map[int64]bool{}}
 	t.findLatestSnapshot(current)
 	return current
 }
@@ -42,10 +43,23 @@ func (t *transaction) findLatestSnapshot(current *state) {
 	}
 }
 
+// saveState is a part of every commit, which it gives a label of its own.
 func (t *transaction) saveState() {
-	if s := t.batch.state; s.counters != s.stored {
-		t.exec(`UPDATE workspace SET quota = ?, used = ?, inodes = ?, next_inode = ?, next_command = ?,
-			next_snapshot = ? WHERE id = 1`, s.quota, s.used, s.inodes, s.nextInode, s.nextCommand, s.nextSnapshot)
-		s.stored = s.counters
+	s := t.batch.state
+	s.label = t.store.file.NextLabel(s.label)
+	t.exec(`UPDATE workspace SET quota = ?, used = ?, inodes = ?, next_inode = ?, next_command = ?,
+		next_snapshot = ?, label = ? WHERE id = 1`,
+		s.quota, s.used, s.inodes, s.nextInode, s.nextCommand, s.nextSnapshot, s.label.Encode())
+}
+
+func (t *transaction) loadLabel() dbfile.Label {
+	for row := range t.rows("SELECT label FROM workspace") {
+		return dbfile.DecodeLabel(columnBytes(row, 0))
 	}
+	panic(storageFailure{damaged("its counters are missing")})
+}
+
+// saveFirstLabel makes the database a workspace of its own, which no other's WAL continues.
+func (t *transaction) saveFirstLabel() {
+	t.exec("UPDATE workspace SET label = ? WHERE id = 1", t.store.file.NextLabel(dbfile.Label{}).Encode())
 }

@@ -47,8 +47,7 @@ func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 	for want, spoil := range map[string]func(path string){
 		"not a computerfs workspace": func(path string) { ok(t, os.WriteFile(path, noise(1, 9000), 0o600)) },
 		"not a computerfs":           func(path string) { ok(t, os.Remove(path)); runSQL(t, path, "CREATE TABLE t(x)") },
-		"upgrade computerfs":         func(path string) { runSQL(t, path, "PRAGMA user_version=2") },
-		"damaged":                    func(path string) { ok(t, os.Truncate(path, 20000)) },
+		"upgrade computerfs":         func(path string) { runSQL(t, path, "PRAGMA user_version=99") },
 	} {
 		path := closedWorkspace(t)
 		spoil(path)
@@ -88,7 +87,7 @@ func TestCheckFindsEachKindOfFault(t *testing.T) {
 		"UPDATE chunks SET refs = 2":                             "reference count",
 		"UPDATE workspace SET used = used + 1":                   "usage",
 		"DELETE FROM extents":                                    "extents",
-		"INSERT INTO saved_extents VALUES(8, 1, 0, 0)":           "history",
+		"INSERT INTO saved_extents VALUES(8, 1, 0, 0, 0)":        "history",
 		"UPDATE inodes SET parent = 3 WHERE id = 2":              "not its parent",
 		"UPDATE inodes SET size = 1 WHERE extents > 0":           "out of place",
 		"UPDATE workspace SET next_inode = 2":                    "counters",

@@ -119,7 +119,7 @@ func (f *FS) Sync() error {
 	if err := f.Flush(); err != nil {
 		return err
 	}
-	return f.store.syncWAL()
+	return asFailure(f.store.file.SyncWAL())
 }
 
 // Publish is Flush, and waits for every mount to show the changes too.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"math"
 	"os"
@@ -20,7 +21,6 @@ import (
 
 // Workspace is what replication needs of an open workspace.
 type Workspace interface {
-	Path() string
 	SetSetting(name, value string) error
 	Close() error
 }
@@ -106,15 +106,16 @@ func (h *Holding) start(found record, open Opener) error {
 		return err
 	}
 	before, _ := os.Stat(h.local.path()) // if it is missing, open fails or makes it
+	// Opening may write, as in an upgrade, and all of that must stay in the WAL to be uploaded.
+	if err := h.takeCheckpoints(); err != nil {
+		return err
+	}
 	if h.workspace, err = open(found.Prefix != 0); err != nil {
 		h.workspace = nil
 		return err
 	}
-	if h.side, err = sidefile.Open(h.workspace.Path()); err != nil {
-		return err
-	}
 	// The write gives the WAL a header.
-	if err := errors.Join(h.side.TakeCheckpoints(), h.touch()); err != nil {
+	if err := h.touch(); err != nil {
 		return err
 	}
 	h.tornCommits = h.side.TornCommits.Load()
@@ -132,6 +133,21 @@ func (h *Holding) start(found record, open Opener) error {
 			"duration", time.Since(started))
 	}
 	return err
+}
+
+func (h *Holding) takeCheckpoints() error {
+	path, err := filepath.EvalSymlinks(h.local.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		path, err = h.local.path(), nil
+	}
+	if err != nil {
+		return err
+	}
+	h.side, err = sidefile.Open(path)
+	if err != nil {
+		return err
+	}
+	return h.side.TakeCheckpoints()
 }
 
 // bringUpToDate makes the local file equal the replica, if there is one.

@@ -42,7 +42,7 @@ func (b *Bucket) Restore(ctx context.Context, name, path string) error {
 	if err != nil {
 		return err
 	}
-	store, err := sqlfs.Open(fetched, sqlfs.Options{})
+	store, err := sqlfs.Open(fetched, sqlfs.Options{ReadOnly: true})
 	if err != nil {
 		return err
 	} else if err := store.Close(); err != nil {

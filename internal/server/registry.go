@@ -95,6 +95,9 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 		case found.err != nil:
 			return nil, refusal(http.StatusInternalServerError, "the workspace %s cannot be opened: %v",
 				name, cmp.Or(errors.Unwrap(found.err), found.err))
+		case !fresh && found.workspace.Displaced() != nil: // the name now stands for another file, or none
+			r.retire(found)
+			r.release(found)
 		default:
 			return found, nil
 		}

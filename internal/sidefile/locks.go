@@ -14,6 +14,8 @@ const (
 	gateByte        = 1 // held while waiting for writerByte, so that writers take turns
 	writerByte      = 2
 	checkpointsByte = 3       // held by a process that does the checkpoints itself
+	openingByte     = 4       // held while a user comes or goes
+	usersByte       = 5       // shared by those who have the database open
 	watcherBytes    = 1 << 10 // plus a slot: held by its watcher
 	inodeBytes      = 1 << 20 // plus an inode number: shared by those who have it open
 	commandBytes    = 1 << 62 // plus a command's id: held while it runs
@@ -38,9 +40,17 @@ func (f *File) TakeCheckpoints() error {
 func (f *File) CheckpointsTaken() bool { return f.isHeld(checkpointsByte) }
 
 // isHeld reports whether any process, this one included, holds a lock on the byte.
-func (f *File) isHeld(offset int64) bool {
+func (f *File) isHeld(offset int64) bool { return IsLocked(f.prober, offset) }
+
+// IsLocked reports whether another opening of a file, in any process, holds a lock on a byte.
+func IsLocked(file *os.File, offset int64) bool {
 	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: offset, Len: 1}
-	return unix.FcntlFlock(f.prober.Fd(), lockGet, &lock) != nil || lock.Type != unix.F_UNLCK
+	return unix.FcntlFlock(file.Fd(), lockGet, &lock) != nil || lock.Type != unix.F_UNLCK
+}
+
+// Lock sets the kind of lock that this opening of a file has on a range. It does not wait.
+func Lock(file *os.File, kind int16, start, length int64) error {
+	return setLock(file, lockTry, kind, start, length)
 }
 
 func setLock(file *os.File, command int, kind int16, start, length int64) error {

@@ -36,6 +36,8 @@ type page struct {
 	// TornCommits counts the writers that were found to have died as they committed. The WAL may
 	// then have shown a replicator a whole commit that never took effect.
 	TornCommits atomic.Uint32
+
+	Users Users
 }
 
 // File is one user's opening of the side file. Two in one process meet as two processes do.

@@ -21,12 +21,14 @@ func (f *File) WriterWaits() bool { return f.isHeld(gateByte) }
 // LockWriter takes the lock that lets one process write, and returns the call that releases it.
 // One goroutine at a time may want or hold it through f.
 func (f *File) LockWriter(ctx context.Context) (func(), error) {
-	if tryLock(f.holder, unix.F_WRLCK, gateByte, 2) {
-		unlock(f.holder, gateByte, 1)
-		return func() { unlock(f.holder, writerByte, 1) }, nil
+	if f.tryLockWriter() {
+		return f.unlockWriter, nil
 	}
 	// A wait in the kernel cannot be cancelled, so it gets a descriptor that can be abandoned.
-	waiter, err := os.OpenFile(f.path, os.O_RDWR, 0)
+	waiter, err := f.openAgain()
+	if errors.Is(err, os.ErrNotExist) {
+		return f.pollForWriter(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +62,58 @@ func (f *File) LockWriter(ctx context.Context) (func(), error) {
 			}
 		}
 	}
+}
+
+func (f *File) tryLockWriter() bool {
+	if !tryLock(f.holder, unix.F_WRLCK, gateByte, 2) {
+		return false
+	}
+	unlock(f.holder, gateByte, 1)
+	return true
+}
+
+func (f *File) unlockWriter() { unlock(f.holder, writerByte, 1) }
+
+// openAgain fails with ErrNotExist if the name no longer leads to this file.
+func (f *File) openAgain() (*os.File, error) {
+	again, err := os.OpenFile(f.path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	held, heldErr := f.holder.Stat()
+	named, namedErr := again.Stat()
+	if heldErr != nil || namedErr != nil || !os.SameFile(held, named) {
+		_ = again.Close() // it holds no lock
+		return nil, os.ErrNotExist
+	}
+	return again, nil
+}
+
+// pollForWriter is LockWriter for a side file that has been moved or removed.
+func (f *File) pollForWriter(ctx context.Context) (func(), error) {
+	if err := f.poll(ctx, StuckTimeout, f.tryLockWriter); err != nil {
+		return nil, err
+	}
+	return f.unlockWriter, nil
+}
+
+// poll tries for a lock until it is had, or its holder has shown no progress for the given time.
+func (f *File) poll(ctx context.Context, patience time.Duration, try func() bool) error {
+	const shortestPause, longestPause = 50 * time.Microsecond, 2 * time.Millisecond
+	progress, since := f.Progress.Load(), time.Now()
+	for pause := shortestPause; !try(); pause = min(2*pause, longestPause) {
+		if latest := f.Progress.Load(); latest != progress {
+			progress, since = latest, time.Now()
+		}
+		if time.Since(since) > patience {
+			return ErrStuck
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		time.Sleep(pause)
+	}
+	return nil
 }
 
 // queue waits at the gate, then for the lock. A writer that has just finished must pass the gate

@@ -1,0 +1,52 @@
+package dbfile
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/computerfs/computerfs/internal/sidefile"
+)
+
+// OpenReadOnly claims the file at path for reading, and makes nothing beside it. Such a reader
+// cannot follow a writer, so the two keep each other out.
+func OpenReadOnly(path string) (*File, error) {
+	f, err := openFile(path, os.O_RDONLY)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.claimForReading(); err != nil {
+		f.release()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *File) claimForReading() (err error) {
+	// Some read-only media have no locks, and no writer either.
+	if f.descriptor.lockShared(readersByte, 1) == nil && f.descriptor.isLockedByOthers(writersByte) {
+		return refuse(syscall.EBUSY, "it can be read only when no program or mount is using it")
+	}
+	wal, err := readWAL(f.path + walSuffix)
+	if err != nil {
+		return err
+	}
+	f.ignoresWAL = !wal.hasCommits || !wal.mayContinue(f.descriptor.header())
+	f.privateDir, err = os.MkdirTemp("", "computerfs-")
+	if err != nil {
+		return err
+	}
+	f.Side, err = sidefile.Open(filepath.Join(f.privateDir, "workspace"))
+	return err
+}
+
+// ReadOnlyURI returns the name by which SQLite reads the file and writes nothing. The connection
+// needs locking_mode=EXCLUSIVE, which keeps the WAL's index in memory.
+func (f *File) ReadOnlyURI() string {
+	query := "mode=ro&vfs=unix-none"
+	if f.ignoresWAL {
+		query += "&immutable=1"
+	}
+	return (&url.URL{Scheme: "file", Path: f.path, RawQuery: query}).String()
+}
