@@ -14,7 +14,7 @@ import (
 
 // writeAttempts is how often a blocked write is tried within the stall limit. The kernel wakes
 // a writer only when much of its buffer is free, so a slow reader's progress shows only by trying.
-const writeAttempts = 12
+const writeAttempts = 60
 
 type connKey struct{}
 
