@@ -1,14 +1,47 @@
 package mount
 
 import (
+	"runtime"
 	"strings"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 )
 
+// xattrNamespaces are those of ext4, less "system.".
+var xattrNamespaces = []string{"user.", "security.", "trusted.", "gnu."}
+
 // isSystemXattr picks out access control lists. Storing one that nothing enforces would mislead,
 // and cp, which sets a mode by way of one, would skip its chmod.
 func isSystemXattr(name string) bool { return strings.HasPrefix(name, "system.") }
+
+// checkXattrNamespace refuses the names that ext4 does, with its codes. macOS has no namespaces.
+func checkXattrNamespace(name string) fuse.Status {
+	if runtime.GOOS != "linux" {
+		return fuse.OK
+	}
+	for _, namespace := range xattrNamespaces {
+		if name == namespace {
+			return fuse.EINVAL
+		}
+		if strings.HasPrefix(name, namespace) {
+			return fuse.OK
+		}
+	}
+	return fuse.ENOTSUP
+}
+
+// xattrStatus answers a read or a removal. It looks at the name only if the attribute is missing,
+// so that one which was stored on macOS can be read and removed anywhere.
+func (f *fileSystem) xattrStatus(caller uint32, name string, err error) fuse.Status {
+	code := f.nodeStatus(caller, err)
+	if code != fuse.ENODATA {
+		return code
+	}
+	if code := checkXattrNamespace(name); code != fuse.OK {
+		return code
+	}
+	return fuse.ENOATTR
+}
 
 func answerXattr(value, buffer []byte) (uint32, fuse.Status) {
 	if copy(buffer, value) < len(value) {
@@ -22,10 +55,8 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 		return 0, fuse.ENOTSUP
 	}
 	value, err := f.inodes.Xattr(f.ino(in.NodeId), name)
-	if code := f.nodeStatus(in.Pid, err); code == fuse.ENODATA {
-		return 0, fuse.ENOATTR
-	} else if err != nil {
-		return 0, code
+	if err != nil {
+		return 0, f.xattrStatus(in.Pid, name, err)
 	}
 	return answerXattr(value, buffer)
 }
@@ -46,6 +77,9 @@ func (f *fileSystem) SetXAttr(_ <-chan struct{}, in *fuse.SetXAttrIn, name strin
 	if isSystemXattr(name) {
 		return fuse.ENOTSUP
 	}
+	if code := checkXattrNamespace(name); code != fuse.OK {
+		return code
+	}
 	return f.nodeStatus(in.Pid, f.inodes.SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
 }
 
@@ -53,5 +87,5 @@ func (f *fileSystem) RemoveXAttr(_ <-chan struct{}, in *fuse.InHeader, name stri
 	if isSystemXattr(name) {
 		return fuse.ENOTSUP
 	}
-	return f.nodeStatus(in.Pid, f.inodes.RemoveXattr(f.ino(in.NodeId), name))
+	return f.xattrStatus(in.Pid, name, f.inodes.RemoveXattr(f.ino(in.NodeId), name))
 }
