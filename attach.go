@@ -16,7 +16,7 @@ import (
 type BucketAccess struct {
 	// With no keys, requests are anonymous.
 	AccessKeyID, SecretAccessKey, SessionToken string
-	// Region is looked up if it is empty.
+	// Region is looked up if it is empty. At R2 it is always "auto".
 	Region string
 	// Endpoint is the URL of the one server beside AWS that may be asked. An attachment that
 	// names any other gives EACCES.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -88,6 +89,35 @@ func TestAttachedBuckets(t *testing.T) {
 			t.Errorf("read %d bytes, %v", len(read), err)
 		}
 		wantOutput(t, w, "wc -c < data/d/changing", fmt.Sprintln(30<<20+1))
+	})
+	t.Run("reads a gzip-encoded object as it is stored", func(t *testing.T) {
+		stored := exec(t, w, "seq 1000 | gzip").Stdout
+		_, err := server.Client.PutObject(t.Context(), buckettest.Bucket, "set/d/encoded", strings.NewReader(stored),
+			int64(len(stored)), minio.PutObjectOptions{ContentEncoding: "gzip", DisableContentSha256: true})
+		ok(t, err)
+		ok(t, w.Refresh(t.Context(), "data"))
+		wantOutput(t, w, "cd data/d; stat -c %s encoded; zcat < encoded | tail -n 1; cat encoded; cd ../..",
+			fmt.Sprint(len(stored), "\n1000\n", stored))
+	})
+	t.Run("names an archived object, and asks for it once", func(t *testing.T) {
+		proxy := server.NewProxy(t)
+		access := accessTo(server)
+		access.Endpoint = proxy.Endpoint
+		warnings := make(chan string, 10)
+		cold := open(t, computerfs.Options{Buckets: access, Warn: func(message string) { warnings <- message }})
+		ok(t, cold.Attach(t.Context(), "s3://test/set", "data"))
+		isRead := func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/a.txt") }
+		for _, script := range []string{"cat data/a.txt", "cp data/a.txt .", "grep x data/a.txt", "head data/a.txt"} {
+			proxy.Inject(isRead, buckettest.Archived("DEEP_ARCHIVE"))
+			result := exec(t, cold, script)
+			if !strings.Contains(result.Stderr, "s3://test/set/a.txt is archived (DEEP_ARCHIVE)") || len(proxy.Matched()) != 1 {
+				t.Errorf("%s: %+v, after %d requests", script, result, len(proxy.Matched()))
+			}
+		}
+		if len(warnings) != 1 {
+			t.Errorf("%d warnings", len(warnings))
+		}
+		wantOutput(t, cold, "cat data/a.txt", "a.txt") // it has been restored
 	})
 	t.Run("keeps the keys to itself", func(t *testing.T) {
 		ok(t, w.Backup(t.Context(), path+".copy"))

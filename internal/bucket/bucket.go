@@ -2,7 +2,6 @@
 package bucket
 
 import (
-	"cmp"
 	"net/url"
 	"strings"
 	"syscall"
@@ -15,7 +14,7 @@ import (
 type Access struct {
 	// With no keys, requests are anonymous.
 	AccessKeyID, SecretAccessKey, SessionToken string
-	// Region is looked up if it is empty.
+	// Region is looked up if it is empty. At R2 it is always "auto".
 	Region string
 	// Endpoint is the one server beside AWS that this process may ask, as a URL.
 	Endpoint string
@@ -25,7 +24,8 @@ type Access struct {
 func (a Access) Server() (endpoint *url.URL, region string, err error) {
 	if a.Region != "" && !isName(a.Region, "-_") {
 		return nil, "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: "the region must be a name such as us-east-1"}
-	} else if a.Endpoint == "" {
+	}
+	if a.Endpoint == "" {
 		return nil, a.Region, nil
 	}
 	endpoint, err = url.Parse(a.Endpoint)
@@ -33,10 +33,15 @@ func (a Access) Server() (endpoint *url.URL, region string, err error) {
 		endpoint.User != nil || strings.Trim(endpoint.Path, "/") != "" {
 		return nil, "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: "the endpoint must be a URL such as https://HOST[:PORT]"}
 	}
-	if strings.HasSuffix(endpoint.Hostname(), ".r2.cloudflarestorage.com") {
-		return endpoint, cmp.Or(a.Region, "auto"), nil
+	if isR2(endpoint) {
+		return endpoint, "auto", nil // it rejects AWS's regions, and AWS_REGION is often set for other programs
 	}
 	return endpoint, a.Region, nil
+}
+
+func isR2(endpoint *url.URL) bool {
+	host := strings.TrimSuffix(strings.ToLower(endpoint.Hostname()), ".")
+	return strings.HasSuffix(host, ".r2.cloudflarestorage.com")
 }
 
 // Buckets makes the sources of one process. They share a bounded cache of content.
@@ -46,14 +51,19 @@ type Buckets struct {
 	blocks blockCache
 	// answerTimeout bounds each wait for the server, and transferTimeout a transfer that shows no progress.
 	answerTimeout, transferTimeout time.Duration
+	// retryWindow is how long a failed request is sent again.
+	retryWindow time.Duration
 }
 
-// New returns Buckets that tell warn of each key which they skip.
+// New returns Buckets that tell warn of each key which they skip, or find archived.
 func New(access Access, warn func(message string)) *Buckets {
 	if warn == nil {
 		warn = func(string) {}
 	}
-	return &Buckets{access: access, warn: warn, answerTimeout: 8 * time.Second, transferTimeout: 30 * time.Second}
+	return &Buckets{
+		access: access, warn: warn,
+		answerTimeout: 8 * time.Second, transferTimeout: 30 * time.Second, retryWindow: 15 * time.Second,
+	}
 }
 
 // ParseURL splits s3://BUCKET/PREFIX. The prefix is empty, or ends in a slash.

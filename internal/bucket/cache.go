@@ -1,6 +1,7 @@
 package bucket
 
 import (
+	"context"
 	"slices"
 	"sync"
 )
@@ -19,11 +20,11 @@ type blockKey struct {
 }
 
 type block struct {
-	key    blockKey
-	length int64
-	done   chan struct{} // closed when data or err is set
-	data   []byte
-	err    error
+	*sharedFetch // its result is data or err
+	key          blockKey
+	length       int64
+	data         []byte
+	err          error
 }
 
 // blockCache keeps the blocks that were used last, and those on their way.
@@ -34,14 +35,15 @@ type blockCache struct {
 }
 
 // get returns a block, and starts to fetch it if it is not there.
-func (c *blockCache) get(key blockKey, length int64, fetch func(*block)) *block {
+func (c *blockCache) get(ctx context.Context, key blockKey, length int64, fetch func(*block)) *block {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	found := c.take(key)
 	if found == nil {
-		found = &block{key: key, length: length, done: make(chan struct{})}
+		found = &block{key: key, length: length, sharedFetch: newSharedFetch()}
 		go fetch(found)
 	}
+	found.join(ctx)
 	c.blocks, c.bytes = append(c.blocks, found), c.bytes+length
 	for c.bytes > cacheBytes || len(c.blocks) > cacheBlocks {
 		c.take(c.blocks[0].key)

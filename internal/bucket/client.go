@@ -1,11 +1,14 @@
 package bucket
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
 	"encoding/xml"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -16,11 +19,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	signer "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/smithy-go/encoding/httpbinding"
+
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 const (
-	attempts   = 2
-	retryPause = 200 * time.Millisecond
 	// firstRegion is tried when none is given. A bucket that is elsewhere says where.
 	firstRegion = "us-east-1"
 	// emptyBodyHash is the SHA-256 of nothing.
@@ -37,9 +40,12 @@ type client struct {
 	bucket   string
 	keys     aws.Credentials
 	region   atomic.Pointer[string]
+	// answerTimeout bounds each silence, before an answer or within it.
+	answerTimeout time.Duration
+	retrier       Retrier
 }
 
-func newClient(access Access, bucket string, answerTimeout time.Duration) (*client, error) {
+func newClient(access Access, bucket string, answerTimeout, retryWindow time.Duration) (*client, error) {
 	endpoint, region, err := access.Server()
 	if err != nil {
 		return nil, err
@@ -47,6 +53,8 @@ func newClient(access Access, bucket string, answerTimeout time.Duration) (*clie
 	c := &client{endpoint: endpoint, bucket: bucket, keys: aws.Credentials{
 		AccessKeyID: access.AccessKeyID, SecretAccessKey: access.SecretAccessKey, SessionToken: access.SessionToken,
 	}}
+	c.answerTimeout = answerTimeout
+	c.retrier = Retrier{Window: retryWindow, Retryable: isRetryable}
 	c.region.Store(new(cmp.Or(region, firstRegion)))
 	c.http = &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -63,29 +71,32 @@ func newClient(access Access, bucket string, answerTimeout time.Duration) (*clie
 type refusal struct {
 	status                int
 	Code, Message, Region string
+	// These say where an archived object is.
+	StorageClass, AccessTier string
 }
 
 func (r *refusal) Error() string { return cmp.Or(r.Message, http.StatusText(r.status)) }
 
-// get asks for a key, or with none for the bucket. It follows the bucket to its region, and tries
-// again after a failure that may pass.
-func (c *client) get(ctx context.Context, key string, query url.Values, header http.Header) (*http.Response, error) {
-	for attempt, moved := 1, false; ; {
-		region := *c.region.Load()
-		response, err := c.send(ctx, c.address(region, key, query), region, header)
-		refused, _ := errors.AsType[*refusal](err)
-		switch {
-		case refused != nil && !moved && refused.Region != region && isName(refused.Region, "-"):
-			moved = true
-			c.region.Store(&refused.Region)
-		case err == nil || attempt == attempts || ctx.Err() != nil ||
-			refused != nil && refused.status < 500 && refused.status != http.StatusTooManyRequests:
-			return response, err
-		default:
-			attempt++
-			time.Sleep(retryPause)
-		}
+func isRetryable(err error) bool {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return IsRetryableAnswer(refused.status, refused.Code)
 	}
+	if _, explained := errors.AsType[*sqlfs.Failure](err); explained {
+		return false
+	}
+	return IsRetryableNetworkError(err)
+}
+
+// get asks for a key, or with none for the bucket. It follows the bucket to its region.
+func (c *client) get(ctx context.Context, key string, query url.Values, header http.Header) (*http.Response, error) {
+	region := *c.region.Load()
+	response, err := c.send(ctx, c.address(region, key, query), region, header)
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok || refused.Region == region || !isName(refused.Region, "-") || c.endpoint != nil && isR2(c.endpoint) {
+		return response, err
+	}
+	c.region.Store(&refused.Region)
+	return c.send(ctx, c.address(refused.Region, key, query), refused.Region, header)
 }
 
 func (c *client) address(region, key string, query url.Values) string {
@@ -105,9 +116,6 @@ func (c *client) send(ctx context.Context, address, region string, header http.H
 	if err != nil {
 		return nil, err
 	}
-	if header != nil {
-		request.Header = header.Clone()
-	}
 	if c.keys.HasKeys() {
 		request.Header.Set("X-Amz-Content-Sha256", emptyBodyHash)
 		escapedAlready := func(options *signer.SignerOptions) { options.DisableURIPathEscaping = true }
@@ -116,14 +124,64 @@ func (c *client) send(ctx context.Context, address, region string, header http.H
 			return nil, err
 		}
 	}
-	response, err := c.http.Do(request)
+	// These are left unsigned, since a proxy such as Cloudflare's rewrites Accept-Encoding.
+	maps.Copy(request.Header, header)
+	response, err := c.do(request)
 	if err != nil || response.StatusCode/100 == 2 {
 		return response, err
 	}
 	defer response.Body.Close()
+	return nil, readRefusal(response)
+}
+
+// readRefusal returns a [*refusal], unless the connection breaks before the reason has arrived.
+func readRefusal(response *http.Response) error {
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
+	if err != nil {
+		return err
+	}
+	var body io.Reader = bytes.NewReader(text)
+	if response.Header.Get("Content-Encoding") == "gzip" {
+		if decompressed, err := gzip.NewReader(body); err == nil {
+			body = io.LimitReader(decompressed, maxErrorBytes)
+		}
+	}
 	refused := &refusal{status: response.StatusCode, Region: response.Header.Get("X-Amz-Bucket-Region")}
-	_ = xml.NewDecoder(io.LimitReader(response.Body, maxErrorBytes)).Decode(refused) // the status alone will do
-	return nil, refused
+	_ = xml.NewDecoder(body).Decode(refused) // the status alone will do
+	return refused
+}
+
+func (c *client) do(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithCancelCause(request.Context())
+	response, err := c.http.Do(request.WithContext(ctx))
+	if err != nil {
+		cancel(nil)
+		return nil, err
+	}
+	response.Body = &watchedBody{
+		body: response.Body, cancel: cancel, timeout: c.answerTimeout,
+		silence: time.AfterFunc(c.answerTimeout, func() { cancel(context.DeadlineExceeded) }),
+	}
+	return response, nil
+}
+
+// watchedBody fails when the server goes silent, soon enough for another request to take over.
+type watchedBody struct {
+	body    io.ReadCloser
+	cancel  context.CancelCauseFunc
+	timeout time.Duration
+	silence *time.Timer
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	b.silence.Reset(b.timeout)
+	return b.body.Read(p)
+}
+
+func (b *watchedBody) Close() error {
+	defer b.cancel(nil)
+	b.silence.Stop()
+	return b.body.Close()
 }
 
 // isName reports whether text is made of ASCII letters, digits and the given punctuation.

@@ -31,11 +31,15 @@ type keyPage struct {
 }
 
 // eachKey calls visit with all that lies directly below a prefix.
-func (c *client) eachKey(ctx context.Context, prefix string, visit func(keyInfo)) error {
+func (t *transfer) eachKey(prefix string, visit func(keyInfo)) error {
 	// XML cannot carry every key, so they are asked for encoded.
 	query := url.Values{"list-type": {"2"}, "prefix": {prefix}, "delimiter": {"/"}, "encoding-type": {"url"}}
 	for {
-		page, err := c.page(ctx, query)
+		var page keyPage
+		err := t.retry(func() (advanced bool, err error) {
+			page, err = t.client.page(t.ctx, query)
+			return false, err
+		})
 		if err != nil {
 			return err
 		}
@@ -48,11 +52,13 @@ func (c *client) eachKey(ctx context.Context, prefix string, visit func(keyInfo)
 					return err
 				}
 			}
+			t.progressed()
 			visit(found)
 		}
 		if !page.IsTruncated {
 			return nil
-		} else if slices.Contains([]string{"", query.Get("continuation-token")}, page.NextContinuationToken) {
+		}
+		if slices.Contains([]string{"", query.Get("continuation-token")}, page.NextContinuationToken) {
 			return errors.New("its listing stops short, with no way to go on")
 		}
 		query.Set("continuation-token", page.NextContinuationToken)

@@ -2,6 +2,7 @@ package bucket
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,10 +17,10 @@ const maxListed = 500_000
 
 // listing is a directory as it was when first visited.
 type listing struct {
-	done    chan struct{} // closed when the fields below are set
-	entries []sqlfs.Entry
-	etags   map[string]string
-	err     error
+	*sharedFetch // its result is the fields below
+	entries      []sqlfs.Entry
+	etags        map[string]string
+	err          error
 }
 
 func (l *listing) find(name string) (sqlfs.Attr, bool) {
@@ -64,21 +65,32 @@ func (s *source) List(ctx context.Context, path string) ([]sqlfs.Entry, error) {
 }
 
 func (s *source) listing(ctx context.Context, dir string) (*listing, error) {
+	for {
+		listed := s.requestListing(ctx, dir)
+		if err := listed.await(ctx); err != nil {
+			return nil, err
+		}
+		if !errors.Is(listed.err, errAbandoned) {
+			return listed, listed.err
+		}
+	}
+}
+
+func (s *source) requestListing(ctx context.Context, dir string) *listing {
 	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	listed := s.listings[dir]
 	if listed == nil {
 		if s.listed > maxListed {
-			s.listings, s.listed = map[string]*listing{}, 0
+			s.listings = map[string]*listing{}
+			s.listed = 0
 		}
-		listed = &listing{done: make(chan struct{}), etags: map[string]string{}}
+		listed = &listing{sharedFetch: newSharedFetch(), etags: map[string]string{}}
 		s.listings[dir] = listed
 		go s.fill(listed, dir)
 	}
-	s.mutex.Unlock()
-	if err := await(ctx, listed.done); err != nil {
-		return nil, err
-	}
-	return listed, listed.err
+	listed.join(ctx)
+	return listed
 }
 
 func (s *source) fill(listed *listing, dir string) {
@@ -98,19 +110,18 @@ func (s *source) forget(dir string) {
 }
 
 func (s *source) fetchListing(listed *listing, dir string) error {
-	client, err := s.client()
+	transfer, err := s.startTransfer(listed.sharedFetch)
 	if err != nil {
 		return err
 	}
+	defer transfer.stop()
 	prefix := s.prefix
 	if dir != "" {
 		prefix += dir + "/"
 	}
-	ctx, progressed, stop := s.buckets.untilStalled()
-	defer stop()
 	found := map[string]sqlfs.Attr{}
-	err = client.eachKey(ctx, prefix, func(object keyInfo) {
-		if progressed(); object.Key != prefix { // a marker that stands for the directory itself
+	err = transfer.eachKey(prefix, func(object keyInfo) {
+		if object.Key != prefix { // a marker that stands for the directory itself
 			s.addKey(found, listed, prefix, object)
 		}
 	})

@@ -42,6 +42,7 @@ func TestKeysThatAreNoPathAreSkippedWithAWarning(t *testing.T) {
 func TestASilentServerFailsInBoundedTime(t *testing.T) {
 	source := sourceAt(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, nil)
 	source.buckets.answerTimeout = 50 * time.Millisecond
+	source.buckets.retryWindow = 100 * time.Millisecond
 	if _, err := source.List(t.Context(), ""); !errors.Is(err, syscall.EIO) {
 		t.Fatal(err)
 	}

@@ -3,13 +3,8 @@ package bucket
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net/http"
-	"slices"
-	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -17,8 +12,6 @@ import (
 const (
 	blockSize    = 4 << 20
 	maxReadAhead = 4 // blocks
-	// progressSize is how much must arrive for a slow transfer to go on.
-	progressSize = 256 << 10
 )
 
 // object is an open file: one version of a key.
@@ -50,12 +43,16 @@ func (o *object) ReadAt(p []byte, offset int64) (count int, err error) {
 			return count, io.EOF
 		}
 		needed := o.blockAt(at / blockSize)
-		if err := await(o.ctx, needed.done); err != nil {
+		if err := needed.await(o.ctx); err != nil {
 			return count, err
-		} else if needed.err != nil {
+		}
+		if needed.err != nil {
 			o.mutex.Lock()
 			o.current = nil // so that the next read asks again
 			o.mutex.Unlock()
+			if errors.Is(needed.err, errAbandoned) {
+				continue
+			}
 			return count, needed.err
 		}
 		count += copy(p[count:], needed.data[at%blockSize:])
@@ -83,52 +80,10 @@ func (o *object) blockAt(index int64) *block {
 func (o *object) request(index int64) *block {
 	key, s := o.key, o.key.source
 	key.index = index
-	return s.buckets.blocks.get(key, min(blockSize, o.size-index*blockSize), func(wanted *block) {
+	return s.buckets.blocks.get(o.ctx, key, min(blockSize, o.size-index*blockSize), func(wanted *block) {
 		defer close(wanted.done)
-		if wanted.err = s.explain(s.fetchBlock(wanted)); wanted.err != nil {
+		if wanted.err = s.explain(s.fetchBlock(wanted, o.size)); wanted.err != nil {
 			s.buckets.blocks.drop(key)
 		}
 	})
-}
-
-var errChanged = &sqlfs.Failure{
-	Code: syscall.EIO, Reason: "the object has changed in its bucket since it was listed; read it again",
-}
-
-var changedStatuses = []int{http.StatusPreconditionFailed, http.StatusNotFound, http.StatusRequestedRangeNotSatisfiable}
-
-// quoted gives an ETag the quotes that some servers leave out.
-func quoted(etag string) string { return `"` + strings.Trim(etag, `"`) + `"` }
-
-func (s *source) fetchBlock(wanted *block) error {
-	client, err := s.client()
-	if err != nil {
-		return err
-	}
-	ctx, progressed, stop := s.buckets.untilStalled()
-	defer stop()
-	start := wanted.key.index * blockSize
-	response, err := client.get(ctx, s.prefix+wanted.key.path, nil, http.Header{
-		"Range": {fmt.Sprintf("bytes=%d-%d", start, start+wanted.length-1)}, "If-Match": {quoted(wanted.key.etag)},
-	})
-	if err == nil {
-		defer response.Body.Close()
-	}
-	if refused, _ := errors.AsType[*refusal](err); refused != nil && slices.Contains(changedStatuses, refused.status) ||
-		err == nil && (quoted(response.Header.Get("ETag")) != quoted(wanted.key.etag) ||
-			response.ContentLength != wanted.length) {
-		dir, _ := split(wanted.key.path)
-		s.forget(dir)
-		return errChanged
-	} else if err != nil {
-		return err
-	}
-	wanted.data = make([]byte, wanted.length)
-	for part := range slices.Chunk(wanted.data, progressSize) {
-		if _, err := io.ReadFull(response.Body, part); err != nil {
-			return err
-		}
-		progressed()
-	}
-	return nil
 }

@@ -1,14 +1,12 @@
 package bucket
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -20,6 +18,8 @@ type source struct {
 	// client sets prefix.
 	client func() (*client, error)
 	prefix string
+	// warnedArchived holds the paths of the archived objects that have been warned of.
+	warnedArchived sync.Map
 
 	mutex    sync.Mutex // guards the fields below
 	listings map[string]*listing
@@ -50,13 +50,13 @@ func (b *Buckets) connect(attachment sqlfs.Attachment, bucket string) (*client, 
 	}
 	access := b.access
 	access.Endpoint = attachment.Endpoint
-	return newClient(access, bucket, b.answerTimeout)
+	return newClient(access, bucket, b.answerTimeout, b.retryWindow)
 }
 
 // explain gives an error of the server, or of reaching it, a POSIX code. None is ENOENT, which
 // would pass for an empty directory.
 func (s *source) explain(err error) error {
-	if _, explained := errors.AsType[*sqlfs.Failure](err); explained || err == nil {
+	if _, explained := errors.AsType[*sqlfs.Failure](err); explained || err == nil || errors.Is(err, errAbandoned) {
 		return err
 	}
 	code, reason := syscall.EIO, "cannot be reached: "+err.Error()
@@ -72,21 +72,4 @@ func (s *source) explain(err error) error {
 		reason = "answered: " + refused.Error()
 	}
 	return &sqlfs.Failure{Code: code, Reason: s.url + " " + reason}
-}
-
-// await waits for work that several callers may share, for as long as this one cares to.
-func await(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// untilStalled returns the context of a transfer that may be of any length, as long as it moves.
-func (b *Buckets) untilStalled() (ctx context.Context, progressed, stop func()) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	stalled := time.AfterFunc(b.transferTimeout, func() { cancel(context.DeadlineExceeded) })
-	return ctx, func() { stalled.Reset(b.transferTimeout) }, func() { stalled.Stop(); cancel(nil) }
 }
