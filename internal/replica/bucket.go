@@ -37,6 +37,7 @@ type Config struct {
 type Bucket struct {
 	config     Config
 	client     *minio.Core
+	retrier    *bucket.Retrier
 	name, root string
 	// server tells this process from any other, even one with its address.
 	server string
@@ -59,11 +60,12 @@ func New(config Config) (*Bucket, error) {
 			return impatientConn{conn, stall}, err
 		},
 	})
-	return &Bucket{config: config, client: client, name: name, root: root, server: rand.Text()}, err
+	return &Bucket{
+		config: config, client: client, retrier: newRetrier(config.Lease), name: name, root: root, server: rand.Text(),
+	}, err
 }
 
 func connect(access bucket.Access, transport http.RoundTripper) (*minio.Core, error) {
-	const attempts = 2
 	endpoint, region, err := access.Server()
 	if err != nil {
 		return nil, err
@@ -72,7 +74,9 @@ func connect(access bucket.Access, transport http.RoundTripper) (*minio.Core, er
 	return minio.NewCore(endpoint.Host, &minio.Options{
 		// Static keys alone: the other providers read host files, or call a metadata address.
 		Creds:  credentials.NewStaticV4(access.AccessKeyID, access.SecretAccessKey, access.SessionToken),
-		Secure: endpoint.Scheme == "https", Region: region, MaxRetries: attempts, Transport: transport,
+		Secure: endpoint.Scheme == "https", Region: region, Transport: transport,
+		// Its own retries are bounded by a count and not by time, and leave out bodies that break.
+		MaxRetries: 1,
 	})
 }
 
@@ -112,28 +116,35 @@ func (b *Bucket) Probe(ctx context.Context) error {
 	return nil
 }
 
-// eachKey lists the keys under a prefix, in order, with the prefix cut off.
+// eachKey lists the keys under a prefix, in order and once each, with the prefix cut off.
 func (b *Bucket) eachKey(ctx context.Context, prefix string, visit func(key string, size int64)) error {
-	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
-		if object.Err != nil {
-			return object.Err
+	var last string
+	return b.retrier.Resume(ctx, func() (advanced bool, err error) {
+		options := minio.ListObjectsOptions{Prefix: prefix, Recursive: true, StartAfter: last}
+		for object := range b.client.ListObjectsIter(ctx, b.name, options) {
+			if object.Err != nil {
+				return last != options.StartAfter, object.Err
+			}
+			last = object.Key
+			visit(strings.TrimPrefix(object.Key, prefix), object.Size)
 		}
-		visit(strings.TrimPrefix(object.Key, prefix), object.Size)
-	}
-	return ctx.Err() // a listing that is stopped just ends
+		return false, ctx.Err() // a listing that is stopped just ends
+	})
 }
 
-func (b *Bucket) remove(ctx context.Context, keys []string) (err error) {
+func (b *Bucket) remove(ctx context.Context, keys []string) error {
 	if len(keys) == 0 {
 		return nil
 	}
-	objects := make(chan minio.ObjectInfo, len(keys))
-	for _, key := range keys {
-		objects <- minio.ObjectInfo{Key: key}
-	}
-	close(objects)
-	for failure := range b.client.RemoveObjects(ctx, b.name, objects, minio.RemoveObjectsOptions{}) {
-		err = failure.Err
-	}
-	return err
+	return b.retrier.Do(ctx, func() (err error) {
+		objects := make(chan minio.ObjectInfo, len(keys))
+		for _, key := range keys {
+			objects <- minio.ObjectInfo{Key: key}
+		}
+		close(objects)
+		for failure := range b.client.RemoveObjects(ctx, b.name, objects, minio.RemoveObjectsOptions{}) {
+			err = failure.Err
+		}
+		return err
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/benbjohnson/litestream"
-	"github.com/minio/minio-go/v7"
 	"github.com/superfly/ltx"
 )
 
@@ -68,17 +66,12 @@ func (f *files) LTXFiles(ctx context.Context, level int, seek ltx.TXID, _ bool) 
 
 func (f *files) OpenLTXFile(ctx context.Context, level int, first, last ltx.TXID, offset, size int64,
 ) (io.ReadCloser, error) {
-	var options minio.GetObjectOptions
-	if size > 0 {
-		options.Set("Range", fmt.Sprintf("bytes=%d-%d", offset, offset+size-1))
-	} else if offset > 0 {
-		options.Set("Range", fmt.Sprintf("bytes=%d-", offset))
+	content := f.bucket.download(ctx, f.key(level, first, last), offset, size)
+	if err := f.bucket.retrier.Do(ctx, content.open); err != nil {
+		content.Close()
+		return nil, err
 	}
-	body, _, _, err := f.bucket.client.GetObject(ctx, f.bucket.name, f.key(level, first, last), options)
-	if isMissing(err) {
-		return nil, fmt.Errorf("%s: %w", f.key(level, first, last), fs.ErrNotExist)
-	}
-	return body, err
+	return content, nil
 }
 
 func (f *files) WriteLTXFile(ctx context.Context, level int, first, last ltx.TXID, content io.Reader,
@@ -102,8 +95,7 @@ func (f *files) WriteLTXFile(ctx context.Context, level int, first, last ltx.TXI
 	if err != nil {
 		return nil, err
 	}
-	_, err = f.bucket.client.Client.PutObject(ctx, f.bucket.name, f.key(level, first, last),
-		io.NewSectionReader(file, 0, info.Size()), info.Size(), minio.PutObjectOptions{})
+	err = f.bucket.put(ctx, f.key(level, first, last), file, info.Size())
 	if err == nil && level == 0 {
 		f.addedFiles.Add(1)
 		f.addedBytes.Add(info.Size())

@@ -45,11 +45,16 @@ func (b *Bucket) leaseKey(name string) string { return b.root + name + "/lease.j
 func isMissing(err error) bool { return minio.ToErrorResponse(err).Code == minio.NoSuchKey }
 
 func (b *Bucket) readRecord(ctx context.Context, name string) (record, error) {
+	return retry(ctx, b, func() (record, error) { return b.readRecordOnce(ctx, name) })
+}
+
+func (b *Bucket) readRecordOnce(ctx context.Context, name string) (record, error) {
 	body, info, header, err := b.client.GetObject(ctx, b.name, b.leaseKey(name), minio.GetObjectOptions{})
 	if isMissing(err) {
 		return record{}, nil
-	} else if err != nil {
-		return record{}, err
+	}
+	if err != nil {
+		return record{}, explainRead(b.leaseKey(name), err)
 	}
 	defer body.Close()
 	text, err := io.ReadAll(io.LimitReader(body, 1<<16))
@@ -90,6 +95,8 @@ func (b *Bucket) writeRecord(ctx context.Context, name string, next record) (rec
 var errRace = errors.New("another write to the lease came first")
 
 // putIf replaces the object that has an ETag, or given none, makes one that is missing.
+// Every try has the same condition, so at most one takes effect, however late it arrives. If that
+// one's answer is lost the result is errRace, and only reading the object tells whose write it was.
 func (b *Bucket) putIf(ctx context.Context, key, etag string, body []byte) (newETag string, err error) {
 	options := minio.PutObjectOptions{ContentType: "application/json"}
 	if etag == "" {
@@ -97,18 +104,12 @@ func (b *Bucket) putIf(ctx context.Context, key, etag string, body []byte) (newE
 	} else {
 		options.SetMatchETag(etag)
 	}
-	for attempt := 0; ; attempt++ {
-		info, err := b.client.Client.PutObject(ctx, b.name, key, bytes.NewReader(body), int64(len(body)), options)
-		switch status := minio.ToErrorResponse(err).StatusCode; {
-		case status == http.StatusPreconditionFailed || status == http.StatusConflict:
-			return "", errRace
-		case status != http.StatusTooManyRequests || attempt == 3:
-			return info.ETag, err
-		}
-		select { // R2 takes one write a second to a key
-		case <-time.After(time.Second):
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
+	info, err := retry(ctx, b, func() (minio.UploadInfo, error) {
+		return b.client.Client.PutObject(ctx, b.name, key, bytes.NewReader(body), int64(len(body)), options)
+	})
+	switch minio.ToErrorResponse(err).StatusCode {
+	case http.StatusPreconditionFailed, http.StatusConflict:
+		return "", errRace
 	}
+	return info.ETag, err
 }
