@@ -53,6 +53,7 @@ func (r *Retrier) Resume(ctx context.Context, try func() (advanced bool, err err
 	}
 	var deadline time.Time
 	for {
+		started := time.Now()
 		advanced, err := try()
 		if err == nil || advanced {
 			r.gaveUp.Store(nil)
@@ -65,7 +66,7 @@ func (r *Retrier) Resume(ctx context.Context, try func() (advanced bool, err err
 			continue
 		}
 		if deadline.IsZero() {
-			deadline = time.Now().Add(r.currentWindow())
+			deadline = r.deadline(started)
 			pauses.Reset()
 		}
 		left := time.Until(deadline)
@@ -81,11 +82,13 @@ func (r *Retrier) Resume(ctx context.Context, try func() (advanced bool, err err
 	}
 }
 
-func (r *Retrier) currentWindow() time.Duration {
-	if gaveUp := r.gaveUp.Load(); gaveUp != nil && time.Since(*gaveUp) < r.Window {
-		return r.Window / outageDivisor
+// deadline returns when to give up on a request whose first try has just failed. In an outage that
+// try counts too, so that one which timed out is not repeated.
+func (r *Retrier) deadline(started time.Time) time.Time {
+	if gaveUp := r.gaveUp.Load(); gaveUp != nil && started.Sub(*gaveUp) < r.Window {
+		return started.Add(r.Window / outageDivisor)
 	}
-	return r.Window
+	return time.Now().Add(r.Window)
 }
 
 // IsRetryableAnswer reports whether an S3 error says that the server is busy or at fault.

@@ -62,6 +62,23 @@ func TestAnOutageIsWaitedForOnce(t *testing.T) {
 	})
 }
 
+func TestATimeoutIsRetriedUnlessInAnOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		retrier := newTestRetrier()
+		for _, want := range []int{2, 1} {
+			tries := 0
+			err := retrier.Do(t.Context(), func() error {
+				tries++
+				time.Sleep(retrier.Window)
+				return context.DeadlineExceeded
+			})
+			if err == nil || tries != want {
+				t.Errorf("%v after %d tries, want %d", err, tries, want)
+			}
+		}
+	})
+}
+
 func TestRetriesEndWithTheContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
