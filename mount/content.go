@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // The modes of fallocate, as FUSE carries them.
@@ -37,9 +39,12 @@ func (f *fileSystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (ui
 	direct := opened.direct && in.WriteFlags&fuse.WRITE_CACHE == 0
 	var n int
 	var err error
-	if direct && writeAppends(in) {
+	switch {
+	case direct && writeAppends(in):
 		n, err = opened.file.Append(data)
-	} else {
+	case direct:
+		n, err = opened.file.WriteOn(data, int64(in.Offset))
+	default:
 		n, err = opened.file.WriteAt(data, int64(in.Offset))
 	}
 	if n == 0 {
@@ -80,6 +85,9 @@ func (f *fileSystem) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Sta
 func (f *fileSystem) CopyFileRange(_ <-chan struct{}, in *fuse.CopyFileRangeIn) (uint32, fuse.Status) {
 	source, target := f.handles.find(in.FhIn), f.handles.find(in.FhOut)
 	n, err := target.file.CopyRange(source.file, int64(in.OffIn), int64(in.OffOut), int64(min(in.Len, maxCopy)))
+	if n == 0 && errors.Is(err, sqlfs.ErrRewound) {
+		return 0, fuse.EXDEV // the kernel falls back on plain writes, which can go at the end
+	}
 	if n == 0 {
 		return 0, status(err)
 	}

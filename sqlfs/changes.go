@@ -3,6 +3,7 @@ package sqlfs
 import (
 	"bytes"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,38 @@ func (c change) public() Change {
 	}
 	return Change{c.path, Modified}
 }
+
+func publicChanges(changes []change) (public []Change) {
+	for _, found := range changes {
+		public = append(public, found.public())
+	}
+	return public
+}
+
+// shorten picks up to limit changes, and keeps them in path order. Deletions are picked first, but
+// not those in a deleted directory: one large tree would crowd out every other.
+func shorten(changes []change, limit int) []change {
+	if limit < 0 || len(changes) <= limit {
+		return changes
+	}
+	deleted := map[string]bool{}
+	var first, rest []change
+	for _, found := range changes {
+		if found.after == 0 {
+			deleted[found.path] = true
+		}
+		if found.after == 0 && !deleted[path.Dir(found.path)] {
+			first = append(first, found)
+		} else if len(rest) < limit {
+			rest = append(rest, found)
+		}
+	}
+	picked := slices.Concat(first, rest)[:limit]
+	slices.SortFunc(picked, byPath)
+	return picked
+}
+
+func byPath(a, b change) int { return strings.Compare(a.path, b.path) }
 
 // comparison finds the paths that differ between two states, at the cost of what changed.
 type comparison struct {
@@ -76,7 +109,7 @@ func (t *transaction) compare(before, after *past, owners []int64) []change {
 	changes = slices.DeleteFunc(changes, func(found change) bool {
 		return found.before != 0 && found.after != 0 && !c.differ(found.before, found.after)
 	})
-	slices.SortFunc(changes, func(a, b change) int { return strings.Compare(a.path, b.path) })
+	slices.SortFunc(changes, byPath)
 	return changes
 }
 
@@ -118,12 +151,14 @@ func (c *comparison) noteInode(ino Ino) {
 // noteRemovedMeanwhile notes a file that a command changed and another then removed. Its paths are
 // in that other's history.
 func (c *comparison) noteRemovedMeanwhile(ino Ino) {
+	// The other took its id after this one, or shortly before, or has yet to be concluded.
+	const lookBack = 1000
 	if t := c.before.t; c.meanwhile == nil {
-		others := t.numbers("SELECT 2 * id FROM commands WHERE kept = 1 ORDER BY id DESC")
-		others = slices.DeleteFunc(others, func(owner int64) bool {
-			return t.number(`SELECT 1 FROM saved_inodes AS ours CROSS JOIN saved_inodes AS theirs USING(id)
-				WHERE ours.owner = ? AND theirs.owner = ? AND ours.stamp != 0 AND theirs.stamp = 0`, c.owners[0], owner) == 0
-		})
+		others := t.numbers(`SELECT 2 * other FROM (
+				SELECT id AS other FROM commands WHERE id > ?1 / 2 - ?2 UNION SELECT id FROM commands WHERE changes IS NULL)
+			WHERE EXISTS (SELECT 1 FROM saved_inodes AS theirs CROSS JOIN saved_inodes AS ours USING(id)
+				WHERE ours.owner = ?1 AND theirs.owner = 2 * other AND ours.stamp != 0 AND theirs.stamp = 0)
+			ORDER BY other DESC`, c.owners[0], int64(lookBack))
 		c.meanwhile = t.tree(pastOf(slices.Concat(c.owners, others)...))
 	}
 	for _, path := range c.meanwhile.paths(ino) {

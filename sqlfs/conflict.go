@@ -23,14 +23,25 @@ func (u *undoing) findConflicts() {
 		}
 	}
 	for _, saved := range u.inodes {
-		writer := stampGone
-		if node := t.storedInode(saved.id); node != nil && node.links > 0 {
-			writer = node.writer
-		}
-		if saved.claim == claimContested || saved.claim == claimFull && writer != saved.stamp {
+		if saved.claim == claimContested || saved.claim == claimFull && u.changedSince(saved) {
 			u.conflictOver(saved.id)
 		}
 	}
+}
+
+// changedSince reports whether a file is no longer as the command left it.
+func (u *undoing) changedSince(saved savedInode) bool {
+	node := u.t.storedInode(saved.id)
+	switch {
+	case node == nil:
+		return saved.stamp != stampGone
+	case node.links > 0:
+		return node.writer != saved.stamp
+	case saved.stamp != stampGone:
+		return true
+	}
+	// It is an orphan. A command that writes to one does not become its writer, so the time must tell.
+	return node.ctime > u.ended() || node.writer != u.target.ID && node.ctime != saved.ctime
 }
 
 // indexRefreshed reports whether the path is git's index, with the files that the command left in it.

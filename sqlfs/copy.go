@@ -65,9 +65,15 @@ func (f *File) CopyRange(source *File, from, to, length int64) (copied int64, er
 	if source.view.store == f.view.store && source.view.snapshot == 0 && source.regular() &&
 		from%chunkSize == 0 && to%chunkSize == 0 {
 		err = f.change("copy", func(t *transaction, target *inode) error {
+			if f.wouldLeaveGap(target, to) {
+				return ErrRewound
+			}
 			origin, err := t.inode(source.ino)
 			if err == nil {
 				copied, err = t.shareRange(target, origin, from, to, length)
+			}
+			if copied > 0 {
+				f.reached = to + copied
 			}
 			return err
 		})

@@ -37,7 +37,7 @@ func (s *Store) DiffCommand(ctx context.Context, id int64, visit func(Difference
 			return nil
 		}
 		logged, err = t.keptCommand(id)
-		changes = t.changesOf(id, MaxListedChanges)
+		changes = t.changesOf(id)
 		return err
 	})
 	if err != nil && !errors.Is(err, ErrNoChange) {

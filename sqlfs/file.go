@@ -34,6 +34,9 @@ type File struct {
 	// written is the fate of the last batch that changed the file, or of one that was lost.
 	// It is guarded by [Store.lock].
 	written *fate
+	// rewinds is the inode's count of them at the opening, and reached is the offset that follows the
+	// last write, or at first the file's length. See rewind.go. [Store.lock] guards reached.
+	rewinds, reached int64
 
 	closed atomic.Bool
 	mutex  sync.Mutex // guards offset
@@ -135,13 +138,18 @@ func (f *File) ReadAt(p []byte, offset int64) (count int, err error) {
 }
 
 // Write writes all of p or nothing. With O_APPEND it goes at the end, whoever else appends.
+// It also does if an undo or a restore has made the file end before the last write did.
 func (f *File) Write(p []byte) (int, error) {
 	if f.stream != nil && writes(f.flag) {
 		return f.stream.Write(p)
 	}
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	end, err := f.write(p, f.offset, f.flag&syscall.O_APPEND != 0)
+	how := inSequence
+	if f.flag&syscall.O_APPEND != 0 {
+		how = atEnd
+	}
+	end, err := f.write(p, f.offset, how)
 	if err != nil {
 		return 0, err
 	}
@@ -152,9 +160,9 @@ func (f *File) Write(p []byte) (int, error) {
 // WriteString is Write for a string.
 func (f *File) WriteString(s string) (int, error) { return f.Write([]byte(s)) }
 
-// WriteAt writes at offset, even with O_APPEND.
+// WriteAt writes at offset, even with O_APPEND. It may fail with [ErrRewound].
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
-	if _, err := f.write(p, offset, false); err != nil {
+	if _, err := f.write(p, offset, atOffset); err != nil {
 		return 0, err
 	}
 	return len(p), nil
@@ -162,20 +170,31 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 
 // Append writes at the end, even without O_APPEND.
 func (f *File) Append(p []byte) (int, error) {
-	if _, err := f.write(p, 0, true); err != nil {
+	if _, err := f.write(p, 0, atEnd); err != nil {
 		return 0, err
 	}
 	return len(p), nil
 }
 
-func (f *File) write(p []byte, offset int64, atEnd bool) (end int64, err error) {
+// write returns the offset that follows what it wrote.
+func (f *File) write(p []byte, offset int64, how placement) (end int64, err error) {
 	err = f.change("write", func(t *transaction, node *inode) error {
-		if t.appending = atEnd; atEnd {
-			offset = node.size
+		start, err := f.place(node, offset, how)
+		if err != nil {
+			return err
 		}
-		return t.writeAt(node, p, offset)
+		t.appending = how == atEnd
+		if err := t.writeAt(node, p, start); err != nil {
+			return err
+		}
+		end = start + int64(len(p))
+		f.reached = end
+		if how == inSequenceByCaller {
+			f.reached = offset + int64(len(p))
+		}
+		return nil
 	})
-	return offset + int64(len(p)), err
+	return end, err
 }
 
 // Seek makes f an io.Seeker. It also knows SeekData and SeekHole.

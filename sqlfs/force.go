@@ -26,21 +26,53 @@ func (u *undoing) prepareForce() error {
 		}
 	}
 	for _, row := range u.inodes {
-		if node := t.storedInode(row.id); !row.mode.IsRegular() || node != nil && node.writer == row.stamp {
+		if !row.mode.IsRegular() {
 			continue
 		}
 		left, copied := t.savedInode(after, row.id)
+		shared := row.claim == claimContested || copied && left.writer != row.stamp
+		if shared && u.lacksContent(row) {
+			return refuse(fs.ErrInvalid, "cannot undo command %d even with force: another writer cut %s short while "+
+				"the command ran, and history has no copy of what was cut", u.target.ID, u.nameOf(row.id))
+		}
+		if node := t.storedInode(row.id); node != nil && node.writer == row.stamp {
+			continue
+		}
 		positions := t.savedPositions(row.id, u.past.owners)
 		covered, _ := slices.BinarySearch(positions, blockCount(row.size))
 		u.whole[row.id] = row.extents == 0 || row.stamp == stampGone || int64(covered) == blockCount(row.size) ||
 			copied && left.size <= maxComparedSize
 		if !u.whole[row.id] {
 			return refuse(fs.ErrInvalid, "cannot undo command %d even with force: %s has changed since, and history keeps "+
-				"a whole copy of a file only up to a limit of 16 MiB", u.target.ID,
-				cmp.Or(append(u.listedPaths(row.id), "a file")...))
+				"a whole copy of a file only up to a limit of 16 MiB", u.target.ID, u.nameOf(row.id))
 		}
 	}
 	return nil
+}
+
+func (u *undoing) nameOf(ino Ino) string { return cmp.Or(append(u.listedPaths(ino), "a file")...) }
+
+// lacksContent reports whether a file would come back with NULs where it had data. History copies
+// only what a command changes, so what another writer truncated while it ran may be gone.
+func (u *undoing) lacksContent(saved savedInode) bool {
+	t := u.t
+	old := &inode{inodeRow: saved.inodeRow}
+	positions := t.savedPositions(saved.id, u.past.owners)
+	positions = append(positions, t.numbers("SELECT position FROM extents WHERE inode = ?", saved.id)...)
+	slices.Sort(positions)
+	var found int64
+	for _, position := range slices.Compact(positions) {
+		needed := int64(old.blockLength(position))
+		if old.dataIn(position, position+1) {
+			needed = old.dataAt % chunkSize
+		}
+		var chunk int64
+		t.in(u.past, func() { chunk = t.chunkAt(old, position) })
+		if needed > 0 && t.number("SELECT size FROM chunks WHERE id = ?", chunk) >= needed {
+			found++
+		}
+	}
+	return found < saved.extents
 }
 
 // forcePaths makes each path that the command changed name what it named before, whatever others

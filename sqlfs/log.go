@@ -5,23 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"math"
 	"syscall"
 	"time"
 
 	"zombiezen.com/go/sqlite"
 )
 
-const (
-	// keptCommands is how many of the commands that changed something can be undone.
-	keptCommands = 200
-	// The log lists that many of the latest commands, and minLogRows when space is short.
-	maxLogRows = 1000
-	minLogRows = 50
-
-	// unknownChanges is the count of a command whose history gave way while it ran.
-	unknownChanges = -1
-)
+// unknownChanges is the count of a command whose history was deleted to make room while it ran.
+const unknownChanges = -1
 
 // CommandState says whether a command has ended, and how.
 type CommandState string
@@ -41,7 +32,8 @@ type Command struct {
 	Duration time.Duration
 	State    CommandState
 	Status   int
-	// Changes lists the first MaxListedChanges of ChangeCount, in path order, while Kept.
+	// Changes lists up to MaxListedChanges of ChangeCount, in path order, while Kept. A list that
+	// is cut leaves out no deleted path, except in a deleted directory, unless it is full of them.
 	// The count is -1 if space ran so short that they could not be followed.
 	Changes     []Change
 	ChangeCount int
@@ -50,6 +42,9 @@ type Command struct {
 	// Undoes and UndoneBy are the ids of other commands, or 0.
 	Undoes, UndoneBy int64
 }
+
+// CannotUndo reports whether the command changed something, and its history is gone.
+func (c Command) CannotUndo() bool { return c.ChangeCount != 0 && !c.Kept }
 
 const selectCommands = `SELECT id, started, duration, status, changes, kept, undoes, undone_by, backend, dir, script
 	FROM commands `
@@ -62,7 +57,8 @@ func (t *transaction) scanCommand(row *sqlite.Stmt) Command {
 		Invocation: Invocation{Backend: row.ColumnText(8), Dir: row.ColumnText(9), Script: row.ColumnText(10)},
 	}
 	if row.ColumnIsNull(3) {
-		if logged.State = Killed; t.store.side.IsRunning(logged.ID) {
+		logged.State = Killed
+		if t.store.side.IsRunning(logged.ID) {
 			logged.State = Running
 		}
 	}
@@ -92,11 +88,9 @@ func (t *transaction) keptCommand(id int64) (Command, error) {
 	}
 }
 
-func (t *transaction) changesOf(id int64, limit int) (changes []change) {
+// changesOf returns a command's listed changes, in path order.
+func (t *transaction) changesOf(id int64) (changes []change) {
 	for row := range t.rows("SELECT path, before, after FROM changes WHERE command = ? ORDER BY path", id) {
-		if len(changes) == limit {
-			break
-		}
 		changes = append(changes, change{row.ColumnText(0), Ino(row.ColumnInt64(1)), Ino(row.ColumnInt64(2))})
 	}
 	return changes
@@ -120,11 +114,12 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		Changes     []Change     `json:"changes"`
 		ChangeCount int          `json:"changeCount"`
 		Kept        bool         `json:"kept"`
+		CannotUndo  bool         `json:"cannotUndo,omitempty"`
 		Undoes      int64        `json:"undoes,omitempty"`
 		UndoneBy    int64        `json:"undoneBy,omitempty"`
 	}{
 		c.ID, c.Started.UTC(), c.Script, c.Dir, c.Backend, c.State, exitCode, float64(c.Duration.Microseconds()) / 1000,
-		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.Undoes, c.UndoneBy,
+		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.CannotUndo(), c.Undoes, c.UndoneBy,
 	})
 }
 
@@ -141,8 +136,8 @@ func (s *Store) Log(ctx context.Context, limit, changeLimit int) (commands []Com
 				break
 			}
 			logged := t.scanCommand(row)
-			for _, found := range t.changesOf(logged.ID, changeLimit) {
-				logged.Changes = append(logged.Changes, found.public())
+			if logged.Kept && changeLimit != 0 {
+				logged.Changes = publicChanges(shorten(t.changesOf(logged.ID), changeLimit))
 			}
 			commands = append(commands, logged)
 		}
@@ -176,81 +171,8 @@ func (s *Store) concludeKilled(ctx context.Context) error {
 		err := find(t)
 		for _, id := range killed {
 			t.conclude(id, t.outcomeOf(id))
+			t.trimByCount(id)
 		}
 		return err
 	})
-}
-
-// dropHistory gives up what it takes to diff and undo a command. Its line in the log stays.
-func (t *transaction) dropHistory(id int64) {
-	t.dropSaved(beforeOwner(id))
-	t.dropSaved(afterOwner(id))
-	t.charge(-t.number("SELECT sum("+sqlChangeCost+") FROM changes WHERE command = ?", id))
-	t.exec("DELETE FROM changes WHERE command = ?", id)
-	t.exec("UPDATE commands SET kept = 0 WHERE id = ?", id)
-	delete(t.batch.state.kept, id)
-}
-
-// dropOldestHistory drops one command's history, a running one's last, and reports whether
-// there was any. A running command that has saved nothing yet has none to give.
-func (t *transaction) dropOldestHistory() bool {
-	var running int64
-	for _, id := range t.numbers("SELECT id FROM commands WHERE kept = 1 ORDER BY id") {
-		if !t.store.side.IsRunning(id) {
-			t.dropHistory(id)
-			return true
-		}
-		if running == 0 && t.holdsSpace(id) {
-			running = id
-		}
-	}
-	if running != 0 {
-		t.dropHistory(running)
-	}
-	return running != 0
-}
-
-// holdsSpace reports whether dropping a command's history would free more than a few rows.
-func (t *transaction) holdsSpace(id int64) bool {
-	owner := beforeOwner(id)
-	return t.number("SELECT 1 FROM saved_extents WHERE owner = ? AND chunk != 0 LIMIT 1", owner) != 0 ||
-		t.savedNameAndInodeBytes(owner) > logMargin/4
-}
-
-// trimHistory keeps the history of the latest commands only.
-func (t *transaction) trimHistory() {
-	kept := t.numbers("SELECT id FROM commands WHERE kept = 1 ORDER BY id")
-	for _, id := range kept[:max(0, len(kept)-keptCommands)] {
-		if !t.store.side.IsRunning(id) {
-			t.dropHistory(id)
-		}
-	}
-}
-
-// trimLog drops old lines, now and then.
-func (t *transaction) trimLog(latest int64) {
-	if latest%50 == 0 {
-		t.dropLogRows(latest - maxLogRows)
-	}
-}
-
-// dropOldestLogRows leaves the given number of lines, and reports whether it dropped any.
-func (t *transaction) dropOldestLogRows(keep int64) bool {
-	return t.dropLogRows(t.batch.state.nextCommand - 1 - keep)
-}
-
-func (t *transaction) dropLogRows(through int64) bool {
-	const which = " FROM commands WHERE id <= ? AND kept = 0 AND changes IS NOT NULL"
-	t.charge(-t.number("SELECT sum("+sqlCommandCost+")"+which, through))
-	return t.exec("DELETE"+which, through)
-}
-
-// dropAllHistory drops every command's history, and the log but for running commands.
-func (t *transaction) dropAllHistory() {
-	for _, id := range t.numbers("SELECT id FROM commands WHERE kept = 1") {
-		t.dropHistory(id)
-	}
-	t.dropLogRows(math.MaxInt64)
-	t.store.history.Store(nil)
-	t.exec("UPDATE journal SET items = ?", make([]byte, journalItemHeader)) // one item: everything
 }

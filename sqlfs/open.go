@@ -185,6 +185,8 @@ func (o *opening) check(t *transaction) (at place, err error) {
 	}
 	o.found, o.attr = at.node, at.node.attr()
 	o.file.ino, o.file.mode = at.node.id, at.node.mode
+	o.file.rewinds = at.node.rewinds()
+	o.file.reached = at.node.size
 	return at, err
 }
 

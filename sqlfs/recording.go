@@ -104,9 +104,11 @@ func (r *Recording) Finish(status int) (Command, error) {
 		return nil
 	})
 	defer s.settle()
-	if err == nil && id != 0 {
-		return logged, r.view.Sync()
-	} else if id != 0 {
+	if id != 0 {
+		if err == nil {
+			err = r.view.Sync()
+		}
+		logged.Kept = logged.Kept && r.stillKept(id)
 		return logged, err
 	}
 	// With a full host disk or a stopped writer, the files must still be readable.
@@ -115,6 +117,17 @@ func (r *Recording) Finish(status int) (Command, error) {
 		return Command{}, nil
 	}
 	return logged, nil
+}
+
+// stillKept looks again once the command has ended, since the commit that ended it may have deleted
+// its history to stay within the cap. If that cannot be read, no undo is promised.
+func (r *Recording) stillKept(id int64) bool {
+	var kept bool
+	err := r.view.read(func(t *transaction) error {
+		kept = t.number("SELECT kept FROM commands WHERE id = ?", id) == 1
+		return nil
+	})
+	return err == nil && kept
 }
 
 func (r *Recording) release() {
@@ -139,7 +152,7 @@ func (t *transaction) finish(r *Recording, outcome outcome, status int, duration
 		t.exec("UPDATE commands SET duration = ?, status = ?, changes = 0, kept = 0 WHERE id = ?",
 			int64(duration), int64(status), id)
 	}
-	t.trimLog(id)
+	t.trimByCount(id)
 	logged := Command{
 		ID: id, Invocation: r.invocation, Started: r.started, Duration: duration, State: Finished,
 		Status: status, ChangeCount: len(outcome.changes),
@@ -147,9 +160,7 @@ func (t *transaction) finish(r *Recording, outcome outcome, status int, duration
 	if wrote {
 		logged, _ = t.command(id)
 	}
-	for _, found := range outcome.listed() {
-		logged.Changes = append(logged.Changes, found.public())
-	}
+	logged.Changes = publicChanges(outcome.listed())
 	return logged
 }
 
@@ -160,7 +171,7 @@ type outcome struct {
 	incidental bool
 }
 
-func (o outcome) listed() []change { return o.changes[:min(len(o.changes), MaxListedChanges)] }
+func (o outcome) listed() []change { return shorten(o.changes, MaxListedChanges) }
 
 func (t *transaction) outcomeOf(id int64) outcome {
 	before := pastOf(beforeOwner(id))
@@ -193,7 +204,6 @@ func (t *transaction) conclude(id int64, outcome outcome) {
 			t.keepAfter(afterOwner(id), found.after)
 		}
 	}
-	t.trimHistory()
 }
 
 func (t *transaction) keepAfter(owner int64, ino Ino) {

@@ -25,17 +25,26 @@ func (r *reversal) restoreInodes() {
 			continue
 		}
 		node := t.storedInode(saved.id)
-		if node == nil {
+		wasThere := node != nil
+		if !wasThere {
 			node = r.resurrect(saved.inodeRow)
 		}
-		r.loose = append(r.loose, node)
-		node.links++ // so that an orphan is claimed too
-		t.claim(node)
-		node.links--
+		r.claim(node)
+		if wasThere && node.size != saved.size {
+			node.generation += oneRewind
+		}
 		node.mode, node.uid, node.gid = saved.mode, saved.uid, saved.gid
 		t.setXattrs(node, saved.xattrs)
 		r.restoreContent(node, saved.inodeRow)
 	}
+}
+
+// claim comes before a change to a file, which may be an orphan, and may be left with no name.
+func (r *reversal) claim(node *inode) {
+	r.loose = append(r.loose, node)
+	node.links++ // history passes over an orphan
+	r.t.claim(node)
+	node.links--
 }
 
 // resurrect brings back a deleted inode, empty and with no name.

@@ -54,13 +54,11 @@ func (t *transaction) reserve(bytes int64) error {
 	t.flushRows()
 	t.reclaimOrphans()
 	// History is not spent on a large request that would fail anyway.
-	if state := t.batch.state; bytes > 16*chunkSize && state.used-t.historyBytes()+bytes > state.quota {
+	if state := t.batch.state; bytes > 16*chunkSize && !t.historyCanFree(state.used+bytes-state.quota) {
 		return syscall.ENOSPC
 	}
-	for !t.fits(bytes) {
-		if !t.dropOldestHistory() && !t.dropOldestLogRows(minLogRows) {
-			return syscall.ENOSPC
-		}
+	if !t.makeRoom(func() bool { return t.fits(bytes) }, recentCommands) {
+		return syscall.ENOSPC
 	}
 	return nil
 }
@@ -104,11 +102,8 @@ func (t *transaction) reserveWrite(node *inode, offset, length int64) error {
 
 // trimToQuota gives up history that removals, which are never refused, have pushed past the cap.
 func (t *transaction) trimToQuota() {
-	for state := t.batch.state; state.used > state.quota; {
-		if !t.dropOldestHistory() && !t.dropOldestLogRows(1) {
-			return
-		}
-	}
+	state := t.batch.state
+	t.makeRoom(func() bool { return state.used <= state.quota }, 1)
 }
 
 // shrinkToQuota returns free pages to the host if this store has written, and the file has outgrown

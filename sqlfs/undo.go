@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +16,7 @@ import (
 var (
 	ErrNothingToUndo = errors.New("there is nothing to undo")
 	ErrNoChange      = errors.New("changed nothing")
-	ErrNotKept       = errors.New("no longer kept: its history gave way to newer changes, or was dropped")
+	ErrNotKept       = errors.New("no longer kept: its history was deleted to make room, or by gc --history")
 )
 
 // ConflictError says that others have changed a command's paths since it did.
@@ -37,13 +38,40 @@ func (e *ConflictError) Error() string {
 // With id 0 it takes the latest command that changed something and is not undone. With force it
 // overwrites what others have done to the same paths.
 func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error) {
+	return s.undo(ctx, force, func(t *transaction) int64 {
+		if id != 0 {
+			return id
+		}
+		return t.number("SELECT max(id) FROM commands WHERE " + sqlUndoneByDefault)
+	})
+}
+
+// UndoLatestOf is Undo with id 0, but it chooses only among the given commands, and never forces.
+// It lets each of several users of a workspace walk back through its own changes.
+func (s *Store) UndoLatestOf(ctx context.Context, ids []int64) (Command, error) {
+	sorted := slices.Sorted(slices.Values(ids))
+	return s.undo(ctx, false, func(t *transaction) int64 {
+		for _, id := range slices.Backward(sorted) {
+			if t.number("SELECT 1 FROM commands WHERE id = ? AND "+sqlUndoneByDefault, id) != 0 {
+				return id
+			}
+		}
+		return 0
+	})
+}
+
+// sqlUndoneByDefault holds for the commands that an undo with no id chooses from.
+const sqlUndoneByDefault = "changes != 0 AND NOT incidental AND undoes = 0 AND undone_by = 0"
+
+// undo takes back the command that choose returns, which is 0 if there is none.
+func (s *Store) undo(ctx context.Context, force bool, choose func(*transaction) int64) (Command, error) {
 	if err := s.concludeKilled(ctx); err != nil {
 		return Command{}, err
 	}
 	left := &leftAlone{entries: map[Name]bool{}, inodes: map[Ino]bool{}}
 	for {
 		logged, err := s.recordAlone(ctx, "undo", func(t *transaction, r *Recording) error {
-			target, err := t.undoTarget(id)
+			target, err := t.undoTarget(choose(t))
 			if err != nil {
 				return err
 			}
@@ -71,16 +99,13 @@ func (s *Store) recordAlone(ctx context.Context, backend string,
 		logged = t.finish(r, t.outcomeOf(t.stamp()), 0, time.Since(r.started))
 		return nil
 	})
+	logged.Kept = logged.Kept && r.stillKept(logged.ID)
 	return logged, err
 }
 
 func (t *transaction) undoTarget(id int64) (Command, error) {
 	if id == 0 {
-		id = t.number(`SELECT max(id) FROM commands
-			WHERE changes != 0 AND NOT incidental AND undoes = 0 AND undone_by = 0`)
-		if id == 0 {
-			return Command{}, ErrNothingToUndo
-		}
+		return Command{}, ErrNothingToUndo
 	}
 	target, err := t.keptCommand(id)
 	if err == nil && target.UndoneBy != 0 {
@@ -120,12 +145,16 @@ func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
 		reversal: reversal{t: t, past: pastOf(owner), inodes: t.allSavedInodes(owner), entries: t.savedEntries(owner)},
 		target:   target, before: t.tree(pastOf(owner)), live: t.tree(nil), left: left, conflicts: map[string]bool{},
 	}
-	u.listed = t.changesOf(target.ID, MaxListedChanges)
+	u.listed = t.changesOf(target.ID)
+	u.keepWritesToOrphans()
 	if force {
 		if err := u.prepareForce(); err != nil {
 			return err
 		}
-	} else if u.findConflicts(); len(u.conflicts) > 0 {
+	} else {
+		u.findConflicts()
+	}
+	if len(u.conflicts) > 0 {
 		return u.refusal()
 	}
 	u.inodes = slices.DeleteFunc(u.inodes, func(saved savedInode) bool { return left.inodes[saved.id] })
@@ -147,13 +176,38 @@ func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
 	return nil
 }
 
+// keepWritesToOrphans finds the files that the command only removed, and that a program has gone on
+// writing to. Each gets its name back as it stands, as if it had never been removed.
+func (u *undoing) keepWritesToOrphans() {
+	u.inodes = slices.DeleteFunc(u.inodes, func(saved savedInode) bool {
+		// A row is saved at the command's first change to it. With no links, that was the removal.
+		if saved.mode == 0 || saved.links != 0 || saved.claim != claimFull {
+			return false
+		}
+		node := u.t.storedInode(saved.id)
+		if node == nil || node.links != 0 || node.ctime == saved.ctime {
+			return false
+		}
+		u.claim(node) // so that those writes are in the way of undoing an earlier command
+		return true
+	})
+}
+
+// ended returns when the command ended, as times are stored.
+func (u *undoing) ended() int64 {
+	if u.target.State == Killed {
+		return math.MaxInt64
+	}
+	return u.target.Started.Add(u.target.Duration).UnixNano()
+}
+
 func (u *undoing) apply(force bool) error {
 	t := u.t
 	// A directory's times come back unless someone has changed it since the command ended.
-	ended, untouched := u.target.Started.Add(u.target.Duration).UnixNano(), map[Ino]bool{}
+	untouched := map[Ino]bool{}
 	for _, saved := range u.inodes {
 		node := t.storedInode(saved.id)
-		untouched[saved.id] = node == nil || !node.mode.IsDir() || node.mtime <= ended || u.target.State == Killed
+		untouched[saved.id] = node == nil || !node.mode.IsDir() || node.mtime <= u.ended()
 	}
 	homes := u.directoryHomes()
 	u.restoreInodes()
@@ -169,9 +223,11 @@ func (u *undoing) apply(force bool) error {
 			u.conflictIn(dir, homes[dir.id])
 		}
 	}
-	if u.checkShape(force); len(u.conflicts) > 0 {
+	u.checkShape(force)
+	if len(u.conflicts) > 0 {
 		return u.refusal()
-	} else if u.leftMore {
+	}
+	if u.leftMore {
 		return errLeaveMore
 	}
 	u.restoreTimes(func(saved savedInode) bool { return untouched[saved.id] })

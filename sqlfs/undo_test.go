@@ -2,7 +2,6 @@ package sqlfs_test
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -150,16 +149,6 @@ func TestAFileRemovedWhileOpenComesBack(t *testing.T) {
 		_ = held.Close()
 		wantContent(t, store.FS(), "a", content)
 	}
-}
-
-func TestOnlyTheLatestCommandsAreKept(t *testing.T) {
-	store := storetest.New(t)
-	for i := range 203 {
-		run(t, store, func(f *sqlfs.FS) { write(t, f, fmt.Sprint(i), "x") })
-	}
-	_, err := store.Undo(t.Context(), 3, false)
-	wantError(t, err, sqlfs.ErrNotKept)
-	get(store.Undo(t.Context(), 4, false))
 }
 
 func TestADiffShowsTheCommandsOwnWorkAfterLaterWrites(t *testing.T) {

@@ -31,7 +31,10 @@ type estimate struct {
 
 // recentHistoryBytes keeps a program that calls statfs in a loop from holding up the store.
 func (t *transaction) recentHistoryBytes() int64 {
-	const longHistory, restFactor = 1 << 20, 20
+	const (
+		longHistory = 128 << 10
+		restFactor  = 20
+	)
 	started := time.Now()
 	if last := t.store.history.Load(); last != nil && started.Before(last.expires) {
 		return last.bytes
