@@ -55,10 +55,14 @@ type Result struct {
 	ExitCode int    `json:"exitCode"`
 	// Truncated says that the middle of a captured stream was cut.
 	Truncated bool `json:"truncated"`
-	// Changes is the net change, in path order: the first 10,000 of ChangeCount. The count is -1
-	// if space ran so short that the changes could not be followed, or if a worker died.
+	// Changes is the net change, in path order: up to 10,000 of ChangeCount, with deletions picked
+	// first. The count is -1 if space ran so short that the changes could not be followed, if they
+	// could not all be saved, or if a worker died.
 	Changes     []sqlfs.Change `json:"changes"`
 	ChangeCount int            `json:"changeCount"`
+	// CannotUndo says that the command changed something, and that its history had to be deleted to
+	// stay within the cap. A script's stderr then ends with a line that says so.
+	CannotUndo bool `json:"cannotUndo,omitempty"`
 }
 
 // RequestError says that a script was not started, since the Request is at fault.
@@ -106,12 +110,16 @@ func (w *Workspace) execHere(ctx context.Context, request Request) (Result, erro
 		return Result{ExitCode: StatusFailure}, err
 	}
 	invocation := sqlfs.Invocation{Script: request.Script, Dir: request.Dir, Backend: request.Backend}
-	return w.record(ctx, invocation, func(ctx context.Context, view *sqlfs.FS) (int, error) {
+	result, err := w.record(ctx, invocation, func(ctx context.Context, view *sqlfs.FS) (int, error) {
 		return runWithin(ctx, request.Timeout, backend, Job{
 			Script: request.Script, FS: view, Environ: environ, Stdin: request.Stdin,
 			Stdout: afterCommit(view, request.Stdout), Stderr: afterCommit(view, request.Stderr),
 		})
 	})
+	if result.CannotUndo {
+		reportCannotUndo(request.Stderr, result.ID)
+	}
+	return result, err
 }
 
 func environOf(variables map[string]string) (environ []string, err error) {

@@ -19,13 +19,17 @@ const systemPrograms = "/usr/bin/"
 
 // Git returns git for /workspace; its In method gives another directory. Each call runs in this
 // process as one command of the log, and reaches the hosts in [Options.AllowHosts].
+// [Options.Warn] is told of a call that cannot be undone.
 func (w *Workspace) Git() *gitops.Client {
 	options, unread := w.gitOptions()
 	return gitops.NewClient(func(ctx context.Context, method, description string, call command.Command) error {
 		if unread != nil {
 			return unread
 		}
-		_, err := w.runGit(ctx, method, description, Job{Script: systemPrograms + call.Name}, call)
+		result, err := w.runGit(ctx, method, description, Job{Script: systemPrograms + call.Name}, call)
+		if result.CannotUndo && w.options.Warn != nil {
+			w.options.Warn(cannotUndoWarning(result.ID))
+		}
 		return err
 	}, options)
 }
@@ -64,10 +68,14 @@ func (w *Workspace) ExecGit(ctx context.Context, request GitRequest) (Result, er
 		env.Args = request.Args
 		return gitops.Command(options).Run(env)
 	}
-	return w.runGit(ctx, "Run", gitops.Describe(request.Args), Job{
+	result, err := w.runGit(ctx, "Run", gitops.Describe(request.Args), Job{
 		Script: systemPrograms + git.Name, Environ: environ,
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
 	}, git)
+	if result.CannotUndo {
+		reportCannotUndo(request.Stderr, result.ID)
+	}
+	return result, err
 }
 
 // runGit runs a job whose script is one call of the given command.

@@ -96,7 +96,9 @@ func (w *Workspace) decodeResult(encoded []byte) (Result, error) {
 	if err := json.Unmarshal(encoded, &answer); err != nil {
 		return Result{ExitCode: StatusFailure}, err
 	}
-	result := Result{ID: answer.ID, ExitCode: answer.ExitCode, ChangeCount: answer.ChangeCount}
+	result := Result{
+		ID: answer.ID, ExitCode: answer.ExitCode, ChangeCount: answer.ChangeCount, CannotUndo: answer.CannotUndo,
+	}
 	for i, path := range answer.Paths {
 		result.Changes = append(result.Changes, sqlfs.Change{Path: string(path), Kind: answer.Kinds[i]})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path"
 
 	"github.com/computerfs/computerfs/command"
@@ -42,7 +43,22 @@ func (w *Workspace) record(ctx context.Context, invocation sqlfs.Invocation,
 	status, err := work(ctx, w.observed(ctx, view))
 	logged, saveErr := recording.Finish(status)
 	if saveErr != nil {
-		return Result{ExitCode: StatusFailure}, fmt.Errorf("the latest changes could not be saved: %w", saveErr)
+		failed := Result{ExitCode: StatusFailure, ChangeCount: -1}
+		return failed, fmt.Errorf("the latest changes could not be saved: %w", saveErr)
 	}
-	return Result{ID: logged.ID, ExitCode: status, Changes: logged.Changes, ChangeCount: logged.ChangeCount}, err
+	return Result{
+		ID: logged.ID, ExitCode: status, Changes: logged.Changes, ChangeCount: logged.ChangeCount,
+		CannotUndo: logged.CannotUndo(),
+	}, err
+}
+
+func cannotUndoWarning(id int64) string {
+	return fmt.Sprintf("command %d cannot be undone: the workspace has no room for its history", id)
+}
+
+// reportCannotUndo ends a command's stderr, which may be nil, with the warning.
+func reportCannotUndo(stderr io.Writer, id int64) {
+	if stderr != nil {
+		fmt.Fprintln(stderr, "computerfs:", cannotUndoWarning(id))
+	}
 }

@@ -12,24 +12,30 @@ import (
 // Session is an embedded shell that keeps its variables, functions and directory from one input
 // to the next. It runs in this process, and belongs to one goroutine.
 type Session struct {
-	shell *shellbackend.Session
-	files *sqlfs.FS
+	shell  *shellbackend.Session
+	files  *sqlfs.FS
+	stderr io.Writer
 }
 
 // NewSession starts a shell, which the caller closes. A nil stream is empty, or discards.
 func (w *Workspace) NewSession(stdin io.Reader, stdout, stderr io.Writer) *Session {
 	files := w.FS().Batched()
 	job := Job{FS: files, Stdin: stdin, Stdout: afterCommit(files, stdout), Stderr: afterCommit(files, stderr)}
-	return &Session{shellbackend.NewSession(w.shellConfig(job)), files}
+	return &Session{shellbackend.NewSession(w.shellConfig(job)), files, stderr}
 }
 
 // Run runs one input as a command of the log, and returns its status. The end of ctx stops this
 // input alone. [shellbackend.Complete] tells whether an input needs another line.
+// An input that cannot be undone says so on stderr.
 func (s *Session) Run(ctx context.Context, input string) (int, error) {
 	recording := s.files.Record(sqlfs.Invocation{Script: input, Dir: s.Directory(), Backend: ShellBackend}, nil)
 	status, err := s.shell.Run(ctx, input)
-	if _, saveErr := recording.Finish(status); saveErr != nil {
+	logged, saveErr := recording.Finish(status)
+	if saveErr != nil {
 		return StatusFailure, saveErr
+	}
+	if logged.CannotUndo() {
+		reportCannotUndo(s.stderr, logged.ID)
 	}
 	return status, err
 }

@@ -42,6 +42,7 @@ type (
 	workerResult struct {
 		ID                    int64
 		ExitCode, ChangeCount int
+		CannotUndo            bool
 		Paths                 [][]byte
 		Kinds                 []sqlfs.ChangeKind
 		Warnings              []string
@@ -60,7 +61,9 @@ type workerState struct {
 
 func (s *workerState) Run(ctx context.Context, encoded []byte, streams worker.Streams) []byte {
 	result, err := s.exec(ctx, encoded, streams)
-	answer := workerResult{ID: result.ID, ExitCode: result.ExitCode, ChangeCount: result.ChangeCount}
+	answer := workerResult{
+		ID: result.ID, ExitCode: result.ExitCode, ChangeCount: result.ChangeCount, CannotUndo: result.CannotUndo,
+	}
 	for _, changed := range result.Changes {
 		answer.Paths, answer.Kinds = append(answer.Paths, []byte(changed.Path)), append(answer.Kinds, changed.Kind)
 	}

@@ -9,16 +9,9 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/capture"
-	"github.com/computerfs/computerfs/internal/changelist"
-	"github.com/computerfs/computerfs/sqlfs"
 )
 
-const (
-	// A list of changes has up to shownChanges lines, in changesRoom bytes.
-	shownChanges = 50
-	changesRoom  = 4500
-	maxTimeout   = 24 * time.Hour
-)
+const maxTimeout = 24 * time.Hour
 
 type bashArguments struct {
 	Command string  `json:"command"`
@@ -52,6 +45,7 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	result, err := s.workspace.Exec(ctx, computerfs.Request{
 		Script: arguments.Command, Timeout: timeout, Backend: s.options.Backend, Stdout: output, Stderr: output,
 	})
+	s.caller.remember(result)
 	text := output.String()
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
@@ -69,28 +63,6 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	case text == "":
 		text = "[no output]\n"
 	}
-	text += describeChanges(result.ID, result.Changes, result.ChangeCount)
+	text += describeChanges(result)
 	return Output{Text: text, IsError: err != nil || result.ExitCode != 0}, nil
-}
-
-func describeChanges(id int64, changes []sqlfs.Change, count int) string {
-	if count < 0 {
-		return "[Which files changed is not known.]\n"
-	} else if count == 0 {
-		return ""
-	}
-	var text string
-	covered := 0
-	for limit := shownChanges; text == "" || len(text) > changesRoom; limit /= 2 {
-		var lines []changelist.Line
-		lines, covered = changelist.Shorten(changes, limit)
-		text = fmt.Sprintf("[Files changed (id %d, for undo):\n", id)
-		for _, line := range lines {
-			text += fmt.Sprintf("  %s %s%s\n", line.Kind, line.Path, line.Note())
-		}
-	}
-	if count > covered {
-		text += fmt.Sprintf("  and %d more, of %d in all\n", count-covered, count)
-	}
-	return strings.TrimSuffix(text, "\n") + "]\n"
 }

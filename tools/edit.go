@@ -54,6 +54,7 @@ func (s toolSet) runEdit(ctx context.Context, arguments editArguments) (Output, 
 			return after, err
 		})
 	})
+	s.caller.remember(result)
 	if err != nil {
 		return Output{}, err
 	}
@@ -61,7 +62,7 @@ func (s toolSet) runEdit(ctx context.Context, arguments editArguments) (Output, 
 	hunks, _ := diff.Unified(ctx, arguments.Path, arguments.Path, before, after)
 	shown := capture.New(maxText - 500)
 	_, _ = shown.Write(hunks)
-	return Output{Text: fmt.Sprintf("Edited %s (id %d, for undo).\n%s", arguments.Path, result.ID, shown)}, nil
+	return Output{Text: fmt.Sprintf("Edited %s (%s).\n%s", arguments.Path, undoNote(result), shown)}, nil
 }
 
 // replace takes a line feed in oldText for either line end. Text that spells out its carriage

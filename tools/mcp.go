@@ -9,7 +9,8 @@ import (
 )
 
 // NewMCPServer returns a Model Context Protocol server of the given tools, to run on any transport.
-// A call that its client cancels is stopped.
+// A call that its client cancels is stopped. If several clients connect to one server, make the tools
+// with [Options.Shared].
 func NewMCPServer(tools []Tool) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "computerfs", Version: version.String()}, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // no logging, and a list that stays

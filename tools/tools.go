@@ -50,17 +50,21 @@ type Options struct {
 	Backend string
 	// Network says that those scripts may reach some host, which the hints then tell.
 	Network bool
+	// Shared says that the calls come from callers that cannot be told apart, so undo needs an id.
+	Shared bool
 }
 
-// New returns the tools of a workspace.
+// New returns the tools of a workspace, for one caller: with no id, their undo takes back only what
+// they changed. Give each agent a set of its own.
 func New(workspace *computerfs.Workspace, options Options) []Tool {
-	set := toolSet{workspace, options}
+	set := toolSet{workspace, options, &caller{}}
 	return []Tool{set.bash(), set.read(), set.write(), set.edit(), set.grep(), set.glob(), set.undo()}
 }
 
 type toolSet struct {
 	workspace *computerfs.Workspace
 	options   Options
+	caller    *caller
 }
 
 // advise words an error, and says what to do about it.

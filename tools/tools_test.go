@@ -28,17 +28,29 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func open(t *testing.T, options *computerfs.Options) *computerfs.Workspace {
+	workspace := must(computerfs.Open(filepath.Join(t.TempDir(), "w.db"), options))
+	t.Cleanup(func() {
+		storetest.Check(t, workspace.Store)
+		_ = workspace.Close()
+	})
+	return workspace
+}
+
+// connect returns the client of a new workspace, in which the setup script has run.
 func connect(t *testing.T, setup string) client {
-	workspace := must(computerfs.Open(filepath.Join(t.TempDir(), "w.db"), nil))
+	workspace := open(t, nil)
 	must(workspace.Exec(t.Context(), computerfs.Request{Script: setup}))
+	return connectTo(t, workspace, tools.Options{})
+}
+
+func connectTo(t *testing.T, workspace *computerfs.Workspace, options tools.Options) client {
 	serverEnd, clientEnd := mcp.NewInMemoryTransports()
-	served := must(tools.NewMCPServer(tools.New(workspace, tools.Options{})).Connect(context.Background(), serverEnd, nil))
+	served := must(tools.NewMCPServer(tools.New(workspace, options)).Connect(context.Background(), serverEnd, nil))
 	session := must(mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(context.Background(), clientEnd, nil))
 	t.Cleanup(func() {
 		_ = session.Close()
 		_ = served.Wait()
-		storetest.Check(t, workspace.Store)
-		_ = workspace.Close()
 	})
 	return client{t, workspace, session}
 }
@@ -77,7 +89,7 @@ func TestBashTellsOutputStatusAndChanges(t *testing.T) {
 	c.want("bash", `{"command": "exit 3"}`, "![exit status 3]\n")
 	c.want("bash", `{"command": "seq 100000"}`, "1\n2\n…bytes cut…\n100000\n[The output was truncated…")
 	c.want("bash", `{"command": "echo early; sleep 60", "timeout": 0.5}`, "!early\n…timed out…")
-	c.want("bash", `{"command": "touch {1..300}"}`, "…of 300 in all]\n")
+	c.want("bash", `{"command": "touch {1..300}"}`, "…of 300 changes in all]\n")
 	c.want("bash", `{"command": "timeout 0.01 sleep 9"}`, "![exit status 124]\n")
 	c.want("bash", `{"command": "git init -q; mkdir lib; touch lib/{1..99} main.go"}`,
 		"…:\n  added /workspace/.git (and … inside)\n  added /workspace/lib (and 99 inside)\n  added /workspace/main.go]\n")
@@ -135,7 +147,7 @@ func TestWriteAndEditCanBeUndone(t *testing.T) {
 	c.want("undo", `{"id": 2}`, "!cannot undo…/workspace/a/b/c…")
 	c.want("undo", `{}`, "Undid 3.…modified /workspace/a/b/c]\n")
 	c.want("undo", `{}`, "Undid 2.…deleted /workspace/a\n…")
-	c.want("undo", `{}`, "!there is nothing to undo")
+	c.want("undo", `{}`, "!there is nothing to undo…")
 }
 
 func TestGrepAndGlobAreBounded(t *testing.T) {

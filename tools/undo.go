@@ -6,7 +6,16 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const howToFindID = `Each bash, write or edit call that changed files gave one, as "id N, for undo"; ` +
+	"the workspace's log (computerfs log, or GET log on the server) has them all"
+
+var (
+	errSharedCaller = errors.New("undo needs an id here, as this server cannot tell your calls from others'. " + howToFindID)
+	errNewCaller    = errors.New("undo needs an id, as no call on this connection has changed a file. " + howToFindID)
 )
 
 type undoArguments struct {
@@ -14,22 +23,72 @@ type undoArguments struct {
 }
 
 func (s toolSet) undo() Tool {
+	repeat := "Repeat it to walk further back. "
+	id := "The id that the call gave. The default is your own latest call that changed something and is not undone."
+	if s.options.Shared {
+		repeat = ""
+		id = "The id that the call gave. There is no default."
+	}
 	return define(Tool{
 		Name: "undo",
-		Description: "Take back all that one bash, write or edit call did to the files. " +
-			"Repeat it to walk further back. It refuses if those files have changed since.",
-	}, []parameter{
-		optional("id", "integer", "The id that the call gave. The default is the latest that changed something."),
-	}, s.runUndo)
+		Description: "Take back all that one bash, write or edit call did to the files. " + repeat +
+			"It refuses if those files have changed since.",
+	}, []parameter{optional("id", "integer", id)}, s.runUndo)
 }
 
 func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, error) {
-	logged, err := s.workspace.Undo(ctx, arguments.ID, false)
+	logged, err := s.undoOne(ctx, arguments.ID)
 	if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
-		err = fmt.Errorf("%w. Nothing was changed. Undo the later calls first, or edit the files yourself", err)
-	} else if errors.Is(err, fs.ErrNotExist) { // no file is missing, so it is not wrapped
-		err = errors.New(err.Error() + ". Give the id that a call gave, or none for the latest")
+		return Output{}, fmt.Errorf("%w. Nothing was changed. Undo the later calls first, or edit the files yourself", err)
 	}
-	return Output{Text: fmt.Sprintf("Undid %d.\n%s", logged.Undoes,
-		describeChanges(logged.ID, logged.Changes, logged.ChangeCount))}, err
+	if errors.Is(err, fs.ErrNotExist) { // no file is missing, so it is not wrapped
+		return Output{}, errors.New(err.Error() + ". Give the id that a call gave")
+	}
+	if err != nil {
+		return Output{}, err
+	}
+	changes := describeChanges(computerfs.Result{
+		ID: logged.ID, Changes: logged.Changes, ChangeCount: logged.ChangeCount, CannotUndo: logged.CannotUndo(),
+	})
+	return Output{Text: fmt.Sprintf("Undid %d.\n%s", logged.Undoes, changes)}, nil
+}
+
+// undoOne takes back a command, which with id 0 is the caller's own latest.
+func (s toolSet) undoOne(ctx context.Context, id int64) (sqlfs.Command, error) {
+	if id != 0 {
+		return s.workspace.Undo(ctx, id, false)
+	}
+	if s.options.Shared {
+		return sqlfs.Command{}, errSharedCaller
+	}
+	ids, afterUnknown := s.caller.latest()
+	if len(ids) == 0 && !afterUnknown {
+		return sqlfs.Command{}, errNewCaller
+	}
+	logged, err := s.workspace.UndoLatestOf(ctx, ids)
+	if !errors.Is(err, sqlfs.ErrNothingToUndo) {
+		return logged, err
+	}
+	if afterUnknown {
+		s.caller.passUnknown()
+		return logged, s.askForKilledID(ctx)
+	}
+	return logged, fmt.Errorf("%w among your own calls. For any other, or one that only touched /tmp, give its id", err)
+}
+
+// askForKilledID lists the commands that the caller's killed one may be. Only the caller can tell.
+func (s toolSet) askForKilledID(ctx context.Context) error {
+	const searched = 100
+	commands, err := s.workspace.Log(ctx, searched, 0)
+	if err != nil {
+		return err
+	}
+	text := "nothing was undone: your latest call was killed before it gave its id. " +
+		"Give the id if it is listed below, or repeat this call to pass over it."
+	for _, logged := range commands {
+		if logged.State == sqlfs.Killed && logged.Kept && logged.UndoneBy == 0 {
+			text += fmt.Sprintf("\n  id %d: %.200q", logged.ID, logged.Script)
+		}
+	}
+	return errors.New(text)
 }

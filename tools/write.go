@@ -29,6 +29,10 @@ func (s toolSet) runWrite(ctx context.Context, arguments writeArguments) (Output
 		}
 		return files.WriteFile(arguments.Path, []byte(arguments.Content), 0o666)
 	})
-	return Output{Text: fmt.Sprintf("Wrote %d bytes to %s (id %d, for undo).",
-		len(arguments.Content), arguments.Path, result.ID)}, err
+	s.caller.remember(result)
+	if err != nil {
+		return Output{}, err
+	}
+	text := fmt.Sprintf("Wrote %d bytes to %s (%s).", len(arguments.Content), arguments.Path, undoNote(result))
+	return Output{Text: text}, nil
 }

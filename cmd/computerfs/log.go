@@ -54,7 +54,7 @@ func headline(logged sqlfs.Command) string {
 	}
 	if logged.UndoneBy != 0 {
 		outcome += fmt.Sprint(", undone by ", logged.UndoneBy)
-	} else if logged.ChangeCount != 0 && !logged.Kept {
+	} else if logged.CannotUndo() {
 		outcome += ", no longer kept"
 	}
 	script := []rune(strings.Join(strings.Fields(logged.Script), " "))
@@ -66,13 +66,25 @@ func headline(logged sqlfs.Command) string {
 }
 
 func listChanges(logged sqlfs.Command) string {
+	if logged.ChangeCount > 0 && len(logged.Changes) == 0 {
+		return fmt.Sprintf("    %s added, modified or deleted\n", plural(int64(logged.ChangeCount), "path"))
+	}
 	var list strings.Builder
-	lines, covered := changelist.Shorten(logged.Changes, shownChanges)
+	lines, rest := changelist.Shorten(logged.Changes, logged.ChangeCount, shownChanges)
 	for _, line := range lines {
 		fmt.Fprintf(&list, "    %-8s  %s%s\n", line.Kind, printable(line.Path), line.Note())
 	}
-	if logged.ChangeCount > covered {
-		fmt.Fprintf(&list, "    and %d more, of %d changes in all\n", logged.ChangeCount-covered, logged.ChangeCount)
+	if rest != "" {
+		fmt.Fprintf(&list, "    %s\n", rest)
 	}
 	return list.String()
+}
+
+// printOutcome prints what an undo or a restore did, and warns if that cannot be undone in turn.
+func printOutcome(summary string, logged sqlfs.Command) error {
+	_, err := fmt.Print(summary, "\n", listChanges(logged))
+	if logged.CannotUndo() {
+		warn(fmt.Sprintf("command %d cannot be undone: the workspace has no room for its history", logged.ID))
+	}
+	return err
 }

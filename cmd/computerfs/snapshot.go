@@ -61,10 +61,10 @@ func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 
 func restoreSnapshot(ctx context.Context, w *computerfs.Workspace, args []string) error {
 	logged, err := w.RestoreSnapshot(ctx, args[0])
-	if err == nil {
-		_, err = fmt.Printf("restored %s as command %d\n%s", args[0], logged.ID, listChanges(logged))
+	if err != nil {
+		return err
 	}
-	return err
+	return printOutcome(fmt.Sprintf("restored %s as command %d", args[0], logged.ID), logged)
 }
 
 func listSnapshots(ctx context.Context, w *computerfs.Workspace, asJSON bool) error {

@@ -29,12 +29,15 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 				if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok && !force {
 					return fmt.Errorf("%s\nNothing was changed. If a later command made that change, undo it first; "+
 						"or overwrite the change with --force.", printable(err.Error()))
-				} else if err != nil {
+				}
+				if err != nil {
 					return ifMissing(err, seeLog)
 				}
-				_, err = fmt.Printf("undid command %d (undo %d brings it back)\n%s",
-					logged.Undoes, logged.ID, listChanges(logged))
-				return err
+				summary := fmt.Sprint("undid command ", logged.Undoes)
+				if logged.Kept {
+					summary += fmt.Sprintf(" (undo %d brings it back)", logged.ID)
+				}
+				return printOutcome(summary, logged)
 			})
 		},
 	}

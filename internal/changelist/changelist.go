@@ -1,7 +1,9 @@
-// Package changelist shortens a command's changes for someone to read.
+// Package changelist shortens a command's changes for someone to read. However short the list,
+// it shows that something was deleted.
 package changelist
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,57 +14,100 @@ import (
 // Line is a change. It may stand for those below its path too.
 type Line struct {
 	sqlfs.Change
-	// Inside counts those.
-	Inside int
+	// inside counts those, and deletedInside the deletions among them.
+	inside, deletedInside int
+	// implied says that the path itself did not change, and only stands for those.
+	implied bool
 }
 
 // Note returns what to print after the path.
 func (l Line) Note() string {
-	if l.Inside == 0 {
+	switch {
+	case l.inside == 0:
 		return ""
+	case l.deletedInside == 0 || l.Kind == sqlfs.Deleted:
+		return fmt.Sprintf(" (and %d inside)", l.inside)
 	}
-	return fmt.Sprintf(" (and %d inside)", l.Inside)
+	return fmt.Sprintf(" (and %d inside, %d of them deleted)", l.inside, l.deletedInside)
 }
 
-// Shorten returns up to limit lines for changes, which are in path order, and how many changes they
-// stand for. A repository's .git takes one line. If that is not enough, so does each directory that
-// came or went whole.
-func Shorten(changes []sqlfs.Change, limit int) (lines []Line, covered int) {
-	isGit := func(dir string) bool { return strings.HasSuffix(dir, "/.git") }
-	if lines = fold(changes, isGit); len(lines) > limit {
+// rank orders lines by how much it matters that they are shown, the most first.
+func (l Line) rank() int {
+	switch {
+	case l.Kind == sqlfs.Deleted:
+		return 0
+	case l.deletedInside > 0:
+		return 1
+	}
+	return 2
+}
+
+// Shorten returns up to limit lines, in path order, for the listed changes of a command that made
+// count in all. A repository's .git takes one line. If that is not enough, so does each directory that
+// came or went whole, and then deletions are shown before the rest. If the lines leave changes out,
+// rest is one more line that sums them up.
+func Shorten(changes []sqlfs.Change, count, limit int) (lines []Line, rest string) {
+	lines = fold(changes, isGit)
+	if len(lines) > limit {
 		whole := map[string]bool{}
 		for _, change := range changes {
 			whole[change.Path] = change.Kind != sqlfs.Modified
 		}
 		lines = fold(changes, func(dir string) bool { return whole[dir] || isGit(dir) })
 	}
-	lines = lines[:min(len(lines), limit)]
-	for _, line := range lines {
-		covered += line.Inside
-		if _, listed := slices.BinarySearchFunc(changes, line.Path, byPath); listed {
-			covered++
-		}
-	}
-	return lines, covered
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.rank(), b.rank()) })
+	shown := min(len(lines), limit)
+	rest = sumUp(lines[shown:], count-len(changes), count)
+	lines = lines[:shown]
+	slices.SortFunc(lines, func(a, b Line) int { return strings.Compare(a.Path, b.Path) })
+	return lines, rest
 }
 
-func byPath(change sqlfs.Change, path string) int { return strings.Compare(change.Path, path) }
+func isGit(dir string) bool { return strings.HasSuffix(dir, "/.git") }
+
+// sumUp describes the hidden lines, and the changes that were not listed to begin with.
+func sumUp(hidden []Line, unlisted, count int) string {
+	more := max(unlisted, 0)
+	deleted := 0
+	for _, line := range hidden {
+		more += line.inside
+		deleted += line.deletedInside
+		if !line.implied {
+			more++
+		}
+		if line.Kind == sqlfs.Deleted {
+			deleted++
+		}
+	}
+	switch {
+	case more == 0:
+		return ""
+	case deleted == 0:
+		return fmt.Sprintf("and %d more, of %d changes in all", more, count)
+	case unlisted > 0:
+		return fmt.Sprintf("and %d more (at least %d deleted), of %d changes in all", more, deleted, count)
+	}
+	return fmt.Sprintf("and %d more (%d deleted), of %d changes in all", more, deleted, count)
+}
 
 // fold counts each change in the line of the topmost directory above it that folds, if there is one.
 func fold(changes []sqlfs.Change, folds func(dir string) bool) (lines []Line) {
 	places := map[string]int{}
 	for _, change := range changes {
 		dir, inside := topmost(change.Path, folds)
-		if inside {
-			change = sqlfs.Change{Path: dir, Kind: sqlfs.Modified}
-		}
-		place, listed := places[change.Path]
-		if !listed {
-			place, places[change.Path] = len(lines), len(lines)
+		if !inside {
+			places[change.Path] = len(lines)
 			lines = append(lines, Line{Change: change})
+			continue
 		}
-		if inside {
-			lines[place].Inside++
+		if _, listed := places[dir]; !listed {
+			places[dir] = len(lines)
+			lines = append(lines, Line{Change: sqlfs.Change{Path: dir, Kind: sqlfs.Modified}, implied: true})
+		}
+		line := &lines[places[dir]]
+		line.inside++
+		if change.Kind == sqlfs.Deleted {
+			line.deletedInside++
 		}
 	}
 	return lines

@@ -41,7 +41,8 @@ func (c *call) change(verb string, edit func(*sqlfs.FS) error) error {
 		ID          int64          `json:"id"`
 		Changes     []sqlfs.Change `json:"changes"`
 		ChangeCount int            `json:"changeCount"`
-	}{result.ID, append([]sqlfs.Change{}, result.Changes...), result.ChangeCount})
+		CannotUndo  bool           `json:"cannotUndo,omitempty"`
+	}{result.ID, append([]sqlfs.Change{}, result.Changes...), result.ChangeCount, result.CannotUndo})
 }
 
 func (s *Server) readFile(c *call) error {

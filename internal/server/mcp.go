@@ -38,7 +38,7 @@ func (s *Server) mcp(c *call) error {
 	wanted, end := s.mcpCalls.begin(c.context(), messages.calls)
 	defer end()
 	c.request.Body = io.NopCloser(bytes.NewReader(body))
-	all := tools.New(workspace, tools.Options{Network: len(s.config.Options.AllowHosts) > 0})
+	all := tools.New(workspace, tools.Options{Network: len(s.config.Options.AllowHosts) > 0, Shared: true})
 	for i, tool := range all {
 		all[i].Call = func(ctx context.Context, arguments json.RawMessage) tools.Output {
 			if wanted.Err() != nil {

@@ -25,9 +25,11 @@ export interface ExecResult extends ShellResult {
   id: number;
   /** The middle of a stream was cut, past 8 MiB. */
   truncated: boolean;
-  /** The first 10,000 of changeCount. */
+  /** Up to 10,000 of changeCount, with deletions picked first. */
   changes: Change[];
   changeCount: number;
+  /** It changed files, and there was no room for its history. stderr then ends with a line that says so. */
+  cannotUndo?: boolean;
 }
 
 /** An entry of the log. */
@@ -44,6 +46,8 @@ export interface Command {
   changeCount: number;
   /** It can still be shown and undone. */
   kept: boolean;
+  /** It changed files, and is not kept. */
+  cannotUndo?: boolean;
   undoes?: number;
   undoneBy?: number;
 }
@@ -51,6 +55,12 @@ export interface Command {
 export interface Snapshot {
   name: string;
   created: string;
+}
+
+/** What every command answers with. */
+interface Outcome {
+  id: number;
+  cannotUndo?: boolean;
 }
 
 interface FileInfo {
@@ -81,6 +91,7 @@ export class Workspace implements SandboxDriver {
   async git(args: readonly string[], options?: ExecOptions): Promise<string> {
     const words = args.map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
     const result = await this.exec(`git ${words.join(' ')}`, options);
+    this.#warnIfNoUndo(result, 'git');
     if (result.exitCode === 0) return result.stdout;
     const reason = (result.stderr || result.stdout).trim();
     throw new Error(`git exited with ${result.exitCode}: ${reason}`, { cause: result });
@@ -96,7 +107,7 @@ export class Workspace implements SandboxDriver {
 
   /** Writes the whole file or nothing, and makes its directories. */
   async writeFile(path: string, content: string | Uint8Array): Promise<void> {
-    await this.#send('PUT', route('files', path), content);
+    this.#warnIfNoUndo(await this.#json('PUT', route('files', path), content), `write ${path}`);
   }
 
   /** Describes what a symlink leads to, but for isSymbolicLink. */
@@ -123,12 +134,12 @@ export class Workspace implements SandboxDriver {
   }
 
   async mkdir(path: string, { recursive = false } = {}): Promise<void> {
-    await this.#send('PUT', `${route('dirs', path)}?recursive=${recursive}`);
+    this.#warnIfNoUndo(await this.#json('PUT', `${route('dirs', path)}?recursive=${recursive}`), `mkdir ${path}`);
   }
 
   async rm(path: string, { recursive = false, force = false } = {}): Promise<void> {
     try {
-      await this.#send('DELETE', `${route('files', path)}?recursive=${recursive}`);
+      this.#warnIfNoUndo(await this.#json('DELETE', `${route('files', path)}?recursive=${recursive}`), `rm ${path}`);
     } catch (error) {
       if (!(force && error instanceof ComputerfsError && error.code === 'ENOENT')) throw error;
     }
@@ -171,11 +182,18 @@ export class Workspace implements SandboxDriver {
     return (await this.#send('GET', `${snapshotRoute(from)}/diff?to=${encodeURIComponent(to)}`)).toString();
   }
 
+  /** Speaks for the calls whose result has no place to say that they cannot be undone. */
+  #warnIfNoUndo({ id, cannotUndo }: Outcome, description: string): void {
+    if (!cannotUndo) return;
+    const message = `command ${id} (${description}) cannot be undone: workspace ${this.name} has no room for its history`;
+    process.emitWarning(message, { code: 'COMPUTERFS_CANNOT_UNDO' });
+  }
+
   #send(method: Call['method'], path: string, body?: Call['body'], signal?: AbortSignal): Promise<Buffer> {
     return send(this.#server, { method, path: `/v1/workspaces/${this.name}/${path}`, body, signal });
   }
 
-  async #json<T>(method: Call['method'], path: string, body?: string, signal?: AbortSignal): Promise<T> {
+  async #json<T>(method: Call['method'], path: string, body?: Call['body'], signal?: AbortSignal): Promise<T> {
     return JSON.parse((await this.#send(method, path, body, signal)).toString()) as T;
   }
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
@@ -89,6 +90,19 @@ test('the application has undo and snapshots', async () => {
   assert.equal(await workspace.exists('a'), false);
   await workspace.deleteSnapshot('first');
   assert.deepEqual(await workspace.snapshots(), []);
+});
+
+test('a command that cannot be undone says so', async (t) => {
+  const small = computerfsSandbox({ dir: newDirectory(), args: ['--quota', '1MB'] });
+  t.after(() => small.close());
+  const workspace = small.workspace('full');
+  // With so many names for one file, the list of a command's changes does not fit.
+  const result = await workspace.exec('touch f; for i in {1..1500}; do ln f $(printf %0200d $i); done');
+  assert.equal(result.cannotUndo, true);
+  assert.match(result.stderr, /cannot be undone/);
+  const warned = once(process, 'warning');
+  await workspace.writeFile('f', 'new');
+  assert.match(String(await warned), /write f\) cannot be undone/);
 });
 
 test('the application has git, with arguments that no shell expands', async () => {
