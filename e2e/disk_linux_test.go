@@ -78,6 +78,7 @@ func TestPowerCutKeepsWhatWasSynced(t *testing.T) {
 	output(t, hostShell(t, images, "mkfs.ext4 -q -E lazy_itable_init=0,lazy_journal_init=0 disk 96M"))
 	w := workspaceIn(t, mountDisk(t, "-o", "loop,commit=600", filepath.Join(images, "disk")))
 	m := w.mount() // it keeps the workspace open, so that no checkpoint at a close does the syncing
+	release := w.holdCheckpoints()
 	want := tree{}
 	cut := func(name string) {
 		t.Helper()
@@ -105,4 +106,10 @@ func TestPowerCutKeepsWhatWasSynced(t *testing.T) {
 	w.run("undo")
 	delete(want, "script")
 	cut("undo")
+
+	must(t, os.WriteFile(m.path("idle"), []byte("not synced by its writer"), 0o644))
+	want["idle"] = node{0o644, "not synced by its writer"}
+	release()
+	w.awaitEmptyWAL()
+	cut("idling")
 }

@@ -24,6 +24,10 @@ type killer struct {
 	cutShort int
 }
 
+func newKiller(w *workspace, stream uint64) *killer {
+	return &killer{workspace: w, random: rand.New(rand.NewPCG(*seed, stream))}
+}
+
 // TestKillAtRandomLosesNothing also holds a live mount to what each killed writer left behind.
 func TestKillAtRandomLosesNothing(t *testing.T) {
 	t.Parallel()
@@ -37,7 +41,7 @@ func TestKillAtRandomLosesNothing(t *testing.T) {
 	for index, victim := range victims {
 		t.Run(victim.name, func(t *testing.T) {
 			t.Parallel()
-			k := &killer{workspace: newWorkspace(t), random: rand.New(rand.NewPCG(*seed, uint64(index)))}
+			k := newKiller(newWorkspace(t), uint64(index))
 			witness, round := k.mount(), victim.prepare(k)
 			rounds := (*kills + index) / len(victims)
 			for number := range rounds {

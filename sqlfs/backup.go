@@ -86,6 +86,10 @@ func (s *Store) vacuumInto(ctx context.Context, path string) error {
 		return err
 	}
 	err = s.direct(func(t *transaction) error {
+		if t.number("PRAGMA user_version") < FormatVersion {
+			t.showAsStored()
+			defer t.showAsUpgraded()
+		}
 		t.conn.SetInterrupt(ctx.Done())
 		defer t.conn.SetInterrupt(nil)
 		t.exec("VACUUM INTO ?", path)

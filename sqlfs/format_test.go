@@ -7,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,9 +28,10 @@ var fixtureTime = time.Date(2024, 1, 2, 3, 4, 5, 678901234, time.UTC)
 var fixtureAttachment = sqlfs.Attachment{URL: "s3://example/data", Endpoint: "https://example.com", Listed: fixtureTime}
 
 // A released format's fixture is never written again: every later release must pass on its bytes.
-func TestAStoredWorkspaceOfFormat1OpensWhole(t *testing.T) {
-	stored := get(gzip.NewReader(bytes.NewReader(get(os.ReadFile("testdata/format1.db.gz")))))
-	wantEveryFeature(t, get(io.ReadAll(stored)))
+func TestAStoredWorkspaceOfEachFormatOpensWhole(t *testing.T) {
+	for format := 1; format <= sqlfs.FormatVersion; format++ {
+		t.Run(fmt.Sprint(format), func(t *testing.T) { wantEveryFeature(t, storetest.Fixture(t, format)) })
+	}
 }
 
 func TestAWorkspaceWithEveryFeatureOutlivesACrash(t *testing.T) {

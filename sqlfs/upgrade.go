@@ -64,3 +64,10 @@ func (t *transaction) showAsUpgraded() {
 		t.script(fmt.Sprintf("CREATE TEMP VIEW %s AS SELECT *, %s AS seal FROM main.%[1]s;", table.name, table.seal))
 	}
 }
+
+// showAsStored undoes showAsUpgraded, whose views VACUUM would take for the tables.
+func (t *transaction) showAsStored() {
+	for _, table := range sealedTables {
+		t.script("DROP VIEW temp." + table.name + ";")
+	}
+}
