@@ -30,6 +30,10 @@ func NewPool(size int) *Pool { return &Pool{turns: make(chan struct{}, max(size,
 func (p *Pool) Close() { p.workers.Close() }
 
 func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result, error) {
+	// A worker opens the workspace by its name.
+	if err := w.Displaced(); err != nil {
+		return Result{ExitCode: StatusFailure}, err
+	}
 	encoded, err := w.encodeJob(request)
 	if err != nil {
 		return Result{ExitCode: StatusFailure}, err

@@ -158,6 +158,9 @@ func (t *transaction) killedCommands(sql string) (killed []int64) {
 
 // concludeKilled works out the changes of commands whose processes died.
 func (s *Store) concludeKilled(ctx context.Context) error {
+	if s.unwritable != nil {
+		return nil
+	}
 	var killed []int64
 	find := func(t *transaction) error {
 		killed = t.killedCommands("SELECT id FROM commands WHERE changes IS NULL")

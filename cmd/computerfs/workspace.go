@@ -46,9 +46,6 @@ func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace,
 		return nil, fmt.Errorf("%s (make the workspace's directory first)", describe(err))
 	case errors.Is(err, syscall.EISDIR):
 		return nil, fmt.Errorf("%s (a workspace is a file, such as %s)", describe(err), filepath.Join(path, defaultWorkspace))
-	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("%s (even to read a workspace, you must be able to write to it and to its directory)",
-			describe(err))
 	case err == nil && workspace.Created() && isTerminal(os.Stderr):
 		warn("created the workspace " + path)
 	}
