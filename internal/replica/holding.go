@@ -168,6 +168,9 @@ func (h *Holding) bringUpToDate(found record) (restored bool, err error) {
 		if err == nil {
 			return true, h.local.replace(fetched)
 		}
+		if errors.Is(err, errArchived) {
+			break
+		}
 	}
 	return false, err
 }

@@ -35,7 +35,7 @@ func (b *Bucket) Restore(ctx context.Context, name, path string) error {
 			return err
 		} else if found.Prefix == 0 {
 			return fmt.Errorf("%s: %w", name, ErrMissing)
-		} else if err = b.fetch(ctx, name, found, fetched); err == nil {
+		} else if err = b.fetch(ctx, name, found, fetched); err == nil || errors.Is(err, errArchived) {
 			break
 		}
 	}
