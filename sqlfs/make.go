@@ -1,6 +1,7 @@
 package sqlfs
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"strings"
@@ -161,21 +162,27 @@ func (n Inodes) Link(ino, dir Ino, name string) (attr Attr, err error) {
 }
 
 func (t *transaction) addName(node *inode, at place) error {
-	switch err := at.vacant(false); {
-	case err != nil:
+	if err := cmp.Or(at.vacant(false), node.linkable()); err != nil {
 		return err
-	case node.source != nil:
-		return syscall.EXDEV
-	case node.mode.IsDir():
-		return syscall.EPERM
-	case node.links == 0:
-		return syscall.ENOENT
-	case node.links >= maxLinks:
-		return syscall.EMLINK
 	}
 	if err := t.reserve(entryCost(at.name)); err != nil {
 		return err
 	}
 	t.setEntry(at.dir, at.name, node)
+	return nil
+}
+
+// linkable returns the error for a call that would give the file another name.
+func (n *inode) linkable() error {
+	switch {
+	case n.source != nil:
+		return syscall.EXDEV
+	case n.mode.IsDir():
+		return syscall.EPERM
+	case n.links == 0:
+		return syscall.ENOENT
+	case n.links >= maxLinks:
+		return syscall.EMLINK
+	}
 	return nil
 }

@@ -158,7 +158,7 @@ func (i *importer) makeFile(file *hostFile, exists bool) error {
 	if file.stat.Nlink > 1 {
 		inode := file.inode()
 		if first, ok := i.linked[inode]; ok {
-			return i.link(first, file.target, exists)
+			return i.files.Relink(first, file.target)
 		}
 		i.linked[inode] = file.target
 	}
@@ -183,15 +183,6 @@ func (i *importer) makeFile(file *hostFile, exists bool) error {
 		}
 		return made.Setattr(attributes(file))
 	})
-}
-
-func (i *importer) link(first, name string, exists bool) error {
-	if exists {
-		if err := i.files.Unlink(name); err != nil {
-			return err
-		}
-	}
-	return i.files.Link(first, name)
 }
 
 func (i *importer) stream(hostPath string, target *sqlfs.File) error {
