@@ -3,14 +3,17 @@ package sqlfs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-const maxProblemsOfAKind = 20
+const (
+	maxProblemsOfAKind = 20
+	unfinished         = "a check could not finish: "
+)
 
 // rules are queries for rows that break one, each giving a sentence.
 var rules = []string{
-	`SELECT 'SQLite: ' || integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'`,
 	`SELECT printf('entry %Q of directory %d names inode %d, which is missing', name, parent, inode)
 		FROM entries WHERE inode NOT IN (SELECT id FROM inodes)`,
 	`SELECT printf('entry %Q lies in inode %d, which is no directory', name, entries.parent)
@@ -28,6 +31,10 @@ var rules = []string{
 		FROM entries JOIN inodes ON id = inode WHERE mode >> 12 = 4 AND entries.parent != inodes.parent`,
 	`SELECT printf('inode %d counts its extents wrongly', id) FROM inodes
 		WHERE extents != (SELECT count(*) FROM extents WHERE inode = id)`,
+	// A seal covers a key's value and not its type, which a lookup also needs.
+	`SELECT printf('block %d of inode %d has a key that is no integer', position, inode) FROM (
+		SELECT inode, position FROM extents UNION ALL SELECT inode, position FROM saved_extents)
+		WHERE typeof(inode) != 'integer' OR typeof(position) != 'integer'`,
 	`SELECT printf('block %d of inode %d is out of place', position, inode)
 		FROM extents LEFT JOIN inodes ON inodes.id = inode LEFT JOIN chunks ON chunks.id = chunk
 		WHERE mode IS NULL OR mode >> 12 != 8 OR chunks.id IS NULL OR position * 65536 + chunks.size > inodes.size`,
@@ -52,40 +59,83 @@ var rules = []string{
 }
 
 // Check verifies SQLite's own structure, the tree, every count and every checksum, history
-// included. It returns a sentence for each fault, and changes nothing.
+// included. It returns a sentence for each fault and for each path that is lost, and changes nothing.
 func (s *Store) Check(ctx context.Context) (problems []string, err error) {
+	diagnosis, err := s.Diagnose(ctx)
+	problems = diagnosis.Faults
+	for _, loss := range diagnosis.Losses {
+		problems = append(problems, loss.Path+": "+loss.Reason)
+	}
+	if more := diagnosis.LossCount - len(diagnosis.Losses); more > 0 {
+		problems = append(problems, fmt.Sprintf("and %d more damaged paths", more))
+	}
+	return problems, err
+}
+
+// Diagnose is Check, and also says which snapshots and history the faults affect.
+func (s *Store) Diagnose(ctx context.Context) (diagnosis Diagnosis, err error) {
 	err = s.scan(ctx, func(t *transaction) error {
-		checks := []func(*transaction, func(string) bool){
-			(*transaction).checkUsage, (*transaction).checkInodes, (*transaction).checkChunks, (*transaction).checkSeals,
+		structure := t.runChecks(ctx, structureChecks(), nil)
+		diagnosis.Faults = t.runChecks(ctx, contentChecks, structure)
+		if ctx.Err() != nil || len(diagnosis.Faults) == 0 {
+			return ctx.Err()
 		}
-		for _, rule := range rules {
-			checks = append(checks, func(t *transaction, report func(string) bool) {
-				for row := range t.rows(rule) {
-					if !report(row.ColumnText(0)) {
-						return
-					}
+		diagnosis.OnlyContent = len(structure) == 0
+		return t.assess(ctx, &diagnosis)
+	})
+	return diagnosis, err
+}
+
+// check calls report with each fault that it finds, until report returns false.
+type check func(t *transaction, report func(string) bool)
+
+var contentChecks = []check{(*transaction).checkInodes, (*transaction).checkChunks}
+
+func structureChecks() []check {
+	checks := []check{(*transaction).checkPages, (*transaction).checkUsage, (*transaction).checkSeals}
+	for _, rule := range rules {
+		checks = append(checks, func(t *transaction, report func(string) bool) {
+			for row := range t.rows(rule) {
+				if !report(row.ColumnText(0)) {
+					return
 				}
+			}
+		})
+	}
+	return checks
+}
+
+// runChecks appends the faults that the checks find. A page that cannot be read ends one check,
+// and the others still tell what they can.
+func (t *transaction) runChecks(ctx context.Context, checks []check, faults []string) []string {
+	for _, run := range checks {
+		limit := len(faults) + maxProblemsOfAKind
+		err := t.run(func(t *transaction) error {
+			run(t, func(fault string) bool {
+				faults = append(faults, fault)
+				return len(faults) < limit
 			})
+			return nil
+		})
+		if ctx.Err() != nil {
+			break
 		}
-		for _, check := range checks {
-			limit := len(problems) + maxProblemsOfAKind
-			// A page that cannot be read ends one check, and the others still tell what they can.
-			err := t.run(func(t *transaction) error {
-				check(t, func(problem string) bool {
-					problems = append(problems, problem)
-					return len(problems) < limit
-				})
-				return nil
-			})
-			if ctx.Err() != nil {
-				return ctx.Err()
-			} else if err != nil {
-				problems = append(problems, "a check could not finish: "+strings.TrimSuffix(err.Error(), checkHint))
+		if err != nil && !slices.Contains(faults, unfinished+reasonOf(err)) {
+			faults = append(faults, unfinished+reasonOf(err))
+		}
+	}
+	return faults
+}
+
+// checkPages runs SQLite's own check, which puts many faults in one row, under a heading.
+func (t *transaction) checkPages(report func(string) bool) {
+	for row := range t.rows("SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'") {
+		for line := range strings.SplitSeq(row.ColumnText(0), "\n") {
+			if !strings.HasPrefix(line, "***") && !report("SQLite: "+line) {
+				return
 			}
 		}
-		return nil
-	})
-	return problems, err
+	}
 }
 
 func (t *transaction) checkUsage(report func(string) bool) {
@@ -103,7 +153,7 @@ func (t *transaction) checkInodes(report func(string) bool) {
 	for row := range t.rows(`SELECT id, checksum, data FROM inodes WHERE data IS NOT NULL
 		UNION ALL SELECT id, checksum, data FROM saved_inodes WHERE data IS NOT NULL`) {
 		if checksum(columnBytes(row, 2)) != row.ColumnInt64(1) &&
-			!report("the content of "+t.describeInode(Ino(row.ColumnInt64(0)))+" fails its checksum") {
+			!report(fmt.Sprintf("the content of inode %d fails its checksum", row.ColumnInt64(0))) {
 			return
 		}
 	}
@@ -116,19 +166,8 @@ func (t *transaction) checkChunks(report func(string) bool) {
 		if checksum(data) == row.ColumnInt64(1) && int64(len(data)) == row.ColumnInt64(2) {
 			continue
 		}
-		id, user := row.ColumnInt64(0), "history"
-		if ino := t.number("SELECT inode FROM extents WHERE chunk = ?", id); ino != 0 {
-			user = t.describeInode(Ino(ino))
-		}
-		if !report(fmt.Sprintf("chunk %d, of %s, fails its checksum", id, user)) {
+		if !report(fmt.Sprintf("chunk %d fails its checksum", row.ColumnInt64(0))) {
 			return
 		}
 	}
-}
-
-func (t *transaction) describeInode(ino Ino) string {
-	for _, path := range t.tree(nil).paths(ino) {
-		return path
-	}
-	return fmt.Sprint("inode ", ino)
 }

@@ -55,6 +55,13 @@ func (t *transaction) chunkHolds(id int64, data []byte) bool {
 
 // readChunk copies a chunk into buffer, which is long enough, and returns its length.
 func (t *transaction) readChunk(id int64, buffer []byte) int {
+	if t.view != nil && t.view.salvaging {
+		return t.salvageChunk(id, buffer)
+	}
+	return t.readStoredChunk(id, buffer)
+}
+
+func (t *transaction) readStoredChunk(id int64, buffer []byte) int {
 	for row := range t.rows("SELECT data, checksum FROM contents JOIN chunks USING(id) WHERE id = +?", id) {
 		if length := row.ColumnBytes(0, buffer); checksum(buffer[:length]) == row.ColumnInt64(1) {
 			return length

@@ -20,10 +20,13 @@ func must(err error) {
 	}
 }
 
-const checkHint = "; run computerfs check"
+const (
+	damagePrefix = "the workspace file is damaged: "
+	checkHint    = "; run computerfs check"
+)
 
 func damaged(format string, args ...any) error {
-	return &Failure{syscall.EIO, "the workspace file is damaged: " + fmt.Sprintf(format, args...) + checkHint}
+	return &Failure{syscall.EIO, damagePrefix + fmt.Sprintf(format, args...) + checkHint}
 }
 
 // isDamage reports whether err, or its cause, came from damaged.

@@ -69,8 +69,8 @@ func TestFlippedBytesAreAnErrorAndCheckNamesTheFile(t *testing.T) {
 		store := get(sqlfs.Open(path, sqlfs.Options{}))
 		_, err := store.FS().ReadFile(name)
 		wantError(t, err, syscall.EIO)
-		if problems := get(store.Check(t.Context())); len(problems) != 1 ||
-			!strings.Contains(problems[0], "/workspace/"+name) {
+		if problems := get(store.Check(t.Context())); len(problems) != 2 ||
+			!strings.Contains(problems[1], "/workspace/"+name) {
 			t.Error(problems)
 		}
 		ok(t, store.FS().Unlink(name))

@@ -16,6 +16,7 @@ type FS struct {
 	cwd, cwdParent Ino
 	umask          Mode
 	batched        bool
+	salvaging      bool // reads go to more trouble; see [Store.Salvage]
 	snapshot       int64
 	special        Special
 	dev, bin       Source

@@ -3,32 +3,110 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 func checkCommand(workspace *workspaceFlag) *cobra.Command {
 	return &cobra.Command{
-		Use:     "check",
-		Short:   "Verify the workspace's structure, counts and checksums",
+		Use:   "check",
+		Short: "Verify the workspace's structure, counts and checksums",
+		Long: `Verify the workspace's structure, counts and checksums.
+If it is damaged, name the files that are lost, and say what to do.`,
 		Example: `  computerfs -w backup.db check`,
 		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				problems, err := w.Check(cmd.Context())
-				for _, problem := range problems {
-					fmt.Println(printable(problem))
+				diagnosis, err := w.Diagnose(cmd.Context())
+				for _, fault := range diagnosis.Faults {
+					fmt.Println(printable(fault))
 				}
-				if len(problems) > 0 {
-					return errors.New("the workspace is damaged: export what still reads, or go back to a backup")
-				} else if err == nil {
+				if err != nil {
+					return err
+				}
+				if len(diagnosis.Faults) == 0 {
 					fmt.Println("ok")
+					return nil
 				}
-				return err
+				printCost(diagnosis)
+				return errors.New("the workspace is damaged. " + advice(diagnosis, workspace.locate()))
 			})
 		},
 	}
+}
+
+// printCost says which files, snapshots and history the damage affects.
+func printCost(diagnosis sqlfs.Diagnosis) {
+	fmt.Println()
+	if diagnosis.LossCount == 0 {
+		fmt.Println("Every file in the tree can be saved.")
+	} else {
+		fmt.Printf("%s cannot be read:\n", plural(int64(diagnosis.LossCount), "path"))
+	}
+	for _, loss := range diagnosis.Losses {
+		fmt.Printf("  %s: %s\n", wording.QuoteIfNeeded(loss.Path), loss.Reason)
+	}
+	if more := diagnosis.LossCount - len(diagnosis.Losses); more > 0 {
+		fmt.Printf("  and %d more, which export lists\n", more)
+	}
+	for _, name := range diagnosis.Snapshots {
+		fmt.Printf("The snapshot %s is damaged.\n", wording.Quote(name))
+	}
+	if diagnosis.History {
+		fmt.Println("History is damaged, so log, diff or undo may fail.")
+	}
+}
+
+// advice says what to do, with commands that can be pasted into a shell.
+func advice(diagnosis sqlfs.Diagnosis, file string) string {
+	run := "  computerfs -w " + shellWord(file) + " "
+	if diagnosis.OnlyContent && diagnosis.LossCount == 0 && (diagnosis.History || len(diagnosis.Snapshots) > 0) {
+		lines := []string{"Only old versions of files are affected. To drop them:"}
+		for _, name := range diagnosis.Snapshots {
+			lines = append(lines, run+"snapshot delete -- "+shellWord(name))
+		}
+		if diagnosis.History {
+			lines = append(lines, run+"gc --history")
+		}
+		return strings.Join(lines, "\n")
+	}
+	name := unusedName("rescued")
+	lines := []string{
+		"Go back to a backup, or move all that reads to a new workspace, without history and snapshots:",
+		run + "export / " + name,
+		"  computerfs -w " + name + ".db import " + name + " /",
+	}
+	if diagnosis.OnlyContent && diagnosis.LossCount > 0 {
+		lines = append(lines, "Or keep this workspace: remove those files, and run check again.")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// unusedName returns a name for a directory and a workspace, such that the advice overwrites nothing.
+func unusedName(stem string) string {
+	name := stem
+	for number := 2; exists(name) || exists(name+".db"); number++ {
+		name = fmt.Sprint(stem, "-", number)
+	}
+	return name
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// shellWord quotes a word for a command line. Braces would expand there, as they do not in a message.
+func shellWord(word string) string {
+	if strings.Contains(word, "{") {
+		return wording.Quote(word)
+	}
+	return wording.QuoteWord(word)
 }
