@@ -11,9 +11,10 @@ import (
 func exportCommand(workspace *workspaceFlag) *cobra.Command {
 	var exclude []string
 	cmd := &cobra.Command{
-		Use:     "export [flags] PATH HOSTPATH",
-		Short:   "Copy a file or tree of the workspace to the host",
-		Long:    "Copy a file or tree of the workspace to the host. HOSTPATH is the copy's own name, not its parent.",
+		Use:   "export [flags] PATH HOSTPATH",
+		Short: "Copy a file or tree of the workspace to the host",
+		Long: `Copy a file or tree of the workspace to the host. HOSTPATH is the copy's own name, not its parent.
+If some files cannot be read, it lists them, saves the rest, and exits with 1.`,
 		Example: `  computerfs export /workspace ./result --exclude .git`,
 		Args:    flags.Operands(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {

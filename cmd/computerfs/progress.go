@@ -16,6 +16,10 @@ func copyWithProgress(exclude []string, target string, run func(transfer.Options
 		return err
 	}
 	const clearLine = "\r\x1b[K"
+	options.Warn = func(message string) {
+		fmt.Fprint(os.Stderr, clearLine)
+		warn(message)
+	}
 	shown := time.Now()
 	options.Progress = func(totals transfer.Totals) {
 		if time.Since(shown) > 100*time.Millisecond {

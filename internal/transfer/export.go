@@ -2,18 +2,13 @@ package transfer
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-	"syscall"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wording"
@@ -22,76 +17,120 @@ import (
 
 type exporter struct {
 	*job
-	files *sqlfs.FS
-	// root confines every host call. top is the copy's name in it.
-	root        *os.Root
-	source, top string
-	linked      map[sqlfs.Ino]string
+	ctx            context.Context
+	source, target string
+	// root confines every host call, and is opened at the first file. top is the copy's name in it.
+	root *os.Root
+	top  string
+	// dir is the open host directory of the latest file, and dirName its name in root.
+	dir     *os.File
+	dirName string
+	stage   stage
+	// linked holds the copies of files that have several names.
+	linked map[sqlfs.Ino]string
 }
 
 // Export copies a file or tree of the workspace to hostPath, which is the copy's own name. It
 // merges into a directory that is there, and follows no symlink below hostPath. Each file appears
 // whole or not at all. Device nodes and sockets are skipped, and files lose their set-id bits.
+//
+// It warns of each path that it cannot read, copies the rest, and then returns an error. A failure
+// on the host's side ends it at once.
 func Export(ctx context.Context, store *sqlfs.Store, source, hostPath string, options Options) (Totals, error) {
 	e := &exporter{
-		job: newJob(store, options), files: store.FS().WithContext(ctx),
-		source: source, linked: map[sqlfs.Ino]string{},
+		job: newJob(store, options), ctx: ctx, source: source, target: hostPath, linked: map[sqlfs.Ino]string{},
 	}
-	attr, err := e.files.Stat(source)
-	if err != nil {
-		return Totals{}, err
+	defer e.close()
+	err := store.Salvage(ctx, source, sqlfs.Salvager{Enter: e.enter, Leave: e.leave, Lose: e.lose})
+	if err == nil && e.totals.Lost > 0 {
+		err = fmt.Errorf("saved %s, but %s could not be read",
+			wording.Count(int(e.totals.Files), "file", "files"), wording.Count(int(e.totals.Lost), "path", "paths"))
 	}
-	dir := hostPath
-	if e.top = "."; !attr.Mode.IsDir() {
-		dir, e.top = filepath.Dir(filepath.Clean(hostPath)), filepath.Base(hostPath)
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return Totals{}, err
-	}
-	if e.root, err = os.OpenRoot(dir); err != nil {
-		return Totals{}, err
-	}
-	defer e.root.Close()
-	err = command.Walker{FS: e.files, Follow: command.FollowRoot, Enter: e.enter, Leave: e.leave}.Walk(source)
 	return e.totals, err
 }
 
-func (e *exporter) relative(node *command.Node) string {
-	return strings.TrimLeft(strings.TrimPrefix(node.Path, e.source), "/")
+func (e *exporter) openRoot(isDir bool) (err error) {
+	dir := e.target
+	e.top = "."
+	if !isDir {
+		dir = filepath.Dir(filepath.Clean(e.target))
+		e.top = filepath.Base(e.target)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	e.root, err = os.OpenRoot(dir)
+	return err
 }
 
-func (e *exporter) enter(node *command.Node) error {
-	if e.excludes(e.relative(node), node.Mode.IsDir()) {
+func (e *exporter) close() {
+	e.stage.close()
+	if e.dir != nil {
+		_ = e.dir.Close() // it was opened for reading
+	}
+	if e.root != nil {
+		_ = e.root.Close() // likewise
+	}
+}
+
+func (e *exporter) relative(path string) string {
+	return strings.TrimLeft(strings.TrimPrefix(path, e.source), "/")
+}
+
+func (e *exporter) hostPath(name string) string { return filepath.Join(e.root.Name(), name) }
+
+func (e *exporter) lose(loss sqlfs.Loss) {
+	if e.excludes(e.relative(loss.Path), false) {
+		return
+	}
+	e.totals.Lost++
+	e.options.Warn(wording.QuoteIfNeeded(loss.Path) + ": " + loss.Reason)
+}
+
+func (e *exporter) enter(file *sqlfs.Salvaged) error {
+	if e.excludes(e.relative(file.Path), file.Mode.IsDir()) {
 		return fs.SkipDir
 	}
-	name := path.Join(e.top, e.relative(node))
+	if e.root == nil {
+		if err := e.openRoot(file.Mode.IsDir()); err != nil {
+			return err
+		}
+	}
+	name := path.Join(e.top, e.relative(file.Path))
 	existing, err := e.root.Lstat(name)
 	switch exists := err == nil; {
 	case exists && e.isOwn(existing) || e.isOwnJournal(name):
 		return fmt.Errorf("%s is the workspace's own file, and is not overwritten", e.hostPath(name))
-	case exists && existing.IsDir() && node.Mode.IsDir():
+	case exists && existing.IsDir() && file.Mode.IsDir():
 		return e.root.Chmod(name, existing.Mode()|0o700)
 	case exists && existing.IsDir():
 		return fmt.Errorf("%s is a directory on the host: give the copy's own name, such as %s",
-			e.hostPath(name), e.hostPath(path.Join(name, node.Name)))
-	case exists && node.Mode.IsDir():
+			e.hostPath(name), e.hostPath(path.Join(name, path.Base(file.Path))))
+	case exists && file.Mode.IsDir():
 		return fmt.Errorf("%s is in the way of a directory: it is a file or a symlink on the host", e.hostPath(name))
-	case node.Mode.IsDir():
+	case file.Mode.IsDir():
 		return e.root.Mkdir(name, 0o700)
-	case !node.Mode.IsRegular() && !node.Mode.IsSymlink() && node.Mode.Type() != sqlfs.TypeFIFO:
-		e.options.Warn(fmt.Sprintf("skipped %s, a device or a socket", wording.Quote(node.Path)))
+	case !file.Mode.IsRegular() && !file.Mode.IsSymlink() && file.Mode.Type() != sqlfs.TypeFIFO:
+		e.options.Warn(fmt.Sprintf("skipped %s, a device or a socket", wording.Quote(file.Path)))
 		return nil
 	}
-	partial := path.Join(path.Dir(name), ".export-"+rand.Text()[:12])
-	if err = e.makeFile(node, partial); err == nil {
-		err = e.root.Rename(partial, name)
+	return e.save(file, name)
+}
+
+// save copies a file that is no directory, or reports its loss.
+func (e *exporter) save(file *sqlfs.Salvaged, name string) error {
+	err := e.makeFile(file, name)
+	if failed, ok := errors.AsType[readError](err); ok {
+		if e.ctx.Err() == nil {
+			e.lose(file.Loss(failed.error))
+		}
+		return e.ctx.Err()
 	}
 	if err != nil {
-		_ = e.root.Remove(partial) // it may not have been made
 		return command.Errorf("%s: %w", e.hostPath(name), err)
 	}
-	if node.Links > 1 {
-		e.linked[node.Ino] = name
+	if file.Links > 1 {
+		e.linked[file.Ino] = name
 	}
 	e.count(1, 0)
 	return nil
@@ -108,64 +147,10 @@ func (e *exporter) isOwnJournal(name string) bool {
 	return err == nil && e.isOwn(info)
 }
 
-func (e *exporter) hostPath(name string) string { return filepath.Join(e.root.Name(), name) }
-
-func (e *exporter) leave(node *command.Node) error {
-	name := path.Join(e.top, e.relative(node))
-	return errors.Join(e.root.Chtimes(name, node.Atime, node.Mtime), e.root.Chmod(name, node.Mode.FileMode()))
-}
-
-func (e *exporter) makeFile(node *command.Node, name string) (err error) {
-	if first, ok := e.linked[node.Ino]; ok {
-		return e.root.Link(first, name)
+func (e *exporter) leave(dir *sqlfs.Salvaged) error {
+	if dir.AttrLost {
+		return nil
 	}
-	switch {
-	case node.Mode.IsSymlink():
-		var target string
-		if target, err = e.files.Readlink(node.Path); err == nil {
-			err = e.root.Symlink(target, name)
-		}
-	case node.Mode.IsRegular():
-		err = e.copyContent(node, name)
-	default:
-		// Each directory on the way was just seen to be one, and the name is new.
-		err = syscall.Mkfifo(e.hostPath(name), 0o600)
-	}
-	if err == nil && !node.Mode.IsSymlink() {
-		err = e.root.Chmod(name, (node.Mode &^ (sqlfs.SetUID | sqlfs.SetGID)).FileMode())
-	}
-	if err != nil {
-		return err
-	}
-	times := []unix.Timespec{unix.NsecToTimespec(node.Atime.UnixNano()), unix.NsecToTimespec(node.Mtime.UnixNano())}
-	return unix.UtimesNanoAt(unix.AT_FDCWD, e.hostPath(name), times, unix.AT_SYMLINK_NOFOLLOW)
-}
-
-func (e *exporter) copyContent(node *command.Node, name string) (err error) {
-	source, err := e.files.Inodes().Open(node.Ino, os.O_RDONLY)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := e.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, target.Close()) }()
-	for offset := int64(0); ; {
-		if offset, err = source.Seek(offset, sqlfs.SeekData); errors.Is(err, syscall.ENXIO) {
-			attr, err := source.Stat()
-			return errors.Join(err, target.Truncate(attr.Size))
-		} else if err != nil {
-			return err
-		}
-		count, err := source.ReadAt(e.buffer, offset)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		} else if err := writeSparse(target.WriteAt, e.buffer[:count], offset); err != nil {
-			return err
-		}
-		offset += int64(count)
-		e.count(0, int64(count))
-	}
+	name := path.Join(e.top, e.relative(dir.Path))
+	return errors.Join(e.root.Chtimes(name, dir.Atime, dir.Mtime), e.root.Chmod(name, dir.Mode.FileMode()))
 }

@@ -24,12 +24,12 @@ type Options struct {
 	Exclude []string
 	// Progress, if set, is told the totals so far after each piece of work.
 	Progress func(Totals)
-	// Warn, if set, is told of each file that is skipped.
+	// Warn, if set, is told of each file that is skipped or cannot be read.
 	Warn func(message string)
 }
 
-// Totals count what was copied.
-type Totals struct{ Files, Bytes int64 }
+// Totals count what was copied, and the paths that an export could not read.
+type Totals struct{ Files, Bytes, Lost int64 }
 
 // job is what the two directions share.
 type job struct {
