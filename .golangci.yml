@@ -48,17 +48,17 @@ linters:
         replica:
           files: ["!**/cmd/computerfsd/**", "!**/internal/server/**"]
           deny:
-            - {pkg: github.com/computerfs/computerfs/internal/replica, desc: only computerfsd replicates}
+            - {pkg: github.com/computerfs/computerfs/cmd/computerfsd/internal/replica, desc: only computerfsd replicates}
         sqlfs:
           files: ["**/sqlfs/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/sqlfs/internal, github.com/computerfs/computerfs/internal/sidefile]
+          allow: [github.com/computerfs/computerfs/sqlfs/internal, github.com/computerfs/computerfs/internal/host/sidefile]
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: sqlfs is the bottom layer}
         above-sqlfs:
           files: ["**/mount/**", "**/command/**", "**/internal/bucket/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/sqlfs, github.com/computerfs/computerfs/internal/wording, github.com/computerfs/computerfs/internal/fusedevice]
+          allow: [github.com/computerfs/computerfs/sqlfs, github.com/computerfs/computerfs/internal/pure/wording, github.com/computerfs/computerfs/internal/host/fusedevice]
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: this layer stands on sqlfs alone}
         shell:

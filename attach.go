@@ -7,7 +7,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/bucket"
+	"github.com/computerfs/computerfs/internal/host/bucket"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/minio/minio-go/v7"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/buckettest"
+	"github.com/computerfs/computerfs/internal/testing/buckettest"
 )
 
 func accessTo(server *buckettest.Server) computerfs.BucketAccess {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/linuxbackend"
+	"github.com/computerfs/computerfs/linuxbackend"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

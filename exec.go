@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/capture"
+	"github.com/computerfs/computerfs/internal/pure/capture"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

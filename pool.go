@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/worker"
+	"github.com/computerfs/computerfs/internal/host/worker"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

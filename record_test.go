@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/worker"
+	"github.com/computerfs/computerfs/internal/host/worker"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -17,7 +17,7 @@ import (
 	"maps"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/network"
+	"github.com/computerfs/computerfs/internal/host/network"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )

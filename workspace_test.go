@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func ok(t testing.TB, err error) {

@@ -187,7 +187,7 @@ func TestTheRoutesAreAsRecorded(t *testing.T) {
 			Schemas    map[string]struct{ Properties map[string]any }
 		}
 	}
-	must(0, json.Unmarshal(must(os.ReadFile("../internal/server/openapi.json")), &document))
+	must(0, json.Unmarshal(must(os.ReadFile("../cmd/computerfsd/internal/server/openapi.json")), &document))
 	var lines []string
 	for path, methods := range document.Paths {
 		for method, operation := range methods {

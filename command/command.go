@@ -28,7 +28,7 @@ import (
 	"errors"
 	"syscall"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // The statuses that bash gives to a command which did not end by itself.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // Exit is an error that ends a command with a status and no message.

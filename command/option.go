@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // Option is a row of a command's table of options.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // mountDisk gives a test a filesystem of its own, made by mount(8) with these arguments.

@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func TestAFileThatIsMountedAloneIsRefused(t *testing.T) {

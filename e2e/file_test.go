@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 // host runs a script on the host, beside the workspace's file, with computerfs on its PATH.

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // patience is how long a program or a condition may take before it counts as hung.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // meddlings are what people do to a workspace's file. Each leaves the workspace at $new.

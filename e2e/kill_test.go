@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // killer kills one kind of work again and again, in one workspace.

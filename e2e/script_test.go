@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/computerfs/computerfs/internal/buckettest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/buckettest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // TestScripts runs testdata/*.txtar. Beside testscript's own commands, a script has:

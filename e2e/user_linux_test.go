@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 const nobody = 65534

@@ -29,7 +29,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/stash"
 	"github.com/computerfs/computerfs/gitops/internal/status"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // version is that of the git whose output we give.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs/gitops"
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func FuzzRevisionsPathspecsAndAttributes(f *testing.F) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/mount"
 )
 

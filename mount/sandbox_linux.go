@@ -4,7 +4,7 @@ import (
 	"errors"
 	"syscall"
 
-	"github.com/computerfs/computerfs/internal/fusedevice"
+	"github.com/computerfs/computerfs/internal/host/fusedevice"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

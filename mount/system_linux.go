@@ -12,7 +12,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs/internal/fusedevice"
+	"github.com/computerfs/computerfs/internal/host/fusedevice"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

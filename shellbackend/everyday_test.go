@@ -3,7 +3,7 @@ package shellbackend_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 // The tables are model-written, without sight of the commands' code.

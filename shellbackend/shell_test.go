@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/shellbackend"
 )
 

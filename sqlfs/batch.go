@@ -11,7 +11,7 @@ import (
 
 	"zombiezen.com/go/sqlite"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 const (

@@ -22,5 +22,5 @@
 // extents (extent.go), which refer to shared chunks (chunk.go). Each kind is changed in one place,
 // which saves the old row for history (saved.go) and counts the space (space.go).
 //
-// Processes meet in a side file of locks and shared counters (internal/sidefile).
+// Processes meet in a side file of locks and shared counters (internal/host/sidefile).
 package sqlfs

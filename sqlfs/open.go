@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 // Open opens a file for reading. A directory opens too, and reading it gives EISDIR.

@@ -8,7 +8,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/capture"
+	"github.com/computerfs/computerfs/internal/pure/capture"
 )
 
 const maxTimeout = 24 * time.Hour

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/changelist"
+	"github.com/computerfs/computerfs/internal/pure/changelist"
 )
 
 // A list of changes has up to shownChanges lines, in changesRoom bytes.

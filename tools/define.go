@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/capture"
-	"github.com/computerfs/computerfs/internal/strictjson"
+	"github.com/computerfs/computerfs/internal/pure/capture"
+	"github.com/computerfs/computerfs/internal/pure/strictjson"
 )
 
 // parameter is a property of a tool's arguments.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/capture"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/capture"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/computerfs/computerfs/internal/version"
+	"github.com/computerfs/computerfs/internal/pure/version"
 )
 
 // NewMCPServer returns a Model Context Protocol server of the given tools, to run on any transport.

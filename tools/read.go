@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 const (

@@ -3,7 +3,7 @@ package tools_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/tools"
 )
 

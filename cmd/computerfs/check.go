@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/flags"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 )
 
 func forkCommand(workspace *workspaceFlag) *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/flags"
-	"github.com/computerfs/computerfs/internal/transfer"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/transfer"
 )
 
 const excludeHelp = "skip what matches `PATTERN`, as in a .gitignore; repeat for more"

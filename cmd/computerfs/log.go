@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/changelist"
-	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/pure/changelist"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

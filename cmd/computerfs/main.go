@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/flags"
-	"github.com/computerfs/computerfs/internal/version"
+	"github.com/computerfs/computerfs/internal/pure/version"
 )
 
 func main() { os.Exit(run()) }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/transfer"
+	"github.com/computerfs/computerfs/transfer"
 )
 
 // copyWithProgress runs an import or an export, and on a terminal shows how far it is.

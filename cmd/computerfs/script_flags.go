@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 )
 
 // scriptFlags say what scripts may reach and use. The commands that run scripts share them.

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/flags"
 	"github.com/computerfs/computerfs/shellbackend"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/computerfs/computerfs/internal/flags"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/mount"
 )
 

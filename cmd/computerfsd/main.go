@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/flags"
-	"github.com/computerfs/computerfs/internal/network"
-	"github.com/computerfs/computerfs/internal/server"
-	"github.com/computerfs/computerfs/internal/version"
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/server"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/host/network"
+	"github.com/computerfs/computerfs/internal/pure/version"
 )
 
 func main() {

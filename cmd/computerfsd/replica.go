@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/internal/bucket"
-	"github.com/computerfs/computerfs/internal/flags"
-	"github.com/computerfs/computerfs/internal/replica"
-	"github.com/computerfs/computerfs/internal/server"
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/server"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/host/bucket"
 )
 
 // replicaOptions are the flags of replication.

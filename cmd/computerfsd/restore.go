@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/computerfs/computerfs/internal/flags"
-	"github.com/computerfs/computerfs/internal/server"
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/server"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 )
 
 func restoreCommand(options *replicaOptions) *cobra.Command {

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/server"
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/server"
 )
 
 // stopTime is how long requests that outlast the drain have to stop their scripts.

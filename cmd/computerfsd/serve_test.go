@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // socketAddress is short, as a socket's path must be.

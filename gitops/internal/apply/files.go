@@ -15,8 +15,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
-	"github.com/computerfs/computerfs/internal/diff"
-	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/patch"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

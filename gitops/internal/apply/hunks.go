@@ -7,7 +7,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/internal/pure/patch"
 )
 
 // patchContent returns content with a patch applied. With --reject it tells which hunks failed.

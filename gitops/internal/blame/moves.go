@@ -6,7 +6,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
 // A block counts as moved, or as copied, if it has at least this many letters and digits.

@@ -9,7 +9,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pretty"
-	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 func (b *blamer) printLine(line []byte) {

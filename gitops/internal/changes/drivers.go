@@ -7,8 +7,8 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
-	"github.com/computerfs/computerfs/internal/diff"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // driver tells which lines start a function, for files whose diff attribute names it. The first

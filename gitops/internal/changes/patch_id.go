@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
 // PatchID names what a commit changes, whatever its place, line numbers and white space. It is

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
 // Detection says which moves are looked for.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/internal/diff"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // Searches reports whether -S, -G or --find-object was given.

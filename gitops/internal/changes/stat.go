@@ -9,8 +9,8 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/internal/cells"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/cells"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
 // Counted is a change with its size: in lines, or for a binary file in bytes before and after.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
 // SpaceRules say which white space is a fault, as core.whitespace does.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // token is a pattern, or one of --and, --or, --not and the parentheses.

@@ -15,7 +15,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // Subcommands is this package's part of git's table.

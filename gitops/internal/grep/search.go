@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/computerfs/computerfs/gitops/internal/changes"
-	"github.com/computerfs/computerfs/internal/diff"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // choose returns the lines of a file, and the numbers of those that are wanted.

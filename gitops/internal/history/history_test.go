@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs/gitops"
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func TestCases(t *testing.T) { shelltest.RunTables(t, gitops.Command(gitops.Options{})) }

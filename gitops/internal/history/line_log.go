@@ -14,8 +14,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
-	"github.com/computerfs/computerfs/internal/diff"
-	"github.com/computerfs/computerfs/internal/patch"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/patch"
 )
 
 // tracedLines holds, by path, the lines that git log -L follows.

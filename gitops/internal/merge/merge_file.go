@@ -3,7 +3,7 @@ package merge
 import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
 // mergeFile exits with the number of conflicts.

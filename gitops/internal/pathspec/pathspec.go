@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 // Pattern is one pathspec.

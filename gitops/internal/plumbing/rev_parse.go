@@ -13,7 +13,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 // revParser answers each argument where it stands, as options change how later names are printed.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 // parseColor returns the terminal's code for words such as "bold red" or "#ff0000 blue".

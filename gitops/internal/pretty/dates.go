@@ -8,7 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 )
 
 // DateStyle is a value of --date. The zero DateStyle is git's default.

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 // MailSeparator follows the commit's name on the line that opens a mail. The date never varies.

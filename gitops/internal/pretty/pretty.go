@@ -13,7 +13,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
-	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 // Style is a named format.

@@ -15,7 +15,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/pretty"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 // Subcommands is this package's part of git's table.

@@ -12,7 +12,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/transport"
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 )
 
 // fetchOptions is what fetch and pull share.

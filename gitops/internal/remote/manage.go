@@ -10,7 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 )
 
 // Now returns the time in the zone that TZ names.

@@ -10,7 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 const maxIncludeDepth = 10

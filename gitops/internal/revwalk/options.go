@@ -8,8 +8,8 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
-	"github.com/computerfs/computerfs/internal/glob"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // inPlace is an option that acts at its place among the revisions.

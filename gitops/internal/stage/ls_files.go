@@ -10,7 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
-	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 )
 
 type fileLister struct {

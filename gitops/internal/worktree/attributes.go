@@ -8,7 +8,7 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
-	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 )
 
 // The values of an attribute that is named with no value, and with a minus.

@@ -11,7 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

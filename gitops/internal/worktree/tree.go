@@ -14,7 +14,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

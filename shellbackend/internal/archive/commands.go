@@ -3,7 +3,7 @@ package archive
 
 import (
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 )
 
 // Commands lists the package's commands.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // member is a file, or a link to target.

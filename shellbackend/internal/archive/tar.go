@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/codec"
-	"github.com/computerfs/computerfs/internal/datetime"
-	"github.com/computerfs/computerfs/internal/glob"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
+	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 )
 
 const operations = "'-Acdtrux', '--delete' or"

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // compare prints how a file differs from a member.

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/codec"
-	"github.com/computerfs/computerfs/internal/filemode"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/codec"
-	"github.com/computerfs/computerfs/internal/filemode"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/shellbackend/internal/sed"
 )
 

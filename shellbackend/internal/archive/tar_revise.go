@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -3,7 +3,7 @@ package arguments
 
 import (
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // ErrMissing is the error of a command that needs an operand and has none.

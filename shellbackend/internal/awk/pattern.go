@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 

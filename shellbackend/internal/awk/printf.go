@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/internal/cformat"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // format is a parsed format of printf.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 type splitMode int

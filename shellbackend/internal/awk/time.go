@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 

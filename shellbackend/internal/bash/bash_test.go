@@ -3,7 +3,7 @@ package bash_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func TestTables(t *testing.T) { shelltest.RunTables(t) }

@@ -3,8 +3,8 @@ package bash_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func BenchmarkScripts(b *testing.B) {

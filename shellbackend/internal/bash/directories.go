@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 func (sh *shell) cdBuiltin(args []string) int {

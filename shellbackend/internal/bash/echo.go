@@ -3,7 +3,7 @@ package bash
 import (
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 func (sh *shell) echoBuiltin(args []string) int {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

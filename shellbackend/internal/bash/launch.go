@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
 	"github.com/computerfs/computerfs/sqlfs"

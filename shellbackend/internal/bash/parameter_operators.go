@@ -5,10 +5,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // operate applies an operator of ${…} that changes the value.

@@ -1,8 +1,8 @@
 package bash
 
 import (
-	"github.com/computerfs/computerfs/internal/glob"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/internal/cformat"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // formatter is one call of printf.

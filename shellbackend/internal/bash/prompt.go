@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // expandPrompt expands PS4, and ${name@P}.

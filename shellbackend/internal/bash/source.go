@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 func (sh *shell) evalBuiltin(args []string) int {

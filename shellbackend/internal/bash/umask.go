@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

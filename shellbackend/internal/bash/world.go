@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 )
 

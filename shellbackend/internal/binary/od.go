@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 type octalDumper struct {

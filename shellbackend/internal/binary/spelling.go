@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/pure/units"
 )
 
 func isPrint(c byte) bool { return ' ' <= c && c <= '~' }

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 type xxdDumper struct {

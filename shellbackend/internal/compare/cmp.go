@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/pure/units"
 )
 
 const blockSize = 64 << 10

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/diff"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // formats holds the templates that were given, by the middle of their option: "old-line".

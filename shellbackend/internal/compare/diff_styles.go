@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/computerfs/computerfs/internal/cells"
-	"github.com/computerfs/computerfs/internal/datetime"
-	"github.com/computerfs/computerfs/internal/diff"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/cells"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
+	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // The terminal's codes for each part of the output.

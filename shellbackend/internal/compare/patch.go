@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/patch"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/patch"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/patch"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/patch"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // maxHeld bounds an input that must be held in memory. A file that is sent as it is has no limit.

@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/network"
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/host/network"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/shellbackend"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/pure/units"
 )
 
 const version = "7.88.1"

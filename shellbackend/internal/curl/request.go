@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/network"
+	"github.com/computerfs/computerfs/internal/host/network"
 )
 
 // exchange sends one request on a connection of its own, and takes the response.

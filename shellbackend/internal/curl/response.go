@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/codec"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/regex"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/regex"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // cut is a pattern of csplit: a line's number, or a regular expression and an offset.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/units"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 func (c *blockCopier) readOperand(operand string) (err error) {

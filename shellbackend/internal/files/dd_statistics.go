@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 func (c *blockCopier) printStatistics() {

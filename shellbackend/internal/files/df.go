@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/units"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 var dfCommand = command.Command{

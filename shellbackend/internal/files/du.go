@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/datetime"
-	"github.com/computerfs/computerfs/internal/glob"
-	"github.com/computerfs/computerfs/internal/units"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
+	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/internal/pure/units"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )

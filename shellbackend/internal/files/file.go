@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cells"
-	"github.com/computerfs/computerfs/internal/filemode"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/cells"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/shellbackend/internal/files/filetype"
 	"github.com/computerfs/computerfs/sqlfs"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func TestGeneratedModesAgreeWithChmod(t *testing.T) {

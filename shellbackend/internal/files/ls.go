@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cells"
-	"github.com/computerfs/computerfs/internal/glob"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/cells"
+	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )

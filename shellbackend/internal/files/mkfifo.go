@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // quoteName quotes by one of the styles of ls --quoting-style.

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/pure/units"
 )
 
 // scale says how ls, du and df print a number of bytes.

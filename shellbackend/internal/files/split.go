@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/units"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )

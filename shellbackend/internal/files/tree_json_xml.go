@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/filemode"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 )
 
 // fact is a key of tree's JSON, or an attribute of its XML.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/glob"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // treeOptions is the command line of tree.

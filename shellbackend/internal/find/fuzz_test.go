@@ -3,7 +3,7 @@ package find_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func FuzzExpressionsAndItems(f *testing.F) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/regex"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/regex"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )

@@ -8,10 +8,10 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/datetime"
-	"github.com/computerfs/computerfs/internal/filemode"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
+	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

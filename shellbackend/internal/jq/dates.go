@@ -6,7 +6,7 @@ import (
 
 	"github.com/itchyny/timefmt-go"
 
-	"github.com/computerfs/computerfs/internal/datetime"
+	"github.com/computerfs/computerfs/internal/pure/datetime"
 )
 
 func (l library) addDates() {

@@ -3,7 +3,7 @@ package jq_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func FuzzFilters(f *testing.F) {

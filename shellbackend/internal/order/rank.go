@@ -8,7 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // appendKey appends the rank of one key. No rank of a kind is a prefix of another, so ranks can be

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/codec"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 )
 
 const grepUsage = "[OPTION]... PATTERNS [FILE]..."

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 type grepPrinter struct {

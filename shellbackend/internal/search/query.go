@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

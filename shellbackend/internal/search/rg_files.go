@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

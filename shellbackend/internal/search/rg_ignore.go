@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/ignore"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/units"
+	"github.com/computerfs/computerfs/internal/pure/units"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 

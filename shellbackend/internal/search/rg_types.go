@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/glob"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 // fileTypes holds rg's named lists of globs, and those that were chosen.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // maxSpace bounds the pattern and hold spaces, which a loop can double without end.

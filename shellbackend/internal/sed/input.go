@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // input is the files to edit, as one stream of lines.

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func TestAFailedEditLeavesTheFileAsItWas(t *testing.T) {

@@ -1,6 +1,6 @@
 package sed
 
-import "github.com/computerfs/computerfs/internal/regex"
+import "github.com/computerfs/computerfs/internal/pure/regex"
 
 // source is a piece of the script: the text of an -e, or of a file.
 type source struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 var envsubstCommand = command.Command{

@@ -3,7 +3,7 @@ package system_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func FuzzSplitStrings(f *testing.F) {

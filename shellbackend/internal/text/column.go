@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cells"
+	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 type cell struct {

@@ -3,7 +3,7 @@ package text_test
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
 func FuzzArguments(f *testing.F) {

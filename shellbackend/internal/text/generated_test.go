@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/shelltest"
-	"github.com/computerfs/computerfs/internal/storetest"
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 type generator struct{ *rand.Rand }

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/regex"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/regex"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // The sections of a page. Each opens with the section mark, written one more time than its number.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/units"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/units"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 type numberFormatter struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/cformat"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // maxWidth bounds a width that a script chooses.

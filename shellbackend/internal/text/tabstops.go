@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 const tabStopsHelp = "a stop every N columns, or a list of stops that may end in /N or +N"

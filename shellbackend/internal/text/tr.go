@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/wording"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 

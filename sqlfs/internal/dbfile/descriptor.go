@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 // The bytes of the database file that are locked.

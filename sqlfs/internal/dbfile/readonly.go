@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 // OpenReadOnly claims the file at path for reading, and makes nothing beside it. Such a reader

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/sidefile"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 // settleWAL sees that the WAL beside the file, if there is one, is the file's own. It runs before

@@ -3,7 +3,7 @@ package script
 import (
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/cformat"
+	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
 // maxNesting bounds the recursion over expansions and tests within each other.

@@ -3,7 +3,7 @@ package filetype
 import (
 	"testing"
 
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 func FuzzEveryFileHasAKind(f *testing.F) {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/computerfs/computerfs/internal/regex"
+	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
 // language is a kind of text. A %s in its description stands for the encoding.

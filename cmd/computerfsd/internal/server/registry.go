@@ -1,0 +1,294 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
+)
+
+const maxNameLength = 128
+
+// registry opens workspaces as they are asked for, and closes those that nobody is using.
+type registry struct {
+	config Config
+
+	mutex sync.Mutex // guards the fields below, and the fields of each slot that say so
+	slots map[string]*slot
+	open  int // slots that are not closing
+	// failure is the first error in closing a workspace since draining began.
+	failure  error
+	draining bool
+}
+
+// slot is a workspace from when it starts to open until it has closed.
+type slot struct {
+	name string
+	// opened is closed when workspace or err is set, and gone when the slot has been removed.
+	opened, gone chan struct{}
+	workspace    *computerfs.Workspace
+	holding      *replica.Holding // with replicas
+	err          error
+
+	// These are guarded by the registry's mutex.
+	users     int
+	idleSince time.Time
+	idle      *time.Timer
+	closing   bool
+}
+
+func newRegistry(config Config) *registry {
+	return &registry{config: config, slots: map[string]*slot{}}
+}
+
+// CheckName refuses a name that is not one plain file name, on any filesystem.
+func CheckName(name string) error {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	if name == "" || len(name) > maxNameLength || strings.Trim(name, letters+"._-") != "" || name[0] == '.' {
+		return refusal(http.StatusBadRequest,
+			"a workspace's name has letters, digits, '.', '_' and '-', no '.' first, and a limit of %d", maxNameLength)
+	}
+	return nil
+}
+
+// acquire returns an open workspace, which stays open until release.
+func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	for {
+		found, fresh, closing, err := r.claim(name)
+		if err != nil {
+			return nil, err
+		}
+		wait := found.opened
+		if closing {
+			wait = found.gone
+		} else if fresh {
+			r.openSlot(found, create)
+		}
+		select {
+		case <-wait:
+		case <-ctx.Done():
+			if !closing {
+				r.release(found)
+			}
+			return nil, ctx.Err()
+		}
+		switch missing := !closing && r.isMissing(found.err); {
+		case closing || missing && create && !fresh:
+		case missing && !create:
+			return nil, &problem{status: http.StatusNotFound, Code: "ENOENT",
+				Message: "the workspace " + name + " does not exist: the first exec or PUT creates it"}
+		case found.err != nil && r.config.Replicas != nil:
+			return nil, found.err
+		case found.err != nil:
+			return nil, refusal(http.StatusInternalServerError, "the workspace %s cannot be opened: %v",
+				name, cmp.Or(errors.Unwrap(found.err), found.err))
+		case !fresh && found.workspace.Displaced() != nil: // the name now stands for another file, or none
+			r.retire(found)
+			r.release(found)
+		default:
+			return found, nil
+		}
+	}
+}
+
+// isMissing tells a workspace that does not exist from a replica that lacks a file.
+func (r *registry) isMissing(err error) bool {
+	if r.config.Replicas != nil {
+		return errors.Is(err, replica.ErrMissing)
+	}
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// claim counts a user of a slot, unless it is closing. A fresh slot is the caller's to open.
+func (r *registry) claim(name string) (found *slot, fresh, closing bool, err error) {
+	r.mutex.Lock()
+	if found = r.slots[name]; found != nil {
+		defer r.mutex.Unlock()
+		if !found.closing {
+			found.users++
+		}
+		return found, false, found.closing, nil
+	}
+	var evicted *slot
+	if r.open >= r.config.MaxOpen {
+		if evicted = r.longestIdle(); evicted == nil {
+			r.mutex.Unlock()
+			return nil, false, false, refusal(http.StatusTooManyRequests,
+				"the server is at its limit of %d workspaces in use", r.config.MaxOpen)
+		}
+		r.startClosing(evicted)
+	}
+	found = &slot{name: name, opened: make(chan struct{}), gone: make(chan struct{}), users: 1}
+	r.slots[name] = found
+	r.open++
+	r.mutex.Unlock()
+	if evicted != nil {
+		r.closeSlot(evicted)
+	}
+	return found, true, false, nil
+}
+
+func (r *registry) longestIdle() (oldest *slot) {
+	for _, candidate := range r.slots {
+		if candidate.users == 0 && !candidate.closing && !candidate.behind() &&
+			(oldest == nil || candidate.idleSince.Before(oldest.idleSince)) {
+			oldest = candidate
+		}
+	}
+	return oldest
+}
+
+func (r *registry) openSlot(s *slot, create bool) {
+	defer close(s.opened)
+	path := filepath.Join(r.config.Dir, s.name+".db")
+	if r.config.Replicas == nil {
+		s.workspace, s.err = r.openFile(s.name, path, !create)
+	} else {
+		s.holding, s.err = r.config.Replicas.Take(s.name, path, create, func(mustExist bool) (replica.Workspace, error) {
+			var err error
+			s.workspace, err = r.openFile(s.name, path, mustExist)
+			return s.workspace, err
+		})
+	}
+	if s.err != nil {
+		r.mutex.Lock()
+		r.startClosing(s)
+		r.mutex.Unlock()
+		r.remove(s, nil)
+	} else if s.holding != nil {
+		context.AfterFunc(s.holding.Context(), func() { r.retire(s) })
+	}
+}
+
+func (r *registry) openFile(name, path string, mustExist bool) (*computerfs.Workspace, error) {
+	options := r.config.Options
+	options.MustExist = mustExist
+	options.Warn = func(message string) { r.config.Logger.Warn(message, "workspace", name) }
+	quota := options.Quota
+	options.Quota = 0 // it is for new workspaces alone
+	workspace, err := computerfs.Open(path, &options)
+	if err == nil && workspace.Created() && quota != 0 {
+		if err := workspace.SetQuota(quota); err != nil {
+			return nil, errors.Join(err, workspace.Close())
+		}
+	}
+	return workspace, err
+}
+
+func (r *registry) release(s *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if s.users--; s.users > 0 || s.err != nil { // with no users left, it is done opening
+		return
+	}
+	switch s.idleSince = time.Now(); {
+	case s.closing || r.draining:
+		r.startClosing(s)
+		go r.closeSlot(s)
+	case s.idle != nil:
+		s.idle.Reset(r.config.Idle)
+	default:
+		s.idle = time.AfterFunc(r.config.Idle, func() { r.expire(s) })
+	}
+}
+
+func (r *registry) expire(s *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	switch {
+	case s.users > 0 || s.closing:
+	case s.behind():
+		s.idle.Reset(max(r.config.Idle, time.Second))
+	default:
+		r.startClosing(s)
+		go r.closeSlot(s)
+	}
+}
+
+// behind reports whether closing would drop commits that the bucket may yet take.
+func (s *slot) behind() bool { return s.holding != nil && s.holding.Behind() }
+
+// retire gives a slot no new users, and closes it when it has none.
+func (r *registry) retire(s *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !s.closing && s.users == 0 {
+		go r.closeSlot(s)
+	}
+	r.startClosing(s)
+}
+
+// startClosing needs the mutex.
+func (r *registry) startClosing(s *slot) {
+	if s.closing {
+		return
+	}
+	s.closing = true
+	r.open--
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+}
+
+// closeSlot is called once, by whoever finds the slot both closing and without users.
+func (r *registry) closeSlot(s *slot) {
+	var err error
+	if s.holding != nil {
+		err = s.holding.Close()
+	} else {
+		err = s.workspace.Close()
+	}
+	if err != nil {
+		r.config.Logger.Error("closing a workspace", "workspace", s.name, "error", err)
+	}
+	r.remove(s, err)
+}
+
+func (r *registry) remove(s *slot, failure error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.draining && r.failure == nil {
+		r.failure = failure
+	}
+	delete(r.slots, s.name)
+	close(s.gone)
+}
+
+// drain closes the workspaces that are idle, and has release close the others. It returns all.
+func (r *registry) drain() []*slot {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.draining = true
+	for _, s := range r.slots {
+		if s.users == 0 && !s.closing {
+			r.startClosing(s)
+			go r.closeSlot(s)
+		}
+	}
+	return slices.Collect(maps.Values(r.slots))
+}
+
+// close waits until every workspace has closed. No new request may come.
+func (r *registry) close() error {
+	for left := r.drain(); len(left) > 0; left = r.drain() {
+		for _, s := range left {
+			<-s.gone
+		}
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.failure
+}

@@ -1,0 +1,106 @@
+package transfer_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer"
+)
+
+func ok(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func failure[T any](_ T, err error) error { return err }
+
+// describe gives all that a copy must keep of each path of a host tree.
+func describe(t *testing.T, root string) map[string]string {
+	found := map[string]string{}
+	ok(t, filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		content, _ := os.Readlink(path)
+		if info.Mode().IsRegular() {
+			var data []byte
+			data, err = os.ReadFile(path)
+			content = fmt.Sprint(info.Sys().(*syscall.Stat_t).Nlink, " ", string(data))
+		}
+		found[strings.TrimPrefix(path, root)] = fmt.Sprint(info.Mode(), info.ModTime().UnixNano(), content)
+		return err
+	}))
+	return found
+}
+
+func TestATreeComesBackAsItWentIn(t *testing.T) {
+	store, from, to := storetest.New(t), t.TempDir(), t.TempDir()
+	large := strings.Repeat("data", 100000) + string(make([]byte, 300000)) + "end"
+	ok(t, os.Mkdir(from+"/d", 0o750), os.WriteFile(from+"/d/caf\xe9", []byte("small"), 0o751),
+		os.WriteFile(from+"/.large", []byte(large), 0o400), os.Link(from+"/.large", from+"/d/link"),
+		os.Symlink("/nowhere", from+"/symlink"), syscall.Mkfifo(from+"/fifo", 0o640),
+		os.Chtimes(from+"/d", time.Unix(1, 2), time.Unix(3, 4)))
+	for range 2 { // the second time, each file is in the way
+		ok(t, failure(transfer.Import(t.Context(), store, from, ".", transfer.Options{})),
+			failure(transfer.Export(t.Context(), store, ".", to, transfer.Options{})))
+		if got, want := describe(t, to), describe(t, from); !maps.Equal(got, want) {
+			t.Fatalf("got %.60q, want %.60q", got, want)
+		}
+	}
+}
+
+func TestHolesAreNotRead(t *testing.T) {
+	const size = 1 << 40
+	store, dir := storetest.New(t), t.TempDir()
+	file, err := os.Create(dir + "/sparse")
+	ok(t, err, failure(file.WriteAt([]byte("x"), size/2+5000)), file.Truncate(size), file.Close())
+	ok(t, failure(transfer.Import(t.Context(), store, dir+"/sparse", "s", transfer.Options{})),
+		failure(transfer.Export(t.Context(), store, "s", dir+"/copy", transfer.Options{})))
+	copied, err := os.Open(dir + "/copy")
+	ok(t, err)
+	defer copied.Close()
+	var found [1]byte
+	ok(t, failure(copied.ReadAt(found[:], size/2+5000)))
+	if info, _ := copied.Stat(); found[0] != 'x' || info.Size() != size {
+		t.Errorf("%q in %d bytes", found, info.Size())
+	}
+}
+
+func TestImportSkipsWhatIsExcludedAndTheWorkspaceItself(t *testing.T) {
+	dir := t.TempDir()
+	store := storetest.Open(t, dir+"/w.db")
+	ok(t, os.Mkdir(dir+"/build", 0o777), os.WriteFile(dir+"/build/a", nil, 0o666),
+		os.WriteFile(dir+"/a.o", nil, 0o666), os.WriteFile(dir+"/a.c", nil, 0o666))
+	ok(t, failure(transfer.Import(t.Context(), store, dir, ".", transfer.Options{Exclude: []string{"*.o", "build/"}})))
+	if entries, _ := store.FS().ReadDir("."); len(entries) != 1 || entries[0].Name != "a.c" {
+		t.Error(entries)
+	}
+}
+
+func TestExportStaysInItsTargetAndOffTheWorkspace(t *testing.T) {
+	for name, want := range map[string]string{
+		"link/a": "in the way", "w.db": "own file", "w.db-wal": "own file", "w.db-journal": "own file",
+	} {
+		dir, outside := t.TempDir(), t.TempDir()
+		store := storetest.Open(t, dir+"/w.db")
+		files := store.FS()
+		ok(t, os.Symlink(outside, dir+"/link"), files.Mknod("a socket", sqlfs.TypeSocket|0o666, 0),
+			files.MkdirAll(filepath.Dir(name), 0o777), files.WriteFile(name, []byte("x"), 0o666))
+		_, err := transfer.Export(t.Context(), store, ".", dir, transfer.Options{})
+		if escaped, _ := os.ReadDir(outside); !strings.Contains(fmt.Sprint(err), want) || len(escaped) > 0 {
+			t.Errorf("%s: %v, %v", name, err, escaped)
+		}
+	}
+}
