@@ -108,12 +108,26 @@ func (t *transaction) storeAppended(node *inode, grown *block) {
 	}
 }
 
+// hasNoHole reports whether the row counts a stored block for each position. While a file is being
+// changed, its counts may not agree.
+func (n *inode) hasNoHole() bool { return !n.dirty && n.storedBlocks() == blockCount(n.size) }
+
+// storedBlocks counts the blocks that have a chunk, or lie in the row.
+func (r *inodeRow) storedBlocks() int64 {
+	if len(r.data) > 0 && r.dataAt%chunkSize == 0 {
+		return r.extents + 1
+	}
+	return r.extents
+}
+
 // loadBlock copies a stored block into buffer, which is long enough, and returns its length.
 func (t *transaction) loadBlock(node *inode, position int64, buffer []byte) (length int) {
 	inRow, start := node.dataIn(position, position+1), int(node.dataAt%chunkSize)
 	if !inRow || start > 0 {
 		if chunk := t.chunkAt(node, position); chunk != 0 {
 			length = t.readChunk(chunk, buffer)
+		} else if t.past == nil && node.hasNoHole() {
+			panic(storageFailure{damaged("block %d of inode %d is missing", position, node.id)})
 		}
 	}
 	if inRow {

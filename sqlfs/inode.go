@@ -237,15 +237,12 @@ func (n *inode) attr() Attr {
 		Atime: time.Unix(0, n.atime), Mtime: time.Unix(0, n.mtime), Ctime: time.Unix(0, n.ctime),
 	}
 	var held int64
-	switch blocks, current := n.extents, n.block.Load(); {
+	switch blocks, current := n.storedBlocks(), n.block.Load(); {
 	case n.mode.IsDir():
 		attr.Size, held = directorySize, directorySize
 	case n.source != nil:
 		held = n.size
 	case n.mode.IsRegular():
-		if len(n.data) > 0 && n.dataAt%chunkSize == 0 {
-			blocks++
-		}
 		if current != nil && current.writer != nil && current.fillsHole {
 			blocks++
 		}

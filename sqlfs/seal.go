@@ -25,13 +25,9 @@ func sealOf(numbers ...int64) int32 {
 // seal has two halves, so that a listing can verify the upper one from the few columns that it
 // reads. The row's data has a checksum of its own, which is verified when it is used.
 func (r *inodeRow) seal() int64 {
-	blocks := r.extents
-	if len(r.data) > 0 && r.dataAt%chunkSize == 0 {
-		blocks++
-	}
 	rest := sealOf(r.extents, int64(r.parent), r.creator, r.writer, r.checksum, r.dataAt,
 		int64(len(r.data)), checksum(r.xattrs))
-	return int64(r.listedSeal(blocks))<<32 | int64(uint32(rest))
+	return int64(r.listedSeal(r.storedBlocks()))<<32 | int64(uint32(rest))
 }
 
 func (r *inodeRow) listedSeal(blocks int64) int32 {

@@ -16,6 +16,7 @@ func TestAChangedValueInAnyRowIsAnErrorAndCheckFindsIt(t *testing.T) {
 		"UPDATE entries SET inode = inode - 1 WHERE name = 'large'",
 		"UPDATE entries SET writer = 7 WHERE name = 'large'",
 		"UPDATE extents SET chunk = chunk + 1",
+		"UPDATE extents SET position = 4",
 		"UPDATE inodes SET xattrs = x'610000000000' WHERE extents = 1",
 	}
 	for column := range strings.FieldsSeq(
