@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -53,6 +54,9 @@ type Call struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
+
+// ErrNotGranted is in the error of a [Network] that refuses a host, which no retry will change.
+var ErrNotGranted = errors.New("the host is not granted")
 
 // Network opens connections to the hosts that the operator granted.
 type Network interface {

@@ -3,13 +3,14 @@ package network
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/command"
 )
 
 // attemptTimeout bounds the wait for an address that has others after it.
@@ -39,6 +40,9 @@ type Grant struct {
 type Refusal struct{ message string }
 
 func (r *Refusal) Error() string { return r.message }
+
+// Unwrap returns [command.ErrNotGranted].
+func (r *Refusal) Unwrap() error { return command.ErrNotGranted }
 
 // Allow returns the grant of the given hosts. Each is a name, *.name or an IP address, with an
 // optional :port. With none, it refuses everything.
@@ -114,10 +118,4 @@ func (g *Grant) resolve(ctx context.Context, family, host string, port uint16) (
 
 func (g *Grant) covers(host string, port uint16) bool {
 	return slices.ContainsFunc(g.rules, func(r rule) bool { return r.covers(host, port) })
-}
-
-// IsRefusal reports whether err comes from a missing grant, and so will not pass with a retry.
-func IsRefusal(err error) bool {
-	_, refused := errors.AsType[*Refusal](err)
-	return refused
 }

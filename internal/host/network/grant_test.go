@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/host/network"
 )
 
@@ -71,7 +72,7 @@ func TestOnlyGrantedHostsAreDialled(t *testing.T) {
 		if !slices.Equal(fake.dialled, strings.Fields(c.dialled)) {
 			t.Errorf("%+v: dialled %q", c, fake.dialled)
 		}
-		if refused := network.IsRefusal(err) && strings.Contains(err.Error(), "--allow-host"); refused != (c.dialled == "") {
+		if refused := errors.Is(err, command.ErrNotGranted) && strings.Contains(err.Error(), "--allow-host"); refused != (c.dialled == "") {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
@@ -80,7 +81,7 @@ func TestOnlyGrantedHostsAreDialled(t *testing.T) {
 func TestNameOfPrivateAddressIsRefused(t *testing.T) {
 	for address := range strings.FieldsSeq(`127.0.0.1 0.0.0.0 0.1.2.3 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1
 		100.64.0.1 224.0.0.1 255.255.255.255 :: ::1 ::ffff:10.0.0.1 fe80::1%eth0 fd00::1 64:ff9b::a00:1 2002:a00:1::`) {
-		if fake, err := dial(t, "a.test", address, "a.test:80"); !network.IsRefusal(err) || fake.dialled != nil {
+		if fake, err := dial(t, "a.test", address, "a.test:80"); !errors.Is(err, command.ErrNotGranted) || fake.dialled != nil {
 			t.Errorf("%s: %v, dialled %q", address, err, fake.dialled)
 		}
 	}
@@ -112,7 +113,7 @@ func FuzzGrantCoversNoOtherHost(f *testing.F) {
 		}
 		fake := &fakeNetwork{addresses: "192.0.2.1"}
 		grant.Resolver, grant.Dialer = fake, fake
-		if _, err := grant.DialContext(t.Context(), "tcp", "unrelated:80"); !network.IsRefusal(err) {
+		if _, err := grant.DialContext(t.Context(), "tcp", "unrelated:80"); !errors.Is(err, command.ErrNotGranted) {
 			t.Errorf("%q: %v", host, err)
 		}
 	})

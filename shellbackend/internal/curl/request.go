@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/internal/host/network"
+	"github.com/computerfs/computerfs/command"
 )
 
 // exchange sends one request on a connection of its own, and takes the response.
@@ -73,7 +73,7 @@ func (t *transfer) connectFailure(ctx context.Context, err error, stage code) er
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	untrusted, _ := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case network.IsRefusal(err):
+	case errors.Is(err, command.ErrNotGranted):
 		return &failure{code: codeConnect, message: err.Error(), refused: true}
 	case ctx.Err() != nil:
 		return fail(codeTimeout, "%s: Timeout was reached", failed)
