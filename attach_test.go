@@ -122,7 +122,8 @@ func TestAttachedBuckets(t *testing.T) {
 	t.Run("keeps the keys to itself", func(t *testing.T) {
 		ok(t, w.Backup(t.Context(), path+".copy"))
 		stored, err := os.ReadFile(path + ".copy")
-		if ok(t, err); bytes.Contains(stored, []byte(buckettest.SecretKey)) ||
+		ok(t, err)
+		if bytes.Contains(stored, []byte(buckettest.SecretKey)) ||
 			strings.Contains(exec(t, w, "env; set").Stdout, "test-") {
 			t.Error("a key shows")
 		}

@@ -56,7 +56,8 @@ func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result,
 	result := Result{ExitCode: StatusFailure}
 	if encoded != nil {
 		var failure error
-		if result, failure = w.decodeResult(encoded); err == nil {
+		result, failure = w.decodeResult(encoded)
+		if err == nil {
 			err = failure
 		}
 	}
@@ -109,7 +110,8 @@ func (w *Workspace) decodeResult(encoded []byte) (Result, error) {
 	for i := 0; w.options.Warn != nil && i < len(answer.Warnings); i++ {
 		w.options.Warn(answer.Warnings[i])
 	}
-	switch failure := (&sqlfs.Failure{Code: answer.Errno, Reason: answer.Error}); {
+	failure := (&sqlfs.Failure{Code: answer.Errno, Reason: answer.Error})
+	switch {
 	case answer.BadRequest:
 		return result, &RequestError{failure}
 	case answer.Error != "":

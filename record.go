@@ -32,7 +32,8 @@ func (w *Workspace) record(ctx context.Context, invocation sqlfs.Invocation,
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	dir := cmp.Or(invocation.Dir, defaultDir)
-	if invocation.Dir = dir; !path.IsAbs(dir) {
+	invocation.Dir = dir
+	if !path.IsAbs(dir) {
 		invocation.Dir = path.Join(defaultDir, dir)
 	}
 	recording := w.Store.FS().Record(invocation, stop)

@@ -75,12 +75,14 @@ func (p Parser) long(env *Env, word string, rest []string) ([]string, error) {
 	}
 	if option == nil && p.Exact {
 		return nil, unrecognized(word)
-	} else if option == nil {
+	}
+	if option == nil {
 		var candidates []string
 		if option, candidates = p.complete(name); len(candidates) > 1 {
 			return nil, Usagef("option '%s' is ambiguous; possibilities: '%s'",
 				name, strings.Join(candidates, "' '"))
-		} else if option == nil {
+		}
+		if option == nil {
 			return nil, unrecognized(word)
 		}
 		name = candidates[0]

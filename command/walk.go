@@ -76,9 +76,11 @@ func (w Walker) visit(node *Node) error {
 	if w.Follow == FollowAll && node.Mode.IsDir() && node.isOwnAncestor() {
 		return w.fail(node.Path, &fs.PathError{Op: "walk", Path: node.Path, Err: syscall.ELOOP})
 	}
-	if err := w.Enter(node); errors.Is(err, fs.SkipDir) {
+	err := w.Enter(node)
+	if errors.Is(err, fs.SkipDir) {
 		return nil
-	} else if err != nil || !node.Mode.IsDir() {
+	}
+	if err != nil || !node.Mode.IsDir() {
 		return err
 	}
 	entries, err := w.FS.Inodes().List(node.Ino, "", 0)
@@ -105,7 +107,8 @@ func (w Walker) follow(node *Node) error {
 	target, err := w.FS.Stat(node.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	node.Attr = target

@@ -165,7 +165,8 @@ func BenchmarkMount(b *testing.B) {
 				tool := hostShell(b, dir, s.script)
 				tool.Env = append(tool.Env, "HOME="+home, "LC_ALL=C")
 				started := time.Now()
-				if got := output(b, tool); side == 0 {
+				got := output(b, tool)
+				if side == 0 {
 					printed[s.name] = got
 				} else if got != printed[s.name] {
 					b.Fatalf("%s printed %q, want %q", s.name, got, printed[s.name])

@@ -55,7 +55,8 @@ func program(t testing.TB, name string, args ...string) *exec.Cmd {
 // try returns what a command prints. If it fails, the error has its stderr.
 func try(cmd *exec.Cmd) (string, error) {
 	var stdout, stderr strings.Builder
-	if cmd.Stderr = &stderr; cmd.Stdout == nil {
+	cmd.Stderr = &stderr
+	if cmd.Stdout == nil {
 		cmd.Stdout = &stdout
 	}
 	if err := cmd.Run(); err != nil {

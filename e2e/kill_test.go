@@ -92,7 +92,8 @@ func (k *killer) killScript(script string) []string {
 	must(k.t, cmd.Process.Kill())
 	printed, err := io.ReadAll(stdout)
 	must(k.t, err)
-	if err := cmd.Wait(); cmd.ProcessState.Exited() {
+	err = cmd.Wait()
+	if cmd.ProcessState.Exited() {
 		k.t.Fatalf("the script ended by itself: %v", err)
 	}
 	k.cutShort++

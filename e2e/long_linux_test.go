@@ -28,7 +28,8 @@ func TestLongLargeFileTakesLittleMemory(t *testing.T) {
 	wantSmall := func(what string, cmd *exec.Cmd) {
 		t.Helper()
 		peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-		if t.Logf("%s: %d MiB", what, peak); peak > mostMiB {
+		t.Logf("%s: %d MiB", what, peak)
+		if peak > mostMiB {
 			t.Errorf("%s took over %d MiB", what, mostMiB)
 		}
 	}
@@ -42,7 +43,8 @@ func TestLongLargeFileTakesLittleMemory(t *testing.T) {
 		t.Helper()
 		sum := crc32.NewIEEE()
 		cmd.Stdout = sum
-		if output(t, cmd); sum.Sum32() != want {
+		output(t, cmd)
+		if sum.Sum32() != want {
 			t.Errorf("%q read other bytes than were written", cmd.Args)
 		}
 	}

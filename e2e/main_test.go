@@ -21,7 +21,8 @@ var (
 var binary string
 
 func TestMain(m *testing.M) {
-	if flag.Parse(); testing.Short() {
+	flag.Parse()
+	if testing.Short() {
 		fmt.Println("-short skips the tests of the built program")
 		return
 	}

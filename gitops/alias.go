@@ -74,7 +74,8 @@ func splitAlias(text string) (words []string, err error) {
 	}
 	if quote != 0 {
 		return nil, errors.New("unclosed quote")
-	} else if started {
+	}
+	if started {
 		words = append(words, string(word))
 	}
 	return words, nil

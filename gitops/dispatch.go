@@ -152,7 +152,8 @@ func globalOptions(git *repo.Session, instead *[]string) []command.Option {
 		command.Func("-C DIR", func(dir string) error {
 			if dir == "" {
 				return nil
-			} else if err := git.Chdir(dir); err != nil {
+			}
+			if err := git.Chdir(dir); err != nil {
 				return command.Errorf("cannot change to '%s': %w", dir, err)
 			}
 			return nil

@@ -28,7 +28,8 @@ func suggest(git *repo.Session, typed string) {
 			closest = append(closest, subcommand.Name)
 		}
 	}
-	if slices.Sort(closest); len(closest) == 1 {
+	slices.Sort(closest)
+	if len(closest) == 1 {
 		git.Notef("\nThe most similar command is\n\t%s", closest[0])
 	} else if len(closest) > 1 {
 		git.Notef("\nThe most similar commands are\n\t%s", strings.Join(closest, "\n\t"))

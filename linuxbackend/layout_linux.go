@@ -131,13 +131,15 @@ func (l *layout) addBind(bind string) error {
 	if err != nil {
 		return err
 	}
-	if target = path.Clean("/" + target); !renamed {
+	target = path.Clean("/" + target)
+	if !renamed {
 		target = source
 	}
 	info, err := os.Stat(source)
 	if err != nil {
 		return errors.Unwrap(err)
-	} else if target == "/" {
+	}
+	if target == "/" {
 		return errors.New("it would hide the workspace")
 	}
 	l.add("--ro-bind", source, target)

@@ -74,7 +74,8 @@ func TestAttachedDirectoryIsNotCachedForLongAndBlocksNothingElse(t *testing.T) {
 	written := errors.Join(os.WriteFile(dir+"/f", nil, 0o644), store.FS().WriteFile("f", []byte("new"), 0o644))
 	content, err := os.ReadFile(dir + "/f")
 	close(source.freed)
-	if <-done; string(content) != "new" {
+	<-done
+	if string(content) != "new" {
 		t.Errorf("%q, %v, %v", content, written, err)
 	}
 }

@@ -166,7 +166,8 @@ func TestMountFollowsAReplacedRoot(t *testing.T) {
 		must(t, store.FS().RemoveAll("site"))
 		must(t, store.FS().Mkdir("site", 0o755))
 		must(t, store.FS().WriteFile("site/"+name, []byte(name), 0o644))
-		if wantContent(t, os.ReadFile, dir+"/"+name, name); names(t, dir) != "["+name+"]" {
+		wantContent(t, os.ReadFile, dir+"/"+name, name)
+		if names(t, dir) != "["+name+"]" {
 			t.Error(names(t, dir))
 		}
 	}
@@ -209,7 +210,8 @@ func TestListingIsRightWhileEntriesComeAndGo(t *testing.T) {
 			var batch []string
 			batch, err = listing.Readdirnames(50)
 			for _, name := range batch {
-				if seen[name]++; cache == "warm" {
+				seen[name]++
+				if cache == "warm" {
 					must(t, os.Remove(dir+"/"+name))
 				}
 			}
@@ -228,7 +230,8 @@ func TestCapGivesNoSpaceAtTheWrite(t *testing.T) {
 	dir, store := mounted(t)
 	must(t, store.SetQuota(8_000_000))
 	var stat syscall.Statfs_t
-	if must(t, syscall.Statfs(dir, &stat)); stat.Blocks != 8_000_000/4096 || stat.Bavail == 0 {
+	must(t, syscall.Statfs(dir, &stat))
+	if stat.Blocks != 8_000_000/4096 || stat.Bavail == 0 {
 		t.Errorf("%+v", stat)
 	}
 	got := bash(t, dir, `head -c 9000000 /dev/urandom 2>&1 > big || echo refused

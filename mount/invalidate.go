@@ -81,7 +81,8 @@ func (f *fileSystem) dropName(at place) {
 func (f *fileSystem) stillBound(at place, bound binding) bool {
 	if bound.node == 0 {
 		return false
-	} else if f.ino(bound.node).Unstored() {
+	}
+	if f.ino(bound.node).Unstored() {
 		return true // it soon expires, and asking the bucket could take long
 	}
 	attr, err := f.inodes.Lookup(f.ino(at.dir), at.name)

@@ -110,7 +110,8 @@ func (f *fileSystem) nameAt(dir sqlfs.Ino, offset uint64) (string, error) {
 		entries, err := f.inodes.List(dir, after, page)
 		if err != nil {
 			return "", err
-		} else if len(entries) == 0 {
+		}
+		if len(entries) == 0 {
 			return "", syscall.EINVAL
 		}
 		for _, entry := range entries {

@@ -29,10 +29,12 @@ func Locate(name string) (Location, bool) {
 		return Location{}, false
 	}
 	for dir := name; ; dir = filepath.Dir(dir) {
-		if location, found := mountedAt(dir); found {
+		location, found := mountedAt(dir)
+		if found {
 			location.Path = path.Join(location.Root, strings.TrimPrefix(name, dir))
 			return location, location.mine
-		} else if location.Dir != "" || dir == "/" {
+		}
+		if location.Dir != "" || dir == "/" {
 			return Location{}, false
 		}
 	}

@@ -174,7 +174,8 @@ func hostPath(name string) (string, error) {
 		if err != nil {
 			return name, nil
 		}
-		if name = filepath.Clean(target); !filepath.IsAbs(target) {
+		name = filepath.Clean(target)
+		if !filepath.IsAbs(target) {
 			name = filepath.Join(parent, target)
 		}
 	}

@@ -25,7 +25,8 @@ func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, o
 	at, round := place{in.NodeId, name}, f.ledger.round.Load()
 	attr, target, err := f.lookup(in.Pid, at)
 	if err == nil {
-		if f.answerEntry(at, &attr, round, out); target != "" {
+		f.answerEntry(at, &attr, round, out)
+		if target != "" {
 			f.ledger.with(out.NodeId, func(known *node) { known.target = target })
 		}
 		return fuse.OK

@@ -48,7 +48,8 @@ func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 	if status(err) == fuse.Status(syscall.EEXIST) && in.Flags&syscall.O_EXCL == 0 {
 		// Another writer has just taken the name. The kernel must look again, and check what it finds.
 		return fuse.Status(syscall.ESTALE)
-	} else if err != nil {
+	}
+	if err != nil {
 		return status(err)
 	}
 	attr, err := file.Stat()

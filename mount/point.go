@@ -77,7 +77,8 @@ func unmountDir(dir string, evenIfBusy bool) error {
 	if errors.Is(err, syscall.EBUSY) {
 		return fmt.Errorf("cannot unmount %s: %w: "+
 			"a program works in it or has a file open there, or it holds another mount", dir, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("cannot unmount %s: %w", dir, err)
 	}
 	return nil

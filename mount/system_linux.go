@@ -63,7 +63,8 @@ func awaitReady(_ kernel, dir string) error {
 	file, err := unix.Open(dir+"/.go-fuse-epoll-hack", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.EACCES) {
 		return nil // the root's permissions keep this process out
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	_, _ = unix.Poll([]unix.PollFd{{Fd: int32(file), Events: unix.POLLIN}}, 0) // only the asking matters

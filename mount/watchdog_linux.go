@@ -41,7 +41,8 @@ func startWatchdog(dir string) (stop func()) {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := watchdog.Start()
-		if close(started); err == nil {
+		close(started)
+		if err == nil {
 			_ = watchdog.Wait() // its status is 1, for the end of its input
 		}
 	}()

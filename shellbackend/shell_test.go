@@ -73,7 +73,8 @@ func TestTheEndOfTheContextStopsWhateverIsWaiting(t *testing.T) {
 		_, err := shellbackend.Run(ctx, "(sleep 0.02; echo) &\n"+waits, shellbackend.Config{
 			FS: storetest.New(t).FS(), Stdin: silent, Stdout: canceller(cancel),
 		})
-		if writer.Close(); !errors.Is(err, context.Canceled) {
+		writer.Close()
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", waits, err)
 		}
 		cancel()

@@ -68,7 +68,8 @@ func (f *FS) Detach(name string) error {
 	return f.writePath("detach", name, followAll, func(t *transaction, at place) error {
 		if err := at.exists(); err != nil {
 			return err
-		} else if !at.node.isAttachment() || at.isDots() {
+		}
+		if !at.node.isAttachment() || at.isDots() {
 			return errNotAttached
 		}
 		t.retire(t.setEntry(at.dir, at.name, nil))
@@ -80,7 +81,8 @@ func (t *transaction) attachedSource(ino Ino) (Source, error) {
 	dir, s := t.storedInode(ino), t.store
 	if dir == nil || !dir.isAttachment() {
 		return nil, syscall.ENOENT
-	} else if s.options.Attach == nil {
+	}
+	if s.options.Attach == nil {
 		return nil, &Failure{syscall.EACCES, "this program cannot read attached buckets"}
 	}
 	s.sources.mutex.Lock()

@@ -64,7 +64,8 @@ type writer struct {
 
 // lockBatch returns with the store locked and a batch open.
 func (s *Store) lockBatch(ctx context.Context) error {
-	if s.lock.Lock(); s.batch != nil {
+	s.lock.Lock()
+	if s.batch != nil {
 		return nil
 	}
 	s.lock.Unlock()
@@ -79,7 +80,8 @@ func (s *Store) startBatch(ctx context.Context, fresh bool) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if s.lock.Lock(); s.batch != nil && !fresh {
+	s.lock.Lock()
+	if s.batch != nil && !fresh {
 		return nil
 	}
 	_ = s.commit() // its own writers are told of a failure

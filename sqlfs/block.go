@@ -43,7 +43,8 @@ func (t *transaction) editBlock(node *inode, position int64, length int) *block 
 	current := t.blockAt(node, position)
 	if current.writer == nil {
 		current.writer, current.fillsHole = t.writer, len(current.data) == 0
-		if current.onlyAppended, current.inChunk = true, len(current.data); node.dataIn(position, position+1) {
+		current.onlyAppended, current.inChunk = true, len(current.data)
+		if node.dataIn(position, position+1) {
 			current.inChunk -= len(node.data)
 		}
 	}
@@ -65,7 +66,8 @@ func (t *transaction) flushBlock(node *inode) {
 		return
 	}
 	acting := t.writer
-	if t.writer = current.writer; current.onlyAppended {
+	t.writer = current.writer
+	if current.onlyAppended {
 		t.storeAppended(node, current)
 	} else {
 		t.storeBlock(node, current.position, current.data)

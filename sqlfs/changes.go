@@ -153,7 +153,8 @@ func (c *comparison) noteInode(ino Ino) {
 func (c *comparison) noteRemovedMeanwhile(ino Ino) {
 	// The other took its id after this one, or shortly before, or has yet to be concluded.
 	const lookBack = 1000
-	if t := c.before.t; c.meanwhile == nil {
+	t := c.before.t
+	if c.meanwhile == nil {
 		others := t.numbers(`SELECT 2 * other FROM (
 				SELECT id AS other FROM commands WHERE id > ?1 / 2 - ?2 UNION SELECT id FROM commands WHERE changes IS NULL)
 			WHERE EXISTS (SELECT 1 FROM saved_inodes AS theirs CROSS JOIN saved_inodes AS ours USING(id)

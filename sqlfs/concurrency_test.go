@@ -60,7 +60,8 @@ func TestALostCommandDoesNotEndTheOneThatTakesItsID(t *testing.T) {
 	for lost == nil {
 		recording := store.FS().Record(sqlfs.Invocation{}, nil)
 		write(t, recording.FS(), "a", "x")
-		if loseBatch(store); recording.FS().Flush() != nil {
+		loseBatch(store)
+		if recording.FS().Flush() != nil {
 			lost = recording
 		} else {
 			get(recording.Finish(0))

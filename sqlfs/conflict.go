@@ -13,7 +13,8 @@ func (u *undoing) findConflicts() {
 	for _, saved := range u.entries {
 		live := t.entry(saved.Name)
 		node := t.storedInode(live.ino)
-		switch path := func() string { return cmp.Or(u.live.path(saved.Name), u.before.path(saved.Name)) }; {
+		path := func() string { return cmp.Or(u.live.path(saved.Name), u.before.path(saved.Name)) }
+		switch {
 		case saved.claim == claimContested || live.writer != saved.stamp:
 			if !u.indexRefreshed(path(), live.ino) {
 				u.conflictAt(cmp.Or(path(), u.listedPath(saved)), saved.Name)
@@ -66,7 +67,8 @@ func (u *undoing) conflictOver(ino Ino) {
 	}
 	if len(paths) == 0 && u.before.inode(ino) == nil {
 		return // the command made it, and its entry tells the rest
-	} else if len(paths) == 0 {
+	}
+	if len(paths) == 0 {
 		paths = []string{fmt.Sprint("inode ", ino)}
 	}
 	if !slices.ContainsFunc(paths, func(path string) bool { return !isTemporary(path) }) {
@@ -118,7 +120,8 @@ func (u *undoing) checkShape(force bool) {
 		if node == nil || !node.mode.IsDir() || t.entry(saved.Name).ino != saved.ino {
 			continue
 		}
-		if placed = append(placed, saved); force {
+		placed = append(placed, saved)
+		if force {
 			u.keepOneName(node, saved.Name)
 		}
 	}

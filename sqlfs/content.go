@@ -119,7 +119,8 @@ func (t *transaction) punchHole(node *inode, start, end int64) {
 			continue
 		}
 		edge := t.editBlock(node, position, 0)
-		if clear(edge.data[from:to]); to == int64(len(edge.data)) {
+		clear(edge.data[from:to])
+		if to == int64(len(edge.data)) {
 			edge.data = edge.data[:from]
 		}
 	}

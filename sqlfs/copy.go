@@ -18,16 +18,19 @@ func (f *FS) CopyFile(from, to string, perm Mode) error {
 		failed = from
 		if err := source.exists(); err != nil {
 			return err
-		} else if source.node.mode.IsDir() {
+		}
+		if source.node.mode.IsDir() {
 			return syscall.EISDIR
-		} else if !source.node.mode.IsRegular() || source.node.source != nil {
+		}
+		if !source.node.mode.IsRegular() || source.node.source != nil {
 			return errNotStored
 		}
 		failed = to
 		target, err := t.resolve(to, followToCreate)
 		if err != nil {
 			return err
-		} else if target.node == source.node && !target.slash {
+		}
+		if target.node == source.node && !target.slash {
 			return syscall.EINVAL
 		}
 		node, err := t.replaceContent(target, perm, shareCost(source.node, source.node.size))
@@ -91,7 +94,8 @@ func (t *transaction) shareRange(target, source *inode, from, to, length int64) 
 	length = max(0, min(length, source.size-from))
 	if err := cmp.Or(checkRange(from, length), checkRange(to, length)); err != nil {
 		return 0, err
-	} else if target == source && from < to+length && to < from+length {
+	}
+	if target == source && from < to+length && to < from+length {
 		return 0, syscall.EINVAL
 	}
 	if from+length < source.size || to+length < target.size {
@@ -125,7 +129,8 @@ func (t *transaction) share(target, source *inode, from, to, length int64) {
 		t.referChunk(shared.chunk, 1)
 		t.setExtent(target, extent{position: to + shared.position - from}, shared.chunk)
 	}
-	switch position := source.dataAt / chunkSize; {
+	position := source.dataAt / chunkSize
+	switch {
 	case !source.dataIn(from, from+count):
 	case len(target.data) == 0:
 		t.setData(target, source.verifiedData(), source.dataAt+(to-from)*chunkSize)

@@ -39,7 +39,8 @@ func (t *transaction) extents(node *inode, from, to int64) iter.Seq[extent] {
 				}
 			}
 			for _, next := range found {
-				if from = next.position + 1; !yield(next) {
+				from = next.position + 1
+				if !yield(next) {
 					return
 				}
 			}

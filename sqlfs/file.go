@@ -66,7 +66,8 @@ func (f *File) inspect(operation string, do func(*transaction, *inode) error) er
 func (f *File) change(operation string, do func(*transaction, *inode) error) error {
 	if f.closed.Load() || !writes(f.flag) {
 		return f.fail(operation, syscall.EBADF)
-	} else if !f.regular() {
+	}
+	if !f.regular() {
 		return f.fail(operation, syscall.EINVAL)
 	}
 	return f.view.call(operation, f.name, func() error {
@@ -102,7 +103,8 @@ func (f *File) Read(p []byte) (int, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	count, err := f.ReadAt(p, f.offset)
-	if f.offset += int64(count); count > 0 && errors.Is(err, io.EOF) {
+	f.offset += int64(count)
+	if count > 0 && errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return count, err
@@ -131,7 +133,8 @@ func (f *File) ReadAt(p []byte, offset int64) (count int, err error) {
 	})
 	if err != nil {
 		return 0, err
-	} else if count < len(p) {
+	}
+	if count < len(p) {
 		err = io.EOF
 	}
 	return count, err
@@ -267,7 +270,8 @@ func (f *File) Allocate(offset, length int64, keepSize bool) error {
 	return f.change("allocate", func(t *transaction, node *inode) error {
 		if err := checkRange(offset, length); err != nil {
 			return err
-		} else if err := t.reserve(min(length, offset+length-node.extents*chunkSize)); err != nil {
+		}
+		if err := t.reserve(min(length, offset+length-node.extents*chunkSize)); err != nil {
 			return err
 		}
 		if !keepSize && offset+length > node.size {

@@ -237,7 +237,8 @@ func (n *inode) attr() Attr {
 		Atime: time.Unix(0, n.atime), Mtime: time.Unix(0, n.mtime), Ctime: time.Unix(0, n.ctime),
 	}
 	var held int64
-	switch blocks, current := n.storedBlocks(), n.block.Load(); {
+	blocks, current := n.storedBlocks(), n.block.Load()
+	switch {
 	case n.mode.IsDir():
 		attr.Size, held = directorySize, directorySize
 	case n.source != nil:

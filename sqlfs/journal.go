@@ -92,7 +92,8 @@ func (t *transaction) readJournal(since int64, self uint16) (stale Stale, last i
 		for rest := columnBytes(row, 1); len(rest) >= header; {
 			end := min(len(rest), header+int(rest[header-1]))
 			origin, item := binary.BigEndian.Uint16(rest), Name{Ino(binary.BigEndian.Uint64(rest[2:])), string(rest[header:end])}
-			switch rest = rest[end:]; {
+			rest = rest[end:]
+			switch {
 			case item.Dir == 0:
 				stale.All = true
 			case origin == self:

@@ -39,9 +39,11 @@ func (n Node) validate() error {
 	case TypeSymlink:
 		if n.Target == "" {
 			return syscall.ENOENT
-		} else if len(n.Target) >= MaxPath {
+		}
+		if len(n.Target) >= MaxPath {
 			return syscall.ENAMETOOLONG
-		} else if !strings.Contains(n.Target, "\x00") {
+		}
+		if !strings.Contains(n.Target, "\x00") {
 			return nil
 		}
 	}
@@ -51,9 +53,11 @@ func (n Node) validate() error {
 func (t *transaction) make(at place, node Node) (*inode, error) {
 	if err := node.validate(); err != nil {
 		return nil, err
-	} else if err := at.vacant(node.Mode.IsDir()); err != nil {
+	}
+	if err := at.vacant(node.Mode.IsDir()); err != nil {
 		return nil, err
-	} else if err := t.reserve(makeCost(at.name) + int64(len(node.Target))); err != nil {
+	}
+	if err := t.reserve(makeCost(at.name) + int64(len(node.Target))); err != nil {
 		return nil, err
 	}
 	return t.makeReserved(at, node), nil
@@ -70,7 +74,8 @@ func (t *transaction) makeReserved(at place, node Node) *inode {
 // madeIn adds what a set-gid directory passes on.
 func (n Node) madeIn(dir *inode) Node {
 	if dir.mode&SetGID != 0 {
-		if n.GID = uint32(dir.gid); n.Mode.IsDir() {
+		n.GID = uint32(dir.gid)
+		if n.Mode.IsDir() {
 			n.Mode |= SetGID
 		}
 	}

@@ -60,7 +60,8 @@ func (o operation) applyToHost(dir string) error {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return err
-		} else if sameFile(path, other) && !strings.HasSuffix(other, "/") {
+		}
+		if sameFile(path, other) && !strings.HasSuffix(other, "/") {
 			return syscall.EINVAL
 		}
 		return os.WriteFile(other, data, 0o644)

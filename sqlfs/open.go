@@ -149,7 +149,8 @@ func (o *opening) create(t *transaction) error {
 		t.modify(at.node)
 		t.resize(at.node, 0)
 	}
-	if o.file.written = t.batch.fate; o.file.regular() {
+	o.file.written = t.batch.fate
+	if o.file.regular() {
 		err = t.store.side.Hold(uint64(at.node.id))
 		o.file.held = err == nil
 	}

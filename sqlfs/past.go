@@ -30,9 +30,11 @@ func (t *transaction) pastInode(ino Ino) (node *inode, saved bool) {
 		return nil, true
 	}
 	for _, owner := range t.past.owners {
-		if row, ok := t.savedInode(owner, ino); ok && row.mode != 0 {
+		row, ok := t.savedInode(owner, ino)
+		if ok && row.mode != 0 {
 			return &inode{inodeRow: row.inodeRow}, true
-		} else if ok {
+		}
+		if ok {
 			return nil, true
 		}
 	}

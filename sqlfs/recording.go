@@ -134,7 +134,8 @@ func (r *Recording) release() {
 	s := r.view.store
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	if r.finished = true; r.id != 0 && !s.closed {
+	r.finished = true
+	if r.id != 0 && !s.closed {
 		s.side.EndCommand(r.id)
 	}
 }

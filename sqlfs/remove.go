@@ -22,9 +22,11 @@ func (p place) removable() error {
 func (t *transaction) unlink(at place) error {
 	if at.node != nil && at.node.mode.IsDir() && !at.dir.readOnly() {
 		return syscall.EISDIR
-	} else if err := at.removable(); err != nil {
+	}
+	if err := at.removable(); err != nil {
 		return err
-	} else if at.slash {
+	}
+	if at.slash {
 		return syscall.ENOTDIR
 	}
 	t.retire(t.setEntry(at.dir, at.name, nil))
@@ -94,7 +96,8 @@ func (f *FS) RemoveAll(name string) error {
 			at, err := t.resolve(name, followNone)
 			if err != nil || at.node == nil {
 				return syscall.ENOENT
-			} else if at.isDots() {
+			}
+			if at.isDots() {
 				return syscall.EINVAL
 			}
 			dir = at.node.id

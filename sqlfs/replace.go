@@ -32,9 +32,11 @@ func (f *FS) Replace(name string, node Node, fill func(*File) error) error {
 func (t *transaction) makeUnnamed(at place, node Node, file *File) error {
 	if node.Mode.IsDir() {
 		return syscall.EISDIR
-	} else if err := cmp.Or(node.validate(), at.replaceable()); err != nil {
+	}
+	if err := cmp.Or(node.validate(), at.replaceable()); err != nil {
 		return err
-	} else if err := t.reserve(makeCost(at.name) + int64(len(node.Target))); err != nil {
+	}
+	if err := t.reserve(makeCost(at.name) + int64(len(node.Target))); err != nil {
 		return err
 	}
 	file.ino, file.written = t.newInode(node.madeIn(at.dir)).id, t.batch.fate

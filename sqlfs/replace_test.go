@@ -51,7 +51,8 @@ func TestAReplacementThatFailsLeavesNothing(t *testing.T) {
 			return io.ErrUnexpectedEOF
 		}), want)
 	}
-	if wantTree(t, files, before); get(files.Usage()) != usage {
+	wantTree(t, files, before)
+	if get(files.Usage()) != usage {
 		t.Errorf("%+v became %+v", usage, get(files.Usage()))
 	}
 }

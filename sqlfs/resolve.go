@@ -72,7 +72,8 @@ func (t *transaction) walk(dir *inode, rest string, last follow) (at place, err 
 				return at, syscall.ELOOP
 			}
 			target := string(at.node.verifiedData())
-			if rest = target + rest[len(at.name):]; target[0] == '/' {
+			rest = target + rest[len(at.name):]
+			if target[0] == '/' {
 				dir = t.mustInode(RootIno)
 			}
 		case final:

@@ -73,7 +73,8 @@ func (r *reversal) restoreContent(node *inode, saved inodeRow) {
 		t.in(r.past, func() { chunk, _ = t.pastChunk(node.id, position) })
 		t.shareChunk(node, position, chunk)
 	}
-	if t.setData(node, saved.data, saved.dataAt); node.mode.IsRegular() {
+	t.setData(node, saved.data, saved.dataAt)
+	if node.mode.IsRegular() {
 		// Under force, another writer may have left blocks that the old file had no room for.
 		node.size = math.MaxInt64
 		if position := saved.dataAt / chunkSize; len(saved.data) > 0 &&

@@ -94,7 +94,8 @@ func (f *FS) ask(asked *question) answer {
 	attr, err := asked.source.Stat(f.ctx, asked.node.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return answer{ino: asked.node.ino()}
-	} else if err != nil {
+	}
+	if err != nil {
 		return answer{ino: asked.node.ino(), err: withoutPath(err)}
 	}
 	node := f.store.sources.inode(asked.node, attr)
@@ -217,7 +218,8 @@ func (t *transaction) withSystemEntries(dir *inode, entries []Entry, after strin
 		node, err := t.child(dir, graft.Name)
 		if err != nil {
 			return nil, err
-		} else if node == nil {
+		}
+		if node == nil {
 			continue
 		}
 		entries = slices.DeleteFunc(entries, func(entry Entry) bool { return entry.Name == graft.Name })

@@ -178,7 +178,8 @@ func (t *transaction) write(do func(*transaction) error) error {
 	now := time.Now()
 	err := t.apply(do, now)
 	if s.batch != nil && (!s.batch.changed || now.Sub(s.batch.started) > longBatchTime) {
-		if commitErr := s.commit(); err == nil {
+		commitErr := s.commit()
+		if err == nil {
 			err = commitErr
 		}
 	}

@@ -80,7 +80,8 @@ func (tr *tree) below(dir Ino, yield func(path string, ino Ino)) {
 		if path == "" {
 			return
 		}
-		if yield(path, found.Ino); found.Mode.IsDir() {
+		yield(path, found.Ino)
+		if found.Mode.IsDir() {
 			tr.below(found.Ino, yield)
 		}
 	}

@@ -162,7 +162,8 @@ func TestADiffShowsTheCommandsOwnWorkAfterLaterWrites(t *testing.T) {
 	write(t, store.FS(), "a", "gone")
 	seen := 0
 	get(store.DiffCommand(t.Context(), 0, func(d sqlfs.Difference) error {
-		if seen++; string(d.Before.Content) != first || string(d.After.Content) != first+"more" {
+		seen++
+		if string(d.Before.Content) != first || string(d.After.Content) != first+"more" {
 			t.Errorf("from %d bytes to %d", len(d.Before.Content), len(d.After.Content))
 		}
 		return nil

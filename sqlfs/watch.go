@@ -31,7 +31,8 @@ func (f *FS) Watch(drop func(Stale)) (view *FS, stop func(), err error) {
 	err = s.maintain(f.ctx, func(t *transaction) error {
 		w.last = t.number("SELECT max(id) FROM journal")
 		slot, found := s.side.ClaimSlot(w.last)
-		if w.slot = slot; !found {
+		w.slot = slot
+		if !found {
 			return &Failure{syscall.EBUSY, fmt.Sprintf("the workspace has reached its limit of %d mounts", sidefile.MaxWatchers)}
 		}
 		return nil

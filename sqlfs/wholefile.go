@@ -64,7 +64,8 @@ func (t *transaction) replaceContent(at place, perm Mode, cost int64) (*inode, e
 	case node == nil:
 		if err := at.vacant(false); err != nil {
 			return nil, err
-		} else if err := t.reserve(makeCost(at.name) + cost); err != nil {
+		}
+		if err := t.reserve(makeCost(at.name) + cost); err != nil {
 			return nil, err
 		}
 		return t.makeReserved(at, t.view.regularNode(perm)), nil

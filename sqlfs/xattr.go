@@ -113,7 +113,8 @@ func (n Inodes) changeXattrs(ino Ino, change func(xattrs) error) error {
 		encoded := all.encode()
 		if len(encoded) > maxXattrBytes {
 			return syscall.ENOSPC
-		} else if err := t.reserve(int64(len(encoded) - len(node.xattrs))); err != nil {
+		}
+		if err := t.reserve(int64(len(encoded) - len(node.xattrs))); err != nil {
 			return err
 		}
 		t.claim(node)

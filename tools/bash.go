@@ -38,7 +38,8 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	timeout := defaultTimeout
 	if arguments.Timeout < 0 {
 		return Output{}, errors.New("timeout must be a positive number of seconds")
-	} else if arguments.Timeout > 0 {
+	}
+	if arguments.Timeout > 0 {
 		timeout = max(time.Millisecond, time.Duration(min(arguments.Timeout, maxTimeout.Seconds())*float64(time.Second)))
 	}
 	output, started := capture.New(maxText-changesRoom-500), time.Now() // the rest is for the notes

@@ -38,7 +38,8 @@ func define[A any](tool Tool, parameters []parameter, run func(context.Context, 
 		Additional bool                 `json:"additionalProperties"`
 	}{Type: "object", Properties: map[string]parameter{}, Required: []string{}}
 	for _, p := range parameters {
-		if schema.Properties[p.name] = p; p.required {
+		schema.Properties[p.name] = p
+		if p.required {
 			schema.Required = append(schema.Required, p.name)
 		}
 	}

@@ -40,7 +40,8 @@ func (s toolSet) edit() Tool {
 func (s toolSet) runEdit(ctx context.Context, arguments editArguments) (Output, error) {
 	if arguments.OldText == "" {
 		return Output{}, errors.New("oldText is empty; to make or replace a whole file, use write")
-	} else if arguments.OldText == arguments.NewText {
+	}
+	if arguments.OldText == arguments.NewText {
 		return Output{}, errors.New("oldText and newText are the same, so there is nothing to change")
 	}
 	var before, after []byte
@@ -119,7 +120,8 @@ type lineEnds struct {
 func (l *lineEnds) isCRLF(offset int) bool {
 	if offset >= l.next {
 		end := offset + bytes.IndexByte(l.content[offset:], '\n')
-		if l.next = end + 1; end < offset {
+		l.next = end + 1
+		if end < offset {
 			end, l.next = bytes.LastIndexByte(l.content, '\n'), len(l.content)
 		}
 		l.crlf = end > 0 && l.content[end-1] == '\r'

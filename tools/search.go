@@ -63,7 +63,8 @@ type matches struct {
 
 func (m *matches) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
-		if m.partial = append(m.partial, line...); line[len(line)-1] != '\n' {
+		m.partial = append(m.partial, line...)
+		if line[len(line)-1] != '\n' {
 			break
 		}
 		if m.cut = m.count == m.limit || len(m.text)+len(m.prefix)+len(m.partial) > maxText-200; m.cut {

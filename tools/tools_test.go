@@ -71,7 +71,8 @@ func (c client) want(tool, arguments, want string) {
 	rest, matches := strings.CutPrefix(text, parts[0])
 	for _, part := range parts[1:] {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); part == "" {
+		_, rest, found = strings.Cut(rest, part)
+		if part == "" {
 			rest = ""
 		}
 		matches = matches && found

@@ -201,9 +201,11 @@ func (i *importer) stream(hostPath string, target *sqlfs.File) error {
 		count, err := source.ReadAt(i.buffer, offset)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
-		} else if count == 0 {
+		}
+		if count == 0 {
 			return target.Truncate(offset)
-		} else if err := writeSparse(target.WriteAt, i.buffer[:count], offset); err != nil {
+		}
+		if err := writeSparse(target.WriteAt, i.buffer[:count], offset); err != nil {
 			return err
 		}
 		offset += int64(count)

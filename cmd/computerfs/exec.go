@@ -33,7 +33,9 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if request.Env, err = parseVariables(variables); err != nil {
 				return flags.UsageError(cmd, err)
-			} else if request.OutputLimit = int(outputLimit); outputLimit != 0 && !asJSON {
+			}
+			request.OutputLimit = int(outputLimit)
+			if outputLimit != 0 && !asJSON {
 				return errors.New("--max-output needs --json; streamed output has no limit")
 			}
 			options, err := scripts.options()

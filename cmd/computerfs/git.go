@@ -30,7 +30,8 @@ COMPUTERFS_GIT_CREDENTIALS, as HOST=TOKEN or HOST=USER:PASSWORD.`,
 			args, err := takeOwnFlags(cmd, args)
 			if err != nil {
 				return flags.UsageError(cmd, err)
-			} else if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
+			}
+			if len(args) == 0 || len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 				return cmd.Help()
 			}
 			return workspace.with(options, func(w *computerfs.Workspace) error {
@@ -52,7 +53,8 @@ func takeOwnFlags(cmd *cobra.Command, args []string) ([]string, error) {
 	for own < len(args) {
 		name, _, hasValue := strings.Cut(args[own], "=")
 		if name == "-w" || name == "--workspace" || name == "--allow-host" {
-			if own++; !hasValue {
+			own++
+			if !hasValue {
 				own = min(own+1, len(args))
 			}
 		} else if strings.HasPrefix(name, "-w") {

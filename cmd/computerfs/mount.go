@@ -80,7 +80,8 @@ func startMount(workspace *workspaceFlag, dir, snapshot string, options mount.Op
 		err = os.Chdir("/")                // so that no other mount is kept busy
 	}
 	var server *mount.Server
-	if options.AfterUnmount = w.Close; err == nil {
+	options.AfterUnmount = w.Close
+	if err == nil {
 		server, err = mount.Mount(view, dir, options)
 	}
 	if err != nil {

@@ -27,7 +27,8 @@ func describe(err error) string {
 	}
 	if failure, ok := err.(*sqlfs.Failure); ok && failure.Code != syscall.ENOSPC { //nolint:errorlint // as above
 		return prefix + failure.Reason
-	} else if err == syscall.ENOSPC { //nolint:errorlint // as above
+	}
+	if err == syscall.ENOSPC { //nolint:errorlint // as above
 		return prefix + wording.Reason(err) + " (if the workspace is at its limit, raise it with init --quota)"
 	}
 	return prefix + wording.Reason(err)

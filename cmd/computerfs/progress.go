@@ -28,7 +28,8 @@ func copyWithProgress(exclude []string, target string, run func(transfer.Options
 		}
 	}
 	totals, err := run(options)
-	if fmt.Fprint(os.Stderr, clearLine); err == nil {
+	fmt.Fprint(os.Stderr, clearLine)
+	if err == nil {
 		fmt.Fprintf(os.Stderr, "copied %s, %s, to %s\n", plural(totals.Files, "file"), formatBytes(totals.Bytes), target)
 	}
 	return err

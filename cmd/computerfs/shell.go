@@ -62,9 +62,11 @@ func converse(w *computerfs.Workspace) error {
 		if errors.Is(err, errLineDropped) {
 			input = ""
 			continue
-		} else if errors.Is(err, io.EOF) {
+		}
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if input += line + "\n"; shellbackend.Complete(input) {
@@ -83,7 +85,8 @@ func runInput(ctx context.Context, session *computerfs.Session, keys *keyboard, 
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT)
 	defer stop()
 	defer keys.lendUntil(ctx)()
-	if _, err := session.Run(ctx, input); ctx.Err() != nil {
+	_, err := session.Run(ctx, input)
+	if ctx.Err() != nil {
 		_, _ = os.Stderr.WriteString("\n")
 	} else if err != nil {
 		warn(describe(err))

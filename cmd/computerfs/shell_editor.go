@@ -59,7 +59,8 @@ func (e *editor) readLine(prompt string) (string, error) {
 	line, err := e.terminal.ReadLine()
 	if e.dropped {
 		return "", errLineDropped
-	} else if errors.Is(err, io.EOF) {
+	}
+	if errors.Is(err, io.EOF) {
 		fmt.Fprint(os.Stderr, "exit\r\n")
 	}
 	return line, err

@@ -56,7 +56,8 @@ func (c cluster) newLink() *link {
 		if spy := l.spy.Load(); spy != nil {
 			(*spy)(r)
 		}
-		if l.requests.Add(1); l.cut.Load() {
+		l.requests.Add(1)
+		if l.cut.Load() {
 			panic(http.ErrAbortHandler)
 		}
 		proxy.ServeHTTP(w, r)

@@ -60,7 +60,8 @@ func TestNoAnsweredWriteIsLostAndNoTwoOwnersAnswer(t *testing.T) {
 		group.Go(func() {
 			for turn := 0; !stopped.Load(); turn++ {
 				name, server := trialWorkspaces[writer%2], trial.servers[(writer+turn)%3].Load()
-				if trial.write(server, name, fmt.Sprintf("<%d.%d>\n", writer, turn)); turn%4 == 0 {
+				trial.write(server, name, fmt.Sprintf("<%d.%d>\n", writer, turn))
+				if turn%4 == 0 {
 					trial.read(server, name)
 				}
 				time.Sleep(25 * time.Millisecond)

@@ -57,9 +57,11 @@ func (o replicaOptions) join(ctx context.Context, address string, config server.
 	o.Advertise = cmp.Or(o.Advertise, address)
 	if err := checkAddress(o.Advertise); err != nil {
 		return nil, err
-	} else if o.Lease < 500*time.Millisecond {
+	}
+	if o.Lease < 500*time.Millisecond {
 		return nil, errors.New("--lease is below the limit of 500ms")
-	} else if strings.ContainsAny(filepath.Clean(config.Dir), "?#%") { // Litestream puts it in a URI as it is
+	}
+	if strings.ContainsAny(filepath.Clean(config.Dir), "?#%") { // Litestream puts it in a URI as it is
 		return nil, errors.New("with --replica, --dir cannot hold '?', '#' or '%'")
 	}
 	replicas, err := o.connect(config.Logger)

@@ -22,7 +22,8 @@ func restoreCommand(options *replicaOptions) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.URL == "" {
 				return errors.New("--replica is missing: name the bucket that holds the workspaces")
-			} else if err := server.CheckName(args[0]); err != nil {
+			}
+			if err := server.CheckName(args[0]); err != nil {
 				return err
 			}
 			replicas, err := options.connect(slog.Default())

@@ -18,7 +18,8 @@ func Operands(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least {
 			return UsageError(cmd, errors.New("an argument is missing"))
-		} else if len(args) > most {
+		}
+		if len(args) > most {
 			return UsageError(cmd, fmt.Errorf("unexpected argument %q", args[most]))
 		}
 		return nil

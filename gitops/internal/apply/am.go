@@ -112,7 +112,8 @@ func (s *series) begin(names, args []string) {
 		} else if !s.keepCR {
 			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 		}
-		if mails = append(mails, splitMailbox(string(text))...); len(text) > 0 && !bytes.Contains(text, []byte("From: ")) {
+		mails = append(mails, splitMailbox(string(text))...)
+		if len(text) > 0 && !bytes.Contains(text, []byte("From: ")) {
 			s.Notef("Patch format detection failed.")
 			fatal.Check(command.Exit(repo.StatusFatal))
 		}
@@ -144,7 +145,8 @@ func (s *series) stop() error {
 func (s *series) proceed() error {
 	for s.number("next") <= s.number("last") {
 		mail := s.current()
-		if s.SetState(stateDir+"patch", mail.patch); mail.patch == "" {
+		s.SetState(stateDir+"patch", mail.patch)
+		if mail.patch == "" {
 			s.Stdout.Line("Patch is empty.")
 			return s.stop()
 		}
@@ -179,11 +181,13 @@ func (s *series) apply(mail letter) bool {
 	}
 	s.say("Falling back to patching base and 3-way merge...")
 	for _, path := range merged {
-		if s.say("Auto-merging " + path); len(s.Index().Stages(path)) > 1 {
+		s.say("Auto-merging " + path)
+		if len(s.Index().Stages(path)) > 1 {
 			s.Stdout.Line("CONFLICT (content): Merge conflict in " + path)
 		}
 	}
-	if s.Stdout.Flush(); !ok {
+	s.Stdout.Flush()
+	if !ok {
 		s.Notef("error: Failed to merge in the changes.")
 	}
 	return ok
@@ -215,7 +219,8 @@ func (s *series) resume() error {
 	if len(s.Index().Unmerged()) > 0 {
 		s.Stdout.Line("You still have unmerged paths in your index.")
 		return s.stop()
-	} else if len(merge.StagedPaths(worktree.Open(s.Repo), s.HeadTree())) == 0 {
+	}
+	if len(merge.StagedPaths(worktree.Open(s.Repo), s.HeadTree())) == 0 {
 		s.Stdout.Line("No changes - did you forget to use 'git add'?")
 		return s.stop()
 	}

@@ -174,7 +174,8 @@ func (a *applier) run(name string, text []byte, writes bool) error {
 	if err != nil {
 		return err
 	}
-	if a.describe(files); writes {
+	a.describe(files)
+	if writes {
 		a.reportSpace()
 	}
 	if a.unclean {
@@ -189,13 +190,17 @@ func (a *applier) read(name string, text []byte) (files []*patch.File, err error
 	reader.Strict, reader.Recount = true, a.recount
 	for seen := false; ; seen = true {
 		file, err := reader.Next()
-		if fault, ok := errors.AsType[*patch.SyntaxError](err); ok && fault.Fault == patch.Headless {
+		fault, ok := errors.AsType[*patch.SyntaxError](err)
+		if ok && fault.Fault == patch.Headless {
 			return nil, fmt.Errorf("patch fragment without header at line %d: %s", fault.Line, strings.TrimSpace(fault.Text))
-		} else if ok {
+		}
+		if ok {
 			return nil, fmt.Errorf("corrupt patch at line %d", fault.Line)
-		} else if err != nil && !seen && !a.allowEmpty {
+		}
+		if err != nil && !seen && !a.allowEmpty {
 			return nil, errors.New(`No valid patches in input (allow with "--allow-empty")`)
-		} else if err != nil {
+		}
+		if err != nil {
 			break
 		}
 		if a.reverse {
@@ -203,7 +208,8 @@ func (a *applier) read(name string, text []byte) (files []*patch.File, err error
 		}
 		if err := a.locate(file); err != nil {
 			return nil, err
-		} else if a.wants(file.New.Name) {
+		}
+		if a.wants(file.New.Name) {
 			files = append(files, file)
 			a.checkSpace(name, file)
 		}
@@ -241,7 +247,8 @@ func (a *applier) locate(file *patch.File) error {
 			return fmt.Errorf("git diff header lacks filename information when removing %d leading pathname component (line %d)",
 				a.strip, file.Line)
 		}
-		if side.Name = strings.TrimPrefix(name, "./"); a.directory != "" {
+		side.Name = strings.TrimPrefix(name, "./")
+		if a.directory != "" {
 			side.Name = strings.TrimSuffix(a.directory, "/") + "/" + side.Name
 		}
 		if !file.Git {

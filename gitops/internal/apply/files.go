@@ -75,7 +75,8 @@ func (a *applier) onDisk(path string) *result {
 	attr, err := a.FS.Lstat(path)
 	if err != nil || attr.Mode.IsDir() {
 		return &result{}
-	} else if attr.Mode.IsSymlink() {
+	}
+	if attr.Mode.IsSymlink() {
 		return &result{mode: object.ModeSymlink, content: []byte(fatal.Must(a.FS.Readlink(path)))}
 	}
 	return &result{mode: object.Mode(attr.Mode).Canonical(), content: fatal.Must(a.FS.ReadFile(path))}
@@ -99,7 +100,8 @@ func (a *applier) source(file *patch.File) (*result, error) {
 	entry := a.files.Staged.Find(path)
 	if entry == nil {
 		return nil, fmt.Errorf("%s: does not exist in index", path)
-	} else if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 {
+	}
+	if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 {
 		return nil, fmt.Errorf("%s: does not match index", path)
 	}
 	return &result{mode: entry.Mode, content: a.differ.Content(changes.Version{Mode: entry.Mode, ID: entry.ID})}, nil
@@ -109,7 +111,8 @@ func (a *applier) source(file *patch.File) (*result, error) {
 func (a *applier) checkFree(name string, leaving map[string]bool) error {
 	if a.index && a.files.Staged.Has(name) && !leaving[name] {
 		return fmt.Errorf("%s: already exists in index", name)
-	} else if a.cached {
+	}
+	if a.cached {
 		return nil
 	}
 	occupied := !leaving[name] && a.onDisk(name).mode != 0
@@ -128,7 +131,8 @@ func (a *applier) checkFree(name string, leaving map[string]bool) error {
 		}
 		if obstacle != nil && obstacle.mode == object.ModeSymlink {
 			return fmt.Errorf("affected file '%s' is beyond a symbolic link", name)
-		} else if obstacle != nil && obstacle.mode != 0 {
+		}
+		if obstacle != nil && obstacle.mode != 0 {
 			return fmt.Errorf("unable to write file '%s': Not a directory", name)
 		}
 	}
@@ -147,7 +151,8 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	if after.mode = before.mode; file.New.Mode != 0 && file.New.Mode != file.Old.Mode {
+	after.mode = before.mode
+	if file.New.Mode != 0 && file.New.Mode != file.Old.Mode {
 		after.mode = object.Mode(file.New.Mode).Canonical()
 	}
 	if after.mode == object.ModeSubmodule {
@@ -162,7 +167,8 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 	if file.New.Absent && len(after.content) > 0 {
 		a.tell("error: removal patch leaves file contents")
 		return fmt.Errorf("%s: patch does not apply", file.Old.Name)
-	} else if file.New.Absent {
+	}
+	if file.New.Absent {
 		after.mode = 0
 	}
 	if earlier := a.results[file.Old.Name]; file.IsRename && (earlier == nil || !earlier.isNew) {
@@ -193,7 +199,8 @@ func (a *applier) merge(file *patch.File, before, after *result) bool {
 	var conflicts int
 	after.content, conflicts, err = diff.Merge(a.Context, base, before.content, theirs,
 		diff.MergeOptions{OursLabel: "ours", TheirsLabel: "theirs"})
-	if fatal.Check(err); conflicts == 0 {
+	fatal.Check(err)
+	if conflicts == 0 {
 		a.tell("Applied patch to '%s' cleanly.", file.New.Name)
 		return true
 	}

@@ -20,11 +20,14 @@ func (a *applier) patchContent(file *patch.File, content []byte) (_ []byte, reje
 	target.LooseSpace = a.looseSpace
 	for i, hunk := range file.Hunks {
 		fits := a.applyHunk(target, hunk, i+1)
-		if a.CheckInterrupt(); !fits && a.verbose {
+		a.CheckInterrupt()
+		if !fits && a.verbose {
 			a.tell("error: while searching for:\n%s", bytes.Join(hunk.Before(), nil))
 		}
-		if rejected = append(rejected, !fits); !fits {
-			if err = fmt.Errorf("patch failed: %s:%d", file.Old.Name, hunk.OldStart); !a.reject {
+		rejected = append(rejected, !fits)
+		if !fits {
+			err = fmt.Errorf("patch failed: %s:%d", file.Old.Name, hunk.OldStart)
+			if !a.reject {
 				return nil, nil, err
 			}
 			a.tell("error: %w", err)
@@ -52,7 +55,8 @@ func (a *applier) applyHunk(target *patch.Target, hunk patch.Hunk, number int) b
 		}
 		if max(leading, trailing) <= a.leastContext {
 			return false
-		} else if anchors != (patch.Anchors{}) {
+		}
+		if anchors != (patch.Anchors{}) {
 			anchors = patch.Anchors{}
 			continue
 		}

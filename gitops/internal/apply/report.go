@@ -45,7 +45,8 @@ func (a *applier) checkSpace(input string, file *patch.File) {
 func (a *applier) faultyLines(verb string) string {
 	if a.faulty > 1 {
 		return fmt.Sprintf("%d lines %s", a.faulty, verb)
-	} else if verb == "add" {
+	}
+	if verb == "add" {
 		verb = "adds"
 	}
 	return "1 line " + verb
@@ -85,12 +86,14 @@ func (a *applier) describe(files []*patch.File) {
 func changeOf(file *patch.File) changes.Change {
 	var versions [2]changes.Version
 	for i, side := range []patch.Side{file.Old, file.New} {
-		if versions[i].Path = side.Name; !side.Absent {
+		versions[i].Path = side.Name
+		if !side.Absent {
 			versions[i].Mode = cmp.Or(object.Mode(side.Mode), object.ModeFile)
 		}
 	}
 	change := changes.Between(versions[0], versions[1])
-	if change.Score = file.Score; file.IsRename {
+	change.Score = file.Score
+	if file.IsRename {
 		change.Status = changes.Renamed
 	} else if file.IsCopy {
 		change.Status = changes.Copied
@@ -106,7 +109,8 @@ func (a *applier) printBars(counts []changes.Counted) {
 	}
 	scale := func(count int) int { return (count*min(most, 70-nameWidth) + most/2) / most }
 	for _, c := range counts {
-		if a.Stdout.Printf(" %s |", changes.FitName(a.Quote(c.New.Path), nameWidth)); c.IsBinary {
+		a.Stdout.Printf(" %s |", changes.FitName(a.Quote(c.New.Path), nameWidth))
+		if c.IsBinary {
 			a.Stdout.Line("  Bin")
 			continue
 		}

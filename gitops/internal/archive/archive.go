@@ -54,15 +54,19 @@ func run(git *repo.Session) error {
 			format = known
 		}
 	}
-	if format = cmp.Or(format, "tar"); list {
+	format = cmp.Or(format, "tar")
+	if list {
 		return nil
-	} else if len(words) == 0 {
+	}
+	if len(words) == 0 {
 		return command.Usagef("a tree is required")
-	} else if !slices.Contains(formats, format) {
+	}
+	if !slices.Contains(formats, format) {
 		return command.Errorf("Unknown archive format '%s'", format)
 	}
 	a.Repo = git.Repo()
-	if a.gather(words[0], words[1:]); output == "" {
+	a.gather(words[0], words[1:])
+	if output == "" {
 		return a.write(git.Stdout, format)
 	}
 	file, err := git.FS.Create(output)
@@ -150,7 +154,8 @@ func (a *archiver) writeTar(to io.Writer) error {
 			header.Typeflag, header.Mode = tar.TypeReg, int64(member.Mode)&0o777|0o020
 			_, header.Size = a.Objects.Info(member.ID)
 		}
-		if fatal.Check(writer.WriteHeader(&header)); member.Mode.IsFile() {
+		fatal.Check(writer.WriteHeader(&header))
+		if member.Mode.IsFile() {
 			a.copyBlob(writer, member.ID)
 		}
 	}
@@ -168,7 +173,8 @@ func (a *archiver) writeZip(to io.Writer) error {
 		if member.Mode.IsFile() && a.level != 0 {
 			header.Method = zip.Deflate
 		}
-		if content := fatal.Must(writer.CreateHeader(&header)); member.Mode.Type() == object.TypeBlob {
+		content := fatal.Must(writer.CreateHeader(&header))
+		if member.Mode.Type() == object.TypeBlob {
 			a.copyBlob(content, member.ID)
 		}
 	}

@@ -111,13 +111,15 @@ func (s *search) start(args []string) error {
 	origin := cmp.Or(strings.TrimSpace(s.State("BISECT_START")), refs.Short(branch), head.String())
 	s.clear()
 	s.SetState("BISECT_START", origin+"\n")
-	if s.SetState("BISECT_NAMES", quoteAll(paths)+"\n"); firstParent {
+	s.SetState("BISECT_NAMES", quoteAll(paths)+"\n")
+	if firstParent {
 		s.SetState("BISECT_FIRST_PARENT", "\n")
 	}
 	for i, id := range ids {
 		s.mark([]string{s.bad, s.good}[min(i, 1)], id)
 	}
-	if s.log("git bisect start%s", quoteAll(args)); s.bad+s.good != "badgood" {
+	s.log("git bisect start%s", quoteAll(args))
+	if s.bad+s.good != "badgood" {
 		s.saveTerms()
 	}
 	return s.next()
@@ -128,7 +130,8 @@ func (s *search) saveTerms() { s.SetState("BISECT_TERMS", s.bad+"\n"+s.good+"\n"
 func (s *search) resolve(names []string) (ids []object.ID, err error) {
 	for _, name := range names {
 		id, ok := revision.Commit(s.Repo, name)
-		if ids = append(ids, id); !ok {
+		ids = append(ids, id)
+		if !ok {
 			return nil, s.Failf("Bad rev input: %s", name)
 		}
 	}
@@ -176,7 +179,8 @@ func (s *search) reset(names []string) error {
 func (s *search) automate(words []string) error {
 	if len(words) == 0 {
 		return s.Failf("bisect run failed: no command provided.")
-	} else if s.Refs.ID(marks+s.bad).IsZero() || len(s.marked(s.good)) == 0 {
+	}
+	if s.Refs.ID(marks+s.bad).IsZero() || len(s.marked(s.good)) == 0 {
 		return s.Failf("You need to give me at least one %s and one %s revision.", s.bad, s.good)
 	}
 	for script := quoteAll(words); !s.finished; {

@@ -70,7 +70,8 @@ func (s *search) next() error {
 			s.Notef("Some %s revs are not ancestors of the %s rev.\ngit bisect cannot work properly in this case.\n"+
 				"Maybe you mistook %[1]s and %[2]s revs?", s.good, s.bad)
 			return command.Exit(1)
-		} else if !slices.Contains(good, base) && !slices.Contains(skipped, base) {
+		}
+		if !slices.Contains(good, base) && !slices.Contains(skipped, base) {
 			s.Stdout.Line("Bisecting: a merge base must be tested")
 			return s.checkOut(base)
 		}
@@ -78,7 +79,8 @@ func (s *search) next() error {
 	suspects := s.suspects(bad, good)
 	if len(suspects) == 0 {
 		return s.Failf("No testable commit found.")
-	} else if len(suspects) == 1 {
+	}
+	if len(suspects) == 1 {
 		s.Stdout.Printf("%s is the first %s commit\n", suspects[0].ID, s.bad)
 		s.log("# first %s commit: %s", s.bad, s.title(suspects[0].ID))
 		s.finished = true
@@ -118,7 +120,8 @@ func (s *search) middle(suspects []*revwalk.Node, skipped []object.ID) (best *re
 		}
 		// Of three, git takes the second.
 		better := balance(reach) > balance(bestReach) || all == 3 && reach == 2
-		if reaches[n] = reach; better && !slices.Contains(skipped, n.ID) {
+		reaches[n] = reach
+		if better && !slices.Contains(skipped, n.ID) {
 			best, bestReach = n, reach
 		}
 	}

@@ -89,7 +89,8 @@ func run(git *repo.Session) error {
 		}
 	}
 	b.verdicts = make([]verdict, len(lines))
-	if b.trace(start); b.porcelain || b.everyLine {
+	b.trace(start)
+	if b.porcelain || b.everyLine {
 		b.printPorcelain(lines)
 	} else {
 		b.printColumns(lines)
@@ -106,7 +107,8 @@ func (b *blamer) readIgnored() {
 	}
 	for _, name := range b.ignoredNames {
 		id, ok := revision.Commit(b.Repo, name)
-		if b.ignored = append(b.ignored, id); !ok {
+		b.ignored = append(b.ignored, id)
+		if !ok {
 			fatal.Stopf("cannot find revision %s to ignore", name)
 		}
 	}
@@ -122,7 +124,8 @@ func (b *blamer) start(revisions []string) *origin {
 	}
 	tip := revwalk.Tip{Name: refs.Head}
 	for _, each := range w.Tips {
-		if each.ID, _ = b.Objects.Peel(each.ID, object.TypeCommit); each.Excluded {
+		each.ID, _ = b.Objects.Peel(each.ID, object.TypeCommit)
+		if each.Excluded {
 			b.excluded = append(b.excluded, each.ID)
 		} else {
 			tip = each
@@ -136,7 +139,8 @@ func (b *blamer) start(revisions []string) *origin {
 	found = found && entry.Mode.Type() == object.TypeBlob
 	if tip.ID.IsZero() && b.WorkTree != "" {
 		return b.workingOrigin(found)
-	} else if !found {
+	}
+	if !found {
 		fatal.Stopf("no such path %s in %s", b.path, tip.Name)
 	}
 	return &origin{commit: base, path: b.path, blob: entry.ID}

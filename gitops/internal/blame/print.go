@@ -34,14 +34,16 @@ func (b *blamer) measure() (w widths) {
 		if v.origin == nil {
 			continue
 		}
-		if w.first, w.final = max(w.first, len(strconv.Itoa(v.line+1))), len(strconv.Itoa(i+1)); !seen[v.origin] {
+		w.first, w.final = max(w.first, len(strconv.Itoa(v.line+1))), len(strconv.Itoa(i+1))
+		if !seen[v.origin] {
 			seen[v.origin], b.showsPath = true, b.showsPath || v.path != b.path
 			w.name, w.path = max(w.name, len(b.Abbrev(v.commit.ID))), max(w.path, len(v.path))
 			w.author = max(w.author, cells.Width(b.author(v)))
 		}
 	}
 	// One more digit leaves room for the mark of a boundary.
-	if w.name = min(cmp.Or(b.abbrev, w.name)+1, object.HexSize); b.long {
+	w.name = min(cmp.Or(b.abbrev, w.name)+1, object.HexSize)
+	if b.long {
 		w.name = object.HexSize
 	}
 	return w
@@ -61,13 +63,15 @@ func (b *blamer) printColumns(lines [][]byte) {
 		} else if v.boundary {
 			name = "^" + name
 		}
-		if out.Text(name[:w.name]); b.showsPath {
+		out.Text(name[:w.name])
+		if b.showsPath {
 			out.Printf(" %-*s", w.path, v.path)
 		}
 		if b.showsNumber {
 			out.Printf(" %*d", w.first, v.line+1)
 		}
-		if author := b.author(v); !b.bare {
+		author := b.author(v)
+		if !b.bare {
 			date := style.Format(v.commit.Author.When, now)
 			out.Printf(" (%s%*s %-*s", author, w.author-cells.Width(author), "", dateWidth, date)
 		}
@@ -86,14 +90,16 @@ func (b *blamer) printPorcelain(lines [][]byte) {
 		if v.origin == nil {
 			continue
 		}
-		if b.Stdout.Printf("%s %d %d", v.commit.ID, v.line+1, i+1); !continues(i) {
+		b.Stdout.Printf("%s %d %d", v.commit.ID, v.line+1, i+1)
+		if !continues(i) {
 			count := 1
 			for i+count < len(lines) && continues(i+count) {
 				count++
 			}
 			b.Stdout.Printf(" %d", count)
 		}
-		if b.Stdout.Byte('\n'); b.everyLine || !described[v.commit.ID] {
+		b.Stdout.Byte('\n')
+		if b.everyLine || !described[v.commit.ID] {
 			described[v.commit.ID] = true
 			b.describe(v.origin)
 		}
@@ -108,7 +114,8 @@ func (b *blamer) describe(o *origin) {
 			[]string{"author", "committer"}[i], who.Name, who.Email, who.When.Unix(), who.When.Format("-0700"))
 	}
 	summary, _, _ := strings.Cut(o.commit.Message, "\n")
-	if b.Stdout.Line("summary " + summary); o.boundary {
+	b.Stdout.Line("summary " + summary)
+	if o.boundary {
 		b.Stdout.Line("boundary")
 	}
 	if o.previous != nil {

@@ -84,12 +84,14 @@ func (t *tracer) passOn(o *origin) {
 		if i > 0 && t.firstParent {
 			break
 		}
-		if parent := t.inParent(o, t.Objects.Commit(id)); parent != nil && parent.blob == o.blob {
+		parent := t.inParent(o, t.Objects.Commit(id))
+		if parent != nil && parent.blob == o.blob {
 			parent.content = o.content
 			t.accuse(parent, o.suspects)
 			o.suspects = nil
 			return
-		} else if parent != nil {
+		}
+		if parent != nil {
 			parents = append(parents, parent)
 		}
 	}
@@ -126,10 +128,13 @@ func (t *tracer) accuse(o *origin, lines []suspect) {
 	at := slices.IndexFunc(t.pending, func(p *origin) bool { return p.commit.ID == o.commit.ID && p.path == o.path })
 	if at >= 0 {
 		t.pending[at].suspects = append(t.pending[at].suspects, lines...)
-	} else if o.suspects = lines; len(lines) > 0 {
-		t.pending = append(t.pending, o)
 	} else {
-		o.content = nil
+		o.suspects = lines
+		if len(lines) > 0 {
+			t.pending = append(t.pending, o)
+		} else {
+			o.content = nil
+		}
 	}
 }
 

@@ -109,9 +109,11 @@ func (c *branchCommand) deleteOne(name string) error {
 	ref, exists := c.Refs.Read(full)
 	if checkout, busy := c.CheckedOut(full); busy {
 		return c.Failf("Cannot delete branch '%s' checked out at '%s'", name, checkout.Dir)
-	} else if !exists {
+	}
+	if !exists {
 		return c.Failf("%s '%s' not found.", kind, name)
-	} else if !c.force && !c.remotes && ref.Target == "" && !c.isMerged(name, ref.ID) {
+	}
+	if !c.force && !c.remotes && ref.Target == "" && !c.isMerged(name, ref.ID) {
 		return c.Failf("The branch '%s' is not fully merged.\n"+
 			"If you are sure you want to delete it, run 'git branch -D %[1]s'.", name)
 	}
@@ -160,9 +162,11 @@ func (c *branchCommand) copy(names []string, current string) error {
 	from, to, moving := refs.Heads+names[0], refs.Heads+names[1], c.action == "rename"
 	if !c.Refs.Exists(from) && (from != current || !moving) {
 		return fmt.Errorf("No branch named '%s'.", names[0])
-	} else if from == to {
+	}
+	if from == to {
 		return nil
-	} else if checkout, busy := c.CheckedOut(from); busy && checkout.Branch != from {
+	}
+	if checkout, busy := c.CheckedOut(from); busy && checkout.Branch != from {
 		return fmt.Errorf("Branch %s is being rebased at %s", from, checkout.Dir)
 	}
 	CheckNew(c.Repo, names[1], c.force, false)
@@ -192,7 +196,8 @@ func (c *branchCommand) copySettings(from, to string, moving bool) {
 	}
 	settings := c.Config()
 	c.EditConfig(func(file *config.File) {
-		if file.RemoveSection("branch." + to); moving {
+		file.RemoveSection("branch." + to)
+		if moving {
 			file.RenameSection("branch."+from, "branch."+to)
 			return
 		}
@@ -208,7 +213,8 @@ func (c *branchCommand) changeUpstream(names []string, current string) error {
 	name := refs.Short(current)
 	if len(names) > 1 {
 		return errors.New("too many arguments to set new upstream")
-	} else if len(names) == 1 && names[0] != refs.Head {
+	}
+	if len(names) == 1 && names[0] != refs.Head {
 		name = names[0]
 	}
 	switch {

@@ -27,7 +27,8 @@ const (
 func (t *Tracking) Options() []command.Option {
 	return []command.Option{
 		command.Func("-t --track[=MODE]", func(mode string) error {
-			if *t = TrackAlways; mode == "inherit" {
+			*t = TrackAlways
+			if mode == "inherit" {
 				*t = TrackInherit
 			} else if mode != "" && mode != "direct" {
 				return command.Usagef("option `--track' expects \"direct\" or \"inherit\"")
@@ -57,7 +58,8 @@ func CheckNew(r *repo.Repo, name string, force, mayBeCurrent bool) {
 	}
 	if !r.Refs.Exists(refs.Heads + name) {
 		return
-	} else if !force {
+	}
+	if !force {
 		fatal.Stopf("a branch named '%s' already exists", name)
 	}
 	if checkout, busy := r.CheckedOut(refs.Heads + name); busy && !(mayBeCurrent && checkout.GitDir == r.GitDir) {
@@ -111,7 +113,8 @@ func (c *Creation) Do(r *repo.Repo) error {
 func (c *Creation) follow(r *repo.Repo) {
 	if c.merge == "" {
 		return
-	} else if c.remote == "." && c.merge == refs.Heads+c.Name {
+	}
+	if c.remote == "." && c.merge == refs.Heads+c.Name {
 		r.Notef("warning: not setting branch '%s' as its own upstream", c.Name)
 		return
 	}

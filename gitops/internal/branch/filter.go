@@ -77,7 +77,8 @@ func (f *Filter) Keep(r *repo.Repo, list []refs.Ref, patterns []string) []refs.R
 			return glob.Compile(pattern, glob.Options{FoldCase: f.FoldCase}).Match(refs.Short(ref.Name))
 		}) {
 			return true
-		} else if !f.narrows() {
+		}
+		if !f.narrows() {
 			return false
 		}
 		tip, isCommit := r.Objects.Peel(ref.ID, object.TypeCommit)

@@ -27,7 +27,8 @@ func (d *Differ) againstAll(parents []object.ID, tree object.ID) (files []Merged
 		list := d.Refine(d.Trees(parent, tree))
 		byPath := map[string]Change{}
 		for _, change := range list {
-			if byPath[change.New.Path] = change; i == 0 {
+			byPath[change.New.Path] = change
+			if i == 0 {
 				files = append(files, Merged{change})
 			}
 		}
@@ -96,7 +97,8 @@ func (d *Differ) PrintCombined(file Merged, dense bool) {
 		parent := d.load(change.Old)
 		parents, binary = append(parents, parent.data), binary || d.isBinary(parent, result)
 	}
-	if d.Found = true; binary {
+	d.Found = true
+	if binary {
 		d.write(append(d.combinedHeader(file, dense), "Binary files differ\n"...))
 		return
 	}
@@ -199,7 +201,8 @@ func (d *Differ) combine(parents [][]byte, result []byte) *combination {
 		for j, number := 0, 1; j < len(c.lines); j++ {
 			line := &c.lines[j]
 			line.numbers, line.shown = append(line.numbers, number), line.newTo != 0 || len(line.lost) > 0
-			if number += lostCounts[j]; j < len(texts) && line.newTo&bit == 0 {
+			number += lostCounts[j]
+			if j < len(texts) && line.newTo&bit == 0 {
 				number++
 			}
 		}
@@ -310,7 +313,8 @@ func (d *Differ) appendCombinedHunks(to []byte, c *combination) []byte {
 			header += fmt.Sprintf(" -%d,%d", number, c.lines[end].numbers[i]-number)
 		}
 		header += fmt.Sprintf(" +%d,%d %s", start+1, min(end, c.end-1)-start, fence)
-		if to = append(to, d.Paint(Cyan, header)...); heading != "" {
+		to = append(to, d.Paint(Cyan, header)...)
+		if heading != "" {
 			to = append(to, d.Paint("", " ")+d.Paint("", heading)...)
 		}
 		to = append(to, '\n')

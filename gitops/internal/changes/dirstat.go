@@ -46,7 +46,8 @@ func (d *Differ) damageOf(c Change) int {
 		return 1
 	case d.dirStat.unit == "lines":
 		count := Counted{Change: c}
-		if d.measure(&count); count.IsBinary {
+		d.measure(&count)
+		if count.IsBinary {
 			return (count.Insertions + count.Deletions + 63) / 64
 		}
 		return count.Insertions + count.Deletions
@@ -77,7 +78,8 @@ func (d *Differ) printDirStat(list []Change) {
 		}
 		if dir != "" && sources != 1 && sum > 0 && sum*1000/total >= d.dirStat.least {
 			share := sum * 1000 / total
-			if d.printf("%4d.%d%% %s\n", share/10, share%10, dir); !d.dirStat.cumulative {
+			d.printf("%4d.%d%% %s\n", share/10, share%10, dir)
+			if !d.dirStat.cumulative {
 				return 0
 			}
 		}

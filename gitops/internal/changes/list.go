@@ -36,7 +36,8 @@ func (d *Differ) walkTrees(dir string, oldID, newID object.ID, yield func(Change
 	if oldID == newID {
 		return true
 	}
-	if d.git.CheckInterrupt(); strings.Count(dir, "/") > objectstore.MaxTreeDepth {
+	d.git.CheckInterrupt()
+	if strings.Count(dir, "/") > objectstore.MaxTreeDepth {
 		fatal.Stopf("trees nest past the limit of %d", objectstore.MaxTreeDepth)
 	}
 	old, new := d.repo.Objects.Tree(oldID), d.repo.Objects.Tree(newID)

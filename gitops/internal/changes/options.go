@@ -139,7 +139,8 @@ func (o *Options) setAlgorithm(name string) error {
 }
 
 func (d *Differ) setRelative(prefix string) error {
-	if d.Relative = prefix; prefix == "" && d.repo != nil {
+	d.Relative = prefix
+	if prefix == "" && d.repo != nil {
 		d.Relative = d.repo.Prefix
 	} else if prefix != "" && !strings.HasSuffix(prefix, "/") {
 		d.Relative += "/"
@@ -156,7 +157,8 @@ func (o *Options) setScore(text string) error {
 	share, err := strconv.ParseFloat(number, 64)
 	if err != nil || !(share >= 0) {
 		return command.Usagef("invalid argument to find-renames")
-	} else if percent {
+	}
+	if percent {
 		share /= 100
 	}
 	o.MinimumScore = cmp.Or(int(min(share, 1)*fullScore+0.5), fullScore/2)
@@ -204,7 +206,8 @@ func (d *Differ) formatTable() []command.Option {
 	statSize := func(spelling string, target *int, help string) command.Option {
 		return command.Func(spelling, func(value string) error {
 			size, err := strconv.ParseUint(value, 10, 24)
-			if d.Format, *target = d.Format|Stat, int(size); err != nil {
+			d.Format, *target = d.Format|Stat, int(size)
+			if err != nil {
 				return command.Usagef("%s expects a numerical value", spelling[:strings.IndexByte(spelling, '=')])
 			}
 			return nil
@@ -253,7 +256,8 @@ func (d *Differ) patchTable() []command.Option {
 	return []command.Option{
 		command.Func("-U[LINES] --unified[=LINES]", func(value string) error {
 			lines, err := strconv.ParseUint(cmp.Or(value, "3"), 10, 63)
-			if d.Lines.Context = int(min(lines, math.MaxInt32)); err != nil {
+			d.Lines.Context = int(min(lines, math.MaxInt32))
+			if err != nil {
 				return command.Usagef("--unified expects a numerical value")
 			}
 			d.showPatch()
@@ -323,7 +327,8 @@ func (d *Differ) selectionTable() []command.Option {
 		command.Text("-G REGEX", &d.touched, "keep changes to matching lines"),
 		command.Func("--find-object=OBJECT", func(name string) error {
 			id, err := revision.Resolve(d.git.Repo(), name)
-			if d.objects = append(d.objects, id); err != nil {
+			d.objects = append(d.objects, id)
+			if err != nil {
 				return command.Usagef("unable to resolve '%s'", name)
 			}
 			return nil

@@ -40,7 +40,8 @@ func (d *Differ) AppendPatch(to []byte, c Change) []byte {
 	}
 	to = d.appendLabel(d.appendLabel(to, "--- ", oldLabel), "+++ ", newLabel)
 	for _, hunk := range hunks {
-		if to = d.appendHunkHeader(to, hunk); d.words != nil {
+		to = d.appendHunkHeader(to, hunk)
+		if d.words != nil {
 			to = d.appendWords(to, script, hunk)
 			continue
 		}
@@ -67,7 +68,8 @@ func (d *Differ) appendMeta(to []byte, format string, args ...any) []byte {
 
 // appendLabel ends a name that has a space with a tab, so that patch can tell where it ends.
 func (d *Differ) appendLabel(to []byte, mark, label string) []byte {
-	if to = append(to, d.Paint(Bold, mark+label)...); strings.Contains(label, " ") {
+	to = append(to, d.Paint(Bold, mark+label)...)
+	if strings.Contains(label, " ") {
 		to = append(to, '\t')
 	}
 	return append(to, '\n')
@@ -139,7 +141,8 @@ func (d *Differ) AppendLine(to []byte, sign byte, line []byte) []byte {
 		bare := bytes.TrimSuffix(text, []byte("\r"))
 		to = append(append(to, d.Paint(color, string(sign)+string(bare))...), text[len(bare):]...)
 	}
-	if to = append(to, '\n'); !terminated {
+	to = append(to, '\n')
+	if !terminated {
 		to = append(append(to, d.Paint("", diff.NoNewline)...), '\n')
 	}
 	return to

@@ -14,7 +14,8 @@ func (d *Differ) PatchID(commit *object.Commit) object.ID {
 	var text []byte
 	for _, change := range d.Trees(d.repo.Objects.TreeOf(commit.FirstParent()), commit.Tree) {
 		old, new := d.load(change.Old), d.load(change.New)
-		if text = fmt.Appendf(text, "%c%s\x00", change.Status, new.Path); old.Mode != new.Mode {
+		text = fmt.Appendf(text, "%c%s\x00", change.Status, new.Path)
+		if old.Mode != new.Mode {
 			text = fmt.Appendf(text, "%s%s", old.Mode, new.Mode)
 		}
 		if d.isBinary(old, new) {

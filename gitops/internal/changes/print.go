@@ -146,7 +146,8 @@ func (d *Differ) printName(c Change, forms Format) {
 	case c.Moved():
 		d.printf("%c%03d%s%s%s", c.Status, c.Score, d.separator(), d.name(c.Old.Path), d.separator())
 	default:
-		if d.printf("%c%s", c.Status, d.separator()); c.Old.Exists() {
+		d.printf("%c%s", c.Status, d.separator())
+		if c.Old.Exists() {
 			path = c.Old.Path
 		}
 	}

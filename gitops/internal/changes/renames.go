@@ -171,7 +171,8 @@ func (r *renamer) matchSimilar() {
 	if limit := r.RenameLimit; limit > 0 && len(r.sources)*len(r.targets)/limit > limit {
 		r.git.Notef("warning: exhaustive rename detection was skipped due to too many files.")
 		return
-	} else if r.MinimumScore == fullScore {
+	}
+	if r.MinimumScore == fullScore {
 		return
 	}
 	type pairing struct {

@@ -103,7 +103,8 @@ func (d *Differ) appendChecked(to, line []byte) []byte {
 		spaces, rest, found := bytes.Cut(indent, []byte("\t"))
 		if !found {
 			break
-		} else if len(spaces) > 0 {
+		}
+		if len(spaces) > 0 {
 			to = append(to, d.Paint(onRed, string(spaces))...)
 		}
 		to, indent = append(to, '\t'), rest

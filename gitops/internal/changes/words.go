@@ -122,7 +122,8 @@ func (d *Differ) appendWordChanges(to, old, new []byte) []byte {
 func (d *Differ) appendRun(to []byte, marks wordMarks, color string, text []byte) []byte {
 	for line := range bytes.Lines(text) {
 		line, ended := bytes.CutSuffix(line, []byte("\n"))
-		if marked := marks.open + string(line) + marks.close; len(line) > 0 && color != "" {
+		marked := marks.open + string(line) + marks.close
+		if len(line) > 0 && color != "" {
 			to = append(to, d.Paint(color, marked)...)
 		} else if len(line) > 0 {
 			to = append(to, marked...)

@@ -68,7 +68,8 @@ func runCheckout(git *repo.Session) error {
 func (s *switcher) namesRevision(words []string) bool {
 	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(words[0])); ok {
 		return true
-	} else if len(words) > 1 || s.noGuess || s.create != "" {
+	}
+	if len(words) > 1 || s.noGuess || s.create != "" {
 		return false
 	}
 	_, remote := branch.GuessRemote(s.Repo, words[0])

@@ -82,13 +82,15 @@ func (c *resetter) resetPaths(name string, paths []string) error {
 
 func (c *resetter) unstage(tx *worktree.Transaction, tree object.ID, spec pathspec.Set) {
 	before := tx.Staged.Paths()
-	if tx.ResetIndex(tx.Files(tree), spec); c.intent {
+	tx.ResetIndex(tx.Files(tree), spec)
+	if c.intent {
 		tx.Staged.Add(tx.Placeholders(slices.DeleteFunc(before, tx.Staged.Has))...)
 	}
 	for i, path := range tx.Outdated(nil) {
 		if c.quiet {
 			break
-		} else if i == 0 {
+		}
+		if i == 0 {
 			c.Stdout.Line("Unstaged changes after reset:")
 		}
 		letter := "M"

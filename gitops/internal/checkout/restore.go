@@ -63,7 +63,8 @@ func runRestore(git *repo.Session) error {
 	f.Repo, f.working = git.WorkRepo(), f.working || !f.staged
 	if words = file.Words(git, words); len(words) == 0 && !f.patch {
 		return errors.New("you must specify path(s) to restore")
-	} else if f.staged {
+	}
+	if f.staged {
 		f.source = cmp.Or(f.source, refs.Head)
 	}
 	return f.run(words)
@@ -91,7 +92,8 @@ func (f *restorer) run(words []string) error {
 		tree, ok := revision.Tree(f.Repo, f.source)
 		if !ok {
 			return fmt.Errorf("could not resolve %s", f.source)
-		} else if f.side != 0 || f.merge {
+		}
+		if f.side != 0 || f.merge {
 			return errors.New("'--merge', '--ours', or '--theirs' cannot be used when checking out of a tree")
 		}
 		origin = f.Abbrev(tree)
@@ -163,7 +165,8 @@ func (f *restorer) fromIndex(tx *worktree.Transaction, spec pathspec.Set) (err e
 			err = f.Failf("path '%s' is unmerged", path)
 		}
 	}
-	if f.updated = len(written); err == nil {
+	f.updated = len(written)
+	if err == nil {
 		tx.Checkout(written...)
 	}
 	return err

@@ -46,7 +46,8 @@ type place struct {
 func (s *switcher) options(create, recreate string) []command.Option {
 	naming := func(spelling string, flag *bool, help string) command.Option {
 		return command.Func(spelling, func(name string) error {
-			if s.create, *flag = name, true; name == "" {
+			s.create, *flag = name, true
+			if name == "" {
 				return errors.New("'' is not a valid branch name")
 			}
 			return nil
@@ -91,7 +92,8 @@ func (s *switcher) run(name string) error {
 		return err
 	}
 	commit.SaveAutostash(s.Repo, "MERGE_AUTOSTASH", "")
-	if commit.ClearOperation(s.Repo); !s.quiet && (name != refs.Head && name != "" || s.create != "" || s.detach) {
+	commit.ClearOperation(s.Repo)
+	if !s.quiet && (name != refs.Head && name != "" || s.create != "" || s.detach) {
 		s.announce(existed)
 	}
 	if tracking, ok := status.Track(s.Repo, s.to.branch); ok && !s.quiet && (existed || s.create == "") {
@@ -164,7 +166,8 @@ func (s *switcher) resolve(given string) error {
 func (s *switcher) unknown(name string) error {
 	if _, isTree := revision.Tree(s.Repo, name); isTree {
 		return fmt.Errorf("Cannot switch branch to a non-commit '%s'", name)
-	} else if name == "" {
+	}
+	if name == "" {
 		return errors.New("You are on a branch yet to be born")
 	}
 	return fmt.Errorf("invalid reference: %s", revision.ExpandDash(name))
@@ -234,7 +237,8 @@ func (s *switcher) moveHead() error {
 	message := s.ReflogAction("checkout: moving from " + left + " to " + cmp.Or(s.create, s.name))
 	if s.create == "" && s.name == refs.Head && !s.detach {
 		return nil
-	} else if s.to.branch == "" {
+	}
+	if s.to.branch == "" {
 		return s.Refs.Update(refs.Update{Name: refs.Head, New: s.to.commit, NoDeref: true, Message: message})
 	}
 	if s.creation != nil {

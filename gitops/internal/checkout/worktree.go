@@ -22,7 +22,8 @@ func runWorktree(git *repo.Session) error {
 		return command.Usagef("need a subcommand")
 	}
 	git.Args = words[1:]
-	switch r := git.Repo(); words[0] {
+	r := git.Repo()
+	switch words[0] {
 	case "add":
 		return addWorktree(r)
 	case "list":
@@ -131,7 +132,8 @@ func removeWorktree(r *repo.Repo) error {
 	force := 0
 	operands := r.Parse(command.Do("-f --force", func() { force++ }, "discard its changes; twice, ignore its lock"))
 	checkout := findWorktree(r, operands, 1)
-	if refuseLocked(r, checkout, "remove", force); r.Exists(checkout.Dir) {
+	refuseLocked(r, checkout, "remove", force)
+	if r.Exists(checkout.Dir) {
 		other, err := r.OpenRepo(checkout.Dir)
 		if err != nil || other.GitDir != checkout.GitDir {
 			return fmt.Errorf("validation failed, cannot remove working tree: '%s' does not point back", checkout.Dir)
@@ -157,7 +159,8 @@ func moveWorktree(r *repo.Repo) error {
 	}
 	if r.Exists(to) {
 		return fmt.Errorf("'%s' already exists", operands[1])
-	} else if err := r.FS.Rename(checkout.Dir, to); err != nil {
+	}
+	if err := r.FS.Rename(checkout.Dir, to); err != nil {
 		return command.Errorf("failed to move '%s' to '%s': %w", checkout.Dir, operands[1], err)
 	}
 	return r.FS.WriteFile(checkout.GitDir+"/gitdir", []byte(to+"/.git\n"), 0o666)

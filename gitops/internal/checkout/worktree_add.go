@@ -53,7 +53,8 @@ func addWorktree(r *repo.Repo) error {
 		if other.Dir == dir && !(a.force && isPrunable(r, other)) {
 			return fmt.Errorf("'%s' is a missing but already registered worktree;\n"+
 				"use 'add -f' to override, or 'prune' or 'remove' to clear", operands[0])
-		} else if other.Dir == dir {
+		}
+		if other.Dir == dir {
 			unregister(r, other.GitDir)
 		}
 	}
@@ -77,7 +78,8 @@ func (a *addition) resolve(dirName, name string) error {
 		}
 	}
 	var note string
-	switch a.to.commit = id; {
+	a.to.commit = id
+	switch {
 	case a.create != "":
 		a.to.branch, note = refs.Heads+a.create, "new branch '"+a.create+"'"
 		if old := a.Refs.ID(a.to.branch); a.recreate && !old.IsZero() {
@@ -114,10 +116,12 @@ func (a *addition) build(dir string) error {
 	}
 	existed, built := a.Exists(dir), false
 	defer func() {
-		if steady := a.Steady(); !built {
+		steady := a.Steady()
+		if !built {
 			// The command is failing already, and the checkout has taken its files back.
 			_ = steady.Unlink(dir + "/.git")
-			if _ = steady.RemoveAll(gitDir); !existed {
+			_ = steady.RemoveAll(gitDir)
+			if !existed {
 				_ = steady.Rmdir(dir)
 			}
 		}

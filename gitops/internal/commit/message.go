@@ -23,7 +23,8 @@ func CommentMark(git *repo.Session) string {
 func Comment(git *repo.Session, text string) string {
 	var commented strings.Builder
 	for line := range strings.Lines(text) {
-		if commented.WriteString(CommentMark(git)); line[0] != '\n' && line[0] != '\t' {
+		commented.WriteString(CommentMark(git))
+		if line[0] != '\n' && line[0] != '\t' {
 			commented.WriteByte(' ')
 		}
 		commented.WriteString(line)
@@ -99,7 +100,8 @@ func (g *Given) Text(git *repo.Session) string {
 			paragraphs = append(paragraphs, strings.TrimSuffix(paragraph, "\n")+"\n")
 		}
 		return strings.Join(paragraphs, "\n")
-	} else if g.Paragraphs != nil {
+	}
+	if g.Paragraphs != nil {
 		fatal.Stopf("options '-m' and '-F' cannot be used together")
 	}
 	text, err := git.ReadInput(g.File)

@@ -100,7 +100,8 @@ func (c *request) make(view *repo.Repo) error {
 
 func (c *request) printStatus(view *repo.Repo, out *command.Output) *status.Report {
 	query, style := c.query, c.style
-	if style.Committing, style.Amend = true, c.amend; c.amend {
+	style.Committing, style.Amend = true, c.amend
+	if c.amend {
 		query.Base = c.Objects.TreeOf(c.head.FirstParent())
 	}
 	report := status.Collect(worktree.Open(view), query)

@@ -102,9 +102,11 @@ func (p *parser) header() (string, bool) {
 	for p.accept('.') {
 		section = append(append(section, '.'), p.name()...)
 	}
-	if p.skipBlanks(); p.accept('"') {
+	p.skipBlanks()
+	if p.accept('"') {
 		for section = append(section, '.'); !p.accept('"'); p.at++ {
-			if p.accept('\\'); p.peek() == '\n' {
+			p.accept('\\')
+			if p.peek() == '\n' {
 				return "", false
 			}
 			section = append(section, p.peek())
@@ -113,7 +115,8 @@ func (p *parser) header() (string, bool) {
 	if !p.accept(']') || len(section) == 0 {
 		return "", false
 	}
-	if p.skipBlanks(); p.peek() == '\n' {
+	p.skipBlanks()
+	if p.peek() == '\n' {
 		p.skipLine()
 	}
 	return string(section), true
@@ -155,7 +158,8 @@ func (p *parser) value() (string, bool) {
 			quoted = !quoted
 		case '\\':
 			p.at++
-			if p.accept('\r'); p.at == len(p.text) {
+			p.accept('\r')
+			if p.at == len(p.text) {
 				return string(value), !quoted
 			}
 			if i := strings.IndexByte(`ntb\"`, p.peek()); i >= 0 {

@@ -227,7 +227,8 @@ func (g *Graph) Padding() string {
 		if i == g.place && g.isNew {
 			break
 		}
-		if g.draw(c, '|'); i == g.place && len(g.parents) > 2 {
+		g.draw(c, '|')
+		if i == g.place && len(g.parents) > 2 {
 			g.put(strings.Repeat("  ", len(g.parents)-2))
 		} else {
 			g.put(" ")
@@ -249,12 +250,14 @@ func (g *Graph) stillSlants(i int) bool { return g.previousPhase == forking && g
 
 func (g *Graph) drawWidening() {
 	for i, c := range g.above {
-		if g.draw(c, slantIf(i > g.place && (g.widened > 0 || g.stillSlants(i)))); i == g.place {
+		g.draw(c, slantIf(i > g.place && (g.widened > 0 || g.stillSlants(i))))
+		if i == g.place {
 			g.put(strings.Repeat(" ", g.widened))
 		}
 		g.put(" ")
 	}
-	if g.widened++; g.opening() == atCommit {
+	g.widened++
+	if g.opening() == atCommit {
 		g.enter(atCommit)
 	}
 }
@@ -273,7 +276,8 @@ func (g *Graph) drawCommit() {
 			g.put(g.mark)
 			for dash := range g.dashes() {
 				parent := g.below[find(g.below, g.parents[len(g.parents)-g.dashes()+dash])]
-				if g.draw(parent, '-'); dash < g.dashes()-1 {
+				g.draw(parent, '-')
+				if dash < g.dashes()-1 {
 					g.draw(parent, '-')
 				} else {
 					g.draw(parent, '.')
@@ -324,7 +328,8 @@ func (g *Graph) drawParents() {
 	}
 	for i, parent := range g.parents {
 		sign := signs[min(i, len(signs)-1)]
-		if g.draw(g.below[find(g.below, parent)], sign); sign == '\\' && (g.added > 0 || i < len(g.parents)-1) {
+		g.draw(g.below[find(g.below, parent)], sign)
+		if sign == '\\' && (g.added > 0 || i < len(g.parents)-1) {
 			g.put(" ")
 		}
 	}
@@ -352,7 +357,8 @@ func (g *Graph) shiftLeft() (edge, runner int) {
 		case g.targets[to] != none:
 			to-- // it crosses the line to its left
 		}
-		if g.targets[to] = target; edge == none {
+		g.targets[to] = target
+		if edge == none {
 			edge, runner = to, target
 			for j := 2*target + 3; j < i-2; j += 2 {
 				g.targets[j] = target
@@ -376,12 +382,14 @@ func (g *Graph) drawCollapse() {
 		case 2*target == i:
 			g.draw(g.below[target], '|')
 		case target == runner && i != edge:
-			if g.draw(g.below[target], '_'); i != 2*target+3 {
+			g.draw(g.below[target], '_')
+			if i != 2*target+3 {
 				g.targets[i] = none
 			}
 			running = true
 		default:
-			if g.draw(g.below[target], '/'); running && i <= edge {
+			g.draw(g.below[target], '/')
+			if running && i <= edge {
 				g.targets[i] = none
 			}
 		}

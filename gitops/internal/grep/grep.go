@@ -118,17 +118,20 @@ func run(git *repo.Session) error {
 	}
 	if len(s.tokens) == 0 && len(words) == 0 {
 		return errors.New("no pattern given")
-	} else if len(s.tokens) == 0 {
+	}
+	if len(s.tokens) == 0 {
 		s.tokens, words = []token{{pattern: words[0]}}, words[1:]
 	}
-	if s.test = s.parseAlternatives(); len(s.tokens) > 0 {
+	s.test = s.parseAlternatives()
+	if len(s.tokens) > 0 {
 		return errors.New("unmatched parenthesis")
 	}
 	w := revwalk.New(s.Repo)
 	for _, word := range words {
 		w.AddWord(word)
 	}
-	if w.ReadWords(); len(w.Paths) == 0 {
+	w.ReadWords()
+	if len(w.Paths) == 0 {
 		w.Paths = s.PathspecHere(nil)
 	}
 	for _, tip := range w.Tips {

@@ -21,7 +21,8 @@ func (s *searcher) choose(content []byte) (lines [][]byte, chosen []int) {
 	}
 	lines = diff.Lines(content)
 	for i := range lines {
-		if lines[i] = bytes.TrimSuffix(lines[i], []byte("\n")); i%1024 == 0 {
+		lines[i] = bytes.TrimSuffix(lines[i], []byte("\n"))
+		if i%1024 == 0 {
 			s.CheckInterrupt()
 		}
 		if len(chosen) != s.maxCount && s.test.matches(lines[i]) != s.invert {
@@ -133,7 +134,8 @@ func (s *searcher) printLines(label string, lines [][]byte, signs []byte) {
 			s.Stdout.Line(label)
 		}
 		prefix, separator := "", s.separator(string(sign))
-		if last, s.printed = i, true; !s.heading && !s.hideNames {
+		last, s.printed = i, true
+		if !s.heading && !s.hideNames {
 			prefix = label + separator
 		}
 		if s.numbers {
@@ -152,14 +154,16 @@ func (s *searcher) printMatches(prefix string, line []byte) {
 	for {
 		start, end := s.nextMatch(line, at)
 		if at == 0 && !s.only || s.only && start < end {
-			if s.Stdout.Text(prefix); s.columns {
+			s.Stdout.Text(prefix)
+			if s.columns {
 				s.Stdout.Text(s.paint(changes.Green, strconv.Itoa(max(start, 0)+1)) + s.separator(":"))
 			}
 		}
 		if start == end {
 			break
 		}
-		if match := s.paint("\x1b[1;31m", string(line[start:end])); s.only {
+		match := s.paint("\x1b[1;31m", string(line[start:end]))
+		if s.only {
 			s.Stdout.Line(match)
 		} else {
 			s.Stdout.Text(string(line[at:start]) + match)

@@ -40,7 +40,8 @@ func runCherry(git *repo.Session) error {
 		w.AddRevision("^" + limit)
 	}
 	for n := range w.All {
-		if git.Stdout.Text(strings.Replace(w.Mark(n), "=", "-", 1) + " " + format.Name(n.ID)); verbose {
+		git.Stdout.Text(strings.Replace(w.Mark(n), "=", "-", 1) + " " + format.Name(n.ID))
+		if verbose {
 			git.Stdout.Text(" " + n.Subject())
 		}
 		git.Stdout.Byte('\n')

@@ -60,7 +60,8 @@ func runDescribe(git *repo.Session) error {
 		command.Func("--abbrev[=DIGITS]", func(digits string) (err error) {
 			if d.abbrev, err = strconv.Atoi(cmp.Or(digits, "7")); err != nil {
 				return command.Usagef("option `abbrev' expects a numerical value")
-			} else if d.abbrev != 0 {
+			}
+			if d.abbrev != 0 {
 				d.abbrev = min(max(d.abbrev, 4), object.HexSize)
 			}
 			return nil
@@ -73,13 +74,15 @@ func runDescribe(git *repo.Session) error {
 	suffix := ""
 	if dirty != nil && len(names) > 0 {
 		return errors.New("option '--dirty' and commit-ishes cannot be used together")
-	} else if dirty != nil && isDirty(git.WorkRepo()) {
+	}
+	if dirty != nil && isDirty(git.WorkRepo()) {
 		suffix = *dirty
 	}
 	if len(names) == 0 {
 		names = []string{refs.Head}
 	}
-	if d.loadLandmarks(); len(d.landmarks) == 0 && !d.always && !d.contains {
+	d.loadLandmarks()
+	if len(d.landmarks) == 0 && !d.always && !d.contains {
 		return errors.New("No names found, cannot describe anything.")
 	}
 	for _, name := range names {
@@ -180,7 +183,8 @@ func (d *describer) nearest(id object.ID) (best object.ID, distance int, sawOthe
 		reached := waiting[n.ID]
 		delete(waiting, n.ID)
 		_, named := d.landmarks[n.ID]
-		if sawOthers = sawOthers || named; d.usable(n.ID) && !full {
+		sawOthers = sawOthers || named
+		if d.usable(n.ID) && !full {
 			if full = len(contenders) == min(d.candidates, mostContenders); full {
 				contenders = []*contender{leader()}
 			} else {

@@ -43,7 +43,8 @@ func (c *comparison) parse(standard changes.Format) (operands []string) {
 		command.Implied("-r", "subtrees are always entered"),
 		command.Implied("--ignore-submodules[=WHEN]", "the files of a submodule are never looked at"),
 	}, d.Table()...)})
-	if d.Format = cmp.Or(d.Format, standard); c.quiet {
+	d.Format = cmp.Or(d.Format, standard)
+	if c.quiet {
 		d.Format, d.ExitCode = changes.NoOutput, true
 	}
 	return operands
@@ -173,7 +174,8 @@ func blobVersion(r *repo.Repo, tip revwalk.Tip) changes.Version {
 	if name == "" && len(path) > 2 && path[1] == ':' {
 		path = path[2:]
 	}
-	if version.Path = path; strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
+	version.Path = path
+	if strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
 		version.Path = r.TreePath(path)
 	}
 	if tree, ok := revision.Tree(r, name); ok {

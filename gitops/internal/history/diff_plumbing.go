@@ -51,7 +51,8 @@ func runDiffTree(git *repo.Session) error {
 	l.namesOnly, l.hidesUnchanged = !verbose && !l.format.Chosen, !always
 	l.impliesPatch = l.impliesPatch && l.merges != mergesCombined
 	l.settle()
-	if d.Format = cmp.Or(d.Format, changes.Raw); quiet {
+	d.Format = cmp.Or(d.Format, changes.Raw)
+	if quiet {
 		d.Format, d.ExitCode, l.hidesName = changes.NoOutput, true, true
 	}
 	d.TopLevel = d.TopLevel && !d.ShowTrees && d.Forms()&^(changes.Raw|changes.NameOnly|changes.NameStatus) == 0

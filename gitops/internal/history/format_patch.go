@@ -146,7 +146,8 @@ func (m *mailer) mail(original *object.Commit, number int) *bytes.Buffer {
 	list := d.Refine(d.Trees(m.Objects.TreeOf(original.FirstParent()), original.Tree))
 	if len(list) == 0 {
 		return nil
-	} else if m.signOff {
+	}
+	if m.signOff {
 		shown.Message = commit.SignOff(m.Session, shown.Message)
 	}
 	text := m.header(&shown, number)
@@ -165,14 +166,16 @@ func (m *mailer) coverLetter(commits []*object.Commit) *bytes.Buffer {
 	var charset []string
 	log.wrapping = [3]int{72, 2, 4}
 	for _, commit := range slices.Backward(commits) {
-		if log.add(commit.Author, commit.Subject()); charset == nil {
+		log.add(commit.Author, commit.Subject())
+		if charset == nil {
 			charset = pretty.CharsetHeaders(commit.Author.Name + commit.Message)
 		}
 	}
 	const blanks = "*** SUBJECT HERE ***\n\n*** BLURB HERE ***\n"
 	text := m.header(&object.Commit{ID: last.ID, Author: sender, Message: blanks}, 0, charset...)
 	text.WriteByte('\n')
-	if log.print(text); len(commits[0].Parents) > 0 {
+	log.print(text)
+	if len(commits[0].Parents) > 0 {
 		d := *m.differ
 		d.Out, d.Format = text, changes.Stat|changes.Summary
 		d.Print(d.Refine(d.Trees(m.Objects.TreeOf(commits[0].FirstParent()), last.Tree)))
@@ -185,7 +188,8 @@ func (m *mailer) coverLetter(commits []*object.Commit) *bytes.Buffer {
 func (m *mailer) deliver(out *command.Output, number int, title string, mail *bytes.Buffer) {
 	var text []byte
 	if mail != nil {
-		if text = mail.Bytes(); m.signature != "" {
+		text = mail.Bytes()
+		if m.signature != "" {
 			text = append(text, "-- \n"+strings.TrimSuffix(m.signature, "\n")+"\n\n"...)
 		}
 	}
@@ -201,14 +205,16 @@ func (m *mailer) deliver(out *command.Output, number int, title string, mail *by
 	if m.version != "" {
 		name = pretty.FileName("v"+m.version) + "-" + name
 	}
-	if name = name[:min(len(name), max(m.nameLength-len(m.suffix)-1, 4))] + m.suffix; m.bareNames {
+	name = name[:min(len(name), max(m.nameLength-len(m.suffix)-1, 4))] + m.suffix
+	if m.bareNames {
 		name = strconv.Itoa(number)
 	}
 	if m.directory != "" {
 		fatal.Check(m.FS.MkdirAll(m.directory, 0o777))
 		name = strings.TrimSuffix(m.directory, "/") + "/" + name
 	}
-	if fatal.Check(m.FS.WriteFile(name, text, 0o666)); !m.quiet {
+	fatal.Check(m.FS.WriteFile(name, text, 0o666))
+	if !m.quiet {
 		out.Line(name)
 	}
 }

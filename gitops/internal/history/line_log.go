@@ -90,8 +90,10 @@ func (l *logger) showLines(n *revwalk.Node) bool {
 	for i, parent := range parents {
 		l.lines.pass(parent, before[i])
 	}
-	if l.printCommit(n, object.ID{}); l.differ.Format&changes.NoOutput == 0 {
-		if fmt.Fprintln(l.differ.Out); len(parents) == 1 {
+	l.printCommit(n, object.ID{})
+	if l.differ.Format&changes.NoOutput == 0 {
+		fmt.Fprintln(l.differ.Out)
+		if len(parents) == 1 {
 			fmt.Fprintf(l.differ.Out, "%s", text)
 		}
 	}
@@ -107,7 +109,8 @@ func (l *logger) linesBefore(base, tree object.ID, lines tracedLines) (before tr
 		if len(list) == 0 || len(lines[path]) == 0 {
 			before[path] = lines[path]
 			continue
-		} else if list[0].Status == changes.Added {
+		}
+		if list[0].Status == changes.Added {
 			list = l.followRename(base, tree, list)
 		}
 		old, new := list[0].Old, list[0].New
@@ -115,11 +118,13 @@ func (l *logger) linesBefore(base, tree object.ID, lines tracedLines) (before tr
 		var hunks []byte
 		for _, traced := range lines[path] {
 			earlier, hunk := l.rangeBefore(script, traced)
-			if hunks = append(hunks, hunk...); old.Exists() {
+			hunks = append(hunks, hunk...)
+			if old.Exists() {
 				before[old.Path] = append(before[old.Path], earlier)
 			}
 		}
-		if label := "a/" + old.Path; len(hunks) > 0 {
+		label := "a/" + old.Path
+		if len(hunks) > 0 {
 			if !old.Exists() {
 				label = patch.NoFile
 			}
@@ -133,10 +138,12 @@ func (l *logger) rangeBefore(script *diff.Script, traced linerange.Range) (earli
 	earlier = traced
 	hunk := diff.Hunk{NewStart: traced.Start, NewEnd: traced.End}
 	for _, c := range script.Changes {
-		if shift := c.OldEnd - c.NewEnd; c.NewEnd <= traced.Start {
+		shift := c.OldEnd - c.NewEnd
+		if c.NewEnd <= traced.Start {
 			earlier = linerange.Range{Start: traced.Start + shift, End: traced.End + shift}
 		} else if c.NewStart < traced.End {
-			if earlier.End = max(traced.End, c.NewEnd) + shift; c.NewStart < traced.Start {
+			earlier.End = max(traced.End, c.NewEnd) + shift
+			if c.NewStart < traced.Start {
 				earlier.Start = c.OldStart
 			}
 			c.NewStart, c.NewEnd = max(c.NewStart, traced.Start), min(c.NewEnd, traced.End)

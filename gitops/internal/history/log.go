@@ -87,7 +87,8 @@ func (l *logger) showObject(tip revwalk.Tip) {
 		l.openObject(kind, tip.Name)
 		l.out.Byte('\n')
 		for _, entry := range l.Objects.Tree(tip.ID) {
-			if l.out.Text(entry.Name); entry.Mode == object.ModeTree {
+			l.out.Text(entry.Name)
+			if entry.Mode == object.ModeTree {
 				l.out.Byte('/')
 			}
 			l.out.Byte('\n')

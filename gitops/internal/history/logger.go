@@ -73,7 +73,8 @@ func (l *logger) setMerges(name string) error {
 		"m": mergesSeparate, "on": mergesSeparate, "separate": mergesSeparate,
 		"c": mergesCombined, "combined": mergesCombined, "cc": mergesDense, "dense-combined": mergesDense,
 	}[name]
-	if l.impliesPatch = l.merges != mergesHidden; !known {
+	l.impliesPatch = l.merges != mergesHidden
+	if !known {
 		return command.Errorf("invalid value for '--diff-merges': '%s'", name)
 	}
 	return nil
@@ -137,7 +138,8 @@ func (l *logger) settle() {
 // run calls work with the output in place.
 func (l *logger) run(work func()) error {
 	return printTo(l.Session, l.differ, func(out *command.Output) {
-		if l.out = out; l.graph != nil {
+		l.out = out
+		if l.graph != nil {
 			l.differ.Out = &margin{out: out, graph: l.graph}
 		}
 		work()
@@ -215,7 +217,8 @@ func (l *logger) showAgainst(n *revwalk.Node, parent object.ID, namesParent bool
 	if !namesParent {
 		parent = object.ID{}
 	}
-	if l.printCommit(n, parent); l.partsMessage() && l.format.Style != pretty.Oneline {
+	l.printCommit(n, parent)
+	if l.partsMessage() && l.format.Style != pretty.Oneline {
 		const both = changes.Stat | changes.Patch
 		if d.Forms()&both == both {
 			fmt.Fprint(d.Out, "---")
@@ -249,7 +252,8 @@ func (l *logger) showMerge(n *revwalk.Node, parents []object.ID) {
 	for i, parent := range parents {
 		trees[i] = l.Objects.TreeOf(parent)
 	}
-	if l.printCommit(n, object.ID{}); l.partsMessage() {
+	l.printCommit(n, object.ID{})
+	if l.partsMessage() {
 		fmt.Fprint(l.differ.Out, l.differ.Terminator())
 	}
 	l.differ.PrintMerge(trees, n.Tree, l.merges == mergesDense)

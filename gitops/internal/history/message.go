@@ -60,12 +60,14 @@ func (l *logger) endEntry() {
 
 // printMessage prints text beside the graph, and then the rows that are left of this commit.
 func (l *logger) printMessage(text string) {
-	if l.lacksNewline = !strings.HasSuffix(text, "\n"); l.graph == nil {
+	l.lacksNewline = !strings.HasSuffix(text, "\n")
+	if l.graph == nil {
 		l.out.Text(text)
 		return
 	}
 	for line := range strings.Lines(text) {
-		if l.out.Text(line); len(line) < len(text) {
+		l.out.Text(line)
+		if len(line) < len(text) {
 			l.drawRow()
 		}
 		text = text[len(line):]
@@ -74,7 +76,8 @@ func (l *logger) printMessage(text string) {
 		if l.lacksNewline {
 			l.out.Byte('\n')
 		}
-		if l.drawRow(); !l.lacksNewline {
+		l.drawRow()
+		if !l.lacksNewline {
 			l.out.Byte('\n')
 		}
 	}
@@ -90,7 +93,8 @@ func (l *logger) title(n *revwalk.Node, opening string, from object.ID) string {
 	if !from.IsZero() {
 		text += " (from " + l.format.Name(from) + ")"
 	}
-	if text = l.format.Paint(changes.Yellow, text); l.showsSource {
+	text = l.format.Paint(changes.Yellow, text)
+	if l.showsSource {
 		text += "\t" + n.Source
 	}
 	if l.format.Decorations.Shown {
@@ -115,7 +119,8 @@ func (l *logger) relatives(n *revwalk.Node, name func(object.ID) string) (text s
 func (l *logger) printCommit(n *revwalk.Node, from object.ID) {
 	if l.hidesName {
 		return
-	} else if l.namesOnly {
+	}
+	if l.namesOnly {
 		l.out.Text(l.format.Name(n.ID) + l.relatives(n, l.format.Name) + l.differ.Terminator())
 		return
 	}
@@ -124,24 +129,28 @@ func (l *logger) printCommit(n *revwalk.Node, from object.ID) {
 	}
 	l.shownOne = true
 	l.drawToCommit()
-	switch entry := n.Reflog; l.format.Style {
+	entry := n.Reflog
+	switch l.format.Style {
 	case pretty.Custom:
 	case pretty.Email:
 		l.out.Text("From " + n.ID.String() + pretty.MailSeparator)
 		l.drawRow()
 	case pretty.Oneline:
-		if l.out.Text(l.title(n, "", from) + " "); entry != nil {
+		l.out.Text(l.title(n, "", from) + " ")
+		if entry != nil {
 			l.out.Line(l.format.Selector(entry, false) + ": " + entry.Message)
 			return
 		}
 	default:
 		l.out.Line(l.title(n, "commit ", from))
-		if l.drawRow(); entry != nil {
+		l.drawRow()
+		if entry != nil {
 			l.out.Printf("Reflog: %s (%s)\nReflog message: %s\n",
 				l.format.Selector(entry, false), entry.Who.Person(), entry.Message)
 		}
 	}
-	if l.printMessage(l.format.Body(n)); l.format.Terminates && !l.format.IsEmpty() {
+	l.printMessage(l.format.Body(n))
+	if l.format.Terminates && !l.format.IsEmpty() {
 		l.endEntry()
 	}
 }

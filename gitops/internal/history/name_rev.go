@@ -119,7 +119,8 @@ func runNameRev(git *repo.Session) error {
 		name := n.name(id)
 		if name == "" && strict && !always {
 			return command.Errorf("cannot describe '%s'", id)
-		} else if name == "" && strict {
+		}
+		if name == "" && strict {
 			name = n.Abbrev(id)
 		}
 		if !n.bare {

@@ -29,7 +29,8 @@ func runReflog(git *repo.Session) error {
 		case "exists":
 			if len(rest) != 1 {
 				return command.Usagef("one reference is required")
-			} else if len(r.Refs.Log(rest[0])) == 0 {
+			}
+			if len(r.Refs.Log(rest[0])) == 0 {
 				return command.Exit(1)
 			}
 			return nil
@@ -61,7 +62,8 @@ func (e *reflogEdit) drop(name string, unwanted func(index int, entry refs.LogEn
 	full := revision.FullName(e.Repo, cmp.Or(name, refs.Head))
 	if full == "" {
 		return e.Failf("%s points nowhere!", name)
-	} else if e.dryRun || len(e.Refs.Log(full)) == 0 {
+	}
+	if e.dryRun || len(e.Refs.Log(full)) == 0 {
 		return nil
 	}
 	return e.Refs.EditLog(full, e.updateRef && full != refs.Head, func(entries []refs.LogEntry) (kept []refs.LogEntry) {
@@ -69,7 +71,8 @@ func (e *reflogEdit) drop(name string, unwanted func(index int, entry refs.LogEn
 		for i, entry := range entries {
 			if unwanted(len(entries)-1-i, entry) {
 				continue
-			} else if e.rewrite {
+			}
+			if e.rewrite {
 				entry.Old = last
 			}
 			kept, last = append(kept, entry), entry.New

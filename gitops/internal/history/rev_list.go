@@ -56,7 +56,8 @@ func runRevList(git *repo.Session) error {
 
 func (l *revList) print(n *revwalk.Node) {
 	l.addToGraph(n)
-	if l.drawToCommit(); l.timestamp {
+	l.drawToCommit()
+	if l.timestamp {
 		l.out.Printf("%d ", n.Committer.When.Unix())
 	}
 	oneline := l.format.Style == pretty.Oneline
@@ -84,7 +85,8 @@ func (l *revList) print(n *revwalk.Node) {
 			l.out.Byte('\n')
 		}
 		return
-	} else if !oneline {
+	}
+	if !oneline {
 		l.drawRow()
 	}
 	l.printMessage(body)
@@ -106,7 +108,8 @@ func (l *revList) printCounts(listed []*revwalk.Node, right int) {
 	if l.walk.LeftRight {
 		l.out.Printf("%d\t", left)
 	}
-	if l.out.Printf("%d", right); l.walk.CherryMark {
+	l.out.Printf("%d", right)
+	if l.walk.CherryMark {
 		l.out.Printf("\t%d", same)
 	}
 	l.out.Byte('\n')
@@ -119,7 +122,8 @@ func (l *revList) listObjects(listed []*revwalk.Node) (count int) {
 		if seen[id] {
 			return false
 		}
-		if seen[id] = true; silent {
+		seen[id] = true
+		if silent {
 			return true
 		}
 		if count++; !l.count && !l.quiet && l.noObjectNames {
@@ -130,7 +134,8 @@ func (l *revList) listObjects(listed []*revwalk.Node) (count int) {
 		return true
 	}
 	noteTree := func(tree object.ID) {
-		if l.CheckInterrupt(); note(tree, "") {
+		l.CheckInterrupt()
+		if note(tree, "") {
 			l.Objects.Walk(tree, func(entry object.Entry) bool {
 				wanted := l.walk.Paths.Match(entry.Name) || entry.Mode == object.ModeTree && l.walk.Paths.MayContain(entry.Name)
 				return entry.Mode != object.ModeSubmodule && wanted && note(entry.ID, entry.Name)

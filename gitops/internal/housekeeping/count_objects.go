@@ -18,7 +18,8 @@ func countObjects(git *repo.Session) error {
 	inventory := r.Objects.Inventory()
 	var alsoPacked, looseBytes, packBytes, garbageBytes int64
 	for id, attr := range inventory.Loose {
-		if looseBytes += 512 * attr.Blocks; r.Objects.IsPacked(id) {
+		looseBytes += 512 * attr.Blocks
+		if r.Objects.IsPacked(id) {
 			alsoPacked++
 		}
 	}

@@ -29,7 +29,8 @@ func checkObjects(git *repo.Session) error {
 	c := checker{git.Repo(), map[object.ID]bool{}}
 	for pending := roots(c.Repo, !noReflogs && !save); len(pending) > 0; {
 		last := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; !c.reached[last.ID] {
+		pending = pending[:len(pending)-1]
+		if !c.reached[last.ID] {
 			c.reached[last.ID] = true
 			pending = append(pending, c.read(last)...)
 		}
@@ -43,12 +44,14 @@ func checkObjects(git *repo.Session) error {
 		}
 	}
 	for _, id := range lost {
-		switch kind, _ := c.Objects.Info(id); {
+		kind, _ := c.Objects.Info(id)
+		switch {
 		case unreachable:
 			git.Stdout.Printf("unreachable %s %s\n", kind, id)
 		case pointedAt[id] || noDangling:
 		default:
-			if git.Stdout.Printf("dangling %s %s\n", kind, id); save {
+			git.Stdout.Printf("dangling %s %s\n", kind, id)
+			if save {
 				c.saveLost(id, kind)
 			}
 		}
@@ -58,7 +61,8 @@ func checkObjects(git *repo.Session) error {
 
 // read checks one object, and returns those that it points at.
 func (c checker) read(target packing.Link) []packing.Link {
-	if c.CheckInterrupt(); !c.Objects.Has(target.ID) && target.ID != object.EmptyTree {
+	c.CheckInterrupt()
+	if !c.Objects.Has(target.ID) && target.ID != object.EmptyTree {
 		c.Stdout.Printf("missing %s %s\n", target.Type, target.ID)
 		c.Status |= 2
 		return nil

@@ -42,9 +42,11 @@ func collectGarbage(git *repo.Session) error {
 	inventory := r.Objects.Inventory()
 	if auto && !isCluttered(r, inventory) {
 		return nil
-	} else if err := r.Git("reflog", "expire", "--all"); err != nil {
+	}
+	if err := r.Git("reflog", "expire", "--all"); err != nil {
 		return err
-	} else if r.Config().Bool("extensions.preciousObjects", false) {
+	}
+	if r.Config().Bool("extensions.preciousObjects", false) {
 		return nil
 	}
 	inventory.Repack(survivors(r, inventory.Newer(cutoff)))

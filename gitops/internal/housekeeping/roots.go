@@ -22,7 +22,8 @@ func roots(r *repo.Repo, withReflogs bool) (links []packing.Link) {
 	for _, checkout := range r.Checkouts() {
 		store := r.RefsAt(checkout.GitDir)
 		for _, ref := range append(store.List("refs/"), refs.Ref{Name: refs.Head, ID: store.ID(refs.Head)}) {
-			if add(ref.ID, object.TypeCommit); !withReflogs {
+			add(ref.ID, object.TypeCommit)
+			if !withReflogs {
 				continue
 			}
 			for _, entry := range store.Log(ref.Name) {

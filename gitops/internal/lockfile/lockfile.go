@@ -41,7 +41,8 @@ func Take(files *sqlfs.FS, name string) (*Lock, error) {
 	}
 	if errors.Is(err, fs.ErrExist) {
 		return nil, command.Errorf("Unable to create '%s.lock': %w.%s", name, err, advice)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, command.Errorf("Unable to create '%s.lock': %w", name, err)
 	}
 	return &Lock{fs: steady, name: name, file: file}, nil

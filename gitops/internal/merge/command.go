@@ -135,7 +135,8 @@ func (c *request) resume() error {
 	c.RemoveState(autostashFile)
 	err := c.Git("reset", "--merge")
 	if stashed != "" {
-		if c.SetState(autostashFile, stashed); err == nil {
+		c.SetState(autostashFile, stashed)
+		if err == nil {
 			commit.ApplyAutostash(c.Repo, autostashFile)
 		}
 	}

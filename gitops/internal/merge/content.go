@@ -88,7 +88,8 @@ func File(files *worktree.Tree, path string, versions [3]object.Entry, options O
 // of a result that will be merged again.
 func (m *merger) mergeVersions(path string, v [3]object.Entry, extra int) (merged object.Entry, clean bool) {
 	merged, clean = v[ours], true
-	if merged.Name = path; v[ours].Mode == v[theirs].Mode || v[ours].Mode == v[base].Mode {
+	merged.Name = path
+	if v[ours].Mode == v[theirs].Mode || v[ours].Mode == v[base].Mode {
 		merged.Mode = v[theirs].Mode
 	} else {
 		clean = v[theirs].Mode == v[base].Mode
@@ -129,7 +130,8 @@ func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id obj
 		if m.renormalize {
 			texts[side] = m.Scratch(&index.Index{}).Clean(path, texts[side])
 		}
-		if labels[side] = m.Labels.of(side); moved {
+		labels[side] = m.Labels.of(side)
+		if moved {
 			labels[side] += ":" + version.Name
 		}
 	}

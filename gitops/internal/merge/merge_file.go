@@ -31,7 +31,8 @@ func mergeFile(git *repo.Session) error {
 		if texts[i], err = git.ReadInput(name); err != nil {
 			git.Notef("error: Could not stat %s: %w", name, err)
 			return statusError
-		} else if diff.IsBinary(texts[i]) {
+		}
+		if diff.IsBinary(texts[i]) {
 			git.Notef("error: Cannot merge binary files: %s", name)
 			return statusError
 		}
@@ -39,7 +40,8 @@ func mergeFile(git *repo.Session) error {
 	labels = append(labels, names[len(labels):]...)
 	options.OursLabel, options.BaseLabel, options.TheirsLabel = labels[0], labels[1], labels[2]
 	merged, conflicts, err := diff.Merge(git.Context, texts[1], texts[0], texts[2], options)
-	if git.Status = min(conflicts, mostConflicts); err != nil || toOutput {
+	git.Status = min(conflicts, mostConflicts)
+	if err != nil || toOutput {
 		git.Stdout.Bytes(merged)
 		return err
 	}

@@ -31,7 +31,8 @@ func (c *request) findOthers(names []string) error {
 		upstream := c.Upstream(refs.Short(branch))
 		if branch == "" {
 			return errors.New("No current branch.")
-		} else if upstream == "" {
+		}
+		if upstream == "" {
 			return errors.New("No remote for the current branch.")
 		}
 		names = []string{upstream}
@@ -157,7 +158,8 @@ func (c *request) title() string {
 		}
 	}
 	title := "Merge " + strings.Join(groups, ", ")
-	if source := c.others[0].source; len(groups) == 0 {
+	source := c.others[0].source
+	if len(groups) == 0 {
 		title += source
 	} else if source != "" && source != "." {
 		title += " of " + source

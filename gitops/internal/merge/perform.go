@@ -110,7 +110,8 @@ func (c *request) threeWay() error {
 	})
 	if err != nil {
 		return err
-	} else if !atOnce {
+	}
+	if !atOnce {
 		if stopped, err := c.pause(result, &made); stopped {
 			return err
 		}
@@ -126,14 +127,16 @@ func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) 
 	if staged := StagedPaths(tx.Tree, tree); len(staged) > 0 {
 		return nil, c.Failf("Your local changes to the following files would be overwritten by merge:\n  %s",
 			strings.Join(staged, " "))
-	} else if c.strategy == "ours" {
+	}
+	if c.strategy == "ours" {
 		return &Result{}, nil
 	}
 	for i, other := range c.others {
 		if i > 0 && !result.Clean() {
 			c.Stdout.Line("Automated merge did not work.\nShould not be doing an octopus.")
 			return nil, statusFailed
-		} else if i > 0 {
+		}
+		if i > 0 {
 			tree = result.Tree(c.Repo)
 		}
 		if c.strategy == "octopus" && i == 0 && revision.IsAncestor(c.Repo, c.head, other.commit) {
@@ -150,7 +153,8 @@ func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) 
 // pause records a merge in progress, and commits it if only hooks or an editor were in the way.
 func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err error) {
 	if c.squash {
-		if c.finish(object.ID{}); !result.Clean() {
+		c.finish(object.ID{})
+		if !result.Clean() {
 			c.SetState("MERGE_MSG", result.ConflictNote(c.Session))
 		}
 	} else {
@@ -168,7 +172,8 @@ func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err 
 	if !result.Clean() {
 		c.Stdout.Line("Automatic merge failed; fix conflicts and then commit the result.")
 		return true, command.Exit(1)
-	} else if c.squash || c.noCommit {
+	}
+	if c.squash || c.noCommit {
 		c.Notef("Automatic merge went well; stopped before committing as requested")
 		return true, nil
 	}
@@ -176,7 +181,8 @@ func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err 
 		made.Message, err = commit.Revise(c.Repo, commit.Revision{
 			Text: made.Message, File: "MERGE_MSG", Source: []string{"merge"}, Edit: c.edit, NoVerify: c.noVerify,
 		})
-		if made.Tree = c.WriteTree(c.Index()); err == nil && c.record(made) == nil {
+		made.Tree = c.WriteTree(c.Index())
+		if err == nil && c.record(made) == nil {
 			commit.ClearOperation(c.Repo)
 			return false, nil
 		}

@@ -89,7 +89,8 @@ func (m *merger) renamedOnce(old, name string, side int) {
 	case kept.Mode == 0:
 		m.say(name, "CONFLICT (rename/delete): %s renamed to %s in %s, but deleted in %s.",
 			old, name, m.Labels.of(side), m.Labels.of(other))
-		if target.disputed = true; !collides {
+		target.disputed = true
+		if !collides {
 			target.versions[base] = source.versions[base]
 		}
 	case !kept.Mode.SameKind(target.versions[side].Mode):
@@ -128,7 +129,8 @@ func (m *merger) movedDirs(side int, files renames) renames {
 	votes := map[move]int{}
 	for old, name := range files {
 		for from, to := index.Parent(old), index.Parent(name); from != "" && m.lacksDir(side, from); {
-			if votes[move{from, to}]++; path.Base(from) != path.Base(to) {
+			votes[move{from, to}]++
+			if path.Base(from) != path.Base(to) {
 				break
 			}
 			from, to = index.Parent(from), index.Parent(to)

@@ -129,7 +129,8 @@ func (m *merger) say(path, format string, args ...any) {
 
 // keep puts a version, unless it is absent, in the result.
 func (m *merger) keep(path string, version object.Entry) {
-	if version.Name = path; version.Mode != 0 {
+	version.Name = path
+	if version.Mode != 0 {
 		m.files[path] = version
 		for dir := index.Parent(path); dir != "" && !m.dirs[dir]; dir = index.Parent(dir) {
 			m.dirs[dir] = true
@@ -177,7 +178,8 @@ func (m *merger) settle(path string, s *slot) {
 	case v[ours].Mode == 0 || v[theirs].Mode == 0:
 		m.say(path, "CONFLICT (modify/delete): %s deleted in %s and modified in %s.  Version %[3]s of %[1]s left in tree.",
 			path, m.Labels.of(ours+theirs-side), m.Labels.of(side))
-		if outcome = v[side]; m.depth > 0 {
+		outcome = v[side]
+		if m.depth > 0 {
 			outcome = v[base]
 		}
 	case !v[ours].Mode.SameKind(v[theirs].Mode):
@@ -188,7 +190,8 @@ func (m *merger) settle(path string, s *slot) {
 			m.say(path, "CONFLICT (%s): Merge conflict in %s", conflictReason(v), path)
 		}
 	}
-	if m.keep(path, outcome); !clean || s.disputed {
+	m.keep(path, outcome)
+	if !clean || s.disputed {
 		m.recordConflict(path, v)
 	}
 }
@@ -217,7 +220,8 @@ func (m *merger) separateKinds(path string, v [3]object.Entry) {
 		"renamed %s of them so each can be recorded somewhere.", path, which)
 	for side := ours; side <= theirs; side++ {
 		var own [3]object.Entry
-		if own[side] = v[side]; v[base].Mode.SameKind(v[side].Mode) {
+		own[side] = v[side]
+		if v[base].Mode.SameKind(v[side].Mode) {
 			own[base] = v[base]
 		}
 		name := path

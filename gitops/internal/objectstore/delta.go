@@ -21,7 +21,8 @@ func ApplyDelta(base, delta []byte) ([]byte, error) {
 	baseSize, size, delta := deltaSizes(delta)
 	if baseSize != uint64(len(base)) {
 		return nil, errDelta
-	} else if size > MaxLoaded {
+	}
+	if size > MaxLoaded {
 		return nil, fmt.Errorf("a delta of %d bytes passes the limit of %d for an object in memory", size, MaxLoaded)
 	}
 	result := make([]byte, 0, min(int(size), 2*len(base)+len(delta)))

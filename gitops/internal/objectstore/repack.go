@@ -41,7 +41,8 @@ func (v *Inventory) Repack(wanted, spared map[object.ID]bool) {
 		}
 	}
 	for id := range v.Loose {
-		if name := loosePath(s.dir, id); !spared[id] {
+		name := loosePath(s.dir, id)
+		if !spared[id] {
 			fatal.Check(s.fs.RemoveAll(name))
 			_ = s.fs.Rmdir(path.Dir(name)) // it stays while it has other objects
 		}

@@ -273,9 +273,11 @@ func (s *Store) PackedCount() (count int) {
 
 func sharedDigits(a, b object.ID) int {
 	for i := range a {
-		if difference := a[i] ^ b[i]; difference > 0xf {
+		difference := a[i] ^ b[i]
+		if difference > 0xf {
 			return 2 * i
-		} else if difference != 0 {
+		}
+		if difference != 0 {
 			return 2*i + 1
 		}
 	}

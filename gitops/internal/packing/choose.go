@@ -38,13 +38,16 @@ func Choose(r *repo.Repo, tips []object.ID, choice Choice) (chosen []object.ID) 
 	for len(stack) > 0 {
 		r.CheckInterrupt()
 		next := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; next.listed {
+		stack = stack[:len(stack)-1]
+		if next.listed {
 			chosen = append(chosen, next.ID)
 			continue
-		} else if seen[next.ID] {
+		}
+		if seen[next.ID] {
 			continue
 		}
-		if seen[next.ID] = true; choice.Has(next.ID) {
+		seen[next.ID] = true
+		if choice.Has(next.ID) {
 			continue
 		}
 		stack = append(stack, step{next.Link, true})

@@ -71,7 +71,8 @@ func (x *indexer) scan() (checksum object.ID, err error) {
 	header := make([]byte, objectstore.PackHeaderSize)
 	if _, err := io.ReadFull(parser, header); err != nil {
 		return checksum, err
-	} else if !bytes.HasPrefix(header, objectstore.PackHeader(0)[:8]) {
+	}
+	if !bytes.HasPrefix(header, objectstore.PackHeader(0)[:8]) {
 		return checksum, errors.New("it is not a pack of version 2")
 	}
 	_, _ = follower.Discard(len(header)) // a failure comes again at the next read
@@ -94,7 +95,8 @@ func (x *indexer) scan() (checksum object.ID, err error) {
 	}
 	if _, err := io.ReadFull(io.NewSectionReader(x.file, offset, checksumSize), checksum[:]); err != nil {
 		return checksum, err
-	} else if offset != section.Size() || checksum != object.ID(sum.Sum(nil)) {
+	}
+	if offset != section.Size() || checksum != object.ID(sum.Sum(nil)) {
 		return checksum, errors.New("its checksum is wrong")
 	}
 	return checksum, nil
@@ -145,7 +147,8 @@ func (x *indexer) inflate(to io.Writer, from *bufio.Reader, size int64) (err err
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
-	} else if size != 0 {
+	}
+	if size != 0 {
 		return errors.New("an object's size is not as recorded")
 	}
 	return nil
@@ -257,7 +260,8 @@ func (x *indexer) links(id object.ID, kind object.Type, data []byte) (links []ob
 		commit, err := object.ParseCommit(id, data)
 		if err != nil {
 			return nil, err
-		} else if !x.Shallow[id] && !x.repo.Objects.IsShallow(id) {
+		}
+		if !x.Shallow[id] && !x.repo.Objects.IsShallow(id) {
 			links = commit.Parents
 		}
 		return append(links, commit.Tree), nil
@@ -286,7 +290,8 @@ func (x *indexer) checkLinks() error {
 	}
 	delete(x.linked, object.EmptyTree)
 	for id := range x.linked {
-		if x.repo.CheckInterrupt(); !x.repo.Objects.Has(id) {
+		x.repo.CheckInterrupt()
+		if !x.repo.Objects.Has(id) {
 			return fmt.Errorf("it lacks the object %s", id)
 		}
 	}

@@ -51,7 +51,8 @@ func Receive(r *repo.Repo, stream io.Reader, arrival Arrival) error {
 	objects, checksum, err := pack.index()
 	if err != nil {
 		return command.Errorf("the pack that was received is unusable: %w", err)
-	} else if len(objects) == 0 {
+	}
+	if len(objects) == 0 {
 		return nil
 	}
 	// The index comes last, since it is what makes a pack count.
@@ -82,7 +83,8 @@ func download(file io.Writer, stream io.Reader, progress io.Writer) (size int64,
 		if err != nil {
 			return 0, command.Errorf("unable to write pack: %w", err)
 		}
-		if size += int64(n); shown.due(ended) {
+		size += int64(n)
+		if shown.due(ended) {
 			shown.print(ended, "%.2f MiB", float64(size)/(1<<20))
 		}
 	}
@@ -102,7 +104,8 @@ func (m *meter) due(last bool) bool {
 
 func (m *meter) print(last bool, format string, args ...any) {
 	end := "\r"
-	if m.drawn = time.Now(); last {
+	m.drawn = time.Now()
+	if last {
 		end = ", done.\n"
 	}
 	fmt.Fprint(m.to, m.title, ": ", fmt.Sprintf(format, args...), end)

@@ -37,7 +37,8 @@ func commitTree(git *repo.Session) error {
 			commit.Parents = append(commit.Parents, parent)
 		}
 	}
-	if commit.Message = strings.Join(paragraphs, "\n"); paragraphs == nil {
+	commit.Message = strings.Join(paragraphs, "\n")
+	if paragraphs == nil {
 		commit.Message = string(fatal.Must(git.ReadInput("-")))
 	}
 	git.Stdout.Line(r.WriteCommit(&commit).String())

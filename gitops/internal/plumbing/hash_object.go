@@ -39,7 +39,8 @@ func hashObject(git *repo.Session) error {
 		data, err := git.ReadInput(name)
 		if err != nil {
 			return command.Errorf("could not open '%s' for reading: %w", name, err)
-		} else if !literally && !wellFormed(kind, data) {
+		}
+		if !literally && !wellFormed(kind, data) {
 			return fmt.Errorf("corrupt %s", kind)
 		}
 		if name = cmp.Or(asPath, name); r != nil && name != "-" && kind == object.TypeBlob && !noFilters {
@@ -47,7 +48,8 @@ func hashObject(git *repo.Session) error {
 				data = worktree.Open(r).Clean(inside, data)
 			}
 		}
-		if git.Stdout.Line(object.Hash(kind, data).String()); write {
+		git.Stdout.Line(object.Hash(kind, data).String())
+		if write {
 			r.Objects.Write(kind, data)
 		}
 	}

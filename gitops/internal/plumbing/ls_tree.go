@@ -40,7 +40,8 @@ func listTree(git *repo.Session) error {
 	if len(operands) == 0 {
 		return command.Usagef("a tree is needed")
 	}
-	if l.Repo = git.Repo(); fullTree {
+	l.Repo = git.Repo()
+	if fullTree {
 		l.Prefix = ""
 	}
 	l.showTrees = l.showTrees || l.treesOnly && l.recursive
@@ -82,7 +83,8 @@ func (l *treeLister) print(entry object.Entry) {
 		_, bytes := l.Objects.Info(entry.ID)
 		size = strconv.FormatInt(bytes, 10)
 	}
-	switch id := l.AbbrevTo(entry.ID, l.abbrev); {
+	id := l.AbbrevTo(entry.ID, l.abbrev)
+	switch {
 	case l.format != "":
 		l.Stdout.Line(repo.FillFormat(l.format, map[string]string{
 			"objectmode": entry.Mode.String(), "objecttype": entry.Mode.Type().String(), "objectname": id,

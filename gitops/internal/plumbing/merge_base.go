@@ -46,7 +46,8 @@ func mergeBase(git *repo.Session) error {
 	}
 	if len(found) == 0 {
 		return command.Exit(1)
-	} else if !all {
+	}
+	if !all {
 		found = found[:1]
 	}
 	for _, id := range found {

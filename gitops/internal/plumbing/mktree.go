@@ -27,7 +27,8 @@ func makeTree(git *repo.Session) error {
 		entry := object.Entry{Name: name, Mode: object.Mode(mode).Canonical(), ID: id}
 		if err != nil || !ok || name == "" || strings.Contains(name, "/") {
 			return fmt.Errorf("input format error: %s", line)
-		} else if !missing && entry.Mode != object.ModeSubmodule && !r.Objects.Has(id) {
+		}
+		if !missing && entry.Mode != object.ModeSubmodule && !r.Objects.Has(id) {
 			return fmt.Errorf("entry '%s' object %s is unavailable", name, id)
 		}
 		tree = append(tree, entry)

@@ -140,7 +140,8 @@ func placeOf(r *repo.Repo, name string) string {
 func (p *revParser) gitPath(r *repo.Repo, name string) string {
 	if inside, ok := strings.CutPrefix(name+"/", p.RealPath(".")+"/"); ok && !p.absolute && r.WorkTree == "" {
 		return path.Clean(inside)
-	} else if r.GitDir == r.WorkTree+"/.git" && !p.absolute {
+	}
+	if r.GitDir == r.WorkTree+"/.git" && !p.absolute {
 		return r.Relative(r.FromTop(name))
 	}
 	return name
@@ -151,7 +152,8 @@ func (p *revParser) operand(word string) {
 	if p.pathsOnly = p.pathsOnly || word == "--"; !p.pathsOnly {
 		if err = p.revision(word); err == nil {
 			return
-		} else if !errors.Is(err, revision.ErrUnknown) && strings.Contains(word, "@{") && !p.quiet {
+		}
+		if !errors.Is(err, revision.ErrUnknown) && strings.Contains(word, "@{") && !p.quiet {
 			fatal.Check(err)
 		} else if p.verify {
 			fatal.Check(p.unverified())
@@ -179,7 +181,8 @@ func (p *revParser) revision(word string) error {
 		commit, ok := revision.Commit(r, strings.TrimSuffix(name, "^!"))
 		if !ok {
 			return revision.ErrUnknown
-		} else if !found {
+		}
+		if !found {
 			p.emit(commit, word[:len(word)-2], false)
 		}
 		for _, parent := range r.Objects.Commit(commit).Parents {
@@ -221,9 +224,11 @@ func (p *revParser) emit(id object.ID, name string, negated bool) {
 		line = name
 	default:
 		ref, ok := r.Refs.Resolve(revision.FullName(r, name))
-		if line = ref.Name; !ok {
+		line = ref.Name
+		if !ok {
 			return
-		} else if p.style == "abbrev-ref" {
+		}
+		if p.style == "abbrev-ref" {
 			line = r.Refs.Shorten(line)
 		}
 	}

@@ -24,7 +24,8 @@ func showRef(git *repo.Session) error {
 		command.Flag("-q --quiet", &quiet, "only set the status"),
 		command.Flag("-d --dereference", &dereference, "also show what tags point at"),
 		command.Func("-s[N] --hash[=N]", func(value string) (err error) {
-			if hashOnly = true; value != "" {
+			hashOnly = true
+			if value != "" {
 				abbrev, err = strconv.Atoi(value)
 			}
 			return err
@@ -34,9 +35,11 @@ func showRef(git *repo.Session) error {
 	r := git.Repo()
 	git.Status = 1
 	show := func(name string, id object.ID) {
-		if git.Status = 0; quiet {
+		git.Status = 0
+		if quiet {
 			return
-		} else if hashOnly {
+		}
+		if hashOnly {
 			git.Stdout.Line(r.AbbrevTo(id, abbrev))
 		} else {
 			git.Stdout.Line(r.AbbrevTo(id, abbrev) + " " + name)

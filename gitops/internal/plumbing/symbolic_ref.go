@@ -27,7 +27,8 @@ func symbolicRef(git *repo.Session) error {
 	if len(operands) == 2 {
 		if name == refs.Head && !strings.HasPrefix(operands[1], "refs/") {
 			return errors.New("Refusing to point HEAD outside of refs/")
-		} else if !refs.ValidName(operands[1]) {
+		}
+		if !refs.ValidName(operands[1]) {
 			return fmt.Errorf("Refusing to set '%s' to invalid ref '%s'", name, operands[1])
 		}
 		return r.Refs.SetSymbolic(name, operands[1], message)

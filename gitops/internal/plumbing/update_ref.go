@@ -27,7 +27,8 @@ func updateRef(git *repo.Session) error {
 	r := git.Repo()
 	if fromInput {
 		return updateFromInput(r, update)
-	} else if remove && len(operands) > 0 {
+	}
+	if remove && len(operands) > 0 {
 		operands = slices.Insert(operands, 1, "")
 	}
 	if len(operands) < 2 || len(operands) > 3 {
@@ -36,7 +37,8 @@ func updateRef(git *repo.Session) error {
 	err := r.Refs.Update(fillUpdate(r, update, operands))
 	if err != nil && remove {
 		return git.Failf("%w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("update_ref failed for ref '%s': %w", operands[0], err)
 	}
 	return nil
@@ -51,12 +53,14 @@ func fillUpdate(r *repo.Repo, update refs.Update, words []string) refs.Update {
 			fatal.Stopf("%s: not a valid SHA1", word)
 		}
 	}
-	if update.Name, update.New = words[0], values[0]; len(values) > 1 {
+	update.Name, update.New = words[0], values[0]
+	if len(values) > 1 {
 		update.Old = &values[1]
 	}
 	if update.New.IsZero() {
 		return update
-	} else if !r.Objects.Has(update.New) {
+	}
+	if !r.Objects.Has(update.New) {
 		fatal.Stopf("cannot update ref '%s': trying to write ref '%[1]s' with nonexistent object %s", update.Name, update.New)
 	}
 	if kind, _ := r.Objects.Info(update.New); kind != object.TypeCommit &&

@@ -20,7 +20,8 @@ func parseColor(words string) (code string, err error) {
 		if effect := slices.Index(effects, word); effect > 0 {
 			attributes = append(attributes, strconv.Itoa(effect))
 			continue
-		} else if word == "reset" {
+		}
+		if word == "reset" {
 			attributes = append(attributes, "")
 			continue
 		}
@@ -44,7 +45,8 @@ func parseColor(words string) (code string, err error) {
 		}
 		ground = 40
 	}
-	if slices.Sort(attributes); len(attributes)+len(colors) == 0 {
+	slices.Sort(attributes)
+	if len(attributes)+len(colors) == 0 {
 		return "", nil
 	}
 	return "\x1b[" + strings.Join(append(attributes, colors...), ";") + "m", nil

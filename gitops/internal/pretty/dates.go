@@ -23,7 +23,8 @@ func ParseDateStyle(text string) (style DateStyle, err error) {
 		return DateStyle{name: "default"}, nil
 	}
 	name, layout, hasLayout := strings.Cut(text, ":")
-	if style.name, style.local = strings.CutSuffix(name, "-local"); name == "local" {
+	style.name, style.local = strings.CutSuffix(name, "-local")
+	if name == "local" {
 		style.name, style.local = "default", true
 	}
 	style.name, style.layout = strings.NewReplacer("8601", "", "2822", "").Replace(style.name), layout

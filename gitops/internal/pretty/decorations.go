@@ -68,7 +68,8 @@ func (d *Decorations) load(r *repo.Repo) {
 }
 
 func (d *Decorations) label(name string) (text, color string) {
-	if text = name; !d.full {
+	text = name
+	if !d.full {
 		text = refs.Short(name)
 	}
 	switch {

@@ -104,7 +104,8 @@ func Wrap(text string, width, firstIndent, indent int) string {
 				wrapped.WriteString(" " + word)
 				column += 1 + size
 				continue
-			} else if column > 0 {
+			}
+			if column > 0 {
 				if joins && i == 0 {
 					wrapped.WriteByte(' ') // git has put it in before it sees that the word is too long
 				}

@@ -34,12 +34,14 @@ func (p *Printer) Expand(template string, n *revwalk.Node) string {
 	e := expansion{Printer: p, node: n}
 	for {
 		literal, rest, found := strings.Cut(template, "%")
-		if e.text = append(e.text, literal...); !found {
+		e.text = append(e.text, literal...)
+		if !found {
 			e.rewrap([3]int{})
 			return string(e.text)
 		}
 		length := e.expandOne(rest)
-		if template = rest[length:]; length == 0 {
+		template = rest[length:]
+		if length == 0 {
 			e.text = append(e.text, '%')
 		}
 	}
@@ -49,7 +51,8 @@ func (p *Printer) Expand(template string, n *revwalk.Node) string {
 func (e *expansion) expandOne(text string) int {
 	if text == "" {
 		return 0
-	} else if text[0] == '%' {
+	}
+	if text[0] == '%' {
 		e.text = append(e.text, '%')
 		return 1
 	}
@@ -110,13 +113,15 @@ func (e *expansion) control(text string) int {
 
 func (e *expansion) setColor(words string) {
 	if words == "auto" {
-		if e.autoColor = e.Color; e.Color && len(e.text) > 0 {
+		e.autoColor = e.Color
+		if e.Color && len(e.text) > 0 {
 			e.text = append(e.text, changes.Reset...)
 		}
 		return
 	}
 	words, always := strings.CutPrefix(strings.TrimPrefix(words, "auto,"), "always,")
-	if e.autoColor = false; always || e.Color {
+	e.autoColor = false
+	if always || e.Color {
 		e.text = append(e.text, fatal.Must(parseColor(words))...)
 	}
 }
@@ -195,9 +200,11 @@ func (e *expansion) value(text string) (value string, length int) {
 	default:
 		if value, ok := e.letter(text[0]); ok {
 			return value, 1
-		} else if len(text) < 2 {
+		}
+		if len(text) < 2 {
 			break
-		} else if value, ok := e.pair(text[0], text[1]); ok {
+		}
+		if value, ok := e.pair(text[0], text[1]); ok {
 			return value, 2
 		}
 	}

@@ -200,7 +200,8 @@ func (p *Printer) header(n *revwalk.Node) (text string) {
 	if parents := n.ShownIDs(); len(parents) > 1 {
 		text = "Merge: " + joinIDs(parents, p.Short) + "\n"
 	}
-	if text += p.Person("Author", n.Author); p.Style == Full || p.Style == Fuller {
+	text += p.Person("Author", n.Author)
+	if p.Style == Full || p.Style == Fuller {
 		text += p.Person("Commit", n.Committer)
 	}
 	return text

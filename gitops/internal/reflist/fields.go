@@ -47,7 +47,8 @@ func (l *lister) field(ref refs.Ref, field string) string {
 func (l *lister) refName(name, argument string) string {
 	if argument == "" || name == "" {
 		return name
-	} else if argument == "short" {
+	}
+	if argument == "short" {
 		return l.Refs.Shorten(name)
 	}
 	how, number, _ := strings.Cut(argument, "=")
@@ -59,7 +60,8 @@ func (l *lister) refName(name, argument string) string {
 	if count < 0 {
 		count += len(parts)
 	}
-	if count = min(max(count, 0), len(parts)); how == "rstrip" {
+	count = min(max(count, 0), len(parts))
+	if how == "rstrip" {
 		return strings.Join(parts[:len(parts)-count], "/")
 	}
 	return strings.Join(parts[count:], "/")
@@ -85,7 +87,8 @@ func (l *lister) upstream(ref refs.Ref, argument string) string {
 	}
 	if argument == "trackshort" {
 		return sign
-	} else if text == "" || strings.Contains(argument, "nobracket") {
+	}
+	if text == "" || strings.Contains(argument, "nobracket") {
 		return text
 	}
 	return "[" + text + "]"
@@ -94,7 +97,8 @@ func (l *lister) upstream(ref refs.Ref, argument string) string {
 func (l *lister) objectName(id object.ID, argument string) string {
 	if length, err := strconv.Atoi(strings.TrimPrefix(argument, "short=")); err == nil {
 		return l.Objects.Abbreviate(id, min(max(length, 4), object.HexSize))
-	} else if argument == "short" {
+	}
+	if argument == "short" {
 		return l.Abbrev(id)
 	}
 	return id.String()

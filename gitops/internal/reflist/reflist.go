@@ -72,7 +72,8 @@ func (l *lister) sort(list []refs.Ref, key string) {
 	}
 	values := map[string]string{}
 	for _, ref := range list {
-		if values[ref.Name] = l.field(ref, field); l.filter.FoldCase {
+		values[ref.Name] = l.field(ref, field)
+		if l.filter.FoldCase {
 			values[ref.Name] = strings.ToLower(values[ref.Name])
 		}
 	}
@@ -94,7 +95,8 @@ func CompareVersions(a, b string) int {
 		x, y := a[:run(a)], b[:run(b)]
 		if '1' <= min(x[0], y[0]) && max(x[0], y[0]) <= '9' && len(x) != len(y) {
 			return len(x) - len(y)
-		} else if x != y {
+		}
+		if x != y {
 			return strings.Compare(x, y)
 		}
 		a, b = a[len(x):], b[len(y):]
@@ -154,7 +156,8 @@ func (l *lister) expand(parts []part, ref refs.Ref, depth int) (text string, res
 			value = align(block("end"), argument)
 		case "if":
 			holds, otherwise := satisfies(block("then"), argument), ""
-			if value = block("end", "else"); parts[0].field == "else" {
+			value = block("end", "else")
+			if parts[0].field == "else" {
 				otherwise = block("end")
 			}
 			if !holds {

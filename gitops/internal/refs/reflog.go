@@ -64,7 +64,8 @@ func (s *Store) EditLog(name string, follow bool, edit func(entries []LogEntry) 
 	entries := edit(s.Log(name))
 	if follow && len(entries) == 0 {
 		return s.remove(name, lock)
-	} else if follow {
+	}
+	if follow {
 		if err := lock.Write([]byte(entries[len(entries)-1].New.String() + "\n")); err != nil {
 			return err
 		}

@@ -64,13 +64,15 @@ func Clone(git *repo.Session) (dir string, err error) {
 	operands := git.Parse(c.options(git)...)
 	if len(operands) == 0 {
 		return "", command.Usagef("You must specify a repository to clone.")
-	} else if len(operands) > 2 {
+	}
+	if len(operands) > 2 {
 		return "", command.Usagef("Too many arguments.")
 	}
 	c.bare, c.origin = c.bare || c.mirror, cmp.Or(c.origin, git.Config().Get("clone.defaultRemoteName"), "origin")
 	if !validRemoteName(c.origin) {
 		return "", fmt.Errorf("'%s' is not a valid remote name", c.origin)
-	} else if err := c.locate(git, operands[0]); err != nil {
+	}
+	if err := c.locate(git, operands[0]); err != nil {
 		return "", err
 	}
 	shown := directoryFor(operands[0], c.bare)
@@ -101,7 +103,8 @@ func Clone(git *repo.Session) (dir string, err error) {
 func (c *cloner) locate(git *repo.Session, given string) error {
 	c.url = given
 	rewritten, _ := rewrite(git.Config(), "insteadOf", given)
-	if c.isCopy = transport.IsPath(rewritten) && !c.noLocal; rewritten != given || !transport.IsPath(given) {
+	c.isCopy = transport.IsPath(rewritten) && !c.noLocal
+	if rewritten != given || !transport.IsPath(given) {
 		return nil
 	}
 	if _, ok := transport.Find(git, "", given); !ok || given == "" {
@@ -192,12 +195,14 @@ func (c *cloner) configure(from remote) {
 	c.EditConfig(func(file *config.File) {
 		for _, setting := range c.settings {
 			key, value, hasValue := strings.Cut(setting, "=")
-			if fatal.Check(config.CheckKey(key)); !hasValue {
+			fatal.Check(config.CheckKey(key))
+			if !hasValue {
 				value = "true"
 			}
 			file.Add(key, value)
 		}
-		if file.Set(from.key("url"), c.url); c.noTags {
+		file.Set(from.key("url"), c.url)
+		if c.noTags {
 			file.Set(from.key("tagOpt"), "--no-tags")
 		}
 	})

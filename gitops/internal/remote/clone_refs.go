@@ -99,7 +99,8 @@ func (c *cloner) chooseRefspec(from remote, start transport.Ref, single bool) re
 		local, isBranch := refs.Map(spec.source, spec.destination, start.Name)
 		if start.ID.IsZero() || start.Name == refs.Head {
 			return nil
-		} else if !isBranch {
+		}
+		if !isBranch {
 			local = start.Name
 		}
 		spec.source, spec.destination = start.Name, local
@@ -135,10 +136,12 @@ func (c *cloner) setHead(start, usual transport.Ref) {
 			c.Notef(checkout.DetachedAdvice, commit)
 		}
 		return
-	} else if !isBranch {
+	}
+	if !isBranch {
 		branch = c.DefaultBranch()
 	}
-	if fatal.Check(c.Refs.SetSymbolic(refs.Head, refs.Heads+branch, "")); c.bare {
+	fatal.Check(c.Refs.SetSymbolic(refs.Head, refs.Heads+branch, ""))
+	if c.bare {
 		return
 	}
 	if !start.ID.IsZero() {

@@ -142,8 +142,11 @@ func expandGroups(r *repo.Repo, words []string) (names []string) {
 		members := strings.Fields(strings.Join(r.Config().All("remotes."+word), " "))
 		if len(members) > 0 {
 			names = append(names, members...)
-		} else if names = append(names, word); !remoteOf(r, word).isConfigured() {
-			fatal.Stopf("no such remote or remote group: %s", word)
+		} else {
+			names = append(names, word)
+			if !remoteOf(r, word).isConfigured() {
+				fatal.Stopf("no such remote or remote group: %s", word)
+			}
 		}
 	}
 	return names
@@ -164,7 +167,8 @@ func (o *fetchOptions) fetchEach(r *repo.Repo, names []string) (changes []Change
 			changes = append(changes, made...)
 			return err
 		})
-		if o.appends = true; err == nil {
+		o.appends = true
+		if err == nil {
 			continue
 		}
 		r.CheckInterrupt()

@@ -75,7 +75,8 @@ func (f *fetcher) run(given refspecs) (err error) {
 	}
 	follows := tags == nil && slices.ContainsFunc(specs, func(spec refspec) bool { return spec.destination != "" })
 	prefixes := append(specs.prefixes(), refs.Head)
-	if prefixes = append(prefixes, f.merges()...); follows || choose(tags, false) {
+	prefixes = append(prefixes, f.merges()...)
+	if follows || choose(tags, false) {
 		prefixes = append(prefixes, refs.Tags)
 	}
 	if f.list, err = f.connection.List(prefixes...); err != nil {
@@ -118,7 +119,8 @@ func (f *fetcher) plan(specs refspecs, given bool) []fetched {
 	if given {
 		plan := f.match(specs, forMerge)
 		return append(plan, f.alsoTracked(plan)...)
-	} else if len(specs)+len(merges) == 0 {
+	}
+	if len(specs)+len(merges) == 0 {
 		if !f.theirs.has(refs.Head) {
 			fatal.Stopf("couldn't find remote ref HEAD")
 		}

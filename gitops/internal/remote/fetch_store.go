@@ -32,7 +32,8 @@ func (f *fetcher) shownURL() string {
 func (f *fetcher) report(line outcome, theirs, ours string) {
 	if f.quiet {
 		return
-	} else if !f.begun {
+	}
+	if !f.begun {
 		f.begun = true
 		f.Notef("From %s", f.shownURL())
 	}
@@ -48,7 +49,8 @@ func (f *fetcher) removeStale(specs refspecs) {
 	for _, ref := range staleRefs(f.Repo, specs, f.theirs) {
 		if _, busy := f.CheckedOut(ref.Name); busy {
 			continue
-		} else if !f.dryRun {
+		}
+		if !f.dryRun {
 			fatal.Check(f.Refs.Delete(ref.Name))
 		}
 		f.changes = append(f.changes, Change{Name: ref.Name, Old: ref.ID})
@@ -102,7 +104,8 @@ func (one fetched) record(kind, url string) string {
 	if one.Name != refs.Head {
 		url = strings.TrimSpace(kind+" '"+refs.Short(one.Name)) + "' of " + url
 	}
-	switch url = strings.ReplaceAll(url, "\n", `\n`); one.role {
+	url = strings.ReplaceAll(url, "\n", `\n`)
+	switch one.role {
 	case forMerge:
 		return fmt.Sprintf("%s\t\t%s\n", one.ID, url)
 	case notForMerge:

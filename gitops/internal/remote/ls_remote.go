@@ -31,7 +31,8 @@ func list(git *repo.Session) error {
 	from, err := remoteToList(git, operands)
 	if err != nil {
 		return err
-	} else if getURL {
+	}
+	if getURL {
 		git.Stdout.Line(from.url())
 		return nil
 	}

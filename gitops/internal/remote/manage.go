@@ -93,7 +93,8 @@ func checkNewName(r *repo.Repo, name string) error {
 	if remoteOf(r, name).isConfigured() {
 		r.Notef("error: remote %s already exists.", name)
 		return statusRemoteExists
-	} else if !validRemoteName(name) {
+	}
+	if !validRemoteName(name) {
 		return fmt.Errorf("'%s' is not a valid remote name", name)
 	}
 	return nil
@@ -118,7 +119,8 @@ func addRemote(r *repo.Repo) error {
 		command.Set("--tags", &tags, "--tags", "always fetch every tag"),
 		command.Set("--no-tags", &tags, "--no-tags", "never fetch tags"),
 		command.Func("--mirror[=fetch|push]", func(way string) (err error) {
-			if mirror = "both"; way != "" {
+			mirror = "both"
+			if way != "" {
 				mirror, err = command.Choose("--mirror", way, "fetch", "push")
 			}
 			return err
@@ -127,11 +129,13 @@ func addRemote(r *repo.Repo) error {
 	added := remoteOf(r, operands[0])
 	if err := checkNewName(r, added.name); err != nil {
 		return err
-	} else if len(branches) == 0 {
+	}
+	if len(branches) == 0 {
 		branches = []string{"*"}
 	}
 	r.EditConfig(func(file *config.File) {
-		if file.Set(added.key("url"), operands[1]); mirror == "" {
+		file.Set(added.key("url"), operands[1])
+		if mirror == "" {
 			added.addBranches(file, branches)
 		} else if mirror != "push" {
 			file.Add(added.key("fetch"), "+refs/*:refs/*")
@@ -144,7 +148,8 @@ func addRemote(r *repo.Repo) error {
 		}
 	})
 	if fetch {
-		if r.Stdout.Line("Updating " + added.name); r.Git("fetch", "--", added.name) != nil {
+		r.Stdout.Line("Updating " + added.name)
+		if r.Git("fetch", "--", added.name) != nil {
 			return r.Failf("Could not fetch %s", added.name)
 		}
 	}
@@ -253,7 +258,8 @@ func setURL(r *repo.Repo) error {
 	changed, url := existing(r, operands[0], ""), operands[1]
 	key := changed.key(map[bool]string{false: "url", true: "pushurl"}[pushing])
 	var filter config.Filter
-	if pattern := operands[len(operands)-1]; deletes || len(operands) == 3 {
+	pattern := operands[len(operands)-1]
+	if deletes || len(operands) == 3 {
 		compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended})
 		if err != nil {
 			return fmt.Errorf("Invalid old URL pattern: %s", pattern)
@@ -311,7 +317,8 @@ func setHead(r *repo.Repo) error {
 	target := changed.trackingPrefix() + branch
 	if !r.Refs.Exists(target) {
 		return r.Failf("Not a valid ref: %s", target)
-	} else if asks {
+	}
+	if asks {
 		r.Stdout.Printf("%s/HEAD set to %s\n", changed.name, branch)
 	}
 	return r.Refs.SetSymbolic(changed.trackingPrefix()+refs.Head, target, "remote set-head")

@@ -101,7 +101,8 @@ func Pull(git *repo.Session) ([]Change, error) {
 	}
 	if err != nil {
 		return changes, command.Exit(1)
-	} else if p.dryRun {
+	}
+	if p.dryRun {
 		return changes, nil
 	}
 	return changes, p.join(operands, fork)
@@ -131,11 +132,13 @@ func (p *puller) rebases() bool { return p.rebase != "" && p.rebase != "false" }
 func (p *puller) checkState() error {
 	if err := commit.RefuseUnmerged(p.Repo, "Pulling"); err != nil {
 		return err
-	} else if p.HasState("MERGE_HEAD") {
+	}
+	if p.HasState("MERGE_HEAD") {
 		p.Notef("error: You have not concluded your merge (MERGE_HEAD exists).")
 		p.Advise("resolveConflict", "Please, commit your changes before merging.")
 		return errors.New("Exiting because of unfinished merge.")
-	} else if !p.rebases() || *p.autostash || merge.RequireClean(p.Repo, "pull with rebase") == nil {
+	}
+	if !p.rebases() || *p.autostash || merge.RequireClean(p.Repo, "pull with rebase") == nil {
 		return nil
 	}
 	p.Notef("error: please commit or stash them.")

@@ -185,7 +185,8 @@ func (p *pusher) judge(update *pushed) string {
 	case !forward:
 		refusal = refusedBehind
 	}
-	if update.forced = refusal != ""; update.force || p.force || p.mirror || leased {
+	update.forced = refusal != ""
+	if update.force || p.force || p.mirror || leased {
 		return ""
 	}
 	return refusal

@@ -175,7 +175,8 @@ func (p *pusher) matchOne(spec refspec, theirs advertised) (update *pushed, err 
 	default:
 		if update.New, err = revision.Resolve(p.Repo, spec.source); err != nil || !p.Objects.Has(update.New) {
 			return nil, fmt.Errorf("src refspec %s does not match any", spec.source)
-		} else if update.Name == "" {
+		}
+		if update.Name == "" {
 			fatal.Stopf("%s cannot be resolved to branch", spec.source)
 		}
 	}

@@ -98,15 +98,19 @@ func (p *pusher) track(update *pushed) {
 	if p.setUpstream && isBranch && strings.HasPrefix(update.Name, refs.Heads) {
 		if p.dryRun {
 			p.Stdout.Printf("Would set upstream of '%s' to '%s' of '%s'\n", branch, refs.Short(update.Name), p.to.name)
-		} else if follow(p.Repo, branch, p.to.name, update.Name); !p.quiet {
-			upstream := strings.TrimPrefix(p.to.name+"/"+refs.Short(update.Name), "./")
-			p.Stdout.Printf("branch '%s' set up to track '%s'.\n", branch, upstream)
+		} else {
+			follow(p.Repo, branch, p.to.name, update.Name)
+			if !p.quiet {
+				upstream := strings.TrimPrefix(p.to.name+"/"+refs.Short(update.Name), "./")
+				p.Stdout.Printf("branch '%s' set up to track '%s'.\n", branch, upstream)
+			}
 		}
 	}
 	tracking := p.TrackingRef(p.to.name, update.Name)
 	if tracking == "" || p.dryRun {
 		return
-	} else if p.verbose {
+	}
+	if p.verbose {
 		p.Notef("updating local tracking ref '%s'", tracking)
 	}
 	if err := p.Refs.Set(tracking, update.New, "update by push"); err != nil {

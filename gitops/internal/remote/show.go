@@ -40,7 +40,8 @@ func showRemotes(r *repo.Repo) error {
 func printRows(r *repo.Repo, title, plural string, rows map[string]string) {
 	if len(rows) == 0 {
 		return
-	} else if len(rows) == 1 {
+	}
+	if len(rows) == 1 {
 		plural = ""
 	}
 	r.Stdout.Printf("  "+title+"\n", plural)

@@ -14,7 +14,8 @@ import (
 func AbbrevOption(length *int, then ...func()) command.Option {
 	return command.Func("--abbrev[=DIGITS]", func(value string) error {
 		digits, err := strconv.Atoi(value)
-		if *length = min(max(digits, 4), object.HexSize); value == "" {
+		*length = min(max(digits, 4), object.HexSize)
+		if value == "" {
 			*length = 0
 		} else if err != nil {
 			return command.Usagef("option `abbrev' expects a numerical value")
@@ -42,7 +43,8 @@ func FillFormat(format string, fields map[string]string) string {
 	var text []byte
 	for {
 		before, rest, found := strings.Cut(format, "%")
-		if text = append(text, before...); !found {
+		text = append(text, before...)
+		if !found {
 			return string(text)
 		}
 		name, after, closed := strings.Cut(strings.TrimPrefix(rest, "("), ")")

@@ -106,7 +106,8 @@ func (p *PathspecFile) Options(others ...command.Option) []command.Option {
 func (p *PathspecFile) Words(s *Session, given []string) []string {
 	if p.name == "" {
 		return given
-	} else if len(given) > 0 {
+	}
+	if len(given) > 0 {
 		fatal.Stopf("'--pathspec-from-file' and pathspec arguments cannot be used together")
 	}
 	return s.Records(p.name, p.nul)

@@ -30,7 +30,8 @@ func (r *Repo) Checkouts() []Checkout {
 		}
 	}
 	for i := range all {
-		if head, _ := r.RefsAt(all[i].GitDir).Resolve(refs.Head); !all[i].Bare {
+		head, _ := r.RefsAt(all[i].GitDir).Resolve(refs.Head)
+		if !all[i].Bare {
 			all[i].Head = head.ID
 			if head.Name != refs.Head {
 				all[i].Branch = head.Name

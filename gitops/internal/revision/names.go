@@ -138,7 +138,8 @@ func resolveLogged(r *repo.Repo, name, selector string) (object.ID, error) {
 	if count, err := strconv.Atoi(selector); err == nil && count >= 0 && count < 100_000_000 {
 		if count < len(log) {
 			return log[len(log)-1-count].New, nil
-		} else if count == len(log) && !log[0].Old.IsZero() {
+		}
+		if count == len(log) && !log[0].Old.IsZero() {
 			return log[0].Old, nil
 		}
 		return object.ID{}, fmt.Errorf("log for '%s' only has %d entries", name, len(log))

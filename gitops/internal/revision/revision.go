@@ -35,7 +35,8 @@ func BothError(word string) error {
 func Resolve(r *repo.Repo, name string) (object.ID, error) {
 	if pattern, ok := strings.CutPrefix(name, ":/"); ok && pattern != "" {
 		return searchMessages(r, allTips(r), pattern)
-	} else if staged, ok := strings.CutPrefix(name, ":"); ok {
+	}
+	if staged, ok := strings.CutPrefix(name, ":"); ok {
 		return resolveStaged(r, staged)
 	}
 	if colon := indexOutsideBraces(name, ":"); colon >= 0 {
@@ -178,7 +179,8 @@ func resolveInTree(r *repo.Repo, treeish, name string) (object.ID, error) {
 	if _, ok := r.Objects.Lookup(tree, r.Prefix+name); ok {
 		return object.ID{}, fmt.Errorf("path '%s' exists, but not '%s'\nhint: Did you mean '%s:%[1]s' aka '%[3]s:./%[2]s'?",
 			r.Prefix+name, name, treeish)
-	} else if r.Exists(name) {
+	}
+	if r.Exists(name) {
 		return object.ID{}, fmt.Errorf("path '%s' exists on disk, but not in '%s'", name, treeish)
 	}
 	return object.ID{}, fmt.Errorf("path '%s' does not exist in '%s'", name, treeish)
@@ -196,7 +198,8 @@ func resolveStaged(r *repo.Repo, name string) (object.ID, error) {
 	if others := r.Index().Stages(name); len(others) > 0 {
 		return object.ID{}, fmt.Errorf("path '%s' is in the index, but not at stage %d\nhint: Did you mean ':%d:%[1]s'?",
 			name, stage, others[0].Stage)
-	} else if r.Exists(name) {
+	}
+	if r.Exists(name) {
 		return object.ID{}, fmt.Errorf("path '%s' exists on disk, but not in the index", name)
 	}
 	return object.ID{}, fmt.Errorf("path '%s' does not exist (neither on disk nor in the index)", name)

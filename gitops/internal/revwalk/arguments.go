@@ -67,7 +67,8 @@ func (w *Walk) ReadWords() (named bool) {
 			paths = append(paths, item.word)
 		case i == dashes:
 		case len(paths) == 0 && w.AddRevision(item.word):
-			if named = true; dashes < 0 && w.isFile(item.word) {
+			named = true
+			if dashes < 0 && w.isFile(item.word) {
 				fatal.Check(revision.BothError(item.word))
 			}
 		case dashes >= 0 || strings.HasPrefix(item.word, "^"):

@@ -18,10 +18,14 @@ func (w *Walk) limit() (list []*Node) {
 		if w.tooOld(n) {
 			n.flags |= excluded
 		}
-		if w.expand(n); !n.has(excluded) {
+		w.expand(n)
+		if !n.has(excluded) {
 			list, oldest = append(list, n), n.Committer.When.Unix()
-		} else if patience--; w.mayFindMore(oldest) {
-			patience = slack
+		} else {
+			patience--
+			if w.mayFindMore(oldest) {
+				patience = slack
+			}
 		}
 	}
 	if w.CherryMark || w.CherryPick {
@@ -77,7 +81,8 @@ func (w *Walk) sort(list []*Node) (sorted []*Node) {
 		}
 	}
 	for _, n := range list {
-		if members[n] = true; waiting[n] == 0 {
+		members[n] = true
+		if waiting[n] == 0 {
 			release(n, 0)
 		}
 	}

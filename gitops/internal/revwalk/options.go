@@ -23,7 +23,8 @@ func (w *Walk) inPlace(spelling string, act func(value string), help string) com
 func number(spelling string, store func(int), help string) command.Option {
 	return command.Func(spelling, func(value string) error {
 		count, err := strconv.Atoi(value)
-		if store(count); err != nil {
+		store(count)
+		if err != nil {
 			return command.Errorf("'%s': not an integer", value)
 		}
 		return nil

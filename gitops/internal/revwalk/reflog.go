@@ -78,7 +78,8 @@ func (w *Walk) reflogEntries(yield func(*Node) bool) {
 		}
 		if id, ok := w.repo.Objects.Peel(entry.New, object.TypeCommit); ok {
 			n := &Node{Commit: w.repo.Objects.Commit(id), Reflog: entry}
-			if w.expand(n); !w.tooOld(n) && !yield(n) {
+			w.expand(n)
+			if !w.tooOld(n) && !yield(n) {
 				return
 			}
 		}

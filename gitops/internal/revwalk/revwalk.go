@@ -160,7 +160,8 @@ func (w *Walk) start() {
 			continue
 		}
 		node := w.Node(id)
-		if node.Source = cmp.Or(node.Source, tip.Name); tip.Left {
+		node.Source = cmp.Or(node.Source, tip.Name)
+		if tip.Left {
 			node.flags |= left
 		}
 		if tip.Excluded {
@@ -191,7 +192,8 @@ func (w *Walk) excludeParents(n *Node) {
 		for _, id := range next.Parents {
 			_, loaded := w.nodes[id]
 			if parent := w.Node(id); !parent.has(excluded) {
-				if parent.flags |= excluded; loaded {
+				parent.flags |= excluded
+				if loaded {
 					pending = append(pending, parent)
 				}
 			}
@@ -214,7 +216,8 @@ func (w *Walk) expand(n *Node) {
 		}
 		return
 	}
-	if w.Parents(n); w.prunes() {
+	w.Parents(n)
+	if w.prunes() {
 		w.simplify(n)
 	}
 	for i, parent := range n.Shown {
@@ -232,13 +235,15 @@ func (w *Walk) candidates(yield func(*Node) bool) {
 		w.reflogEntries(yield)
 		return
 	}
-	if w.start(); w.limited && !w.NoWalk {
+	w.start()
+	if w.limited && !w.NoWalk {
 		slices.Values(w.limit())(yield)
 		return
 	}
 	for len(w.queue.items) > 0 {
 		if n := w.queue.pop(); !w.tooOld(n) {
-			if w.expand(n); !yield(n) {
+			w.expand(n)
+			if !yield(n) {
 				return
 			}
 		}
@@ -285,7 +290,8 @@ func (w *Walk) forwards(yield func(*Node) bool) {
 	for n := range w.candidates {
 		if w.MaxCount == 0 {
 			break
-		} else if !w.Lists(n) {
+		}
+		if !w.Lists(n) {
 			continue
 		}
 		if w.prunes() && w.KeepsAncestry && !w.sparse {
@@ -295,7 +301,8 @@ func (w *Walk) forwards(yield func(*Node) bool) {
 			w.Skip--
 			continue
 		}
-		if n.flags |= shown; w.MaxCount > 0 {
+		n.flags |= shown
+		if w.MaxCount > 0 {
 			w.MaxCount--
 		}
 		for _, parent := range n.Shown {
@@ -305,14 +312,16 @@ func (w *Walk) forwards(yield func(*Node) bool) {
 		}
 		if !yield(n) {
 			return
-		} else if w.MaxCount == 0 {
+		}
+		if w.MaxCount == 0 {
 			break
 		}
 	}
 	edge = slices.DeleteFunc(edge, func(n *Node) bool { return n.has(shown) })
 	slices.Reverse(edge)
 	for _, n := range w.sort(edge) {
-		if n.flags |= boundary | shown; !yield(n) {
+		n.flags |= boundary | shown
+		if !yield(n) {
 			return
 		}
 	}

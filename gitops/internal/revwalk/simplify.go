@@ -58,7 +58,8 @@ func (w *Walk) soleParent(parents []*Node) (sole *Node) {
 	for _, parent := range parents {
 		if parent.relevant() && sole != nil {
 			return nil
-		} else if parent.relevant() {
+		}
+		if parent.relevant() {
 			sole = parent
 		}
 	}

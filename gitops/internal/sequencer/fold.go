@@ -27,10 +27,14 @@ func (c *rebaser) foldedMessage(s step, head *object.Commit, more bool) string {
 		earlier = note("This is the 1st commit message:\n") + "\n" + head.Message
 	}
 	own, heading := s.commit.Message, "This is the commit message #%d:\n"
-	if _, marked := stripMarks(s.commit.Subject()); s.verb == "fixup" && s.flag == "" {
+	_, marked := stripMarks(s.commit.Subject())
+	if s.verb == "fixup" && s.flag == "" {
 		own, heading = note("%s", own), "The commit message #%d will be skipped:\n"
-	} else if subject, body, _ := strings.Cut(own, "\n"); marked {
-		own = note("%s\n", subject) + body
+	} else {
+		subject, body, _ := strings.Cut(own, "\n")
+		if marked {
+			own = note("%s\n", subject) + body
+		}
 	}
 	if s.flag != "" && !strings.Contains(folds, "squash") {
 		earlier = note("%s", earlier)
@@ -53,7 +57,8 @@ func (c *rebaser) endFold(s step, more bool) error {
 		return nil
 	}
 	text, edit := c.State(foldedFile), strings.Contains(c.State(foldsFile), "squash") || s.flag == "-c"
-	if c.RemoveState(foldedFile, foldsFile); !edit {
+	c.RemoveState(foldedFile, foldsFile)
+	if !edit {
 		return nil
 	}
 	c.SetState("SQUASH_MSG", text)

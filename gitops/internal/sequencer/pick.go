@@ -42,7 +42,8 @@ func (p *picker) apply(s step, then func(tree object.ID) error) (result *merge.R
 	from, to := p.Objects.TreeOf(parent), s.commit.Tree
 	labels := merge.Labels{Ours: refs.Head, Theirs: p.Abbrev(s.commit.ID) + " (" +
 		commit.FirstLine(s.commit.Message) + ")"}
-	if labels.Base = "parent of " + labels.Theirs; s.verb == "revert" {
+	labels.Base = "parent of " + labels.Theirs
+	if s.verb == "revert" {
 		from, to, labels.Base, labels.Theirs = to, from, labels.Theirs, labels.Base
 	} else if parent.IsZero() {
 		labels.Base = "(empty tree)"

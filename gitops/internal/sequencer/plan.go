@@ -30,7 +30,8 @@ func (c *rebaseRequest) plan() (steps []step) {
 	walk := revwalk.New(c.Repo)
 	walk.Tips = []revwalk.Tip{{ID: c.tip}}
 	walk.Order, walk.Reverse, walk.MaxParents = revwalk.Topological, true, 1
-	if other := cmp.Or(c.upstream, c.ontoID); c.onto != "" {
+	other := cmp.Or(c.upstream, c.ontoID)
+	if c.onto != "" {
 		walk.Tips = append(walk.Tips, revwalk.Tip{ID: other, Left: true})
 		walk.RightOnly, walk.CherryMark = true, !c.reapply
 		for _, base := range revision.MergeBases(c.Repo, other, c.tip) {
@@ -63,7 +64,8 @@ func (c *rebaseRequest) plan() (steps []step) {
 
 func (c *rebaseRequest) withScripts(steps []step) (all []step) {
 	for i, s := range steps {
-		if all = append(all, s); i+1 == len(steps) || !steps[i+1].folds() {
+		all = append(all, s)
+		if i+1 == len(steps) || !steps[i+1].folds() {
 			for _, script := range c.scripts {
 				all = append(all, step{verb: "exec", rest: script})
 			}
@@ -130,7 +132,8 @@ func (c *rebaseRequest) review(planned []step) (steps []step, started bool, err 
 	}
 	if steps, err = c.readSteps(text); err != nil {
 		return nil, c.detach(c.ontoID) == nil, err
-	} else if len(steps) == 0 {
+	}
+	if len(steps) == 0 {
 		return nil, false, c.Failf("nothing to do")
 	}
 	return steps, false, nil

@@ -116,7 +116,8 @@ func runRebase(git *repo.Session) error {
 	if err := c.resolve(names); err != nil {
 		return err
 	}
-	if c.Committer(); *cmp.Or(c.autostash, new(c.Config().Bool("rebase.autoStash", false))) {
+	c.Committer()
+	if *cmp.Or(c.autostash, new(c.Config().Bool("rebase.autoStash", false))) {
 		commit.Autostash(c.Repo, stateDir+"autostash")
 	}
 	started, err := c.start(names)
@@ -153,7 +154,8 @@ func (c *rebaseRequest) resolve(names []string) error {
 	}
 	if len(names) > 0 {
 		if c.branch, c.tip = refs.Heads+names[0], c.Refs.ID(refs.Heads+names[0]); c.tip.IsZero() {
-			if c.branch = ""; !c.setCommit(&c.tip, names[0]) {
+			c.branch = ""
+			if !c.setCommit(&c.tip, names[0]) {
 				return fmt.Errorf("no such branch/commit '%s'", names[0])
 			}
 		} else if other, busy := c.CheckedOut(c.branch); busy && other.GitDir != c.GitDir {
@@ -162,7 +164,8 @@ func (c *rebaseRequest) resolve(names []string) error {
 	} else if c.tip.IsZero() {
 		return errors.New("Could not resolve HEAD to a commit")
 	}
-	if c.onto = cmp.Or(c.onto, upstream); c.keepBase {
+	c.onto = cmp.Or(c.onto, upstream)
+	if c.keepBase {
 		c.onto, c.reapply = upstream+"..."+c.tip.String(), true
 	}
 	if c.onto == "" {
@@ -215,7 +218,8 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 		_ = c.Git("diff", "--stat", "--summary", c.tip.String()+"..."+c.ontoID.String(), "--")
 	}
 	steps := c.plan()
-	if c.writeState(); c.interactive {
+	c.writeState()
+	if c.interactive {
 		if steps, started, err = c.review(steps); err != nil {
 			return started, err
 		}

@@ -109,10 +109,12 @@ func (c *rebaser) execute(script string) error {
 	c.wipeProgress()
 	c.Notef("Executing: %s", script)
 	status := c.RunScript(c.WorkTree, script)
-	if dirty := merge.RequireClean(c.Repo, "rebase") != nil; status != 0 {
+	dirty := merge.RequireClean(c.Repo, "rebase") != nil
+	if status != 0 {
 		c.Notef("warning: execution failed: %s\nYou can fix the problem, and then run\n\n  git rebase --continue\n\n", script)
 		return command.Exit(1)
-	} else if dirty {
+	}
+	if dirty {
 		c.Notef("warning: execution succeeded: %s\nbut left changes to the index and/or the working tree\n"+
 			"Commit or stash your changes, and then run\n\n  git rebase --continue\n\n", script)
 		return command.Exit(1)
@@ -188,7 +190,8 @@ func (c *rebaser) recordStop(s step, message string, amend bool) {
 		repo.ShellQuote(author.Name), repo.ShellQuote(author.Email), repo.ShellQuote("@"+author.Stamp())))
 	c.SetState(stateDir+"message", message)
 	c.SetState(stateDir+"stopped-sha", s.commit.ID.String()+"\n")
-	if c.SetState("REBASE_HEAD", s.commit.ID.String()+"\n"); amend {
+	c.SetState("REBASE_HEAD", s.commit.ID.String()+"\n")
+	if amend {
 		c.SetState(stateDir+"amend", c.HeadID().String()+"\n")
 	}
 }

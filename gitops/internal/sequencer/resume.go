@@ -74,7 +74,8 @@ func (c *rebaser) commitStaged() error {
 		files.ListUnmerged()
 		c.Stdout.Line("You must edit all merge conflicts and then\nmark them as resolved using git add")
 		return command.Exit(1)
-	} else if !c.hasStaged() {
+	}
+	if !c.hasStaged() {
 		return nil
 	}
 	committing := rebaser{c.apart()}

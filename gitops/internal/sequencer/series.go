@@ -98,7 +98,8 @@ func (c *series) list(names []string) (steps []step, single bool) {
 	isRange := func(name string) bool {
 		return strings.Contains(name, "..") || name[0] == '^' || strings.HasSuffix(name, "^!")
 	}
-	if single = len(names) == 1; !slices.Contains(names, "") && slices.ContainsFunc(names, isRange) {
+	single = len(names) == 1
+	if !slices.Contains(names, "") && slices.ContainsFunc(names, isRange) {
 		names, single = strings.Fields(c.Capture(append(append(args, names...), "--")...)), false
 	}
 	for _, name := range names {
@@ -145,7 +146,8 @@ func (c *series) run(steps []step) error {
 func (c *series) pick(s step) error {
 	if commit.RefuseUnmerged(c.Repo, strings.ToUpper(c.name[:1])+c.name[1:]+"ing") != nil {
 		return c.failure()
-	} else if !c.noCommit && c.hasStaged() {
+	}
+	if !c.noCommit && c.hasStaged() {
 		c.Notef("error: your local changes would be overwritten by %s.", c.name)
 		c.Advise("commitBeforeMerge", "commit your changes or stash them to proceed.")
 		return c.failure()
@@ -166,9 +168,11 @@ func (c *series) pick(s step) error {
 	})
 	if _, isStatus := errors.AsType[command.Exit](err); isStatus {
 		return c.failure()
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
-	} else if !done {
+	}
+	if !done {
 		return c.leave(s, made.Message, result)
 	}
 	c.RemoveState("MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD")

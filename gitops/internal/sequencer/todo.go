@@ -55,7 +55,8 @@ func parseSteps(r *repo.Repo, text string) (steps []step, err error) {
 			continue
 		}
 		s, ok := parseStep(r, line)
-		if steps = append(steps, s); !ok {
+		steps = append(steps, s)
+		if !ok {
 			err = r.Failf("invalid line %d: %s", number+1, line)
 		}
 	}

@@ -104,9 +104,11 @@ func configure(git *repo.Session) error {
 	}
 	if c.action == "" || c.action == "list" || strings.HasPrefix(c.action, "get") {
 		return c.read(r, operands)
-	} else if c.file == "" && r == nil {
+	}
+	if c.file == "" && r == nil {
 		return errors.New("not in a git directory")
-	} else if c.file == "" {
+	}
+	if c.file == "" {
 		c.file = r.CommonDir + "/config"
 	}
 	return c.write(operands)
@@ -116,7 +118,8 @@ func configure(git *repo.Session) error {
 func (c *configCommand) filter(operands []string, at int) config.Filter {
 	if at >= len(operands) {
 		return nil
-	} else if c.exact {
+	}
+	if c.exact {
 		return func(value string) bool { return value == operands[at] }
 	}
 	pattern, negated := strings.CutPrefix(operands[at], "!")
@@ -227,7 +230,8 @@ func (c *configCommand) write(operands []string) error {
 		key = operands[len(operands)-1] + ".name"
 	}
 	if err := config.CheckKey(key); err != nil {
-		if c.Notef("error: %w", err); !strings.HasPrefix(err.Error(), "invalid") {
+		c.Notef("error: %w", err)
+		if !strings.HasPrefix(err.Error(), "invalid") {
 			return statusNoSection
 		}
 		return statusBadKey
@@ -250,9 +254,11 @@ func (c *configCommand) edit(file *config.File, operands []string) error {
 		return nil
 	case "unset", "unset-all":
 		filter := c.filter(operands, 1)
-		if count := file.Count(key, filter); count == 0 {
+		count := file.Count(key, filter)
+		if count == 0 {
 			return statusNotOneValue
-		} else if count > 1 && c.action == "unset" {
+		}
+		if count > 1 && c.action == "unset" {
 			c.Notef("warning: %s has multiple values", key)
 			return statusNotOneValue
 		}

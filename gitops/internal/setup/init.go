@@ -27,7 +27,8 @@ func initialize(git *repo.Session) error {
 	)
 	if len(operands) > 1 {
 		return command.Usagef("too many arguments")
-	} else if format != "sha1" {
+	}
+	if format != "sha1" {
 		return fmt.Errorf("the object format '%s' is not supported", format)
 	}
 	dir := "."
@@ -40,7 +41,8 @@ func initialize(git *repo.Session) error {
 	dir = git.RealPath(cmp.Or(git.Getenv("GIT_DIR"), dir))
 	verb := "Initialized empty"
 	if existing, ok := git.FollowGitDir(dir); ok {
-		if verb, dir = "Reinitialized existing", existing; branch != "" {
+		verb, dir = "Reinitialized existing", existing
+		if branch != "" {
 			git.Notef("warning: re-init: ignored --initial-branch=%s", branch)
 		}
 	}

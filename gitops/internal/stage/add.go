@@ -104,9 +104,11 @@ func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, opti
 	for _, pattern := range spec.Unmatched(untracked, tree.Staged.Paths()) {
 		_, exists := tree.Lstat(pattern.Path)
 		for dir := index.Parent(pattern.Path); dir != ""; dir = index.Parent(dir) {
-			if mode := tree.Mode(dir); mode == object.ModeSymlink {
+			mode := tree.Mode(dir)
+			if mode == object.ModeSymlink {
 				return nil, fmt.Errorf("pathspec '%s' is beyond a symbolic link", pattern.Original)
-			} else if mode == object.ModeSubmodule && tree.Staged.Has(dir) {
+			}
+			if mode == object.ModeSubmodule && tree.Staged.Has(dir) {
 				return nil, fmt.Errorf("Pathspec '%s' is in submodule '%s'", pattern.Original, dir)
 			}
 		}
@@ -150,7 +152,8 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 			}
 			tx.Status = 1
 			continue
-		} else if isRepository {
+		}
+		if isRepository {
 			tx.Notef("warning: adding embedded git repository: %s", name)
 			if !advised {
 				tx.Advise("addEmbeddedRepo", fmt.Sprintf(embeddedAdvice, name))
@@ -193,7 +196,8 @@ func setExecutable(entry *index.Entry, change string) {
 	if !entry.Mode.IsFile() {
 		fatal.Stopf("cannot chmod %s '%s'", change, entry.Path)
 	}
-	if entry.Mode = object.ModeFile; change == "+x" {
+	entry.Mode = object.ModeFile
+	if change == "+x" {
 		entry.Mode = object.ModeExecutable
 	}
 }

@@ -35,7 +35,8 @@ func clean(git *repo.Session) error {
 	r := git.WorkRepo()
 	if search.NoStandardRules && ignoredOnly {
 		return errors.New("options '-x' and '-X' cannot be used together")
-	} else if force == 0 && !dryRun && r.Config().Bool("clean.requireForce", true) {
+	}
+	if force == 0 && !dryRun && r.Config().Bool("clean.requireForce", true) {
 		return errors.New("clean.requireForce defaults to true and neither -i, -n, nor -f given; refusing to clean")
 	}
 	search.Pathspec, search.SplitAtRepositories = r.PathspecHere(words), force < 2
@@ -48,7 +49,8 @@ func clean(git *repo.Session) error {
 		if dir, isDir := strings.CutSuffix(name, "/"); isDir {
 			if !dirs && len(words) == 0 {
 				continue
-			} else if _, nested := tree.NestedHead(dir); nested && force < 2 {
+			}
+			if _, nested := tree.NestedHead(dir); nested && force < 2 {
 				announceSkipped(tree, dir, dryRun, quiet)
 				continue
 			}

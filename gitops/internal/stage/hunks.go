@@ -169,7 +169,8 @@ func hunkKeys(hunks []diff.Hunk, at int) (keys string) {
 func split(hunk diff.Hunk) (parts []diff.Hunk) {
 	for i := range hunk.Changes {
 		part := hunk
-		if part.Changes = hunk.Changes[i : i+1]; i > 0 {
+		part.Changes = hunk.Changes[i : i+1]
+		if i > 0 {
 			part.OldStart, part.NewStart, part.Heading = hunk.Changes[i-1].OldEnd, hunk.Changes[i-1].NewEnd, nil
 		}
 		if i+1 < len(hunk.Changes) {
@@ -183,7 +184,8 @@ func split(hunk diff.Hunk) (parts []diff.Hunk) {
 func (c *hunkChooser) show(script *diff.Script, hunk diff.Hunk) {
 	c.Stdout.Line(strings.TrimSpace(string(hunk.AppendRanges(nil)) + " " + string(hunk.Heading)))
 	for sign, line := range script.Lines(hunk) {
-		if c.Stdout.Printf("%c%s", sign, line); !bytes.HasSuffix(line, []byte("\n")) {
+		c.Stdout.Printf("%c%s", sign, line)
+		if !bytes.HasSuffix(line, []byte("\n")) {
 			c.Stdout.Line("\n" + diff.NoNewline)
 		}
 	}
@@ -192,7 +194,8 @@ func (c *hunkChooser) show(script *diff.Script, hunk diff.Hunk) {
 // ask returns y, n, q, a, d or s. The end of the input is d.
 func (c *hunkChooser) ask(question, keys string) rune {
 	for {
-		if c.Stdout.Printf("%s [y,n,q,a,d%s,?]? ", question, keys); !c.answers.Next() {
+		c.Stdout.Printf("%s [y,n,q,a,d%s,?]? ", question, keys)
+		if !c.answers.Next() {
 			return 'd'
 		}
 		switch answer := strings.ToLower(strings.TrimSpace(string(c.answers.Bytes()))); {

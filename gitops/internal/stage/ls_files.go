@@ -118,7 +118,8 @@ func (l *fileLister) print(tag byte, entry *index.Entry) {
 		return
 	}
 	name := entry.Path
-	if l.listed = append(l.listed, name); !l.fullName {
+	l.listed = append(l.listed, name)
+	if !l.fullName {
 		name = l.Relative(name)
 	}
 	if l.format != "" {

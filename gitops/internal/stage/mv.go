@@ -44,12 +44,15 @@ func move(git *repo.Session) error {
 			if dryRun {
 				git.Stdout.Printf("Checking rename of '%s' to '%s'\n", from, to)
 			}
-			if problem := checkMove(tx.Tree, from, to, force, taken); problem != "" && skipErrors {
+			problem := checkMove(tx.Tree, from, to, force, taken)
+			if problem != "" && skipErrors {
 				continue
-			} else if problem != "" {
+			}
+			if problem != "" {
 				return fmt.Errorf("%s, source=%s, destination=%s", problem, from, to)
 			}
-			if taken[to] = true; dryRun || verbose {
+			taken[to] = true
+			if dryRun || verbose {
 				git.Stdout.Printf("Renaming %s to %s\n", from, to)
 			}
 			if !dryRun {

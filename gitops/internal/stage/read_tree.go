@@ -33,7 +33,8 @@ func readTree(git *repo.Session) error {
 			tree, ok := revision.Tree(r, name)
 			if !ok {
 				return fmt.Errorf("Not a valid object name %s", name)
-			} else if i > 0 {
+			}
+			if i > 0 {
 				from = to
 			}
 			to = tx.Files(tree)

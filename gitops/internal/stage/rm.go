@@ -79,7 +79,8 @@ func checkRemovable(tree *worktree.Tree, paths []string, cached bool) (err error
 	}
 	const keepOrForce = "use --cached to keep the file, or -f to force removal"
 	refuse := func(names []string, what, advice string) {
-		if subject := "file has"; len(names) > 0 {
+		subject := "file has"
+		if len(names) > 0 {
 			if len(names) > 1 {
 				subject = "files have"
 			}

@@ -110,7 +110,8 @@ func (u *indexUpdate) update(tx *worktree.Transaction, name string) error {
 	case !u.add && !tx.Staged.Has(name):
 		tx.Notef("error: %s: cannot add to the index - missing --add option?", name)
 	default:
-		if tx.Stage([]string{name}); u.chmod != "" {
+		tx.Stage([]string{name})
+		if u.chmod != "" {
 			setExecutable(tx.Staged.Find(name), u.chmod)
 		}
 		return nil

@@ -15,9 +15,11 @@ func applyCommand(git *repo.Session, pop bool) error {
 	s := find(git.WorkRepo(), names)
 	if !pop {
 		return s.apply(withIndex, quiet)
-	} else if err := s.requireListed(); err != nil {
+	}
+	if err := s.requireListed(); err != nil {
 		return err
-	} else if err := s.apply(withIndex, quiet); err != nil {
+	}
+	if err := s.apply(withIndex, quiet); err != nil {
 		git.Stdout.Line("The stash entry is kept in case you need it again.")
 		return err
 	}
@@ -51,7 +53,8 @@ func (s stash) apply(withIndex, quiet bool) error {
 		var staged []object.Entry
 		if withIndex = withIndex && s.indexTree() != s.baseTree() && s.indexTree() != current; withIndex {
 			result := merge.Trees(tx.Tree, s.baseTree(), current, s.indexTree(), merge.Options{})
-			if staged = result.Files; !result.Clean() {
+			staged = result.Files
+			if !result.Clean() {
 				return s.Failf("conflicts in index. Try without --index.")
 			}
 		}

@@ -39,7 +39,8 @@ func push(git *repo.Session, wordsAreMessage bool) error {
 		command.Flag("-S --staged", &p.staged, "stash only what is staged"),
 		quietOption(&p.quiet),
 	)...)
-	if p.Repo = git.WorkRepo(); wordsAreMessage && len(words) > 0 {
+	p.Repo = git.WorkRepo()
+	if wordsAreMessage && len(words) > 0 {
 		p.message, words = strings.Join(words, " "), nil
 	}
 	if p.staged && (p.untracked || p.ignored) {
@@ -81,7 +82,8 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 	branch, head := p.Head()
 	if files.ListUnmerged() {
 		return nil, command.Exit(1)
-	} else if head.IsZero() {
+	}
+	if head.IsZero() {
 		p.Notef("You do not have the initial commit yet")
 		return nil, command.Exit(1)
 	}
@@ -147,7 +149,8 @@ func (p *pusher) clear(tx *worktree.Transaction) error {
 	if p.staged {
 		return p.clearStaged(tx, committed)
 	}
-	if tx.Remove(p.others...); p.keepIndex {
+	tx.Remove(p.others...)
+	if p.keepIndex {
 		committed = staged
 	}
 	tx.Restore(committed, p.paths, true)
@@ -168,7 +171,8 @@ func (p *pusher) clearStaged(tx *worktree.Transaction, committed []object.Entry)
 }
 
 func (p *pusher) record(made *object.Commit) error {
-	if head := made.Parents[0]; len(p.paths) == 0 && !p.staged {
+	head := made.Parents[0]
+	if len(p.paths) == 0 && !p.staged {
 		if err := p.JumpHead(head, head, "reset: moving to HEAD"); err != nil {
 			return err
 		}

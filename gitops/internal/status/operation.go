@@ -35,7 +35,8 @@ func stateName(r *repo.Repo, file string) string {
 	name := strings.TrimSpace(r.State(file))
 	if id, ok := object.ParseID(name); ok {
 		return r.Abbrev(id)
-	} else if name == "detached HEAD" {
+	}
+	if name == "detached HEAD" {
 		return ""
 	}
 	return strings.TrimPrefix(name, refs.Heads)
@@ -142,7 +143,8 @@ func (p longPrinter) printPick(name, doing string, commit object.ID) {
 	} else {
 		p.out.Printf("You are currently %s commit %s.\n", doing, p.tree.Abbrev(commit))
 	}
-	switch resume := `run "git ` + name + ` --continue"`; {
+	resume := `run "git ` + name + ` --continue"`
+	switch {
 	case p.has(isConflicted):
 		p.hint("fix conflicts and " + resume)
 	case commit.IsZero():

@@ -62,7 +62,8 @@ func (r *Report) shortBranch() string {
 		text = "No commits yet on " + text
 	}
 	if tracking, ok := Track(r.tree.Repo, branch); ok {
-		if text += "..." + tracking.Upstream; tracking.Brief() != "" {
+		text += "..." + tracking.Upstream
+		if tracking.Brief() != "" {
 			text += " [" + tracking.Brief() + "]"
 		}
 	}
@@ -114,7 +115,8 @@ func (r *Report) branchHeaders() string {
 	}
 	text := fmt.Sprintf("# branch.oid %s\n# branch.head %s\n", commit, cmp.Or(refs.Short(branch), "(detached)"))
 	if tracking, ok := Track(r.tree.Repo, branch); ok {
-		if text += "# branch.upstream " + tracking.Upstream + "\n"; !tracking.Gone {
+		text += "# branch.upstream " + tracking.Upstream + "\n"
+		if !tracking.Gone {
 			text += fmt.Sprintf("# branch.ab +%d -%d\n", tracking.Ahead, tracking.Behind)
 		}
 	}

@@ -70,7 +70,8 @@ func (d *daemon) close() {
 	if d.conn == nil {
 		return
 	}
-	if _ = d.conn.SetWriteDeadline(time.Now().Add(50 * time.Millisecond)); !d.spent {
+	_ = d.conn.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
+	if !d.spent {
 		_, _ = io.WriteString(d.conn, flush) // a courtesy, which keeps an error out of the server's log
 	}
 	d.unwatch()

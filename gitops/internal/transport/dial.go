@@ -39,7 +39,8 @@ func addressOf(location *url.URL) string {
 func (d dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if direct := d.git.Defaults.Direct; direct != nil && address == d.named {
 		return direct.DialContext(ctx, network, address)
-	} else if d.git.Network == nil {
+	}
+	if d.git.Network == nil {
 		return nil, fmt.Errorf("there is no network access: grant it with --allow-host %s", address)
 	}
 	return d.git.Network.DialContext(ctx, network, address)

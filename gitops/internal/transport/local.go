@@ -40,7 +40,8 @@ func pathOf(git *repo.Session, location string) string {
 	name, isURL := strings.CutPrefix(location, "file://")
 	if !isURL {
 		return git.ExpandHome(location)
-	} else if decoded, err := url.PathUnescape(name); err == nil {
+	}
+	if decoded, err := url.PathUnescape(name); err == nil {
 		name = decoded
 	}
 	_, name, _ = strings.Cut(name, "/")

@@ -115,7 +115,8 @@ func (l *local) refuse(short, format string, args ...any) string {
 func (l *local) policy(key, branch string) string {
 	if _, busy := l.CheckedOut(branch); !busy {
 		return "false"
-	} else if word := strings.ToLower(l.Config().Word(key)); word != "" && word != "refuse" {
+	}
+	if word := strings.ToLower(l.Config().Word(key)); word != "" && word != "refuse" {
 		return word
 	}
 	return "true"

@@ -19,7 +19,8 @@ const maxAncestors = 256
 func (s *server) Fetch(into *repo.Repo, request FetchRequest) error {
 	if !s.offered("shallow") && (request.Depth.IsSet() || len(into.Objects.Shallow()) > 0) {
 		return errors.New("Server does not support shallow clients")
-	} else if !s.version2 && !s.offered("side-band-64k") && !s.offered("side-band") {
+	}
+	if !s.version2 && !s.offered("side-band-64k") && !s.offered("side-band") {
 		return errors.New("a server with no side-band is not supported")
 	}
 	answer, err := s.channel.ask(s.fetchMessage(into, request).writeTo)
@@ -89,7 +90,8 @@ func (s *server) fetchMessage(into *repo.Repo, request FetchRequest) (text messa
 	for _, id := range s.haves(into) {
 		text.addf("have %s\n", id)
 	}
-	if text.addf("done\n"); s.version2 {
+	text.addf("done\n")
+	if s.version2 {
 		text.mark(flush)
 	}
 	return text
@@ -127,12 +129,14 @@ func readUpToPack(answer *packets, moved *boundary) ([]byte, error) {
 		packet, err := answer.next()
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
-		} else if len(packet) > 0 && packet[0] <= bandError {
+		}
+		if len(packet) > 0 && packet[0] <= bandError {
 			return packet, nil
 		}
 		line := strings.TrimSuffix(string(packet), "\n")
 		word, digits, _ := strings.Cut(line, " ")
-		switch id, _ := object.ParseID(digits); word {
+		id, _ := object.ParseID(digits)
+		switch word {
 		case "shallow":
 			moved.shallow[id] = true
 		case "unshallow":

@@ -74,7 +74,8 @@ func (s *server) pushMessage(from *repo.Repo, request PushRequest) (text message
 		text.addf("%s %s %s%s", update.Old, update.New, update.Name, accepted)
 		accepted = ""
 	}
-	if text.mark(flush); len(request.Options) > 0 {
+	text.mark(flush)
+	if len(request.Options) > 0 {
 		for _, option := range request.Options {
 			text.addf("%s", option)
 		}

@@ -108,13 +108,15 @@ func (w *web) greet(service string) ([]string, error) {
 	for redirects := 0; err == nil && response.StatusCode/100 == 3; redirects++ {
 		if redirects == maxRedirects {
 			return nil, w.inaccessible(fmt.Sprintf("Maximum (%d) redirects followed", maxRedirects))
-		} else if err = w.follow(response); err == nil {
+		}
+		if err = w.follow(response); err == nil {
 			response, err = w.send(nil)
 		}
 	}
 	if err = cmp.Or(err, w.check(response)); err != nil {
 		return nil, err
-	} else if !strings.HasPrefix(response.Header.Get("Content-Type"), "application/x-"+service+"-advertisement") {
+	}
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "application/x-"+service+"-advertisement") {
 		return nil, fmt.Errorf("%s%s not valid: is this a git repository? (The dumb protocol is not supported.)",
 			w.base, discovery)
 	}

@@ -76,7 +76,8 @@ func (t *Tree) findObstacles(p plan, found *Obstacles) {
 	}
 	for _, entry := range p.written {
 		stages := t.Staged.Stages(entry.Path)
-		if replaced = append(replaced, stages...); len(stages) == 0 || t.Mode(entry.Path) == 0 {
+		replaced = append(replaced, stages...)
+		if len(stages) == 0 || t.Mode(entry.Path) == 0 {
 			t.checkAbsent(entry, leaving, found)
 		}
 	}

@@ -24,7 +24,8 @@ func Align(trees ...[]object.Entry) iter.Seq2[string, []object.Entry] {
 				}
 			}
 			for i, tree := range trees {
-				if row[i] = (object.Entry{}); len(tree) > 0 && tree[0].Name == path {
+				row[i] = (object.Entry{})
+				if len(tree) > 0 && tree[0].Name == path {
 					row[i], trees[i] = tree[0], tree[1:]
 				}
 			}
@@ -60,7 +61,8 @@ func (t *Tree) Files(tree object.ID) (files []object.Entry) {
 			!names[index.Parent(entry.Name)] {
 			fatal.Stopf("invalid path '%s'", entry.Name)
 		}
-		if names[entry.Name] = entry.Mode == object.ModeTree; entry.Mode != object.ModeTree {
+		names[entry.Name] = entry.Mode == object.ModeTree
+		if entry.Mode != object.ModeTree {
 			files = append(files, entry)
 		}
 		return true
@@ -128,7 +130,8 @@ func (tx *Transaction) SwitchFiles(from, to []object.Entry) error {
 			p.add(path, target)
 		}
 	}
-	if tx.findObstacles(p, &found); !found.isEmpty() {
+	tx.findObstacles(p, &found)
+	if !found.isEmpty() {
 		return &found
 	}
 	tx.apply(p)

@@ -116,7 +116,8 @@ func (t *Tree) modeOf(path string, attr sqlfs.Attr) object.Mode {
 	case attr.Mode.IsDir():
 		if stages := t.Staged.Stages(path); len(stages) > 0 && stages[0].Mode == object.ModeSubmodule {
 			return object.ModeSubmodule
-		} else if head, _ := t.NestedHead(path); !head.IsZero() {
+		}
+		if head, _ := t.NestedHead(path); !head.IsZero() {
 			return object.ModeSubmodule
 		}
 	}

@@ -19,7 +19,8 @@ import (
 func (tx *Transaction) Remove(paths ...string) {
 	var emptied []string
 	for _, path := range paths {
-		if attr, ok := tx.Lstat(path); !object.SafePath(path) {
+		attr, ok := tx.Lstat(path)
+		if !object.SafePath(path) {
 			fatal.Stopf("invalid path '%s'", path)
 		} else if attr.Mode.IsDir() {
 			emptied = append(emptied, path)

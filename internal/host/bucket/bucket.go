@@ -71,7 +71,8 @@ func ParseURL(text string) (bucket, prefix string, err error) {
 	location, isS3 := strings.CutPrefix(text, "s3://")
 	if bucket, prefix, _ = strings.Cut(location, "/"); !isS3 || !isName(bucket, "-._") {
 		return "", "", &sqlfs.Failure{Code: syscall.EINVAL, Reason: text + " is not s3://BUCKET/PREFIX"}
-	} else if prefix != "" {
+	}
+	if prefix != "" {
 		prefix = strings.TrimSuffix(prefix, "/") + "/"
 	}
 	return bucket, prefix, nil

@@ -67,7 +67,8 @@ func (o *object) blockAt(index int64) *block {
 	if o.current != nil && o.current.key.index == index {
 		return o.current
 	}
-	if o.streak++; o.current == nil || o.current.key.index != index-1 {
+	o.streak++
+	if o.current == nil || o.current.key.index != index-1 {
 		o.streak = 0
 	}
 	o.current = o.request(index)

@@ -98,7 +98,8 @@ func (r *readers) next(buffer []byte) (request []byte) {
 	if arrived() {
 		return request
 	}
-	if r.waits.Add(1); !r.waiting.CompareAndSwap(false, true) {
+	r.waits.Add(1)
+	if !r.waiting.CompareAndSwap(false, true) {
 		return nil
 	}
 	defer r.wakeSupervisor()

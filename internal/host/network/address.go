@@ -23,7 +23,8 @@ func isPublic(address netip.Addr) bool {
 	address = address.WithZone("")
 	within := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(address) }
 	// NAT64 and 6to4 addresses stand for the IPv4 address that they hold.
-	switch bytes := address.As16(); {
+	bytes := address.As16()
+	switch {
 	case within("64:ff9b::/96"):
 		address = netip.AddrFrom4([4]byte(bytes[12:]))
 	case within("2002::/16"):

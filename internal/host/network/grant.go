@@ -99,7 +99,8 @@ func (g *Grant) resolve(ctx context.Context, family, host string, port uint16) (
 	found, err := g.Resolver.LookupNetIP(ctx, family, host)
 	if err != nil {
 		return nil, err
-	} else if len(found) == 0 {
+	}
+	if len(found) == 0 {
 		return nil, &net.DNSError{Err: "no such host", Name: host, IsNotFound: true}
 	}
 	var allowed []netip.AddrPort

@@ -26,7 +26,8 @@ func (f *File) Hold(ino uint64) error {
 		err := setLock(f.holder, lockTry, unix.F_RDLCK, inodeBytes+int64(ino), 1)
 		if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
 			return ErrBeingRemoved
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

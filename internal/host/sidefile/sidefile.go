@@ -79,7 +79,8 @@ func (f *File) join() (current bool, err error) {
 	}
 	if f.prober, err = os.OpenFile(f.path, os.O_RDWR, 0); errors.Is(err, os.ErrNotExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	held, heldErr := f.holder.Stat()

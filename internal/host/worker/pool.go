@@ -30,7 +30,8 @@ func (p *Pool) Run(ctx context.Context, key string, job []byte, streams Streams)
 		used := worker.used // and so may have died as it waited
 		worker.key, worker.used = key, true
 		result, err := worker.exchange(ctx, message{kindJob, job}, streams)
-		if p.put(worker); !errors.Is(err, errGone) || !used {
+		p.put(worker)
+		if !errors.Is(err, errGone) || !used {
 			return result, err
 		}
 	}

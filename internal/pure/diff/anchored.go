@@ -104,7 +104,8 @@ func (m *matcher) histogram(a, b *side, whole span) {
 	m.divide(a, b, whole, func(within span) []span {
 		for i := within.aEnd - 1; i >= within.aStart; i-- {
 			class := a.classes[i]
-			if index.next[i] = index.first[class]; index.counts[class] == 0 {
+			index.next[i] = index.first[class]
+			if index.counts[class] == 0 {
 				index.next[i] = within.aEnd
 			}
 			index.first[class] = i

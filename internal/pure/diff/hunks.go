@@ -35,7 +35,8 @@ func (s *Script) Hunks(layout Layout) []Hunk {
 		} else {
 			skip, count = s.gitGather(rest, layout.Between)
 		}
-		if rest = rest[skip:]; count == 0 {
+		rest = rest[skip:]
+		if count == 0 {
 			continue
 		}
 		hunk := s.surround(rest[:count])

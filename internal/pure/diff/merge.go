@@ -261,7 +261,8 @@ func (m *merger) newlineAt(r region) string {
 		for at = min(max(at, 0), len(lines)-1); at >= 0; at-- {
 			if bytes.HasSuffix(lines[at], []byte("\r\n")) {
 				return "\r\n"
-			} else if bytes.HasSuffix(lines[at], []byte("\n")) {
+			}
+			if bytes.HasSuffix(lines[at], []byte("\n")) {
 				return "\n"
 			}
 		}

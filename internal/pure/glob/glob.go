@@ -157,7 +157,8 @@ func (p *Pattern) stars(pattern string, at int) (*node, int) {
 	if p.options.DoubleStar && end-at > 1 && (at == 0 || pattern[at-1] == '/') {
 		if end == len(pattern) {
 			return &node{kind: anything}, end
-		} else if pattern[end] == '/' {
+		}
+		if pattern[end] == '/' {
 			return &node{kind: directories}, end + 1
 		}
 	}

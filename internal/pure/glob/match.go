@@ -221,7 +221,8 @@ func (m *matcher) afterCharacter(set *characterSet, at int) int {
 func (m *matcher) afterLiteral(want string, at int) int {
 	if strings.HasPrefix(m.text[at:], want) {
 		return at + len(want)
-	} else if !m.options.FoldCase {
+	}
+	if !m.options.FoldCase {
 		return -1
 	}
 	for want != "" {

@@ -32,7 +32,8 @@ func parseUnifiedHeader(text string) (hunk Hunk, ok bool) {
 func (r *Reader) take(sign byte, column int) Line {
 	text := r.peek(0)
 	line := Line{Sign: sign, Text: text[min(column, len(text)-1):], Number: r.at + 1}
-	if r.at++; r.sees(0, `\`) {
+	r.at++
+	if r.sees(0, `\`) {
 		line.Text = bytes.TrimSuffix(line.Text, []byte("\n"))
 		r.at++
 	}
@@ -44,7 +45,8 @@ func (r *Reader) readUnified() (Hunk, error) {
 	if !ok {
 		return hunk, r.fault(Malformed)
 	}
-	if r.at++; r.Recount {
+	r.at++
+	if r.Recount {
 		hunk.OldCount, hunk.NewCount = r.count()
 	}
 	changes := false
@@ -57,7 +59,8 @@ func (r *Reader) readUnified() (Hunk, error) {
 			// Blank lines at the very end are often lost on the way.
 			if r.Strict || new > 3 {
 				return hunk, r.fault(Truncated)
-			} else if old != new {
+			}
+			if old != new {
 				return hunk, &SyntaxError{Fault: Malformed, Line: r.at, Text: " \n"}
 			}
 			hunk.Lines = append(hunk.Lines, Line{Sign: ' ', Text: []byte("\n")})

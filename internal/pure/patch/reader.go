@@ -121,7 +121,8 @@ func (s *Side) readName(text string, spaces bool) {
 		if end < 0 && !spaces {
 			end = strings.IndexByte(text, ' ')
 		}
-		if name, rest = text, ""; end >= 0 {
+		name, rest = text, ""
+		if end >= 0 {
 			name, rest = strings.TrimRight(text[:end], " "), text[end:]
 		}
 	}
@@ -209,7 +210,8 @@ func (f *File) readGitField(text string) bool {
 	case is("index "):
 		var ids string
 		ids, value, _ = strings.Cut(value, " ")
-		if f.Old.ID, f.New.ID, _ = strings.Cut(ids, ".."); value != "" {
+		f.Old.ID, f.New.ID, _ = strings.Cut(ids, "..")
+		if value != "" {
 			f.Old.Mode, f.New.Mode = mode(), mode()
 		}
 	default:

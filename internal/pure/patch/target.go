@@ -147,7 +147,8 @@ func (t *Target) Apply(hunk Hunk, at int) {
 		}
 		if line.Sign != ' ' {
 			last := &t.edits[len(t.edits)-1]
-			if last.end, t.frozen = min(at, len(t.lines)), at; line.Sign == '+' {
+			last.end, t.frozen = min(at, len(t.lines)), at
+			if line.Sign == '+' {
 				last.with = append(last.with, line)
 			}
 		}
@@ -186,7 +187,8 @@ func (h Hunk) AppendUnified(to []byte) []byte {
 	}
 	to = append(ranges.AppendRanges(to), h.Heading+"\n"...)
 	for _, line := range h.Lines {
-		if to = append(append(to, line.Sign), line.Text...); !bytes.HasSuffix(line.Text, []byte("\n")) {
+		to = append(append(to, line.Sign), line.Text...)
+		if !bytes.HasSuffix(line.Text, []byte("\n")) {
 			to = append(to, "\n"+diff.NoNewline+"\n"...)
 		}
 	}

@@ -60,7 +60,8 @@ func (b *backtracker) search(text []byte, from, end int) bool {
 	length := b.limit - from + 1
 	if bits := length * int(b.program.splits); !b.program.remembers && bits < maxVisitedBits {
 		b.steps = carefreeSteps + carefreeStepsPerByte*length
-		if matched := b.scan(from, end); b.steps >= 0 {
+		matched := b.scan(from, end)
+		if b.steps >= 0 {
 			return matched
 		}
 		b.visited = append(b.visited, make([]uint64, bits/64+1)...)
@@ -83,11 +84,13 @@ func (b *backtracker) scan(from, end int) bool {
 			}
 		}
 		b.slots[0] = from
-		if b.run(b.program.start, from, end); len(b.found) > 0 {
+		b.run(b.program.start, from, end)
+		if len(b.found) > 0 {
 			return true
 		}
 		_, size := firstCharacter(b.text[from:], b.program.bytes)
-		if from += size; size == 0 || end >= 0 || b.program.anchored {
+		from += size
+		if size == 0 || end >= 0 || b.program.anchored {
 			break
 		}
 	}
@@ -186,7 +189,8 @@ func (b *backtracker) split(in *instruction, at int) (pc int32, next int) {
 		b.visited[place/64] |= 1 << (place % 64)
 	} else if in.op == opStar {
 		at = b.takeAll(in.set, at)
-		if b.steps -= at - least; at > least {
+		b.steps -= at - least
+		if at > least {
 			b.stack = append(b.stack, frame{in.other, b.stepBack(at), least})
 		}
 		return in.other, at
@@ -221,7 +225,8 @@ func (b *backtracker) retreat(floor int) (pc int32, at int) {
 			top.at = b.stepBack(at)
 			return pc, at
 		}
-		if b.stack = b.stack[:len(b.stack)-1]; pc >= 0 {
+		b.stack = b.stack[:len(b.stack)-1]
+		if pc >= 0 {
 			return pc, at
 		}
 		b.slots[-1-pc] = at
@@ -244,13 +249,15 @@ func (b *backtracker) takeGroup(in *instruction, at int) int {
 		return -1
 	}
 	group := b.text[start:end]
-	if b.steps -= len(group) / 16; bytes.HasPrefix(b.text[at:], group) {
+	b.steps -= len(group) / 16
+	if bytes.HasPrefix(b.text[at:], group) {
 		return at + len(group)
 	}
 	for in.node.fold && len(group) > 0 {
 		want, wantSize := firstCharacter(group, b.program.bytes)
 		got, size := firstCharacter(b.text[at:], b.program.bytes)
-		if b.steps--; size == 0 || !sameFolded(want, got) {
+		b.steps--
+		if size == 0 || !sameFolded(want, got) {
 			return -1
 		}
 		if group, at = group[wantSize:], at+size; len(group) == 0 {
@@ -274,7 +281,8 @@ func (b *backtracker) nested(in *instruction, at int) int {
 	b.nesting--
 	// Its branches go. The ways to undo its groups stay, but a call's groups are its own.
 	undo := slices.DeleteFunc(b.stack[floor:], func(f frame) bool { return f.pc >= 0 })
-	if b.stack = b.stack[:floor+len(undo)]; in.node.kind == kindCall {
+	b.stack = b.stack[:floor+len(undo)]
+	if in.node.kind == kindCall {
 		b.retreat(floor)
 	}
 	switch {
@@ -290,7 +298,8 @@ func (b *backtracker) lookBehind(in *instruction, at int) int {
 	for start, width := at, 0; width <= in.node.max && b.steps >= 0; start, width = b.stepBack(start), width+1 {
 		if width >= in.node.min && b.run(in.other, start, at) >= 0 {
 			return at
-		} else if start == 0 {
+		}
+		if start == 0 {
 			break
 		}
 	}

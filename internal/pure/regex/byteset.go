@@ -11,7 +11,8 @@ func (p *program) findFirstBytes() *byteSet {
 	seen := make([]bool, len(p.code))
 	for stack := []int32{p.start}; len(stack) > 0; {
 		at := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; seen[at] {
+		stack = stack[:len(stack)-1]
+		if seen[at] {
 			continue
 		}
 		seen[at] = true

@@ -77,7 +77,8 @@ func (d *dfa) findEnd(text []byte, from int, earliest bool) int {
 		}
 		if next == -deadRow {
 			return end
-		} else if next < 0 {
+		}
+		if next < 0 {
 			next, end = -next, at
 		}
 		if size == 0 || earliest && end >= 0 {
@@ -108,7 +109,8 @@ func (d *dfa) findStart(text []byte, from, end int) int {
 		}
 		if next == -deadRow {
 			break
-		} else if next < 0 {
+		}
+		if next < 0 {
 			next, start = -next, at
 		}
 		row, at = next, at-max(size, 1)
@@ -152,7 +154,8 @@ func (d *dfa) move(row int32, character rune) int32 {
 	narrow := character < utf8.RuneSelf || d.program.bytes
 	if narrow && d.table[row+column] != 0 {
 		return d.table[row+column]
-	} else if next := d.wide[[2]int32{row, character}]; next != 0 {
+	}
+	if next := d.wide[[2]int32{row, character}]; next != 0 {
 		return next
 	}
 	d.pause()
@@ -215,7 +218,8 @@ func (d *dfa) step(from state, character rune) state {
 		// Once one has matched, the threads that started later, or are less preferred, have lost.
 		if to.matched && (thread == startMark || !p.longest) {
 			break
-		} else if thread == startMark {
+		}
+		if thread == startMark {
 			d.mark()
 		} else if d.follow(thread, before, after, character) {
 			to.matched = true
@@ -243,13 +247,15 @@ func (d *dfa) mark() {
 func (d *dfa) follow(thread int32, before, after neighbour, character rune) (matched bool) {
 	for d.stack = append(d.stack[:0], thread); len(d.stack) > 0; {
 		at := d.stack[len(d.stack)-1]
-		if d.stack = d.stack[:len(d.stack)-1]; d.seen[at] == d.round {
+		d.stack = d.stack[:len(d.stack)-1]
+		if d.seen[at] == d.round {
 			continue
 		}
 		d.seen[at] = d.round
 		switch in := &d.program.code[at]; in.op {
 		case opMatch:
-			if matched = true; !d.program.longest {
+			matched = true
+			if !d.program.longest {
 				return true
 			}
 		case opSet:

@@ -71,12 +71,14 @@ func requiredBySequence(items []*node, bytes bool) (best filter) {
 		}
 		candidate := filter{needles: []needle{run}, leading: true, exact: i-start == len(items)}
 		if i == start {
-			if candidate = (filter{}); items[i].kind != kindSet {
+			candidate = (filter{})
+			if items[i].kind != kindSet {
 				candidate = requiredText(items[i], bytes)
 			}
 			i++
 		}
-		if candidate.leading = candidate.leading && start == first; candidate.worth() > best.worth() {
+		candidate.leading = candidate.leading && start == first
+		if candidate.worth() > best.worth() {
 			best = candidate
 		}
 	}
@@ -146,7 +148,8 @@ func (f *filter) skip(text []byte, from int) int {
 func (f *filter) index(text []byte, from int) int {
 	if len(f.needles) == 0 {
 		return f.starts.index(text, from)
-	} else if len(f.needles) == 1 {
+	}
+	if len(f.needles) == 1 {
 		return f.needles[0].index(text, from)
 	}
 	// A growing window keeps a needle that is absent from costing a whole pass at each call.

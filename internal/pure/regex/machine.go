@@ -32,7 +32,8 @@ func (m *machine) locate(text []byte, from int) (start, end int) {
 	}
 	if end = m.ahead.findEnd(text, from, false); end < 0 {
 		return -1, -1
-	} else if m.forward.anchored || end == from {
+	}
+	if m.forward.anchored || end == from {
 		return from, end
 	}
 	if m.behind.program == nil {

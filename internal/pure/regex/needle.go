@@ -51,7 +51,8 @@ func (n *needle) index(text []byte, from int) int {
 		skipped := bytes.IndexByte(text[from+n.rarest:last+n.rarest+1], n.text[n.rarest])
 		if skipped < 0 {
 			return -1
-		} else if from += skipped; n.isAt(text, from) {
+		}
+		if from += skipped; n.isAt(text, from) {
 			return from
 		}
 		from++
@@ -64,7 +65,8 @@ func (n *needle) indexByPairs(text []byte, from int) int {
 	last := len(text) - len(n.text)
 	for from+16 <= last {
 		skipped, hits := n.nextHits(text[from+n.rarest:last+n.rarest], text[from+n.second:last+n.second])
-		if from += skipped; hits == 0 {
+		from += skipped
+		if hits == 0 {
 			break
 		}
 		for ; hits != 0; hits &= hits - 1 {

@@ -95,7 +95,8 @@ func (p *parser) perlRepeats(atom *node) *node {
 		}
 		atom = repeat(atom, least, most)
 		lazy := p.take("?")
-		if atom.lazy = lazy != p.ungreedy; !lazy && p.Syntax != Rust && p.take("+") {
+		atom.lazy = lazy != p.ungreedy
+		if !lazy && p.Syntax != Rust && p.take("+") {
 			atom = wrap(kindAtomic, atom)
 		}
 		if p.Syntax == Perl {
@@ -219,7 +220,8 @@ func (p *parser) lookAround(start int) *node {
 	if p.take("<") {
 		look.kind = kindLookBehind
 	}
-	if look.negated = p.next() == '!'; p.Syntax == Rust {
+	look.negated = p.next() == '!'
+	if p.Syntax == Rust {
 		p.fail(lookAround, start)
 	}
 	look.children = []*node{p.groupBody(start)}

@@ -85,7 +85,8 @@ func (p *parser) posixAtom(first bool) *node {
 	start := p.at
 	if p.take(p.operator("(")) {
 		return p.posixGroup(start)
-	} else if p.sees(p.operator(")")) && (!p.extended() || p.Strict) {
+	}
+	if p.sees(p.operator(")")) && (!p.extended() || p.Strict) {
 		p.fail(unopenedGroup, start)
 	}
 	if p.Syntax == Extended && strings.Contains("*+?{", p.rest()[:1]) || p.Syntax == Basic && p.sees(`\{`) {
@@ -123,10 +124,12 @@ func (p *parser) posixGroup(start int) *node {
 	p.descend()
 	number := p.newGroup("")
 	group := wrap(kindGroup, p.posixChoice())
-	if group.group = number; !p.take(p.operator(")")) {
+	group.group = number
+	if !p.take(p.operator(")")) {
 		p.fail(unclosedGroup, start)
 	}
-	if p.depth--; p.closed == nil {
+	p.depth--
+	if p.closed == nil {
 		p.closed = map[int]bool{}
 	}
 	p.closed[number] = true
@@ -146,9 +149,11 @@ func (p *parser) posixEscape(start int) *node {
 	}
 	if i := strings.IndexRune("bB<>`'", character); i >= 0 {
 		return asserting([]assertion{atWordEdge, notAtWordEdge, atWordStart, atWordEnd, atTextStart, atTextEnd}[i])
-	} else if i := strings.IndexRune("wWsS", character); i >= 0 {
+	}
+	if i := strings.IndexRune("wWsS", character); i >= 0 {
 		return p.classNode([]class{isWord, class(isWord).not(), isSpace, class(isSpace).not()}[i])
-	} else if character < '1' || character > '9' {
+	}
+	if character < '1' || character > '9' {
 		return p.literal(character)
 	}
 	group := p.firstGroup + int(character-'0')

@@ -86,7 +86,8 @@ func (c *compiler) linkCalls(tree *node) {
 			if group > 0 {
 				body = c.groups[group]
 			}
-			if bodies[group] = 0; body != nil { // a group repeated {0} has no code
+			bodies[group] = 0
+			if body != nil { // a group repeated {0} has no code
 				bodies[group] = c.emit(body, c.add(instruction{op: opReturn}))
 			}
 		}
@@ -116,7 +117,8 @@ func (c *compiler) emit(n *node, next int32) int32 {
 	case kindChoice:
 		var start int32
 		for _, child := range slices.Backward(n.children) {
-			if branch := c.emit(child, next); start == 0 {
+			branch := c.emit(child, next)
+			if start == 0 {
 				start = branch
 			} else {
 				start = c.add(instruction{op: opSplit, next: branch, other: start})
@@ -194,13 +196,15 @@ func (c *compiler) emitLoop(n *node, exit int32) int32 {
 	} else {
 		// A round that matches nothing ends the loop in Perl, and is no round in POSIX.
 		check := instruction{op: opProgress, slot: c.slots, next: loop}
-		if c.slots++; !c.longest {
+		c.slots++
+		if !c.longest {
 			check.other = exit
 		}
 		body = c.add(instruction{op: opSave, slot: check.slot, next: c.emit(child, c.add(check))})
 	}
 	split := &c.code[loop]
-	if split.next, split.other = body, exit; n.lazy {
+	split.next, split.other = body, exit
+	if n.lazy {
 		split.next, split.other = exit, body
 	} else if child.kind == kindSet {
 		split.op, split.set = opStar, child.set

@@ -158,7 +158,8 @@ func (re *Regexp) MatchString(text string) bool { return re.Match(view(text)) }
 func (re *Regexp) Locate(text []byte, from int) (start, end int) {
 	if from = re.filter.skip(text, from); from < 0 {
 		return -1, -1
-	} else if re.filter.exact {
+	}
+	if re.filter.exact {
 		return from, from + len(re.filter.needles[0].text)
 	}
 	m := re.acquire()
@@ -210,7 +211,8 @@ func (re *Regexp) All(text []byte) iter.Seq[[]int] {
 			if end > last && !yield(offsets) {
 				return
 			}
-			if from, last = end, end; start == end {
+			from, last = end, end
+			if start == end {
 				from += re.Width(text[end:])
 			}
 		}
@@ -248,7 +250,8 @@ func (re *Regexp) FindLine(text []byte, delimiter byte) (start, end int) {
 		}
 		if m.match(text[start:end], at-start) {
 			return start, end
-		} else if m.backtracker.gaveUp {
+		}
+		if m.backtracker.gaveUp {
 			break
 		}
 	}

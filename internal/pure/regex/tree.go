@@ -67,7 +67,8 @@ func (n *node) width() (least, most int) {
 		return n.children[0].width()
 	case kindRepeat:
 		least, most = n.children[0].width()
-		if least = min(least*n.min, maxInstructions); most == unbounded || n.max == unbounded {
+		least = min(least*n.min, maxInstructions)
+		if most == unbounded || n.max == unbounded {
 			return least, unbounded
 		}
 		return least, min(most*n.max, maxInstructions)
@@ -75,7 +76,8 @@ func (n *node) width() (least, most int) {
 		open := false
 		for i, child := range n.children {
 			low, high := child.width()
-			if open = open || high == unbounded; n.kind == kindSequence || i == 0 {
+			open = open || high == unbounded
+			if n.kind == kindSequence || i == 0 {
 				least, most = least+low, most+high
 			} else {
 				least, most = min(least, low), max(most, high)
@@ -195,7 +197,8 @@ const (
 func firstCharacter(text []byte, bytes bool) (character rune, size int) {
 	if len(text) == 0 {
 		return noCharacter, 0
-	} else if text[0] < utf8.RuneSelf || bytes {
+	}
+	if text[0] < utf8.RuneSelf || bytes {
 		return rune(text[0]), 1
 	}
 	if character, size = utf8.DecodeRune(text); size == 1 {

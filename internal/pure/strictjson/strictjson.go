@@ -17,9 +17,11 @@ func Decode[T any](text []byte, target *T) error {
 	err := decoder.Decode(target)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the whole"), wrong.Value)
-	} else if err != nil {
+	}
+	if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	} else if decoder.More() {
+	}
+	if decoder.More() {
 		return errors.New("more follows the object")
 	}
 	return nil

@@ -55,9 +55,11 @@ func Start(t testing.TB) *Server {
 		_ = server.Wait()
 	})
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		if err := client.MakeBucket(t.Context(), Bucket, minio.MakeBucketOptions{}); err == nil {
+		err := client.MakeBucket(t.Context(), Bucket, minio.MakeBucketOptions{})
+		if err == nil {
 			return &Server{Endpoint: "http://" + address, Client: client, Process: server.Process}
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			t.Fatalf("MinIO did not start: %v", err)
 		}
 	}

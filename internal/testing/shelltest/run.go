@@ -53,7 +53,8 @@ func Bash(t testing.TB, dir, script string) (Answer, string) {
 	bash.Dir, bash.Stdout, bash.Stderr, bash.WaitDelay = dir, &stdout, &stderr, time.Second
 	bash.Env = append(Environ(),
 		"PATH=/usr/local/bin:/usr/bin:/bin:"+os.Getenv("PATH"), "HOME="+t.TempDir(), "GIT_CONFIG_NOSYSTEM=1")
-	if err := bash.Run(); bash.ProcessState == nil || ctx.Err() != nil {
+	err := bash.Run()
+	if bash.ProcessState == nil || ctx.Err() != nil {
 		t.Fatalf("%s\nreal bash: %v", script, err)
 	}
 	return Answer{Stdout: stdout.String(), Status: bash.ProcessState.ExitCode()}, stderr.String()

@@ -99,7 +99,8 @@ func (c *compression) setLevel(digits string) error {
 	if level == 0 && c.format == codec.Gzip {
 		return command.Usagef("invalid option -- '0'")
 	}
-	if c.level = level; c.format != codec.Zstd {
+	c.level = level
+	if c.format != codec.Zstd {
 		c.level = min(max(level, 1), 9)
 	}
 	return nil
@@ -109,9 +110,11 @@ func (c *compression) run() error {
 	names, err := c.env.Parse(c.options()...)
 	if err != nil {
 		return err
-	} else if c.direction == compress && c.format == codec.Bzip2 {
+	}
+	if c.direction == compress && c.format == codec.Bzip2 {
 		return errors.New("compressing is not supported: use gzip, xz or zstd")
-	} else if c.output != "" && len(names) > 1 {
+	}
+	if c.output != "" && len(names) > 1 {
 		return errors.New("-o takes one input file")
 	}
 	for _, name := range arguments.OrStdin(names) {
@@ -138,7 +141,8 @@ func (c *compression) operand(name string) {
 			_, compressed := c.contentName(node.Name)
 			if node.Mode.IsDir() && c.recurse {
 				return nil
-			} else if node.Depth == 0 || compressed != (c.direction == compress) {
+			}
+			if node.Depth == 0 || compressed != (c.direction == compress) {
 				c.report(node.Path, c.file(node))
 			}
 			return fs.SkipDir
@@ -216,7 +220,8 @@ func (c *compression) convert(input *command.Input, attr sqlfs.Attr, output stri
 		_, err := c.env.FS.Lstat(output)
 		if err == nil && !c.force {
 			return &fs.PathError{Path: output, Err: outputExists}
-		} else if file, err = draft.Create(c.env.FS, output, 0o600); err != nil {
+		}
+		if file, err = draft.Create(c.env.FS, output, 0o600); err != nil {
 			return err
 		}
 		defer file.Discard()
@@ -300,9 +305,11 @@ func (c *compression) expand(to io.Writer, from io.Reader) (framing int, err err
 		framing += len([]rune(named.Name)) + 1
 	}
 	_, err = copyContent(c.env, to, content)
-	if _, unreadable := errors.AsType[readError](err); errors.Is(err, gzip.ErrHeader) {
+	_, unreadable := errors.AsType[readError](err)
+	if errors.Is(err, gzip.ErrHeader) {
 		return framing, trailingGarbage
-	} else if unreadable {
+	}
+	if unreadable {
 		return framing, damage(err)
 	}
 	return framing, err
@@ -312,9 +319,11 @@ func (c *compression) expand(to io.Writer, from io.Reader) (framing int, err err
 func damage(err error) error {
 	if _, system := errors.AsType[syscall.Errno](err); system {
 		return err
-	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return isTruncated
-	} else if errors.Is(err, gzip.ErrChecksum) {
+	}
+	if errors.Is(err, gzip.ErrChecksum) {
 		return failsChecksum
 	}
 	return isCorrupt

@@ -167,7 +167,8 @@ func (l *listing) add(c *compression, name string, size sizes) {
 		name = "stdout"
 	}
 	printSizes(c.env.Stdout, name, size)
-	if l.total = (sizes{l.total.read + size.read, l.total.written + size.written, size.framing}); !c.quiet {
+	l.total = (sizes{l.total.read + size.read, l.total.written + size.written, size.framing})
+	if !c.quiet {
 		l.rows++
 	}
 }

@@ -32,9 +32,11 @@ func copyContent(env *command.Env, to io.Writer, from io.Reader) (copied int64, 
 		if _, err := to.Write(chunk[:filled]); err != nil {
 			return copied, err
 		}
-		if copied += int64(filled); errors.Is(failure, io.EOF) {
+		copied += int64(filled)
+		if errors.Is(failure, io.EOF) {
 			return copied, nil
-		} else if failure != nil {
+		}
+		if failure != nil {
 			return copied, readError{failure}
 		}
 	}

@@ -47,9 +47,11 @@ func (d *destination) locate(name string) (string, error) {
 		real, err := d.env.FS.RealPath(dir, sqlfs.MissingAny)
 		if err != nil {
 			return "", err
-		} else if !strings.HasPrefix(real+"/", strings.TrimSuffix(d.root, "/")+"/") {
+		}
+		if !strings.HasPrefix(real+"/", strings.TrimSuffix(d.root, "/")+"/") {
 			return "", errEscapes
-		} else if err := d.env.FS.MkdirAll(real, 0o777); err != nil {
+		}
+		if err := d.env.FS.MkdirAll(real, 0o777); err != nil {
 			return "", err
 		}
 		d.lastDir, d.lastReal = dir, real
@@ -106,7 +108,8 @@ func (d *destination) make(name string, create func(place string) error) error {
 	}
 	if err = create(place); !errors.Is(err, fs.ErrExist) {
 		return err
-	} else if place == d.root {
+	}
+	if place == d.root {
 		return syscall.EEXIST
 	}
 	d.lastDir = ""

@@ -42,7 +42,8 @@ func zipOf(t *testing.T, members []member) []byte {
 	writer := zip.NewWriter(&archive)
 	for _, m := range members {
 		header := &zip.FileHeader{Name: m.name}
-		if header.SetMode(0o777); m.kind == tar.TypeSymlink {
+		header.SetMode(0o777)
+		if m.kind == tar.TypeSymlink {
 			header.SetMode(fs.ModeSymlink | 0o777)
 		}
 		content, err := writer.CreateHeader(header)

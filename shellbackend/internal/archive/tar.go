@@ -68,10 +68,12 @@ func runTar(env *command.Env) error {
 	if _, misused := errors.AsType[misuse](err); misused {
 		env.Warnf("%v\nTry 'tar --help' or 'tar --usage' for more information.", err)
 		return command.Exit(2)
-	} else if _, ended := errors.AsType[fatal](err); ended {
+	}
+	if _, ended := errors.AsType[fatal](err); ended {
 		env.Warnf("%v", err)
 		return errors.New("Error is not recoverable: exiting now")
-	} else if err == nil && t.failed {
+	}
+	if err == nil && t.failed {
 		return errors.New("Exiting with failure status due to previous errors")
 	}
 	return err
@@ -107,9 +109,11 @@ func expandOldStyle(args []string) ([]string, error) {
 	var expanded []string
 	rest := args[1:]
 	for _, letter := range args[0] {
-		if expanded = append(expanded, "-"+string(letter)); !strings.ContainsRune("fCTXHI", letter) {
+		expanded = append(expanded, "-"+string(letter))
+		if !strings.ContainsRune("fCTXHI", letter) {
 			continue
-		} else if len(rest) == 0 {
+		}
+		if len(rest) == 0 {
 			return nil, misuse(fmt.Sprintf("Old option '%c' requires an argument.", letter))
 		}
 		expanded, rest = append(expanded, rest[0]), rest[1:]
@@ -119,7 +123,8 @@ func expandOldStyle(args []string) ([]string, error) {
 
 func (t *tarRun) addOperand(name string) {
 	operand := t.current
-	if operand.name = name; operand.wildcards {
+	operand.name = name
+	if operand.wildcards {
 		operand.pattern = glob.Compile(strings.TrimRight(name, "/"), glob.Options{})
 	}
 	t.operands, t.idleExcludes = append(t.operands, operand), nil

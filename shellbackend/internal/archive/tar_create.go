@@ -55,7 +55,8 @@ type account struct {
 func (a *account) option(spelling string, known accounts.Table, help string) command.Option {
 	return command.Func(spelling, func(text string) (err error) {
 		name, id, both := strings.Cut(text, ":")
-		if *a = (account{given: true, name: name}); both {
+		*a = (account{given: true, name: name})
+		if both {
 			a.id, err = strconv.Atoi(id)
 		} else if number, ok := known.Parse(name); ok {
 			a.id = int(number)
@@ -83,7 +84,8 @@ func (a account) of(id uint32, known accounts.Table, numeric bool) (int, string)
 func (t *tarRun) create() error {
 	if len(t.operands) == 0 && !t.listed {
 		return misuse("Cowardly refusing to create an empty archive")
-	} else if t.format == codec.Bzip2 {
+	}
+	if t.format == codec.Bzip2 {
 		return misuse("Compressing with bzip2 is not supported: use -z, -J or --zstd")
 	}
 	var to io.Writer = t.env.Stdout
@@ -98,7 +100,8 @@ func (t *tarRun) create() error {
 	}
 	if file != nil {
 		attr, err := file.Stat()
-		if t.own = append(t.own, attr.Ino); err != nil {
+		t.own = append(t.own, attr.Ino)
+		if err != nil {
 			return err
 		}
 	}
@@ -174,7 +177,8 @@ func (t *tarRun) addOperands() error {
 }
 
 func (t *tarRun) unreadable(name, action string, err error) {
-	if name = wording.Escape(name, "", t.env.ByteLocale()); t.forgiving {
+	name = wording.Escape(name, "", t.env.ByteLocale())
+	if t.forgiving {
 		t.env.Warnf("%s: Warning: Cannot %s: %s", name, action, wording.Reason(err))
 	} else {
 		t.complain("%s: Cannot %s: %w", name, action, err)
@@ -223,12 +227,14 @@ func (t *tarRun) store(operand *tarOperand, node *command.Node, header *tar.Head
 			return nil
 		}
 		defer file.Close()
-		if content = io.LimitReader(file, header.Size); node.Links > 1 {
+		content = io.LimitReader(file, header.Size)
+		if node.Links > 1 {
 			t.links[node.Ino] = header.Name
 		}
 	}
 	shown := *header
-	if shown.Name = node.Path; node.Mode.IsDir() {
+	shown.Name = node.Path
+	if node.Mode.IsDir() {
 		shown.Name = strings.TrimRight(node.Path, "/") + "/"
 	}
 	t.announce(&shown)
@@ -265,7 +271,8 @@ func (t *tarRun) header(node *command.Node) (header *tar.Header, err error) {
 	if !t.mtime.IsZero() && (!t.clamp || node.Mtime.After(t.mtime)) {
 		header.ModTime = t.mtime.Truncate(time.Second)
 	}
-	switch header.Typeflag = typeFlag(node.Mode); {
+	header.Typeflag = typeFlag(node.Mode)
+	switch {
 	case node.Mode.IsDir():
 		header.Name = strings.TrimRight(header.Name, "/") + "/"
 	case node.Mode.IsSymlink():

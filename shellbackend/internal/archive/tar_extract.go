@@ -86,9 +86,11 @@ func (t *tarRun) extract(dir, name string, header *tar.Header, content io.Reader
 	err = t.restore(to, name, header, content)
 	if _, damaged := errors.AsType[readError](err); damaged {
 		return t.readFailure(err)
-	} else if isFull(err) {
+	}
+	if isFull(err) {
 		return fatalf("%s: Cannot write: %w", name, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		t.complain("%s: Cannot %s: %w", name, t.action(header), err)
 	}
 	return nil

@@ -60,7 +60,8 @@ func (t *tarRun) announce(header *tar.Header) {
 	text := wording.Escape(header.Name, "", t.env.ByteLocale())
 	if t.verbosity > 1 {
 		text = t.details(header) + text
-		if target := wording.Escape(header.Linkname, "", t.env.ByteLocale()); header.Typeflag == tar.TypeSymlink {
+		target := wording.Escape(header.Linkname, "", t.env.ByteLocale())
+		if header.Typeflag == tar.TypeSymlink {
 			text += " -> " + target
 		} else if header.Typeflag == tar.TypeLink {
 			text += " link to " + target

@@ -97,7 +97,8 @@ func (t *tarRun) creationOptions() []command.Option {
 		t.group.option("--group=NAME", accounts.Groups, "store this group"),
 		command.Func("--mode=MODE", func(text string) error {
 			change, err := filemode.Parse(text)
-			if t.mode = &change; err != nil {
+			t.mode = &change
+			if err != nil {
 				return fatalf("Invalid mode given on option")
 			}
 			return nil
@@ -129,7 +130,8 @@ func (t *tarRun) extractionOptions() []command.Option {
 	return []command.Option{
 		command.Count("--strip-components=NUM", &t.strip, "drop NUM leading names"),
 		command.Func("--one-top-level[=DIR]", func(dir string) error {
-			if t.topLevel = &dir; climbs(dir) || strings.HasPrefix(dir, "/") {
+			t.topLevel = &dir
+			if climbs(dir) || strings.HasPrefix(dir, "/") {
 				return fatalf("%s: --one-top-level must name a directory below this one; use -C", dir)
 			}
 			return nil
@@ -161,7 +163,8 @@ func (t *tarRun) exclude(text string) {
 
 func (t *tarRun) eachLine(name string, use func(line string)) error {
 	delimiter := byte('\n')
-	if t.listed = true; t.nullNames {
+	t.listed = true
+	if t.nullNames {
 		delimiter = 0
 	}
 	lines, err := arguments.ReadList(t.env, name, delimiter)

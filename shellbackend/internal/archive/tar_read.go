@@ -62,7 +62,8 @@ func (t *tarRun) expand(stream *bufio.Reader) (io.Reader, error) {
 func (t *tarRun) readFailure(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return fatalf("Unexpected EOF in archive")
-	} else if err != nil {
+	}
+	if err != nil {
 		return fatalf("%s: Cannot read: %w", t.archive, err)
 	}
 	return nil
@@ -108,7 +109,8 @@ func (t *tarRun) useMember(header *tar.Header, content io.Reader) error {
 	operand := t.selecting(header.Name)
 	if operand == nil || t.current.excluded(header.Name) {
 		return nil
-	} else if t.operation == 't' {
+	}
+	if t.operation == 't' {
 		t.announce(header)
 		return nil
 	}
@@ -119,7 +121,8 @@ func (t *tarRun) useMember(header *tar.Header, content io.Reader) error {
 	t.announce(header)
 	if t.operation == 'd' {
 		return t.compare(inDirectory(operand.dir, name), header, content)
-	} else if t.toOutput {
+	}
+	if t.toOutput {
 		_, err := copyContent(t.env, t.env.Stdout, content)
 		return t.readFailure(err)
 	}

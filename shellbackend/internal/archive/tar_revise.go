@@ -17,7 +17,8 @@ import (
 func (t *tarRun) revise() error {
 	if t.archive == "-" {
 		return misuse("Options '-Aru' are incompatible with '-f -'")
-	} else if t.format != codec.Plain {
+	}
+	if t.format != codec.Plain {
 		return misuse("Cannot update compressed archives")
 	}
 	old, err := t.env.FS.OpenFile(t.archive, syscall.O_RDONLY|syscall.O_CREAT, 0o666)
@@ -35,12 +36,14 @@ func (t *tarRun) revise() error {
 	}
 	defer revised.Discard()
 	fresh, err := revised.Stat()
-	if t.own = []sqlfs.Ino{attr.Ino, fresh.Ino}; err != nil {
+	t.own = []sqlfs.Ino{attr.Ino, fresh.Ino}
+	if err != nil {
 		return err
 	}
 	if err := t.write(revised, func() error { return t.carryOver(old, attr.Size) }); err != nil {
 		return err
-	} else if err := revised.Keep(sqlfs.AttrChange{Perm: new(attr.Mode.Perm())}); err != nil {
+	}
+	if err := revised.Keep(sqlfs.AttrChange{Perm: new(attr.Mode.Perm())}); err != nil {
 		return t.writeFailure(err)
 	}
 	t.removeAdded()
@@ -57,7 +60,8 @@ func (t *tarRun) carryOver(old io.Reader, size int64) error {
 		err := t.eachMember(buffered, func(header *tar.Header, content io.Reader) error {
 			if t.operation == 'D' && len(t.operands) > 0 && t.selecting(header.Name) != nil {
 				return nil
-			} else if t.operation == 'u' {
+			}
+			if t.operation == 'u' {
 				t.stored[header.Name] = header.ModTime
 			}
 			return t.copyMember(header, content)

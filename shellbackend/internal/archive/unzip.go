@@ -149,7 +149,8 @@ func (u *unzipRun) readAll(members []*zip.File) (err error) {
 		}
 	}
 	for _, member := range members {
-		if u.env.CheckInterrupt(); isFull(u.read(member)) {
+		u.env.CheckInterrupt()
+		if isFull(u.read(member)) {
 			break
 		}
 	}

@@ -92,7 +92,8 @@ func (z *zipRun) parse() error {
 	}}.Parse(z.env, args)
 	if err != nil {
 		return err
-	} else if len(z.names) == 0 {
+	}
+	if len(z.names) == 0 {
 		return command.Usagef("no archive is named")
 	}
 	if z.archive, z.names = z.names[0], z.names[1:]; z.archive != "-" && !strings.Contains(path.Base(z.archive), ".") {
@@ -202,7 +203,8 @@ func (z *zipRun) add() error {
 	}
 	if z.operation != 0 && z.dropUnchanged() {
 		return command.Exit(zipNothingToDo)
-	} else if len(z.sources) == 0 {
+	}
+	if len(z.sources) == 0 {
 		return z.fail(zipNothingToDo, "Nothing to do!")
 	}
 	return z.write()
@@ -220,9 +222,11 @@ func (z *zipRun) gather(node *command.Node) error {
 	}
 	wanted := node.Mode.IsRegular() && node.Ino != z.own.Ino || node.Mode.IsSymlink() && z.links ||
 		node.Mode.IsDir() && !z.noDirectories && member != "./" && member != "/"
-	if first, seen := z.byName[member]; seen && wanted && z.sources[first].attr.Ino != node.Ino {
+	first, seen := z.byName[member]
+	if seen && wanted && z.sources[first].attr.Ino != node.Ino {
 		return command.Usagef("cannot repeat names in zip file: %s", member)
-	} else if !seen && wanted && z.included.admits(matched) && !z.excluded.matches(matched) {
+	}
+	if !seen && wanted && z.included.admits(matched) && !z.excluded.matches(matched) {
 		z.byName[member] = len(z.sources)
 		z.sources = append(z.sources, zipSource{member: member, path: node.Path, attr: node.Attr})
 	}

@@ -49,14 +49,16 @@ func (z *zipRun) write() error {
 	if err == nil {
 		err = file.Keep(change)
 	}
-	if z.env.CheckInterrupt(); err != nil {
+	z.env.CheckInterrupt()
+	if err != nil {
 		z.env.Stdout.Printf("zip I/O error: %s", wording.Reason(err))
 		return z.fail(zipCannotWrite, "Could not create output file")
 	}
 	for _, source := range slices.Backward(z.sources) {
 		if !z.move {
 			break
-		} else if err := z.env.FS.Remove(source.path); err != nil && !source.attr.Mode.IsDir() {
+		}
+		if err := z.env.FS.Remove(source.path); err != nil && !source.attr.Mode.IsDir() {
 			z.say("\tzip warning: error deleting %s\n", source.path)
 		}
 	}
@@ -95,20 +97,24 @@ func (z *zipRun) store(archive *zip.Writer, source *zipSource, verb string) (err
 	header := &zip.FileHeader{Name: source.member}
 	header.SetMode(source.attr.Mode.FileMode())
 	var content io.Reader = bytes.NewReader(nil)
-	if source.settled = true; source.attr.Mode.IsSymlink() {
+	source.settled = true
+	if source.attr.Mode.IsSymlink() {
 		target, err := z.env.FS.Inodes().Readlink(source.attr.Ino)
-		if content = bytes.NewBufferString(target); err != nil {
+		content = bytes.NewBufferString(target)
+		if err != nil {
 			return err
 		}
 	} else if source.attr.Mode.IsRegular() {
 		file, err := z.env.FS.Inodes().Open(source.attr.Ino, syscall.O_RDONLY)
-		if content = file; err != nil {
+		content = file
+		if err != nil {
 			return err
 		}
 		defer file.Close()
 	}
 	var saved int
-	if completeHeader(header, source.attr.Mtime.In(z.zone)); z.noExtra {
+	completeHeader(header, source.attr.Mtime.In(z.zone))
+	if z.noExtra {
 		header.Extra = nil
 	}
 	if source.attr.Size > smallMember {
@@ -153,7 +159,8 @@ func (z *zipRun) storeSmall(archive *zip.Writer, header *zip.FileHeader, content
 		}
 		z.small.Reset(&z.deflated)
 		_, _ = z.small.Write(data) // a buffer takes anything
-		if _ = z.small.Close(); z.deflated.Len() < len(data) {
+		_ = z.small.Close()
+		if z.deflated.Len() < len(data) {
 			data, header.Method = z.deflated.Bytes(), zip.Deflate
 		}
 	}

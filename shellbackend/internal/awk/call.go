@@ -83,7 +83,8 @@ func (m *machine) call(called *function, frame []cell) value {
 	m.depth -= called.weight
 	if result > returnFlow {
 		panic(result)
-	} else if result == returnFlow {
+	}
+	if result == returnFlow {
 		return m.returned
 	}
 	return value{}

@@ -149,7 +149,8 @@ func (m *machine) pushText(v value, format *cell) {
 
 func (c *compiler) key(subscripts []syntax.Expression) func() key {
 	m, parts := c.machine, c.expressions(subscripts)
-	if only := parts[0]; len(parts) == 1 {
+	only := parts[0]
+	if len(parts) == 1 {
 		return func() key { return m.toKey(only()) }
 	}
 	return func() key {

@@ -35,7 +35,8 @@ func (m *machine) nextRecord() (text string, ok bool) {
 			countRecord(m.records)
 			countRecord(m.fileRecords)
 			return text, true
-		} else if err := in.reader.failure(); err != nil {
+		}
+		if err := in.reader.failure(); err != nil {
 			m.fatalf("error reading input file `%s': %w", m.fileName.text, err)
 		}
 	}

@@ -11,7 +11,8 @@ import (
 
 // numberBuiltin compiles a call of a function that returns a number, and returns nil for any other.
 func (c *compiler) numberBuiltin(name string, arguments []syntax.Expression) func() float64 {
-	switch m := c.machine; name {
+	m := c.machine
+	switch name {
 	case "length":
 		return c.lengthOf(subject(arguments, 0))
 	case "index":

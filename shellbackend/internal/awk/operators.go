@@ -15,7 +15,8 @@ func (c *compiler) arithmetic(e syntax.Expression) func() float64 {
 	case *syntax.Number:
 		return constant(e.Value)
 	case *syntax.Variable:
-		if m := c.machine; e.Name == "NF" && c.local(e.Name) < 0 {
+		m := c.machine
+		if e.Name == "NF" && c.local(e.Name) < 0 {
 			return func() float64 { return float64(m.fieldCount()) }
 		}
 	case *syntax.Unary:
@@ -111,7 +112,8 @@ func (c *compiler) logical(e syntax.Expression) func() bool {
 	defer c.enter()()
 	switch e := ungroup(e).(type) {
 	case *syntax.Regex:
-		if m := c.machine; !e.Typed {
+		m := c.machine
+		if !e.Typed {
 			regexp := c.regexp(e)
 			return func() bool { return regexp().MatchString(m.recordText()) }
 		}

@@ -85,7 +85,8 @@ func (m *machine) matches(re *regex.Regexp, text string) iter.Seq[[2]int] {
 			if start < 0 || end != previousEnd && !yield([2]int{start, end}) {
 				return
 			}
-			if from, previousEnd = end, end; start == end {
+			from, previousEnd = end, end
+			if start == end {
 				from += max(1, m.byteOffset(text[end:], 1))
 			}
 		}

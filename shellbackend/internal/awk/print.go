@@ -31,9 +31,11 @@ func (c *compiler) printed(s *syntax.Print) func() (start int) {
 	m, arguments := c.machine, s.Arguments
 	if s.Formatted && len(arguments) == 0 {
 		return func() int { m.fatalf("printf: no arguments"); return 0 }
-	} else if s.Formatted {
+	}
+	if s.Formatted {
 		return c.formatted(arguments)
-	} else if len(arguments) == 0 {
+	}
+	if len(arguments) == 0 {
 		arguments = []syntax.Expression{subject(nil, 0)}
 	}
 	items := c.expressions(arguments)

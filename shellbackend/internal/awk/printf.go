@@ -48,7 +48,8 @@ func (m *machine) parsePiece(text string) (next piece, length int) {
 	}
 	var err error
 	next.Directive, length, err = cformat.Parse(directive)
-	switch length += skipped; {
+	length += skipped
+	switch {
 	case errors.Is(err, cformat.ErrIncomplete):
 		return piece{text: text}, len(text)
 	case err != nil:
@@ -122,8 +123,11 @@ func (m *machine) appendDirective(out []byte, d *cformat.Directive, v value) []b
 	var text string
 	if d.Verb == 'c' {
 		text, d.Precision = m.character(v), -1
-	} else if text = v.text; v.kind == numberKind {
-		text = string(m.appendNumber(nil, v.number, m.conversionFormat)) // out may be m.digits
+	} else {
+		text = v.text
+		if v.kind == numberKind {
+			text = string(m.appendNumber(nil, v.number, m.conversionFormat)) // out may be m.digits
+		}
 	}
 	if m.bytes {
 		return d.AppendString(out, text)

@@ -69,7 +69,8 @@ func (m *machine) read(r *reader) (record string, ok bool) {
 		rest := r.text[r.start:]
 		if i := strings.IndexByte(rest[searched:], end.separator); i >= 0 {
 			return m.cut(r, searched+i, 1)
-		} else if r.err != nil {
+		}
+		if r.err != nil {
 			return m.cut(r, len(rest), 0)
 		}
 		searched = len(rest)
@@ -96,9 +97,11 @@ func (m *machine) readToPattern(r *reader, end *recordEnd) (record string, ok bo
 		rest := r.text[r.start:]
 		if from, to := m.findTerminator(r, end.pattern); from >= 0 && (to < len(r.text) || r.err != nil) {
 			return m.cut(r, from-r.start, to-from)
-		} else if r.err != nil && end.paragraphs && strings.HasSuffix(rest, "\n") {
+		}
+		if r.err != nil && end.paragraphs && strings.HasSuffix(rest, "\n") {
 			return m.cut(r, len(rest)-1, 1)
-		} else if r.err != nil {
+		}
+		if r.err != nil {
 			return m.cut(r, len(rest), 0)
 		}
 		// A long record is searched again only when it has doubled.

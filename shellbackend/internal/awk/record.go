@@ -100,7 +100,8 @@ func (m *machine) setField(index int, v value) {
 	if index == 0 {
 		m.setRecord(m.toString(v))
 		return
-	} else if index < 0 {
+	}
+	if index < 0 {
 		m.fatalf("attempt to access field %d", index)
 	}
 	m.splitAll()
@@ -123,7 +124,8 @@ func (m *machine) splitAll() {
 
 func (m *machine) setFieldCount(count int) {
 	r := &m.record
-	if m.splitAll(); count < 0 {
+	m.splitAll()
+	if count < 0 {
 		m.fatalf("NF set to negative value")
 	} else if count > max(maxFields, len(r.fields)) {
 		m.fatalf("field %d is past the limit of %d", count, maxFields)

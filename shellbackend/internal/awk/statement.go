@@ -87,7 +87,8 @@ func (c *compiler) ifStatement(s *syntax.If) action {
 	return func() flow {
 		if holds() {
 			return then()
-		} else if hasElse {
+		}
+		if hasElse {
 			return otherwise()
 		}
 		return normalFlow

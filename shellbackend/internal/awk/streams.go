@@ -113,7 +113,8 @@ func (m *machine) redirectedInput(redirect, name string) (*reader, error) {
 	}
 	if found := m.streams.open[k]; found != nil {
 		return found.reader, nil
-	} else if name == "" {
+	}
+	if name == "" {
 		m.fatalf("expression for `%s' redirection has null string value", redirect)
 	} else if redirect == "|" {
 		return m.streams.add(m.startWriter(k)).reader, nil
@@ -142,7 +143,8 @@ func (m *machine) flushNamed(name string) int {
 	found := name == "" || name == "/dev/stdout" || name == "/dev/stderr"
 	for _, s := range m.streams.open {
 		if s.writer != nil && (name == "" || name == s.name) {
-			if found = true; s.flush() != nil {
+			found = true
+			if s.flush() != nil {
 				m.fatalf("fflush: cannot flush `%s': %w", s.name, s.flush())
 			}
 		}

@@ -34,7 +34,8 @@ func (c *compiler) substitution(name string, arguments []syntax.Expression) func
 		for match := range m.matches(re, text) {
 			m.scratch = append(m.scratch, text[copied:match[0]]...)
 			m.pushReplacement(template, text[match[0]:match[1]])
-			if copied, count = match[1], count+1; !global {
+			copied, count = match[1], count+1
+			if !global {
 				break
 			}
 		}
@@ -128,7 +129,8 @@ func (c *compiler) match(arguments []syntax.Expression) func() float64 {
 		}
 		m.matchStart.value, m.matchLength.value = integerValue(position), integerValue(length)
 		if target := groups(); target != nil {
-			if target.clear(); start >= 0 {
+			target.clear()
+			if start >= 0 {
 				m.storeGroups(target, re, text, start)
 			}
 		}

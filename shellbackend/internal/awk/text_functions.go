@@ -8,7 +8,8 @@ import (
 
 // textBuiltin compiles a call of a function that returns text, and returns nil for any other.
 func (c *compiler) textBuiltin(name string, arguments []syntax.Expression) func() string {
-	switch m := c.machine; name {
+	m := c.machine
+	switch name {
 	case "substr":
 		return c.substr(arguments)
 	case "sprintf":
@@ -77,7 +78,8 @@ func (c *compiler) lengthOf(e syntax.Expression) func() float64 {
 		text := m.toString(found.value)
 		if len(text) < longText {
 			return float64(m.length(text))
-		} else if text != lastText {
+		}
+		if text != lastText {
 			lastLength = m.length(text)
 		}
 		lastText = text

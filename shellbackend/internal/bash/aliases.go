@@ -6,7 +6,8 @@ func (sh *shell) aliasBuiltin(args []string) (status int) {
 	flags, args, ok := sh.parseFlags(args, "p")
 	if !ok {
 		return statusUsage
-	} else if len(args) == 0 || flags.has('p') {
+	}
+	if len(args) == 0 || flags.has('p') {
 		args = append(sortedKeys(sh.aliases.items), args...)
 	}
 	for _, arg := range args {

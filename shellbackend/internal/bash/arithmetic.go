@@ -43,7 +43,8 @@ func (sh *shell) calculating(name string, work func()) (ok bool) {
 	outer := sh.calculator
 	sh.calculator = name
 	defer func() {
-		if sh.calculator = outer; !ok {
+		sh.calculator = outer
+		if !ok {
 			if cause := recover(); cause != (failedCalculation{}) {
 				panic(cause)
 			}

@@ -187,7 +187,8 @@ func (sh *shell) expandElements(written []*script.Assignment, associative bool) 
 func (sh *shell) fix(subscript *script.Subscript, associative bool) *script.Subscript {
 	if !strings.ContainsAny(subscript.Source, "$`") {
 		return subscript
-	} else if associative {
+	}
+	if associative {
 		return script.NewSubscript(singleQuote(sh.text(subscript.Key())))
 	}
 	return script.NewSubscript(sh.text(subscript.Key()))
@@ -197,9 +198,11 @@ func (sh *shell) fix(subscript *script.Subscript, associative bool) *script.Subs
 func (sh *shell) storeElements(to target, elements []element, extend bool) bool {
 	if !sh.writable(to) {
 		return false
-	} else if to.variable.Is(vars.Dynamic) {
+	}
+	if to.variable.Is(vars.Dynamic) {
 		return true
-	} else if to.subscript != nil {
+	}
+	if to.subscript != nil {
 		sh.warnf("`%s[%s]': not a valid identifier", to.name, to.subscript.Source)
 		return false
 	}
@@ -223,9 +226,11 @@ func (sh *shell) storeElements(to target, elements []element, extend bool) bool 
 
 func (sh *shell) storeSequence(to target, elements []element, next int64) {
 	for _, e := range elements {
-		if to.subscript = e.subscript; e.subscript != nil {
+		to.subscript = e.subscript
+		if e.subscript != nil {
 			index, ok := sh.index(to)
-			if to = sh.refresh(to); !ok {
+			to = sh.refresh(to)
+			if !ok {
 				sh.warnf("[%s]=%s: bad array subscript", e.subscript.Source, e.value)
 				continue
 			}
@@ -258,7 +263,8 @@ func (sh *shell) setArray(name string, values []string) bool {
 	to := sh.resolve(name, nil)
 	if !sh.writable(to) {
 		return false
-	} else if to.variable.Is(vars.Associative) {
+	}
+	if to.variable.Is(vars.Associative) {
 		sh.warnf("%s: not an indexed array", name)
 		return false
 	}

@@ -137,7 +137,8 @@ func (sh *shell) runBuiltin(b *builtin, args []string) (status int) {
 	if !sh.flush() {
 		status = 1
 	}
-	if sh.builtin = outer; cap(sh.out) > maxKeptOutput {
+	sh.builtin = outer
+	if cap(sh.out) > maxKeptOutput {
 		sh.out = nil
 	}
 	return status

@@ -18,7 +18,8 @@ func (sh *shell) compgenBuiltin(args []string) int {
 	for _, action := range append(strings.Split(flags.letters, ""), flags.value('A')) {
 		if action != "" && !strings.Contains("AGWXPS", action) {
 			found, known := sh.completions(action, word)
-			if names = append(names, found...); !known {
+			names = append(names, found...)
+			if !known {
 				sh.failf("%s: invalid action name", action)
 				return statusUsage
 			}

@@ -78,7 +78,8 @@ func (sh *shell) mark(args []string, attribute vars.Attributes) int {
 	}
 	if flags.has('f') {
 		return sh.declareFunctions(args, d, flags)
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		sh.listDeclarations(d.add, false)
 	}
 	return sh.declareAll(args, d)
@@ -151,7 +152,8 @@ func (sh *shell) checkNameref(name, value string, assigns bool, d declaring) boo
 	}
 	if referred, _, rest := script.SplitReference(value); assigns && (referred == "" || rest != "") {
 		return sh.rejectf("`%s': invalid variable name for name reference", value)
-	} else if value == name && d.scope <= 0 {
+	}
+	if value == name && d.scope <= 0 {
 		return sh.rejectf("%s: nameref variable self references not allowed", name)
 	}
 	return true

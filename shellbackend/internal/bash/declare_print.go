@@ -13,7 +13,8 @@ func declaration(name string, v *vars.Variable) string {
 	text := "declare -" + cmp.Or(v.Attributes.String(), "-") + " " + name
 	if !v.Assigned {
 		return text
-	} else if v.Is(arrayKinds) {
+	}
+	if v.Is(arrayKinds) {
 		return text + "=" + arrayLiteral(v)
 	}
 	value, _ := v.Text()

@@ -91,7 +91,8 @@ func (d devices) OpenSpecial(attr sqlfs.Attr, flag int) (io.ReadWriteCloser, err
 }
 
 func (d devices) open(attr sqlfs.Attr, flag int) (*stream.File, error) {
-	switch access := flag & syscall.O_ACCMODE; {
+	access := flag & syscall.O_ACCMODE
+	switch {
 	case attr.Mode.Type() == sqlfs.TypeFIFO:
 		return d.world.fifos.Open(d.ctx, uint64(attr.Ino), access != syscall.O_WRONLY, access != syscall.O_RDONLY)
 	case attr.Mode.Type() != sqlfs.TypeChar:

@@ -15,7 +15,8 @@ func (sh *shell) cdBuiltin(args []string) int {
 	flags, args, ok := sh.parseFlags(args, "LPe")
 	if !ok {
 		return statusUsage
-	} else if len(args) > 1 {
+	}
+	if len(args) > 1 {
 		return sh.failf("too many arguments")
 	}
 	resolved := flags.last("LP") == 'P' || flags.last("LP") == 0 && sh.options.has(physical)
@@ -125,9 +126,11 @@ func (sh *shell) stackArguments(args []string, known string) (f flags, position 
 	position = -1
 	for i, arg := range args {
 		size := len(sh.directories) + 1
-		if given, ok := stackPosition(arg, size); ok && (given < 0 || given >= size) {
+		given, ok := stackPosition(arg, size)
+		if ok && (given < 0 || given >= size) {
 			return f, 0, nil, sh.failf("%s: directory stack index out of range", arg)
-		} else if ok {
+		}
+		if ok {
 			position = given
 		} else if arg == "--" {
 			return f, position, args[i+1:], 0

@@ -6,18 +6,21 @@ func (sh *shell) execBuiltin(args []string) int {
 	flags, args, ok := sh.parseFlags(args, "cla:")
 	if !ok {
 		return statusUsage
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		sh.keepRedirects = true
 		return 0
 	}
 	l := sh.launch()
-	if l.replaced = sh.process; flags.has('c') {
+	l.replaced = sh.process
+	if flags.has('c') {
 		l.exporter = nil
 	}
 	file := sh.locate(args[0], l)
 	status := command.StatusNotFound
 	if file == "" {
-		if sh.failf("%s: not found", args[0]); sh.options.has(execfail) || sh.interactive {
+		sh.failf("%s: not found", args[0])
+		if sh.options.has(execfail) || sh.interactive {
 			return status
 		}
 	} else {
@@ -39,9 +42,11 @@ func (sh *shell) builtinBuiltin(args []string) int {
 	_, args, ok := sh.parseFlags(args, "")
 	if !ok {
 		return statusUsage
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		return 0
-	} else if b := sh.enabledBuiltin(args[0]); b != nil {
+	}
+	if b := sh.enabledBuiltin(args[0]); b != nil {
 		return sh.runNested(func() int { return sh.runBuiltin(b, args) })
 	}
 	return sh.failf("%s: not a shell builtin", args[0])

@@ -54,7 +54,8 @@ func (sh *shell) reportSyntax(err *script.Error, origin string) {
 		}
 		prefix += "line " + strconv.Itoa(err.Line) + ": "
 	}
-	if sh.complain(prefix + err.Message); err.Excerpt != "" && !sh.interactive {
+	sh.complain(prefix + err.Message)
+	if err.Excerpt != "" && !sh.interactive {
 		sh.complain(prefix + "`" + err.Excerpt + "'")
 	}
 	sh.status = statusUsage
@@ -93,7 +94,8 @@ func (sh *shell) statement(s *script.Statement) {
 			sh.tested++
 		}
 		sh.perform(s)
-		if sh.tested = tested; sh.flow == onward {
+		sh.tested = tested
+		if sh.flow == onward {
 			sh.status = statusOf(sh.status != 0)
 		}
 	} else if sh.perform(s) && sh.status != 0 && sh.tested == 0 && sh.flow == onward {
@@ -147,7 +149,8 @@ func (sh *shell) perform(s *script.Statement) (own bool) {
 
 // announce notes the command that is about to run, and reports whether the DEBUG trap lets it.
 func (sh *shell) announce(s *script.Statement) bool {
-	if sh.line = s.Line; sh.handling == 0 {
+	sh.line = s.Line
+	if sh.handling == 0 {
 		sh.current = s
 	}
 	return sh.debug()
@@ -244,11 +247,13 @@ func (sh *shell) selectArm(c *script.Case) {
 		if !falling {
 			continue
 		}
-		if status = 0; len(arm.Body) > 0 {
+		status = 0
+		if len(arm.Body) > 0 {
 			sh.list(arm.Body)
 			status = sh.status
 		}
-		if falling = arm.Terminator == ";&"; arm.Terminator == ";;" || sh.flow != onward {
+		falling = arm.Terminator == ";&"
+		if arm.Terminator == ";;" || sh.flow != onward {
 			break
 		}
 	}

@@ -54,7 +54,8 @@ func (sh *shell) fields(words []*script.Word) []string {
 func (sh *shell) appendFields(fields []string, word *script.Word) []string {
 	if word.Constant {
 		return append(fields, word.Text)
-	} else if len(word.Parts) == 1 && word.Parts[0].Kind == script.DoubleQuoted {
+	}
+	if len(word.Parts) == 1 && word.Parts[0].Kind == script.DoubleQuoted {
 		if text, ok := sh.plainVariable(word.Parts[0].Parts); ok {
 			return append(fields, text)
 		}
@@ -66,7 +67,8 @@ func (sh *shell) appendFields(fields []string, word *script.Word) []string {
 		return e.fields
 	}
 	script.ExpandBraces(word.Source, func(text string) {
-		if sh.checkAlive(); strings.ContainsAny(text, "\\'\"$`~*?[(") {
+		sh.checkAlive()
+		if strings.ContainsAny(text, "\\'\"$`~*?[(") {
 			e.afterBlank = false
 			e.parts(script.ParseWord(text).Parts, false, false)
 			e.endField()
@@ -85,9 +87,11 @@ func (sh *shell) plainVariable(parts []script.Part) (string, bool) {
 	p := parts[0].Parameter
 	if p.Operator != "" || p.Subscript != nil || p.Length || p.Indirect {
 		return "", false
-	} else if len(p.Name) == 1 && p.Name[0]-'1' < 9 && int(p.Name[0]-'1') < len(sh.arguments) {
+	}
+	if len(p.Name) == 1 && p.Name[0]-'1' < 9 && int(p.Name[0]-'1') < len(sh.arguments) {
 		return sh.arguments[p.Name[0]-'1'], true
-	} else if v := sh.vars.Get(p.Name); !v.Is(vars.Nameref | vars.Dynamic) {
+	}
+	if v := sh.vars.Get(p.Name); !v.Is(vars.Nameref | vars.Dynamic) {
 		return v.Text()
 	}
 	return "", false
@@ -104,7 +108,8 @@ func (sh *shell) text(word *script.Word) string {
 	}
 	if text, ok := sh.plainVariable(parts); ok {
 		return text
-	} else if len(parts) == 1 && parts[0].Kind == script.Substitution {
+	}
+	if len(parts) == 1 && parts[0].Kind == script.Substitution {
 		return sh.substitute(&parts[0])
 	}
 	return sh.escaped(word, "")
@@ -327,7 +332,8 @@ func (e *expander) matchFiles() bool {
 		done = e.quoted[i+1]
 		pattern.WriteString(escape(string(e.buffer[e.quoted[i]:done]), patternSpecials))
 	}
-	if pattern.Write(e.buffer[done:]); !glob.HasMeta(pattern.String()) {
+	pattern.Write(e.buffer[done:])
+	if !glob.HasMeta(pattern.String()) {
 		return false
 	}
 	names := e.sh.glob(pattern.String())

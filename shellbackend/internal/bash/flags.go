@@ -38,7 +38,8 @@ func (sh *shell) parseFlags(args []string, known string) (f flags, operands []st
 	known, plus := strings.CutPrefix(known, "+")
 	for len(args) > 0 && len(args[0]) > 1 && (args[0][0] == '-' || plus && args[0][0] == '+') {
 		word := args[0]
-		if args = args[1:]; word == "--" {
+		args = args[1:]
+		if word == "--" {
 			break
 		}
 		for i := 1; i < len(word); i++ {
@@ -84,7 +85,8 @@ func (sh *shell) numericArgument(args []string, otherwise int64) (int64, bool) {
 	if !ok {
 		sh.failf("%s: numeric argument required", args[0])
 	} else if len(args) > 1 {
-		if sh.failf("too many arguments"); sh.mode == "c" {
+		sh.failf("too many arguments")
+		if sh.mode == "c" {
 			panic(unwinding{toPrompt, 1})
 		}
 		panic(unwinding{toLine, 1})

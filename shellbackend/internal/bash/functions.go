@@ -58,7 +58,8 @@ func (sh *shell) define(c *script.Function) int {
 		defined.source = cmp.Or(sh.source, "main")
 	}
 	if old := sh.functions.items[c.Name]; old != nil {
-		if defined.attributes = old.attributes; old.attributes&vars.Readonly != 0 {
+		defined.attributes = old.attributes
+		if old.attributes&vars.Readonly != 0 {
 			sh.warnf("%s: readonly function", c.Name)
 			return 1
 		}
@@ -94,7 +95,8 @@ func (sh *shell) call(f *function, args []string, prefixed bool) {
 	} else if len(sh.traps) > 0 {
 		defer sh.suspendTraps(trapDebug, trapError, trapReturn)()
 	}
-	if sh.line = f.Body.Line; sh.debug() {
+	sh.line = f.Body.Line
+	if sh.debug() {
 		sh.statement(f.Body)
 	}
 	sh.returned()
@@ -106,7 +108,8 @@ func (sh *shell) returned() {
 		sh.flow = onward
 	}
 	if len(sh.traps) > 0 && sh.handling&trapDebug.kind() == 0 {
-		if sh.runTrap(trapReturn); sh.flow == returning {
+		sh.runTrap(trapReturn)
+		if sh.flow == returning {
 			sh.flow = onward
 		}
 	}
@@ -150,7 +153,8 @@ func (sh *shell) callerBuiltin(args []string) int {
 	lines, sources := sh.computeList("BASH_LINENO"), append(sh.computeList("BASH_SOURCE"), "NULL")
 	if len(lines) == 0 {
 		return 1
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		sh.print(lines[0], " ", sources[1], "\n")
 		return 0
 	}

@@ -28,7 +28,8 @@ func (sh *shell) getoptsBuiltin(args []string) int {
 		sh.unset(sh.resolve("OPTARG", nil))
 	}
 	sh.set("OPTIND", strconv.Itoa(cursor.index+1))
-	if sh.optionOffset = cursor.offset; !script.IsName(args[1]) {
+	sh.optionOffset = cursor.offset
+	if !script.IsName(args[1]) {
 		return sh.invalidName(args[1])
 	}
 	return statusOf(sh.set(args[1], letter) && found)
@@ -47,7 +48,8 @@ func (c *optionCursor) letter() (string, bool) {
 	}
 	word := c.words[c.index]
 	if c.offset == 0 || c.offset >= len(word) {
-		if c.offset = 0; word == "--" {
+		c.offset = 0
+		if word == "--" {
 			c.index++
 		}
 		if word == "--" || len(word) < 2 || word[0] != '-' {
@@ -69,7 +71,8 @@ func (sh *shell) judgeOption(c *optionCursor, letter, known string) (string, *st
 	if at := strings.Index(known, letter); at >= 0 && letter != ":" {
 		if !strings.HasPrefix(known[at+1:], ":") {
 			return letter, nil
-		} else if c.index < len(c.words) {
+		}
+		if c.index < len(c.words) {
 			argument := c.words[c.index][c.offset:]
 			c.index, c.offset = c.index+1, 0
 			return letter, &argument
@@ -78,7 +81,8 @@ func (sh *shell) judgeOption(c *optionCursor, letter, known string) (string, *st
 	}
 	if silent {
 		return mark, &letter
-	} else if sh.get("OPTERR") != "0" {
+	}
+	if sh.get("OPTERR") != "0" {
 		sh.complain(sh.name + ": " + problem + " -- " + letter)
 	}
 	return "?", nil

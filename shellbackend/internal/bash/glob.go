@@ -99,7 +99,8 @@ func (sh *shell) matchComponent(directories []string, component string, last boo
 		for _, entry := range entries {
 			if !pattern.Match(entry.Name) {
 				continue
-			} else if last {
+			}
+			if last {
 				paths = append(paths, directory+entry.Name)
 			} else if sh.leadsToDirectory(directory+entry.Name, entry.Mode) {
 				paths = append(paths, directory+entry.Name+"/")

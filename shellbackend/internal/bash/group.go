@@ -26,7 +26,8 @@ func (g *group) order() *signals.Order {
 	cause := context.Cause(g.ctx)
 	if order, ok := errors.AsType[*signals.Order](cause); ok {
 		return order
-	} else if killer, ok := errors.AsType[signal](cause); ok {
+	}
+	if killer, ok := errors.AsType[signal](cause); ok {
 		return &signals.Order{Signal: int(killer), KillAfter: killDelay}
 	}
 	return &signals.Order{Signal: signals.Term, KillAfter: killDelay}
@@ -40,7 +41,8 @@ func (w *world) watchGroup(g *group) (stop func()) {
 		w.carryOut(g.order(), g, done)
 	})
 	return func() {
-		if close(done); !cancel() {
+		close(done)
+		if !cancel() {
 			<-watched
 		}
 	}
@@ -53,7 +55,8 @@ func (w *world) carryOut(order *signals.Order, g *group, done <-chan struct{}) {
 		}
 		w.signalGroup(g, signal(number))
 	}
-	if send(order.Signal); order.KillAfter > 0 {
+	send(order.Signal)
+	if order.KillAfter > 0 {
 		select {
 		case <-done:
 		case <-time.After(order.KillAfter):

@@ -154,7 +154,8 @@ func (sh *shell) jobsNamed(names []string, otherwise []*job) (chosen []*job, sta
 func (sh *shell) listJob(j *job, mark byte, withPID bool) {
 	state, suffix, pid := "Running", " &", " "
 	if j.finished() {
-		if state, suffix = "Done", ""; j.status != 0 {
+		state, suffix = "Done", ""
+		if j.status != 0 {
 			state = "Exit " + strconv.Itoa(j.status)
 		}
 	}
@@ -168,7 +169,8 @@ func (sh *shell) disownBuiltin(args []string) int {
 	flags, args, ok := sh.parseFlags(args, "ahr")
 	if !ok {
 		return statusUsage
-	} else if len(args) == 0 && !flags.has('a') && !flags.has('r') {
+	}
+	if len(args) == 0 && !flags.has('a') && !flags.has('r') {
 		args = []string{"%+"}
 	}
 	chosen, status := sh.jobsNamed(args, sh.visibleJobs())

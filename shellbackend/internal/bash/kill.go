@@ -22,7 +22,8 @@ func (sh *shell) killBuiltin(args []string) (status int) {
 	s, ok := parseSignal(name)
 	if !ok || s > lastSignal {
 		return sh.failf("%s: invalid signal specification", name)
-	} else if args = skipDashes(args); len(args) == 0 {
+	}
+	if args = skipDashes(args); len(args) == 0 {
 		return sh.usage()
 	}
 	for _, target := range args {

@@ -265,7 +265,8 @@ func (sh *shell) runProgram(args []string, l *launch) int {
 	if needsDollarQuote(name) {
 		name = dollarQuote(name)
 	}
-	if sh.warnf("%s: command not found", name); isNativeProgram(name) {
+	sh.warnf("%s: command not found", name)
+	if isNativeProgram(name) {
 		sh.warnf("hint: %s", nativeHint)
 	}
 	return command.StatusNotFound

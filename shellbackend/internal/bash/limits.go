@@ -77,7 +77,8 @@ func (w *world) watchHeap() {
 		case <-ticker.C:
 		}
 		if over() {
-			if runtime.GC(); over() {
+			runtime.GC()
+			if over() {
 				w.exceedMemory()
 			}
 		}

@@ -20,7 +20,8 @@ func (sh *shell) loop(next func() bool, body script.List) {
 			}
 			sh.list(body)
 		}
-		if status = sh.status; sh.flow != onward && sh.leavesLoop() {
+		status = sh.status
+		if sh.flow != onward && sh.leavesLoop() {
 			break
 		}
 		sh.checkAlive()
@@ -61,7 +62,8 @@ func (sh *shell) forEach(s *script.Statement, c *script.For) {
 		if len(items) == 0 {
 			return false
 		}
-		if sh.line = s.Line; sh.options.has(xtrace) {
+		sh.line = s.Line
+		if sh.options.has(xtrace) {
 			sh.trace(c.Head())
 		}
 		sh.announce(s)

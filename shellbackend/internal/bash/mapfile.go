@@ -34,9 +34,11 @@ func (sh *shell) mapfileBuiltin(args []string) int {
 	for count := -skip; limit == 0 || count < limit; count++ {
 		if line, _ = sh.readThrough(input, line[:0], delimiter); len(line) == 0 {
 			break
-		} else if count < 0 {
+		}
+		if count < 0 {
 			continue
-		} else if flags.has('t') {
+		}
+		if flags.has('t') {
 			line = bytes.TrimSuffix(line, []byte{delimiter})
 		}
 		text, _, _ := strings.Cut(string(line), "\x00")

@@ -38,7 +38,8 @@ func TestNoDamagedScriptFaultsTheShell(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		var stderr strings.Builder
 		_, _ = shellbackend.Run(ctx, script, shellbackend.Config{FS: files, Stderr: &stderr}) // it may time out
-		if cancel(); strings.Contains(stderr.String(), "internal error") {
+		cancel()
+		if strings.Contains(stderr.String(), "internal error") {
 			t.Errorf("%s%.300s", script, stderr.String())
 		}
 	}

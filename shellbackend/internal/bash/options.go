@@ -93,7 +93,8 @@ type options [2]uint64
 func (s *options) has(o option) bool { return s[o>>6&1]&(1<<(o&63)) != 0 }
 
 func (s *options) set(o option, on bool) {
-	if s[o>>6] &^= 1 << (o & 63); on {
+	s[o>>6] &^= 1 << (o & 63)
+	if on {
 		s[o>>6] |= 1 << (o & 63)
 	}
 }
@@ -154,7 +155,8 @@ func (sh *shell) setOption(o option, on bool) error {
 	if on && (name == "keyword" || name == "onecmd") {
 		return errors.New(name + ": option is not supported")
 	}
-	switch sh.options.set(o, on); {
+	sh.options.set(o, on)
+	switch {
 	case o == posix:
 		sh.options.set(expandAliases, on || sh.interactive)
 	case o == extdebug:
@@ -189,10 +191,12 @@ func (sh *shell) setBuiltin(args []string) int {
 	}
 	for len(args) > 0 && args[0] != "" && strings.Contains("-+", args[0][:1]) {
 		word := args[0]
-		if args = args[1:]; word == "--" {
+		args = args[1:]
+		if word == "--" {
 			sh.arguments = args
 			return 0
-		} else if word == "-" {
+		}
+		if word == "-" {
 			sh.options.set(xtrace, false)
 			sh.options.set(verbose, false)
 			break
@@ -210,7 +214,8 @@ func (sh *shell) setBuiltin(args []string) int {
 					sh.printOption(name, false, word[0] == '+')
 				}
 				continue
-			} else if letter == 'o' {
+			}
+			if letter == 'o' {
 				var known bool
 				if o, known = findOption(args[0], false); !known {
 					sh.failf("%s: invalid option name", args[0])
@@ -234,7 +239,8 @@ func (sh *shell) shoptBuiltin(args []string) (status int) {
 	flags, names, ok := sh.parseFlags(args, "psuoq")
 	if !ok {
 		return statusUsage
-	} else if flags.has('s') && flags.has('u') {
+	}
+	if flags.has('s') && flags.has('u') {
 		return sh.failf("cannot set and unset shell options simultaneously")
 	}
 	ofShopt, changes := !flags.has('o'), flags.has('s') || flags.has('u')
@@ -256,7 +262,8 @@ func (sh *shell) shoptBuiltin(args []string) (status int) {
 				status = sh.failf("%s", err)
 			}
 		default:
-			if status = max(status, statusOf(sh.options.has(o))); !flags.has('q') {
+			status = max(status, statusOf(sh.options.has(o)))
+			if !flags.has('q') {
 				sh.printOption(name, ofShopt, flags.has('p'))
 			}
 		}

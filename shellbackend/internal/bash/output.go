@@ -23,9 +23,11 @@ func (sh *shell) flush() bool {
 		return true
 	}
 	_, err := sh.files.Get(1).Write(sh.process.ctx, sh.out)
-	if sh.out = sh.out[:0]; err == nil {
+	sh.out = sh.out[:0]
+	if err == nil {
 		return true
-	} else if errors.Is(err, syscall.EPIPE) {
+	}
+	if errors.Is(err, syscall.EPIPE) {
 		sh.process.deliver(signalPipe)
 	}
 	sh.failf("write error: %s", wording.Reason(err))

@@ -73,9 +73,11 @@ func (sh *shell) fetchSpecial(name string) value {
 		}
 		return scalar(strconv.Itoa(sh.lastJob))
 	}
-	if position, err := strconv.Atoi(name); err != nil || position > len(sh.arguments) {
+	position, err := strconv.Atoi(name)
+	if err != nil || position > len(sh.arguments) {
 		return value{}
-	} else if position > 0 {
+	}
+	if position > 0 {
 		return scalar(sh.arguments[position-1])
 	}
 	return scalar(sh.name)
@@ -90,7 +92,8 @@ func (e *expander) parameter(p *script.Parameter, quoted bool) {
 	if p.Length && p.Subscript.All() {
 		e.result(strconv.Itoa(sh.count(p)), quoted)
 		return
-	} else if p.Indirect {
+	}
+	if p.Indirect {
 		v, p = sh.indirect(p)
 	} else {
 		v = sh.fetch(p.Name, p.Subscript)
@@ -121,7 +124,8 @@ func (e *expander) value(v value, quoted bool) {
 func displayName(p *script.Parameter) string {
 	if p.Subscript != nil {
 		return p.Name + "[" + p.Subscript.Source + "]"
-	} else if !script.IsName(p.Name) && !strings.HasPrefix(p.Source, "${") {
+	}
+	if !script.IsName(p.Name) && !strings.HasPrefix(p.Source, "${") {
 		return "$" + p.Name
 	}
 	return p.Name
@@ -139,7 +143,8 @@ func (sh *shell) count(p *script.Parameter) int {
 func (sh *shell) length(v value) int {
 	if v.many {
 		return len(v.words)
-	} else if count := utf8.RuneCountInString(v.text); count == len(v.text) || !sh.bytewise() {
+	}
+	if count := utf8.RuneCountInString(v.text); count == len(v.text) || !sh.bytewise() {
 		return count
 	}
 	return len(v.text)

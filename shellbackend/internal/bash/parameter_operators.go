@@ -24,7 +24,8 @@ func (sh *shell) operate(p *script.Parameter, v value) value {
 	source := sh.escaped(p.Operand, patternSpecials)
 	pattern, longest := sh.compilePattern(source, sh.options.has(extglob), false), len(p.Operator) == 2
 	return v.each(func(text string) string {
-		switch sh.checkAlive(); p.Operator[0] {
+		sh.checkAlive()
+		switch p.Operator[0] {
 		case '#':
 			return text[max(0, pattern.Prefix(text, longest)):]
 		case '%':
@@ -54,7 +55,8 @@ func (sh *shell) changeCase(text, operator string, pattern *glob.Pattern) string
 		default:
 			changed = utf8.AppendRune(changed, unicode.ToUpper(r))
 		}
-		if text = text[size:]; len(operator) == 1 {
+		text = text[size:]
+		if len(operator) == 1 {
 			break
 		}
 	}
@@ -84,7 +86,8 @@ func (sh *shell) replacer(p *script.Parameter) func(string) string {
 		var result strings.Builder
 		for {
 			start, end := find(text)
-			if sh.checkAlive(); start < 0 || end < 0 {
+			sh.checkAlive()
+			if start < 0 || end < 0 {
 				break
 			}
 			result.WriteString(text[:start])
@@ -95,7 +98,8 @@ func (sh *shell) replacer(p *script.Parameter) func(string) string {
 				result.WriteString(piece)
 				sh.checkValue(result.Len())
 			}
-			if text = text[end:]; start == end && operator == "//" {
+			text = text[end:]
+			if start == end && operator == "//" {
 				size := sh.characterSize(text)
 				result.WriteString(text[:size])
 				text = text[size:]
@@ -112,7 +116,8 @@ func (sh *shell) replacer(p *script.Parameter) func(string) string {
 func (sh *shell) replacementPieces(word *script.Word) []string {
 	if word == nil {
 		return nil
-	} else if !sh.options.has(patsubReplacement) {
+	}
+	if !sh.options.has(patsubReplacement) {
 		return []string{sh.text(word)}
 	}
 	var pieces []string
@@ -121,7 +126,8 @@ func (sh *shell) replacementPieces(word *script.Word) []string {
 		if text[0] == '&' {
 			pieces, piece = append(pieces, string(piece)), piece[:0]
 			continue
-		} else if strings.HasPrefix(text, `\&`) || strings.HasPrefix(text, `\\`) {
+		}
+		if strings.HasPrefix(text, `\&`) || strings.HasPrefix(text, `\\`) {
 			text = text[1:]
 		}
 		piece = append(piece, text[0])
@@ -157,7 +163,8 @@ func (sh *shell) slice(p *script.Parameter, v value) value {
 	if offset < 0 || offset > end {
 		v.words = nil
 		return v
-	} else if count < 0 {
+	}
+	if count < 0 {
 		sh.abandon("%d: substring expression < 0", count)
 	}
 	start := int(offset)
@@ -215,7 +222,8 @@ func (sh *shell) transform(letter byte, v value) value {
 		if variable != nil {
 			attributes = variable.Attributes.String()
 		}
-		if v.set = true; v.many && len(v.words) == 0 && variable != nil {
+		v.set = true
+		if v.many && len(v.words) == 0 && variable != nil {
 			v.words = []string{""}
 		}
 		return v.each(func(string) string { return attributes })
@@ -257,7 +265,8 @@ func (sh *shell) asAssignment(v value, variable *vars.Variable) value {
 	}
 	if letters := variable.Attributes.String(); letters != "" {
 		return scalar("declare -" + letters + " " + text)
-	} else if !v.set {
+	}
+	if !v.set {
 		return value{}
 	}
 	return scalar(text)
@@ -272,9 +281,11 @@ func keysAndValues(v value, variable *vars.Variable, quoted bool) value {
 			words = append(words, key, v.words[i])
 		}
 	}
-	if v.words = words; !quoted || len(words) == 0 {
+	v.words = words
+	if !quoted || len(words) == 0 {
 		return v
-	} else if variable.Is(vars.Associative) {
+	}
+	if variable.Is(vars.Associative) {
 		words = append(words, "")
 	}
 	return scalar(strings.Join(words, " "))

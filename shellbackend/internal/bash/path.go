@@ -121,7 +121,8 @@ func (sh *shell) listHashed(reusable bool) {
 		sh.print("hits\tcommand\n")
 	}
 	for _, name := range sortedKeys(sh.hashed.items) {
-		if hashed := sh.hashed.items[name]; reusable {
+		hashed := sh.hashed.items[name]
+		if reusable {
 			sh.print("builtin hash -p ", hashed.file, " ", name, "\n")
 		} else {
 			sh.printf("%4d\t%s\n", hashed.hits, hashed.file)

@@ -45,7 +45,8 @@ func (sh *shell) pipeline(c *script.Pipeline) {
 // stage runs a statement that has a process to itself, whose parent answers for its failure.
 func (sh *shell) stage(s *script.Statement) {
 	sh.checkAlive()
-	if sh.line = s.Line; s.Negated {
+	sh.line = s.Line
+	if s.Negated {
 		sh.statement(s)
 	} else if subshell, ok := s.Command.(*script.Subshell); ok && len(s.Redirects) == 0 {
 		sh.list(subshell.Body)

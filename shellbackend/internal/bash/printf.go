@@ -26,7 +26,8 @@ func (sh *shell) printfBuiltin(args []string) int {
 	flags, args, ok := sh.parseFlags(args, "v:")
 	if !ok {
 		return statusUsage
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		return sh.usage()
 	}
 	if name, _, rest := script.SplitReference(flags.value('v')); flags.has('v') && (name == "" || rest != "") {
@@ -35,13 +36,15 @@ func (sh *shell) printfBuiltin(args []string) int {
 	}
 	f := formatter{shell: sh, args: args[1:], toVariable: flags.has('v')}
 	for left := -1; left != len(f.args) && (left < 0 || len(f.args) > 0); {
-		if left = len(f.args); !f.pass(args[0]) {
+		left = len(f.args)
+		if !f.pass(args[0]) {
 			break
 		}
 	}
 	if f.toVariable {
 		text, _, _ := strings.Cut(string(sh.out), "\x00")
-		if sh.out = sh.out[:0]; !sh.setReference(flags.value('v'), text) {
+		sh.out = sh.out[:0]
+		if !sh.setReference(flags.value('v'), text) {
 			return 1
 		}
 	}
@@ -77,9 +80,11 @@ func (f *formatter) pass(format string) bool {
 				return false
 			}
 		}
-		if format = format[size:]; len(f.out) > maxKeptOutput {
+		format = format[size:]
+		if len(f.out) > maxKeptOutput {
 			f.checkAlive()
-			if f.checkValue(len(f.out)); !f.toVariable && !f.flush() {
+			f.checkValue(len(f.out))
+			if !f.toVariable && !f.flush() {
 				f.outcome = 1
 				return false
 			}
@@ -130,7 +135,8 @@ func (f *formatter) directive(format string) int {
 		f.out = d.AppendString(f.out, backslashQuote(text))
 	case 'b':
 		text, stopped := cformat.PrintfArgument.Expand(nil, f.next())
-		if f.out = d.AppendString(f.out, string(text)); stopped {
+		f.out = d.AppendString(f.out, string(text))
+		if stopped {
 			return 0
 		}
 	default:
@@ -162,7 +168,9 @@ func (f *formatter) moment() time.Time {
 func (f *formatter) character(arg string) (int64, bool) {
 	if arg == "" || arg[0] != '\'' && arg[0] != '"' {
 		return 0, false
-	} else if r, _ := utf8.DecodeRuneInString(arg[1:]); f.characterSize(arg[1:]) > 1 {
+	}
+	r, _ := utf8.DecodeRuneInString(arg[1:])
+	if f.characterSize(arg[1:]) > 1 {
 		return int64(r), true
 	}
 	return int64((arg + "\x00")[1]), true

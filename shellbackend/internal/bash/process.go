@@ -100,7 +100,8 @@ func (w *world) register(p *process, parent context.Context) *process {
 	}
 	w.processes[p.pid] = p
 	if g := p.group; g != nil && !g.started {
-		if g.started = true; g.ctx.Err() != nil {
+		g.started = true
+		if g.ctx.Err() != nil {
 			p.deliver(signal(g.order().Signal))
 		}
 	}

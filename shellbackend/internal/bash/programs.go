@@ -24,7 +24,8 @@ const programMark = "#!computerfs "
 func (t programTree) Stat(_ context.Context, name string) (sqlfs.Attr, error) {
 	if name == "" {
 		return directoryAttr(), nil
-	} else if _, found := t.world.programs[name]; !found {
+	}
+	if _, found := t.world.programs[name]; !found {
 		return sqlfs.Attr{}, syscall.ENOENT
 	}
 	return sqlfs.Attr{Mode: sqlfs.TypeRegular | 0o755, Links: 1, Size: int64(len(programMark + name + "\n"))}, nil

@@ -17,7 +17,8 @@ func (sh *shell) expandPrompt(prompt string) string {
 	var decoded strings.Builder
 	for {
 		before, after, found := strings.Cut(prompt, `\`)
-		if decoded.WriteString(before); !found {
+		decoded.WriteString(before)
+		if !found {
 			break
 		}
 		text, size := sh.promptEscape(after)
@@ -37,7 +38,8 @@ func (sh *shell) promptEscape(after string) (text string, size int) {
 	}
 	if i := strings.IndexByte("dtT@A", after[0]); i >= 0 {
 		return sh.formatTime([...]string{"%a %b %d", "%H:%M:%S", "%I:%M:%S", "%I:%M %p", "%H:%M"}[i], time.Now()), 1
-	} else if i := strings.IndexByte(`$[]!#lvVu\`, after[0]); i >= 0 {
+	}
+	if i := strings.IndexByte(`$[]!#lvVu\`, after[0]); i >= 0 {
 		return [...]string{"#", "", "", "1", "1", "tty", "5.2", "5.2.15", "root", `\`}[i], 1
 	}
 	switch after[0] {

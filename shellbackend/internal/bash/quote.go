@@ -54,7 +54,8 @@ func hasSpecials(text string) bool {
 func quoteIfNeeded(text string) string {
 	if hasSpecials(text) {
 		return singleQuote(text)
-	} else if needsDollarQuote(text) {
+	}
+	if needsDollarQuote(text) {
 		return dollarQuote(text)
 	}
 	return text

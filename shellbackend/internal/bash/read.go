@@ -24,7 +24,8 @@ func (sh *shell) readThrough(input stream.Bound, line []byte, delimiter byte) ([
 		n, err := input.Target.ReadThrough(input.Context, line[len(line):len(line)+step], int(delimiter))
 		if line = line[:len(line)+n]; n > 0 && line[len(line)-1] == delimiter {
 			return line, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			sh.checkAlive()
 			return line, err
 		}
@@ -42,7 +43,8 @@ func (sh *shell) inputOptions(flags *flags) (input stream.Bound, delimiter byte,
 		descriptor, err := strconv.Atoi(flags.value('u'))
 		if err != nil || descriptor < 0 {
 			return input, 0, sh.rejectf("%s: invalid file descriptor specification", flags.value('u'))
-		} else if input = sh.bound(descriptor); input.Target == nil {
+		}
+		if input = sh.bound(descriptor); input.Target == nil {
 			return input, 0, sh.rejectf("%d: invalid file descriptor: Bad file descriptor", descriptor)
 		}
 	}
@@ -81,14 +83,16 @@ func (sh *shell) readBuiltin(args []string) int {
 		seconds, err := strconv.ParseFloat(flags.value('t'), 64)
 		if err != nil || !(seconds >= 0) {
 			return sh.failf("%s: invalid timeout specification", flags.value('t'))
-		} else if seconds == 0 {
+		}
+		if seconds == 0 {
 			return statusOf(input.Target.Ready())
 		}
 		var cancel context.CancelFunc
 		input.Context, cancel = context.WithTimeout(input.Context, time.Duration(min(seconds, 1e9)*float64(time.Second)))
 		defer cancel()
 	}
-	if sh.awaitInput(input); sh.flow != onward {
+	sh.awaitInput(input)
+	if sh.flow != onward {
 		return sh.status
 	}
 	r := record{text: sh.input[:0]}
@@ -115,7 +119,8 @@ func (sh *shell) readBuiltin(args []string) int {
 func (sh *shell) awaitInput(input stream.Bound) {
 	for sh.process.trapped.Load() != 0 && input.Target.Blocks() && input.Context.Err() == nil && sh.flow == onward {
 		ctx, cancel := context.WithCancel(input.Context)
-		if sh.process.wake.Store(&cancel); sh.process.pending.Load() == 0 {
+		sh.process.wake.Store(&cancel)
+		if sh.process.pending.Load() == 0 {
 			_, _ = input.Target.ReadThrough(ctx, nil, -1) // it only waits
 		}
 		cancel()
@@ -190,7 +195,8 @@ func (sh *shell) distribute(r *record, names []string, flags *flags) bool {
 	if len(names) == 0 && !flags.has('a') {
 		return sh.set("REPLY", s.text)
 	}
-	if s.skipBlanks(); flags.has('a') {
+	s.skipBlanks()
+	if flags.has('a') {
 		var fields []string
 		for s.at < len(s.text) {
 			fields = append(fields, s.field())
@@ -255,7 +261,8 @@ func (s *splitter) field() string {
 
 func (s *splitter) remainder() string {
 	start, end := s.at, len(s.text)
-	if field := s.field(); s.at == end {
+	field := s.field()
+	if s.at == end {
 		return field
 	}
 	for end > start && s.blankAt(end-1) {

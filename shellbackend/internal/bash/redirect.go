@@ -33,8 +33,11 @@ func (r *redirection) restore(sh *shell) {
 		old := r.displaced[i]
 		if sh.keepRedirects {
 			old.file.Release()
-		} else if sh.files.Set(old.descriptor, old.file); old.descriptor == 0 {
-			sh.redirectedInput--
+		} else {
+			sh.files.Set(old.descriptor, old.file)
+			if old.descriptor == 0 {
+				sh.redirectedInput--
+			}
 		}
 	}
 	sh.keepRedirects = false
@@ -62,7 +65,8 @@ func (r *redirection) applyOne(sh *shell, redirect *script.Redirect) error {
 			return errReported
 		}
 		return r.place(sh, redirect, stream.Text(text))
-	} else if redirect.Operator == "<<<" {
+	}
+	if redirect.Operator == "<<<" {
 		return r.place(sh, redirect, stream.Text(sh.text(redirect.Target)+"\n"))
 	}
 	targets := sh.appendFields(nil, redirect.Target)
@@ -73,7 +77,8 @@ func (r *redirection) applyOne(sh *shell, redirect *script.Redirect) error {
 	if operator == ">&" || operator == "<&" {
 		if target == "-" || isDigits(strings.TrimSuffix(target, "-")) {
 			return r.duplicate(sh, redirect, target)
-		} else if operator == "<&" || redirect.Destination() != 1 || redirect.Variable != "" {
+		}
+		if operator == "<&" || redirect.Destination() != 1 || redirect.Variable != "" {
 			return errors.New(redirect.Target.Source + ": ambiguous redirect")
 		}
 		operator = "&>"
@@ -168,7 +173,8 @@ func (sh *shell) open(name string, flag int) (*stream.File, error) {
 	file, err := sh.fs.WithContext(sh.world.ctx).WithSpecial(special).OpenFile(name, flag, 0o666)
 	if err != nil {
 		return nil, err
-	} else if special.opened == nil {
+	}
+	if special.opened == nil {
 		return stream.Stored(file), nil
 	}
 	special.opened.Retain()

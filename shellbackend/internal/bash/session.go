@@ -79,7 +79,8 @@ func NewSession(config Config) *Session {
 	first.files.Set(2, stream.Device(nil, s.stderr))
 	s.shell = first.newShell("bash")
 	first.files.Close()
-	if s.shell.mode = "c"; config.Interactive {
+	s.shell.mode = "c"
+	if config.Interactive {
 		s.shell.mode, s.shell.interactive = "s", true
 		s.shell.options.set(expandAliases, true)
 	}
@@ -117,7 +118,8 @@ func (s *Session) Run(ctx context.Context, input string) (int, error) {
 	sh := s.shell
 	return s.during(ctx, func() {
 		sh.checkScript(len(input))
-		if s.exited = true; !sh.interactive {
+		s.exited = true
+		if !sh.interactive {
 			sh.vars.Edit("BASH_EXECUTION_STRING").SetText(input)
 		}
 		sh.attempt(toPrompt, func() { sh.interpret(input, 1, "-c") })
@@ -166,7 +168,8 @@ func (s *Session) Close(ctx context.Context) (status int, err error) {
 	_, halted := errors.AsType[stopped](context.Cause(sh.process.ctx))
 	status = sh.status
 	if _, trapped := sh.traps[trapExit]; trapped && ctx.Err() == nil && (!halted || sh.interactive) {
-		if status, err = s.during(ctx, func() { sh.status = sh.finish() }); killed {
+		status, err = s.during(ctx, func() { sh.status = sh.finish() })
+		if killed {
 			status = killer.status()
 		}
 	}

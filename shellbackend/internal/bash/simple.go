@@ -45,7 +45,8 @@ func (sh *shell) simple(c *script.Simple, redirects []*script.Redirect) {
 	} else {
 		sh.status = sh.runCommand(args)
 	}
-	if sh.lastArgument = args[len(args)-1]; literals[1] != nil {
+	sh.lastArgument = args[len(args)-1]
+	if literals[1] != nil {
 		sh.lastArgument = strings.TrimRight(sh.lastArgument, "+=")
 	}
 	sh.keepRedirects = sh.keepRedirects && len(redirects) > 0
@@ -76,7 +77,8 @@ func isDeclaration(word *script.Word) bool {
 func (sh *shell) commandWords(words []*script.Word) (args []string, literals map[int][]element) {
 	if len(words) == 0 {
 		return nil, nil
-	} else if !isDeclaration(words[0]) {
+	}
+	if !isDeclaration(words[0]) {
 		return sh.fields(words), nil
 	}
 	args = make([]string, 0, len(words))
@@ -121,7 +123,8 @@ func (sh *shell) assignOnly(assignments []*script.Assignment, redirects []*scrip
 			return
 		}
 	}
-	if sh.lastArgument = ""; !sh.substituted {
+	sh.lastArgument = ""
+	if !sh.substituted {
 		sh.status = 0
 	}
 }

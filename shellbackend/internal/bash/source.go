@@ -30,7 +30,8 @@ func (sh *shell) sourceBuiltin(args []string) int {
 	_, args, ok := sh.parseFlags(args, "")
 	if !ok {
 		return statusUsage
-	} else if len(args) == 0 {
+	}
+	if len(args) == 0 {
 		sh.failf("filename argument required")
 		return sh.usage()
 	}
@@ -44,7 +45,8 @@ func (sh *shell) sourceBuiltin(args []string) int {
 	source, err := sh.readScript(name)
 	if sh.isDirectory(name) {
 		return sh.failf("%s: is a directory", name)
-	} else if err != nil {
+	}
+	if err != nil {
 		sh.warnf("%s: %s", name, wording.Reason(err))
 		return 1
 	}

@@ -121,7 +121,8 @@ func (sh *shell) refuse(status int, message string) {
 func (sh *shell) startOptions(args []string) []string {
 	for len(args) > 0 && args[0] != "" && strings.Contains("-+", args[0][:1]) {
 		word := args[0]
-		switch args = args[1:]; word {
+		args = args[1:]
+		switch word {
 		case "-", "--":
 			return args
 		case "--version":

@@ -228,7 +228,8 @@ func fileTest(letter byte, attr sqlfs.Attr) bool {
 		return attr.Mode.Type() == [...]sqlfs.Mode{
 			sqlfs.TypeBlock, sqlfs.TypeChar, sqlfs.TypeDir, sqlfs.TypeRegular, sqlfs.TypeFIFO, sqlfs.TypeSocket,
 		}[i]
-	} else if i := strings.IndexByte("ugk", letter); i >= 0 {
+	}
+	if i := strings.IndexByte("ugk", letter); i >= 0 {
 		return attr.Mode&[...]sqlfs.Mode{sqlfs.SetUID, sqlfs.SetGID, sqlfs.Sticky}[i] != 0
 	}
 	switch letter {
@@ -253,7 +254,8 @@ func (sh *shell) isSet(reference string) bool {
 	name, subscript, rest := script.SplitReference(reference)
 	if name == "" || rest != "" {
 		return false
-	} else if to := sh.resolve(name, subscript); to.variable.Is(vars.Associative) {
+	}
+	if to := sh.resolve(name, subscript); to.variable.Is(vars.Associative) {
 		_, set := sh.read(to)
 		return set
 	}

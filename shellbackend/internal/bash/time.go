@@ -10,7 +10,8 @@ import (
 
 func (sh *shell) time(c *script.Time) {
 	start := time.Now()
-	if sh.status = 0; c.Body != nil {
+	sh.status = 0
+	if c.Body != nil {
 		sh.statement(c.Body)
 	}
 	format, set := sh.lookup("TIMEFORMAT").Text()
@@ -29,7 +30,8 @@ func formatTimes(format string, elapsed time.Duration) string {
 	var text strings.Builder
 	for {
 		before, after, found := strings.Cut(format, "%")
-		if text.WriteString(before); !found || after == "" {
+		text.WriteString(before)
+		if !found || after == "" {
 			return text.String()
 		}
 		digits := 3
@@ -41,7 +43,8 @@ func formatTimes(format string, elapsed time.Duration) string {
 		if strings.HasPrefix(after, "R") {
 			shown = elapsed.Truncate(time.Second / []time.Duration{1, 10, 100, 1000}[digits])
 		}
-		switch format = after[min(1, len(after)):]; {
+		format = after[min(1, len(after)):]
+		switch {
 		case strings.HasPrefix(after, "%"):
 			text.WriteByte('%')
 		case long:

@@ -47,7 +47,8 @@ func (sh *shell) traceCommand(args []string, literals map[int][]element) {
 func traceElements(elements []element) string {
 	items := make([]string, len(elements))
 	for i, e := range elements {
-		if items[i] = singleQuote(e.value); e.subscript != nil {
+		items[i] = singleQuote(e.value)
+		if e.subscript != nil {
 			items[i] = "[" + singleQuote(strings.Trim(e.subscript.Source, `'"`)) + "]=" + items[i]
 		}
 	}

@@ -20,7 +20,8 @@ func (s signal) kind() trapKinds {
 func (sh *shell) setTrap(s signal, action *string) {
 	traps := make(map[signal]string, len(sh.traps)+1)
 	maps.Copy(traps, sh.traps)
-	if delete(traps, s); action != nil {
+	delete(traps, s)
+	if action != nil {
 		traps[s] = *action
 	}
 	sh.traps = traps
@@ -40,7 +41,8 @@ func setBit(set *atomic.Uint64, s signal, on bool) {
 
 // resetTraps leaves a new subshell the traps that it inherits. It can still list the others.
 func (sh *shell) resetTraps() {
-	if sh.handling = 0; len(sh.traps) == 0 {
+	sh.handling = 0
+	if len(sh.traps) == 0 {
 		return
 	}
 	traps := sh.traps
@@ -178,7 +180,8 @@ func (sh *shell) listTraps(names []string) int {
 	}
 	list := func(s signal) {
 		if action, set := traps[s]; set {
-			if sh.print("trap -- ", singleQuote(action), " "); s > trapExit && s <= lastSignal && !sh.options.has(posix) {
+			sh.print("trap -- ", singleQuote(action), " ")
+			if s > trapExit && s <= lastSignal && !sh.options.has(posix) {
 				sh.print("SIG")
 			}
 			sh.print(s.name(), "\n")

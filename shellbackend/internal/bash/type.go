@@ -58,7 +58,8 @@ func (sh *shell) typeBuiltin(args []string) (status int) {
 			return m.kind == "function" && flags.has('f') || m.kind != "file" && flags.has('P')
 		})
 		if len(found) == 0 {
-			if status = 1; form == 0 {
+			status = 1
+			if form == 0 {
 				sh.failf("%s: not found", name)
 			}
 		} else if !flags.has('a') {

@@ -17,7 +17,9 @@ func (sh *shell) umaskBuiltin(args []string) int {
 		mask, ok := sh.parseMask(args[0])
 		if !ok {
 			return 1
-		} else if sh.fs = sh.fs.WithUmask(mask); !flags.has('S') {
+		}
+		sh.fs = sh.fs.WithUmask(mask)
+		if !flags.has('S') {
 			return 0
 		}
 	} else if flags.has('p') && flags.has('S') {

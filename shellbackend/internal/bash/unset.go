@@ -9,7 +9,8 @@ func (sh *shell) unsetBuiltin(args []string) (status int) {
 	flags, names, ok := sh.parseFlags(args, "fnv")
 	if !ok {
 		return statusUsage
-	} else if flags.has('f') && flags.has('v') {
+	}
+	if flags.has('f') && flags.has('v') {
 		return sh.failf("cannot simultaneously unset a function and a variable")
 	}
 	for _, text := range names {
@@ -29,9 +30,11 @@ func (sh *shell) unsetBuiltin(args []string) (status int) {
 }
 
 func (sh *shell) unsetFunction(name string) int {
-	if f := sh.functions.items[name]; f != nil && f.attributes&vars.Readonly != 0 {
+	f := sh.functions.items[name]
+	if f != nil && f.attributes&vars.Readonly != 0 {
 		return sh.failf("%s: cannot unset: readonly function", name)
-	} else if f != nil {
+	}
+	if f != nil {
 		delete(sh.functions.edit(), name)
 	}
 	return 0
@@ -50,7 +53,8 @@ func (sh *shell) unset(to target) int {
 	}
 	scope := to.variable.Scope()
 	// A function's own local stays local. One of a caller goes, and reveals what it hid.
-	if sh.vars.Remove(to.name, scope); scope > 0 && scope == sh.localScope() {
+	sh.vars.Remove(to.name, scope)
+	if scope > 0 && scope == sh.localScope() {
 		sh.vars.Bind(to.name, scope)
 	}
 	sh.changed(to.name)

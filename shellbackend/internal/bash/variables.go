@@ -43,7 +43,8 @@ func (sh *shell) follow(to target) target {
 		}
 		if subscript != nil && to.subscript != nil {
 			return target{}
-		} else if subscript != nil {
+		}
+		if subscript != nil {
 			to.subscript = subscript
 		}
 		to.name, to.variable = name, next
@@ -72,7 +73,8 @@ func (sh *shell) read(to target) (value string, set bool) {
 	v := sh.readable(to)
 	if to.subscript == nil {
 		return v.Text()
-	} else if v.Is(vars.Associative) {
+	}
+	if v.Is(vars.Associative) {
 		key := sh.text(to.subscript.Key())
 		if key == "" {
 			sh.warnf("%s: bad array subscript", to.name)
@@ -80,7 +82,8 @@ func (sh *shell) read(to target) (value string, set bool) {
 		return sh.readable(sh.refresh(to)).Table.Get(key)
 	}
 	index, ok := sh.index(to)
-	if v = sh.readable(sh.refresh(to)); !ok {
+	v = sh.readable(sh.refresh(to))
+	if !ok {
 		sh.warnf("%s: bad array subscript", to.name)
 	} else if v.Is(vars.Indexed) {
 		return v.Array.Get(index)
@@ -135,7 +138,8 @@ func (sh *shell) bytewise() bool {
 func (sh *shell) calculateSubscript(expression *script.Arithmetic) (index int64) {
 	if sh.mode != "c" {
 		return sh.calculate(expression)
-	} else if !sh.attempt(toLine, func() { index = sh.calculate(expression) }) {
+	}
+	if !sh.attempt(toLine, func() { index = sh.calculate(expression) }) {
 		panic(unwinding{toPrompt, 1})
 	}
 	return index

@@ -19,9 +19,11 @@ func (sh *shell) await(ready func() bool) int {
 			<-ctx.Done()
 		}
 		wake()
-		if sh.checkAlive(); done {
+		sh.checkAlive()
+		if done {
 			return 0
-		} else if status != 0 {
+		}
+		if status != 0 {
 			return status
 		}
 	}
@@ -57,7 +59,8 @@ func (sh *shell) waitBuiltin(args []string) (status int) {
 	if flags.has('n') {
 		if len(chosen) == 0 {
 			return command.StatusNotFound
-		} else if status := sh.await(func() bool { return slices.ContainsFunc(chosen, (*job).finished) }); status != 0 {
+		}
+		if status := sh.await(func() bool { return slices.ContainsFunc(chosen, (*job).finished) }); status != 0 {
 			return status
 		}
 		chosen, status = chosen[slices.IndexFunc(chosen, (*job).finished):][:1], 0
@@ -66,7 +69,8 @@ func (sh *shell) waitBuiltin(args []string) (status int) {
 		if interrupted := sh.await(j.finished); interrupted != 0 {
 			return interrupted
 		}
-		if j.number = 0; flags.has('p') {
+		j.number = 0
+		if flags.has('p') {
 			sh.setReference(flags.value('p'), strconv.Itoa(j.pid))
 		}
 		if i == len(chosen)-1 && status == 0 && (len(args) > 0 || flags.has('n')) {

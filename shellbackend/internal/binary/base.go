@@ -78,7 +78,8 @@ func (r *radixCoder) encodeAll(input io.Reader, wrap int) error {
 			r.out.Byte('\n')
 		}
 		r.out.Bytes(rest)
-		if column += len(rest); n < len(block) {
+		column += len(rest)
+		if n < len(block) {
 			if wrap > 0 && column > 0 {
 				r.out.Byte('\n')
 			}
@@ -108,7 +109,8 @@ func (r *radixCoder) decodeAll(input io.Reader) error {
 		}
 		if n < len(block) && r.letters > 0 {
 			return cmp.Or(err, errInvalidInput)
-		} else if n < len(block) {
+		}
+		if n < len(block) {
 			return err
 		}
 	}

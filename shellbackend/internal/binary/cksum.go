@@ -22,7 +22,8 @@ func cksum(env *command.Env) error {
 	)...)
 	if err != nil {
 		return err
-	} else if s.algorithm != "" || s.check {
+	}
+	if s.algorithm != "" || s.check {
 		return s.run(names)
 	}
 	end := "\n"
@@ -35,7 +36,8 @@ func cksum(env *command.Env) error {
 		if err != nil {
 			return err
 		}
-		if env.Stdout.Printf("%d %d", crc.finish(size), size); len(names) > 0 {
+		env.Stdout.Printf("%d %d", crc.finish(size), size)
+		if len(names) > 0 {
 			env.Stdout.Text(" " + input.Name)
 		}
 		env.Stdout.Text(end)

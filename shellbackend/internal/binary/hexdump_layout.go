@@ -69,7 +69,8 @@ func (u *layoutUnit) addPieces(format string, size int) (err error) {
 		piece := layoutPiece{text: format[:start]}
 		if format, err = piece.readConversion(format[start:], size); err != nil {
 			return err
-		} else if size > 0 && u.size > 0 && piece.size > 0 {
+		}
+		if size > 0 && u.size > 0 && piece.size > 0 {
 			return errors.New("byte count with multiple conversion characters")
 		}
 		u.pieces, u.size = append(u.pieces, piece), u.size+piece.size
@@ -115,7 +116,8 @@ func (p *layoutPiece) readConversion(format string, size int) (rest string, err 
 func (p *layoutPiece) appendValue(out, data []byte, address int64) []byte {
 	data = data[:min(p.size, len(data))]
 	value := littleEndian(data)
-	switch c := byte(value); p.conversion {
+	c := byte(value)
+	switch p.conversion {
 	case "":
 		return out
 	case "_a", "_A":

@@ -36,7 +36,8 @@ func od(env *command.Env) error {
 	defer files.close()
 	if !files.anyOpened {
 		return nil
-	} else if files.skip(d.start) < d.start {
+	}
+	if files.skip(d.start) < d.start {
 		return errors.New("cannot skip past end of combined input")
 	}
 	return d.dump(limited(files, d.limit))
@@ -113,7 +114,8 @@ func (d *octalDumper) printBlock(address int64, block []byte, filled int) {
 		widest = max(widest, t.width*(len(block)/t.size))
 	}
 	for i, t := range d.types {
-		if d.line = d.line[:0]; i == 0 && d.address.Verb != 0 {
+		d.line = d.line[:0]
+		if i == 0 && d.address.Verb != 0 {
 			d.line = d.address.AppendInt(d.line, address)
 		} else {
 			d.line = padTo(d.line, d.address.Precision)

@@ -30,7 +30,8 @@ func newDumpType(letter byte, size int) dumpType {
 	case 'x':
 		digits = 2 * size
 	case 'f':
-		if digits = 24; size == 4 {
+		digits = 24
+		if size == 4 {
 			digits = 15
 		}
 	}
@@ -40,7 +41,8 @@ func newDumpType(letter byte, size int) dumpType {
 func (d *octalDumper) addTypes(spec string) error {
 	for rest := spec; rest != ""; {
 		letter, size := rest[0], 1
-		switch rest = rest[1:]; letter {
+		rest = rest[1:]
+		switch letter {
 		case 'a', 'c':
 		case 'd', 'o', 'u', 'x':
 			if size, rest = cutSize(rest, "CSIL", 4); size == 0 || 8%size != 0 {
@@ -65,7 +67,8 @@ func cutSize(text, letters string, usual int) (size int, rest string) {
 	if rest = strings.TrimLeft(text, "0123456789"); rest != text {
 		size, _ = strconv.Atoi(text[:len(text)-len(rest)]) // too large is as bad as any
 		return size, rest
-	} else if text != "" && strings.Contains(letters, text[:1]) {
+	}
+	if text != "" && strings.Contains(letters, text[:1]) {
 		return 1 << strings.Index(letters, text[:1]), text[1:]
 	}
 	return usual, text

@@ -22,7 +22,8 @@ func printableOrDot(c byte) byte {
 func escapedByte(c byte) string {
 	if i := strings.IndexByte("\x00\a\b\f\n\r\t\v", c); i >= 0 {
 		return `\0\a\b\f\n\r\t\v`[2*i : 2*i+2]
-	} else if isPrint(c) {
+	}
+	if isPrint(c) {
 		return string(rune(c))
 	}
 	return fmt.Sprintf("%03o", c)

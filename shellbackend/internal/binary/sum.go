@@ -68,7 +68,8 @@ func (s *summer) parseAndRun(more ...command.Option) error {
 	})...)
 	if err != nil {
 		return err
-	} else if s.check && s.tagged {
+	}
+	if s.check && s.tagged {
 		return command.Usagef("the --tag option is meaningless when verifying checksums")
 	}
 	return s.run(names)

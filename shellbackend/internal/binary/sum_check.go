@@ -31,8 +31,11 @@ func (s *summer) checkList(list *command.Input) error {
 		}
 		if listed, ok := s.parseListed(line); ok {
 			s.checkFile(listed, &counts)
-		} else if counts.badlyFormed++; s.verbosity == "warn" {
-			s.env.Warnf("%s: %d: improperly formatted %s checksum line", listName, number, s.algorithm)
+		} else {
+			counts.badlyFormed++
+			if s.verbosity == "warn" {
+				s.env.Warnf("%s: %d: improperly formatted %s checksum line", listName, number, s.algorithm)
+			}
 		}
 	}
 	if err := lines.Err(); err != nil {
@@ -103,7 +106,8 @@ func (s *summer) summarize(listName string, counts checkCounts) {
 	if counts.wellFormed == 0 {
 		s.env.Warnf("%s: no properly formatted checksum lines found", listName)
 		return
-	} else if s.verbosity == "status" {
+	}
+	if s.verbosity == "status" {
 		return
 	}
 	warn := func(count int, one, many, rest string) {

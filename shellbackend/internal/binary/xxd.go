@@ -28,7 +28,8 @@ func xxd(env *command.Env) error {
 	names, err := command.Parser{Options: d.options(), InOrder: true}.Parse(env, shortenXxdArguments(env.Args))
 	if err := cmp.Or(err, d.settle()); err != nil {
 		return err
-	} else if len(names) > 2 {
+	}
+	if len(names) > 2 {
 		return command.Usagef("extra operand %s", wording.Quote(names[2]))
 	}
 	names = append(names, "-", "-")
@@ -94,7 +95,8 @@ func shortenXxdArguments(args []string) []string {
 		if strings.HasPrefix(word, "--") && strings.Contains(words, " "+word[1:]+" ") {
 			word = word[1:]
 		}
-		if short[i] = word; strings.HasPrefix(word, "-") && strings.Contains(words, " "+word+" ") {
+		short[i] = word
+		if strings.HasPrefix(word, "-") && strings.Contains(words, " "+word+" ") {
 			short[i] = word[:2]
 		}
 	}
@@ -148,7 +150,8 @@ func (d *xxdDumper) convert(input *command.Input) error {
 	if _, err := skip(input, d.seek); err != nil {
 		return err
 	}
-	switch reader := limited(input, d.limit); d.style {
+	reader := limited(input, d.limit)
+	switch d.style {
 	case 'i':
 		return d.dumpArray(reader, input.Name)
 	case 'p':
@@ -287,7 +290,8 @@ func (d *xxdDumper) appendLine(line []byte, address int64, data []byte) []byte {
 			i ^= group - 1
 		}
 		at := margin + groupWidth*i/group
-		if line = padTo(line, at+digits); d.style == 'b' {
+		line = padTo(line, at+digits)
+		if d.style == 'b' {
 			_ = fmt.Appendf(line[:at], "%08b", c) // in place
 		} else {
 			line[at], line[at+1] = d.digits[c>>4], d.digits[c&15]

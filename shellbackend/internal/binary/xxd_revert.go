@@ -91,7 +91,8 @@ func (u *undumper) moveTo(address int64) error {
 		_, err := file.Seek(address-u.at, io.SeekCurrent)
 		u.at = address
 		return err
-	} else if address < u.at {
+	}
+	if address < u.at {
 		return errors.New("Sorry, cannot seek backwards.")
 	}
 	for ; u.at < address; u.at++ {

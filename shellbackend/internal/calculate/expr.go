@@ -38,16 +38,19 @@ func expr(env *command.Env) error {
 		_, err := env.Parse()
 		return err
 	}
-	if e.take("--"); e.next == len(e.words) {
+	e.take("--")
+	if e.next == len(e.words) {
 		return command.Usagef("missing operand")
 	}
 	value, err := e.binary(0, true)
 	if err != nil {
 		return err
-	} else if e.next < len(e.words) {
+	}
+	if e.next < len(e.words) {
 		return command.Errorf("syntax error: unexpected argument %s", wording.Cite(env, e.words[e.next]))
 	}
-	if env.Stdout.Line(value); isFalse(value) {
+	env.Stdout.Line(value)
+	if isFalse(value) {
 		env.Status = 1
 	}
 	return nil
@@ -98,7 +101,8 @@ func (e *expression) apply(operator, left, right string) (string, error) {
 	case "|":
 		if !isFalse(left) {
 			return left, nil
-		} else if !isFalse(right) {
+		}
+		if !isFalse(right) {
 			return right, nil
 		}
 		return "0", nil
@@ -195,7 +199,8 @@ func (e *expression) call(name string, count int, wanted bool) (value string, er
 			return "", err
 		}
 	}
-	switch text := e.characters(operands[0]); {
+	text := e.characters(operands[0])
+	switch {
 	case !wanted:
 		return "", nil
 	case name == "length":

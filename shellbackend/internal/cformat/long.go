@@ -111,7 +111,8 @@ func skipMantissa(text string, start, base int) int {
 
 // AppendLong is AppendFloat for a long double.
 func (d *Directive) AppendLong(out []byte, value *Long) []byte {
-	switch negative := value.value.Signbit(); {
+	negative := value.value.Signbit()
+	switch {
 	case value.nan:
 		return d.appendWord(out, "nan", negative)
 	case value.value.IsInf():
@@ -159,7 +160,8 @@ func (m magnitude) appendHex(out []byte, precision int) []byte {
 	if fraction != "" || precision > 0 {
 		out = appendRepeated(append(append(out, '.'), fraction...), '0', precision-len(fraction))
 	}
-	if out = append(out, 'p'); exponent >= 0 {
+	out = append(out, 'p')
+	if exponent >= 0 {
 		out = append(out, '+')
 	}
 	return strconv.AppendInt(out, int64(exponent), 10)

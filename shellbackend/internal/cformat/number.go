@@ -90,7 +90,8 @@ func insertRepeated(out []byte, at int, c byte, count int) []byte {
 
 // AppendFloat appends value by one of the verbs a, e, f and g, or their capitals.
 func (d *Directive) AppendFloat(out []byte, value float64) []byte {
-	switch negative := math.Signbit(value); {
+	negative := math.Signbit(value)
+	switch {
 	case math.IsNaN(value):
 		return d.appendWord(out, "nan", negative)
 	case math.IsInf(value, 0):

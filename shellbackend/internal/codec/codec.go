@@ -50,9 +50,11 @@ func (f Format) Suffix() string { return facts[f].suffixes[0] }
 func ByName(name string) (format Format, content string) {
 	for format, fact := range facts {
 		for i, suffix := range fact.suffixes {
-			if stem, ok := strings.CutSuffix(name, suffix); ok && i == 0 {
+			stem, ok := strings.CutSuffix(name, suffix)
+			if ok && i == 0 {
 				return Format(format), stem
-			} else if ok {
+			}
+			if ok {
 				return Format(format), stem + ".tar"
 			}
 		}

@@ -84,7 +84,8 @@ func runCmp(env *command.Env) error {
 		input, err := env.Open(name)
 		if err != nil && c.quiet {
 			return command.Exit(statusTrouble)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		defer input.Close()

@@ -86,7 +86,8 @@ func (d *differ) patternOption(spelling string, target *[]*regex.Regexp, help st
 func sizeOption(spelling, noun string, target *int, help string) command.Option {
 	return command.Func(spelling, func(value string) error {
 		number, err := strconv.ParseUint(value, 10, 31)
-		if *target = int(number); err != nil || number == 0 {
+		*target = int(number)
+		if err != nil || number == 0 {
 			return command.Usagef("invalid %s '%s'", noun, value)
 		}
 		return nil

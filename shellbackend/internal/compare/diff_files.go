@@ -255,7 +255,8 @@ func (d *differ) compareText(p *pair, readers [2]*bufio.Reader, showsAll bool) (
 		if _, err := text.ReadFrom(reader); err != nil {
 			return false, err
 		}
-		if texts[i] = text.Bytes(); d.stripCR {
+		texts[i] = text.Bytes()
+		if d.stripCR {
 			texts[i] = bytes.ReplaceAll(texts[i], []byte("\r\n"), []byte("\n"))
 		}
 	}

@@ -148,9 +148,11 @@ func expandDirective(template string, number func(letter byte) (int, bool)) (tex
 	case template[1] == '%':
 		return "%", 2
 	case strings.HasPrefix(template, "%c'") && len(template) > 4:
-		if end := 4 + strings.IndexByte(template[4:], '\''); end == 4 {
+		end := 4 + strings.IndexByte(template[4:], '\'')
+		if end == 4 {
 			return template[3:4], 5
-		} else if code, err := strconv.ParseUint(template[4:max(end, 4)], 8, 8); err == nil {
+		}
+		if code, err := strconv.ParseUint(template[4:max(end, 4)], 8, 8); err == nil {
 			return string([]byte{byte(code)}), end + 1
 		}
 	}

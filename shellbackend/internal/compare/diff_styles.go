@@ -109,7 +109,8 @@ func (d *differ) printLine(sign byte, color string, line []byte) {
 	}
 	d.printText(text)
 	d.clearPaint(color)
-	if out.Byte('\n'); !terminated {
+	out.Byte('\n')
+	if !terminated {
 		out.Line(diff.NoNewline)
 	}
 }
@@ -269,7 +270,8 @@ func (d *differ) printRCS(script *diff.Script, changes []diff.Change) {
 func eachGroup(script *diff.Script, changes []diff.Change, visit func(group diff.Change, changed bool)) {
 	var common diff.Change
 	flush := func(oldEnd, newEnd int) {
-		if common.OldEnd, common.NewEnd = oldEnd, newEnd; common.OldStart < oldEnd || common.NewStart < newEnd {
+		common.OldEnd, common.NewEnd = oldEnd, newEnd
+		if common.OldStart < oldEnd || common.NewStart < newEnd {
 			visit(common, false)
 		}
 	}

@@ -96,8 +96,11 @@ func (j *patchJob) reportMissing() {
 	j.showPreamble()
 	if j.force || j.batch {
 		j.say("No file to patch.  Skipping patch.\n")
-	} else if j.say("File to patch: \nSkip this patch? [y] \n"); !j.quiet {
-		j.say("Skipping patch.\n")
+	} else {
+		j.say("File to patch: \nSkip this patch? [y] \n")
+		if !j.quiet {
+			j.say("Skipping patch.\n")
+		}
 	}
 }
 

@@ -89,7 +89,8 @@ func (j *patchJob) run() error {
 	if err := j.load(); err != nil {
 		return err
 	}
-	if j.checkExistence(); j.skipping {
+	j.checkExistence()
+	if j.skipping {
 		return j.giveUp()
 	}
 	if j.file.IsBinary {
@@ -169,7 +170,8 @@ func (j *patchJob) checkExistence() {
 // offerToReverse gives each question the answer that patch assumes when it has no terminal.
 func (j *patchJob) offerToReverse(finding string) {
 	verb := "Assum"
-	if j.directionSettled = true; j.reverse {
+	j.directionSettled = true
+	if j.reverse {
 		verb = "Ignor"
 	}
 	switch {
@@ -184,7 +186,8 @@ func (j *patchJob) offerToReverse(finding string) {
 		j.file.Reverse()
 	default:
 		j.say("%s  %se -R? [n] \nApply anyway? [n] \n", finding, verb)
-		if j.skipping = true; !j.quiet {
+		j.skipping = true
+		if !j.quiet {
 			j.say("Skipping patch.\n")
 		}
 	}

@@ -37,7 +37,8 @@ func parseAddress(text string, pathAsIs bool) (address, error) {
 		rest, parsed.query = rest[:i], rest[i:]
 	}
 	authority, path, _ := strings.Cut(rest, "/")
-	if parsed.path = "/" + path; !pathAsIs {
+	parsed.path = "/" + path
+	if !pathAsIs {
 		parsed.path = withoutDots(parsed.path)
 	}
 	server, err := url.Parse("//" + authority)

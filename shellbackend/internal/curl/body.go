@@ -70,7 +70,8 @@ func (s *session) readAll(name string) (string, error) {
 	var content strings.Builder
 	if _, err := io.Copy(&content, io.LimitReader(input, maxHeld+1)); err != nil {
 		return "", unreadable(name, err)
-	} else if content.Len() > maxHeld {
+	}
+	if content.Len() > maxHeld {
 		return "", fail(codeRead, "%s is over the limit of %d MiB: send it with -T", wording.Quote(name), maxHeld>>20)
 	}
 	return content.String(), nil
@@ -163,7 +164,8 @@ func (s *session) queryOf(fields []field) (string, error) {
 	joined, err := s.joinFields(fields)
 	if err != nil {
 		return "", err
-	} else if joined.length() > maxHeld {
+	}
+	if joined.length() > maxHeld {
 		return "", fail(codeURL, "the query is over the limit of %d MiB", maxHeld>>20)
 	}
 	var query bytes.Buffer

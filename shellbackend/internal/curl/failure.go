@@ -52,7 +52,8 @@ func fail(code code, format string, args ...any) error {
 func failureOf(err error) failure {
 	if known, ok := errors.AsType[*failure](err); ok {
 		return *known
-	} else if err != nil {
+	}
+	if err != nil {
 		return failure{code: codeReceive, message: "Failure when receiving data from the peer: " + err.Error()}
 	}
 	return failure{}

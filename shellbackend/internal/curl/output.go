@@ -104,7 +104,8 @@ func (t *transfer) save(from io.Reader) error {
 		}
 		if errors.Is(err, io.EOF) {
 			return t.openOutput()
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -150,7 +151,8 @@ func (t *transfer) closeOutput(err error) error {
 	}
 	t.output.file = nil
 	special := file.IsSpecial()
-	if closeErr := file.Close(); err == nil {
+	closeErr := file.Close()
+	if err == nil {
 		err = unwritable(t.output.name, closeErr)
 	}
 	if err != nil && t.removeOnError && !special {

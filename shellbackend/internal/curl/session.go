@@ -143,7 +143,8 @@ func (t *transfer) plan(index int, choices []string) (err error) {
 }
 
 func (t *transfer) planUpload(name string) error {
-	if t.sent = (&body{}); name == "-" || name == "." {
+	t.sent = (&body{})
+	if name == "-" || name == "." {
 		t.sent.stream = t.env.Stdin
 		return nil
 	}

@@ -96,7 +96,8 @@ func (t *transfer) followRedirects(ctx context.Context) error {
 	for {
 		if err := t.checkProtocol(); err != nil {
 			return err
-		} else if t.current.scheme == "file" {
+		}
+		if t.current.scheme == "file" {
 			return t.copyFile()
 		}
 		t.lastMethod = cmp.Or(t.method, method)

@@ -101,7 +101,8 @@ func (t *transfer) facts(failed failure) (texts, numbers map[string]string) {
 func factsAsJSON(texts, numbers map[string]string) string {
 	object := map[string]json.RawMessage{}
 	for name, text := range texts {
-		if object[name], _ = json.Marshal(text); text == "" {
+		object[name], _ = json.Marshal(text)
+		if text == "" {
 			object[name] = json.RawMessage("null")
 		}
 	}

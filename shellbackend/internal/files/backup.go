@@ -37,7 +37,8 @@ func (b *backup) options(env *command.Env) []command.Option {
 		command.Func("-b", choose, "keep each replaced file under another name"),
 		command.Func("--backup[=METHOD]", choose, "as -b: none, simple, existing or numbered"),
 		command.Func("-S --suffix=SUFFIX", func(suffix string) error {
-			if b.suffix = suffix; b.method != noBackup {
+			b.suffix = suffix
+			if b.method != noBackup {
 				return nil
 			}
 			return choose("")

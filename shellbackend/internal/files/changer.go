@@ -48,7 +48,8 @@ func (c *changer) split(operands []string) (first string, reference sqlfs.Attr, 
 
 func (c *changer) walk(names []string, follow command.Follow, change func(node *command.Node) error) error {
 	fail := func(err error) {
-		if c.env.CheckInterrupt(); err != nil && c.silent {
+		c.env.CheckInterrupt()
+		if err != nil && c.silent {
 			c.env.Status = 1
 		} else if err != nil {
 			c.env.Fail(err)

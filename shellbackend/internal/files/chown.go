@@ -51,7 +51,8 @@ func changeOwners(env *command.Env, parse func(*command.Env, string) (owner, err
 		return err
 	}
 	if c.reference != "" {
-		if to.group = &reference.GID; env.Name == "chown" {
+		to.group = &reference.GID
+		if env.Name == "chown" {
 			to.user = &reference.UID
 		}
 	}

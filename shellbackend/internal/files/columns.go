@@ -27,7 +27,8 @@ func alignRow(row []cell, widths []int) string {
 		if column > 0 {
 			line.WriteByte(' ')
 		}
-		if padding := strings.Repeat(" ", max(0, widths[column]-len(cell.text))); cell.alignLeft {
+		padding := strings.Repeat(" ", max(0, widths[column]-len(cell.text)))
+		if cell.alignLeft {
 			line.WriteString(cell.text + padding)
 		} else {
 			line.WriteString(padding + cell.text)

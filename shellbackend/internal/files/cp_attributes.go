@@ -66,7 +66,8 @@ func parseAttributes(option, list string) (attributes, error) {
 		if err != nil {
 			return 0, err
 		}
-		if set |= 1 << slices.Index(names, name); name == "all" {
+		set |= 1 << slices.Index(names, name)
+		if name == "all" {
 			set = keepAll
 		}
 	}

@@ -86,7 +86,8 @@ func (c *copier) copyAncestors(source string) (made []*command.Node, err error) 
 		if err := c.env.FS.Mkdir(target, c.newPerm(attr.Mode)); err != nil {
 			return made, failed("cannot make directory", target, err)
 		}
-		if made = append(made, &command.Node{Entry: sqlfs.Entry{Attr: attr}, Path: dir}); c.verbose {
+		made = append(made, &command.Node{Entry: sqlfs.Entry{Attr: attr}, Path: dir})
+		if c.verbose {
 			c.env.Stdout.Line(dir + " -> " + target)
 		}
 	}

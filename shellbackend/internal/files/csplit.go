@@ -110,7 +110,8 @@ func (s *sectioner) section(c cut, repetition int) error {
 	end := c.line * (repetition + 1)
 	if c.pattern != nil {
 		if !s.search(c) {
-			if s.takeBefore(math.MaxInt); c.repeats == math.MaxInt {
+			s.takeBefore(math.MaxInt)
+			if c.repeats == math.MaxInt {
 				return errNoMoreMatches
 			}
 			return c.failure(s.env, "match not found", repetition)
@@ -161,7 +162,8 @@ func (s *sectioner) takeBefore(number int) bool {
 		line := s.line(s.taken + 1)
 		if line == nil {
 			return false
-		} else if s.file != nil {
+		}
+		if s.file != nil {
 			s.out.Bytes(line)
 			s.size += len(line)
 		}
@@ -185,11 +187,13 @@ func (s *sectioner) finish() error {
 		return nil
 	}
 	s.out.Flush()
-	if s.release(); s.size == 0 && s.skipEmpty {
+	s.release()
+	if s.size == 0 && s.skipEmpty {
 		name := s.made[len(s.made)-1]
 		s.made = s.made[:len(s.made)-1]
 		return s.env.FS.Remove(name)
-	} else if !s.quiet {
+	}
+	if !s.quiet {
 		s.env.Stdout.Line(strconv.Itoa(s.size))
 	}
 	return nil

@@ -83,7 +83,8 @@ func (c *cut) parseLine(env *command.Env, last int) (err error) {
 
 func (c *cut) parsePattern(env *command.Env) (err error) {
 	end := strings.LastIndexByte(c.source, c.source[0])
-	if c.skips = c.source[0] == '%'; end == 0 {
+	c.skips = c.source[0] == '%'
+	if end == 0 {
 		return command.Errorf("%s: closing delimiter '%c' missing", c.source, c.source[0])
 	}
 	c.pattern, err = regex.Compile(c.source[1:end], regex.Options{
@@ -93,7 +94,8 @@ func (c *cut) parsePattern(env *command.Env) (err error) {
 		return c.failure(env, "invalid regular expression: "+err.Error(), 0)
 	}
 	offset, err := strconv.ParseInt(c.source[end+1:], 10, 48)
-	if c.offset = int(offset); err != nil && end+1 < len(c.source) {
+	c.offset = int(offset)
+	if err != nil && end+1 < len(c.source) {
 		return c.failure(env, "integer expected after delimiter", 0)
 	}
 	return nil

@@ -191,7 +191,8 @@ func (c *blockCopier) copyBlocks(input *command.Input, output io.Writer) error {
 	for ; left > 0; left -= c.inSize {
 		before := c.bytes
 		length, err := c.copyBlock(input, output, buffer, min(left, c.inSize))
-		if c.read.add(length, c.inSize); err == nil && length > 0 && c.flags["sync"] {
+		c.read.add(length, c.inSize)
+		if err == nil && length > 0 && c.flags["sync"] {
 			err = c.pad(output, buffer, c.inSize-length)
 		}
 		if c.sameBlocks {

@@ -11,7 +11,8 @@ import (
 func (c *blockCopier) printStatistics() {
 	if c.status == "none" {
 		return
-	} else if !c.shown.IsZero() {
+	}
+	if !c.shown.IsZero() {
 		fmt.Fprintln(c.env.Stderr())
 	}
 	fmt.Fprintf(c.env.Stderr(), "%d+%d records in\n%d+%d records out\n",
@@ -33,7 +34,8 @@ func (c *blockCopier) showProgress() {
 func (c *blockCopier) rate(secondsFormat string) string {
 	seconds := time.Since(c.started).Seconds()
 	amount := wording.Count(int(c.bytes), "byte", "bytes")
-	if decimal := nearestUnit(float64(c.bytes), 1000, "B"); c.bytes >= 1024 {
+	decimal := nearestUnit(float64(c.bytes), 1000, "B")
+	if c.bytes >= 1024 {
 		amount += " (" + decimal + ", " + nearestUnit(float64(c.bytes), 1024, "iB") + ")"
 	} else if c.bytes >= 1000 {
 		amount += " (" + decimal + ")"

@@ -117,7 +117,8 @@ func (o *dfOptions) columns(s space) []dfColumn {
 func (o *dfOptions) choose(env *command.Env, all []dfColumn) ([]dfColumn, error) {
 	list := strings.Join(o.output, ",")
 	if o.output == nil {
-		if list = "size,used,avail,pcent,target"; o.inodes {
+		list = "size,used,avail,pcent,target"
+		if o.inodes {
 			list = "itotal,iused,iavail,ipcent,target"
 		}
 		if o.showType {

@@ -47,7 +47,8 @@ type tally struct {
 }
 
 func (t *tally) add(other tally) {
-	if t.size += other.size; other.latest.After(t.latest) {
+	t.size += other.size
+	if other.latest.After(t.latest) {
 		t.latest = other.latest
 	}
 }
@@ -104,7 +105,8 @@ func (c *spaceCounter) options() []command.Option {
 			digits, negative := strings.CutPrefix(text, "-")
 			if c.threshold, err = units.Parse(digits); err != nil {
 				return command.Errorf("invalid -t argument '%s'", text)
-			} else if negative {
+			}
+			if negative {
 				c.threshold = -c.threshold
 			}
 			return nil
@@ -174,7 +176,8 @@ func (c *spaceCounter) enter(node *command.Node) {
 func (c *spaceCounter) leave(node *command.Node) error {
 	dir := c.open[node.Depth+1]
 	c.open = c.open[:node.Depth+1]
-	if c.open[node.Depth].whole.add(dir.whole); c.separate {
+	c.open[node.Depth].whole.add(dir.whole)
+	if c.separate {
 		c.show(dir.own, node)
 	} else {
 		c.show(dir.whole, node)

@@ -114,7 +114,8 @@ func (i *installer) installFile(source, target string) error {
 		if backup, err = i.backup.make(i.env, source, target); err != nil {
 			return err
 		}
-		if place = temporaryBeside(target); i.verbose && backup == "" {
+		place = temporaryBeside(target)
+		if i.verbose && backup == "" {
 			i.env.Stdout.Line("removed " + wording.Quote(target))
 		}
 	}

@@ -48,7 +48,8 @@ func (p *palette) paint(text string, file sqlfs.Entry, dangling bool) string {
 		return text
 	}
 	const reset = "\x1b[0m"
-	if text = "\x1b[" + code + "m" + text + reset; !p.started {
+	text = "\x1b[" + code + "m" + text + reset
+	if !p.started {
 		text, p.started = reset+text, true
 	}
 	return text

@@ -144,7 +144,8 @@ func (o *lsOptions) layoutOptions(env *command.Env) []command.Option {
 		choiceOption("--indicator-style=WORD", &o.indicators, "none", "slash", "file-type", "classify"),
 		command.Func("--color[=WHEN]", func(when string) error {
 			always, err := isAlways("--color", when)
-			if o.colors = nil; always {
+			o.colors = nil
+			if always {
 				o.colors = newPalette(env)
 			}
 			return err

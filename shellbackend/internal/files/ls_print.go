@@ -56,7 +56,8 @@ func (l *lister) columns(files []listed) []string {
 		clear(widths)
 	}
 	for i, row := range rows {
-		if lines[i] = alignRow(row, widths) + " "; l.layout == "long" {
+		lines[i] = alignRow(row, widths) + " "
+		if l.layout == "long" {
 			lines[i] += l.formatTime(l.timeOf(&files[i])) + " "
 		}
 	}
@@ -114,7 +115,8 @@ func (l *lister) decoratedName(file *listed) string {
 	}
 	text, err := l.env.FS.Inodes().Readlink(file.Ino)
 	report(l.env, failed("cannot read symbolic link", file.path, err))
-	if name += " -> " + l.quote(text); l.indicators != "slash" {
+	name += " -> " + l.quote(text)
+	if l.indicators != "slash" {
 		name += l.indicator(target.Mode)
 	}
 	return name

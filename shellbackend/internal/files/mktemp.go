@@ -59,7 +59,8 @@ func (t *temporary) readTemplate(template string) (prefix string, count int, err
 	}
 	prefix, t.suffix = strings.TrimRight(template[:end], "X"), t.suffix+template[end:]
 	count = end - len(prefix)
-	switch cited := wording.Cite(t.env, template); {
+	cited := wording.Cite(t.env, template)
+	switch {
 	case count > 0 && strings.Contains(t.suffix, "/"):
 		err = command.Errorf("invalid suffix %s, contains directory separator", wording.Cite(t.env, t.suffix))
 	case count < 3:
@@ -89,7 +90,8 @@ func (t *temporary) create(prefix string, count int) error {
 	what := "file"
 	if t.quiet {
 		return command.Exit(1)
-	} else if t.directory {
+	}
+	if t.directory {
 		what = "directory"
 	}
 	template := prefix + strings.Repeat("X", count) + t.suffix

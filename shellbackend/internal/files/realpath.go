@@ -91,7 +91,8 @@ func realpath(env *command.Env) error {
 		if err != nil && quiet {
 			env.Status = 1
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if from != "" && isWithin(base, from) && isWithin(base, resolved) {
@@ -117,7 +118,8 @@ func (r resolver) resolve(name string) (string, error) {
 	resolved, err := r.env.FS.RealPath(clean, r.missing)
 	if r.strip && (err == nil || isMissing(err) && r.missing != sqlfs.MissingNone) {
 		return clean, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", &fs.PathError{Path: name, Err: sqlfs.Errno(err)}
 	}
 	return resolved, nil

@@ -155,9 +155,11 @@ func (r *remover) remove(name string, attr sqlfs.Attr) error {
 	if attr.Mode.IsDir() {
 		remove, done = r.env.FS.Rmdir, "removed directory "
 	}
-	if err := remove(name); r.force && (isMissing(err) || sqlfs.Errno(err) == syscall.ENOTDIR) {
+	err := remove(name)
+	if r.force && (isMissing(err) || sqlfs.Errno(err) == syscall.ENOTDIR) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return failed("cannot remove", name, err)
 	}
 	if r.verbose {

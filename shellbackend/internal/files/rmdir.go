@@ -32,9 +32,11 @@ func rmdir(env *command.Env) error {
 			if verbose {
 				env.Stdout.Line("rmdir: removing directory, " + wording.Quote(dir))
 			}
-			if err := env.FS.Rmdir(dir); ignoreFull && sqlfs.Errno(err) == syscall.ENOTEMPTY {
+			err := env.FS.Rmdir(dir)
+			if ignoreFull && sqlfs.Errno(err) == syscall.ENOTEMPTY {
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return failed(doing, dir, err)
 			}
 			doing = "failed to remove directory"

@@ -109,7 +109,8 @@ func (s *splitter) setWay(letter byte, what, text string) (err error) {
 	}
 	if s.amount, err = units.Parse(text); errors.Is(err, units.ErrSyntax) {
 		return command.Errorf("invalid number of %s: %s", what, wording.Cite(s.env, text))
-	} else if s.amount == 0 {
+	}
+	if s.amount == 0 {
 		return command.Errorf("invalid number of %s: %s: %w", what, wording.Cite(s.env, text), syscall.ERANGE)
 	}
 	if s.only, _ = strconv.ParseInt(only, 10, 64); chosen && (s.only < 1 || s.only > s.amount) {
@@ -161,7 +162,8 @@ func (s *splitter) eachLine(input io.Reader, use func(line []byte) error) error 
 	var line []byte
 	lines := command.NewLines(input, s.separator)
 	for lines.Next() {
-		if line = append(line[:0], lines.Bytes()...); lines.Terminated() {
+		line = append(line[:0], lines.Bytes()...)
+		if lines.Terminated() {
 			line = append(line, s.separator)
 		}
 		if err := use(line); err != nil {
@@ -246,7 +248,8 @@ func (s *splitter) cutEvenly(input *bufio.Reader) error {
 		if index == s.amount {
 			end = size
 		}
-		if s.env.CheckInterrupt(); end <= position && s.skipEmpty {
+		s.env.CheckInterrupt()
+		if end <= position && s.skipEmpty {
 			continue
 		}
 		out, err := s.chunk(index, s.next)
@@ -255,7 +258,8 @@ func (s *splitter) cutEvenly(input *bufio.Reader) error {
 		}
 		if end > position {
 			copied, err := s.copyChunk(out, input, end-position)
-			if position += copied; ignoreEOF(err) != nil {
+			position += copied
+			if ignoreEOF(err) != nil {
 				return err
 			}
 		}

@@ -55,7 +55,8 @@ func (p *pieces) prepare(prefix string, count int64) error {
 	start := strings.TrimLeft(p.start, "0")
 	if strings.Trim(start, p.alphabet) != "" {
 		return command.Usagef("%s: invalid start value for numerical suffix", wording.Cite(p.env, p.start))
-	} else if len(start) > len(p.digits) {
+	}
+	if len(start) > len(p.digits) {
 		return command.Usagef("numerical suffix start value is too large for the suffix length")
 	}
 	for i, digit := range start {
@@ -75,8 +76,11 @@ func (p *pieces) nextName() string {
 	}
 	if place < 0 {
 		p.digits = nil
-	} else if p.digits[place]++; p.widens && p.digits[0] == last {
-		p.prefix, p.digits = p.prefix+p.alphabet[last:], make([]int, len(p.digits)+1)
+	} else {
+		p.digits[place]++
+		if p.widens && p.digits[0] == last {
+			p.prefix, p.digits = p.prefix+p.alphabet[last:], make([]int, len(p.digits)+1)
+		}
 	}
 	return string(name) + p.ending
 }
@@ -93,7 +97,8 @@ func (p *pieces) next() (io.Writer, error) {
 func (p *pieces) add() (io.Writer, error) {
 	if p.digits == nil {
 		return nil, errors.New("output file suffixes exhausted")
-	} else if len(p.open) == maxOpenPieces {
+	}
+	if len(p.open) == maxOpenPieces {
 		return nil, command.Errorf("the limit is %d open pieces", maxOpenPieces)
 	}
 	name := p.nextName()

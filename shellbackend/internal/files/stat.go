@@ -189,7 +189,8 @@ func statNumber(field, modifier byte, attr sqlfs.Attr) (number uint64, verb byte
 	if index < 0 {
 		return 0, 0
 	}
-	switch major, minor := splitDevice(uint32(numbers[index])); modifier {
+	major, minor = splitDevice(uint32(numbers[index]))
+	switch modifier {
 	case 'H':
 		return uint64(major), 'u'
 	case 'L':

@@ -95,12 +95,14 @@ func (t *treeLister) readRoot(name string) *branch {
 		t.env.Status = 2
 	}
 	if !root.Mode.IsDir() {
-		if root.note = "error opening dir"; err == nil {
+		root.note = "error opening dir"
+		if err == nil {
 			t.files++
 		}
 		return root
 	}
-	if t.read(root, root.Ino, 1); len(root.children) > 0 || root.note != "" {
+	t.read(root, root.Ino, 1)
+	if len(root.children) > 0 || root.note != "" {
 		t.count(root)
 	}
 	return root
@@ -260,7 +262,8 @@ func (t *treeLister) compare(a, b *branch) int {
 	case "ctime":
 		result = cmp.Compare(a.Ctime.Unix(), b.Ctime.Unix())
 	}
-	if result = cmp.Or(result, strings.Compare(a.Name, b.Name)); t.reverse {
+	result = cmp.Or(result, strings.Compare(a.Name, b.Name))
+	if t.reverse {
 		return -result
 	}
 	return result

@@ -39,7 +39,8 @@ func (t *treeLister) facts(b *branch) (facts []fact) {
 		}
 	}
 	text(true, "name", t.nameOf(b))
-	if text(b.Mode.IsSymlink(), "target", b.link); t.inodes {
+	text(b.Mode.IsSymlink(), "target", b.link)
+	if t.inodes {
 		facts = append(facts, fact{"inode", fmt.Sprint(b.Ino), true})
 	}
 	text(t.modes, "mode", fmt.Sprintf("%04o", b.Mode.Perm()))
@@ -59,7 +60,8 @@ func (t *treeLister) facts(b *branch) (facts []fact) {
 func (t *treeLister) printJSON(roots []*branch) {
 	t.out.Text("[")
 	t.listJSON(roots, 1)
-	if t.out.Text(t.lineBreak(0)); !t.noReport {
+	t.out.Text(t.lineBreak(0))
+	if !t.noReport {
 		t.out.Printf(`,%s{"type":"report","directories":%d`, t.lineBreak(1), t.dirs)
 		if !t.dirsOnly {
 			t.out.Printf(`,"files":%d`, t.files)
@@ -113,7 +115,8 @@ func (t *treeLister) listXML(branches []*branch, level int, escaper *strings.Rep
 		for _, fact := range t.facts(b) {
 			t.out.Text(" " + fact.key + `="` + escaper.Replace(fact.value) + `"`)
 		}
-		if t.out.Byte('>'); len(b.children) > 0 {
+		t.out.Byte('>')
+		if len(b.children) > 0 {
 			t.listXML(b.children, level+1, escaper)
 			t.out.Text(t.lineBreak(level))
 		}

@@ -22,7 +22,8 @@ func (t *treeLister) print(names []string) {
 	if t.json {
 		t.printJSON(roots)
 		return
-	} else if t.xml {
+	}
+	if t.xml {
 		t.printXML(roots)
 		return
 	}
@@ -38,7 +39,8 @@ func (t *treeLister) print(names []string) {
 	} else if t.sumSizes {
 		t.out.Text(" " + t.formatSize(size) + " bytes used in ")
 	}
-	if t.out.Text(wording.Count(t.dirs, "directory", "directories")); !t.dirsOnly {
+	t.out.Text(wording.Count(t.dirs, "directory", "directories"))
+	if !t.dirsOnly {
 		t.out.Text(", " + wording.Count(t.files, "file", "files"))
 	}
 	t.out.Byte('\n')
@@ -116,7 +118,8 @@ func (t *treeLister) colorOf(name string, mode sqlfs.Mode) string {
 func treeColors(env *command.Env) map[string]string {
 	if env.Getenv("TERM") == "" {
 		return nil
-	} else if custom := cmp.Or(env.Getenv("TREE_COLORS"), env.Getenv("LS_COLORS")); custom != "" {
+	}
+	if custom := cmp.Or(env.Getenv("TREE_COLORS"), env.Getenv("LS_COLORS")); custom != "" {
 		return parseColors(custom)
 	}
 	codes := parseColors("fi=00:mi=00:di=01;34:ln=01;36:pi=40;33:so=01;35:cd=40;33;01:or=40;31;01:ex=01;32")
@@ -161,7 +164,8 @@ func (t *treeLister) details(b *branch) (details []string) {
 func (t *treeLister) formatSize(size int64) string {
 	if !t.human {
 		return fmt.Sprintf("%11d", size)
-	} else if size < t.sizeBase {
+	}
+	if size < t.sizeBase {
 		return fmt.Sprintf("%4d", size)
 	}
 	letters := "KMGTPE"

@@ -62,7 +62,8 @@ func truncate(env *command.Env) error {
 
 func (r *resizing) parse(env *command.Env, text string) (err error) {
 	digits := strings.TrimLeft(text, " ")
-	if r.operator = '='; digits != "" && strings.Contains("+-<>/%", digits[:1]) {
+	r.operator = '='
+	if digits != "" && strings.Contains("+-<>/%", digits[:1]) {
 		r.operator, digits = digits[0], digits[1:]
 	}
 	switch r.amount, err = units.Parse(digits); {

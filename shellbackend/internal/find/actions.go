@@ -106,7 +106,8 @@ func (e *execution) runBatch() {
 func (e *execution) run(call command.Call) bool {
 	e.ranProgram = true
 	status, err := e.env.Run(call)
-	if e.env.CheckInterrupt(); err != nil {
+	e.env.CheckInterrupt()
+	if err != nil {
 		e.env.Warnf("%v", e.fileError(call.Args[0], err))
 	}
 	return status == 0

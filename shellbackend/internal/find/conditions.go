@@ -71,7 +71,8 @@ func (p *parser) typeTest(name, letters string) (predicate, error) {
 	for i, letter := range []byte(letters) {
 		if i%2 == 1 && letter != ',' {
 			return nil, command.Errorf("Must separate multiple arguments to %s using: ','", name)
-		} else if i%2 == 0 && strings.IndexByte("bcdpfls", letter) < 0 {
+		}
+		if i%2 == 0 && strings.IndexByte("bcdpfls", letter) < 0 {
 			return nil, command.Errorf("Unknown argument to %s: %c", name, letter)
 		}
 	}
@@ -99,7 +100,8 @@ func (f *finder) otherMode(file *command.Node) sqlfs.Mode {
 	if sqlfs.Errno(err) == syscall.ELOOP {
 		f.env.Fail(f.fileError(file.Path, err))
 		return 0
-	} else if err != nil {
+	}
+	if err != nil {
 		return file.Mode
 	}
 	return attr.Mode
@@ -128,7 +130,8 @@ func (f *finder) isExecutable(file *command.Node) bool {
 func cutSign(text string) (order int, digits string) {
 	if digits, ok := strings.CutPrefix(text, "+"); ok {
 		return 1, digits
-	} else if digits, ok := strings.CutPrefix(text, "-"); ok {
+	}
+	if digits, ok := strings.CutPrefix(text, "-"); ok {
 		return -1, digits
 	}
 	return 0, text
@@ -207,7 +210,8 @@ func (p *parser) permissionTest(text string) (predicate, error) {
 		return nil, command.Errorf("invalid mode %s", wording.Cite(p.env, text))
 	}
 	return func(file *command.Node) bool {
-		switch want := change.Apply(file.Mode.Type(), 0).Perm(); {
+		want := change.Apply(file.Mode.Type(), 0).Perm()
+		switch {
 		case all:
 			return file.Mode&want == want
 		case some:
@@ -238,7 +242,8 @@ func (p *parser) ageTest(name, text string) (predicate, error) {
 	}
 	unit, origin := 60.0, p.origin
 	if strings.HasSuffix(name, "time") {
-		if unit = 86400; order >= 0 {
+		unit = 86400
+		if order >= 0 {
 			count++
 		}
 	}

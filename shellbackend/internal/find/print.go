@@ -56,7 +56,8 @@ func (p *parser) filePrinter(name, file string) (predicate, error) {
 	if err != nil {
 		return nil, p.fileError(file, err)
 	}
-	if p.hasAction = true; name != "-fprintf" {
+	p.hasAction = true
+	if name != "-fprintf" {
 		return p.printer(name[2:], out), nil
 	}
 	format := p.words[0]
@@ -129,7 +130,8 @@ func (p *parser) readPiece(format string) (next piece, length int, err error) {
 	d, length, err := cformat.ParseBare(format)
 	if errors.Is(err, cformat.ErrIncomplete) {
 		return nil, 0, command.Errorf("error: %s at end of format string", format)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, 0, err
 	}
 	field := p.field(d.Verb)

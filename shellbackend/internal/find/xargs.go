@@ -59,7 +59,8 @@ func (o *xargsOptions) table(env *command.Env) []command.Option {
 			value, err := strconv.Atoi(text)
 			if err != nil {
 				return command.Usagef("invalid number \"%s\" for %s option", text, spelling[:2])
-			} else if value < least {
+			}
+			if value < least {
 				return command.Usagef("value %s for %s option should be >= %d", text, spelling[:2], least)
 			}
 			set(value)
@@ -149,14 +150,16 @@ func (o *xargsOptions) runBatches(template []string, items *itemReader, runner *
 		if fixed+size+len(items.item) >= o.maxBytes && len(batch) > 0 {
 			if o.exact && o.maxArgs > 0 || o.maxLines > 0 {
 				return errors.New("argument list too long")
-			} else if err := run(); err != nil {
+			}
+			if err := run(); err != nil {
 				return err
 			}
 		}
 		if fixed+len(items.item) >= o.maxBytes {
 			return errors.New("argument line too long")
 		}
-		if batch, size = append(batch, items.item), size+len(items.item)+1; items.endsLine {
+		batch, size = append(batch, items.item), size+len(items.item)+1
+		if items.endsLine {
 			lines++
 		}
 		if len(batch) == o.maxArgs || lines > 0 && lines == o.maxLines {

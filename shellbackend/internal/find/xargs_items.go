@@ -60,7 +60,8 @@ func (r *itemReader) next() bool {
 
 func (r *itemReader) nextLine() bool {
 	found := r.lines.Next()
-	if r.rest = r.lines.Bytes(); !found {
+	r.rest = r.lines.Bytes()
+	if !found {
 		r.err = r.lines.Err()
 	}
 	return found

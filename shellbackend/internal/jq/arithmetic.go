@@ -50,12 +50,15 @@ func add(a, b value) (value, error) {
 func addScalars(a, b value) (value, error) {
 	if x, y, ok := bothNumbers(a, b); ok {
 		return x + y, nil
-	} else if x, y, ok := both[string](a, b); ok {
+	}
+	if x, y, ok := both[string](a, b); ok {
 		checkBytes(len(x) + len(y))
 		return x + y, nil
-	} else if a == nil {
+	}
+	if a == nil {
 		return b, nil
-	} else if b == nil {
+	}
+	if b == nil {
 		return a, nil
 	}
 	return nil, wrongTypes(a, b, "cannot be added")
@@ -79,7 +82,8 @@ func subtract(a, b value) (value, error) {
 func multiply(a, b value) (value, error) {
 	if x, y, ok := bothNumbers(a, b); ok {
 		return x * y, nil
-	} else if x, y, ok := both[*object](a, b); ok {
+	}
+	if x, y, ok := both[*object](a, b); ok {
 		return merge(x, y, 0), nil
 	}
 	for _, pair := range [...][2]value{{a, b}, {b, a}} {
@@ -94,7 +98,8 @@ func multiply(a, b value) (value, error) {
 func repeatText(text string, times float64) (value, error) {
 	if times < 0 || math.IsNaN(times) {
 		return nil, nil
-	} else if times*float64(len(text)) > maxStringBytes {
+	}
+	if times*float64(len(text)) > maxStringBytes {
 		return nil, failf("Repeat string result too long")
 	}
 	return strings.Repeat(text, toInt(times)), nil
@@ -112,11 +117,14 @@ func merge(base, overlay *object, depth int) *object {
 }
 
 func divide(a, b value) (value, error) {
-	if x, y, ok := bothNumbers(a, b); ok && y != 0 {
+	x, y, ok := bothNumbers(a, b)
+	if ok && y != 0 {
 		return x / y, nil
-	} else if ok {
+	}
+	if ok {
 		return nil, wrongTypes(a, b, "cannot be divided because the divisor is zero")
-	} else if x, y, ok := both[string](a, b); ok {
+	}
+	if x, y, ok := both[string](a, b); ok {
 		return splitText(x, y), nil
 	}
 	return nil, wrongTypes(a, b, "cannot be divided")

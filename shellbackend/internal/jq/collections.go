@@ -149,7 +149,8 @@ func appendFlat(flat, items []value, levels float64, depth int) []value {
 func indices(in, sought value) (value, error) {
 	if text, part, ok := both[string](in, sought); ok {
 		return textIndices(text, part), nil
-	} else if kindOf(in) == arrayKind && kindOf(sought) != arrayKind {
+	}
+	if kindOf(in) == arrayKind && kindOf(sought) != arrayKind {
 		sought = arrayOf(sought)
 	}
 	return index(in, sought)

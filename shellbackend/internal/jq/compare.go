@@ -60,7 +60,8 @@ func compareNumbers(a, b value) int {
 }
 
 func (m *machine) contains(whole, part value, depth int) bool {
-	if m.tick(); kindOf(whole) != kindOf(part) {
+	m.tick()
+	if kindOf(whole) != kindOf(part) {
 		return false
 	}
 	switch whole := whole.(type) {

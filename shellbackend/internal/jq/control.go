@@ -157,7 +157,8 @@ func (l loop) fold(s *scope, in, state value, at *trail) (value, *trail, error) 
 		state = nil
 		return l.update.each(s, previous, at, keep)
 	}
-	if e := new(editor); l.update.edit != nil && at == nil && !l.bind.retries() {
+	e := new(editor)
+	if l.update.edit != nil && at == nil && !l.bind.retries() {
 		step = func(s *scope) (err error) {
 			state, err = l.update.edit(s, state, e)
 			return err

@@ -51,9 +51,11 @@ func breakDown(t time.Time, fraction float64) value {
 // toTime reads seconds since 1970, or an array such as gmtime gives.
 func toTime(name string, in value, zone *time.Location) (time.Time, error) {
 	const latest = 6e16 // C's years end here
-	if seconds, ok := asNumber(in); ok && math.Abs(seconds) < latest {
+	seconds, ok := asNumber(in)
+	if ok && math.Abs(seconds) < latest {
 		return time.Unix(int64(seconds), 0).In(zone), nil
-	} else if ok {
+	}
+	if ok {
 		return time.Time{}, failf("error converting number of seconds since epoch to datetime")
 	}
 	var parts [8]int

@@ -44,7 +44,8 @@ func parseJSON(text string) (value, error) {
 	if err == nil {
 		if _, err = d.next(); errors.Is(err, io.EOF) {
 			return v, nil
-		} else if err == nil {
+		}
+		if err == nil {
 			err = syntaxError("Unexpected extra JSON values")
 		}
 	} else if errors.Is(err, io.EOF) {
@@ -59,7 +60,8 @@ func (d *decoder) next() (value, error) {
 		c, ok := d.peek()
 		if !ok && len(d.open) == 0 {
 			return nil, io.EOF
-		} else if !ok {
+		}
+		if !ok {
 			return nil, d.fault("Unfinished JSON term at EOF")
 		}
 		if err := d.token(c); err != nil {
@@ -93,7 +95,8 @@ func (d *decoder) token(c byte) (err error) {
 		d.state = textPending
 	case !d.endsWord(c):
 		d.pending, err = d.word()
-		if d.state = valuePending; crowded && err == nil {
+		d.state = valuePending
+		if crowded && err == nil {
 			d.pass(min(1, len(d.text)-d.at))
 		}
 	default:
@@ -118,7 +121,8 @@ func (d *decoder) punctuation(c byte) (complaint string) {
 	case '[', '{':
 		if len(d.open) >= maxNesting {
 			return "Exceeds depth limit for parsing"
-		} else if d.streaming && top != nil && top.isObject && !top.hasKey {
+		}
+		if d.streaming && top != nil && top.isObject && !top.hasKey {
 			return "Object keys must be strings"
 		}
 		d.open = append(d.open, container{isObject: c == '{'})

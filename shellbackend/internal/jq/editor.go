@@ -43,9 +43,11 @@ func (e *editor) disown(v value, built bool, depth int) {
 
 func (e *editor) array(v value) *array {
 	original, ok := v.(*array)
-	if e.owns = true; !ok {
+	e.owns = true
+	if !ok {
 		return &array{owner: e}
-	} else if original.owner == e {
+	}
+	if original.owner == e {
 		return original
 	}
 	return &array{items: slices.Clone(original.items), owner: e}
@@ -53,9 +55,11 @@ func (e *editor) array(v value) *array {
 
 func (e *editor) object(v value) *object {
 	original, ok := v.(*object)
-	if e.owns = true; !ok {
+	e.owns = true
+	if !ok {
 		return &object{owner: e}
-	} else if original.owner == e {
+	}
+	if original.owner == e {
 		return original
 	}
 	return &object{members: slices.Clone(original.members), owner: e}
@@ -116,7 +120,8 @@ func (e *editor) setSlice(container value, bounds *object, v value) (value, erro
 	replacement, ok := v.(*array)
 	if kindOf(container) == stringKind {
 		return nil, failf("Cannot update field at object index of string")
-	} else if !ok {
+	}
+	if !ok {
 		return nil, failf("A slice of an array can only be assigned another array")
 	}
 	changed := e.array(container)
@@ -193,7 +198,8 @@ func deleteKeys(container value, keys []value) (value, error) {
 			name, ok := key.(string)
 			if !ok {
 				return nil, failf("Cannot delete %s field of object", kindOf(key))
-			} else if i := c.position(name); i >= 0 {
+			}
+			if i := c.position(name); i >= 0 {
 				doomed[i] = true
 			}
 		}

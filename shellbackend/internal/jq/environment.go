@@ -21,7 +21,8 @@ func (l library) addEnvironment() {
 		v, err := m.inputs.next()
 		if errors.Is(err, io.EOF) {
 			return nil, failf("break")
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, failf("%v", err)
 		}
 		return v, nil
@@ -60,9 +61,11 @@ func (m *machine) eachInput(_ *scope, _ value, at *trail, out emit) error {
 		v, err := m.inputs.next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return failf("%v", err)
-		} else if err := out(v, at); err != nil {
+		}
+		if err := out(v, at); err != nil {
 			return err
 		}
 	}

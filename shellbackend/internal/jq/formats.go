@@ -28,7 +28,8 @@ func applyFormat(in value, name string) (value, error) {
 	case "sh":
 		return formatWords(in)
 	}
-	switch text := toText(in); name {
+	text := toText(in)
+	switch name {
 	case "text":
 		return text, nil
 	case "html":
@@ -75,9 +76,11 @@ func formatRow(in value, name, separator string, quote func(string) string) (val
 	}
 	cells := make([]string, len(row.items))
 	for i, item := range row.items {
-		if number, _ := asNumber(item); kindOf(item) >= arrayKind {
+		number, _ := asNumber(item)
+		if kindOf(item) >= arrayKind {
 			return nil, wrongType(item, "is not valid in a csv row")
-		} else if text, ok := item.(string); ok {
+		}
+		if text, ok := item.(string); ok {
 			cells[i] = quote(text)
 		} else if item != nil && !math.IsNaN(number) {
 			cells[i] = toJSON(item)
@@ -95,8 +98,11 @@ func formatWords(in value) (value, error) {
 	for i, item := range list.items {
 		if text, ok := item.(string); ok {
 			words[i] = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-		} else if words[i] = toJSON(item); kindOf(item) >= arrayKind {
-			return nil, wrongType(item, "can not be escaped for shell")
+		} else {
+			words[i] = toJSON(item)
+			if kindOf(item) >= arrayKind {
+				return nil, wrongType(item, "can not be escaped for shell")
+			}
 		}
 	}
 	return strings.Join(words, " "), nil

@@ -45,9 +45,11 @@ func limit(count, f *filter) *filter {
 			left, ok := asNumber(wanted)
 			if compare(wanted, 0.0) < 0 {
 				return f.each(s, in, at, out)
-			} else if !ok {
+			}
+			if !ok {
 				return wrongTypes(wanted, 1.0, "cannot be subtracted")
-			} else if left == 0 {
+			}
+			if left == 0 {
 				return nil
 			}
 			done := &stop{}
@@ -106,7 +108,8 @@ func following(path *filter) *filter {
 		keys, err := pathKeys(path)
 		for i := 0; i < len(keys) && err == nil; i++ {
 			intact := at.leadsTo(v)
-			if v, err = index(v, keys[i]); intact {
+			v, err = index(v, keys[i])
+			if intact {
 				at = at.extend(keys[i], v)
 			}
 		}

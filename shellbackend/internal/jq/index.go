@@ -18,7 +18,8 @@ func indexing(container, key *filter, optional bool) *filter {
 				part, err := index(v, k)
 				if err == nil {
 					return out(part, at.extend(k, part))
-				} else if optional {
+				}
+				if optional {
 					return nil
 				}
 				return err
@@ -39,7 +40,8 @@ func (m *machine) iteration(optional bool) *filter {
 	return &filter{each: func(_ *scope, in value, at *trail, out emit) error {
 		if !at.leadsTo(in) {
 			return failf("Invalid path expression near attempt to iterate through %s", abbreviate(in, pathValueWidth))
-		} else if kindOf(in) < arrayKind && !optional {
+		}
+		if kindOf(in) < arrayKind && !optional {
 			return cannotIterate(in)
 		}
 		return m.children(in, at, out)
@@ -51,14 +53,16 @@ func (m *machine) children(in value, at *trail, out emit) (err error) {
 	switch in := in.(type) {
 	case *array:
 		for i := 0; i < len(in.items) && err == nil; i++ {
-			if m.tick(); at != nil {
+			m.tick()
+			if at != nil {
 				where = at.extend(float64(i), in.items[i])
 			}
 			err = out(in.items[i], where)
 		}
 	case *object:
 		for i := 0; i < len(in.members) && err == nil; i++ {
-			if m.tick(); at != nil {
+			m.tick()
+			if at != nil {
 				where = at.extend(in.members[i].key, in.members[i].value)
 			}
 			err = out(in.members[i].value, where)
@@ -74,7 +78,8 @@ func (m *machine) descent() *filter {
 		depth := 0
 		visit = func(v value, at *trail) error {
 			err := out(v, at)
-			if depth = deeper(depth); err == nil {
+			depth = deeper(depth)
+			if err == nil {
 				err = m.children(v, at, visit)
 			}
 			depth--
@@ -96,9 +101,11 @@ func index(container, key value) (value, error) {
 				return c.items[i], nil
 			}
 			return nil, nil
-		} else if sought, ok := key.(*array); ok {
+		}
+		if sought, ok := key.(*array); ok {
 			return subarrayIndices(c.items, sought.items), nil
-		} else if bounds, ok := key.(*object); ok {
+		}
+		if bounds, ok := key.(*object); ok {
 			start, end, err := sliceBounds(bounds, len(c.items))
 			return arrayOf(c.items[start:end]...), err
 		}
@@ -138,7 +145,8 @@ func sliceBounds(bounds *object, length int) (start, end int, err error) {
 		number, ok := asNumber(given)
 		if bounds.position(name) < 0 || !ok && given != nil {
 			return 0, 0, failf("Array/string slice indices must be integers")
-		} else if number < 0 {
+		}
+		if number < 0 {
 			limits[i] = max(0, number+size)
 		} else if ok && !math.IsNaN(number) {
 			limits[i] = min(number, size)

@@ -46,7 +46,8 @@ func (f *files) openNext() bool {
 			f.env.Warnf("error: Could not open file %s: %s", name, wording.Reason(err))
 			f.failed = true
 		}
-		if f.name, f.waiting = validText(name), f.waiting[1:]; name == "-" {
+		f.name, f.waiting = validText(name), f.waiting[1:]
+		if name == "-" {
 			f.name = "<stdin>"
 		}
 		f.onOpen()
@@ -122,7 +123,8 @@ func (in *inputs) decode() (value, error) {
 		v, err := in.decoder.next()
 		if err == nil || errors.Is(err, io.EOF) {
 			return v, err
-		} else if !in.options.sequence {
+		}
+		if !in.options.sequence {
 			in.ended = true
 			if in.options.streamErrors {
 				return arrayOf(err.Error(), in.decoder.path()), nil
@@ -153,7 +155,8 @@ func readAll(next func() (value, error)) (value, error) {
 		v, err := next()
 		if errors.Is(err, io.EOF) {
 			return all, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		all.items = append(all.items, v)

@@ -64,7 +64,8 @@ func (m *machine) processAll(program *filter) error {
 		input, err := m.inputs.next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			m.env.Warnf("parse error: %v", err)
 			return command.Exit(statusError)
 		}

@@ -44,7 +44,8 @@ func (l library) addMathematicsOfTwo() {
 		l.binary(name, func(_, a, b value) (value, error) {
 			if x, y, ok := bothNumbers(a, b); ok {
 				return apply(x, y), nil
-			} else if kindOf(a) == numberKind {
+			}
+			if kindOf(a) == numberKind {
 				a = b
 			}
 			return nil, wrongType(a, "number required")

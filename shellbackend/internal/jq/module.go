@@ -62,7 +62,8 @@ func (m *machine) searchList() []string {
 func (m *machine) locate(name, suffix string, search value, origin string) (string, error) {
 	directories := []string{"."}
 	if listed, ok := search.(*array); ok || search != nil {
-		if directories = nil; !ok {
+		directories = nil
+		if !ok {
 			listed = arrayOf(search)
 		}
 		for _, item := range listed.items {

@@ -37,7 +37,8 @@ func parseNumber(text string) (value, bool) {
 func appendNumber(out []byte, number float64) []byte {
 	if integer := int64(number); float64(integer) == number && integer != 0 && math.Abs(number) < 1e15 {
 		return strconv.AppendInt(out, integer, 10)
-	} else if math.IsNaN(number) {
+	}
+	if math.IsNaN(number) {
 		return append(out, "null"...)
 	}
 	number = max(-math.MaxFloat64, min(number, math.MaxFloat64))

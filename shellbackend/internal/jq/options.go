@@ -114,7 +114,8 @@ func (o *options) setIndent(word string) error {
 	if err != nil || width < -1 || width > maxIndent {
 		return command.Usagef("--indent takes a number between -1 and %d", maxIndent)
 	}
-	if o.printer.indent = "\t"; width >= 0 {
+	o.printer.indent = "\t"
+	if width >= 0 {
 		o.printer.indent = strings.Repeat(" ", width)
 	}
 	return nil
@@ -152,7 +153,8 @@ func parseOptions(env *command.Env) (*options, error) {
 	_, err := parser.Parse(env, env.Args)
 	if err = cmp.Or(operandErr, err); err != nil {
 		return nil, err
-	} else if o.takeOperand != nil {
+	}
+	if o.takeOperand != nil {
 		return nil, command.Usagef("%s takes two parameters (e.g. %[1]s varname value)", o.owedTo)
 	}
 	if o.fromFile {

@@ -73,7 +73,8 @@ func (m *machine) pattern(subject, source, flags value) (*pattern, error) {
 	key := patternKey{source.(string), flags.(string)}
 	if known := m.patterns[key]; known != nil {
 		return known, nil
-	} else if m.patterns == nil || len(m.patterns) >= maxCached {
+	}
+	if m.patterns == nil || len(m.patterns) >= maxCached {
 		m.patterns = map[patternKey]*pattern{}
 	}
 	compiled, err := m.compilePattern(key)
@@ -103,9 +104,11 @@ func (p *pattern) find(text string) (matches [][]int) {
 		if match == nil {
 			break
 		}
-		if from = match[1]; match[0] == match[1] {
+		from = match[1]
+		if match[0] == match[1] {
 			_, size := utf8.DecodeRuneInString(text[from:])
-			if from += max(size, 1); p.skipEmpty {
+			from += max(size, 1)
+			if p.skipEmpty {
 				continue
 			}
 		}
@@ -135,7 +138,8 @@ func (p *pattern) describeAll(text string) value {
 			if match[2*i+2] == match[2*i+3] { // jq orders the keys of an empty group differently
 				group.members[1], group.members[2] = group.members[2], group.members[1]
 			}
-			if group.set("name", nil); name != "" {
+			group.set("name", nil)
+			if name != "" {
 				group.set("name", name)
 			}
 			groups.items = append(groups.items, group)
@@ -192,7 +196,8 @@ func (p *pattern) substitute(text string, replace func(groups value) ([]value, e
 			piece, err := addScalars(text[copied:match[0]], insert)
 			if err != nil {
 				return nil, err
-			} else if i == len(results) {
+			}
+			if i == len(results) {
 				results = append(results, nil)
 			}
 			results[i] = append(results[i], piece.(string)...)

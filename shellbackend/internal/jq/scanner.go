@@ -42,7 +42,8 @@ func (s *scanner) fill() bool {
 	}
 	// A long token is copied again only when it has doubled.
 	unread, least := s.text[s.at:], 1
-	if checkBytes(len(unread)); len(unread) > blockSize {
+	checkBytes(len(unread))
+	if len(unread) > blockSize {
 		least = len(unread)
 	}
 	if len(s.buffer) < max(least, blockSize) {
@@ -131,9 +132,11 @@ func (s *scanner) quoted() (string, error) {
 	for {
 		for rest := s.text[s.at:]; length < len(rest); length++ {
 			c := rest[length]
-			if seen |= c; c == '"' {
+			seen |= c
+			if c == '"' {
 				return s.finishString(rest[1:length], plain, seen < utf8.RuneSelf)
-			} else if c == '\\' {
+			}
+			if c == '\\' {
 				plain, length = false, length+1
 			} else if c < ' ' {
 				plain = false
@@ -167,7 +170,8 @@ func unescape(text string) (plain, complaint string) {
 	for i := 0; i < len(text); i++ {
 		if text[i] < ' ' {
 			return "", "Invalid string: control characters from U+0000 through U+001F must be escaped"
-		} else if text[i] != '\\' {
+		}
+		if text[i] != '\\' {
 			out = append(out, text[i])
 		} else if known := strings.IndexByte(escapeLetters+"/", text[i+1]); known >= 0 {
 			out, i = append(out, (escapedCharacters + "/")[known]), i+1

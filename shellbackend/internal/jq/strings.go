@@ -62,7 +62,8 @@ func onTexts[T any](apply func(a, b string) T, complaint string) func(in, a valu
 	return func(in, a value) (value, error) {
 		if x, y, ok := both[string](in, a); ok {
 			return apply(x, y), nil
-		} else if complaint == "" {
+		}
+		if complaint == "" {
 			return in, nil
 		}
 		return nil, &failure{complaint}
@@ -135,12 +136,14 @@ func join(in, separator value) (value, error) {
 	for i, item := range items {
 		if i > 0 && !isText && separator != nil {
 			return addScalars(joined.String(), separator)
-		} else if i > 0 {
+		}
+		if i > 0 {
 			joined.WriteString(between)
 		}
 		if kindOf(item) >= arrayKind {
 			return addScalars(joined.String(), item)
-		} else if item != nil {
+		}
+		if item != nil {
 			joined.WriteString(toText(item))
 		}
 		checkBytes(joined.Len())

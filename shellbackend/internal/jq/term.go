@@ -24,7 +24,8 @@ func (c *compiler) term(t *gojq.Term) *filter {
 		}
 		// A question mark after an index excuses that index alone.
 		optional := i+1 < len(suffixes) && suffixes[i+1].Optional
-		if i += countTrue(optional); suffix.Iter {
+		i += countTrue(optional)
+		if suffix.Iter {
 			result = pipe(result, c.iteration(optional))
 		} else {
 			result = indexing(result, c.subscript(suffix.Index), optional)

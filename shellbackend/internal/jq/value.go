@@ -166,7 +166,8 @@ func describe(v value) string {
 
 func abbreviate(v value, width int) string {
 	p := printer{limit: width}
-	if p.value(v, 0); len(p.out) > width {
+	p.value(v, 0)
+	if len(p.out) > width {
 		return validText(string(p.out[:width-3])) + "..."
 	}
 	return string(p.out)

@@ -83,7 +83,8 @@ func (s *share) rank(ctx context.Context, order *Order) error {
 		ranks = ranker.appendRank(ranks, s.text[line.start:line.end])
 		if len(ranks) > math.MaxUint32-placeSize {
 			return errTooLong
-		} else if i%1024 == 0 && ctx.Err() != nil {
+		}
+		if i%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.items[i] = item{start: uint32(start), end: uint32(len(ranks))}

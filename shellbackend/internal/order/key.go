@@ -67,11 +67,13 @@ func (r *lineRanker) appendRank(rank, line []byte) []byte {
 		if key.Keep != nil || key.FoldCase {
 			text = r.filter(key, text)
 		}
-		if rank = order.appendKey(rank, key.Kind, text); key.Reverse {
+		rank = order.appendKey(rank, key.Kind, text)
+		if key.Reverse {
 			invert(rank[start:])
 		}
 	}
-	switch start := len(rank); {
+	start := len(rank)
+	switch {
 	case order.KeysOnly && len(order.Keys) > 0:
 	case order.Reverse:
 		rank = appendText(rank, line)

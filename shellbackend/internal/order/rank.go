@@ -69,12 +69,14 @@ func appendDecimal(rank, text []byte, suffixes bool) []byte {
 	}
 	start, magnitude := len(rank), 0
 	if suffixes && end < len(text) {
-		if magnitude = 1 + strings.IndexByte("KMGTPEZY", text[end]); text[end] == 'k' {
+		magnitude = 1 + strings.IndexByte("KMGTPEZY", text[end])
+		if text[end] == 'k' {
 			magnitude = 1
 		}
 	}
 	rank = appendWhole(append(rank, zeroRank+1+byte(magnitude)), whole)
-	if rank = append(append(rank, fraction...), 0); negative {
+	rank = append(append(rank, fraction...), 0)
+	if negative {
 		invert(rank[start:])
 	}
 	return rank
@@ -160,7 +162,8 @@ func appendVersionParts(rank, name []byte) []byte {
 		}
 		start := skipWhile(name, i, isZero)
 		i = skipWhile(name, start, isDigit)
-		if rank = appendWhole(append(rank, wordEnd), name[start:i]); i == len(name) {
+		rank = appendWhole(append(rank, wordEnd), name[start:i])
+		if i == len(name) {
 			return append(rank, wordEnd)
 		}
 	}

@@ -117,7 +117,8 @@ func contextLength(target *int) func(string) error {
 func (g *grepSettings) setMaxCount(text string) (err error) {
 	if g.maxCount, err = strconv.Atoi(text); errors.Is(err, strconv.ErrSyntax) {
 		return errors.New("invalid max count")
-	} else if g.maxCount < 0 {
+	}
+	if g.maxCount < 0 {
 		g.maxCount = unlimited
 	}
 	return nil
@@ -134,7 +135,8 @@ func grep(env *command.Env, g grepSettings) error {
 		}
 		fmt.Fprintf(env.Stderr(), "Usage: grep %s\nTry 'grep --help' for more information.\n", grepUsage)
 		return command.Exit(statusTrouble)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if !g.havePatterns {
@@ -157,7 +159,8 @@ func grep(env *command.Env, g grepSettings) error {
 
 // settle works out what the options mean together.
 func (g *grepSettings) settle(env *command.Env) {
-	switch g.printer, g.anyBytes = &g.grepPrinter, env.ByteLocale(); {
+	g.printer, g.anyBytes = &g.grepPrinter, env.ByteLocale()
+	switch {
 	case g.quiet:
 		g.report = reportNothing
 	case g.list != reportLines:
@@ -186,7 +189,8 @@ func (g *grepSettings) compile(env *command.Env) (err error) {
 	case 'F':
 		g.regex.Syntax = regex.Fixed
 	case 'P':
-		if g.regex.Syntax = regex.Perl; len(g.patterns) > 1 {
+		g.regex.Syntax = regex.Perl
+		if len(g.patterns) > 1 {
 			return errors.New("the -P option only supports a single pattern")
 		}
 	}

@@ -86,7 +86,8 @@ func (f *grepFiles) options(env *command.Env) []command.Option {
 func oneOf[T any](target *T, complaint string, meanings map[string]T) func(string) error {
 	return func(word string) error {
 		meaning, known := meanings[word]
-		if *target = meaning; !known {
+		*target = meaning
+		if !known {
 			return errors.New(complaint)
 		}
 		return nil
@@ -120,7 +121,8 @@ func (f *grepFiles) search(p *pool, names []string) error {
 	for _, name := range names {
 		if p.answered() {
 			break
-		} else if name == "-" {
+		}
+		if name == "-" {
 			w.searchStdin()
 		} else if err := walker.Walk(name); err != nil && !errors.Is(err, fs.SkipAll) {
 			return err
@@ -160,7 +162,8 @@ func (w *grepWalk) enter(node *command.Node) error {
 	case node.Mode.IsDir():
 		if w.directories == "skip" || !(operand && w.implied) && excluded(w.directoryRules, node) {
 			return fs.SkipDir
-		} else if w.directories == "recurse" {
+		}
+		if w.directories == "recurse" {
 			return nil
 		}
 		return cmp.Or(w.pool.add(file), fs.SkipDir) // reading it fails

@@ -70,7 +70,8 @@ func (g *grepPrinter) line(s *searcher, l line) {
 	if g.onlyMatching {
 		g.matches(s, l, spans, mark)
 		return
-	} else if g.withholds(s, text) {
+	}
+	if g.withholds(s, text) {
 		return
 	}
 	g.head(s, l, mark, len(text))
@@ -118,7 +119,8 @@ func (g *grepPrinter) head(s *searcher, l line, mark string, length int) {
 }
 
 func (g *grepPrinter) name(s *searcher, mark string) {
-	switch s.out = paint(s.out, g.colors.name, s.name); {
+	s.out = paint(s.out, g.colors.name, s.name)
+	switch {
 	case g.nullNames:
 		s.text("\x00")
 	case mark == "\n":
@@ -135,7 +137,8 @@ func (g *grepPrinter) number(s *searcher, value int64, color, mark string) {
 		// It is as wide as the largest that the input could give.
 		largest := int64(unlimited)
 		if s.attr.Mode.IsRegular() {
-			if largest = s.attr.Size; s.numbered {
+			largest = s.attr.Size
+			if s.numbered {
 				largest++
 			}
 		}

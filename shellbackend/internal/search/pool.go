@@ -73,7 +73,8 @@ func (p *pool) close() {
 func (p *pool) add(file target) error {
 	p.env.CheckInterrupt()
 	if file.err == nil && (file.stream != nil || !file.attr.Mode.IsRegular() || file.attr.Ino.Unstored()) {
-		if p.finish(); !p.answered() {
+		p.finish()
+		if !p.answered() {
 			p.searchStream(file)
 		}
 	} else {

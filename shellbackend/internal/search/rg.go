@@ -108,7 +108,8 @@ func (r *rgSettings) settle() {
 	if r.before == 0 && r.after == 0 {
 		r.separator = ""
 	}
-	if r.between = r.separator; r.heading {
+	r.between = r.separator
+	if r.heading {
 		r.between = "\n"
 	}
 	switch {
@@ -157,13 +158,18 @@ func (r *rgSettings) search(env *command.Env, names []string) error {
 func (r *rgSettings) printFiles(env *command.Env, names []string) error {
 	var total tally
 	err := r.files.walk(env, names, false, func(file target) error {
-		if env.CheckInterrupt(); file.err != nil {
-			if total.failed = true; !r.silent {
+		env.CheckInterrupt()
+		if file.err != nil {
+			total.failed = true
+			if !r.silent {
 				fmt.Fprintln(env.Stderr(), r.failure(file.name, file.err))
 			}
-		} else if total.matchingFiles++; !r.quiet {
-			env.Stdout.Text(file.name)
-			env.Stdout.Text(r.nameEnd("\n"))
+		} else {
+			total.matchingFiles++
+			if !r.quiet {
+				env.Stdout.Text(file.name)
+				env.Stdout.Text(r.nameEnd("\n"))
+			}
 		}
 		return nil
 	})

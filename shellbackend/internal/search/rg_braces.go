@@ -14,7 +14,8 @@ func expandBraces(text string) ([]string, error) {
 		open := strings.IndexByte(text, '{')
 		if open < 0 {
 			return product(globs, "", []string{text}), nil
-		} else if open > 0 && (text[open-1] == '\\' || text[open-1] == '[') {
+		}
+		if open > 0 && (text[open-1] == '\\' || text[open-1] == '[') {
 			globs, text = product(globs, "", []string{text[:open+1]}), text[open+1:]
 			continue
 		}

@@ -40,7 +40,8 @@ func (c *rgColors) set(spec string) error {
 	if part < 0 {
 		return fmt.Errorf("unrecognized output type '%s'. Choose from: path, line, column, match.", name)
 	}
-	switch s := &c.styles[part]; {
+	s := &c.styles[part]
+	switch {
 	case setting == "none":
 		*s = style{}
 	case attribute == "fg" && color >= 0:

@@ -22,7 +22,8 @@ type rgDecoder struct {
 }
 
 func (d *rgDecoder) setEncoding(name string) error {
-	switch d.encoding, d.raw = nil, name == "none"; strings.ToLower(name) {
+	d.encoding, d.raw = nil, name == "none"
+	switch strings.ToLower(name) {
 	case "auto", "none":
 	case "utf-8", "utf8":
 		d.encoding = unicode.UTF8
@@ -67,7 +68,8 @@ func (r *markReader) Read(p []byte) (int, error) {
 	r.looked = true
 	if rest, marked := bytes.CutPrefix(p[:n], []byte("\ufeff")); marked {
 		return copy(p, rest), err
-	} else if start := string(p[:min(n, 2)]); start != "\xff\xfe" && start != "\xfe\xff" {
+	}
+	if start := string(p[:min(n, 2)]); start != "\xff\xfe" && start != "\xfe\xff" {
 		return n, err
 	}
 	whole := io.MultiReader(bytes.NewReader(bytes.Clone(p[:n])), r.content)

@@ -44,7 +44,8 @@ func (f *rgFiles) unrestrict() {
 
 func (f *rgFiles) sorter(reverse bool) func(string) error {
 	return func(key string) error {
-		switch f.sortKey, f.reverse = nil, reverse; key {
+		f.sortKey, f.reverse = nil, reverse
+		switch key {
 		case "none", "path":
 		case "modified":
 			f.sortKey = func(attr sqlfs.Attr) time.Time { return attr.Mtime }
@@ -196,7 +197,8 @@ func (w *rgWalk) skips(node *command.Node) bool {
 		relative := strings.TrimPrefix(strings.TrimPrefix(node.Path, "./"), w.workingDir+"/")
 		if rule := w.overrides.Match(relative, isDir); rule != nil {
 			return rule.Negated
-		} else if w.selective && !isDir {
+		}
+		if w.selective && !isDir {
 			return true
 		}
 	}

@@ -58,7 +58,8 @@ func (l *ignoreLevel) match(name string, isDir bool) *ignore.Rule {
 	for kind, stack := range l.stacks {
 		if stack == nil || kind == globalIgnores && !l.inGit {
 			continue
-		} else if full == "" {
+		}
+		if full == "" {
 			full = path.Join(l.dir, name)
 		}
 		if rule := stack.Match(full, isDir); rule != nil {
@@ -83,7 +84,8 @@ func (s *ignoreSettings) atRoot(env *command.Env, root, workingDir string) (igno
 		if entry.Attr, err = env.FS.Stat("/" + path.Join(level.dir, name)); err != nil {
 			return level, err
 		}
-		if entry.Name = name; s.noParent {
+		entry.Name = name
+		if s.noParent {
 			level.stacks = outer
 		}
 		level = s.below(env.FS, level, entry)
@@ -127,7 +129,8 @@ func (s *ignoreSettings) below(files *sqlfs.FS, level ignoreLevel, dir sqlfs.Ent
 		read(dotIgnores, ".ignore")
 	}
 	if !s.noGit && has(".git") {
-		if level.inGit, level.stacks[gitIgnores] = true, nil; !s.noExclude {
+		level.inGit, level.stacks[gitIgnores] = true, nil
+		if !s.noExclude {
 			read(gitIgnores, ".git/info/exclude")
 		}
 	}

@@ -16,9 +16,11 @@ func dropEquals(args []string) []string {
 	const valued = "ABCEMTdefgjmrt"
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		if word := args[i]; len(word) < 2 || word[0] != '-' || !strings.Contains(valued, word[1:2]) {
+		word := args[i]
+		if len(word) < 2 || word[0] != '-' || !strings.Contains(valued, word[1:2]) {
 			continue
-		} else if len(word) == 2 {
+		}
+		if len(word) == 2 {
 			i++
 		} else if len(word) > 3 && word[2] == '=' {
 			args[i] = word[:2] + word[3:]

@@ -54,7 +54,8 @@ func (p *rgPatterns) compile(multiline bool, delimiter byte) (*regex.Regexp, err
 			}
 			rewritten.WriteString(token)
 		}
-		if p.texts[i] = rewritten.String(); p.crlf && p.WholeText {
+		p.texts[i] = rewritten.String()
+		if p.crlf && p.WholeText {
 			p.texts[i] = "(?:" + p.texts[i] + `)\r?`
 		}
 	}
@@ -64,7 +65,8 @@ func (p *rgPatterns) compile(multiline bool, delimiter byte) (*regex.Regexp, err
 	if p.perl || p.hybrid && err != nil {
 		p.Syntax = regex.Perl
 		return explainPerl(regex.CompileAny(p.texts, p.Options))
-	} else if err == nil && newline && !p.Multiline {
+	}
+	if err == nil && newline && !p.Multiline {
 		return nil, errors.New(`the literal '"\n"' is not allowed in a regex` +
 			"\n\nConsider enabling multiline mode with the --multiline flag (or -U for short).\n" +
 			"When multiline mode is enabled, new line characters can be matched.")

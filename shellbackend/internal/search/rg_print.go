@@ -67,7 +67,8 @@ func (r *rgPrinter) begin(s *searcher) {
 		s.began = true
 		return
 	}
-	if s.openFile(); r.heading {
+	s.openFile()
+	if r.heading {
 		r.name(s, "\n")
 	}
 }
@@ -232,7 +233,8 @@ func (r *rgPrinter) binaryNote(s *searcher, skipped bool) {
 func (r *rgPrinter) failure(name string, err error) string {
 	if r.silent {
 		return ""
-	} else if code, ok := errors.AsType[syscall.Errno](err); ok {
+	}
+	if code, ok := errors.AsType[syscall.Errno](err); ok {
 		return fmt.Sprintf("%s: %s (os error %d)", name, wording.Reason(err), int(code))
 	}
 	return name + ": " + wording.Reason(err)

@@ -25,7 +25,8 @@ func (s *searcher) expand(result []byte, template string, text []byte, match []i
 	const nameBytes = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 	for {
 		before, rest, found := strings.Cut(template, "$")
-		if result = append(result, before...); !found {
+		result = append(result, before...)
+		if !found {
 			return result
 		}
 		inner, braced := strings.CutPrefix(rest, "{")
@@ -34,7 +35,8 @@ func (s *searcher) expand(result []byte, template string, text []byte, match []i
 		if braced {
 			after, closed = strings.CutPrefix(after, "}")
 		}
-		if template = after; name == "" || !closed {
+		template = after
+		if name == "" || !closed {
 			result, template = append(result, '$'), strings.TrimPrefix(rest, "$")
 			continue
 		}

@@ -99,9 +99,11 @@ func (t *fileTypes) compile() error {
 // match says whether the types select a file, refuse it, or have no say.
 func (t *fileTypes) match(name string) choice {
 	for _, rule := range slices.Backward(t.rules) {
-		if matched := rule.pattern.Match(name); matched && rule.include {
+		matched := rule.pattern.Match(name)
+		if matched && rule.include {
 			return always
-		} else if matched {
+		}
+		if matched {
 			return never
 		}
 	}

@@ -166,10 +166,12 @@ func (s *searcher) scan(content io.Reader) error {
 		fresh := len(s.buffer)
 		n, err := content.Read(s.buffer[fresh : fresh+(cap(s.buffer)-fresh)/readSize*readSize])
 		ended := errors.Is(err, io.EOF)
-		if s.buffer = s.buffer[:fresh+n]; err != nil && !ended {
+		s.buffer = s.buffer[:fresh+n]
+		if err != nil && !ended {
 			return err
 		}
-		if s.checkForNUL(fresh); ended {
+		s.checkForNUL(fresh)
+		if ended {
 			s.searchInSteps(s.buffer)
 			return s.pattern.Err()
 		}
@@ -207,7 +209,8 @@ func (s *searcher) checkForNUL(fresh int) {
 	first := bytes.IndexByte(text, 0)
 	if first < 0 {
 		return
-	} else if s.nul < 0 {
+	}
+	if s.nul < 0 {
 		s.nul = s.base + int64(fresh+first)
 	}
 	if s.done = s.binary == binarySkip; s.done {
@@ -240,7 +243,8 @@ func (s *searcher) printed() int64   { return s.delivered + int64(len(s.out)) }
 
 // openFile comes before the first line printed from a file.
 func (s *searcher) openFile() {
-	if s.began = true; s.between != "" {
+	s.began = true
+	if s.between != "" {
 		s.flush()
 		s.opensFile = true
 	}

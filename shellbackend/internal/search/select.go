@@ -12,7 +12,8 @@ func (s *searcher) searchLines(text []byte) {
 		}
 		start, end := s.nextMatch(text)
 		if !s.invert {
-			if s.pass(start); start < end {
+			s.pass(start)
+			if start < end {
 				s.choose(end)
 			}
 			continue
@@ -50,7 +51,8 @@ func (s *searcher) nextBlock(text []byte) (start, end int) {
 		} else if first > end && bytes.IndexByte(text[end:first], s.delimiter) >= 0 {
 			break
 		}
-		if from = last; first == last {
+		from = last
+		if first == last {
 			from += s.pattern.Width(text[last:])
 		}
 		if end == len(text) || from > end {
@@ -112,7 +114,8 @@ func (s *searcher) show(start, end int, selected bool) {
 		text: s.buffer[start:end], number: s.numberAt(start), offset: s.base + int64(start),
 		selected: selected, gap: s.began && start != s.shown,
 	})
-	if s.shown = end; len(s.out) >= deliverySize {
+	s.shown = end
+	if len(s.out) >= deliverySize {
 		s.flush()
 	}
 }
@@ -148,10 +151,12 @@ func (s *searcher) findSpans(text []byte) []span {
 		start, end := s.pattern.Locate(text, from)
 		if start < 0 {
 			break
-		} else if end > previous {
+		}
+		if end > previous {
 			s.spans = append(s.spans, span{start, end})
 		}
-		if from, previous = end, end; start == end {
+		from, previous = end, end
+		if start == end {
 			from += s.pattern.Width(text[end:])
 		}
 	}

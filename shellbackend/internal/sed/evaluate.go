@@ -25,7 +25,8 @@ func (e *editor) evaluatePattern() {
 func (e *editor) outputOf(script string) []byte {
 	var output boundedBuffer
 	_, err := e.env.Run(command.Call{Args: []string{"/bin/sh", "-c", script}, Stdout: &output})
-	if e.env.CheckInterrupt(); err != nil {
+	e.env.CheckInterrupt()
+	if err != nil {
 		panic(abort{command.Errorf("error in subprocess: %w", err)})
 	}
 	e.checkSize(output)

@@ -126,7 +126,8 @@ func (e *editor) runSubstitution(in *instruction) {
 	}
 	e.checkSize(e.pattern.text)
 	s := in.substitution
-	if e.replaced = true; s.printsCommand {
+	e.replaced = true
+	if s.printsCommand {
 		e.output.printLine(e.pattern)
 	}
 	if s.evaluates {
@@ -151,7 +152,8 @@ func (e *editor) run(in *instruction) outcome {
 		}
 		return nextCycle
 	case 'n':
-		if e.autoprint(); e.atLastLine() || !e.read(false) {
+		e.autoprint()
+		if e.atLastLine() || !e.read(false) {
 			return nextCycle
 		}
 	case 'N':
@@ -238,7 +240,8 @@ func (e *editor) firstLine() space {
 
 func (e *editor) flushAppends() {
 	for _, in := range e.appends {
-		if e.output.endLine(); in.verb == 'r' {
+		e.output.endLine()
+		if in.verb == 'r' {
 			e.copyFile(in.text)
 		} else {
 			e.output.Text(in.text)

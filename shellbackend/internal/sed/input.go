@@ -71,7 +71,8 @@ func (e *editor) openFile(name string) {
 		e.env.Status = statusBadInput
 		return
 	}
-	if e.file = file; e.unbuffered && file.File == nil {
+	e.file = file
+	if e.unbuffered && file.File == nil {
 		e.lines.Reset(byteReader{file})
 	} else {
 		e.lines.Reset(file)
@@ -103,7 +104,8 @@ func (e *editor) giveBackInput() {
 	}
 	unread := e.lines.Buffered()
 	if e.peeked {
-		if unread += len(e.lines.Bytes()); e.lines.Terminated() {
+		unread += len(e.lines.Bytes())
+		if e.lines.Terminated() {
 			unread++
 		}
 	}

@@ -29,7 +29,8 @@ func (s *sink) endLine() {
 func (s *sink) printLine(line space) {
 	s.endLine()
 	s.Bytes(line.text)
-	if s.owesDelimiter = !line.terminated; line.terminated {
+	s.owesDelimiter = !line.terminated
+	if line.terminated {
 		s.Byte(s.delimiter)
 	}
 	if s.eager {

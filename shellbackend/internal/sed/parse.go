@@ -43,7 +43,8 @@ func parse(s *settings) (script []instruction, failure *mistake) {
 		s.quiet = true
 	}
 	for _, p.source = range s.sources {
-		if p.at = 0; p.continued {
+		p.at = 0
+		if p.continued {
 			p.readText(&p.script[len(p.script)-1])
 		}
 		for p.skip(" \t\n\v\f\r;"); p.peek() != endOfSource; p.skip(" \t\n\v\f\r;") {
@@ -65,7 +66,8 @@ func (p *parser) finish() {
 			in.text = p.unescape(in.text, inText)
 		case 'b', 't', 'T':
 			var known bool
-			if in.number, known = p.labels[in.text]; in.text == "" {
+			in.number, known = p.labels[in.text]
+			if in.text == "" {
 				in.number = len(p.script)
 			} else if !known {
 				panic(&mistake{fmt.Sprintf("can't find label for jump to `%s'", in.text), statusFailure})
@@ -104,7 +106,8 @@ func (p *parser) skip(set string) { p.at = len(p.text) - len(strings.TrimLeft(p.
 
 // take skips blanks, and then c if it is next.
 func (p *parser) take(c byte) bool {
-	if p.skip(" \t"); p.peek() != int(c) {
+	p.skip(" \t")
+	if p.peek() != int(c) {
 		return false
 	}
 	p.at++
@@ -142,7 +145,8 @@ func (p *parser) instruction() {
 	if verb == endOfSource {
 		p.fail("missing command")
 	}
-	if in.verb = byte(verb); in.first != nil {
+	in.verb = byte(verb)
+	if in.first != nil {
 		p.checkAddresses(&in)
 	}
 	if p.arguments(&in) {
@@ -188,7 +192,8 @@ func (p *parser) arguments(in *instruction) bool {
 	case 'r', 'R', 'w', 'W':
 		in.text = p.fileName()
 	case 'l', 'q', 'Q':
-		if p.skip(" \t"); p.seesDigit() {
+		p.skip(" \t")
+		if p.seesDigit() {
 			in.number = p.integer()
 		} else if in.verb == 'l' {
 			in.number = p.wrap
@@ -219,7 +224,8 @@ func (p *parser) closeBlock() {
 }
 
 func (p *parser) end() {
-	if p.skip(" \t"); p.peek() == '}' || p.peek() == '#' {
+	p.skip(" \t")
+	if p.peek() == '}' || p.peek() == '#' {
 		return
 	}
 	if c := p.next(); c != endOfSource && c != '\n' && c != ';' {
@@ -236,14 +242,16 @@ func (p *parser) checkSandbox() {
 func (p *parser) fileName() string {
 	p.checkSandbox()
 	name := p.until("\n")
-	if p.next(); name == "" {
+	p.next()
+	if name == "" {
 		p.fail("missing filename in r/R/w/W commands")
 	}
 	return name
 }
 
 func (p *parser) startText(in *instruction) {
-	if p.skip(" \t"); p.peek() == endOfSource {
+	p.skip(" \t")
+	if p.peek() == endOfSource {
 		p.fail("expected \\ after `a', `c' or `i'")
 	}
 	if p.take('\\') {
@@ -274,7 +282,8 @@ func (p *parser) readText(in *instruction) {
 func (p *parser) addresses(in *instruction) {
 	if in.first = p.address(); in.first == nil {
 		return
-	} else if in.first.kind == atOffset || in.first.kind == atMultiple {
+	}
+	if in.first.kind == atOffset || in.first.kind == atMultiple {
 		p.fail("invalid usage of +N or ~N as first address")
 	}
 	if p.take(',') {
@@ -283,7 +292,8 @@ func (p *parser) addresses(in *instruction) {
 			p.fail("unexpected `,'")
 		}
 	}
-	if p.skip(" \t"); in.startsAtZero() && (in.last == nil && p.peek() != 'r' ||
+	p.skip(" \t")
+	if in.startsAtZero() && (in.last == nil && p.peek() != 'r' ||
 		in.last != nil && in.last.kind != atPattern) {
 		p.next()
 		p.fail("invalid usage of line address 0")

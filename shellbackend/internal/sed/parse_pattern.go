@@ -48,7 +48,8 @@ func (p *parser) compile(text string, options regex.Options) *regex.Regexp {
 	pattern, err := regex.Compile(text, options)
 	if err != nil && strings.HasPrefix(err.Error(), "character class syntax") {
 		panic(&mistake{err.Error(), statusFailure}) // sed finds this one at a later stage
-	} else if err != nil {
+	}
+	if err != nil {
 		p.fail("%v", err)
 	}
 	return pattern
@@ -94,10 +95,12 @@ func (p *parser) bracket() string {
 		c := p.next()
 		if c == ']' {
 			break
-		} else if mark := p.peek(); c == '[' && (mark == ':' || mark == '.' || mark == '=') {
+		}
+		if mark := p.peek(); c == '[' && (mark == ':' || mark == '.' || mark == '=') {
 			line, _, _ := strings.Cut(p.text[p.at+1:], "\n")
 			name, _, closed := strings.Cut(line, string(rune(mark))+"]")
-			if p.at += 1 + len(name); closed {
+			p.at += 1 + len(name)
+			if closed {
 				p.at += 2
 			}
 		}

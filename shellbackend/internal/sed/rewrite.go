@@ -32,7 +32,8 @@ func (e *editor) startRewrite() {
 	}
 	if err != nil {
 		panic(abort{err})
-	} else if !attr.Mode.IsRegular() {
+	}
+	if !attr.Mode.IsRegular() {
 		panic(abort{command.Errorf("couldn't edit %s: not a regular file", target)})
 	}
 	e.rewrite = &rewrite{target: target, attr: attr, held: e.spareHeld[:0]}
@@ -91,7 +92,8 @@ func (e *editor) touchIfSame() bool {
 
 func (e *editor) commitRewrite() {
 	e.output.Flush()
-	if e.spareHeld = e.rewrite.held; e.touchIfSame() {
+	e.spareHeld = e.rewrite.held
+	if e.touchIfSame() {
 		e.rewrite = nil
 		return
 	}

@@ -98,7 +98,8 @@ func sed(env *command.Env) error {
 	}
 	if len(names) == 0 && s.inPlace {
 		return command.Errorf("no input files")
-	} else if len(names) == 0 {
+	}
+	if len(names) == 0 {
 		names = []string{"-"}
 	}
 	return edit(env, &s, script, names)

@@ -20,7 +20,8 @@ func (e *editor) substitute(s *substitution) bool {
 			break
 		}
 		start, end := match[0], match[1]
-		if from = end; start == end {
+		from = end
+		if start == end {
 			from += pattern.Width(text[end:])
 		}
 		if end == previous { // an empty match that touches the one before
@@ -30,7 +31,8 @@ func (e *editor) substitute(s *substitution) bool {
 			continue
 		}
 		result = e.expand(append(result, text[copied:start]...), s.replacement, text, match)
-		if copied, replaced = end, true; !s.global {
+		copied, replaced = end, true
+		if !s.global {
 			break
 		}
 		e.checkSize(result)

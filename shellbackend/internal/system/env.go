@@ -116,7 +116,8 @@ func splitWords(env *command.Env, text string) (words []string, err error) {
 	}
 	for text != "" {
 		c, length := text[0], 1
-		switch closing := strings.IndexByte(text, '}'); {
+		closing := strings.IndexByte(text, '}')
+		switch {
 		case c == quote:
 			quote = 0
 		case quote == 0 && (c == '\'' || c == '"'):

@@ -50,7 +50,8 @@ func envsubst(env *command.Env) error {
 				copied = match[1]
 			}
 		}
-		if env.Stdout.Bytes(line[copied:]); lines.Terminated() {
+		env.Stdout.Bytes(line[copied:])
+		if lines.Terminated() {
 			env.Stdout.Byte('\n')
 		}
 	}

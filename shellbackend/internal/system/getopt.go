@@ -40,7 +40,8 @@ func getopt(env *command.Env) error {
 	}
 	operands, err := n.parser(args).Parse(env, args)
 	if err != nil {
-		if env.Status = 1; !n.quiet && !strings.HasPrefix(strings.TrimLeft(*n.letters, "+-"), ":") {
+		env.Status = 1
+		if !n.quiet && !strings.HasPrefix(strings.TrimLeft(*n.letters, "+-"), ":") {
 			fmt.Fprintf(env.Stderr(), "%s: %v\n", n.name, err)
 		}
 	}
@@ -57,7 +58,8 @@ func getopt(env *command.Env) error {
 func (n *normalizer) ownOptions() []command.Option {
 	return []command.Option{
 		command.Func("-o --options=LETTERS", func(letters string) error {
-			if n.letters = &letters; strings.HasPrefix(letters, "-") {
+			n.letters = &letters
+			if strings.HasPrefix(letters, "-") {
 				return command.Usagef("a - before the letters is not supported")
 			}
 			return nil
@@ -99,7 +101,8 @@ func (n *normalizer) option(declared string) command.Option {
 	name := strings.TrimRight(declared, ": ")
 	colons := min(strings.Count(declared[len(name):], ":"), 2)
 	return command.Func(name+[...]string{"", "=VALUE", "[=VALUE]"}[colons], func(value string) error {
-		if n.printed.WriteString(" " + name); colons > 0 {
+		n.printed.WriteString(" " + name)
+		if colons > 0 {
 			n.printValue(value)
 		}
 		return nil

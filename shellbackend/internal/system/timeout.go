@@ -54,7 +54,8 @@ func timeout(env *command.Env) error {
 		return err
 	}
 	program := wording.Cite(env, args[1])
-	if stderr := env.Stderr(); verbose {
+	stderr := env.Stderr()
+	if verbose {
 		order.Announce = func(signal int) {
 			fmt.Fprintf(stderr, "timeout: sending signal %s to command %s\n", signals.Name(signal), program)
 		}
@@ -62,7 +63,8 @@ func timeout(env *command.Env) error {
 	limited, cancel := context.WithTimeoutCause(env.Context, durationOf(cmp.Or(seconds, math.Inf(1))), order)
 	defer cancel()
 	exit := runAs(env, command.Call{Context: limited, Args: args[1:]}, "failed to run command "+program)
-	if env.CheckInterrupt(); limited.Err() == nil || preserve || errors.Is(exit, statusKilled) {
+	env.CheckInterrupt()
+	if limited.Err() == nil || preserve || errors.Is(exit, statusKilled) {
 		return exit
 	}
 	return statusTimedOut

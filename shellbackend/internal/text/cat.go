@@ -68,7 +68,8 @@ func (c *catter) decorate(block []byte) bool {
 			}
 		}
 		c.writeText(text)
-		if c.midLine = !ended; ended {
+		c.midLine = !ended
+		if ended {
 			c.endLine()
 		}
 	}

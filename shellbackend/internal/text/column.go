@@ -112,7 +112,8 @@ func (c *columnist) measure(text string) (measured cell) {
 			measured.width, text, i = measured.width+len(escape), text[i+1:], 0
 			continue
 		}
-		if i += size; !unicode.IsControl(r) {
+		i += size
+		if !unicode.IsControl(r) {
 			measured.width += cells.RuneWidth(r)
 		} else if colour, found := strings.CutPrefix(text[i-size:], "\x1b["); found {
 			if after, found := strings.CutPrefix(strings.TrimLeft(colour, "0123456789;"), "m"); found {
@@ -138,7 +139,8 @@ func (c *columnist) printList() {
 			first, step, end = row*columns, 1, min(end, (row+1)*columns)
 		}
 		for i := first; i < end; i += step {
-			if c.out.Text(c.rows[i][0].text); i+step < end {
+			c.out.Text(c.rows[i][0].text)
+			if i+step < end {
 				writeRepeated(c.out, '\t', pitch/8-c.rows[i][0].width/8)
 			}
 		}

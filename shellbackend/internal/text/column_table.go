@@ -34,7 +34,8 @@ func (c *columnist) printTable() error {
 	columns, err := c.arrange(measureColumns(headings, c.rows))
 	if err != nil {
 		return err
-	} else if c.json {
+	}
+	if c.json {
 		return c.printJSON(columns)
 	}
 	for _, row := range c.rows {
@@ -44,7 +45,8 @@ func (c *columnist) printTable() error {
 				writeRepeated(c.out, ' ', column.width-content.width)
 				content.width = column.width
 			}
-			if c.out.Text(content.text); i < len(columns)-1 {
+			c.out.Text(content.text)
+			if i < len(columns)-1 {
 				writeRepeated(c.out, ' ', column.width-content.width)
 				c.out.Text(c.joiner)
 			}

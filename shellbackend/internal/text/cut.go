@@ -24,7 +24,8 @@ func cut(env *command.Env) error {
 		command.List("-b --bytes=LIST", &positions, "keep these bytes: N, N-, N-M or -M, with commas between"),
 		command.List("-c --characters=LIST", &positions, "the same as -b"),
 		command.Func("-d --delimiter=BYTE", func(value string) error {
-			if c.separator = []byte(cmp.Or(value, "\x00")); len(value) > 1 {
+			c.separator = []byte(cmp.Or(value, "\x00"))
+			if len(value) > 1 {
 				return command.Usagef("the delimiter must be a single character")
 			}
 			return nil

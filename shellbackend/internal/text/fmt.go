@@ -105,13 +105,15 @@ func (f *filler) fillInput(input *command.Input) error {
 
 func (f *filler) readMargin(line []byte) (m margin) {
 	m.text, m.column = f.skipSpace(line, 0)
-	if m.prefixIndent = m.column; f.prefix == "" {
+	m.prefixIndent = m.column
+	if f.prefix == "" {
 		m.prefixIndent = min(f.prefixLead, m.column)
 	}
 	for m.matched < min(len(f.prefix), len(m.text)) && m.text[m.matched] == f.prefix[m.matched] {
 		m.matched++
 	}
-	if m.text, m.column = m.text[m.matched:], m.column+m.matched; m.matched == len(f.prefix) {
+	m.text, m.column = m.text[m.matched:], m.column+m.matched
+	if m.matched == len(f.prefix) {
 		m.text, m.column = f.skipSpace(m.text, m.column)
 	}
 	return m
@@ -119,7 +121,8 @@ func (f *filler) readMargin(line []byte) (m margin) {
 
 func (f *filler) skipSpace(text []byte, column int) (rest []byte, after int) {
 	for ; len(text) > 0 && isBlank(text[0]); text = text[1:] {
-		if column++; text[0] == '\t' {
+		column++
+		if text[0] == '\t' {
 			f.tabs, column = true, (column+7)/8*8
 		}
 	}
@@ -166,7 +169,8 @@ func (f *filler) addWords(text []byte, column int) {
 		w.space = column - start
 		w.endsSentence = w.hasPeriod() && (len(text) == 0 || w.space > 1)
 		if len(text) == 0 || f.uniform {
-			if w.space = 1; w.endsSentence {
+			w.space = 1
+			if w.endsSentence {
 				w.space = 2
 			}
 		}

@@ -31,7 +31,8 @@ func (e *excerpt) options(otherEndSign byte, amountHelp string) []command.Option
 			value = strings.TrimPrefix(value, "-")
 			if e.count, err = units.Parse(strings.TrimLeft(value, " \t+")); err == nil {
 				return nil
-			} else if errors.Is(err, units.ErrRange) {
+			}
+			if errors.Is(err, units.ErrRange) {
 				return command.Errorf("invalid number of %s: %s: %w", unit, wording.Cite(e.env, value), err)
 			}
 			return command.Errorf("invalid number of %s: %s", unit, wording.Cite(e.env, value))

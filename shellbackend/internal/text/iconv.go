@@ -35,7 +35,8 @@ func iconv(env *command.Env) error {
 	)
 	if err != nil {
 		return err
-	} else if list {
+	}
+	if list {
 		env.Stdout.Line(strings.Join(charset.Names(), "//\n") + "//")
 		return nil
 	}
@@ -119,7 +120,8 @@ func (c *converter) convert(input *command.Input) error {
 	})
 	if illegal {
 		return command.Errorf("illegal input sequence at position %d", position)
-	} else if err == nil && len(held) > 0 {
+	}
+	if err == nil && len(held) > 0 {
 		return errors.New("incomplete character or shift sequence at end of buffer")
 	}
 	return err

@@ -43,7 +43,8 @@ func join(env *command.Env) error {
 	names, err := env.Parse(j.options()...)
 	if err := cmp.Or(err, arguments.Check(env, names, 2, 2)); err != nil {
 		return err
-	} else if names[0] == "-" && names[1] == "-" {
+	}
+	if names[0] == "-" && names[1] == "-" {
 		return errors.New("both files cannot be standard input")
 	}
 	for side, name := range names {
@@ -70,7 +71,8 @@ func (j *joiner) start() error {
 		s := &j.sides[side]
 		if err := j.advance(side); err != nil {
 			return err
-		} else if s.line != nil {
+		}
+		if s.line != nil {
 			s.columns = len(s.line.fields)
 		}
 	}
@@ -212,7 +214,8 @@ func (j *joiner) printField(field []byte, first bool) {
 	} else if !first {
 		out.Bytes(j.separator)
 	}
-	if out.Bytes(field); len(field) == 0 {
+	out.Bytes(field)
+	if len(field) == 0 {
 		out.Text(j.filler)
 	}
 }

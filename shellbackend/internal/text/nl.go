@@ -65,7 +65,8 @@ func nl(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	if n.number = n.first; len(n.mark) == 1 {
+	n.number = n.first
+	if len(n.mark) == 1 {
 		n.mark += ":"
 	}
 	err = eachLine(env, names, '\n', n.print)
@@ -119,7 +120,8 @@ func (n *numberer) startSection(line []byte) bool {
 	if string(line) != strings.Repeat(n.mark, marks) {
 		return false
 	}
-	if n.section = marks - 1; !n.continuous {
+	n.section = marks - 1
+	if !n.continuous {
 		n.number = n.first
 	}
 	return true

@@ -41,7 +41,8 @@ func numfmt(env *command.Env) error {
 	}
 	lines := command.NewLines(env.Stdin, n.delimiter)
 	for number := 0; len(operands) == 0 && lines.Next(); number++ {
-		if env.CheckInterrupt(); number < n.headerLines {
+		env.CheckInterrupt()
+		if number < n.headerLines {
 			env.Stdout.Bytes(lines.Bytes())
 		} else if err := n.convertLine(lines.Bytes()); err != nil {
 			return err
@@ -80,7 +81,8 @@ func (n *numberFormatter) options() []command.Option {
 		command.Func("--from-unit=N", unit(&n.fromUnit), "the input counts units of N"),
 		command.Func("--to-unit=N", unit(&n.toUnit), "the output counts units of N"),
 		command.Func("-d --delimiter=BYTE", func(value string) error {
-			if n.separator = cmp.Or(value, "\x00"); len(value) > 1 {
+			n.separator = cmp.Or(value, "\x00")
+			if len(value) > 1 {
 				return errors.New("the delimiter must be a single character")
 			}
 			return nil
@@ -148,7 +150,8 @@ func (n *numberFormatter) convertLine(line []byte) error {
 				return err
 			}
 		}
-		if n.env.Stdout.Text(field); end == len(line) {
+		n.env.Stdout.Text(field)
+		if end == len(line) {
 			return nil
 		}
 		n.env.Stdout.Text(cmp.Or(n.separator, " "))

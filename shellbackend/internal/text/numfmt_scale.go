@@ -34,11 +34,13 @@ func (n *numberFormatter) parse(text string) (value *big.Float, decimals int, er
 	}
 	if end == 0 || !isDigit(text[end-1]) {
 		return nil, 0, command.Errorf("invalid number: %s", wording.Cite(n.env, text))
-	} else if end-decimals > mostDigits || decimals > mostDigits {
+	}
+	if end-decimals > mostDigits || decimals > mostDigits {
 		return nil, 0, command.Errorf("value too large to be converted: %s", wording.Cite(n.env, text))
 	}
 	number, _ := cformat.ParseLong(text[:end])
-	if value = number.Big(); end < len(text) {
+	value = number.Big()
+	if end < len(text) {
 		factor, err := n.factor(text, strings.TrimLeft(text[end:], " \t"))
 		if err != nil {
 			return nil, 0, err
@@ -57,7 +59,8 @@ func (n *numberFormatter) factor(text, suffix string) (*big.Float, error) {
 	if n.from == "auto" || n.from == "iec-i" {
 		rest, binary = strings.CutPrefix(rest, "i")
 	}
-	switch power := 1 + strings.Index(scaleLetters, suffix[:1]); {
+	power := 1 + strings.Index(scaleLetters, suffix[:1])
+	switch {
 	case n.from == "none":
 		return nil, command.Errorf("rejecting suffix in input: %s (consider using --from)", quoted)
 	case n.from == "iec-i" && !binary:
@@ -78,7 +81,8 @@ func (n *numberFormatter) format(value *big.Float, decimals int) (string, error)
 	const exactDigits = 19
 	if n.to == "none" && (decimals >= exactDigits || reaches(value, longPower(10, exactDigits-decimals))) {
 		return "", command.Errorf("value too large to be printed: '%.6g' (consider using --to)", value)
-	} else if reaches(value, longPower(1000, len(scaleLetters)+1)) {
+	}
+	if reaches(value, longPower(1000, len(scaleLetters)+1)) {
 		return "", command.Errorf("value too large to be printed: '%.6g' (cannot handle values > 999Y)", value)
 	}
 	suffix := ""
@@ -105,16 +109,20 @@ func (n *numberFormatter) scale(value *big.Float) (decimals int, suffix string) 
 	} else if !reaches(value, long(10)) {
 		decimals = 1
 	}
-	if n.round(value, decimals); reaches(value, base) && power < len(scaleLetters) {
+	n.round(value, decimals)
+	if reaches(value, base) && power < len(scaleLetters) {
 		value.Quo(value, base)
 		power++
 	}
-	if decimals = max(n.decimals, 0); power == 0 {
+	decimals = max(n.decimals, 0)
+	if power == 0 {
 		return decimals, ""
-	} else if n.decimals < 0 && !reaches(value, long(10)) {
+	}
+	if n.decimals < 0 && !reaches(value, long(10)) {
 		decimals = 1
 	}
-	if suffix = scaleLetters[power-1 : power]; n.to == "iec-i" {
+	suffix = scaleLetters[power-1 : power]
+	if n.to == "iec-i" {
 		suffix += "i"
 	}
 	return decimals, suffix
@@ -122,7 +130,8 @@ func (n *numberFormatter) scale(value *big.Float) (decimals int, suffix string) 
 
 func (n *numberFormatter) round(value *big.Float, decimals int) {
 	shift, sign := longPower(10, decimals), int64(value.Sign())
-	if value.Mul(value, shift); n.rounding == "nearest" {
+	value.Mul(value, shift)
+	if n.rounding == "nearest" {
 		value.Add(value, big.NewFloat(float64(sign)/2))
 	}
 	whole, accuracy := value.Int(nil)

@@ -23,7 +23,8 @@ func eachBlock(reader io.Reader, use func(block []byte) bool) error {
 		n, err := reader.Read(buffer[:])
 		if n > 0 && !use(buffer[:n]) || errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -91,7 +91,8 @@ func (s *sequence) readOperands(env *command.Env, operands []string) (err error)
 	}
 	if s.step.value.Sign() == 0 {
 		return command.Usagef("invalid Zero increment value: %s", wording.Cite(env, s.step.text))
-	} else if s.step.value.IsInf() {
+	}
+	if s.step.value.IsInf() {
 		return command.Usagef("invalid floating point argument: %s", wording.Cite(env, s.step.text))
 	}
 	return nil
@@ -101,7 +102,8 @@ func parseSeqOperand(env *command.Env, text string) (seqOperand, error) {
 	value, length := cformat.ParseLong(text)
 	if length == 0 || length < len(text) {
 		return seqOperand{}, command.Usagef("invalid floating point argument: %s", wording.Cite(env, text))
-	} else if value.Big() == nil {
+	}
+	if value.Big() == nil {
 		return seqOperand{}, command.Usagef("invalid ‘not-a-number’ argument: %s", wording.Cite(env, text))
 	}
 	operand := seqOperand{text: strings.TrimLeft(text, " \t\n+"), value: value.Big()}
@@ -221,7 +223,8 @@ func (s *sequence) printReals() {
 				return
 			}
 		}
-		if s.print(append(number, s.suffix...)); past {
+		s.print(append(number, s.suffix...))
+		if past {
 			return
 		}
 		number, previous = previous, number

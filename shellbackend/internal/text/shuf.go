@@ -122,12 +122,14 @@ func (s *shuffler) print(out *command.Output) error {
 		if err != nil {
 			return err
 		}
-		if place += next; s.ranged {
+		place += next
+		if s.ranged {
 			out.Text(strconv.FormatUint(s.first+cmp.Or(moved[place], place+1)-1, 10))
 		} else {
 			out.Text(s.lines[place])
 		}
-		if out.Byte(s.delimiter); s.repeat {
+		out.Byte(s.delimiter)
+		if s.repeat {
 			continue
 		}
 		if s.ranged {

@@ -54,7 +54,8 @@ func sortLines(env *command.Env) error {
 		return err
 	}
 	defer s.closeScratch()
-	switch names = arguments.OrStdin(names); {
+	names = arguments.OrStdin(names)
+	switch {
 	case s.check != "":
 		return s.checkOrder(names)
 	case s.merge:
@@ -103,7 +104,8 @@ func (s *sorter) read(name string) error {
 		s.lines += bytes.Count(s.batch[held:], []byte{s.delimiter})
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return command.Errorf("read failed: %s: %w", wording.QuoteIfNeeded(name), err)
 		}
 		if s.lines > 0 && len(s.batch)+s.lines*lineOverhead > s.memory {
@@ -186,7 +188,8 @@ func (s *sorter) write(out *command.Output, runs []order.Run) error {
 	var previous []byte
 	seen := 0
 	return order.Merge(runs, func(line *order.Line) {
-		if seen++; s.unique {
+		seen++
+		if s.unique {
 			if seen%4096 == 0 {
 				s.env.CheckInterrupt()
 			}
@@ -203,7 +206,8 @@ func (s *sorter) write(out *command.Output, runs []order.Run) error {
 func (s *sorter) checkOrder(names []string) error {
 	if len(names) > 1 {
 		return command.Errorf("extra operand %s not allowed with -c", wording.Quote(names[1]))
-	} else if s.output != "" {
+	}
+	if s.output != "" {
 		return errors.New("options '-co' are incompatible")
 	}
 	input, err := s.env.Open(names[0])

@@ -88,7 +88,8 @@ func (s *sorter) setMemory(value string) error {
 func (s *sorter) setCores(value string) (err error) {
 	if s.order.Cores, err = strconv.Atoi(value); err != nil || s.order.Cores < 0 {
 		return command.Errorf("invalid --parallel argument '%s'", value)
-	} else if s.order.Cores == 0 {
+	}
+	if s.order.Cores == 0 {
 		return errors.New("number in parallel must be nonzero")
 	}
 	return nil
@@ -130,7 +131,8 @@ func (k *sortKey) readPosition(
 	var found bool
 	if position.Field, rest, found = cutNumber(text); !found {
 		return "", command.Errorf(badCount, complaint, wording.Cite(env, text))
-	} else if position.Field == 0 {
+	}
+	if position.Field == 0 {
 		return "", badKey(env, "field number is zero", spec)
 	}
 	if text, found = strings.CutPrefix(rest, "."); found {
@@ -192,7 +194,8 @@ func (k *sortKey) applyLetters() error {
 			kinds++
 		}
 	}
-	if k.Reverse = strings.Contains(k.letters, "r"); kinds > 1 || kinds == 1 && strings.ContainsAny(k.letters, "diRV") {
+	k.Reverse = strings.Contains(k.letters, "r")
+	if kinds > 1 || kinds == 1 && strings.ContainsAny(k.letters, "diRV") {
 		return command.Errorf("options '-%s' are incompatible", given)
 	}
 	return nil

@@ -26,7 +26,8 @@ func findStrings(env *command.Env) error {
 	s := stringFinder{out: env.Stdout, shortest: 4, encoding: "s", separator: "\n"}
 	oneOf := func(target *string, letters string) func(string) error {
 		return func(value string) error {
-			if *target = value; len(value) != 1 || !strings.Contains(letters, value) {
+			*target = value
+			if len(value) != 1 || !strings.Contains(letters, value) {
 				return command.Usagef("%s is not one of the letters %s", wording.Quote(value), letters)
 			}
 			return nil
@@ -67,7 +68,8 @@ func (s *stringFinder) scan(input *command.Input) error {
 	filled := 0
 	err := eachBlock(input, func(block []byte) bool {
 		for _, c := range block {
-			if s.offset++; bigEndian {
+			s.offset++
+			if bigEndian {
 				unit = unit<<8 | uint32(c)
 			} else {
 				unit = unit>>8 | uint32(c)<<(8*(size-1))
@@ -76,7 +78,8 @@ func (s *stringFinder) scan(input *command.Input) error {
 				continue
 			}
 			// After a unit that is not text, the next may start at any byte.
-			if filled--; s.isText(unit & (1<<(8*size) - 1)) {
+			filled--
+			if s.isText(unit & (1<<(8*size) - 1)) {
 				s.add(byte(unit), size)
 				filled = 0
 			} else {
@@ -99,7 +102,8 @@ func (s *stringFinder) add(c byte, size int) {
 		s.out.Byte(c)
 		return
 	}
-	if s.held = append(s.held, c); s.length < s.shortest {
+	s.held = append(s.held, c)
+	if s.length < s.shortest {
 		return
 	}
 	if s.showName {

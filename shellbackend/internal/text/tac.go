@@ -33,7 +33,8 @@ func tac(env *command.Env) error {
 	if err != nil {
 		return err
 	}
-	if r.separator = []byte(separator); separator == "" {
+	r.separator = []byte(separator)
+	if separator == "" {
 		r.separator = []byte{0}
 	}
 	if isPattern {
@@ -70,7 +71,8 @@ func (r *reverser) reverseInput(input *command.Input) error {
 	held, err := io.ReadAll(io.LimitReader(input, tacMemory))
 	if err != nil {
 		return err
-	} else if len(held) < tacMemory {
+	}
+	if len(held) < tacMemory {
 		return r.reverse(bytes.NewReader(held), int64(len(held)))
 	}
 	scratch, err := scratchFile(r.env, "")
@@ -103,7 +105,8 @@ func (r *reverser) reverse(source io.ReaderAt, unread int64) error {
 			start, end := r.lastSeparator(held[:len(held)-matched])
 			if r.pattern != nil && r.pattern.Err() != nil {
 				return regex.ErrLimit
-			} else if start < 0 {
+			}
+			if start < 0 {
 				break
 			}
 			if r.before {

@@ -31,7 +31,8 @@ func tail(env *command.Env) error {
 		}
 		f.shown = file
 		err := f.printTail(file.input)
-		if f.reportRead(name, err); err != nil || !f.follow {
+		f.reportRead(name, err)
+		if err != nil || !f.follow {
 			file.close()
 		}
 	}

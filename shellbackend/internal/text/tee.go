@@ -37,7 +37,8 @@ func tee(env *command.Env) error {
 		file, err := env.FS.OpenFile(name, syscall.O_WRONLY|syscall.O_CREAT|mode, 0o666)
 		if err != nil && strings.HasPrefix(onError, "exit") {
 			return err
-		} else if err != nil {
+		}
+		if err != nil {
 			env.Fail(err)
 			continue
 		}

@@ -61,7 +61,8 @@ func parseByteSet(env *command.Env, operand string) (byteSet, error) {
 	for i := 0; i < len(text.bytes); {
 		set.endsInClass = false
 		end, err := set.addBracketed(env, text, i)
-		switch first := text.bytes[i]; {
+		first := text.bytes[i]
+		switch {
 		case err != nil:
 			return set, err
 		case end > i:
@@ -95,12 +96,14 @@ func (s *byteSet) addBracketed(env *command.Env, text setText, i int) (end int, 
 		}
 	}
 	for end = i + 2; end < len(text.bytes); end++ {
-		switch name := text.bytes[i+2 : end]; {
+		name := text.bytes[i+2 : end]
+		switch {
 		case !text.has(end+1, ']'):
 		case text.has(i+1, ':') && text.has(end, ':'):
 			return end + 2, s.addClass(env, string(name))
 		case text.has(i+1, '=') && text.has(end, '='):
-			if s.bytes, s.hasEquivalence = append(s.bytes, name...), true; len(name) != 1 {
+			s.bytes, s.hasEquivalence = append(s.bytes, name...), true
+			if len(name) != 1 {
 				err = command.Errorf("%s: equivalence class operand must be a single character", name)
 			}
 			return end + 2, err

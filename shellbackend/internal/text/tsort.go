@@ -53,7 +53,8 @@ func readGraph(env *command.Env, name string) ([]*vertex, error) {
 			if from == nil {
 				from = to
 				continue
-			} else if from != to {
+			}
+			if from != to {
 				from.successors, to.waiting = append(from.successors, to), to.waiting+1
 			}
 			from = nil
@@ -88,7 +89,8 @@ func breakLoop(env *command.Env, vertices []*vertex) {
 		edge := slices.Index(v.successors, path)
 		if edge < 0 {
 			continue
-		} else if v.onward == nil {
+		}
+		if v.onward == nil {
 			v.onward, path = path, v
 			continue
 		}

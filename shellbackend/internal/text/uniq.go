@@ -30,7 +30,8 @@ func uniq(env *command.Env) error {
 	amount := func(spelling string, target *int, what, help string) command.Option {
 		return command.Func(spelling, func(value string) error {
 			number, rest, found := cutNumber(value)
-			if *target = number; !found || rest != "" {
+			*target = number
+			if !found || rest != "" {
 				return command.Errorf("%s: invalid number of %s", value, what)
 			}
 			return nil
@@ -124,7 +125,8 @@ func (u *uniquer) filter(lines *command.Lines) error {
 		if !same {
 			count = 0
 		}
-		if count++; !same || u.showAll {
+		count++
+		if !same || u.showAll {
 			held = append(held[:0], line...)
 			heldKey = u.key(held)
 		}

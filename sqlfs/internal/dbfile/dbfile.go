@@ -157,7 +157,7 @@ func (f *File) lockAsFirst() error {
 		time.Sleep(5 * time.Millisecond)
 	}
 	if f.descriptor.isLockedByOthers(readersByte) {
-		return refuse(syscall.EBUSY, "a process that cannot write to the workspace is reading it: try again when it has ended")
+		return refuse(syscall.EBUSY, "a process that cannot write to the workspace is reading it: try again later")
 	}
 	return nil
 }

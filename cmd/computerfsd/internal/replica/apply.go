@@ -30,7 +30,8 @@ func (f *files) apply(ctx context.Context, plan []*ltx.FileInfo, path string) (e
 		download, ok := <-downloads
 		if !ok {
 			return ctx.Err()
-		} else if err := database.apply(<-download); err != nil {
+		}
+		if err := database.apply(<-download); err != nil {
 			return fmt.Errorf("%s: %w", ltx.FormatFilename(info.MinTXID, info.MaxTXID), err)
 		}
 	}
@@ -61,13 +62,17 @@ func (w *pageWriter) apply(content io.Reader) error {
 	w.written = append(w.written, make([]bool, max(0, int(header.Commit)-len(w.written)))...)
 	var page ltx.PageHeader
 	for data := make([]byte, header.PageSize); ; {
-		if err := decoder.DecodePage(&page, data); errors.Is(err, io.EOF) {
+		err := decoder.DecodePage(&page, data)
+		if errors.Is(err, io.EOF) {
 			return decoder.Close() // which verifies the checksum
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
-		} else if page.Pgno > header.Commit {
+		}
+		if page.Pgno > header.Commit {
 			return fmt.Errorf("page %d is past its end", page.Pgno)
-		} else if err := w.write(page.Pgno, data); err != nil {
+		}
+		if err := w.write(page.Pgno, data); err != nil {
 			return err
 		}
 	}
@@ -78,7 +83,8 @@ func (w *pageWriter) write(number uint32, data []byte) error {
 	if offset != w.offset {
 		if err := w.buffer.Flush(); err != nil {
 			return err
-		} else if _, err := w.file.Seek(offset, io.SeekStart); err != nil {
+		}
+		if _, err := w.file.Seek(offset, io.SeekStart); err != nil {
 			return err
 		}
 	}

@@ -107,9 +107,11 @@ func (b *Bucket) Probe(ctx context.Context) error {
 		return fmt.Errorf("cannot write to %s: %w", b.config.URL, err)
 	}
 	for _, etag := range []string{"", strings.Repeat("0", 32)} {
-		if _, err := b.putIf(ctx, key, etag, nil); err == nil {
+		_, err := b.putIf(ctx, key, etag, nil)
+		if err == nil {
 			return fmt.Errorf("%s ignores conditional writes, which leases need", b.config.URL)
-		} else if !errors.Is(err, errRace) {
+		}
+		if !errors.Is(err, errRace) {
 			return fmt.Errorf("cannot write to %s: %w", b.config.URL, err)
 		}
 	}

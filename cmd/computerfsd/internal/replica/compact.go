@@ -70,7 +70,8 @@ func (h *Holding) compactOnce(ctx context.Context) (made bool, err error) {
 	if len(spare) > 0 {
 		if err := h.lease.confirm(ctx); err != nil {
 			return false, err
-		} else if err := h.files.DeleteLTXFiles(ctx, spare); err != nil {
+		}
+		if err := h.files.DeleteLTXFiles(ctx, spare); err != nil {
 			return false, err
 		}
 	}

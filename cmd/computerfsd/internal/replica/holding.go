@@ -155,9 +155,11 @@ func (h *Holding) bringUpToDate(found record) (restored bool, err error) {
 	if found.Prefix == 0 || h.local.isCurrent(found) {
 		return false, h.local.prepare()
 	}
-	if kept, err := h.local.setAside(); err != nil {
+	kept, err := h.local.setAside()
+	if err != nil {
 		return false, err
-	} else if kept != "" {
+	}
+	if kept != "" {
 		h.logger.Warn("the local file was written outside replication, so it has been renamed", "path", kept)
 	}
 	fetched := filepath.Join(h.local.scratch(), "restored.db")
@@ -196,7 +198,8 @@ func (h *Holding) resume(found record, size int64) error {
 	h.uploaded.Store(uint64(found.Position))
 	if err := h.attach(); err != nil {
 		return err
-	} else if err := h.local.resumeAt(h.db, found.Position, size, false); err != nil {
+	}
+	if err := h.local.resumeAt(h.db, found.Position, size, false); err != nil {
 		return err
 	}
 	// Litestream opens the file now, before any script: should that fail, it drops our locks.
@@ -207,7 +210,8 @@ func (h *Holding) resume(found record, size int64) error {
 func (h *Holding) beginPrefix() error {
 	if err := h.attach(); err != nil {
 		return err
-	} else if err := h.upload(h.lease.ctx); err != nil {
+	}
+	if err := h.upload(h.lease.ctx); err != nil {
 		return err
 	}
 	return h.lease.update(func(r *record) { r.Prefix, r.Position = h.prefix, h.position() })
@@ -256,7 +260,8 @@ func (h *Holding) Close() error {
 	if errors.Is(context.Cause(h.lease.ctx), ErrLost) {
 		h.logger.Warn("lost the workspace to another server", "epoch", h.lease.epoch)
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return errors.Join(h.local.markCurrent(h.lease.record), os.RemoveAll(h.local.scratch()))

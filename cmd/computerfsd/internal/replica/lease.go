@@ -58,7 +58,8 @@ func (b *Bucket) claim(ctx context.Context, name string, create bool) (*lease, r
 	for ; err == nil || errors.Is(err, errRace); found, err = b.readRecord(ctx, name) {
 		if found.held() && found.Server != b.server {
 			return nil, found, &OwnedError{found.Address, found.Address == b.config.Advertise, name, found.Server}
-		} else if found.Prefix == 0 && !create {
+		}
+		if found.Prefix == 0 && !create {
 			return nil, found, ErrMissing
 		}
 		next, started := found, time.Now()
@@ -70,7 +71,8 @@ func (b *Bucket) claim(ctx context.Context, name string, create bool) (*lease, r
 			l.ctx, l.end = context.WithCancelCause(ctx)
 			l.renewed.Store(&started)
 			return l, found, nil
-		} else if !errors.Is(err, errRace) {
+		}
+		if !errors.Is(err, errRace) {
 			break
 		}
 	}
@@ -113,9 +115,11 @@ func (l *lease) update(change func(*record)) error {
 			l.record = found
 			l.renewed.Store(&started)
 			return nil
-		} else if !errors.Is(err, errRace) {
+		}
+		if !errors.Is(err, errRace) {
 			return l.explain(err)
-		} else if err := l.check(found); err != nil {
+		}
+		if err := l.check(found); err != nil {
 			return err
 		}
 		l.record = found // an earlier write, thought to have failed, arrived

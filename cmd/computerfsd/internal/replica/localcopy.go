@@ -110,7 +110,8 @@ func (c localCopy) resumeAt(db *litestream.DB, position ltx.TXID, size int64, al
 	var header struct{ Magic, Version, PageSize, Restarts, Salt1, Salt2 uint32 }
 	if err := binary.Read(wal, binary.BigEndian, &header); err != nil {
 		return err
-	} else if allPages || header.Restarts != 0 { // after a restart, commits have left the WAL
+	}
+	if allPages || header.Restarts != 0 { // after a restart, commits have left the WAL
 		header.Salt1--
 	}
 	if err := os.MkdirAll(db.LTXLevelDir(0), 0o700); err != nil {
@@ -131,7 +132,8 @@ func encodeEmpty(file io.Writer, header ltx.Header) error {
 	encoder, err := ltx.NewEncoder(file)
 	if err != nil {
 		return err
-	} else if err := encoder.EncodeHeader(header); err != nil {
+	}
+	if err := encoder.EncodeHeader(header); err != nil {
 		return err
 	}
 	return encoder.Close()

@@ -49,7 +49,8 @@ func newMachine(t *testing.T, endpoint string) *machine {
 }
 
 func (m *machine) must(err error) {
-	if m.Helper(); err != nil {
+	m.Helper()
+	if err != nil {
 		m.Fatal(err)
 	}
 }
@@ -261,7 +262,8 @@ func exactRestore(a, b *machine) {
 	b.must(b.fetch(b.T.Context(), name, found, b.path))
 	original, originalErr := os.ReadFile(a.path)
 	fetched, fetchedErr := os.ReadFile(b.path)
-	if b.must(errors.Join(originalErr, fetchedErr)); !bytes.Equal(original, fetched) {
+	b.must(errors.Join(originalErr, fetchedErr))
+	if !bytes.Equal(original, fetched) {
 		b.Errorf("the %d bytes fetched are not the file's %d", len(fetched), len(original))
 	}
 }

@@ -33,9 +33,11 @@ func (b *Bucket) Restore(ctx context.Context, name, path string) error {
 		var found record
 		if found, err = b.readRecord(ctx, name); err != nil {
 			return err
-		} else if found.Prefix == 0 {
+		}
+		if found.Prefix == 0 {
 			return fmt.Errorf("%s: %w", name, ErrMissing)
-		} else if err = b.fetch(ctx, name, found, fetched); err == nil || errors.Is(err, errArchived) {
+		}
+		if err = b.fetch(ctx, name, found, fetched); err == nil || errors.Is(err, errArchived) {
 			break
 		}
 	}
@@ -45,7 +47,8 @@ func (b *Bucket) Restore(ctx context.Context, name, path string) error {
 	store, err := sqlfs.Open(fetched, sqlfs.Options{ReadOnly: true})
 	if err != nil {
 		return err
-	} else if err := store.Close(); err != nil {
+	}
+	if err := store.Close(); err != nil {
 		return err
 	}
 	return os.Rename(fetched, path)

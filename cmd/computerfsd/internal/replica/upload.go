@@ -141,11 +141,14 @@ func (h *Holding) mendTornCommits() error {
 	torn := h.side.TornCommits.Load()
 	if torn == h.tornCommits {
 		return nil
-	} else if err := h.touch(); err != nil {
+	}
+	if err := h.touch(); err != nil {
 		return err
-	} else if err := h.upload(h.lease.ctx); err != nil {
+	}
+	if err := h.upload(h.lease.ctx); err != nil {
 		return err
-	} else if err := h.local.resumeAt(h.db, h.position(), h.localSize(), true); err != nil {
+	}
+	if err := h.local.resumeAt(h.db, h.position(), h.localSize(), true); err != nil {
 		return err
 	}
 	h.tornCommits = torn

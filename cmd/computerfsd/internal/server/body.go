@@ -35,7 +35,8 @@ type offeredBody struct {
 }
 
 func (b *offeredBody) Read(p []byte) (int, error) {
-	if b.decide.Do(func() {}); b.withdrawn {
+	b.decide.Do(func() {})
+	if b.withdrawn {
 		return 0, errWithdrawn
 	}
 	return b.reader.Read(p)

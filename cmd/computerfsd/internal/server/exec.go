@@ -25,9 +25,11 @@ func readRequest(c *call) (computerfs.Request, error) {
 	var body execBody
 	if err := decode(c, &body); err != nil {
 		return computerfs.Request{}, err
-	} else if body.Script == nil {
+	}
+	if body.Script == nil {
 		return computerfs.Request{}, refusal(http.StatusBadRequest, `the body needs a "script"`)
-	} else if body.TimeoutMs < 0 || body.TimeoutMs > float64(maxTimeout.Milliseconds()) {
+	}
+	if body.TimeoutMs < 0 || body.TimeoutMs > float64(maxTimeout.Milliseconds()) {
 		return computerfs.Request{}, refusal(http.StatusBadRequest, "timeoutMs must be positive, within a limit of 24 hours")
 	}
 	request := computerfs.Request{Script: *body.Script, Dir: body.Dir, Env: body.Env, Timeout: defaultTimeout}

@@ -99,7 +99,8 @@ func (s *Server) remove(c *call) error {
 	return c.change("remove", func(files *sqlfs.FS) error {
 		if _, err := files.Lstat(c.path()); err != nil || !recursive {
 			return files.Remove(c.path())
-		} else if real, _ := files.RealPath(c.path(), sqlfs.MissingNone); real == "/" {
+		}
+		if real, _ := files.RealPath(c.path(), sqlfs.MissingNone); real == "/" {
 			return &fs.PathError{Op: "remove", Path: "/", Err: syscall.EBUSY}
 		}
 		return files.RemoveAll(c.path())

@@ -62,7 +62,8 @@ func (c *call) hold() error {
 	held, err := c.server.workspaces.acquire(c.context(), c.name(), c.route.effect == creates)
 	if err != nil {
 		return err
-	} else if err := held.holding.Ready(c.context()); err != nil {
+	}
+	if err := held.holding.Ready(c.context()); err != nil {
 		c.server.workspaces.release(held)
 		return err
 	}

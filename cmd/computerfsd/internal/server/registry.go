@@ -194,7 +194,8 @@ func (r *registry) release(s *slot) {
 	if s.users--; s.users > 0 || s.err != nil { // with no users left, it is done opening
 		return
 	}
-	switch s.idleSince = time.Now(); {
+	s.idleSince = time.Now()
+	switch {
 	case s.closing || r.draining:
 		r.startClosing(s)
 		go r.closeSlot(s)

@@ -20,7 +20,8 @@ var errWithdrawn = errors.New("the answer was withdrawn")
 // postponeCommit makes the commit the caller's to run.
 func (r *response) postponeCommit() func() error {
 	commit := r.commit
-	if r.commit = nil; commit == nil {
+	r.commit = nil
+	if commit == nil {
 		return func() error { return nil }
 	}
 	return commit
@@ -40,7 +41,8 @@ func (r *response) WriteHeader(status int) {
 }
 
 func (r *response) Write(p []byte) (int, error) {
-	if r.WriteHeader(http.StatusOK); r.withdrawn {
+	r.WriteHeader(http.StatusOK)
+	if r.withdrawn {
 		return 0, errWithdrawn
 	}
 	return r.ResponseWriter.Write(p)
@@ -59,7 +61,8 @@ func (r *response) fail(err error) {
 		return
 	}
 	failure := problemOf(err)
-	if r.failure = failure.Message; r.status != 0 {
+	r.failure = failure.Message
+	if r.status != 0 {
 		panic(http.ErrAbortHandler) // a body that is cut short must not look whole
 	}
 	if failure.status == http.StatusTooManyRequests || failure.Ran == ranNo {

@@ -196,7 +196,8 @@ func TestLimitsHoldAndHangingUpStopsTheScript(t *testing.T) {
 		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
 			if status, text := s.call("POST b/exec/stream", `{"script": ":"}`); status == 200 && strings.HasPrefix(text, `{"result"`) {
 				break
-			} else if time.Now().After(deadline) {
+			}
+			if time.Now().After(deadline) {
 				t.Fatal("the script still runs")
 			}
 		}
@@ -234,7 +235,8 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 		}
 	}
 	slices.Sort(served)
-	if slices.Sort(described); !slices.Equal(served, described) {
+	slices.Sort(described)
+	if !slices.Equal(served, described) {
 		t.Fatalf("served %q\ndescribed %q", served, described)
 	}
 }

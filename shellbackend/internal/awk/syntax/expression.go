@@ -171,7 +171,8 @@ func (p *parser) primary() Expression {
 		}
 		return getline
 	}
-	if p.expect("@"); p.at("/", "/=") {
+	p.expect("@")
+	if p.at("/", "/=") {
 		return &Regex{Pattern: p.scanRegex(), Typed: true}
 	}
 	return &Call{Name: p.consume(callToken), Arguments: p.arguments(), Indirect: true}
@@ -214,7 +215,8 @@ func (p *parser) getlineTarget() Expression {
 }
 
 func (p *parser) arguments() []Expression {
-	if p.expect("("); p.accept(")") {
+	p.expect("(")
+	if p.accept(")") {
 		return nil
 	}
 	return p.enclosed(")")

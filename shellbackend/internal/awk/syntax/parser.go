@@ -104,7 +104,8 @@ func (p *parser) descend() {
 }
 
 func (p *parser) item() {
-	switch p.section = ""; {
+	p.section = ""
+	switch {
 	case p.at("BEGIN"):
 		p.specialAction(&p.program.Begin)
 	case p.at("END"):

@@ -18,7 +18,8 @@ func (p *parser) statements(ends ...string) Block {
 
 // body reads the statement that an if or a loop governs.
 func (p *parser) body() Block {
-	switch p.skipNewlines(); {
+	p.skipNewlines()
+	switch {
 	case p.at("{"):
 		return p.block()
 	case p.accept(";"):
@@ -73,7 +74,8 @@ func (p *parser) condition() Expression {
 func (p *parser) ifStatement() Statement {
 	statement := &If{Condition: p.condition(), Then: p.body()}
 	end := p.lexer
-	if p.skipNewlines(); p.accept("else") {
+	p.skipNewlines()
+	if p.accept("else") {
 		statement.Else = p.body()
 	} else {
 		p.lexer = end
@@ -88,7 +90,8 @@ func (p *parser) forStatement() Statement {
 		return p.forIn(loop.Start[0].Statement)
 	}
 	p.expect(";")
-	if p.skipNewlines(); !p.at(";") {
+	p.skipNewlines()
+	if !p.at(";") {
 		loop.Condition = p.expression()
 	}
 	p.expect(";")

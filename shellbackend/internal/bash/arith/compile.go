@@ -105,7 +105,8 @@ func Compile(source string) (expression *Expression) {
 		}
 	}()
 	c := compiler{source: source, rest: source}
-	if c.skipSpace(); c.rest == "" {
+	c.skipSpace()
+	if c.rest == "" {
 		expression.root = &node{}
 		return expression
 	}
@@ -227,7 +228,8 @@ func (c *compiler) binary(lowest int) *node {
 func (c *compiler) step() int64 {
 	if strings.HasPrefix(c.rest, "++") {
 		return 1
-	} else if strings.HasPrefix(c.rest, "--") {
+	}
+	if strings.HasPrefix(c.rest, "--") {
 		return -1
 	}
 	return 0
@@ -281,7 +283,8 @@ func (c *compiler) variable() *node {
 		end++
 	}
 	reference := Reference{Name: c.rest[:end]}
-	if start := end; strings.HasPrefix(c.rest[end:], "[") {
+	start := end
+	if strings.HasPrefix(c.rest[end:], "[") {
 		for depth := 0; depth > 0 || end == start; end++ {
 			if end == len(c.rest) {
 				c.fail("bad array subscript")
@@ -317,13 +320,16 @@ func parseNumber(text string) (value int64, problem string) {
 	if prefix, digits, found := strings.Cut(text, "#"); found {
 		if text[0] == '0' || strings.Contains(digits, "#") {
 			return 0, "invalid number"
-		} else if base, problem = parseNumber(prefix); problem != "" || base < 2 || base > 64 {
+		}
+		if base, problem = parseNumber(prefix); problem != "" || base < 2 || base > 64 {
 			return 0, "invalid arithmetic base"
-		} else if text = digits; text == "" {
+		}
+		if text = digits; text == "" {
 			return 0, "invalid integer constant"
 		}
 	} else if len(text) > 1 && text[0] == '0' {
-		if base = 8; text[1]|0x20 == 'x' {
+		base = 8
+		if text[1]|0x20 == 'x' {
 			base, text = 16, text[2:]
 		}
 	}

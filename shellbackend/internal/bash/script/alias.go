@@ -53,7 +53,8 @@ func (p *Parser) expandAliasBefore(offset int) bool {
 				startsCommand = strings.IndexByte("<>", p.text[p.at]) < 0
 				p.at++
 				continue
-			} else if startsCommand || p.followsAlias(start) {
+			}
+			if startsCommand || p.followsAlias(start) {
 				p.expandAlias(word, start)
 			}
 			startsCommand = startsCommand && strings.Contains(" if then elif else while until do { ! ", " "+word.Source+" ")

@@ -23,7 +23,8 @@ func expandBraces(done, rest string, depth int, yield func(string)) {
 				expandBraces(before, item+rest[end:], depth+1, yield)
 			}
 			return
-		} else if len(items) == 0 {
+		}
+		if len(items) == 0 {
 			continue
 		}
 		if sequence, ok := parseSequence(items[0]); ok {
@@ -87,7 +88,8 @@ func parseSequence(text string) (s sequence, ok bool) {
 		return s, false
 	}
 	step, err := strconv.ParseInt(bounds[2], 10, 63)
-	if s.step = max(step, -step, 1); err != nil {
+	s.step = max(step, -step, 1)
+	if err != nil {
 		return s, false
 	}
 	isLetter := func(bound string) bool { return len(bound) == 1 && bound != "_" && IsName(bound) }

@@ -120,7 +120,8 @@ func positions[N syntax.Node](nodes []N) []syntax.Pos {
 func (p *Parser) words(from []*syntax.Word) []*Word {
 	words := make([]*Word, len(from))
 	for i, word := range from {
-		if words[i] = p.seek(word.Pos()).word(); strings.HasPrefix(p.rest(), "(") {
+		words[i] = p.seek(word.Pos()).word()
+		if strings.HasPrefix(p.rest(), "(") {
 			panic(p.unexpectedAt(p.at))
 		}
 	}
@@ -147,7 +148,8 @@ func (p *Parser) simple(starts []syntax.Pos) *Simple {
 			}
 		}
 		word := p.argument()
-		if end = p.at; len(simple.Words) == 0 || p.followsAlias(start) {
+		end = p.at
+		if len(simple.Words) == 0 || p.followsAlias(start) {
 			p.expandAlias(word, start)
 		}
 		if a := word.Assignment; a != nil && a.Value == nil && !takesArrays(simple.Words[0].Source) {

@@ -58,7 +58,8 @@ func unexpected(text string) string {
 func errorOffset(err error) int {
 	if failure, ok := errors.AsType[syntax.ParseError](err); ok {
 		return int(failure.Pos.Offset())
-	} else if failure, ok := errors.AsType[syntax.LangError](err); ok {
+	}
+	if failure, ok := errors.AsType[syntax.LangError](err); ok {
 		return int(failure.Pos.Offset())
 	}
 	return 0

@@ -124,7 +124,8 @@ func (s *scanner) slice(p *Parameter) {
 	if strings.HasPrefix(s.rest(), "}") {
 		p.Operator = BadSubstitution
 	}
-	if p.Offset = s.sliceBound(); s.take(":") {
+	p.Offset = s.sliceBound()
+	if s.take(":") {
 		p.Count = s.sliceBound()
 	}
 }

@@ -155,7 +155,8 @@ func endsInComment(text string) bool {
 	for at := nextUnquoted(line, 0); at < len(line); at = nextUnquoted(line, at+1) {
 		if line[at] == '#' && at == separated {
 			return true
-		} else if strings.IndexByte(" \t;&|", line[at]) >= 0 {
+		}
+		if strings.IndexByte(" \t;&|", line[at]) >= 0 {
 			separated = at + 1
 		}
 	}

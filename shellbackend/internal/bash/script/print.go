@@ -108,7 +108,8 @@ func (p *printer) command(command Command) {
 	switch c := command.(type) {
 	case *Simple:
 		for i, assignment := range c.Assignments {
-			if p.print(assignment.Source); i < len(c.Assignments)-1 || len(c.Words) > 0 {
+			p.print(assignment.Source)
+			if i < len(c.Assignments)-1 || len(c.Words) > 0 {
 				p.print(" ")
 			}
 		}
@@ -149,7 +150,8 @@ func (p *printer) command(command Command) {
 	case *Test:
 		p.print("[[ ", c.String(), " ]]")
 	case *Time:
-		if p.print("time "); c.Posix {
+		p.print("time ")
+		if c.Posix {
 			p.print("-p ")
 		}
 		if c.Body != nil {
@@ -171,7 +173,8 @@ func (f *For) Head() string {
 
 func (p *printer) joined(list List, after func(i int) string) {
 	for i, statement := range list {
-		if p.statement(statement); i < len(list)-1 {
+		p.statement(statement)
+		if i < len(list)-1 {
 			p.print(after(i))
 		}
 	}
@@ -195,7 +198,8 @@ func (p *printer) selection(c *Case) {
 	for _, arm := range c.Arms {
 		p.newline("")
 		p.words(arm.Patterns, " | ")
-		if p.print(")"); len(arm.Body) > 0 {
+		p.print(")")
+		if len(arm.Body) > 0 {
 			p.block(arm.Body, false, arm.Terminator)
 		} else {
 			p.print("\n")
@@ -227,7 +231,8 @@ func (p *printer) redirects(redirects []*Redirect) {
 		case duplicates || r.Descriptor >= 0 && r.Descriptor != r.defaultDescriptor():
 			p.print(strconv.Itoa(r.Destination()))
 		}
-		if p.print(r.Operator); r.Document != nil {
+		p.print(r.Operator)
+		if r.Document != nil {
 			p.documents = append(p.documents, r)
 		} else if !duplicates {
 			p.print(" ")

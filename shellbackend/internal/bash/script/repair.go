@@ -90,7 +90,8 @@ func (p *Parser) assignmentEnd(at int) int {
 	name, subscript, rest := SplitReference(p.text[at:])
 	if name != "" && (strings.HasPrefix(rest, "=(") || strings.HasPrefix(rest, "+=(")) {
 		return p.endOf(at, func(s *scanner) { s.assignment() })
-	} else if subscript != nil {
+	}
+	if subscript != nil {
 		return len(p.text) - len(rest)
 	}
 	return -1
@@ -146,7 +147,8 @@ func (p *Parser) replace(start, end int, with string) {
 			*offset += len(with) - (end - start)
 		}
 	}
-	if move(&p.foreseen); start < len(p.masks) {
+	move(&p.foreseen)
+	if start < len(p.masks) {
 		p.masks = slices.Replace(p.masks, start, min(end, len(p.masks)), make([]byte, len(with))...)
 	}
 	for i := range p.aliases {

@@ -364,7 +364,8 @@ func quoteEnd(text string, at int, escapes bool) int {
 	for end := at + 1; end < len(text); end++ {
 		if text[end] == text[at] {
 			return end
-		} else if escapes && text[end] == '\\' {
+		}
+		if escapes && text[end] == '\\' {
 			end++
 		}
 	}

@@ -20,7 +20,8 @@ func IsBinaryTest(word string) bool {
 func (s *scanner) test() *Test {
 	s.at += len("[[")
 	test := s.alternatives("||")
-	if s.skipSpace(); !s.take("]]") {
+	s.skipSpace()
+	if !s.take("]]") {
 		s.badTest()
 	}
 	return test
@@ -42,7 +43,8 @@ func (s *scanner) alternatives(operator string) *Test {
 	} else {
 		left = s.term()
 	}
-	if s.skipSpace(); s.take(operator) {
+	s.skipSpace()
+	if s.take(operator) {
 		return &Test{Operator: operator, X: left, Y: s.alternatives(operator)}
 	}
 	return left
@@ -51,7 +53,8 @@ func (s *scanner) alternatives(operator string) *Test {
 func (s *scanner) term() *Test {
 	s.descend()
 	defer func() { s.depth-- }()
-	if s.skipSpace(); s.take("(") {
+	s.skipSpace()
+	if s.take("(") {
 		inner := s.alternatives("||")
 		if !s.take(")") {
 			s.badTest()
@@ -63,7 +66,8 @@ func (s *scanner) term() *Test {
 		return &Test{Operator: "!", X: s.term()}
 	}
 	first := s.testWord(false)
-	switch s.skipSpace(); {
+	s.skipSpace()
+	switch {
 	case first.Source == "!" && !s.atTestEnd():
 		return &Test{Operator: "!", X: s.term()}
 	case IsUnaryTest(first.Source):

@@ -112,7 +112,8 @@ func constantText(parts []Part) (string, bool) {
 		wild := part.Kind == Literal && strings.ContainsAny(part.Text, "*?[(") && (len(parts) > 1 || part.Text != "[")
 		if part.Kind > Quoted || wild {
 			return "", false
-		} else if len(parts) == 1 {
+		}
+		if len(parts) == 1 {
 			return part.Text, true
 		}
 		text.WriteString(part.Text)
@@ -181,7 +182,8 @@ func ParseArray(text string) (elements []*Assignment, err error) {
 	s := &scanner{text: text, line: 1}
 	if failure := catch(func() { elements = s.elements() }); failure != nil {
 		return nil, failure
-	} else if s.at < len(text) {
+	}
+	if s.at < len(text) {
 		return nil, &Error{Message: unexpected(text[s.at:])}
 	}
 	return elements, nil

@@ -82,7 +82,8 @@ func (f *File) ReadThrough(ctx context.Context, buffer []byte, delimiter int) (i
 	}
 	n, err := f.reader.Read(buffer)
 	if kept := len(through(buffer[:n], delimiter)); kept < n {
-		if err = nil; f.stored != nil {
+		err = nil
+		if f.stored != nil {
 			_, err = f.stored.Seek(int64(kept-n), io.SeekCurrent)
 		}
 		n = kept
@@ -99,7 +100,8 @@ func (f *File) Ready() bool {
 	defer f.pipe.mutex.Unlock()
 	if f.pipe.start < len(f.pipe.data) || f.pipe.writers == 0 {
 		return true
-	} else if f.pipe.demand != nil {
+	}
+	if f.pipe.demand != nil {
 		f.pipe.demand()
 	}
 	return false

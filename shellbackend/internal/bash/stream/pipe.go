@@ -99,7 +99,8 @@ func (p *pipe) read(ctx context.Context, buffer []byte, delimiter int) (int, err
 	for p.start == len(p.data) {
 		if p.writers == 0 {
 			return 0, cmp.Or(p.end, io.EOF)
-		} else if p.demand != nil {
+		}
+		if p.demand != nil {
 			p.demand()
 		}
 		if err := p.wait(ctx); err != nil {
@@ -207,14 +208,16 @@ func Input(reader io.Reader) *File {
 		if busy {
 			return
 		}
-		if busy = true; buffer == nil {
+		busy = true
+		if buffer == nil {
 			buffer = make([]byte, 64<<10)
 		}
 		go func() {
 			n, err := reader.Read(buffer)
 			p.mutex.Lock()
 			defer p.mutex.Unlock()
-			if p.data, busy = append(p.data, buffer[:n]...), false; err != nil {
+			p.data, busy = append(p.data, buffer[:n]...), false
+			if err != nil {
 				p.writers, p.end = 0, err
 			}
 			p.announce()

@@ -29,7 +29,8 @@ func (t *Table) Swap(number int, file *File) *File {
 		if s.number != number {
 			continue
 		}
-		if t.slots[i].file = file; file == nil {
+		t.slots[i].file = file
+		if file == nil {
 			t.slots = slices.Delete(t.slots, i, i+1)
 		}
 		return s.file

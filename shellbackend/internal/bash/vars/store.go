@@ -75,7 +75,8 @@ func (s *Store) Edit(name string) *Variable { return s.EditFound(name, s.binding
 func (s *Store) EditFound(name string, found *Variable) *Variable {
 	if found == nil {
 		return s.Bind(name, 0)
-	} else if found.owner == s.owner {
+	}
+	if found.owner == s.owner {
 		return s.track(found)
 	}
 	return s.Bind(name, found.scope)

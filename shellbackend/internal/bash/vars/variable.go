@@ -91,7 +91,8 @@ func (v *Variable) Number() (int64, bool) { return v.number, v.numeric }
 
 // SetText sets the value, or an array's element 0.
 func (v *Variable) SetText(text string) {
-	switch v.Assigned = true; {
+	v.Assigned = true
+	switch {
 	case v.Array != nil:
 		v.Array.Set(0, text)
 	case v.Table != nil:
@@ -138,13 +139,15 @@ func (v *Variable) MakeArray(kind Attributes) {
 func (v *Variable) Values() []string {
 	if v.Is(Indexed) {
 		return v.Array.values
-	} else if v.Is(Associative) {
+	}
+	if v.Is(Associative) {
 		values := v.Table.Keys()
 		for i, key := range values {
 			values[i], _ = v.Table.Get(key)
 		}
 		return values
-	} else if text, set := v.Text(); set {
+	}
+	if text, set := v.Text(); set {
 		return []string{text}
 	}
 	return nil
@@ -157,7 +160,8 @@ func (v *Variable) Keys() []string {
 	}
 	keys := make([]string, v.Len())
 	for i := range keys {
-		if keys[i] = "0"; v.Array != nil {
+		keys[i] = "0"
+		if v.Array != nil {
 			keys[i] = strconv.FormatInt(v.Array.indexAt(i), 10)
 		}
 	}

@@ -32,7 +32,8 @@ type call struct {
 func (c *call) evaluate(m *Machine) decimal.Number {
 	m.env.CheckInterrupt()
 	f := m.functions[c.name]
-	switch m.address = c.address; {
+	m.address = c.address
+	switch {
 	case f == nil:
 		m.fail("Function %s not defined.", c.name)
 	case len(c.arguments) != f.parameters:

@@ -146,7 +146,8 @@ func (i *increment) evaluate(m *Machine) decimal.Number {
 	index := i.target.locate(m)
 	old := i.target.load(index)
 	changed, _ := calculate(i.operator, old, decimal.Of(1), m.scale) // a sum cannot fail
-	if i.target.store(m, index, changed); i.after {
+	i.target.store(m, index, changed)
+	if i.after {
 		return old
 	}
 	return changed

@@ -35,7 +35,8 @@ type lexer struct {
 // more reports whether there is text left, having read another line if need be.
 func (l *lexer) more() bool {
 	if l.rest == "" && l.lines.Next() {
-		if l.rest = string(l.lines.Bytes()); l.lines.Terminated() {
+		l.rest = string(l.lines.Bytes())
+		if l.lines.Terminated() {
 			l.rest += "\n"
 		}
 	}

@@ -67,7 +67,8 @@ func (m *Machine) runLine(p *parser, faulty *bool) (halted bool) {
 			panic(cause)
 		}
 	}()
-	if statements := p.line(); !*faulty {
+	statements := p.line()
+	if !*faulty {
 		statements.run(m)
 	}
 	return false
@@ -101,7 +102,8 @@ func (m *Machine) check(err error) {
 
 func (m *Machine) write(text string) {
 	for _, c := range []byte(text) {
-		if m.column++; c == '\n' {
+		m.column++
+		if c == '\n' {
 			m.column = 0
 		} else if m.column == m.lineLength-1 {
 			m.env.Stdout.Text("\\\n")

@@ -62,7 +62,8 @@ func (p *parser) parenthesized() expression {
 func (p *parser) operand() expression {
 	switch next := p.peek(); {
 	case next.kind == numberToken:
-		if p.emit(1); next.text != "0" && next.text != "1" {
+		p.emit(1)
+		if next.text != "0" && next.text != "1" {
 			p.emit(len(next.text) + 1)
 		}
 		return &constant{text: p.advance().text}
@@ -89,7 +90,8 @@ func (p *parser) named() expression {
 	name := p.name()
 	if name == "scale" && p.at("(") {
 		return &unary{name, p.parenthesized(), p.emit(2)}
-	} else if p.accept("(") {
+	}
+	if p.accept("(") {
 		return p.call(name)
 	}
 	target := p.place(name)

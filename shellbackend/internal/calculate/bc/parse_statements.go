@@ -68,7 +68,8 @@ func (p *parser) line() (statements block) {
 		switch {
 		case p.accept(";"):
 		case p.accept("define"):
-			if p.define(); p.peek().kind == endOfInput {
+			p.define()
+			if p.peek().kind == endOfInput {
 				return statements
 			}
 		default:
@@ -83,7 +84,8 @@ func (p *parser) define() {
 	f := &function{void: p.accept("void"), name: p.name()}
 	delete(p.machine.functions, f.name)
 	p.function, p.address = f, 1
-	if p.expect("("); !p.at(")") {
+	p.expect("(")
+	if !p.at(")") {
 		f.locals = p.locals()
 	}
 	f.parameters = len(f.locals)
@@ -173,7 +175,8 @@ func (p *parser) jump(to flow, misplaced syntaxError) statement {
 func (p *parser) conditional() statement {
 	branch := &conditional{condition: p.parenthesized(), otherwise: block{}}
 	p.accept("\n")
-	if branch.then = p.statement(); p.accept("else") {
+	branch.then = p.statement()
+	if p.accept("else") {
 		p.accept("\n")
 		branch.otherwise = p.statement()
 	}
@@ -232,7 +235,8 @@ func unescape(text string) string {
 func (p *parser) returning() statement {
 	if p.function == nil {
 		panic(syntaxError("Return outside of a function."))
-	} else if p.at(";") || p.at("\n") || p.at("}") || p.at("else") {
+	}
+	if p.at(";") || p.at("\n") || p.at("}") || p.at("else") {
 		return returning{&constant{text: "0"}}
 	}
 	return returning{p.expression(0)}

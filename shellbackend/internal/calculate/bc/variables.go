@@ -57,7 +57,8 @@ func (p *place) locate(m *Machine) int {
 		return -1
 	}
 	index := p.index.evaluate(m).Int()
-	if m.address = p.address; index < 0 || index > largestIndex {
+	m.address = p.address
+	if index < 0 || index > largestIndex {
 		m.fail("Array %s subscript out of bounds.", p.slot.name)
 	}
 	return index
@@ -68,7 +69,8 @@ func (p *place) evaluate(m *Machine) decimal.Number { return p.load(p.locate(m))
 func (p *place) load(index int) decimal.Number {
 	if index >= 0 {
 		return p.slot.array[index]
-	} else if p.slot.setting != nil {
+	}
+	if p.slot.setting != nil {
 		return decimal.Of(*p.slot.setting.value)
 	}
 	return p.slot.value

@@ -26,7 +26,8 @@ func (f Functions) Exponential(x Number) (Number, error) {
 	whole := x.Int()
 	if whole > MaxDigits {
 		return Number{}, ErrTooLarge
-	} else if whole < -3*(f.Scale+1) {
+	}
+	if whole < -3*(f.Scale+1) {
 		return Number{scale: f.Scale}, nil
 	}
 	const halvings = 30
@@ -106,7 +107,8 @@ func (f Functions) Bessel(order int, x Number) (Number, error) {
 	size := x.Abs().Int()
 	if size > MaxDigits {
 		return Number{}, ErrTooLarge
-	} else if order < 0 {
+	}
+	if order < 0 {
 		order, x = -order, x.Negate()
 	}
 	work := f.Scale + guardDigits + size

@@ -154,7 +154,8 @@ func (n Number) Power(exponent, scale int) (Number, error) {
 func (n Number) Root(scale int) (Number, error) {
 	if n.Sign() < 0 {
 		return Number{}, errNegativeRoot
-	} else if n.Compare(Of(1)) == 0 {
+	}
+	if n.Compare(Of(1)) == 0 {
 		return Of(1), nil
 	}
 	return n.root(max(scale, n.scale)), nil

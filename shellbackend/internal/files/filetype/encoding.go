@@ -59,7 +59,8 @@ func fromEightBits(data []byte) text {
 	decoded := text{encoding: "ISO-8859", charset: "iso-8859-1"}
 	runes := make([]rune, len(data))
 	for i, b := range data {
-		if runes[i] = rune(b); 0x80 <= b && b < 0xa0 && b != 0x85 {
+		runes[i] = rune(b)
+		if 0x80 <= b && b < 0xa0 && b != 0x85 {
 			decoded = text{encoding: "Non-ISO extended-ASCII", charset: "unknown-8bit"}
 		}
 	}
