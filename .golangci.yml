@@ -25,7 +25,7 @@ linters:
     depguard:
       rules:
         contained:
-          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "!$test"]
+          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "**/internal/pure/**", "!$test"]
           deny:
             - {pkg: os, desc: "a script reaches no host file, variable or program"}
             - {pkg: io/ioutil, desc: a script reaches no host file}
@@ -33,6 +33,11 @@ linters:
             - {pkg: golang.org/x/sys, desc: a script reaches no host call}
             - {pkg: mvdan.cc/sh/v3/interp, desc: it reaches the host}
             - {pkg: mvdan.cc/sh/v3/expand, desc: it reaches the host}
+            - {pkg: github.com/computerfs/computerfs/internal/host, desc: it reaches the host}
+        test-helpers:
+          files: ["!**/internal/testing/**", "!$test"]
+          deny:
+            - {pkg: github.com/computerfs/computerfs/internal/testing, desc: it is for tests}
         sql:
           files: ["!**/sqlfs/**", "!$test"]
           deny:
@@ -42,44 +47,65 @@ linters:
           deny:
             - {pkg: github.com/benbjohnson/litestream, desc: it slows the start of each exec}
         minio:
-          files: ["!**/internal/replica/**", "!**/internal/buckettest/**", "!$test"]
+          files: ["!**/internal/replica/**", "!**/internal/testing/**", "!$test"]
           deny:
             - {pkg: github.com/minio/minio-go, desc: it slows the start of each exec}
-        replica:
-          files: ["!**/cmd/computerfsd/**", "!**/internal/server/**"]
-          deny:
-            - {pkg: github.com/computerfs/computerfs/cmd/computerfsd/internal/replica, desc: only computerfsd replicates}
+        # Each layer lists the packages of this module that it may import. See docs/architecture.md.
         sqlfs:
           files: ["**/sqlfs/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/sqlfs/internal, github.com/computerfs/computerfs/internal/host/sidefile]
+          allow:
+            - github.com/computerfs/computerfs/sqlfs/internal
+            - github.com/computerfs/computerfs/internal/host/sidefile
+            - github.com/computerfs/computerfs/internal/wiring
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: sqlfs is the bottom layer}
-        above-sqlfs:
-          files: ["**/mount/**", "**/command/**", "**/internal/bucket/**", "!$test"]
+        pure:
+          files: ["**/internal/pure/**", "**/command/**", "!$test"]
           list-mode: lax
-          allow: [github.com/computerfs/computerfs/sqlfs, github.com/computerfs/computerfs/internal/pure/wording, github.com/computerfs/computerfs/internal/host/fusedevice]
+          allow:
+            - github.com/computerfs/computerfs/sqlfs
+            - github.com/computerfs/computerfs/internal/pure
+            - github.com/computerfs/computerfs/internal/wiring
           deny:
-            - {pkg: github.com/computerfs/computerfs, desc: this layer stands on sqlfs alone}
-        shell:
-          files: ["**/shellbackend/**", "!$test"]
+            - {pkg: github.com/computerfs/computerfs, desc: this layer stands on sqlfs and pure code alone}
+        shell-and-git:
+          files: ["**/shellbackend/**", "**/gitops/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/computerfs/computerfs/sqlfs
+            - github.com/computerfs/computerfs/command
+            - github.com/computerfs/computerfs/internal/pure
+            - github.com/computerfs/computerfs/internal/wiring
+            - github.com/computerfs/computerfs/shellbackend/internal
+            - github.com/computerfs/computerfs/gitops/internal
           deny:
-            - {pkg: github.com/computerfs/computerfs$, desc: imports point down}
-            - {pkg: github.com/computerfs/computerfs/gitops, desc: the root package registers git}
-            - {pkg: github.com/computerfs/computerfs/mount, desc: the shell stands on sqlfs alone}
-            - {pkg: github.com/computerfs/computerfs/tools, desc: imports point down}
-        git:
-          files: ["**/gitops/**", "!$test"]
+            - {pkg: github.com/computerfs/computerfs, desc: "the shell and git stand on sqlfs, and meet in command"}
+        host:
+          files: ["**/mount/**", "**/transfer/**", "**/internal/host/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/computerfs/computerfs/sqlfs
+            - github.com/computerfs/computerfs/command
+            - github.com/computerfs/computerfs/internal
           deny:
-            - {pkg: github.com/computerfs/computerfs$, desc: imports point down}
-            - {pkg: github.com/computerfs/computerfs/shellbackend, desc: git meets the shell in command}
-            - {pkg: github.com/computerfs/computerfs/mount, desc: git stands on sqlfs alone}
-            - {pkg: github.com/computerfs/computerfs/tools, desc: imports point down}
+            - {pkg: github.com/computerfs/computerfs, desc: imports point down}
+        linux-backend:
+          files: ["**/linuxbackend/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/computerfs/computerfs/sqlfs
+            - github.com/computerfs/computerfs/command
+            - github.com/computerfs/computerfs/mount
+            - github.com/computerfs/computerfs/internal
+            - github.com/computerfs/computerfs/linuxbackend/internal
+          deny:
+            - {pkg: github.com/computerfs/computerfs, desc: imports point down}
   exclusions:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(shellbackend|command|gitops)/
+        path-except: ^(shellbackend|command|gitops|internal/pure)/
       - linters: [forbidigo, lll]
         path: _test\.go$
       - linters: [forbidigo]
