@@ -20,7 +20,7 @@
 //
 // Three kinds of row make up the files: inodes (inode.go), directory entries (entry.go) and
 // extents (extent.go), which refer to shared chunks (chunk.go). Each kind is changed in one place,
-// which saves the old row for history (saved.go) and counts the space (space.go).
+// which saves the old row for history (history_saved.go) and counts the space (space.go).
 //
 // Processes meet in a side file of locks and shared counters (internal/host/sidefile).
 package sqlfs

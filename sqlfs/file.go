@@ -35,7 +35,7 @@ type File struct {
 	// It is guarded by [Store.lock].
 	written *fate
 	// rewinds is the inode's count of them at the opening, and reached is the offset that follows the
-	// last write, or at first the file's length. See rewind.go. [Store.lock] guards reached.
+	// last write, or at first the file's length. See history_rewind.go. [Store.lock] guards reached.
 	rewinds, reached int64
 
 	closed atomic.Bool
