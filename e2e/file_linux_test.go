@@ -50,6 +50,20 @@ func TestASharedFilesystemIsRefusedUnlessOneMachineUsesIt(t *testing.T) {
 	}
 }
 
+func TestAWorkspaceOnAFullDiskCanBeBackedUpAndSaysThatACopyWouldNotDo(t *testing.T) {
+	t.Parallel()
+	w := &workspace{t: t, file: filepath.Join(mountDisk(t, "-t", "tmpfs", "-o", "size=4m", "tmpfs"), "a.db")}
+	said := w.host("computerfs -w a.db exec 'head -c 2500000 /dev/urandom > one' 2>&1")
+	if !strings.Contains(said, "use computerfs backup") {
+		t.Errorf("it said %q", said)
+	}
+	w.host("rm a.db-shm; ! cat /dev/zero > ballast")
+	saved := workspaceIn(t, t.TempDir())
+	w.run("backup", saved.file)
+	saved.wantFiles("one")
+	w.wantRefusal("the host disk", "undo")
+}
+
 func TestACopyOnAReadOnlyDiskCanBeCheckedAndExported(t *testing.T) {
 	t.Parallel()
 	w := unchecked(t)

@@ -102,7 +102,7 @@ func TestAFileThatLosesItsNameWhileOpenKeepsItsWritesAndRefusesMore(t *testing.T
 		{"moved elsewhere", "mkdir d; mv a.db d", "d/a.db", "was moved"},
 		{"moved with its side files", "mkdir d; mv a.db* d", "d/a.db", "was moved"},
 		{"linked and removed", "ln a.db b.db; rm a.db", "b.db", "was moved"},
-		{"moved to another disk", "cp -p a.db b.db; rm a.db", "b.db", "was deleted"},
+		{"moved to another disk", "touch -d yesterday a.db; cp -p a.db b.db; rm a.db", "b.db", "was deleted"},
 		{"its WAL removed", "rm a.db-wal", "a.db", "a.db-wal was removed"},
 		{"all its side files removed", "rm a.db-*", "a.db", "a.db-wal was removed"},
 	} {
@@ -122,6 +122,27 @@ func TestAFileThatLosesItsNameWhileOpenKeepsItsWritesAndRefusesMore(t *testing.T
 			w.named(c.survivor).wantFiles("one two")
 		})
 	}
+}
+
+// The copy is made a part at a time, as mv makes one to another disk, with checkpoints between.
+func TestAFileThatIsMovedToAnotherDiskAsItIsWrittenIsRescued(t *testing.T) {
+	t.Parallel()
+	w := unchecked(t)
+	w.exec("truncate -s 1 one")
+	script := w.startWaiting("head -c 40M /dev/urandom > two")
+	w.awaitEmptyWAL()
+	w.host("head -c 1M a.db > b.db")
+	w.exec("touch three")
+	w.awaitEmptyWAL()
+	w.host("tail -c +1048577 a.db >> b.db; rm a.db")
+	moved := w.named("b.db")
+	moved.wantRefusal("still open as", "check")
+	if _, err := script.finish(); err == nil || !strings.Contains(err.Error(), "a.db.rescued-") {
+		t.Fatalf("got %v", err)
+	}
+	moved.wantRefusal("a.db.rescued-", "check")
+	w.host("mv a.db.rescued-* b.db")
+	moved.wantFiles("one three two")
 }
 
 func TestAnOpenFileIsRefusedUnderAnotherNameUntilItIsMovedBack(t *testing.T) {
@@ -166,7 +187,7 @@ func TestAFileThatIsOverwrittenWhileOpenIsLeftAsItWasCopied(t *testing.T) {
 				w.exec("seq 9 90000 > two; rm one")
 				release := w.holdCheckpoints()
 				script := w.startWaiting("seq 7 70000 > three")
-				w.host(replace + " copy.db a.db")
+				w.host("touch -d yesterday a.db; " + replace + " copy.db a.db")
 				release()
 				w.wantRefusal("stop the programs and mounts", "exec", "touch lost")
 				if _, err := script.finish(); err == nil {
@@ -195,6 +216,7 @@ func TestACrashedFileFindsItsWALAfterAMove(t *testing.T) {
 		{"renamed", "mv a.db b.db", "b.db", "b.db"},
 		{"moved elsewhere", "mkdir d; mv a.db d", "d/a.db", "d"},
 		{"renamed with its WAL", "mv a.db b.db; mv a.db-wal b.db-wal; rm a.db-*", "b.db", "b.db"},
+		{"renamed in a moved directory", "mkdir d; mv a.db* d; mv d/a.db d/b.db", "d/b.db", "d"},
 		{"its name taken", "mv a.db b.db; computerfs -w a.db exec 'touch other'", "b.db", "a.db b.db"},
 		{"away and back", "mv a.db b.db; computerfs -w a.db init; mv b.db a.db", "a.db", "a.db"},
 		{"copied with its WAL", "mkdir d; cp a.db a.db-wal d; rm a.db*", "d/a.db", "d"},

@@ -70,21 +70,14 @@ func (s *Store) checkpointWhenIdle() {
 			case <-s.lifetime.Done():
 				return
 			}
-			if users.Latest.Load() == before && users.Emptied.Load() != before {
-				s.emptyWAL(s.lifetime, idlePatience)
+			if users.Latest.Load() != before || users.Emptied.Load() == before {
+				continue
+			}
+			if !s.emptyWAL(s.lifetime, idlePatience) {
+				s.rescueIfDue(s.lifetime)
 			}
 		}
 	})
-}
-
-// checkpointIfDisplaced does for a file that has lost its name what SQLite does for others at the close.
-func (s *Store) checkpointIfDisplaced() {
-	if s.file.IsFirst() || s.Displaced() == nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	s.emptyWAL(ctx, time.Second) // if it fails, the file fetches its WAL when it is next opened
 }
 
 // copyWAL copies what it can of the WAL into the file, and holds up nobody. It reports whether it could.
@@ -111,7 +104,12 @@ func (s *Store) checkpoint(ctx context.Context, mode string, patience time.Durat
 	if !s.copyWAL() {
 		return false
 	}
-	err := s.maintain(ctx, func(t *transaction) error {
+	release, err := s.holdWriters(ctx)
+	if err != nil {
+		return false
+	}
+	defer release()
+	err = s.direct(func(t *transaction) error {
 		t.conn.SetBusyTimeout(min(patience, readerPatience))
 		defer t.conn.SetBusyTimeout(busyTimeout)
 		// Each look at the file also notes how far it has come, which is how an older copy is told from it.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,7 +19,6 @@ const (
 	maxIdleConnections = 8
 	// A mapped file is read with no system call, but each mapping counts towards the process's
 	// memory. So connections map the file, as it is when they open, only up to this in all.
-	// An I/O error in a mapping kills the process, which loses nothing that was acknowledged.
 	maxMappedBytes = 128 << 20
 )
 
@@ -30,6 +30,8 @@ type pool struct {
 	mutex  sync.Mutex // guards the fields below
 	idle   []*sqlite.Conn
 	closed bool
+	// spoilt holds the connections that a memory fault stopped in the middle of a call.
+	spoilt []*sqlite.Conn
 }
 
 func (p *pool) get() (*sqlite.Conn, error) {
@@ -56,10 +58,10 @@ func (s *Store) connect() (*sqlite.Conn, error) {
 	}
 	conn, err := sqlite.OpenConn(uri, flags|sqlite.OpenURI)
 	// The name must still lead to our file. SQLite has not yet read it, or looked for its WAL.
-	if !s.file.IsFirst() {
-		if displaced := s.Displaced(); displaced != nil {
+	if s.unwritable == nil && !s.file.IsFirst() {
+		if _, displaced := s.file.Verify(); displaced != nil {
 			_ = conn.Close() // it may be nil
-			return nil, displaced
+			return nil, asFailure(displaced)
 		}
 	}
 	if err != nil {
@@ -102,11 +104,31 @@ const busyTimeout = 30 * time.Second
 func (p *pool) put(conn *sqlite.Conn) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if found := slices.Index(p.spoilt, conn); found >= 0 {
+		p.spoilt = slices.Delete(p.spoilt, found, found+1)
+		_ = conn.Close() // its fault has been reported
+		return
+	}
 	if p.closed || len(p.idle) >= maxIdleConnections || !conn.AutocommitEnabled() {
 		_ = conn.Close() // it holds nothing that was committed
 		return
 	}
 	p.idle = append(p.idle, conn)
+}
+
+// spoil keeps a connection from being lent again.
+func (p *pool) spoil(conn *sqlite.Conn) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if conn != nil && !slices.Contains(p.spoilt, conn) {
+		p.spoilt = append(p.spoilt, conn)
+	}
+}
+
+func (p *pool) isSpoilt(conn *sqlite.Conn) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Contains(p.spoilt, conn)
 }
 
 func (p *pool) close() error {

@@ -49,8 +49,12 @@ func (s *Store) DropHistory(ctx context.Context) error {
 }
 
 func (s *Store) rebuild(ctx context.Context) error {
-	err := s.maintain(ctx, func(t *transaction) error {
-		if err := s.Displaced(); err != nil {
+	release, err := s.holdWriters(ctx)
+	if err != nil {
+		return err
+	}
+	err = s.direct(func(t *transaction) error {
+		if _, err := s.verifyFile(); err != nil {
 			return err
 		}
 		// The copy is as large as the workspace, so it goes on the disk.
@@ -59,6 +63,7 @@ func (s *Store) rebuild(ctx context.Context) error {
 		t.exec("VACUUM")
 		return nil
 	})
+	release()
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ func isDamage(err error) bool {
 	return ok && strings.HasSuffix(failure.Reason, checkHint)
 }
 
+const hostDiskFull = "the host disk that holds the workspace is full"
+
 // explain puts an error of SQLite in a user's terms.
 func explain(err error) error {
 	if _, ok := errors.AsType[*Failure](err); ok {
@@ -42,7 +44,7 @@ func explain(err error) error {
 	}
 	switch code := sqlite.ErrCode(err); {
 	case code == sqlite.ResultFull || code == sqlite.ResultIOErrSHMSize:
-		return &Failure{syscall.ENOSPC, "the host disk that holds the workspace is full"}
+		return &Failure{syscall.ENOSPC, hostDiskFull}
 	case code == sqlite.ResultNotADB:
 		return errNotWorkspace
 	case code.ToPrimary() == sqlite.ResultCorrupt:

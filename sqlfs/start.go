@@ -36,6 +36,9 @@ func open(path string, options Options) (*Store, error) {
 		return nil, err
 	}
 	store, err = openReadOnly(path, options, obstacle)
+	if errors.Is(err, errBlank) && options.Create {
+		return nil, obstacle
+	}
 	if refusal, ok := errors.AsType[*dbfile.Refusal](err); ok {
 		return nil, &Failure{refusal.Code, obstacle.Reason + "; " + refusal.Reason}
 	}
@@ -44,8 +47,11 @@ func open(path string, options Options) (*Store, error) {
 
 // obstacleToWriting returns what to tell writers, if opening failed in a way that a reader might not.
 func obstacleToWriting(err error) *Failure {
-	if isDamage(err) || errors.As(err, new(*upgradeError)) && errors.Is(err, syscall.ENOSPC) {
+	if isDamage(err) {
 		return &Failure{Errno(err), err.Error()}
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return &Failure{syscall.ENOSPC, hostDiskFull}
 	}
 	if errors.Is(err, syscall.EROFS) {
 		return &Failure{syscall.EROFS, "the workspace file is on a read-only disk"}
@@ -79,7 +85,7 @@ func openWritable(path string, options Options) (*Store, error) {
 }
 
 func openReadOnly(path string, options Options, obstacle *Failure) (*Store, error) {
-	file, err := dbfile.OpenReadOnly(path)
+	file, err := dbfile.OpenReadOnly(path, options.Warn)
 	if err != nil {
 		return nil, err
 	}

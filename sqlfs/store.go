@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/computerfs/computerfs/internal/host/sidefile"
@@ -81,11 +82,13 @@ func (s *Store) OwnFiles() []string { return s.file.Paths() }
 // Displaced returns an error if the file has been moved, deleted or overwritten since it was
 // opened. Every write then fails with that error, and what was written before is kept.
 func (s *Store) Displaced() error {
-	if s.unwritable != nil {
-		return nil
+	if s.unwritable == nil {
+		return asFailure(s.file.VerifyAllNames())
 	}
-	_, err := s.file.Verify()
-	return asFailure(err)
+	if s.unwritable.Code == syscall.ENOSPC { // another opening may find room
+		return s.unwritable
+	}
+	return nil
 }
 
 // Close commits and closes. Watches must have been stopped. When the last process has closed
@@ -106,7 +109,7 @@ func (s *Store) Close() error {
 	}
 	s.endLifetime()
 	s.background.Wait()
-	s.checkpointIfDisplaced()
+	s.saveIfDisplaced()
 
 	s.starting <- struct{}{}
 	defer func() { <-s.starting }()

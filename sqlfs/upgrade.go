@@ -10,15 +10,6 @@ import (
 // olderUserPatience is how long an upgrade waits for a process of an older release to end.
 const olderUserPatience = 3 * time.Second
 
-// upgradeError says that a workspace is still in format 1.
-type upgradeError struct{ cause error }
-
-func (e *upgradeError) Error() string {
-	return fmt.Sprintf("cannot upgrade the workspace to format %d: %v", FormatVersion, e.cause)
-}
-
-func (e *upgradeError) Unwrap() error { return e.cause }
-
 // upgrade turns format 1 into format 2, in one transaction. An older release checks the format only
 // as it opens the file, and would go on writing. So this needs the file to itself.
 func (t *transaction) upgrade() error {
@@ -40,11 +31,11 @@ func (t *transaction) upgrade() error {
 		return nil
 	})
 	if errors.Is(err, syscall.EBUSY) {
-		err = errors.New("an older computerfs, or another program, has it open: stop that, or unmount it, and try again")
-		return &Failure{syscall.EBUSY, (&upgradeError{err}).Error()}
+		return &Failure{syscall.EBUSY, "cannot upgrade the workspace's format while an older computerfs, " +
+			"or another program, has it open: stop that, or unmount it, and try again"}
 	}
 	if err != nil {
-		return &upgradeError{err}
+		return err
 	}
 	t.pragma("locking_mode=NORMAL") // the next read lets go of the file
 	return nil

@@ -28,7 +28,12 @@ func (f *FS) Watch(drop func(Stale)) (view *FS, stop func(), err error) {
 	s := f.store
 	w := &watcher{store: s, drop: drop, lost: s.lostBatches.Load(), done: make(chan struct{})}
 	// No batch is open meanwhile, so each one either knows of the watcher or came before it.
-	err = s.maintain(f.ctx, func(t *transaction) error {
+	release, err := s.holdWriters(f.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer release()
+	err = s.direct(func(t *transaction) error {
 		w.last = t.number("SELECT max(id) FROM journal")
 		slot, found := s.side.ClaimSlot(w.last)
 		w.slot = slot

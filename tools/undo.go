@@ -83,7 +83,7 @@ func (s toolSet) askForKilledID(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	text := "nothing was undone: your latest call was killed before it gave its id. " +
+	text := "nothing was undone: your latest call failed or was killed before it gave its id. " +
 		"Give the id if it is listed below, or repeat this call to pass over it."
 	for _, logged := range commands {
 		if logged.State == sqlfs.Killed && logged.Kept && logged.UndoneBy == 0 {

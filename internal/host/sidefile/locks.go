@@ -44,6 +44,9 @@ func (f *File) isHeld(offset int64) bool { return IsLocked(f.prober, offset) }
 
 // IsLocked reports whether another opening of a file, in any process, holds a lock on a byte.
 func IsLocked(file *os.File, offset int64) bool {
+	if file == nil {
+		return false
+	}
 	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: offset, Len: 1}
 	return unix.FcntlFlock(file.Fd(), lockGet, &lock) != nil || lock.Type != unix.F_UNLCK
 }
@@ -54,6 +57,9 @@ func Lock(file *os.File, kind int16, start, length int64) error {
 }
 
 func setLock(file *os.File, command int, kind int16, start, length int64) error {
+	if file == nil {
+		return nil
+	}
 	for {
 		err := unix.FcntlFlock(file.Fd(), command, &unix.Flock_t{Type: kind, Start: start, Len: length})
 		if !errors.Is(err, syscall.EINTR) {

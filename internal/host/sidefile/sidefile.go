@@ -45,7 +45,7 @@ type File struct {
 	*page
 	workspace, path string
 	// Locks on one descriptor never conflict, so this user probes and takes exclusive
-	// inode locks on a second one, and meets its own openers as it does others'.
+	// inode locks on a second one, and meets its own openers as it does others'. Both are nil in a private file.
 	holder, prober *os.File
 	opened         openings
 }
@@ -62,11 +62,23 @@ func Open(workspace string) (*File, error) {
 			f.Close()
 			return nil, err
 		}
-		_, _ = f.holder.Close(), f.prober.Close() // either may be nil
+		f.Close()
 		if err != nil {
 			return nil, err
 		}
 	}
+}
+
+// Private returns a side file for a user that meets no other. It lies in memory, and every lock is free.
+func Private() *File {
+	return &File{page: &page{}, opened: openings{counts: map[uint64]int{}}}
+}
+
+// HasItsName reports whether a new user would open this same file.
+func (f *File) HasItsName() bool {
+	named, namedErr := os.Stat(f.path)
+	held, heldErr := f.holder.Stat()
+	return namedErr == nil && heldErr == nil && os.SameFile(held, named)
 }
 
 // join takes the presence lock, and reports whether the last user left the file in place.
@@ -127,11 +139,10 @@ func (f *File) Close() {
 	// Of two that leave at once, the later must find the file free.
 	unlock(f.holder, 0, 0)
 	if tryLock(f.holder, unix.F_WRLCK, presenceByte, 1) {
-		named, namedErr := os.Stat(f.path)
-		if held, err := f.holder.Stat(); err == nil && namedErr == nil && os.SameFile(held, named) {
+		if f.HasItsName() {
 			_ = os.Remove(f.path) // a leftover is harmless
 		}
 		unlock(f.holder, 0, 0)
 	}
-	_, _ = f.holder.Close(), f.prober.Close()
+	_, _ = f.holder.Close(), f.prober.Close() // either may be nil
 }

@@ -39,5 +39,5 @@ func (f *File) BecomeUser() error { return Lock(f.holder, unix.F_RDLCK, usersByt
 // EndUse undoes BecomeUser.
 func (f *File) EndUse() { unlock(f.holder, usersByte, 1) }
 
-// HasUsers reports whether [Users] describes anyone. It needs the opening lock.
+// HasUsers reports whether [Users] describes anyone. The answer holds while the opening lock does.
 func (f *File) HasUsers() bool { return f.isHeld(usersByte) }

@@ -54,7 +54,7 @@ type Options struct {
 	Create bool
 	// Private says that no other process knows of the file, so that it may lie on any filesystem.
 	Private bool
-	// Warn is told of a WAL that is set aside.
+	// Warn is told of a WAL that is set aside, or left behind.
 	Warn func(message string)
 }
 
@@ -65,8 +65,8 @@ type File struct {
 
 	path       string
 	descriptor *descriptor
-	// privateDir holds the side file of a user that only reads.
-	privateDir string
+	warn       func(message string)
+	readOnly   bool
 	// first is set until the first user is Ready. It holds the side file's opening lock meanwhile.
 	first bool
 	// fetched is the WAL that was copied from the file's former name, if any.
@@ -88,6 +88,7 @@ func Open(path string, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.warn = options.Warn
 	err = f.claim(options)
 	if err == nil {
 		return f, nil
@@ -142,7 +143,7 @@ func (f *File) claim(options Options) (err error) {
 	if err := f.lockAsFirst(); err != nil {
 		return err
 	}
-	return f.settleWAL(options.Warn)
+	return f.settleWAL()
 }
 
 // lockAsFirst makes sure that nobody is using the file under another name.
@@ -183,7 +184,7 @@ func (f *File) join() error {
 		return refuse(syscall.EBUSY, "the workspace's -wal or -shm file was removed while it was open: "+remedy)
 	}
 	if f.wasOverwritten() {
-		return refuse(syscall.EBUSY, "the workspace file was overwritten while it was open: "+remedy)
+		return refuse(syscall.EBUSY, "the workspace file was overwritten while it was open: "+overwrittenRemedy)
 	}
 	return f.becomeUser()
 }
@@ -234,7 +235,7 @@ func (f *File) Paths() []string {
 // the WAL into the file and removes it, if that is safe.
 func (f *File) Close(closeDatabase func() error) error {
 	defer f.release()
-	if f.privateDir != "" || f.first {
+	if f.readOnly || f.first {
 		return closeDatabase()
 	}
 	// SQLite folds the WAL in only if it finds no other user, so two must not close at once.
@@ -246,6 +247,7 @@ func (f *File) Close(closeDatabase func() error) error {
 	_, err := f.Verify()
 	if err == nil {
 		f.descriptor.unlockAll()
+		defer f.warnOfLeftWAL()
 		return closeDatabase()
 	}
 	err = closeDatabase()
@@ -253,6 +255,16 @@ func (f *File) Close(closeDatabase func() error) error {
 		f.removeEmptyWAL()
 	}
 	return err
+}
+
+// warnOfLeftWAL tells of a last checkpoint that failed, which SQLite does not.
+func (f *File) warnOfLeftWAL() {
+	wal, err := os.Stat(f.path + walSuffix)
+	if err != nil || wal.Size() == 0 || f.Side.HasUsers() || f.Side.CheckpointsTaken() {
+		return
+	}
+	f.warn(fmt.Sprintf("the latest writes are still in %s, as the disk is full or another program has the file open: "+
+		"to copy the workspace, use computerfs backup", f.path+walSuffix))
 }
 
 // removeEmptyWAL cleans up after a file that has lost its name, which SQLite does not. A WAL that
@@ -273,8 +285,5 @@ func (f *File) release() {
 	f.descriptor.release()
 	if f.Side != nil {
 		f.Side.Close()
-	}
-	if f.privateDir != "" {
-		_ = os.RemoveAll(f.privateDir) // it holds nothing of the workspace
 	}
 }

@@ -1,9 +1,9 @@
 package dbfile
 
 import (
+	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"syscall"
 
 	"github.com/computerfs/computerfs/internal/host/sidefile"
@@ -11,11 +11,13 @@ import (
 
 // OpenReadOnly claims the file at path for reading, and makes nothing beside it. Such a reader
 // cannot follow a writer, so the two keep each other out.
-func OpenReadOnly(path string) (*File, error) {
+func OpenReadOnly(path string, warn func(message string)) (*File, error) {
 	f, err := openFile(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
+	f.warn, f.readOnly = warn, true
+	f.Side = sidefile.Private()
 	if err := f.claimForReading(); err != nil {
 		f.release()
 		return nil, err
@@ -23,22 +25,25 @@ func OpenReadOnly(path string) (*File, error) {
 	return f, nil
 }
 
-func (f *File) claimForReading() (err error) {
+func (f *File) claimForReading() error {
 	// Some read-only media have no locks, and no writer either.
 	if f.descriptor.lockShared(readersByte, 1) == nil && f.descriptor.isLockedByOthers(writersByte) {
 		return refuse(syscall.EBUSY, "it can be read only when no program or mount is using it")
 	}
 	wal, err := readWAL(f.path + walSuffix)
 	if err != nil {
-		return err
+		return refuse(syscall.EACCES, "its latest writes cannot be read: %v", err)
 	}
-	f.ignoresWAL = !wal.hasCommits || !wal.mayContinue(f.descriptor.header())
-	f.privateDir, err = os.MkdirTemp("", "computerfs-")
-	if err != nil {
-		return err
+	file := f.descriptor.header()
+	f.ignoresWAL = !wal.hasCommits || !wal.mayContinue(file)
+	if !f.ignoresWAL {
+		return nil
 	}
-	f.Side, err = sidefile.Open(filepath.Join(f.privateDir, "workspace"))
-	return err
+	if former := f.findFormerWAL(file); former != nil {
+		f.warn(fmt.Sprintf("the workspace's last writes before a crash are in %s, and are left out: "+
+			"to take them in, open it once where it can be written", former.path))
+	}
+	return nil
 }
 
 // ReadOnlyURI returns the name by which SQLite reads the file and writes nothing. The connection

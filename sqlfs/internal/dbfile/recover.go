@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/computerfs/computerfs/internal/host/sidefile"
@@ -14,12 +15,15 @@ import (
 
 // settleWAL sees that the WAL beside the file, if there is one, is the file's own. It runs before
 // SQLite looks, and while the file has no other user.
-func (f *File) settleWAL(warn func(string)) error {
+func (f *File) settleWAL() error {
 	file := f.descriptor.header()
 	if file.isWorkspace && file.format > FormatVersion {
 		return nil // it is refused, and left as it is
 	}
 	if file.isWorkspace && file.inWALMode {
+		if err := f.refuseIfTorn(file.label); err != nil {
+			return err
+		}
 		// Only a file that was killed as it was being formatted leaves one, which would empty this one.
 		_ = os.Remove(f.path + journalSuffix) // as a rule there is none
 	}
@@ -33,7 +37,7 @@ func (f *File) settleWAL(warn func(string)) error {
 	case beside.mayContinue(file):
 		return nil
 	default:
-		if err := f.setAside(beside, warn); err != nil {
+		if err := f.setAside(beside); err != nil {
 			return err
 		}
 	}
@@ -45,7 +49,7 @@ func strayPath(home string, workspace uint64) string {
 	return fmt.Sprintf("%s%s.stray-%016x", home, walSuffix, workspace)
 }
 
-func (f *File) setAside(foreign wal, warn func(string)) error {
+func (f *File) setAside(foreign wal) error {
 	stray := strayPath(f.path, foreign.workspace())
 	err := os.Rename(stray, fmt.Sprint(stray, "-", time.Now().UnixNano()))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -54,7 +58,7 @@ func (f *File) setAside(foreign wal, warn func(string)) error {
 	if err := os.Rename(f.path+walSuffix, stray); err != nil {
 		return err
 	}
-	warn(fmt.Sprintf("the last writes to another workspace file of this name were set aside as %s: "+
+	f.warn(fmt.Sprintf("the last writes to another workspace file of this name were set aside as %s: "+
 		"that file takes them in when it is next opened; if it is gone, delete them", stray))
 	return f.forgetIndex()
 }
@@ -75,42 +79,51 @@ func (f *File) forgetIndex() error {
 type formerWAL struct {
 	home, path string
 	inode      uint64
+	// ours is false if this file is a copy. The one that it was made from may yet come for the WAL.
+	ours bool
 }
 
 // fetchWAL copies in the WAL of a file that has been moved since a crash. The original stays until
 // the file says where its new WAL is.
 func (f *File) fetchWAL(file header) error {
-	home := file.label.Home
-	if !filepath.IsAbs(home) {
+	former := f.findFormerWAL(file)
+	if former == nil {
 		return nil
 	}
-	for _, path := range []string{home + walSuffix, strayPath(home, file.label.Workspace)} {
-		if path == f.path+walSuffix {
-			continue
-		}
-		// A file may come from anywhere, so a path that cannot be read is no error.
-		found, err := readWAL(path)
-		if err != nil || !found.hasCommits || !found.continues(file) || !f.isHeirTo(found, file.label) {
-			continue
-		}
-		if err := f.copyWAL(path); err != nil {
-			return fmt.Errorf("cannot take in the workspace's last writes from %s: %w", path, err)
-		}
-		f.fetched = &formerWAL{home: home}
-		// If this is a copy, the file that it was made from may yet come for the WAL.
-		if f.descriptor.inode == file.label.Inode {
-			f.fetched.path, f.fetched.inode = path, inodeOf(found.info)
-		}
+	if err := f.copyWAL(former.path); err != nil {
+		return fmt.Errorf("cannot take in the workspace's last writes from %s: %w", former.path, err)
+	}
+	f.fetched = former
+	return nil
+}
+
+func (f *File) findFormerWAL(file header) *formerWAL {
+	label := file.label
+	if !filepath.IsAbs(label.Home) {
 		return nil
+	}
+	// The directory may have been moved too, before the file was renamed in it.
+	homes := slices.Compact([]string{label.Home, filepath.Join(filepath.Dir(f.path), filepath.Base(label.Home))})
+	for _, home := range homes {
+		for _, path := range []string{home + walSuffix, strayPath(home, label.Workspace)} {
+			if path == f.path+walSuffix {
+				continue
+			}
+			// A file may come from anywhere, so a path that cannot be read is no error.
+			found, err := readWAL(path)
+			if err == nil && found.hasCommits && found.continues(file) && f.isHeirTo(found, home, label) {
+				return &formerWAL{home, path, inodeOf(found.info), f.descriptor.inode == label.Inode}
+			}
+		}
 	}
 	return nil
 }
 
 // isHeirTo tells a file that was moved from a copy whose original is still there, or that was made
 // before the WAL's commits. A move to another disk gives a new file, but only after them.
-func (f *File) isHeirTo(found wal, label Label) bool {
+func (f *File) isHeirTo(found wal, home string, label Label) bool {
 	same := f.descriptor.inode == label.Inode
-	if original, err := openDescriptor(label.Home, os.O_RDONLY); err == nil {
+	if original, err := openDescriptor(home, os.O_RDONLY); err == nil {
 		defer original.release()
 		if original.identity != f.descriptor.identity && found.continues(original.header()) {
 			return same && !original.isLockedByOthers(writersByte)
@@ -156,7 +169,7 @@ func (f *File) FetchedWAL() bool { return f.fetched != nil }
 // clutter: it continues no state that the file will be in again.
 func (f *File) ForgetFormerName() {
 	former := f.fetched
-	if former.path == "" {
+	if !former.ours {
 		return
 	}
 	if former.path != former.home+walSuffix {

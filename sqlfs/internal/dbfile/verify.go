@@ -24,10 +24,29 @@ func (f *File) Verify() (walSize int64, err error) {
 	if unix.Stat(f.path+walSuffix, &wal) != nil || wal.Ino != f.Side.Users.WAL.Load() {
 		return 0, refuse(syscall.ESTALE, "%s was removed while the workspace was open, "+remedy, f.path+walSuffix)
 	}
-	if f.wasOverwritten() {
-		return 0, refuse(syscall.ESTALE, "the workspace file %s was overwritten while it was open, "+remedy, f.path)
+	return wal.Size, f.VerifyContent()
+}
+
+// A checkpoint that was under way may have gone on writing into the new content.
+const overwrittenRemedy = "stop the programs and mounts that use it, then copy over it again"
+
+// VerifyContent returns a [*Refusal] if what has been read from the file may be another file's.
+func (f *File) VerifyContent() error {
+	if f.readOnly || f.first || !f.wasOverwritten() {
+		return nil
 	}
-	return wal.Size, nil
+	return refuse(syscall.ESTALE, "the workspace file %s was overwritten while it was open: "+overwrittenRemedy, f.path)
+}
+
+// VerifyAllNames is Verify, and also fails if another process could no longer join the file's users.
+func (f *File) VerifyAllNames() error {
+	if _, err := f.Verify(); err != nil {
+		return err
+	}
+	if !f.Side.HasItsName() || !leadsTo(f.path+indexSuffix, f.Side.Users.Index.Load()) {
+		return refuse(syscall.ESTALE, "a file beside %s was removed while the workspace was open: open it again", f.path)
+	}
+	return nil
 }
 
 // MayCheckpoint reports whether the WAL may be copied into the open file, whatever its name now is.
@@ -37,7 +56,7 @@ func (f *File) MayCheckpoint() bool { return !f.wasDeleted() && !f.wasOverwritte
 // SyncWAL makes what is committed survive a power cut. SQLite holds no lock on the WAL itself, and
 // has synced whatever it moved out of it. On macOS, Go's Sync is the full one.
 func (f *File) SyncWAL() error {
-	if f.privateDir != "" {
+	if f.readOnly {
 		return nil
 	}
 	wal, err := os.Open(f.path + walSuffix)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/benbjohnson/litestream"
@@ -51,6 +52,8 @@ type Holding struct {
 	failing atomic.Bool
 	// named says that the lease names the prefix.
 	named atomic.Bool
+	// displaced says that, at the close, the path no longer held the file that was opened.
+	displaced bool
 
 	// The lease is renewed until all other work has stopped.
 	work, renewal task
@@ -248,10 +251,12 @@ func (h *Holding) Context() context.Context { return h.lease.ctx }
 // Close uploads what is left, closes the workspace and hands it back. Nothing may be using it.
 func (h *Holding) Close() error {
 	h.work.stop()
-	err := h.lease.ctx.Err()
+	// The commit finds a torn one, and keeps the last position from being the first snapshot's.
+	err := h.touch()
+	h.displaced = errors.Is(err, syscall.ESTALE)
+	err = errors.Join(err, h.lease.ctx.Err())
 	if err == nil {
-		// The commit finds a torn one, and keeps the last position from being the first snapshot's.
-		err = errors.Join(h.touch(), h.mendTornCommits())
+		err = h.mendTornCommits()
 	}
 	err = errors.Join(err, h.closeFile(h.lease.ctx))
 	h.renewal.stop()
@@ -286,6 +291,9 @@ func (h *Holding) closeFile(ctx context.Context) (err error) {
 	_ = h.db.Close(stopped) // it would upload once more, and says only that it was stopped
 	if last, positionErr := h.db.Pos(); err == nil && (positionErr != nil || last.TXID != h.position()) {
 		err = errors.New("the workspace's file changed as it was being closed")
+	}
+	if h.displaced {
+		return errors.Join(err, h.local.disown())
 	}
 	return errors.Join(err, h.local.foldWAL())
 }

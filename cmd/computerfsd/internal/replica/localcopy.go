@@ -72,6 +72,9 @@ func (c localCopy) setAside() (newPath string, err error) {
 	return newPath, err
 }
 
+// disown marks whatever now has the path as no copy of the replica, so that a restore sets it aside.
+func (c localCopy) disown() error { return os.RemoveAll(c.inState("")) }
+
 // prepare forgets the hand-back, and leaves an empty scratch directory.
 func (c localCopy) prepare() error {
 	return errors.Join(os.RemoveAll(c.inState("handed-back")), os.RemoveAll(c.scratch()), os.MkdirAll(c.scratch(), 0o700))

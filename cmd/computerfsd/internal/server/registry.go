@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/computerfs/computerfs"
@@ -90,6 +91,7 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 		case missing && !create:
 			return nil, &problem{status: http.StatusNotFound, Code: "ENOENT",
 				Message: "the workspace " + name + " does not exist: the first exec or PUT creates it"}
+		case errors.Is(found.err, syscall.EBUSY) && r.retireDisplaced(): // it may have been renamed from one of those
 		case found.err != nil && r.config.Replicas != nil:
 			return nil, found.err
 		case found.err != nil:
@@ -102,6 +104,20 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 			return found, nil
 		}
 	}
+}
+
+// retireDisplaced retires each idle workspace whose file has lost its name, and reports whether there was one.
+func (r *registry) retireDisplaced() (retired bool) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, s := range r.slots {
+		if s.users == 0 && !s.closing && s.workspace.Displaced() != nil {
+			r.startClosing(s)
+			go r.closeSlot(s)
+			retired = true
+		}
+	}
+	return retired
 }
 
 // isMissing tells a workspace that does not exist from a replica that lacks a file.
