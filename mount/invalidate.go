@@ -10,11 +10,12 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// invalidate takes back from the kernel's caches what another writer has changed.
+// invalidate drops from the kernel's caches what another writer has changed. The store calls it from
+// one goroutine, outside any transaction, and a writer that waits for mounts goes on when it returns.
 //
-// An answer read before that change may still be on its way. If it is not in the ledger yet, the new
-// round keeps it out of the caches. If it is, the kernel may not have it yet and says so: we then ask
-// again until it does. No lock is held here, since the kernel may wait for requests in progress.
+// An answer read before that change may still be on its way: [ledger] explains how each is caught,
+// and why the round must change before the ledger is read. No lock is held here, since the kernel may
+// wait for requests in progress.
 func (f *fileSystem) invalidate(stale sqlfs.Stale) {
 	if f.kernel.Load() == nil {
 		return
@@ -58,6 +59,8 @@ func (f *fileSystem) followRoot(stale sqlfs.Stale) bool {
 	return err == nil && root.Mode.IsDir() && f.root.Swap(uint64(root.Ino)) != uint64(root.Ino)
 }
 
+// dropName makes the kernel look a name up again. ENOENT means that it has not cached the name: either
+// it has dropped it already, or a recent answer has yet to arrive, which is worth waiting for.
 func (f *fileSystem) dropName(at place) {
 	if f.ledger.find(at.dir) == nil || f.ino(at.dir).Unstored() {
 		return
@@ -93,6 +96,8 @@ func (f *fileSystem) stillBound(at place, bound binding) bool {
 	return attr.Mode.IsDir() || f.ledger.now()-bound.told > flightTime
 }
 
+// dropNode makes the kernel forget a file's attributes, and its content or listing. Like dropName, it
+// waits for a recent answer to arrive.
 func (f *fileSystem) dropNode(id nodeID) {
 	known := f.ledger.find(id)
 	if known == nil {

@@ -23,7 +23,49 @@ const (
 	flightTime = 250 * time.Millisecond
 )
 
-// ledger records what the kernel has been told, so that it can be taken back.
+// ledger records what the kernel has been told, so that it can be invalidated.
+//
+// The kernel caches names, attributes, listings and content for up to an hour. It keeps them right
+// for changes made through this mount. For any other writer's, the store calls
+// [fileSystem.invalidate], which uses the ledger to skip what the kernel does not hold, and to list
+// all that it does when the store cannot say what changed.
+//
+// # What it holds
+//
+// nodes has each file that the kernel holds. Every answer that names a file adds one to its lookups,
+// whether or not it may be cached, and FORGET subtracts. The node goes at zero, so the count must
+// match the kernel's exactly. names has each name that the kernel may have cached, absent ones too.
+// The kernel does not say when it drops a name, so [ledger.sweep] removes those that cannot be in use.
+//
+// # An answer can race with an invalidation
+//
+// A request that answers with a name takes four steps:
+//
+//  1. It loads round.
+//  2. It reads the store.
+//  3. It calls [ledger.record].
+//  4. Its answer reaches the kernel's caches. Nothing tells us when.
+//
+// If another writer commits after step 2, the answer is stale. The invalidation adds one to round
+// before it looks at the ledger, and then one of these holds:
+//
+//   - It came before step 3. record sees that the round has changed, and the answer goes out with no
+//     timeout, so the kernel uses it once.
+//   - It came between steps 3 and 4. The kernel says ENOENT, having nothing to drop yet. The ledger
+//     shows a recent answer, so the invalidation tries again, for up to flightTime.
+//   - It came after step 4. The kernel drops the entry.
+//
+// So a new kind of request that answers with a name must load round before it reads the store, and
+// answer through [fileSystem.answerEntry].
+//
+// A listing spans many requests, and has no timeout to withhold. An invalidation marks a directory
+// that was listed within flightTime as doubtful, and [fileSystem.list] drops the kernel's copy when
+// a listing of it next ends.
+//
+// # Locking
+//
+// Never hold mutex while calling the store or notifying the kernel. A notification may wait for a
+// request in progress, and that request may need the ledger.
 type ledger struct {
 	// round counts invalidations. An answer that was read in an earlier round than it is recorded in
 	// may have been missed by one, and must not be cached.
@@ -39,9 +81,12 @@ type ledger struct {
 
 // node is a file that the kernel holds.
 type node struct {
+	// lookups counts the answers that named the file, less those that the kernel has forgotten.
 	lookups uint64
-	parent  nodeID
-	told    time.Duration
+	// parent is the directory where it was last seen, which a listing shows as "..".
+	parent nodeID
+	// told is when the latest of those answers was recorded, by [ledger.now].
+	told time.Duration
 	// last lets a removed directory or FIFO that is still open answer fstat. An open regular file
 	// needs none, since the store keeps it.
 	last *sqlfs.Attr
@@ -59,6 +104,7 @@ type node struct {
 	attached atomic.Bool
 }
 
+// place is a name in a directory.
 type place struct {
 	dir  nodeID
 	name string
@@ -105,6 +151,7 @@ func (l *ledger) record(at place, id nodeID, attr *sqlfs.Attr, round uint64) boo
 	return true
 }
 
+// keep sets last. The caller holds the ledger's mutex.
 func (n *node) keep(attr *sqlfs.Attr) {
 	if !attr.Mode.IsRegular() {
 		n.last = new(*attr)

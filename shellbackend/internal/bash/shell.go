@@ -1,8 +1,3 @@
-// Package bash runs the language of bash 5.2 on a workspace.
-//
-// A subshell is a copy of a [shell], whose variables and tables are copied only when changed. It
-// runs on its parent's goroutine, unless it is a job or a stage of a pipeline. What bash does with
-// longjmp is done with panics: see [unwinding].
 package bash
 
 import (

@@ -21,6 +21,43 @@ import (
 const maxNameLength = 128
 
 // registry opens workspaces as they are asked for, and closes those that nobody is using.
+// A request calls [registry.acquire] and, if that succeeds, [registry.release] once.
+//
+// # A slot's states
+//
+// A name has at most one slot, so a workspace is never opened while it is still closing.
+//
+//	opening  opened is not closed. The request that made the slot opens the workspace, and counts
+//	         as a user. Later requests count themselves too, and wait on opened.
+//	in use   users > 0.
+//	idle     users == 0, and the idle timer runs. The next request puts it back in use.
+//	closing  closing is set, for good. It takes no new user and does not count against MaxOpen,
+//	         but its present users finish. A new request waits on gone, and starts over.
+//	gone     It has left slots, and gone is closed.
+//
+// A slot that fails to open goes straight to gone, with err set. It has nothing to close, and its
+// users need not release it.
+//
+// # Who closes a slot
+//
+// Whoever makes it both closing and without users calls [registry.closeSlot]. That is decided under
+// the mutex, and a closing slot gains no user, so it happens once.
+//
+//	expire   It has been idle for Config.Idle.
+//	claim    The server is at MaxOpen, and this is the slot that has been idle longest.
+//	retire   It is idle, and this server has lost its lease.
+//	drain    It is idle, and the server is shutting down.
+//	release  Its last user leaves, after drain or retire. acquire also retires a slot whose file
+//	         has been moved or replaced.
+//
+// expire and claim pass over a slot whose uploads are failing: see [slot.behind]. claim closes the slot
+// on the request's own goroutine, before that request opens another. The rest start a goroutine.
+//
+// # Locking
+//
+// The mutex is the only lock. It is never held while a workspace opens or closes, or while waiting
+// on a channel, so a slow workspace does not hold up requests for those that are open. A slot's
+// workspace, holding and err need no lock: only its opener writes them, before it closes opened.
 type registry struct {
 	config Config
 
@@ -88,6 +125,7 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 		}
 		switch missing := !closing && r.isMissing(found.err); {
 		case closing || missing && create && !fresh:
+			// Start over: the old slot has gone, or its opener was not allowed to create the workspace.
 		case missing && !create:
 			return nil, &problem{status: http.StatusNotFound, Code: "ENOENT",
 				Message: "the workspace " + name + " does not exist: the first exec or PUT creates it"}
@@ -157,6 +195,7 @@ func (r *registry) claim(name string) (found *slot, fresh, closing bool, err err
 	return found, true, false, nil
 }
 
+// longestIdle returns the slot to evict, or nil. The caller holds the mutex.
 func (r *registry) longestIdle() (oldest *slot) {
 	for _, candidate := range r.slots {
 		if candidate.users == 0 && !candidate.closing && !candidate.behind() &&
@@ -204,6 +243,7 @@ func (r *registry) openFile(name, path string, mustExist bool) (*computerfs.Work
 	return workspace, err
 }
 
+// release ends a use. The last user starts the idle timer, or closes the slot if that is due.
 func (r *registry) release(s *slot) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -222,6 +262,7 @@ func (r *registry) release(s *slot) {
 	}
 }
 
+// expire runs on the idle timer, which a new user does not stop.
 func (r *registry) expire(s *slot) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -248,7 +289,7 @@ func (r *registry) retire(s *slot) {
 	r.startClosing(s)
 }
 
-// startClosing needs the mutex.
+// startClosing marks a slot as closing, and closes nothing. The caller holds the mutex.
 func (r *registry) startClosing(s *slot) {
 	if s.closing {
 		return
