@@ -17,7 +17,7 @@ func mountDisk(t *testing.T, args ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	if _, err := try(program(t, "mount", append(args, dir)...)); err != nil {
-		storetest.Lacks(t, fmt.Sprint("leave to mount a disk: ", err))
+		storetest.Lacks(t, fmt.Sprint("permission to mount a disk: ", err))
 	}
 	t.Cleanup(func() { must(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
 	return dir

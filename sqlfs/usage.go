@@ -8,7 +8,7 @@ import (
 // Usage is what statfs tells.
 type Usage struct {
 	Quota, Used int64
-	// Reclaimable is the part of Used that is automatic history, and gives way to writes.
+	// Reclaimable is the part of Used that is automatic history, which is deleted when a write needs the room.
 	Reclaimable int64
 	Inodes      int64
 }

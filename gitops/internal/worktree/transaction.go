@@ -81,7 +81,7 @@ func (t *Tree) encodeIndex() []byte {
 }
 
 // SaveRefreshed writes the index if comparing has refreshed it, so that the next command need not
-// read those files again. As that only saves time, it gives way to any obstacle.
+// read those files again. As that only saves time, any failure is ignored.
 func (t *Tree) SaveRefreshed() {
 	if !t.refreshed || t.Getenv("GIT_OPTIONAL_LOCKS") == "0" {
 		return

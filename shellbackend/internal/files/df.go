@@ -19,7 +19,7 @@ var dfCommand = command.Command{
 
 const fileSystemName = "computerfs"
 
-// space is the workspace's room. Automatic history counts as free, since it gives way.
+// space is the workspace's capacity. Automatic history counts as free, since it is deleted to make room.
 type space struct{ total, used, free, inodes, freeInodes int64 }
 
 func measureSpace(env *command.Env) (space, error) {
