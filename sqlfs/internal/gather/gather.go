@@ -9,6 +9,9 @@
 //   - the connection's own reads, and every other call on the file, come after what is held;
 //   - a failed write fails every later one of its transaction;
 //   - what a transaction that rolls back leaves held is dropped before it gives up its lock.
+//
+// It relies on internals of modernc.org/sqlite and libc, which a user's module graph can upgrade. So
+// it is used only with the versions in versions.go. With any other, SQLite's own file access is.
 package gather
 
 import (
@@ -30,10 +33,15 @@ const (
 	walWriteLock    = 0
 )
 
-// URI returns the name that opens the database at an absolute path through this layer.
+// URI returns the name that opens the database at an absolute path through this layer, or without it
+// if the program was built with libraries that the layer was not tested with.
 func URI(path string) string {
-	register()
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: "vfs=" + name}).String()
+	uri := url.URL{Scheme: "file", Path: path}
+	if builtAsTested() && !Disabled.Load() {
+		register()
+		uri.RawQuery = "vfs=" + name
+	}
+	return uri.String()
 }
 
 var (
