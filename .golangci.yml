@@ -25,7 +25,7 @@ linters:
     depguard:
       rules:
         contained:
-          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "**/internal/pure/**", "!$test"]
+          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "**/internal/pure/**", "**/internal/wiring/**", "!$test"]
           deny:
             - {pkg: os, desc: "a script reaches no host file, variable or program"}
             - {pkg: io/ioutil, desc: a script reaches no host file}
@@ -105,7 +105,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(shellbackend|command|gitops|internal/pure)/
+        path-except: ^(shellbackend|command|gitops|internal/pure|internal/wiring)/
       - linters: [forbidigo, lll]
         path: _test\.go$
       - linters: [forbidigo]

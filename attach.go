@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/host/bucket"
-	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // BucketAccess is what a process brings to a workspace's attached buckets. It is never stored,
@@ -40,19 +41,19 @@ func (w *Workspace) buckets() *bucket.Buckets {
 // Attach shows s3://BUCKET/PREFIX, at the Endpoint of Options.Buckets or else at AWS, as the
 // read-only directory dir. It first checks that the bucket can be listed. [sqlfs.FS.Detach] removes it.
 func (w *Workspace) Attach(ctx context.Context, url, dir string) error {
-	return w.attach(ctx, dir, sqlfs.Attachment{URL: url, Endpoint: w.options.Buckets.Endpoint})
+	return w.attach(ctx, dir, wiring.Attachment{URL: url, Endpoint: w.options.Buckets.Endpoint})
 }
 
 // Refresh has every process list an attached directory again.
 func (w *Workspace) Refresh(ctx context.Context, dir string) error {
-	attachment, err := w.FS().Attachment(dir)
+	attachment, err := lowlevel.FS.Attachment(w.FS(), dir)
 	if err != nil {
 		return err
 	}
 	return w.attach(ctx, dir, attachment)
 }
 
-func (w *Workspace) attach(ctx context.Context, dir string, attachment sqlfs.Attachment) error {
+func (w *Workspace) attach(ctx context.Context, dir string, attachment wiring.Attachment) error {
 	if _, err := w.buckets().Source(attachment).List(ctx, ""); err != nil {
 		return err
 	}
@@ -61,5 +62,5 @@ func (w *Workspace) attach(ctx context.Context, dir string, attachment sqlfs.Att
 	if err := files.MkdirAll(path.Dir(path.Clean(dir)), 0o777); err != nil {
 		return err
 	}
-	return cmp.Or(files.Attach(dir, attachment), files.Sync())
+	return cmp.Or(lowlevel.FS.Attach(files, dir, attachment), files.Sync())
 }

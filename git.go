@@ -7,7 +7,11 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops"
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
+
+var gitWiring = gitops.Internal(wiring.Key{})
 
 // Identity is who makes a git commit.
 type Identity struct{ Name, Email string }
@@ -21,15 +25,15 @@ const (
 func (w *Workspace) SetGitIdentity(identity Identity) (err error) {
 	for setting, value := range map[string]string{gitNameSetting: identity.Name, gitEmailSetting: identity.Email} {
 		if value != "" {
-			err = errors.Join(err, w.SetSetting(setting, value))
+			err = errors.Join(err, lowlevel.FS.SetSetting(w.store.FS(), setting, value))
 		}
 	}
 	return err
 }
 
 func (w *Workspace) gitOptions() (gitops.Options, error) {
-	name, nameErr := w.Setting(gitNameSetting)
-	email, emailErr := w.Setting(gitEmailSetting)
+	name, nameErr := lowlevel.FS.Setting(w.store.FS(), gitNameSetting)
+	email, emailErr := lowlevel.FS.Setting(w.store.FS(), gitEmailSetting)
 	return gitops.Options{
 		Name: cmp.Or(w.options.GitIdentity.Name, name), Email: cmp.Or(w.options.GitIdentity.Email, email),
 		UID: uint32(os.Getuid()), GID: uint32(os.Getgid()), Credential: w.options.GitCredentials.find,

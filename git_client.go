@@ -22,7 +22,7 @@ const systemPrograms = "/usr/bin/"
 // [Options.Warn] is told of a call that cannot be undone.
 func (w *Workspace) Git() *gitops.Client {
 	options, unread := w.gitOptions()
-	return gitops.NewClient(func(ctx context.Context, method, description string, call command.Command) error {
+	return gitWiring.NewClient(func(ctx context.Context, method, description string, call command.Command) error {
 		if unread != nil {
 			return unread
 		}
@@ -68,7 +68,7 @@ func (w *Workspace) ExecGit(ctx context.Context, request GitRequest) (Result, er
 		env.Args = request.Args
 		return gitops.Command(options).Run(env)
 	}
-	result, err := w.runGit(ctx, "Run", gitops.Describe(request.Args), Job{
+	result, err := w.runGit(ctx, "Run", gitWiring.Describe(request.Args), Job{
 		Script: systemPrograms + git.Name, Environ: environ,
 		Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr,
 	}, git)

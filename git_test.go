@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/gitops"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 func ExampleWorkspace_Git() {
@@ -115,4 +117,33 @@ func TestExecGitGrantsItsURLToNothingThatItRuns(t *testing.T) {
 	if output, status := git("-c", "alias.x=!git ls-remote "+url, "x"); status == 0 || !strings.Contains(output, "--allow-host") {
 		t.Errorf("an alias: status %d, %s", status, output)
 	}
+}
+
+func TestARefreshedIndexIsNoChangeWorthAnUndo(t *testing.T) {
+	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
+		exec(t, w, "git init -q; echo one > a; echo two > b")
+		staged := exec(t, w, "git add a")
+		ok(t, w.FS().Chtimes("a", time.Unix(1, 0), time.Unix(1, 0)))
+		refreshed := exec(t, w, "git status")
+		if !slices.Contains(refreshed.Changes, sqlfs.Change{Path: "/workspace/.git/index", Kind: sqlfs.Modified}) {
+			t.Fatalf("git status changed %v", refreshed.Changes)
+		}
+		if undo := must(w.Undo(t.Context(), 0, false)); undo.Undoes != staged.ID {
+			t.Errorf("command %d was undone, and not %d", undo.Undoes, staged.ID)
+		}
+		wantOutput(t, w, "git ls-files", "")
+	})
+}
+
+func TestAnIndexThatStagesOtherFilesIsAChange(t *testing.T) {
+	w := open(t, computerfs.Options{})
+	exec(t, w, "git init -q; echo same > a; echo same > b; git add a")
+	staged := exec(t, w, "git add b")
+	if len(staged.Changes) != 1 {
+		t.Fatalf("git add changed more than the index: %v", staged.Changes)
+	}
+	if undo := must(w.Undo(t.Context(), 0, false)); undo.Undoes != staged.ID {
+		t.Errorf("command %d was undone, and not %d", undo.Undoes, staged.ID)
+	}
+	wantOutput(t, w, "git ls-files", "a\n")
 }

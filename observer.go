@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -50,7 +51,7 @@ func (w *Workspace) observed(ctx context.Context, view *sqlfs.FS) *sqlfs.FS {
 	if w.options.Observer == nil {
 		return view
 	}
-	return view.WithObserver(func(operation, path string, started time.Time, err error) {
+	return lowlevel.FS.WithObserver(view, func(operation, path string, started time.Time, err error) {
 		w.observe(ctx, filePrefix+operation, started, err, slog.String("path", path))
 	})
 }

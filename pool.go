@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/host/worker"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -31,7 +32,7 @@ func (p *Pool) Close() { p.workers.Close() }
 
 func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result, error) {
 	// A worker opens the workspace by its name.
-	if err := w.Displaced(); err != nil {
+	if err := lowlevel.FS.Displaced(w.store.FS()); err != nil {
 		return Result{ExitCode: StatusFailure}, err
 	}
 	encoded, err := w.encodeJob(request)

@@ -8,6 +8,7 @@ import (
 	"path"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -36,7 +37,7 @@ func (w *Workspace) record(ctx context.Context, invocation sqlfs.Invocation,
 	if !path.IsAbs(dir) {
 		invocation.Dir = path.Join(defaultDir, dir)
 	}
-	recording := w.Store.FS().Record(invocation, stop)
+	recording := lowlevel.FS.Record(w.store.FS(), invocation, stop)
 	view, err := recording.FS().Chdir(dir)
 	if err != nil {
 		return Result{ExitCode: StatusFailure}, &RequestError{command.Errorf("cannot start in %s: %w", dir, err)}

@@ -35,7 +35,7 @@ func TestAScriptThatCannotBeUndoneSaysSo(t *testing.T) {
 
 func TestAChangeThatCannotBeUndoneSaysSo(t *testing.T) {
 	w := open(t, computerfs.Options{})
-	storetest.Crowd(t, w.Store)
+	storetest.Crowd(t, w)
 	result, err := w.Change(t.Context(), "remove", func(files *sqlfs.FS) error { return files.RemoveAll("links") })
 	if err != nil || !result.CannotUndo {
 		t.Errorf("cannot undo: %v, %v", result.CannotUndo, err)
@@ -44,7 +44,7 @@ func TestAChangeThatCannotBeUndoneSaysSo(t *testing.T) {
 
 func TestAnInputThatCannotBeUndoneSaysSo(t *testing.T) {
 	w := open(t, computerfs.Options{})
-	storetest.Crowd(t, w.Store)
+	storetest.Crowd(t, w)
 	var stderr strings.Builder
 	session := w.NewSession(nil, nil, &stderr)
 	_, err := session.Run(t.Context(), "echo new > f")
@@ -57,13 +57,13 @@ func TestAnInputThatCannotBeUndoneSaysSo(t *testing.T) {
 func TestGitThatCannotBeUndoneSaysSo(t *testing.T) {
 	var warnings, stderr strings.Builder
 	w := open(t, computerfs.Options{Warn: func(message string) { warnings.WriteString(message) }})
-	storetest.Crowd(t, w.Store)
+	storetest.Crowd(t, w)
 	exec(t, w, "git init -q")
 	_, err := w.ExecGit(t.Context(), computerfs.GitRequest{Args: []string{"clean", "-qfd"}, Stderr: &stderr})
 	ok(t, err)
 	wantCannotUndo(t, stderr.String())
 
-	storetest.Crowd(t, w.Store)
+	storetest.Crowd(t, w)
 	_, err = w.Git().Run(t.Context(), "clean", "-qfd")
 	ok(t, err)
 	wantCannotUndo(t, warnings.String())

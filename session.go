@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -28,7 +29,8 @@ func (w *Workspace) NewSession(stdin io.Reader, stdout, stderr io.Writer) *Sessi
 // input alone. [shellbackend.Complete] tells whether an input needs another line.
 // An input that cannot be undone says so on stderr.
 func (s *Session) Run(ctx context.Context, input string) (int, error) {
-	recording := s.files.Record(sqlfs.Invocation{Script: input, Dir: s.Directory(), Backend: ShellBackend}, nil)
+	invocation := sqlfs.Invocation{Script: input, Dir: s.Directory(), Backend: ShellBackend}
+	recording := lowlevel.FS.Record(s.files, invocation, nil)
 	status, err := s.shell.Run(ctx, input)
 	logged, saveErr := recording.Finish(status)
 	if saveErr != nil {

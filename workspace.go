@@ -18,6 +18,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/host/network"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -62,9 +63,9 @@ type Options struct {
 type Limits = shellbackend.Limits
 
 // Workspace is an open workspace file. It is safe for concurrent use, and any number of processes
-// may have the file open. Its [sqlfs.Store] has the log, undo, snapshots, forks and upkeep.
+// may have the file open.
 type Workspace struct {
-	*sqlfs.Store
+	store    *sqlfs.Store
 	options  Options
 	network  command.Network
 	backends map[string]Backend
@@ -79,13 +80,12 @@ func Open(path string, options *Options) (*Workspace, error) {
 	if err := w.configure(); err != nil {
 		return nil, err
 	}
-	store, err := sqlfs.Open(path, sqlfs.Options{
-		Create: !w.options.MustExist, Warn: w.options.Warn, Attach: w.buckets().Source,
-	})
+	store, err := lowlevel.FS.Open(path, sqlfs.Options{Create: !w.options.MustExist, Warn: w.options.Warn},
+		w.buckets().Source, gitWiring.IndexEquivalence())
 	if err != nil {
 		return nil, err
 	}
-	w.Store = store
+	w.store = store
 	if w.options.Quota != 0 {
 		if err := store.SetQuota(w.options.Quota); err != nil {
 			return nil, errors.Join(err, store.Close())
@@ -112,12 +112,19 @@ func (w *Workspace) configure() error {
 
 // FS returns the files, for reads and writes outside the shell. Relative paths start at
 // /workspace. These writes are not in the log; see [Workspace.Change].
-func (w *Workspace) FS() *sqlfs.FS { return w.observed(context.Background(), w.Store.FS()) }
+func (w *Workspace) FS() *sqlfs.FS { return w.observed(context.Background(), w.store.FS()) }
 
-// Close closes the workspace. When the last process has closed it, it is one file.
+// Path returns the file's absolute path, with no symlinks.
+func (w *Workspace) Path() string { return w.store.Path() }
+
+// Created reports whether [Open] made the workspace.
+func (w *Workspace) Created() bool { return w.store.Created() }
+
+// Close closes the workspace, in the workers of its [Pool] too.
+// When the last process has closed it, it is one file.
 func (w *Workspace) Close() error {
 	if w.options.Workers != nil {
 		w.options.Workers.workers.Forget(w.Path())
 	}
-	return w.Store.Close()
+	return w.store.Close()
 }

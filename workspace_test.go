@@ -1,12 +1,15 @@
 package computerfs_test
 
 import (
+	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 func ok(t testing.TB, err error) {
@@ -25,7 +28,7 @@ func openAt(t testing.TB, path string, options computerfs.Options) *computerfs.W
 	w, err := computerfs.Open(path, &options)
 	ok(t, err)
 	t.Cleanup(func() {
-		storetest.Check(t, w.Store)
+		storetest.Check(t, w)
 		ok(t, w.Close())
 	})
 	return w
@@ -56,4 +59,31 @@ func reportRatio(b *testing.B, unit string, ours, theirs func()) {
 		}
 	}
 	b.ReportMetric(float64(totals[0])/float64(totals[1]), unit)
+}
+
+func TestClosingLeavesOneFileWhileThePoolLives(t *testing.T) {
+	dir := t.TempDir()
+	w, err := computerfs.Open(filepath.Join(dir, "w.db"), &computerfs.Options{Workers: pool(t)})
+	ok(t, err)
+	exec(t, w, "echo hi > a")
+	ok(t, w.Close())
+	if left := must(os.ReadDir(dir)); len(left) != 1 || left[0].Name() != "w.db" {
+		t.Errorf("the directory holds %v", left)
+	}
+}
+
+// Closing the store alone would leave the file open in the pool's workers.
+func TestAWorkspaceDoesNotHandOutItsStore(t *testing.T) {
+	for field := range reflect.TypeFor[computerfs.Workspace]().Fields() {
+		if field.IsExported() {
+			t.Errorf("the field %s is exported", field.Name)
+		}
+	}
+	for method := range reflect.TypeFor[*computerfs.Workspace]().Methods() {
+		for result := range method.Type.Outs() {
+			if result == reflect.TypeFor[*sqlfs.Store]() {
+				t.Errorf("%s returns the store", method.Name)
+			}
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -62,7 +63,7 @@ func (env *Env) useInput(name string, use func(input *Input) error) error {
 
 // Read makes i an io.Reader.
 func (i *Input) Read(p []byte) (int, error) {
-	if i.File == nil || i.File.IsSpecial() {
+	if i.File == nil || lowlevel.FS.IsSpecial(i.File) {
 		i.env.Stdout.Flush()
 	} else {
 		i.env.CheckInterrupt()
@@ -72,7 +73,7 @@ func (i *Input) Read(p []byte) (int, error) {
 
 // Remainder returns where a regular file has been read to, and where it ends. Nothing else can seek.
 func (i *Input) Remainder() (start, end int64, seekable bool) {
-	if i.File == nil || i.File.IsSpecial() {
+	if i.File == nil || lowlevel.FS.IsSpecial(i.File) {
 		return 0, 0, false
 	}
 	attr, err := i.File.Stat()

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -83,7 +84,7 @@ func (w Walker) visit(node *Node) error {
 	if err != nil || !node.Mode.IsDir() {
 		return err
 	}
-	entries, err := w.FS.Inodes().List(node.Ino, "", 0)
+	entries, err := lowlevel.FS.Inodes(w.FS).List(node.Ino, "", 0)
 	if err != nil {
 		if err := w.fail(node.Path, &fs.PathError{Op: "readdir", Path: node.Path, Err: err}); err != nil {
 			return err

@@ -14,20 +14,13 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
-// Runner runs a command in a new shell that also has git, for the sake of hooks, and returns once the
-// changes are saved. method names the call of the [Client], and description is for the workspace's log.
-type Runner func(ctx context.Context, method, description string, call command.Command) error
-
-// Client is git for a Go program. It is safe for concurrent use, as several gits are.
+// Client is git for a Go program, which gets it from Workspace.Git. It is safe for concurrent use,
+// as several gits are.
 type Client struct {
-	run     Runner
+	run     runner
 	options Options
 	dir     string
 }
-
-// NewClient returns a client for the directory in which run starts its shell. Most programs get
-// theirs from Workspace.Git instead.
-func NewClient(run Runner, options Options) *Client { return &Client{run: run, options: options} }
 
 // In returns a client for another directory, as git -C does.
 func (c *Client) In(dir string) *Client {
@@ -82,7 +75,7 @@ func (c *Client) do(ctx context.Context, method string, args []string, work func
 		})
 		return command.Exit(status)
 	}}
-	err := c.run(ctx, method, Describe(args), call)
+	err := c.run(ctx, method, describe(args), call)
 	output := Output{Stdout: stdout.String(), Stderr: stderr.String()}
 	if err == nil && status != 0 {
 		err = &Error{Status: status, Message: strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout))}
@@ -108,8 +101,7 @@ func flagIf(set bool, words ...string) []string {
 	return nil
 }
 
-// Describe returns a git command line as it may be logged: quoted, and with no password in a URL.
-func Describe(args []string) string {
+func describe(args []string) string {
 	words := []string{"git"}
 	for _, arg := range args {
 		words = append(words, wording.QuoteIfNeeded(transport.Anonymous(arg)))

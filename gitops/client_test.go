@@ -11,12 +11,13 @@ import (
 	"github.com/computerfs/computerfs/gitops"
 	"github.com/computerfs/computerfs/internal/testing/shelltest"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
 func newClient(t *testing.T) (*gitops.Client, *sqlfs.FS) {
 	store := storetest.New(t)
-	return gitops.NewClient(func(_ context.Context, _, _ string, call command.Command) error {
+	return gitops.Internal(wiring.Key{}).NewClient(func(_ context.Context, _, _ string, call command.Command) error {
 		shelltest.Run(t, store, call.Name, call, gitops.Command(gitops.Options{}))
 		return nil
 	}, gitops.Options{}), store.FS()

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/internal/host/fusedevice"
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/mount"
 )
 
@@ -82,7 +83,7 @@ func (s *sandbox) serve(control *os.File) (*mount.Server, error) {
 		return nil, err
 	}
 	dir := fmt.Sprint("/proc/", s.launcher.Process.Pid, "/root", staging)
-	return mount.ServeSandbox(s.config.FS, device, dir, s.isolated.Load)
+	return mount.Internal(wiring.Key{}).ServeSandbox(s.config.FS, device, dir, s.isolated.Load)
 }
 
 // release waits for the starter, and lets it go on.

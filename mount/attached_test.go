@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/mount"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -42,7 +44,7 @@ func (s *changingSource) List(ctx context.Context, _ string) ([]sqlfs.Entry, err
 	return []sqlfs.Entry{{Name: name, Attr: attr}}, err
 }
 
-func (s *changingSource) Open(_ context.Context, path string) (sqlfs.SourceFile, error) {
+func (s *changingSource) Open(_ context.Context, path string) (wiring.SourceFile, error) {
 	return struct {
 		io.ReaderAt
 		io.Closer
@@ -52,10 +54,10 @@ func (s *changingSource) Open(_ context.Context, path string) (sqlfs.SourceFile,
 func TestAttachedDirectoryIsNotCachedForLongAndBlocksNothingElse(t *testing.T) {
 	source := &changingSource{stalled: make(chan struct{}), freed: make(chan struct{})}
 	source.name.Store("first")
-	store, err := sqlfs.Open(filepath.Join(t.TempDir(), "workspace.db"),
-		sqlfs.Options{Create: true, Attach: func(sqlfs.Attachment) sqlfs.Source { return source }})
+	store, err := lowlevel.FS.Open(filepath.Join(t.TempDir(), "workspace.db"),
+		sqlfs.Options{Create: true}, func(wiring.Attachment) lowlevel.Source { return source }, nil)
 	must(t, err)
-	must(t, store.FS().Attach("bucket", sqlfs.Attachment{URL: "s3://bucket"}))
+	must(t, lowlevel.FS.Attach(store.FS(), "bucket", wiring.Attachment{URL: "s3://bucket"}))
 	dir := mountView(t, store.FS(), mount.Options{AfterUnmount: store.Close})
 	for _, name := range []string{"first", "second"} {
 		source.name.Store(name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -36,7 +37,7 @@ func storedID(shown, own uint32) uint32 {
 }
 
 func timeout(ino sqlfs.Ino) time.Duration {
-	if ino.Unstored() {
+	if lowlevel.FS.Unstored(ino) {
 		return unstoredTimeout
 	}
 	return storedTimeout
@@ -64,7 +65,7 @@ func (f *fileSystem) answerAttr(id nodeID, attr *sqlfs.Attr, out *fuse.AttrOut) 
 }
 
 func (f *fileSystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
-	attr, err := f.inodes.Stat(f.ino(in.NodeId))
+	attr, err := lowlevel.FS.Inodes(f.view).Stat(f.ino(in.NodeId))
 	if err == nil {
 		return f.answerAttr(in.NodeId, &attr, out)
 	}
@@ -83,7 +84,7 @@ func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.At
 	ino, change := f.ino(in.NodeId), f.attrChange(in)
 	// The kernel asks for nothing when all it wants is set-id bits cleared, as for chown(-1, -1).
 	if change == (sqlfs.AttrChange{}) || in.Valid&fuse.FATTR_KILL_SUIDGID != 0 && change.Perm == nil {
-		attr, err := f.inodes.Stat(ino)
+		attr, err := lowlevel.FS.Inodes(f.view).Stat(ino)
 		if err != nil {
 			return f.nodeStatus(in.Pid, err)
 		}
@@ -91,7 +92,7 @@ func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.At
 			change.Perm = &perm
 		}
 	}
-	attr, err := f.inodes.Setattr(ino, change)
+	attr, err := lowlevel.FS.Inodes(f.view).Setattr(ino, change)
 	if err != nil {
 		return f.nodeStatus(in.Pid, err)
 	}

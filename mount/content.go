@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -43,7 +44,7 @@ func (f *fileSystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (ui
 	case direct && writeAppends(in):
 		n, err = opened.file.Append(data)
 	case direct:
-		n, err = opened.file.WriteOn(data, int64(in.Offset))
+		n, err = lowlevel.FS.WriteOn(opened.file, data, int64(in.Offset))
 	default:
 		n, err = opened.file.WriteAt(data, int64(in.Offset))
 	}

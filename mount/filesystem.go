@@ -9,6 +9,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -20,7 +21,6 @@ type fileSystem struct {
 	fuse.RawFileSystem
 
 	view      *sqlfs.FS
-	inodes    sqlfs.Inodes
 	stopWatch func()
 	// kernel is nil until the connection is up.
 	kernel atomic.Pointer[kernel]
@@ -53,10 +53,9 @@ func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, e
 		mayReadLinks: func() bool { return true },
 	}
 	var err error
-	if f.view, f.stopWatch, err = view.Watch(f.invalidate); err != nil {
+	if f.view, f.stopWatch, err = lowlevel.FS.Watch(view, f.invalidate); err != nil {
 		return nil, err
 	}
-	f.inodes = f.view.Inodes()
 	root, err := f.view.Stat(rootPath)
 	if err == nil && !root.Mode.IsDir() {
 		err = syscall.ENOTDIR

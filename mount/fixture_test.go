@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/mount"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -38,7 +39,7 @@ func serveUntilKilled(arguments []string) error {
 	if err != nil {
 		return err
 	}
-	view := store.FS().WithObserver(func(operation, _ string, _ time.Time, _ error) {
+	view := lowlevel.FS.WithObserver(store.FS(), func(operation, _ string, _ time.Time, _ error) {
 		if operation == "read" && arguments[2] == "stall" {
 			fmt.Println("stalled")
 			time.Sleep(time.Hour)

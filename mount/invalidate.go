@@ -7,6 +7,8 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -16,7 +18,7 @@ import (
 // An answer read before that change may still be on its way: [ledger] explains how each is caught,
 // and why the round must change before the ledger is read. No lock is held here, since the kernel may
 // wait for requests in progress.
-func (f *fileSystem) invalidate(stale sqlfs.Stale) {
+func (f *fileSystem) invalidate(stale wiring.Stale) {
 	if f.kernel.Load() == nil {
 		return
 	}
@@ -28,10 +30,10 @@ func (f *fileSystem) invalidate(stale sqlfs.Stale) {
 		places, nodes = f.ledger.everything()
 	} else {
 		for _, entry := range stale.Entries {
-			places = append(places, place{f.node(entry.Dir), entry.Name})
+			places = append(places, place{f.node(sqlfs.Ino(entry.Dir)), entry.Name})
 		}
 		for _, ino := range stale.Inodes {
-			nodes = append(nodes, f.node(ino))
+			nodes = append(nodes, f.node(sqlfs.Ino(ino)))
 		}
 	}
 	for _, at := range places {
@@ -43,8 +45,8 @@ func (f *fileSystem) invalidate(stale sqlfs.Stale) {
 }
 
 // followRoot reports whether the root's path has come to name another directory.
-func (f *fileSystem) followRoot(stale sqlfs.Stale) bool {
-	onPath := func(entry sqlfs.Name) bool {
+func (f *fileSystem) followRoot(stale wiring.Stale) bool {
+	onPath := func(entry wiring.StaleEntry) bool {
 		for dir := f.rootPath; dir != "/"; dir = path.Dir(dir) {
 			if path.Base(dir) == entry.Name {
 				return true
@@ -62,7 +64,7 @@ func (f *fileSystem) followRoot(stale sqlfs.Stale) bool {
 // dropName makes the kernel look a name up again. ENOENT means that it has not cached the name: either
 // it has dropped it already, or a recent answer has yet to arrive, which is worth waiting for.
 func (f *fileSystem) dropName(at place) {
-	if f.ledger.find(at.dir) == nil || f.ino(at.dir).Unstored() {
+	if f.ledger.find(at.dir) == nil || lowlevel.FS.Unstored(f.ino(at.dir)) {
 		return
 	}
 	f.cursors.add(at.name)
@@ -85,10 +87,10 @@ func (f *fileSystem) stillBound(at place, bound binding) bool {
 	if bound.node == 0 {
 		return false
 	}
-	if f.ino(bound.node).Unstored() {
+	if lowlevel.FS.Unstored(f.ino(bound.node)) {
 		return true // it soon expires, and asking the bucket could take long
 	}
-	attr, err := f.inodes.Lookup(f.ino(at.dir), at.name)
+	attr, err := lowlevel.FS.Inodes(f.view).Lookup(f.ino(at.dir), at.name)
 	if err != nil || f.node(attr.Ino) != bound.node || attr.Generation != bound.generation {
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"github.com/zeebo/xxh3"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -58,7 +59,7 @@ func (f *fileSystem) list(in *fuse.ReadIn, leastBytes int, add func(fuse.DirEntr
 	if err != nil {
 		return status(err)
 	}
-	entries, err := f.inodes.List(dir, after, int(in.Size)/leastBytes+1)
+	entries, err := lowlevel.FS.Inodes(f.view).List(dir, after, int(in.Size)/leastBytes+1)
 	if err != nil {
 		return status(err)
 	}
@@ -107,7 +108,7 @@ func (f *fileSystem) nameAt(dir sqlfs.Ino, offset uint64) (string, error) {
 		return name, nil
 	}
 	for after := ""; ; {
-		entries, err := f.inodes.List(dir, after, page)
+		entries, err := lowlevel.FS.Inodes(f.view).List(dir, after, page)
 		if err != nil {
 			return "", err
 		}

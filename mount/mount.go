@@ -19,6 +19,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -63,7 +64,7 @@ func mount(view *sqlfs.FS, dir string, options Options) (*Server, error) {
 	if !path.IsAbs(options.Root) {
 		options.Root = path.Join(defaultRoot, options.Root)
 	}
-	point, err := claimPoint(dir, view.StorePath())
+	point, err := claimPoint(dir, lowlevel.FS.StorePath(view))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -12,7 +13,7 @@ import (
 func (f *fileSystem) answerEntry(at place, attr *sqlfs.Attr, round uint64, out *fuse.EntryOut) {
 	out.NodeId, out.Generation = f.node(attr.Ino), uint64(attr.Generation)
 	f.fillAttr(&out.Attr, attr)
-	if attr.Ino.Unstored() {
+	if lowlevel.FS.Unstored(attr.Ino) {
 		f.ledger.with(at.dir, func(dir *node) { dir.attached.Store(true) })
 	}
 	if f.ledger.record(at, out.NodeId, attr, round) {
@@ -41,7 +42,7 @@ func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, o
 
 func (f *fileSystem) isAttached(dir nodeID) bool {
 	known := f.ledger.find(dir)
-	return f.ino(dir).Unstored() || known != nil && known.attached.Load()
+	return lowlevel.FS.Unstored(f.ino(dir)) || known != nil && known.attached.Load()
 }
 
 func (f *fileSystem) Forget(id nodeID, lookups uint64) { f.ledger.forget(id, lookups) }
@@ -53,7 +54,7 @@ func (f *fileSystem) newNode(in *fuse.InHeader, mode sqlfs.Mode) sqlfs.Node {
 
 func (f *fileSystem) makeNode(at place, made sqlfs.Node, out *fuse.EntryOut) fuse.Status {
 	round := f.ledger.round.Load()
-	attr, err := f.inodes.Make(f.ino(at.dir), at.name, made)
+	attr, err := lowlevel.FS.Inodes(f.view).Make(f.ino(at.dir), at.name, made)
 	if err == nil {
 		f.answerEntry(at, &attr, round, out)
 	}
@@ -82,7 +83,7 @@ func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fus
 	if !f.mayReadLinks() {
 		return nil, fuse.Status(syscall.ELOOP)
 	}
-	target, err := f.inodes.Readlink(f.ino(in.NodeId))
+	target, err := lowlevel.FS.Inodes(f.view).Readlink(f.ino(in.NodeId))
 	if status(err) == fuse.ENOENT {
 		f.ledger.with(in.NodeId, func(known *node) {
 			if target = known.target; target != "" {
@@ -95,7 +96,7 @@ func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fus
 
 func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {
 	round := f.ledger.round.Load()
-	attr, err := f.inodes.Link(f.ino(in.Oldnodeid), f.ino(in.NodeId), name)
+	attr, err := lowlevel.FS.Inodes(f.view).Link(f.ino(in.Oldnodeid), f.ino(in.NodeId), name)
 	if err == nil {
 		f.answerEntry(place{in.NodeId, name}, &attr, round, out)
 	}
@@ -103,11 +104,11 @@ func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *
 }
 
 func (f *fileSystem) Unlink(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
-	return f.removed(place{in.NodeId, name}, f.inodes.Unlink(f.ino(in.NodeId), name))
+	return f.removed(place{in.NodeId, name}, lowlevel.FS.Inodes(f.view).Unlink(f.ino(in.NodeId), name))
 }
 
 func (f *fileSystem) Rmdir(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
-	return f.removed(place{in.NodeId, name}, f.inodes.Rmdir(f.ino(in.NodeId), name))
+	return f.removed(place{in.NodeId, name}, lowlevel.FS.Inodes(f.view).Rmdir(f.ino(in.NodeId), name))
 }
 
 func (f *fileSystem) removed(at place, err error) fuse.Status {
@@ -123,7 +124,7 @@ func (f *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, from, to strin
 	if how > sqlfs.RenameExchange {
 		return fuse.EINVAL // whiteouts
 	}
-	err := f.inodes.Rename(f.ino(in.NodeId), from, f.ino(in.Newdir), to, how)
+	err := lowlevel.FS.Inodes(f.view).Rename(f.ino(in.NodeId), from, f.ino(in.Newdir), to, how)
 	if err == nil {
 		f.ledger.move(place{in.NodeId, from}, place{in.Newdir, to}, how == sqlfs.RenameExchange)
 		f.cursors.add(from)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -28,7 +29,7 @@ type handle struct {
 }
 
 func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
-	file, err := f.inodes.Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
+	file, err := lowlevel.FS.Inodes(f.view).Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
 	if err != nil {
 		return f.nodeStatus(in.Pid, err)
 	}
@@ -44,7 +45,8 @@ func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
 	round := f.ledger.round.Load()
 	made := f.newNode(&in.InHeader, sqlfs.TypeRegular|sqlfs.Mode(in.Mode).Perm())
-	file, err := f.inodes.Create(f.ino(in.NodeId), name, made, int(in.Flags&storeFlags)|syscall.O_EXCL)
+	flag := int(in.Flags&storeFlags) | syscall.O_EXCL
+	file, err := lowlevel.FS.Inodes(f.view).Create(f.ino(in.NodeId), name, made, flag)
 	if status(err) == fuse.Status(syscall.EEXIST) && in.Flags&syscall.O_EXCL == 0 {
 		// Another writer has just taken the name. The kernel must look again, and check what it finds.
 		return fuse.Status(syscall.ESTALE)
@@ -76,7 +78,7 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 	}
 	opened.dirty.Store(changed)
 	out.Fh = f.handles.add(opened)
-	if !f.ino(id).Unstored() {
+	if !lowlevel.FS.Unstored(f.ino(id)) {
 		out.OpenFlags |= fuse.FOPEN_KEEP_CACHE
 	}
 	if opened.direct {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -29,11 +30,12 @@ func (f *fileSystem) nodeStatus(caller uint32, err error) fuse.Status {
 func (f *fileSystem) lookup(caller uint32, at place) (attr sqlfs.Attr, target string, err error) {
 	_, retrying := f.retrying.Load(caller)
 	for {
-		if attr, err = f.inodes.Lookup(f.ino(at.dir), at.name); err != nil || !retrying || attr.Ino.Unstored() {
+		attr, err = lowlevel.FS.Inodes(f.view).Lookup(f.ino(at.dir), at.name)
+		if err != nil || !retrying || lowlevel.FS.Unstored(attr.Ino) {
 			return attr, "", err
 		}
 		if attr.Mode.IsSymlink() {
-			target, err = f.inodes.Readlink(attr.Ino)
+			target, err = lowlevel.FS.Inodes(f.view).Readlink(attr.Ino)
 		} else if attr.Mode.IsRegular() {
 			err = f.pin(attr.Ino)
 		}
@@ -44,7 +46,7 @@ func (f *fileSystem) lookup(caller uint32, at place) (attr sqlfs.Attr, target st
 }
 
 func (f *fileSystem) pin(ino sqlfs.Ino) error {
-	file, err := f.inodes.Open(ino, syscall.O_RDONLY)
+	file, err := lowlevel.FS.Inodes(f.view).Open(ino, syscall.O_RDONLY)
 	if err == nil {
 		number := f.handles.add(&handle{file: file})
 		time.AfterFunc(pinTime, func() { f.handles.close(number) })

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -38,7 +39,7 @@ func restore(t *testing.T, store *sqlfs.Store) {
 func TestUndoingTheRemovalOfAnOpenFileLosesNoWrite(t *testing.T) {
 	for _, flag := range []int{os.O_WRONLY, os.O_RDWR, os.O_WRONLY | os.O_APPEND} {
 		log, store := openLog(t, flag)
-		recording := store.FS().Record(sqlfs.Invocation{}, nil)
+		recording := lowlevel.FS.Record(store.FS(), sqlfs.Invocation{}, nil)
 		must(t, recording.FS().Unlink("log"))
 		_, err := recording.Finish(0)
 		must(t, err)

@@ -13,7 +13,7 @@ import (
 //
 // Every file shows as owned by the namespace's root, its only user. Symbolic links cannot be read
 // until isolated reports true, so that none leads the program that builds the sandbox to a host file.
-func ServeSandbox(view *sqlfs.FS, descriptor int, dir string, isolated func() bool) (*Server, error) {
+func (internals) ServeSandbox(view *sqlfs.FS, descriptor int, dir string, isolated func() bool) (*Server, error) {
 	files, err := newFileSystem(view, "/", owner{ownsAll: true})
 	if err != nil {
 		return nil, errors.Join(err, syscall.Close(descriptor))

@@ -8,6 +8,8 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -19,7 +21,8 @@ const (
 
 func connect(files *fileSystem, dir string, options Options) (kernel, error) {
 	protocol := protocolOptions()
-	protocol.FsName, protocol.Options = tableSource(files.view.StorePath(), options.Root), options.kernelOptions()
+	protocol.FsName = tableSource(lowlevel.FS.StorePath(files.view), options.Root)
+	protocol.Options = options.kernelOptions()
 	connection, err := fuse.NewServer(files, dir, protocol)
 	if err != nil {
 		return nil, fmt.Errorf("%s (%s)", strings.TrimSpace(err.Error()), installHint)
@@ -70,14 +73,14 @@ func mountTable() []Location {
 func openClearsSetID(*fuse.OpenIn) bool { return false }
 func writeAppends(*fuse.WriteIn) bool   { return false }
 
-func xattrMode(in *fuse.SetXAttrIn) sqlfs.XattrMode {
+func xattrMode(in *fuse.SetXAttrIn) wiring.XattrMode {
 	switch {
 	case in.Flags&unix.XATTR_CREATE != 0:
-		return sqlfs.XattrCreate
+		return wiring.XattrCreate
 	case in.Flags&unix.XATTR_REPLACE != 0:
-		return sqlfs.XattrReplace
+		return wiring.XattrReplace
 	}
-	return sqlfs.XattrAny
+	return wiring.XattrAny
 }
 
 func renameMode(in *fuse.RenameIn) sqlfs.RenameMode {

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/internal/host/fusedevice"
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -26,7 +28,8 @@ const (
 )
 
 func connect(files *fileSystem, dir string, options Options) (kernel, error) {
-	device, err := mountDevice(dir, tableSource(files.view.StorePath(), options.Root), options.kernelOptions())
+	source := tableSource(lowlevel.FS.StorePath(files.view), options.Root)
+	device, err := mountDevice(dir, source, options.kernelOptions())
 	if err != nil {
 		return nil, fmt.Errorf("%w (%s)", err, installHint)
 	}
@@ -131,7 +134,7 @@ func parseMountTable(text string) []Location {
 	return table
 }
 
-func openClearsSetID(in *fuse.OpenIn) bool          { return in.Mode&fuse.OPEN_KILL_SUIDGID != 0 }
-func writeAppends(in *fuse.WriteIn) bool            { return in.Flags&unix.O_APPEND != 0 }
-func xattrMode(in *fuse.SetXAttrIn) sqlfs.XattrMode { return sqlfs.XattrMode(in.Flags) }
-func renameMode(in *fuse.RenameIn) sqlfs.RenameMode { return sqlfs.RenameMode(in.Flags) }
+func openClearsSetID(in *fuse.OpenIn) bool           { return in.Mode&fuse.OPEN_KILL_SUIDGID != 0 }
+func writeAppends(in *fuse.WriteIn) bool             { return in.Flags&unix.O_APPEND != 0 }
+func xattrMode(in *fuse.SetXAttrIn) wiring.XattrMode { return wiring.XattrMode(in.Flags) }
+func renameMode(in *fuse.RenameIn) sqlfs.RenameMode  { return sqlfs.RenameMode(in.Flags) }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // xattrNamespaces are those of ext4, less "system.".
@@ -54,7 +56,7 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 	if isSystemXattr(name) {
 		return 0, fuse.ENOTSUP
 	}
-	value, err := f.inodes.Xattr(f.ino(in.NodeId), name)
+	value, err := lowlevel.FS.Inodes(f.view).Xattr(f.ino(in.NodeId), name)
 	if err != nil {
 		return 0, f.xattrStatus(in.Pid, name, err)
 	}
@@ -62,7 +64,7 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 }
 
 func (f *fileSystem) ListXAttr(_ <-chan struct{}, in *fuse.InHeader, buffer []byte) (uint32, fuse.Status) {
-	names, err := f.inodes.XattrNames(f.ino(in.NodeId))
+	names, err := lowlevel.FS.Inodes(f.view).XattrNames(f.ino(in.NodeId))
 	if err != nil {
 		return 0, f.nodeStatus(in.Pid, err)
 	}
@@ -80,12 +82,12 @@ func (f *fileSystem) SetXAttr(_ <-chan struct{}, in *fuse.SetXAttrIn, name strin
 	if code := checkXattrNamespace(name); code != fuse.OK {
 		return code
 	}
-	return f.nodeStatus(in.Pid, f.inodes.SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
+	return f.nodeStatus(in.Pid, lowlevel.FS.Inodes(f.view).SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
 }
 
 func (f *fileSystem) RemoveXAttr(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
 	if isSystemXattr(name) {
 		return fuse.ENOTSUP
 	}
-	return f.xattrStatus(in.Pid, name, f.inodes.RemoveXattr(f.ino(in.NodeId), name))
+	return f.xattrStatus(in.Pid, name, lowlevel.FS.Inodes(f.view).RemoveXattr(f.ino(in.NodeId), name))
 }

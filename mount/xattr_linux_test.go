@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // The codes are those that ext4 gives.
@@ -47,7 +49,7 @@ func TestAnXattrFromMacOSCanBeReadAndRemoved(t *testing.T) {
 	must(t, files.WriteFile("/workspace/f", nil, 0o644))
 	attr, err := files.Stat("/workspace/f")
 	must(t, err)
-	must(t, files.Inodes().SetXattr(attr.Ino, name, []byte("0081"), 0))
+	must(t, lowlevel.FS.Inodes(files).SetXattr(attr.Ino, name, []byte("0081"), 0))
 	must(t, files.Sync())
 
 	value := make([]byte, 16)

@@ -3,20 +3,13 @@ package sqlfs
 import (
 	"encoding/json"
 	"syscall"
-	"time"
-)
 
-// Attachment is what is stored of a directory that shows a Source. It holds no secret.
-type Attachment struct {
-	URL      string `json:"url"`
-	Endpoint string `json:"endpoint,omitempty"`
-	// Listed changes when the directory is to be listed afresh, in every process.
-	Listed time.Time `json:"listed"`
-}
+	"github.com/computerfs/computerfs/internal/wiring"
+)
 
 func (r *inodeRow) isAttachment() bool { return r.mode.IsDir() && len(r.data) > 0 }
 
-func (r *inodeRow) attachment() (attachment Attachment) {
+func (r *inodeRow) attachment() (attachment wiring.Attachment) {
 	if err := json.Unmarshal(r.verifiedData(), &attachment); err != nil {
 		panic(storageFailure{damaged("the attachment of inode %d cannot be read", r.id)})
 	}
@@ -25,8 +18,8 @@ func (r *inodeRow) attachment() (attachment Attachment) {
 
 var errNotAttached = &Failure{syscall.EINVAL, "nothing is attached there"}
 
-// Attach makes name show a Source. It must be missing, an empty directory or attached already.
-func (f *FS) Attach(name string, attachment Attachment) error {
+// Attach makes name show a source. It must be missing, an empty directory or attached already.
+func (internals) Attach(f *FS, name string, attachment wiring.Attachment) error {
 	data, err := json.Marshal(attachment)
 	if err != nil {
 		return err
@@ -52,7 +45,7 @@ func (f *FS) Attach(name string, attachment Attachment) error {
 }
 
 // Attachment returns what is attached at name.
-func (f *FS) Attachment(name string) (attachment Attachment, err error) {
+func (internals) Attachment(f *FS, name string) (attachment wiring.Attachment, err error) {
 	err = f.readFile("attachment", name, followAll, func(_ *transaction, dir *inode) error {
 		if !dir.isAttachment() {
 			return errNotAttached
@@ -77,19 +70,19 @@ func (f *FS) Detach(name string) error {
 	})
 }
 
-func (t *transaction) attachedSource(ino Ino) (Source, error) {
+func (t *transaction) attachedSource(ino Ino) (source, error) {
 	dir, s := t.storedInode(ino), t.store
 	if dir == nil || !dir.isAttachment() {
 		return nil, syscall.ENOENT
 	}
-	if s.options.Attach == nil {
+	if s.options.attach == nil {
 		return nil, &Failure{syscall.EACCES, "this program cannot read attached buckets"}
 	}
 	s.sources.mutex.Lock()
 	defer s.sources.mutex.Unlock()
 	known := s.sources.attached[ino]
 	if known.attachment != string(dir.data) {
-		known = attachedSource{string(dir.data), s.options.Attach(dir.attachment())}
+		known = attachedSource{string(dir.data), s.options.attach(dir.attachment())}
 		if s.sources.attached == nil {
 			s.sources.attached = map[Ino]attachedSource{}
 		}

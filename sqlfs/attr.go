@@ -8,8 +8,10 @@ import (
 // Ino is an inode number. A number never passes to another file.
 type Ino uint64
 
-// RootIno is the inode of "/".
-const RootIno Ino = 1
+const rootIno Ino = 1
+
+// RootIno returns the inode of "/".
+func (internals) RootIno() Ino { return rootIno }
 
 // The limits on names.
 const (

@@ -36,7 +36,7 @@ type batch struct {
 	writers []*writer
 	fate    *fate
 	// registered holds the commands that got their ids in this batch.
-	registered []*Recording
+	registered []*recording
 	// Inodes, and the block that each is filling, are written once, at the commit.
 	dirty []*inode
 	// pending is the space promised to those blocks.
@@ -57,7 +57,7 @@ type fate struct{ failure error }
 
 // writer is who a view's changes are by. Its fields are guarded by [Store.lock].
 type writer struct {
-	recording *Recording
+	recording *recording
 	watcher   uint16 // its slot plus one, if it is a mount
 	failure   error  // why changes of its own were lost
 }

@@ -12,8 +12,8 @@ const cachedRowBytes = 256
 type cache struct {
 	mutex   sync.Mutex // guards the fields below
 	version uint64
-	inodes  map[Ino]*inode // nil for one that is gone
-	entries map[Name]entry // the zero entry for a free name
+	inodes  map[Ino]*inode      // nil for one that is gone
+	entries map[entryName]entry // the zero entry for a free name
 	// complete holds the directories whose entries are all here, so that any other name is free.
 	complete map[Ino]bool
 	bytes    int
@@ -29,7 +29,7 @@ func (c *cache) reset(version uint64) {
 
 func (c *cache) clear(version uint64) {
 	c.version, c.bytes, c.state = version, 0, nil
-	c.inodes, c.entries, c.complete = map[Ino]*inode{}, map[Name]entry{}, map[Ino]bool{}
+	c.inodes, c.entries, c.complete = map[Ino]*inode{}, map[entryName]entry{}, map[Ino]bool{}
 }
 
 // enter makes the cache one of the given version. No batch may have rows in it.
@@ -75,7 +75,7 @@ func (t *transaction) cacheInode(ino Ino, node *inode) {
 	}
 }
 
-func (t *transaction) cachedEntry(name Name) (found entry, known bool) {
+func (t *transaction) cachedEntry(name entryName) (found entry, known bool) {
 	if t.lockCache() {
 		found, known = t.store.cache.entries[name]
 		known = known || t.store.cache.complete[name.Dir]
@@ -85,7 +85,7 @@ func (t *transaction) cachedEntry(name Name) (found entry, known bool) {
 	return found, known
 }
 
-func (t *transaction) cacheEntry(name Name, found entry) {
+func (t *transaction) cacheEntry(name entryName, found entry) {
 	if t.lockCache() {
 		t.store.cache.entries[name] = found
 		t.store.cache.bytes += cachedRowBytes/2 + len(name.Name)

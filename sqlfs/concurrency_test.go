@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -56,9 +57,12 @@ func TestEachFileIsToldOfItsOwnLostWrites(t *testing.T) {
 
 func TestALostCommandDoesNotEndTheOneThatTakesItsID(t *testing.T) {
 	store := storetest.Open(t, closedWorkspace(t))
-	var lost *sqlfs.Recording
+	var lost interface {
+		FS() *sqlfs.FS
+		Finish(status int) (sqlfs.Command, error)
+	}
 	for lost == nil {
-		recording := store.FS().Record(sqlfs.Invocation{}, nil)
+		recording := lowlevel.FS.Record(store.FS(), sqlfs.Invocation{}, nil)
 		write(t, recording.FS(), "a", "x")
 		loseBatch(store)
 		if recording.FS().Flush() != nil {
@@ -81,7 +85,7 @@ func TestALostCommandDoesNotEndTheOneThatTakesItsID(t *testing.T) {
 func TestAKilledCommandIsNotBlamedForLaterWork(t *testing.T) {
 	path := closedWorkspace(t)
 	killed := get(sqlfs.Open(path, sqlfs.Options{}))
-	write(t, killed.FS().Record(sqlfs.Invocation{}, nil).FS(), "small", "half")
+	write(t, lowlevel.FS.Record(killed.FS(), sqlfs.Invocation{}, nil).FS(), "small", "half")
 	ok(t, killed.Close())
 
 	store := storetest.Open(t, path)

@@ -12,7 +12,7 @@ const maxNamedLosses = 1000
 type Diagnosis struct {
 	// Faults has a sentence for each fault, up to 20 of a kind. A sound workspace has none.
 	Faults []string
-	// Losses holds the first 1,000 of the LossCount that [Store.Salvage] of "/" meets.
+	// Losses holds the first 1,000 of the LossCount that an export of "/" would report.
 	Losses    []Loss
 	LossCount int
 	// Snapshots names those that keep old rows or content which cannot be read. A snapshot also
@@ -36,12 +36,8 @@ type assessment struct {
 
 func (t *transaction) assess(ctx context.Context, diagnosis *Diagnosis) error {
 	a := &assessment{Diagnosis: diagnosis, t: t, buffer: make([]byte, chunkSize), chunks: map[int64]error{}}
-	walk := newSalvage(t.view.WithContext(ctx), t.run, Salvager{
-		Enter: a.enter,
-		Leave: func(*Salvaged) error { return nil },
-		Lose:  a.lose,
-	})
-	if err := walk.reach("/", foundName{ino: RootIno}); err != nil {
+	walk := newSalvage(t.view.WithContext(ctx), t.run, a)
+	if err := walk.reach("/", foundName{ino: rootIno}); err != nil {
 		return err
 	}
 	a.assessSnapshots()
@@ -49,20 +45,24 @@ func (t *transaction) assess(ctx context.Context, diagnosis *Diagnosis) error {
 	return ctx.Err()
 }
 
-func (a *assessment) lose(loss Loss) {
+func (a *assessment) Leave(string, Attr, bool) error { return nil }
+
+func (a *assessment) Lose(loss Loss) {
 	a.LossCount++
 	if len(a.Losses) < maxNamedLosses {
 		a.Losses = append(a.Losses, loss)
 	}
 }
 
-// enter reads all that an export of the file would, but leaves an attached bucket alone.
-func (a *assessment) enter(file *Salvaged) error {
-	if file.AttrLost {
+// Enter reads all that an export of the file would, but leaves an attached bucket alone.
+func (a *assessment) Enter(path string, attr Attr, attrLost bool) error {
+	if attrLost {
 		return nil
 	}
+	var attached bool
 	err := a.t.run(func(t *transaction) error {
-		node := t.mustInode(file.Ino)
+		node := t.mustInode(attr.Ino)
+		attached = node.isAttachment()
 		for found := range t.verifiedExtents(node) {
 			a.readChunk(found.chunk)
 		}
@@ -70,9 +70,9 @@ func (a *assessment) enter(file *Salvaged) error {
 		return nil
 	})
 	if err != nil {
-		a.lose(file.Loss(err))
+		a.Lose(Loss{path, reasonOf(err)})
 	}
-	if file.inSource {
+	if attached {
 		return fs.SkipDir
 	}
 	return nil

@@ -1,12 +1,12 @@
 // Package sqlfs is a POSIX filesystem in one SQLite file, with snapshots and undo.
 //
-// [Open] gives a [Store], and [Store.FS] a view of it with an os-like path API. [FS.Inodes] is
-// the same filesystem by inode number, for a mount. Any number of goroutines and processes may
+// [Open] gives a [Store], and [Store.FS] a view of it with an os-like path API. Most programs
+// get their view from a computerfs.Workspace instead. Any number of goroutines and processes may
 // use one file at once. The caller is root: no permission is checked.
 //
 // A change is committed when its call returns, so that killing the process does not lose it,
 // and after [FS.Sync] nor does a power cut. [FS.Batched] gives a faster view for bulk work, and
-// [FS.Record] makes changes one command of the log, which [Store.Undo] can take back.
+// Workspace.Change makes changes one command of the log, which [Store.Undo] can take back.
 //
 // An error of the path API is an *fs.PathError around a syscall.Errno, a [Failure] or the
 // context's error. [Errno] gives the POSIX code of any of them.

@@ -8,8 +8,8 @@ import (
 	"zombiezen.com/go/sqlite"
 )
 
-// Name is a place in a directory.
-type Name struct {
+// entryName is a place in a directory.
+type entryName struct {
 	Dir  Ino
 	Name string
 }
@@ -20,7 +20,7 @@ type entry struct {
 	writer int64
 }
 
-func (t *transaction) entry(name Name) entry {
+func (t *transaction) entry(name entryName) entry {
 	if t.past != nil {
 		if found, saved := t.pastEntry(name); saved {
 			return found
@@ -33,7 +33,7 @@ func (t *transaction) entry(name Name) entry {
 	for row := range t.rows("SELECT inode, writer, seal FROM entries WHERE parent = ? AND name = ?", name.Dir, name.Name) {
 		found = scanEntry(row, name)
 	}
-	t.cacheEntry(Name{name.Dir, strings.Clone(name.Name)}, found)
+	t.cacheEntry(entryName{name.Dir, strings.Clone(name.Name)}, found)
 	return found
 }
 
@@ -54,7 +54,7 @@ func (t *transaction) child(dir *inode, name string) (*inode, error) {
 	if place, ok := t.sourceChild(dir, name); ok {
 		return t.lookUpSource(place)
 	}
-	if found := t.entry(Name{dir.id, name}); found.ino != 0 {
+	if found := t.entry(entryName{dir.id, name}); found.ino != 0 {
 		return t.mustInode(found.ino), nil
 	}
 	return nil, nil
@@ -74,7 +74,7 @@ func (t *transaction) list(dir Ino, after string, limit int) []Entry {
 		generation, size, extents + (data IS NOT NULL AND data_at % 65536 = 0), atime, mtime, ctime
 		FROM entries LEFT JOIN inodes ON id = +inode WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
 		name := row.ColumnText(3)
-		ino := scanEntry(row, Name{dir, name}).ino
+		ino := scanEntry(row, entryName{dir, name}).ino
 		entries = append(entries, Entry{name, t.listedAttr(row, ino)})
 		if len(entries) == limit {
 			break
@@ -109,10 +109,10 @@ func (t *transaction) isEmpty(dir *inode) bool {
 }
 
 // names returns the places that name a file.
-func (t *transaction) names(ino Ino) []Name {
-	var names []Name
+func (t *transaction) names(ino Ino) []entryName {
+	var names []entryName
 	for row := range t.rows("SELECT parent, name FROM entries WHERE inode = ?", ino) {
-		names = append(names, Name{Ino(row.ColumnInt64(0)), row.ColumnText(1)})
+		names = append(names, entryName{Ino(row.ColumnInt64(0)), row.ColumnText(1)})
 	}
 	if t.past != nil {
 		return t.pastNames(ino, names)
@@ -123,7 +123,7 @@ func (t *transaction) names(ino Ino) []Name {
 // setEntry makes a name lead to node, or frees it if node is nil, and keeps the link counts.
 // It returns the file that had the name. The caller retires that one if it has no other.
 func (t *transaction) setEntry(dir *inode, name string, node *inode) (displaced *inode) {
-	place := Name{dir.id, strings.Clone(name)}
+	place := entryName{dir.id, strings.Clone(name)}
 	before, after := t.entry(place), entry{}
 	if node != nil {
 		after = entry{node.id, t.stamp()}
@@ -143,7 +143,7 @@ func (t *transaction) setEntry(dir *inode, name string, node *inode) (displaced 
 	return displaced
 }
 
-func (t *transaction) putEntry(place Name, before, after entry) {
+func (t *transaction) putEntry(place entryName, before, after entry) {
 	switch {
 	case after.ino == 0:
 		t.exec("DELETE FROM entries WHERE parent = ? AND name = ?", place.Dir, place.Name)

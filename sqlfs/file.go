@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 // Seek's ways to skip holes, and data.
@@ -26,9 +28,9 @@ type File struct {
 	mode Mode
 	held bool
 
-	// A FIFO or a device has a stream, and a file of a Source has content.
+	// A FIFO or a device has a stream, and a file of a source has content.
 	stream  io.ReadWriteCloser
-	content SourceFile
+	content wiring.SourceFile
 	outside *Attr
 
 	// written is the fate of the last batch that changed the file, or of one that was lost.
@@ -47,9 +49,9 @@ type File struct {
 func (f *File) Name() string { return f.name }
 
 // IsSpecial reports whether the file is a FIFO or a device.
-func (f *File) IsSpecial() bool { return f.stream != nil }
+func (internals) IsSpecial(f *File) bool { return f.stream != nil }
 
-func (f *File) regular() bool  { return f.mode.IsRegular() && !f.ino.Unstored() }
+func (f *File) regular() bool  { return f.mode.IsRegular() && !f.ino.unstored() }
 func (f *File) readable() bool { return f.flag&syscall.O_ACCMODE != syscall.O_WRONLY }
 
 func (f *File) fail(operation string, err error) error { return pathError(operation, f.name, err) }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -54,7 +55,7 @@ func noise(seed uint64, size int) []byte {
 // run records work as a command.
 func run(t testing.TB, store *sqlfs.Store, work func(files *sqlfs.FS)) sqlfs.Command {
 	t.Helper()
-	recording := store.FS().Record(sqlfs.Invocation{Script: "work"}, nil)
+	recording := lowlevel.FS.Record(store.FS(), sqlfs.Invocation{Script: "work"}, nil)
 	work(recording.FS())
 	logged, err := recording.Finish(0)
 	ok(t, err)

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -25,7 +27,7 @@ var fixtureContent = string(bytes.Repeat([]byte("0123456789abcde\n"), 9000)) + "
 
 var fixtureTime = time.Date(2024, 1, 2, 3, 4, 5, 678901234, time.UTC)
 
-var fixtureAttachment = sqlfs.Attachment{URL: "s3://example/data", Endpoint: "https://example.com", Listed: fixtureTime}
+var fixtureAttachment = wiring.Attachment{URL: "s3://example/data", Endpoint: "https://example.com", Listed: fixtureTime}
 
 // A released format's fixture is never written again: every later release must pass on its bytes.
 func TestAStoredWorkspaceOfEachFormatOpensWhole(t *testing.T) {
@@ -43,7 +45,7 @@ func TestAWorkspaceWithEveryFeatureOutlivesACrash(t *testing.T) {
 	defer orphan.Close()
 	get(orphan.WriteString("orphan"))
 	ok(t, store.FS().Unlink("orphan"))
-	write(t, store.FS().Record(sqlfs.Invocation{Script: "killed"}, nil).FS(), "half", "way")
+	write(t, lowlevel.FS.Record(store.FS(), sqlfs.Invocation{Script: "killed"}, nil).FS(), "half", "way")
 	ok(t, store.GC(t.Context())) // it empties the WAL
 	image := get(os.ReadFile(store.Path()))
 	if *writeFixture != "" {
@@ -71,11 +73,12 @@ func makeEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
 		files.Symlink("small", "dir/link"), files.Link("dir/small", "hard"), files.CopyFile("large", "copy", 0o666),
 		files.Setattr("hard", sqlfs.AttrChange{Perm: new(sqlfs.Mode(0o4751)), UID: new(uint32(7)), GID: new(uint32(8)),
 			Mtime: &fixtureTime}),
-		files.Inodes().SetXattr(get(files.Stat("hard")).Ino, "user.a", []byte("\x00b"), sqlfs.XattrAny),
+		lowlevel.FS.Inodes(files).SetXattr(get(files.Stat("hard")).Ino, "user.a", []byte("\x00b"), wiring.XattrAny),
 		files.Mknod("fifo", sqlfs.TypeFIFO|0o666, 0), files.Mknod("socket", sqlfs.TypeSocket|0o666, 0),
 		files.Mknod("device", sqlfs.TypeChar|0o666, 259), files.Mknod("disk", sqlfs.TypeBlock|0o666, 2049),
-		files.Attach("bucket", fixtureAttachment), store.SetQuota(50_000_000),
-		store.SetSetting("git.name", "Agent"), store.SetSetting("git.email", "agent@example.com"),
+		lowlevel.FS.Attach(files, "bucket", fixtureAttachment), store.SetQuota(50_000_000),
+		lowlevel.FS.SetSetting(store.FS(), "git.name", "Agent"),
+		lowlevel.FS.SetSetting(store.FS(), "git.email", "agent@example.com"),
 	))
 }
 
@@ -89,10 +92,10 @@ const (
 
 func makeEveryKindOfHistory(t *testing.T, store *sqlfs.Store) {
 	files := store.FS()
-	_, stopWatch, err := files.Watch(func(sqlfs.Stale) {}) // so that the journal has a row
+	_, stopWatch, err := lowlevel.FS.Watch(files, func(wiring.Stale) {}) // so that the journal has a row
 	ok(t, err)
 	defer stopWatch()
-	forgotten := store.FS().Record(sqlfs.Invocation{Script: "forgotten"}, nil)
+	forgotten := lowlevel.FS.Record(store.FS(), sqlfs.Invocation{Script: "forgotten"}, nil)
 	write(t, forgotten.FS(), "shared", "first")
 	ok(t, store.DropHistory(t.Context()))
 	get(forgotten.Finish(1))
@@ -113,7 +116,7 @@ func makeEveryKindOfHistory(t *testing.T, store *sqlfs.Store) {
 		ok(t, errors.Join(f.RemoveAll("dir"), f.Unlink("hard"), f.Rename("copy", "moved")))
 	})
 	get(store.Undo(t.Context(), 0, false))
-	get(store.FS().Record(sqlfs.Invocation{Script: "false", Dir: "/tmp", Backend: "shell"}, nil).Finish(1))
+	get(lowlevel.FS.Record(store.FS(), sqlfs.Invocation{Script: "false", Dir: "/tmp", Backend: "shell"}, nil).Finish(1))
 	run(t, store, func(f *sqlfs.FS) { write(t, f, "/tmp/scratch", "") })
 }
 
@@ -138,7 +141,7 @@ func wantEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
 	small := get(files.Stat("hard"))
 	if small.Mode != sqlfs.TypeRegular|0o4751 || small.Links != 2 || small.UID != 7 || small.GID != 8 ||
 		small.Generation == 0 || !small.Mtime.Equal(fixtureTime) ||
-		string(get(files.Inodes().Xattr(small.Ino, "user.a"))) != "\x00b" {
+		string(get(lowlevel.FS.Inodes(files).Xattr(small.Ino, "user.a"))) != "\x00b" {
 		t.Errorf("%+v", small)
 	}
 	for name, want := range map[string]sqlfs.Attr{
@@ -149,8 +152,9 @@ func wantEveryKindOfFile(t *testing.T, store *sqlfs.Store) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
-	if get(files.Attachment("bucket")) != fixtureAttachment || get(files.Usage()).Quota != 50_000_000 ||
-		get(store.Setting("git.name")) != "Agent" || get(store.Setting("git.email")) != "agent@example.com" {
+	if get(lowlevel.FS.Attachment(files, "bucket")) != fixtureAttachment || get(files.Usage()).Quota != 50_000_000 ||
+		get(lowlevel.FS.Setting(store.FS(), "git.name")) != "Agent" ||
+		get(lowlevel.FS.Setting(store.FS(), "git.email")) != "agent@example.com" {
 		t.Error("a setting is lost")
 	}
 	const others = 5 // the symlink, and the four above

@@ -40,13 +40,13 @@ func (f *File) Freeze() (*io.SectionReader, error) {
 	return io.NewSectionReader(frozen, 0, frozen.size), nil
 }
 
-// freezeUnchanging is Freeze for a file of a snapshot or of a Source, which is one version already.
+// freezeUnchanging is Freeze for a file of a snapshot or of a source, which is one version already.
 func (f *File) freezeUnchanging() (*io.SectionReader, error) {
 	attr, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	// A Source may have opened a later version than the one whose size it gave.
+	// A source may have opened a later version than the one whose size it gave.
 	if count, _ := f.ReadAt(make([]byte, 1), attr.Size); count > 0 {
 		return nil, f.fail("read", errVersionGone)
 	}

@@ -88,11 +88,11 @@ func (t *transaction) compare(before, after *past, owners []int64) []change {
 	for _, saved := range t.savedEntries(owners...) {
 		was := saved.ino
 		if !savedBefore {
-			was = c.before.entry(saved.Name)
+			was = c.before.entry(saved.entryName)
 		}
-		if is := c.after.entry(saved.Name); was != is {
-			c.noteEntry(c.before, c.after, saved.Name, was, c.noteBefore)
-			c.noteEntry(c.after, c.before, saved.Name, is, c.noteAfter)
+		if is := c.after.entry(saved.entryName); was != is {
+			c.noteEntry(c.before, c.after, saved.entryName, was, c.noteBefore)
+			c.noteEntry(c.after, c.before, saved.entryName, is, c.noteAfter)
 		}
 	}
 	for _, saved := range t.allSavedInodes(owners...) {
@@ -122,7 +122,7 @@ func (c *comparison) noteAfter(path string, ino Ino) {
 }
 
 // noteEntry notes the file that a changed entry names on one side.
-func (c *comparison) noteEntry(own, other *tree, name Name, ino Ino, note func(string, Ino)) {
+func (c *comparison) noteEntry(own, other *tree, name entryName, ino Ino, note func(string, Ino)) {
 	path := own.path(name)
 	if ino == 0 || path == "" {
 		return

@@ -11,16 +11,16 @@ import (
 func (u *undoing) findConflicts() {
 	t := u.t
 	for _, saved := range u.entries {
-		live := t.entry(saved.Name)
+		live := t.entry(saved.entryName)
 		node := t.storedInode(live.ino)
-		path := func() string { return cmp.Or(u.live.path(saved.Name), u.before.path(saved.Name)) }
+		path := func() string { return cmp.Or(u.live.path(saved.entryName), u.before.path(saved.entryName)) }
 		switch {
 		case saved.claim == claimContested || live.writer != saved.stamp:
 			if !u.indexRefreshed(path(), live.ino) {
-				u.conflictAt(cmp.Or(path(), u.listedPath(saved)), saved.Name)
+				u.conflictAt(cmp.Or(path(), u.listedPath(saved)), saved.entryName)
 			}
 		case node != nil && node.creator == u.target.ID && node.writer != u.target.ID:
-			u.conflictAt(path(), saved.Name)
+			u.conflictAt(path(), saved.entryName)
 		}
 	}
 	for _, saved := range u.inodes {
@@ -51,7 +51,7 @@ func (u *undoing) indexRefreshed(path string, live Ino) bool {
 	return u.t.onlyRefreshed(path, pastOf(afterOwner(u.target.ID)), left, nil, live)
 }
 
-func (u *undoing) conflictAt(path string, name Name) {
+func (u *undoing) conflictAt(path string, name entryName) {
 	if !isTemporary(path) {
 		u.conflicts[cmp.Or(path, name.Name)] = true
 	} else if !u.left.entries[name] {
@@ -85,7 +85,7 @@ func (u *undoing) conflictOver(ino Ino) {
 
 // home is where a directory was before the undo began.
 type home struct {
-	name Name
+	name entryName
 	path string
 }
 
@@ -93,8 +93,8 @@ type home struct {
 func (u *undoing) directoryHomes() map[Ino]home {
 	homes := map[Ino]home{}
 	for _, saved := range u.entries {
-		if node := u.t.storedInode(u.t.entry(saved.Name).ino); node != nil && node.mode.IsDir() {
-			homes[node.id] = home{saved.Name, u.live.path(saved.Name)}
+		if node := u.t.storedInode(u.t.entry(saved.entryName).ino); node != nil && node.mode.IsDir() {
+			homes[node.id] = home{saved.entryName, u.live.path(saved.entryName)}
 		}
 	}
 	return homes
@@ -117,18 +117,18 @@ func (u *undoing) checkShape(force bool) {
 	var placed []savedEntry
 	for _, saved := range u.entries {
 		node := t.storedInode(saved.ino)
-		if node == nil || !node.mode.IsDir() || t.entry(saved.Name).ino != saved.ino {
+		if node == nil || !node.mode.IsDir() || t.entry(saved.entryName).ino != saved.ino {
 			continue
 		}
 		placed = append(placed, saved)
 		if force {
-			u.keepOneName(node, saved.Name)
+			u.keepOneName(node, saved.entryName)
 		}
 	}
 	after := t.tree(nil)
 	for _, saved := range placed {
 		if len(t.names(saved.ino)) != 1 || after.dirPath(saved.ino) == "" {
-			u.conflicts[cmp.Or(u.before.path(saved.Name), saved.Name.Name)] = true
+			u.conflicts[cmp.Or(u.before.path(saved.entryName), saved.Name)] = true
 		}
 	}
 }
@@ -160,5 +160,5 @@ func (u *undoing) listedPath(saved savedEntry) string {
 			u.listedByName[formerName{changed.before, path.Base(changed.path)}] = changed.path
 		}
 	}
-	return cmp.Or(u.listedByName[formerName{saved.ino, saved.Name.Name}], saved.Name.Name)
+	return cmp.Or(u.listedByName[formerName{saved.ino, saved.Name}], saved.Name)
 }

@@ -85,10 +85,10 @@ func (u *undoing) forcePaths() {
 			continue
 		}
 		dir := u.forceDirectory(path.Dir(changed.path), node != nil)
-		if name := path.Base(changed.path); dir != nil && t.entry(Name{dir.id, name}).ino != changed.before {
+		if name := path.Base(changed.path); dir != nil && t.entry(entryName{dir.id, name}).ino != changed.before {
 			u.setEntry(dir, name, node)
 			if node != nil && node.mode.IsDir() {
-				u.keepOneName(node, Name{dir.id, name})
+				u.keepOneName(node, entryName{dir.id, name})
 			}
 		}
 	}
@@ -97,9 +97,9 @@ func (u *undoing) forcePaths() {
 // forceDirectory returns the directory at a path with no symlinks, making it if asked to.
 func (u *undoing) forceDirectory(name string, create bool) *inode {
 	t := u.t
-	dir := t.mustInode(RootIno)
+	dir := t.mustInode(rootIno)
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '/' }) {
-		next := t.storedInode(t.entry(Name{dir.id, part}).ino)
+		next := t.storedInode(t.entry(entryName{dir.id, part}).ino)
 		if next == nil || !next.mode.IsDir() || next.isAttachment() {
 			if !create {
 				return nil
@@ -112,7 +112,7 @@ func (u *undoing) forceDirectory(name string, create bool) *inode {
 	return dir
 }
 
-func (u *undoing) keepOneName(dir *inode, keep Name) {
+func (u *undoing) keepOneName(dir *inode, keep entryName) {
 	for _, name := range u.t.names(dir.id) {
 		if name != keep {
 			u.setEntry(u.t.mustInode(name.Dir), name.Name, nil)

@@ -13,7 +13,7 @@ type past struct {
 	// limit is the first inode that did not exist yet.
 	limit Ino
 	// names holds the saved entries by inode. It is filled when first needed.
-	names map[Ino][]Name
+	names map[Ino][]entryName
 }
 
 func pastOf(owners ...int64) *past { return &past{owners: owners, limit: math.MaxInt64} }
@@ -41,7 +41,7 @@ func (t *transaction) pastInode(ino Ino) (node *inode, saved bool) {
 	return nil, false
 }
 
-func (t *transaction) pastEntry(name Name) (entry, bool) {
+func (t *transaction) pastEntry(name entryName) (entry, bool) {
 	for _, owner := range t.past.owners {
 		for row := range t.rows("SELECT inode, writer, seal FROM saved_entries WHERE owner = ? AND parent = ? AND name = ?",
 			owner, name.Dir, name.Name) {
@@ -82,7 +82,7 @@ func (t *transaction) pastList(dir Ino, after string, limit int) (entries []Entr
 		}
 		names := slices.Sorted(maps.Keys(candidates))
 		for _, after = range names[:min(len(names), pageLength)] {
-			if ino := t.entry(Name{dir, after}).ino; ino != 0 && len(entries) < limit {
+			if ino := t.entry(entryName{dir, after}).ino; ino != 0 && len(entries) < limit {
 				if node := t.storedInode(ino); node != nil {
 					entries = append(entries, Entry{after, node.attr()})
 				}
@@ -96,14 +96,14 @@ func (t *transaction) pastList(dir Ino, after string, limit int) (entries []Entr
 }
 
 // pastNames returns the places that named a file, given those that name it now.
-func (t *transaction) pastNames(ino Ino, live []Name) []Name {
+func (t *transaction) pastNames(ino Ino, live []entryName) []entryName {
 	if t.past.names == nil {
-		t.past.names = map[Ino][]Name{}
+		t.past.names = map[Ino][]entryName{}
 		for _, saved := range t.savedEntries(t.past.owners...) {
-			t.past.names[saved.ino] = append(t.past.names[saved.ino], saved.Name)
+			t.past.names[saved.ino] = append(t.past.names[saved.ino], saved.entryName)
 		}
 	}
-	return append(slices.DeleteFunc(live, func(name Name) bool {
+	return append(slices.DeleteFunc(live, func(name entryName) bool {
 		_, saved := t.pastEntry(name)
 		return saved
 	}), t.past.names[ino]...)
@@ -111,19 +111,19 @@ func (t *transaction) pastNames(ino Ino, live []Name) []Name {
 
 // savedEntry is a row of history.
 type savedEntry struct {
-	Name
+	entryName
 	entry
 	claim, stamp int64
 }
 
 // savedEntries returns the entries that the owners saved, each as the first of them did.
 func (t *transaction) savedEntries(owners ...int64) (entries []savedEntry) {
-	seen := map[Name]bool{}
+	seen := map[entryName]bool{}
 	for _, owner := range owners {
 		for row := range t.rows(
 			"SELECT inode, writer, seal, parent, name, claim, stamp FROM saved_entries WHERE owner = ?", owner) {
 			at := row.ColumnInt64
-			name := Name{Ino(at(3)), row.ColumnText(4)}
+			name := entryName{Ino(at(3)), row.ColumnText(4)}
 			if !seen[name] {
 				entries = append(entries, savedEntry{name, scanEntry(row, name), at(5), at(6)})
 			}

@@ -23,8 +23,8 @@ type Invocation struct {
 	Script, Dir, Backend string
 }
 
-// Recording gathers what one command changes, so that it can be listed and undone.
-type Recording struct {
+// recording gathers what one command changes, so that it can be listed and undone.
+type recording struct {
 	view       *FS
 	invocation Invocation
 	started    time.Time
@@ -38,13 +38,13 @@ type Recording struct {
 // Record starts a command: until it finishes, what is written through f, or any view made from
 // the same call of [Store.FS], is its work. If a commit loses changes of its own, all its later
 // ones fail, and onFailure is called, with the store locked.
-func (f *FS) Record(invocation Invocation, onFailure func(error)) *Recording {
+func (internals) Record(f *FS, invocation Invocation, onFailure func(error)) *recording {
 	s := f.store
 	s.awaitMounts()
 	if len(invocation.Script) > maxLoggedScript {
 		invocation.Script = strings.ToValidUTF8(invocation.Script[:maxLoggedScript], "") + "…"
 	}
-	r := &Recording{view: f.Batched(), invocation: invocation, started: time.Now(), onFailure: onFailure}
+	r := &recording{view: f.Batched(), invocation: invocation, started: time.Now(), onFailure: onFailure}
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if current := s.batch; current != nil && slices.Contains(current.writers, f.writer) {
@@ -55,11 +55,11 @@ func (f *FS) Record(invocation Invocation, onFailure func(error)) *Recording {
 }
 
 // FS returns the batched view that the command works in.
-func (r *Recording) FS() *FS { return r.view }
+func (r *recording) FS() *FS { return r.view }
 
 // register returns a command's id. At first it adds the command to the log, so that one which is
 // killed can be undone.
-func (t *transaction) register(r *Recording) int64 {
+func (t *transaction) register(r *recording) int64 {
 	if r.id == 0 {
 		state := t.batch.state
 		r.id = state.nextCommand
@@ -76,7 +76,7 @@ func (t *transaction) register(r *Recording) int64 {
 
 // Finish ends the command and returns its entry in the log. If it changed anything, that is on
 // the disk, and every mount shows it.
-func (r *Recording) Finish(status int) (Command, error) {
+func (r *recording) Finish(status int) (Command, error) {
 	s, duration := r.view.store, time.Since(r.started)
 	defer r.release()
 	if err := r.view.Flush(); err != nil {
@@ -121,7 +121,7 @@ func (r *Recording) Finish(status int) (Command, error) {
 
 // stillKept looks again once the command has ended, since the commit that ended it may have deleted
 // its history to stay within the cap. If that cannot be read, no undo is promised.
-func (r *Recording) stillKept(id int64) bool {
+func (r *recording) stillKept(id int64) bool {
 	var kept bool
 	err := r.view.read(func(t *transaction) error {
 		kept = t.number("SELECT kept FROM commands WHERE id = ?", id) == 1
@@ -130,7 +130,7 @@ func (r *Recording) stillKept(id int64) bool {
 	return err == nil && kept
 }
 
-func (r *Recording) release() {
+func (r *recording) release() {
 	s := r.view.store
 	s.lock.Lock()
 	defer s.lock.Unlock()
@@ -140,7 +140,7 @@ func (r *Recording) release() {
 	}
 }
 
-func (t *transaction) finish(r *Recording, outcome outcome, status int, duration time.Duration) Command {
+func (t *transaction) finish(r *recording, outcome outcome, status int, duration time.Duration) Command {
 	wrote := r.id != 0
 	id := t.register(r)
 	t.flushRows()
@@ -239,8 +239,9 @@ func (t *transaction) returnRows(id int64) {
 		}
 	}
 	for _, saved := range t.savedEntries(beforeOwner(id)) {
-		if live := t.entry(saved.Name); live.ino != 0 && live == (entry{saved.ino, id}) && saved.claim == claimFull {
-			t.putEntry(saved.Name, live, saved.entry)
+		live := t.entry(saved.entryName)
+		if live.ino != 0 && live == (entry{saved.ino, id}) && saved.claim == claimFull {
+			t.putEntry(saved.entryName, live, saved.entry)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -85,7 +86,7 @@ func TestCommandsThatChangeNothingDoNotCrowdOutHistory(t *testing.T) {
 	store := smallStore(t)
 	first := runWrite(t, store, "a", "1")
 	for range 400 {
-		get(store.FS().Record(sqlfs.Invocation{Script: strings.Repeat("#", 8000)}, nil).Finish(0))
+		get(lowlevel.FS.Record(store.FS(), sqlfs.Invocation{Script: strings.Repeat("#", 8000)}, nil).Finish(0))
 	}
 	get(store.Undo(t.Context(), first.ID, false))
 }

@@ -92,7 +92,7 @@ func (r *reversal) restoreContent(node *inode, saved inodeRow) {
 func (r *reversal) restoreEntries() (failed []savedEntry) {
 	t := r.t
 	for _, saved := range r.entries {
-		if t.entry(saved.Name).ino == saved.ino {
+		if t.entry(saved.entryName).ino == saved.ino {
 			continue
 		}
 		dir, node := t.storedInode(saved.Dir), t.storedInode(saved.ino)
@@ -100,7 +100,7 @@ func (r *reversal) restoreEntries() (failed []savedEntry) {
 			failed = append(failed, saved)
 			continue
 		}
-		r.setEntry(dir, saved.Name.Name, node)
+		r.setEntry(dir, saved.Name, node)
 	}
 	return failed
 }
@@ -114,7 +114,7 @@ func (r *reversal) setEntry(dir *inode, name string, node *inode) {
 // stranded returns the directories that have lost their name but still hold entries.
 func (r *reversal) stranded() (dirs []*inode) {
 	for _, node := range r.loose {
-		if node.mode.IsDir() && node.id != RootIno && len(r.t.names(node.id)) == 0 && !r.t.isEmpty(node) {
+		if node.mode.IsDir() && node.id != rootIno && len(r.t.names(node.id)) == 0 && !r.t.isEmpty(node) {
 			dirs = append(dirs, node)
 		}
 	}

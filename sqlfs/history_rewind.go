@@ -56,7 +56,7 @@ func (f *File) place(node *inode, offset int64, how placement) (int64, error) {
 // WriteOn is Write for a caller that keeps the offset itself, as the kernel does. If an undo or a
 // restore has made the file shorter, a write that follows on from the last one goes at the end.
 // The caller must therefore not cache p as the content at that offset.
-func (f *File) WriteOn(p []byte, offset int64) (int, error) {
+func (internals) WriteOn(f *File, p []byte, offset int64) (int, error) {
 	if _, err := f.write(p, offset, inSequenceByCaller); err != nil {
 		return 0, err
 	}

@@ -141,7 +141,7 @@ func (t *transaction) claimAgain(owner int64, node *inode, left int64) {
 	t.saveInode(owner, &row, claimFull, left)
 }
 
-func (t *transaction) insertSavedEntry(owner int64, place Name, old entry, stamp int64) bool {
+func (t *transaction) insertSavedEntry(owner int64, place entryName, old entry, stamp int64) bool {
 	saved := t.exec("INSERT OR IGNORE INTO saved_entries VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
 		owner, place.Dir, place.Name, old.ino, old.writer, claimFull, stamp, entrySeal(place, old))
 	if saved {
@@ -151,7 +151,7 @@ func (t *transaction) insertSavedEntry(owner int64, place Name, old entry, stamp
 }
 
 // saveEntry comes before a change to an entry.
-func (t *transaction) saveEntry(place Name, before, after entry) {
+func (t *transaction) saveEntry(place entryName, before, after entry) {
 	if snapshot := t.batch.state.snapshot; snapshot != 0 {
 		t.saveEntryAs(snapshotOwner(snapshot), place, before, after, false)
 	}
@@ -160,7 +160,7 @@ func (t *transaction) saveEntry(place Name, before, after entry) {
 	}
 }
 
-func (t *transaction) saveEntryAs(owner int64, place Name, before, after entry, forCommand bool) {
+func (t *transaction) saveEntryAs(owner int64, place entryName, before, after entry, forCommand bool) {
 	// A name that came and went, as a lock file's does, leaves no trace.
 	if after.ino == 0 && (!forCommand || before.writer == t.stamp()) &&
 		t.exec("DELETE FROM saved_entries WHERE owner = ? AND parent = ? AND name = ? AND inode = 0 AND claim = ?",

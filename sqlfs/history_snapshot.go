@@ -105,7 +105,7 @@ func (t *transaction) deleteSnapshot(id int64) {
 // RestoreSnapshot makes the files what they were, all at once. It is logged as a command, which
 // can be undone, and it keeps every snapshot.
 func (s *Store) RestoreSnapshot(ctx context.Context, name string) (Command, error) {
-	return s.recordAlone(ctx, "restore", func(t *transaction, r *Recording) error {
+	return s.recordAlone(ctx, "restore", func(t *transaction, r *recording) error {
 		r.invocation.Script = "snapshot restore " + name
 		return t.restore(name)
 	})
@@ -133,7 +133,7 @@ func (t *transaction) restore(name string) error {
 	}
 	r.restoreInodes()
 	if failed := r.restoreEntries(); len(failed) > 0 {
-		return damaged("snapshot %q lacks the file of %q", name, failed[0].Name.Name)
+		return damaged("snapshot %q lacks the file of %q", name, failed[0].Name)
 	}
 	r.restoreTimes(func(savedInode) bool { return true })
 	r.retireLoose()

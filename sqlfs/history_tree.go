@@ -13,7 +13,7 @@ type tree struct {
 }
 
 func (t *transaction) tree(at *past) *tree {
-	return &tree{t: t, past: at, dirs: map[Ino]string{RootIno: "/"}}
+	return &tree{t: t, past: at, dirs: map[Ino]string{rootIno: "/"}}
 }
 
 func (tr *tree) inode(ino Ino) (node *inode) {
@@ -21,12 +21,12 @@ func (tr *tree) inode(ino Ino) (node *inode) {
 	return node
 }
 
-func (tr *tree) entry(name Name) (ino Ino) {
+func (tr *tree) entry(name entryName) (ino Ino) {
 	tr.t.in(tr.past, func() { ino = tr.t.entry(name).ino })
 	return ino
 }
 
-func (tr *tree) names(ino Ino) (names []Name) {
+func (tr *tree) names(ino Ino) (names []entryName) {
 	tr.t.in(tr.past, func() { names = tr.t.names(ino) })
 	return names
 }
@@ -54,7 +54,7 @@ func (tr *tree) dirPath(dir Ino) string {
 }
 
 // path returns the path of a place, or "" if its directory is not in the tree.
-func (tr *tree) path(name Name) string {
+func (tr *tree) path(name entryName) string {
 	if dir := tr.dirPath(name.Dir); dir != "" {
 		return dir + name.Name
 	}
@@ -76,7 +76,7 @@ func (tr *tree) below(dir Ino, yield func(path string, ino Ino)) {
 	var entries []Entry
 	tr.t.in(tr.past, func() { entries = tr.t.list(dir, "", 0) })
 	for _, found := range entries {
-		path := tr.path(Name{dir, found.Name})
+		path := tr.path(entryName{dir, found.Name})
 		if path == "" {
 			return
 		}

@@ -48,9 +48,9 @@ func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error)
 
 // UndoLatestOf is Undo with id 0, but it chooses only among the given commands, and never forces.
 // It lets each of several users of a workspace walk back through its own changes.
-func (s *Store) UndoLatestOf(ctx context.Context, ids []int64) (Command, error) {
+func (internals) UndoLatestOf(ctx context.Context, f *FS, ids []int64) (Command, error) {
 	sorted := slices.Sorted(slices.Values(ids))
-	return s.undo(ctx, false, func(t *transaction) int64 {
+	return f.store.undo(ctx, false, func(t *transaction) int64 {
 		for _, id := range slices.Backward(sorted) {
 			if t.number("SELECT 1 FROM commands WHERE id = ? AND "+sqlUndoneByDefault, id) != 0 {
 				return id
@@ -68,9 +68,9 @@ func (s *Store) undo(ctx context.Context, force bool, choose func(*transaction) 
 	if err := s.concludeKilled(ctx); err != nil {
 		return Command{}, err
 	}
-	left := &leftAlone{entries: map[Name]bool{}, inodes: map[Ino]bool{}}
+	left := &leftAlone{entries: map[entryName]bool{}, inodes: map[Ino]bool{}}
 	for {
-		logged, err := s.recordAlone(ctx, "undo", func(t *transaction, r *Recording) error {
+		logged, err := s.recordAlone(ctx, "undo", func(t *transaction, r *recording) error {
 			target, err := t.undoTarget(choose(t))
 			if err != nil {
 				return err
@@ -86,9 +86,9 @@ func (s *Store) undo(ctx context.Context, force bool, choose func(*transaction) 
 
 // recordAlone runs a command of the store's own in one transaction.
 func (s *Store) recordAlone(ctx context.Context, backend string,
-	do func(*transaction, *Recording) error,
+	do func(*transaction, *recording) error,
 ) (Command, error) {
-	r := s.FS().Record(Invocation{Dir: "/", Backend: backend}, nil)
+	r := internals{}.Record(s.FS(), Invocation{Dir: "/", Backend: backend}, nil)
 	defer r.release()
 	var logged Command
 	err := r.view.WithContext(ctx).alone(func(t *transaction) error {
@@ -117,7 +117,7 @@ func (t *transaction) undoTarget(id int64) (Command, error) {
 // leftAlone holds the rows under /tmp that others have changed. They are no reason to refuse,
 // and stay as they are.
 type leftAlone struct {
-	entries map[Name]bool
+	entries map[entryName]bool
 	inodes  map[Ino]bool
 }
 
@@ -158,7 +158,7 @@ func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
 		return u.refusal()
 	}
 	u.inodes = slices.DeleteFunc(u.inodes, func(saved savedInode) bool { return left.inodes[saved.id] })
-	u.entries = slices.DeleteFunc(u.entries, func(saved savedEntry) bool { return left.entries[saved.Name] })
+	u.entries = slices.DeleteFunc(u.entries, func(saved savedEntry) bool { return left.entries[saved.entryName] })
 	u.leftMore = false
 	if err := u.apply(force); err != nil {
 		return err
@@ -217,7 +217,7 @@ func (u *undoing) apply(force bool) error {
 		u.emptyStranded()
 	} else {
 		for _, saved := range failed {
-			u.conflictAt(cmp.Or(u.before.path(saved.Name), u.listedPath(saved)), saved.Name)
+			u.conflictAt(cmp.Or(u.before.path(saved.entryName), u.listedPath(saved)), saved.entryName)
 		}
 		for _, dir := range u.stranded() {
 			u.conflictIn(dir, homes[dir.id])
@@ -252,10 +252,10 @@ func (u *undoing) restoreWriters() {
 		}
 	}
 	for _, saved := range u.entries {
-		if live := t.entry(saved.Name); live.ino != 0 && live.ino == saved.ino {
-			t.putEntry(saved.Name, live, saved.entry)
+		if live := t.entry(saved.entryName); live.ino != 0 && live.ino == saved.ino {
+			t.putEntry(saved.entryName, live, saved.entry)
 			t.exec("UPDATE saved_entries SET stamp = ? WHERE owner = ? AND parent = ? AND name = ?",
-				saved.writer, owner, saved.Dir, saved.Name.Name)
+				saved.writer, owner, saved.Dir, saved.Name)
 		}
 	}
 }

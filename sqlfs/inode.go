@@ -91,7 +91,7 @@ func (t *transaction) putInode(sql string, r *inodeRow, first ...any) bool {
 
 // inode returns a file as the transaction sees it.
 func (t *transaction) inode(ino Ino) (*inode, error) {
-	if ino.Unstored() {
+	if ino.unstored() {
 		return t.unstoredInode(ino)
 	}
 	if node := t.storedInode(ino); node != nil {

@@ -89,7 +89,7 @@ func (f *ioFile) Stat() (fs.FileInfo, error) {
 }
 
 func (f *ioFile) ReadDir(limit int) ([]fs.DirEntry, error) {
-	entries, err := f.view.Inodes().List(f.ino, f.listed, max(limit, 0))
+	entries, err := inodeView{f.view}.List(f.ino, f.listed, max(limit, 0))
 	if len(entries) > 0 {
 		f.listed = entries[len(entries)-1].Name
 	} else if err == nil && limit > 0 {

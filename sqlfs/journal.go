@@ -3,6 +3,8 @@ package sqlfs
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 // The journal is the log of what each commit changed, from which mounts learn what to drop from
@@ -18,7 +20,7 @@ const (
 // Inode 0 stands for everything.
 type staleItem struct {
 	origin uint16
-	Name
+	entryName
 }
 
 type journal struct {
@@ -38,7 +40,7 @@ func (t *transaction) noteStale(ino Ino, name string) {
 	if current.journal.items == nil {
 		current.journal.items = map[staleItem]struct{}{}
 	}
-	current.journal.items[staleItem{t.writer.watcher, Name{ino, name}}] = struct{}{}
+	current.journal.items[staleItem{t.writer.watcher, entryName{ino, name}}] = struct{}{}
 	current.journal.all = len(current.journal.items) > maxJournalItems
 }
 
@@ -55,7 +57,7 @@ func (t *transaction) writeJournal() int64 {
 		if len(slots) > 1 || len(slots) == 1 && int(item.origin) != slots[0]+1 {
 			encoded = binary.BigEndian.AppendUint16(encoded, item.origin)
 			encoded = binary.BigEndian.AppendUint64(encoded, uint64(item.Dir))
-			encoded = append(append(encoded, byte(len(item.Name.Name))), item.Name.Name...)
+			encoded = append(append(encoded, byte(len(item.Name))), item.Name...)
 		}
 	}
 	if encoded == nil {
@@ -73,17 +75,8 @@ func (t *transaction) writeJournal() int64 {
 	return id
 }
 
-// Stale tells a watcher what other writers have committed.
-type Stale struct {
-	// All says that the changes are not known one by one: drop everything.
-	All bool
-	// Inodes have new attributes, content or listings. They include the parents of Entries.
-	Inodes  []Ino
-	Entries []Name
-}
-
 // readJournal returns what others have changed since a row, and the number of the last row.
-func (t *transaction) readJournal(since int64, self uint16) (stale Stale, last int64) {
+func (t *transaction) readJournal(since int64, self uint16) (stale wiring.Stale, last int64) {
 	const header = journalItemHeader
 	last = since
 	for row := range t.rows("SELECT id, items FROM journal WHERE id > ? ORDER BY id", since) {
@@ -91,21 +84,22 @@ func (t *transaction) readJournal(since int64, self uint16) (stale Stale, last i
 		last = row.ColumnInt64(0)
 		for rest := columnBytes(row, 1); len(rest) >= header; {
 			end := min(len(rest), header+int(rest[header-1]))
-			origin, item := binary.BigEndian.Uint16(rest), Name{Ino(binary.BigEndian.Uint64(rest[2:])), string(rest[header:end])}
+			origin := binary.BigEndian.Uint16(rest)
+			item := entryName{Ino(binary.BigEndian.Uint64(rest[2:])), string(rest[header:end])}
 			rest = rest[end:]
 			switch {
 			case item.Dir == 0:
 				stale.All = true
 			case origin == self:
 			case item.Name == "":
-				stale.Inodes = append(stale.Inodes, item.Dir)
+				stale.Inodes = append(stale.Inodes, uint64(item.Dir))
 			default:
-				stale.Entries = append(stale.Entries, item)
+				stale.Entries = append(stale.Entries, wiring.StaleEntry{Dir: uint64(item.Dir), Name: item.Name})
 			}
 		}
 	}
 	if stale.All {
-		return Stale{All: true}, last
+		return wiring.Stale{All: true}, last
 	}
 	slices.Sort(stale.Inodes)
 	stale.Inodes = slices.Compact(stale.Inodes)

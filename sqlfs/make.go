@@ -83,7 +83,7 @@ func (n Node) madeIn(dir *inode) Node {
 }
 
 // Make makes a file of any type. In a set-gid directory it takes that directory's group.
-func (n Inodes) Make(dir Ino, name string, node Node) (attr Attr, err error) {
+func (n inodeView) Make(dir Ino, name string, node Node) (attr Attr, err error) {
 	err = onName(n.view.write, dir, name, func(t *transaction, at place) error {
 		made, err := t.make(at, node)
 		if err == nil {
@@ -153,7 +153,7 @@ func (f *FS) Link(existing, name string) error {
 }
 
 // Link gives a file another name.
-func (n Inodes) Link(ino, dir Ino, name string) (attr Attr, err error) {
+func (n inodeView) Link(ino, dir Ino, name string) (attr Attr, err error) {
 	err = onName(n.view.write, dir, name, func(t *transaction, at place) error {
 		node, err := t.inode(ino)
 		if err != nil {

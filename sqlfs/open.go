@@ -61,7 +61,7 @@ func (f *FS) CreateTemp(dir, pattern string, perm Mode) (*File, error) {
 }
 
 // Create makes and opens a regular file. Without O_EXCL it opens one that exists.
-func (n Inodes) Create(dir Ino, name string, node Node, flag int) (*File, error) {
+func (n inodeView) Create(dir Ino, name string, node Node, flag int) (*File, error) {
 	node.Mode = TypeRegular | node.Mode.Perm()
 	return n.view.open(name, flag|syscall.O_CREAT, node, func(t *transaction) (place, error) {
 		return t.placeIn(dir, name)
@@ -69,7 +69,7 @@ func (n Inodes) Create(dir Ino, name string, node Node, flag int) (*File, error)
 }
 
 // Open opens a file. It honours O_TRUNC.
-func (n Inodes) Open(ino Ino, flag int) (*File, error) {
+func (n inodeView) Open(ino Ino, flag int) (*File, error) {
 	return n.view.open("", flag&^(syscall.O_CREAT|syscall.O_EXCL), Node{}, func(t *transaction) (place, error) {
 		node, err := t.inode(ino)
 		return place{node: node}, err
@@ -87,7 +87,7 @@ type opening struct {
 	file   *File
 	node   Node
 	find   func(*transaction) (place, error)
-	source Source
+	source source
 	found  *inode
 	attr   Attr
 }

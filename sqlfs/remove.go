@@ -37,7 +37,7 @@ func (t *transaction) rmdir(at place) error {
 	switch err := at.removable(); {
 	case at.name == "..":
 		return syscall.ENOTEMPTY
-	case at.node != nil && at.node.id == RootIno:
+	case at.node != nil && at.node.id == rootIno:
 		return syscall.EBUSY
 	case at.name == ".":
 		return syscall.EINVAL
@@ -77,12 +77,12 @@ func (f *FS) Remove(name string) error {
 }
 
 // Unlink removes the name of a file that is not a directory.
-func (n Inodes) Unlink(dir Ino, name string) error {
+func (n inodeView) Unlink(dir Ino, name string) error {
 	return onName(n.view.write, dir, name, (*transaction).unlink)
 }
 
 // Rmdir removes an empty directory.
-func (n Inodes) Rmdir(dir Ino, name string) error {
+func (n inodeView) Rmdir(dir Ino, name string) error {
 	return onName(n.view.write, dir, name, (*transaction).rmdir)
 }
 
@@ -104,7 +104,7 @@ func (f *FS) RemoveAll(name string) error {
 			return nil
 		})
 		if err == nil {
-			err = f.Batched().Inodes().empty(dir)
+			err = inodeView{f.Batched()}.empty(dir)
 		}
 		if err = pathError("remove", name, err); err == nil {
 			err = f.Remove(name)
@@ -117,7 +117,7 @@ func (f *FS) RemoveAll(name string) error {
 }
 
 // empty removes all that is in a directory.
-func (n Inodes) empty(dir Ino) error {
+func (n inodeView) empty(dir Ino) error {
 	for {
 		entries, err := n.List(dir, "", 1024)
 		if err != nil || len(entries) == 0 {

@@ -27,7 +27,7 @@ func (f *FS) RenameWith(from, to string, how RenameMode) error {
 }
 
 // Rename moves a file in one step.
-func (n Inodes) Rename(fromDir Ino, from string, toDir Ino, to string, how RenameMode) error {
+func (n inodeView) Rename(fromDir Ino, from string, toDir Ino, to string, how RenameMode) error {
 	return onName(n.view.write, fromDir, from, func(t *transaction, source place) error {
 		target, err := t.placeIn(toDir, to)
 		if err != nil {
@@ -106,7 +106,7 @@ func (t *transaction) checkDisplaced(from, to place, how RenameMode) error {
 
 // contains reports whether the stored directory dir is ancestor, or lies below it.
 func (t *transaction) contains(ancestor, dir *inode) bool {
-	for ancestor.mode.IsDir() && dir.id != ancestor.id && dir.id != RootIno {
+	for ancestor.mode.IsDir() && dir.id != ancestor.id && dir.id != rootIno {
 		dir = t.mustInode(dir.parent)
 	}
 	return dir.id == ancestor.id

@@ -38,10 +38,10 @@ func (t *transaction) resolve(name string, last follow) (place, error) {
 	}
 	start := t.view.cwd
 	if name[0] == '/' {
-		start = RootIno
+		start = rootIno
 	}
 	dir, err := t.inode(start)
-	if err != nil && start != RootIno && (name == ".." || strings.HasPrefix(name, "../")) {
+	if err != nil && start != rootIno && (name == ".." || strings.HasPrefix(name, "../")) {
 		// A directory that has been removed can still be left.
 		dir, err = t.inode(t.view.cwdParent)
 		name = name[1:]
@@ -74,7 +74,7 @@ func (t *transaction) walk(dir *inode, rest string, last follow) (at place, err 
 			target := string(at.node.verifiedData())
 			rest = target + rest[len(at.name):]
 			if target[0] == '/' {
-				dir = t.mustInode(RootIno)
+				dir = t.mustInode(rootIno)
 			}
 		case final:
 			return at, nil
@@ -113,7 +113,7 @@ func (p place) isDots() bool { return p.name == "." || p.name == ".." }
 // pathOf returns a directory's absolute path.
 func (t *transaction) pathOf(dir *inode) (string, error) {
 	var names []string
-	for dir.id != RootIno {
+	for dir.id != rootIno {
 		if dir.source != nil {
 			names = append(names, dir.source.name)
 		} else if found := t.names(dir.id); len(found) > 0 {

@@ -20,38 +20,41 @@ const (
 	lostNames      = "some of the directory's names may be lost"
 )
 
-// Salvaged is a file that [Store.Salvage] has reached.
-type Salvaged struct {
+// salvaged is a file that a salvage has reached.
+type salvaged struct {
 	Attr
 	// Path is the root as given, then the names that lead here.
-	Path string
-	// AttrLost marks a directory whose inode cannot be read. Only its number and type are known.
+	Path     string
 	AttrLost bool
 
-	view *FS
-	// inSource says that a Source has the directory's entries.
+	// inSource says that the directory's entries are not the live stored ones: a source or a
+	// snapshot has them.
 	inSource bool
 }
 
-// Salvager receives what [Store.Salvage] finds. An error from Enter or Leave ends the walk.
-type Salvager struct {
+// salvager receives what a salvage finds. An error from Enter or Leave ends the walk.
+// attrLost marks a directory whose inode cannot be read: only its number and type are known.
+type salvager interface {
 	// Enter sees each file whose attributes can be read, and a directory before its entries.
 	// It may return fs.SkipDir to pass over that directory. A file's content may still be damaged.
-	Enter func(file *Salvaged) error
+	Enter(path string, attr Attr, attrLost bool) error
 	// Leave sees a directory after its entries.
-	Leave func(dir *Salvaged) error
+	Leave(path string, attr Attr, attrLost bool) error
 	// Lose sees each other file, and each directory that is not whole.
-	Lose func(loss Loss)
+	Lose(loss Loss)
 }
 
 // Salvage walks a tree in name order, and goes on past whatever cannot be read. It follows a
 // symlink only at the root, and changes nothing. Others may write meanwhile.
-func (s *Store) Salvage(ctx context.Context, root string, to Salvager) error {
-	view := s.FS().WithContext(ctx).with(func(view *FS) { view.salvaging = true })
+func (internals) Salvage(ctx context.Context, f *FS, root string, to salvager) error {
+	view := f.WithContext(ctx).forSalvage()
 	walk := newSalvage(view, view.read, to)
 	attr, err := view.Stat(root)
-	if err == nil && attr.Ino.Unstored() {
-		return walk.visit(&Salvaged{Attr: attr, Path: root, view: view, inSource: true})
+	if err != nil && view.snapshot != 0 {
+		return err
+	}
+	if err == nil && (attr.Ino.unstored() || view.snapshot != 0) {
+		return walk.visit(&salvaged{Attr: attr, Path: root, inSource: true})
 	}
 	if err == nil {
 		return walk.reach(root, foundName{ino: attr.Ino})
@@ -66,18 +69,20 @@ func (s *Store) Salvage(ctx context.Context, root string, to Salvager) error {
 	return walk.reach(root, name)
 }
 
+func (f *FS) forSalvage() *FS { return f.with(func(view *FS) { view.salvaging = true }) }
+
 // salvage is one walk.
 type salvage struct {
 	view *FS
 	// read runs a step: in a transaction of its own, or in the one that a check has open.
 	read  func(func(*transaction) error) error
-	to    Salvager
+	to    salvager
 	names nameFinder
 	// ancestors holds the directories that the walk is in, since a damaged tree may have a cycle.
 	ancestors map[Ino]bool
 }
 
-func newSalvage(view *FS, read func(func(*transaction) error) error, to Salvager) *salvage {
+func newSalvage(view *FS, read func(func(*transaction) error) error, to salvager) *salvage {
 	return &salvage{view: view, read: read, to: to, ancestors: map[Ino]bool{}}
 }
 
@@ -86,14 +91,14 @@ func newSalvage(view *FS, read func(func(*transaction) error) error, to Salvager
 func (s *salvage) find(path string) (current foundName, found bool) {
 	current.ino = s.view.cwd
 	if strings.HasPrefix(path, "/") {
-		current.ino = RootIno
+		current.ino = rootIno
 	}
 	for part := range strings.SplitSeq(path, "/") {
 		if part == "" || part == "." {
 			continue
 		}
 		names, _ := s.list(current.ino)
-		at := slices.IndexFunc(names, func(name foundName) bool { return name.Name.Name == part })
+		at := slices.IndexFunc(names, func(name foundName) bool { return name.Name == part })
 		if at < 0 {
 			return foundName{}, false
 		}
@@ -113,12 +118,12 @@ func (s *salvage) list(dir Ino) (names []foundName, complete bool) {
 }
 
 // describe returns the file that has a name, or nil if a writer has removed it since it was listed.
-func (s *salvage) describe(name foundName) (file *Salvaged, err error) {
+func (s *salvage) describe(name foundName) (file *salvaged, err error) {
 	err = s.read(func(t *transaction) error {
 		file = nil
 		node := t.storedInode(name.ino)
 		if node == nil && name.inTable {
-			current := t.entry(name.Name).ino
+			current := t.entry(name.entryName).ino
 			if current == 0 {
 				return nil
 			}
@@ -127,7 +132,7 @@ func (s *salvage) describe(name foundName) (file *Salvaged, err error) {
 		if node == nil {
 			return damaged("inode %d is missing", name.ino)
 		}
-		file = &Salvaged{Attr: node.attr(), view: s.view, inSource: node.isAttachment()}
+		file = &salvaged{Attr: node.attr(), inSource: node.isAttachment()}
 		return nil
 	})
 	return file, err
@@ -142,10 +147,10 @@ func (s *salvage) reach(path string, name foundName) error {
 	if err != nil {
 		// Only a directory has entries.
 		children, _ := s.list(name.ino)
-		if len(children) == 0 && name.ino != RootIno && name.ino != workspaceIno {
+		if len(children) == 0 && name.ino != rootIno && name.ino != workspaceIno {
 			return s.lose(path, err)
 		}
-		file = &Salvaged{Attr: Attr{Ino: name.ino, Mode: TypeDir}, AttrLost: true, view: s.view}
+		file = &salvaged{Attr: Attr{Ino: name.ino, Mode: TypeDir}, AttrLost: true}
 	}
 	if file == nil {
 		return nil
@@ -154,14 +159,14 @@ func (s *salvage) reach(path string, name foundName) error {
 	return s.visit(file)
 }
 
-func (s *salvage) visit(file *Salvaged) error {
+func (s *salvage) visit(file *salvaged) error {
 	if err := s.view.ctx.Err(); err != nil {
 		return err
 	}
 	if s.ancestors[file.Ino] {
 		return s.lose(file.Path, damaged("directory %d contains itself", file.Ino))
 	}
-	err := s.to.Enter(file)
+	err := s.to.Enter(file.Path, file.Attr, file.AttrLost)
 	if errors.Is(err, fs.SkipDir) {
 		return nil
 	}
@@ -178,10 +183,10 @@ func (s *salvage) visit(file *Salvaged) error {
 	if err != nil {
 		return err
 	}
-	return s.to.Leave(file)
+	return s.to.Leave(file.Path, file.Attr, file.AttrLost)
 }
 
-func (s *salvage) visitEntries(dir *Salvaged) error {
+func (s *salvage) visitEntries(dir *salvaged) error {
 	names, complete := s.list(dir.Ino)
 	if err := s.view.ctx.Err(); err != nil {
 		return err
@@ -193,20 +198,20 @@ func (s *salvage) visitEntries(dir *Salvaged) error {
 		s.to.Lose(Loss{dir.Path, lostNames})
 	}
 	for _, name := range names {
-		if err := s.reach(dir.pathOf(name.Name.Name), name); err != nil {
+		if err := s.reach(dir.pathOf(name.Name), name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *salvage) visitSourceEntries(dir *Salvaged) error {
-	entries, err := s.view.Inodes().List(dir.Ino, "", 0)
+func (s *salvage) visitSourceEntries(dir *salvaged) error {
+	entries, err := inodeView{s.view}.List(dir.Ino, "", 0)
 	if err != nil {
 		return s.lose(dir.Path, err)
 	}
 	for _, found := range entries {
-		child := &Salvaged{Attr: found.Attr, Path: dir.pathOf(found.Name), view: s.view, inSource: true}
+		child := &salvaged{Attr: found.Attr, Path: dir.pathOf(found.Name), inSource: true}
 		if err := s.visit(child); err != nil {
 			return err
 		}
@@ -223,10 +228,10 @@ func (s *salvage) lose(path string, cause error) error {
 	return nil
 }
 
-func (f *Salvaged) pathOf(name string) string { return strings.TrimSuffix(f.Path, "/") + "/" + name }
+func (f *salvaged) pathOf(name string) string { return strings.TrimSuffix(f.Path, "/") + "/" + name }
 
-// Loss describes a failure to read the file's content or target.
-func (f *Salvaged) Loss(cause error) Loss { return Loss{f.Path, reasonOf(cause)} }
+// LossAt describes a failure to read a file's content or target.
+func (internals) LossAt(path string, cause error) Loss { return Loss{path, reasonOf(cause)} }
 
 // reasonOf words an error for a line of a list, without the words that every line would repeat.
 func reasonOf(err error) string {

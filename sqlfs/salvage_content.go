@@ -5,11 +5,11 @@ import (
 	"syscall"
 )
 
-// Open opens a regular file for reading. It fails if the file has lost a block, which would
-// otherwise read as a hole.
-func (f *Salvaged) Open() (*File, error) {
-	file, err := f.view.Inodes().Open(f.Ino, syscall.O_RDONLY)
-	if err != nil || f.inSource {
+// OpenSalvaged opens for reading a regular file that Salvage has reached. It fails if the file has
+// lost a block, which would otherwise read as a hole.
+func (internals) OpenSalvaged(f *FS, ino Ino) (*File, error) {
+	file, err := inodeView{f.forSalvage()}.Open(ino, syscall.O_RDONLY)
+	if err != nil || ino.unstored() || f.snapshot != 0 {
 		return file, err
 	}
 	err = file.inspect("open", func(t *transaction, node *inode) error {
@@ -23,9 +23,6 @@ func (f *Salvaged) Open() (*File, error) {
 	}
 	return file, nil
 }
-
-// Readlink returns a symlink's target.
-func (f *Salvaged) Readlink() (string, error) { return f.view.Inodes().Readlink(f.Ino) }
 
 // verifiedExtents yields a file's extents, and fails unless it has as many as its inode counts.
 // It looks each one up as a read does. A scan would also touch the row after the last, which may

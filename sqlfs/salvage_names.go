@@ -8,7 +8,7 @@ import (
 
 // foundName is a name in a directory that may be damaged.
 type foundName struct {
-	Name
+	entryName
 	ino Ino
 	// inTable says that a sound row of entries has the name, and not just the index.
 	inTable bool
@@ -62,8 +62,9 @@ type tableScan struct {
 // when the rows on both sides of it are sound.
 func (s *tableScan) read(t *transaction, condition string, dir Ino) {
 	for row := range t.rows("SELECT parent, name, inode, writer, seal FROM entries WHERE "+condition, dir) {
-		name := foundName{Name: Name{Ino(row.ColumnInt64(0)), row.ColumnText(1)}, ino: Ino(row.ColumnInt64(2))}
-		if entrySeal(name.Name, entry{name.ino, row.ColumnInt64(3)}) != row.ColumnInt64(4) || !name.isValid() {
+		at := entryName{Ino(row.ColumnInt64(0)), row.ColumnText(1)}
+		name := foundName{entryName: at, ino: Ino(row.ColumnInt64(2))}
+		if entrySeal(name.entryName, entry{name.ino, row.ColumnInt64(3)}) != row.ColumnInt64(4) || !name.isValid() {
 			s.unsound = append(s.unsound, name)
 			continue
 		}
@@ -83,17 +84,17 @@ func (s *tableScan) merge(indexed []foundName) []foundName {
 		if slices.Contains(s.unsound, name) {
 			name.failure = damaged("its directory entry fails its checksum")
 		}
-		merged[name.Name.Name] = name
+		merged[name.Name] = name
 	}
 	for _, name := range s.sound {
-		merged[name.Name.Name] = name
+		merged[name.Name] = name
 	}
 	return slices.SortedFunc(maps.Values(merged), func(a, b foundName) int {
-		return strings.Compare(a.Name.Name, b.Name.Name)
+		return strings.Compare(a.Name, b.Name)
 	})
 }
 
-func (n Name) isValid() bool {
+func (n entryName) isValid() bool {
 	return n.Name != "" && n.Name != "." && n.Name != ".." &&
 		len(n.Name) <= MaxName && !strings.ContainsAny(n.Name, "/\x00")
 }
@@ -130,7 +131,8 @@ func (t *transaction) readNameIndex() *nameIndex {
 // read gathers rows, and leaves the inode of the latest in last.
 func (x *nameIndex) read(t *transaction, condition string, from Ino, last *Ino) {
 	for row := range t.rows("SELECT parent, name, inode FROM entries WHERE "+condition, from) {
-		name := foundName{Name: Name{Ino(row.ColumnInt64(0)), row.ColumnText(1)}, ino: Ino(row.ColumnInt64(2))}
+		at := entryName{Ino(row.ColumnInt64(0)), row.ColumnText(1)}
+		name := foundName{entryName: at, ino: Ino(row.ColumnInt64(2))}
 		if !name.isValid() {
 			x.complete = false
 			continue

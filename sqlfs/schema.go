@@ -30,11 +30,11 @@ var firstDirectories = []struct {
 	name   string
 	perm   Mode
 }{
-	{RootIno, "workspace", 0o755},
-	{RootIno, "tmp", 0o777 | Sticky},
-	{RootIno, "home", 0o755},
+	{rootIno, "workspace", 0o755},
+	{rootIno, "tmp", 0o777 | Sticky},
+	{rootIno, "home", 0o755},
 	{4, "agent", 0o755},
-	{RootIno, "usr", 0o755},
+	{rootIno, "usr", 0o755},
 	{usrIno, "local", 0o755},
 	{7, "bin", 0o755},
 }
@@ -106,7 +106,7 @@ func (t *transaction) format() {
 	t.store.side.NextInode.Store(0)
 	t.store.cache.reset(0)
 	root := t.newInode(Node{Mode: TypeDir | 0o755})
-	root.links, root.parent = 2, RootIno
+	root.links, root.parent = 2, rootIno
 	for _, dir := range firstDirectories {
 		t.setEntry(t.mustInode(dir.parent), dir.name, t.newInode(Node{Mode: TypeDir | dir.perm}))
 	}

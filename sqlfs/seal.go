@@ -35,7 +35,7 @@ func (r *inodeRow) listedSeal(blocks int64) int32 {
 		blocks, r.atime, r.mtime, r.ctime)
 }
 
-func entrySeal(place Name, found entry) int64 {
+func entrySeal(place entryName, found entry) int64 {
 	return int64(sealOf(int64(place.Dir), int64(xxh3.HashString(place.Name)), int64(found.ino), found.writer))
 }
 
@@ -48,7 +48,7 @@ func failInode(ino Ino) {
 }
 
 // scanEntry returns the entry whose inode, writer and seal are a row's first columns.
-func scanEntry(row *sqlite.Stmt, place Name) entry {
+func scanEntry(row *sqlite.Stmt, place entryName) entry {
 	found := entry{Ino(row.ColumnInt64(0)), row.ColumnInt64(1)}
 	if entrySeal(place, found) != row.ColumnInt64(2) {
 		panic(storageFailure{damaged("entry %q of directory %d fails its checksum", place.Name, place.Dir)})
@@ -106,7 +106,7 @@ func (t *transaction) defineSeals() {
 		return row.seal()
 	})
 	t.defineFunction("entry_seal", func(args []sqlite.Value) int64 {
-		place := Name{Ino(args[0].Int64()), string(args[1].Blob())}
+		place := entryName{Ino(args[0].Int64()), string(args[1].Blob())}
 		return entrySeal(place, entry{Ino(args[2].Int64()), args[3].Int64()})
 	})
 	t.defineFunction("extent_seal", func(args []sqlite.Value) int64 {

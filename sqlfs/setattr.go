@@ -41,7 +41,7 @@ func (f *FS) setattr(operation, name string, last follow, change AttrChange) err
 
 // Setattr changes a file's attributes in one step. A change of owner clears the set-id bits as
 // Linux does, unless Perm is given.
-func (n Inodes) Setattr(ino Ino, change AttrChange) (attr Attr, err error) {
+func (n inodeView) Setattr(ino Ino, change AttrChange) (attr Attr, err error) {
 	err = onInode(n.view.write, ino, func(t *transaction, node *inode) error {
 		err := t.setattr(node, change)
 		attr = node.attr()

@@ -1,8 +1,8 @@
 package sqlfs
 
 // Setting returns a value that SetSetting stored, or "".
-func (s *Store) Setting(name string) (value string, err error) {
-	err = s.FS().read(func(t *transaction) error {
+func (internals) Setting(f *FS, name string) (value string, err error) {
+	err = f.store.FS().read(func(t *transaction) error {
 		for row := range t.rows("SELECT value FROM settings WHERE name = ?", name) {
 			value = row.ColumnText(0)
 		}
@@ -12,8 +12,8 @@ func (s *Store) Setting(name string) (value string, err error) {
 }
 
 // SetSetting stores a small value outside the files and their history.
-func (s *Store) SetSetting(name, value string) error {
-	return s.FS().alone(func(t *transaction) error {
+func (internals) SetSetting(f *FS, name, value string) error {
+	return f.store.FS().alone(func(t *transaction) error {
 		t.exec("INSERT OR REPLACE INTO settings VALUES(?, ?)", name, value)
 		return nil
 	})

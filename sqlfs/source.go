@@ -3,7 +3,6 @@ package sqlfs
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -12,39 +11,39 @@ import (
 	"syscall"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
-// Source is a read-only tree that is not stored. Paths are relative to its root, which is "".
+// source is a read-only tree that is not stored. Paths are relative to its root, which is "".
 // It has no symlinks. An Attr needs Mode, and perhaps Size, Rdev and Mtime.
-type Source interface {
+//
+// It is an alias so that lowlevel.Source, by which other packages name it, is the same type.
+type source = interface {
 	Stat(ctx context.Context, path string) (Attr, error)
 	// List returns a directory's entries in name order. The caller does not change the slice.
 	List(ctx context.Context, path string) ([]Entry, error)
 	// Open opens a regular file.
-	Open(ctx context.Context, path string) (SourceFile, error)
-}
-
-// SourceFile is an open regular file of a Source.
-type SourceFile interface {
-	io.ReaderAt
-	io.Closer
+	Open(ctx context.Context, path string) (wiring.SourceFile, error)
 }
 
 const unstoredBit Ino = 1 << 62
 
-// Unstored reports whether the file belongs to a Source. An attached directory itself is stored.
-func (i Ino) Unstored() bool { return i&unstoredBit != 0 }
+// Unstored reports whether the file belongs to a source. An attached directory itself is stored.
+func (internals) Unstored(ino Ino) bool { return ino.unstored() }
 
-// sourceNode is the address of a file in a Source.
+func (i Ino) unstored() bool { return i&unstoredBit != 0 }
+
+// sourceNode is the address of a file in a source.
 type sourceNode struct {
 	// graft is the attached directory, or the parent of a system directory with its name.
-	graft      Name
+	graft      entryName
 	path, name string
 	parent     Ino
 }
 
-// systemGrafts are the directories that [FS.WithSystem] adds.
-var systemGrafts = []Name{{RootIno, "bin"}, {RootIno, "dev"}, {usrIno, "bin"}}
+// systemGrafts are the directories that [internals.WithSystem] adds.
+var systemGrafts = []entryName{{rootIno, "bin"}, {rootIno, "dev"}, {usrIno, "bin"}}
 
 func (n *sourceNode) ino() Ino {
 	return unstoredBit | Ino(xxh3.HashStringSeed(n.graft.Name+"/"+n.path, uint64(n.graft.Dir))>>2)
@@ -59,7 +58,7 @@ type sources struct {
 
 type attachedSource struct {
 	attachment string
-	source     Source
+	source     source
 }
 
 func (s *sources) remember(node *sourceNode) Ino {
@@ -74,9 +73,9 @@ func (s *sources) remember(node *sourceNode) Ino {
 }
 
 // question is the error by which an operation stops, before it has changed anything, to have a
-// Source asked outside the transaction. It then runs again with the answer.
+// source asked outside the transaction. It then runs again with the answer.
 type question struct {
-	source Source
+	source source
 	node   *sourceNode
 }
 
@@ -113,21 +112,21 @@ func (s *sources) inode(at *sourceNode, attr Attr) *inode {
 	}}
 }
 
-// sourceChild returns the address of a name in dir, if a Source has the say over it.
+// sourceChild returns the address of a name in dir, if a source has the say over it.
 func (t *transaction) sourceChild(dir *inode, name string) (*sourceNode, bool) {
 	if within := dir.sourceAddress(); within != nil {
 		return within.child(dir.id, name), true
 	}
-	if t.view.dev != nil && dir.id <= usrIno && slices.Contains(systemGrafts, Name{dir.id, name}) {
-		return &sourceNode{graft: Name{dir.id, name}, name: name, parent: dir.id}, true
+	if t.view.dev != nil && dir.id <= usrIno && slices.Contains(systemGrafts, entryName{dir.id, name}) {
+		return &sourceNode{graft: entryName{dir.id, name}, name: name, parent: dir.id}, true
 	}
 	return nil, false
 }
 
-// sourceAddress returns where a Source keeps this file or its entries, or nil.
+// sourceAddress returns where a source keeps this file or its entries, or nil.
 func (n *inode) sourceAddress() *sourceNode {
 	if n.isAttachment() {
-		return &sourceNode{graft: Name{Dir: n.id}}
+		return &sourceNode{graft: entryName{Dir: n.id}}
 	}
 	return n.source
 }
@@ -165,7 +164,7 @@ func (t *transaction) unstoredInode(ino Ino) (*inode, error) {
 	return node, err
 }
 
-func (t *transaction) sourceOf(at *sourceNode) (Source, error) {
+func (t *transaction) sourceOf(at *sourceNode) (source, error) {
 	switch {
 	case at.graft.Name == "":
 		return t.attachedSource(at.graft.Dir)
@@ -177,8 +176,8 @@ func (t *transaction) sourceOf(at *sourceNode) (Source, error) {
 	return t.view.bin, nil
 }
 
-// listSource lists a directory of a Source, outside any transaction.
-func (f *FS) listSource(source Source, dir Ino, at *sourceNode, after string, limit int) ([]Entry, error) {
+// listSource lists a directory of a source, outside any transaction.
+func (f *FS) listSource(source source, dir Ino, at *sourceNode, after string, limit int) ([]Entry, error) {
 	all, err := source.List(f.ctx, at.path)
 	if err != nil {
 		return nil, withoutPath(err)
@@ -229,5 +228,5 @@ func (t *transaction) withSystemEntries(dir *inode, entries []Entry, after strin
 	return page(entries, after, limit), nil
 }
 
-// readOnly reports whether the file, or its entries, belong to a Source.
+// readOnly reports whether the file, or its entries, belong to a source.
 func (n *inode) readOnly() bool { return n.source != nil || n.isAttachment() }

@@ -17,7 +17,7 @@ func (f *FS) stat(operation, name string, last follow) (attr Attr, err error) {
 }
 
 // Stat describes a file, or gives ENOENT once it is gone.
-func (n Inodes) Stat(ino Ino) (attr Attr, err error) {
+func (n inodeView) Stat(ino Ino) (attr Attr, err error) {
 	err = onInode(n.view.read, ino, func(_ *transaction, node *inode) error {
 		attr = node.attr()
 		return nil
@@ -26,7 +26,7 @@ func (n Inodes) Stat(ino Ino) (attr Attr, err error) {
 }
 
 // Lookup describes the file of that name in dir. The name may be "." or "..".
-func (n Inodes) Lookup(dir Ino, name string) (attr Attr, err error) {
+func (n inodeView) Lookup(dir Ino, name string) (attr Attr, err error) {
 	err = onName(n.view.read, dir, name, func(_ *transaction, at place) error {
 		if at.node != nil {
 			attr = at.node.attr()
@@ -43,7 +43,7 @@ func (f *FS) Readlink(name string) (target string, err error) {
 }
 
 // Readlink returns a symlink's target.
-func (n Inodes) Readlink(ino Ino) (target string, err error) {
+func (n inodeView) Readlink(ino Ino) (target string, err error) {
 	err = onInode(n.view.read, ino, readTarget(&target))
 	return target, err
 }
@@ -70,7 +70,7 @@ func (f *FS) ReadDir(name string) ([]Entry, error) {
 
 // List returns up to limit entries whose names sort after the given one.
 // Start with "". A limit of 0 means all.
-func (n Inodes) List(dir Ino, after string, limit int) ([]Entry, error) {
+func (n inodeView) List(dir Ino, after string, limit int) ([]Entry, error) {
 	listing := listing{view: n.view, after: after, limit: limit}
 	if err := onInode(n.view.read, dir, listing.read); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ type listing struct {
 	entries []Entry
 
 	dir     Ino
-	source  Source
+	source  source
 	address *sourceNode
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/host/sidefile"
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/sqlfs/internal/dbfile"
 )
 
@@ -20,9 +21,10 @@ type Options struct {
 	ReadOnly bool
 	// Warn is told of what is amiss but is no error, such as a mount that does not answer.
 	Warn func(message string)
-	// Attach returns the tree that an attached directory shows. It must not block.
-	Attach func(attachment Attachment) Source
 
+	// attach and equivalence come from [internals.Open], and may be nil.
+	attach      func(attachment wiring.Attachment) source
+	equivalence wiring.Equivalence
 	// private says that no other process knows of the file.
 	private bool
 }
@@ -77,11 +79,12 @@ func (s *Store) Created() bool { return s.created }
 
 // OwnFiles returns the host files that make up the workspace while it is open.
 // Its process must never open them by another way.
-func (s *Store) OwnFiles() []string { return s.file.Paths() }
+func (internals) OwnFiles(f *FS) []string { return f.store.file.Paths() }
 
 // Displaced returns an error if the file has been moved, deleted or overwritten since it was
 // opened. Every write then fails with that error, and what was written before is kept.
-func (s *Store) Displaced() error {
+func (internals) Displaced(f *FS) error {
+	s := f.store
 	if s.unwritable == nil {
 		return asFailure(s.file.VerifyAllNames())
 	}

@@ -75,7 +75,7 @@ func (t *transaction) release() {
 	t.conn = nil
 }
 
-// attempt runs an operation on a new transaction, and again whenever it stops to ask a Source something.
+// attempt runs an operation on a new transaction, and again whenever it stops to ask a source something.
 func (f *FS) attempt(try func(*transaction) error) error {
 	var known answers
 	for {

@@ -13,6 +13,7 @@ import (
 	"zombiezen.com/go/sqlite/sqlitex"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -59,7 +60,7 @@ func TestAnUpgradeWaitsUntilAnOlderProcessHasGone(t *testing.T) {
 	ok(t, older.Close())
 	store := storetest.Open(t, path)
 	wantEveryKindOfFile(t, store)
-	if get(store.Setting("before"))+get(store.Setting("after")) != "keptkept" {
+	if get(lowlevel.FS.Setting(store.FS(), "before"))+get(lowlevel.FS.Setting(store.FS(), "after")) != "keptkept" {
 		t.Error("the older process's writes are lost")
 	}
 }
@@ -73,7 +74,7 @@ func TestAnUpgradeTakesInTheWALOfAnOlderProcessThatCrashed(t *testing.T) {
 	for _, suffix := range []string{"", "-wal"} {
 		ok(t, os.WriteFile(crashed+suffix, get(os.ReadFile(path+suffix)), 0o600))
 	}
-	if get(storetest.Open(t, crashed).Setting("last")) != "kept" {
+	if get(lowlevel.FS.Setting(storetest.Open(t, crashed).FS(), "last")) != "kept" {
 		t.Error("its last write is lost")
 	}
 }

@@ -16,28 +16,28 @@ type FS struct {
 	cwd, cwdParent Ino
 	umask          Mode
 	batched        bool
-	salvaging      bool // reads go to more trouble; see [Store.Salvage]
+	salvaging      bool // reads go to more trouble; see [internals.Salvage]
 	snapshot       int64
-	special        Special
-	dev, bin       Source
-	observer       Observer
+	special        specialOpener
+	dev, bin       source
+	observer       observer
 }
 
-// Special opens FIFOs and device nodes, whose behaviour lives outside the store.
+// specialOpener opens FIFOs and device nodes, whose behaviour lives outside the store.
 // Without one, opening them gives ENXIO.
-type Special interface {
+type specialOpener interface {
 	OpenSpecial(attr Attr, flag int) (io.ReadWriteCloser, error)
 }
 
-// Observer is told of each call on a path or an open file, once it has returned.
-type Observer func(operation, path string, started time.Time, err error)
+// observer is told of each call on a path or an open file, once it has returned.
+type observer func(operation, path string, started time.Time, err error)
 
 // FS returns a view in /workspace with umask 022. Each call on it is committed, and shown by
 // every mount, before it returns.
 func (s *Store) FS() *FS {
 	return &FS{
 		store: s, writer: &writer{}, ctx: context.Background(),
-		cwd: workspaceIno, cwdParent: RootIno, umask: 0o022,
+		cwd: workspaceIno, cwdParent: rootIno, umask: 0o022,
 	}
 }
 
@@ -58,23 +58,24 @@ func (f *FS) WithContext(ctx context.Context) *FS { return f.with(func(view *FS)
 func (f *FS) WithUmask(mask Mode) *FS { return f.with(func(view *FS) { view.umask = mask & 0o777 }) }
 
 // WithSpecial returns a view that opens FIFOs and devices through special.
-func (f *FS) WithSpecial(special Special) *FS {
+func (internals) WithSpecial(f *FS, special specialOpener) *FS {
 	return f.with(func(view *FS) { view.special = special })
 }
 
 // WithSystem returns a view that shows dev at /dev, and bin at /bin and /usr/bin. Device nodes in
-// them open through Special, for writing too. All else that would change them gives EROFS.
-func (f *FS) WithSystem(dev, bin Source) *FS {
+// them open through [internals.WithSpecial], for writing too.
+// All else that would change them gives EROFS.
+func (internals) WithSystem(f *FS, dev, bin source) *FS {
 	return f.with(func(view *FS) { view.dev, view.bin = dev, bin })
 }
 
 // WithObserver returns a view that reports its calls.
-func (f *FS) WithObserver(observer Observer) *FS {
+func (internals) WithObserver(f *FS, observer observer) *FS {
 	return f.with(func(view *FS) { view.observer = observer })
 }
 
 // StorePath returns the [Store.Path] of the view's store.
-func (f *FS) StorePath() string { return f.store.path }
+func (internals) StorePath(f *FS) string { return f.store.path }
 
 // Umask returns the view's umask.
 func (f *FS) Umask() Mode { return f.umask }
@@ -169,12 +170,12 @@ func (f *FS) writePath(operation, name string, last follow, do func(*transaction
 	})
 }
 
-// Inodes is the inode API of a view. Its errors unwrap to a syscall.Errno; see [Errno].
+// inodeView is the inode API of a view. Its errors unwrap to a syscall.Errno; see [Errno].
 // It applies no umask.
-type Inodes struct{ view *FS }
+type inodeView struct{ view *FS }
 
 // Inodes returns the view by inode number.
-func (f *FS) Inodes() Inodes { return Inodes{f} }
+func (internals) Inodes(f *FS) inodeView { return inodeView{f} }
 
 // onInode runs do on a file, through the view's read or write.
 func onInode(run func(func(*transaction) error) error, ino Ino, do func(*transaction, *inode) error) error {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/host/sidefile"
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 // any view but the returned one, in this process or another. A writer that waits for mounts goes
 // on when drop returns. The returned view is batched, and other processes wait for its batch
 // before they start a command. stop ends the watch.
-func (f *FS) Watch(drop func(Stale)) (view *FS, stop func(), err error) {
+func (internals) Watch(f *FS, drop func(wiring.Stale)) (view *FS, stop func(), err error) {
 	if f.snapshot != 0 {
 		return f.Batched(), func() {}, nil
 	}
@@ -54,7 +55,7 @@ func (f *FS) Watch(drop func(Stale)) (view *FS, stop func(), err error) {
 
 type watcher struct {
 	store      *Store
-	drop       func(Stale)
+	drop       func(wiring.Stale)
 	slot       int
 	last, lost int64
 	stopping   atomic.Bool
@@ -70,7 +71,7 @@ func (w *watcher) run() {
 		}
 		if lost := w.store.lostBatches.Load(); lost != w.lost {
 			w.lost = lost
-			w.drop(Stale{All: true})
+			w.drop(wiring.Stale{All: true})
 		}
 		if version := side.Version.Load(); (version != seenVersion || version%2 == 1) && w.catchUp() {
 			seenVersion = version
@@ -80,7 +81,7 @@ func (w *watcher) run() {
 }
 
 func (w *watcher) catchUp() bool {
-	var stale Stale
+	var stale wiring.Stale
 	var last int64
 	err := w.store.FS().Batched().read(func(t *transaction) error {
 		stale, last = t.readJournal(w.last, uint16(w.slot+1))

@@ -117,7 +117,7 @@ func (t *transaction) writeWhole(at place, data []byte, perm Mode) error {
 
 // ReadFiles reads whole files into buffer at one moment, which costs much less than opening each.
 // A file's content is nil if it is gone, is not a stored regular file, or does not fit.
-func (n Inodes) ReadFiles(inos []Ino, buffer []byte) (contents [][]byte, err error) {
+func (n inodeView) ReadFiles(inos []Ino, buffer []byte) (contents [][]byte, err error) {
 	err = n.view.read(func(t *transaction) error {
 		contents = make([][]byte, len(inos))
 		free := buffer

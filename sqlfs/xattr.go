@@ -7,17 +7,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-)
 
-// XattrMode says whether an extended attribute must be new, or must be there already.
-// It has the values of Linux's setxattr flags.
-type XattrMode uint32
-
-// Either will do; it must be new; it must be there.
-const (
-	XattrAny XattrMode = iota
-	XattrCreate
-	XattrReplace
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 const (
@@ -51,7 +42,7 @@ func (x xattrs) encode() (encoded []byte) {
 }
 
 // Xattr returns the value of an extended attribute, or ENODATA.
-func (n Inodes) Xattr(ino Ino, name string) (value []byte, err error) {
+func (n inodeView) Xattr(ino Ino, name string) (value []byte, err error) {
 	err = onInode(n.view.read, ino, func(_ *transaction, node *inode) error {
 		stored, ok := node.decodeXattrs()[name]
 		if !ok {
@@ -64,7 +55,7 @@ func (n Inodes) Xattr(ino Ino, name string) (value []byte, err error) {
 }
 
 // XattrNames lists a file's extended attributes.
-func (n Inodes) XattrNames(ino Ino) (names []string, err error) {
+func (n inodeView) XattrNames(ino Ino) (names []string, err error) {
 	err = onInode(n.view.read, ino, func(_ *transaction, node *inode) error {
 		names = slices.Sorted(maps.Keys(node.decodeXattrs()))
 		return nil
@@ -73,16 +64,16 @@ func (n Inodes) XattrNames(ino Ino) (names []string, err error) {
 }
 
 // SetXattr stores an extended attribute.
-func (n Inodes) SetXattr(ino Ino, name string, value []byte, how XattrMode) error {
+func (n inodeView) SetXattr(ino Ino, name string, value []byte, how wiring.XattrMode) error {
 	return n.changeXattrs(ino, func(all xattrs) error {
 		switch _, exists := all[name]; {
 		case name == "" || len(name) > MaxName || strings.Contains(name, "\x00"):
 			return syscall.ERANGE
 		case len(value) > maxXattrValue:
 			return syscall.E2BIG
-		case exists && how&XattrCreate != 0:
+		case exists && how&wiring.XattrCreate != 0:
 			return syscall.EEXIST
-		case !exists && how&XattrReplace != 0:
+		case !exists && how&wiring.XattrReplace != 0:
 			return syscall.ENODATA
 		}
 		all[name] = value
@@ -91,7 +82,7 @@ func (n Inodes) SetXattr(ino Ino, name string, value []byte, how XattrMode) erro
 }
 
 // RemoveXattr removes an extended attribute.
-func (n Inodes) RemoveXattr(ino Ino, name string) error {
+func (n inodeView) RemoveXattr(ino Ino, name string) error {
 	return n.changeXattrs(ino, func(all xattrs) error {
 		if _, exists := all[name]; !exists {
 			return syscall.ENODATA
@@ -101,7 +92,7 @@ func (n Inodes) RemoveXattr(ino Ino, name string) error {
 	})
 }
 
-func (n Inodes) changeXattrs(ino Ino, change func(xattrs) error) error {
+func (n inodeView) changeXattrs(ino Ino, change func(xattrs) error) error {
 	return onInode(n.view.write, ino, func(t *transaction, node *inode) error {
 		if node.readOnly() {
 			return syscall.EROFS

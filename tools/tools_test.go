@@ -31,7 +31,7 @@ func must[T any](value T, err error) T {
 func open(t *testing.T, options *computerfs.Options) *computerfs.Workspace {
 	workspace := must(computerfs.Open(filepath.Join(t.TempDir(), "w.db"), options))
 	t.Cleanup(func() {
-		storetest.Check(t, workspace.Store)
+		storetest.Check(t, workspace)
 		_ = workspace.Close()
 	})
 	return workspace

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -65,7 +66,7 @@ func (s toolSet) undoOne(ctx context.Context, id int64) (sqlfs.Command, error) {
 	if len(ids) == 0 && !afterUnknown {
 		return sqlfs.Command{}, errNewCaller
 	}
-	logged, err := s.workspace.UndoLatestOf(ctx, ids)
+	logged, err := lowlevel.FS.UndoLatestOf(ctx, s.workspace.FS(), ids)
 	if !errors.Is(err, sqlfs.ErrNothingToUndo) {
 		return logged, err
 	}

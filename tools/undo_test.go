@@ -34,7 +34,7 @@ func TestSharedToolsAskForAnID(t *testing.T) {
 
 func TestACallThatCannotBeUndoneOffersNoID(t *testing.T) {
 	c := connect(t, "")
-	storetest.Crowd(t, c.workspace.Store)
+	storetest.Crowd(t, c.workspace)
 	const note = "(this cannot be undone: the workspace has no room for its history)"
 	c.want("edit", `{"path": "f", "oldText": "old", "newText": "new"}`, "Edited f "+note+".\n…")
 	c.want("write", `{"path": "f", "content": "1"}`, "Wrote 1 bytes to f "+note+".")

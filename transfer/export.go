@@ -12,12 +12,14 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
 type exporter struct {
 	*job
 	ctx            context.Context
+	files          *sqlfs.FS
 	source, target string
 	// root confines every host call, and is opened at the first file. top is the copy's name in it.
 	root *os.Root
@@ -30,18 +32,25 @@ type exporter struct {
 	linked map[sqlfs.Ino]string
 }
 
+// storedFile is a file of the workspace, and its path there.
+type storedFile struct {
+	sqlfs.Attr
+	Path string
+}
+
 // Export copies a file or tree of the workspace to hostPath, which is the copy's own name. It
 // merges into a directory that is there, and follows no symlink below hostPath. Each file appears
 // whole or not at all. Device nodes and sockets are skipped, and files lose their set-id bits.
 //
 // It warns of each path that it cannot read, copies the rest, and then returns an error. A failure
 // on the host's side ends it at once.
-func Export(ctx context.Context, store *sqlfs.Store, source, hostPath string, options Options) (Totals, error) {
+func Export(ctx context.Context, files *sqlfs.FS, source, hostPath string, options Options) (Totals, error) {
 	e := &exporter{
-		job: newJob(store, options), ctx: ctx, source: source, target: hostPath, linked: map[sqlfs.Ino]string{},
+		job: newJob(files, options), ctx: ctx, files: files.WithContext(ctx), source: source, target: hostPath,
+		linked: map[sqlfs.Ino]string{},
 	}
 	defer e.close()
-	err := store.Salvage(ctx, source, sqlfs.Salvager{Enter: e.enter, Leave: e.leave, Lose: e.lose})
+	err := lowlevel.FS.Salvage(ctx, files, source, e)
 	if err == nil && e.totals.Lost > 0 {
 		err = fmt.Errorf("saved %s, but %s could not be read",
 			wording.Count(int(e.totals.Files), "file", "files"), wording.Count(int(e.totals.Lost), "path", "paths"))
@@ -79,7 +88,7 @@ func (e *exporter) relative(path string) string {
 
 func (e *exporter) hostPath(name string) string { return filepath.Join(e.root.Name(), name) }
 
-func (e *exporter) lose(loss sqlfs.Loss) {
+func (e *exporter) Lose(loss sqlfs.Loss) {
 	if e.excludes(e.relative(loss.Path), false) {
 		return
 	}
@@ -87,7 +96,9 @@ func (e *exporter) lose(loss sqlfs.Loss) {
 	e.options.Warn(wording.QuoteIfNeeded(loss.Path) + ": " + loss.Reason)
 }
 
-func (e *exporter) enter(file *sqlfs.Salvaged) error {
+// Enter copies a file, or makes a directory.
+func (e *exporter) Enter(source string, attr sqlfs.Attr, _ bool) error {
+	file := &storedFile{Attr: attr, Path: source}
 	if e.excludes(e.relative(file.Path), file.Mode.IsDir()) {
 		return fs.SkipDir
 	}
@@ -118,11 +129,11 @@ func (e *exporter) enter(file *sqlfs.Salvaged) error {
 }
 
 // save copies a file that is no directory, or reports its loss.
-func (e *exporter) save(file *sqlfs.Salvaged, name string) error {
+func (e *exporter) save(file *storedFile, name string) error {
 	err := e.makeFile(file, name)
 	if failed, ok := errors.AsType[readError](err); ok {
 		if e.ctx.Err() == nil {
-			e.lose(file.Loss(failed.error))
+			e.Lose(lowlevel.FS.LossAt(file.Path, failed.error))
 		}
 		return e.ctx.Err()
 	}
@@ -147,10 +158,11 @@ func (e *exporter) isOwnJournal(name string) bool {
 	return err == nil && e.isOwn(info)
 }
 
-func (e *exporter) leave(dir *sqlfs.Salvaged) error {
-	if dir.AttrLost {
+// Leave gives a directory its times and mode, once its entries are in it.
+func (e *exporter) Leave(source string, dir sqlfs.Attr, attrLost bool) error {
+	if attrLost {
 		return nil
 	}
-	name := path.Join(e.top, e.relative(dir.Path))
+	name := path.Join(e.top, e.relative(source))
 	return errors.Join(e.root.Chtimes(name, dir.Atime, dir.Mtime), e.root.Chmod(name, dir.Mode.FileMode()))
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -18,7 +19,7 @@ import (
 type readError struct{ error }
 
 // makeFile gives a name its new file in one step, or leaves the name as it was.
-func (e *exporter) makeFile(file *sqlfs.Salvaged, name string) error {
+func (e *exporter) makeFile(file *storedFile, name string) error {
 	target, err := e.placeOf(name)
 	if err != nil {
 		return err
@@ -62,8 +63,8 @@ func (e *exporter) makeLink(first string, target place) error {
 	return e.stage.put(target, func(at place) error { return unix.Linkat(from.fd(), from.name, at.fd(), at.name, 0) })
 }
 
-func (e *exporter) makeSymlink(file *sqlfs.Salvaged, target place) error {
-	text, err := file.Readlink()
+func (e *exporter) makeSymlink(file *storedFile, target place) error {
+	text, err := lowlevel.FS.Inodes(e.files).Readlink(file.Ino)
 	if err != nil {
 		return readError{err}
 	}
@@ -75,7 +76,7 @@ func (e *exporter) makeSymlink(file *sqlfs.Salvaged, target place) error {
 	})
 }
 
-func (e *exporter) makeFIFO(file *sqlfs.Salvaged, target place) error {
+func (e *exporter) makeFIFO(file *storedFile, target place) error {
 	return e.stage.put(target, func(at place) error {
 		// macOS has no mkfifoat. Each directory on the way was just seen to be one.
 		if err := syscall.Mkfifo(at.path(), 0o600); err != nil {
@@ -89,8 +90,8 @@ func (e *exporter) makeFIFO(file *sqlfs.Salvaged, target place) error {
 }
 
 // makeRegular writes a file that has no name until it is whole, where the host can make one.
-func (e *exporter) makeRegular(file *sqlfs.Salvaged, target place) error {
-	source, err := file.Open()
+func (e *exporter) makeRegular(file *storedFile, target place) error {
+	source, err := lowlevel.FS.OpenSalvaged(e.files, file.Ino)
 	if err != nil {
 		return readError{err}
 	}
@@ -109,7 +110,7 @@ func (e *exporter) makeRegular(file *sqlfs.Salvaged, target place) error {
 	return e.stage.put(target, func(at place) error { return linkUnnamed(made, at) })
 }
 
-func (e *exporter) makeRegularByRename(file *sqlfs.Salvaged, source *sqlfs.File, target place) error {
+func (e *exporter) makeRegularByRename(file *storedFile, source *sqlfs.File, target place) error {
 	return e.stage.putFromBeside(target, func(at place) error {
 		fd, err := unix.Openat(at.fd(), at.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
 		if err != nil {
@@ -124,7 +125,7 @@ func (e *exporter) makeRegularByRename(file *sqlfs.Salvaged, source *sqlfs.File,
 }
 
 // fill gives a new file its content and its mode.
-func (e *exporter) fill(made *os.File, file *sqlfs.Salvaged, source *sqlfs.File) error {
+func (e *exporter) fill(made *os.File, file *storedFile, source *sqlfs.File) error {
 	const sectorSize = 512
 	size, err := e.copyContent(made, source, file.Blocks*sectorSize < file.Size)
 	if err != nil {
@@ -172,10 +173,10 @@ func sizeOf(source *sqlfs.File) (int64, error) {
 	return attr.Size, nil
 }
 
-func timesOf(file *sqlfs.Salvaged) []unix.Timespec {
+func timesOf(file *storedFile) []unix.Timespec {
 	return []unix.Timespec{unix.NsecToTimespec(file.Atime.UnixNano()), unix.NsecToTimespec(file.Mtime.UnixNano())}
 }
 
-func setTimes(at place, file *sqlfs.Salvaged) error {
+func setTimes(at place, file *storedFile) error {
 	return unix.UtimesNanoAt(at.fd(), at.name, timesOf(file), unix.AT_SYMLINK_NOFOLLOW)
 }

@@ -52,10 +52,10 @@ type importer struct {
 
 // Import copies a host file or tree to target, which is the copy's own name. It merges into a
 // directory that is there. Each file appears whole or not at all.
-func Import(ctx context.Context, store *sqlfs.Store, hostPath, target string, options Options) (Totals, error) {
+func Import(ctx context.Context, files *sqlfs.FS, hostPath, target string, options Options) (Totals, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	files := store.FS().Batched().WithUmask(0)
-	i := &importer{job: newJob(store, options), files: files.WithContext(ctx), linked: map[hostInode]string{}}
+	files = files.Batched().WithUmask(0)
+	i := &importer{job: newJob(files, options), files: files.WithContext(ctx), linked: map[hostInode]string{}}
 	hostPath, err := filepath.EvalSymlinks(hostPath)
 	if err != nil {
 		return Totals{}, err

@@ -1,5 +1,9 @@
 // Package transfer copies trees between the host and a workspace, with their modes, times,
 // symlinks, hard links and holes.
+//
+// Both directions work on a view that a Workspace gives. With its FS, an import is not in the log.
+// With the view that Change passes, it is one command, which can be undone. SnapshotFS gives a view
+// to export a snapshot from. A relative path in the workspace starts at the view's directory.
 package transfer
 
 import (
@@ -9,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/internal/pure/ignore"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -41,7 +46,7 @@ type job struct {
 	buffer   []byte
 }
 
-func newJob(store *sqlfs.Store, options Options) *job {
+func newJob(files *sqlfs.FS, options Options) *job {
 	j := &job{options: options, ownFiles: map[hostInode]bool{}, buffer: make([]byte, bufferSize)}
 	if options.Warn == nil {
 		j.options.Warn = func(string) {}
@@ -50,8 +55,8 @@ func newJob(store *sqlfs.Store, options Options) *job {
 		j.exclude.Add(ignore.NewRule(pattern, false))
 	}
 	// A new workspace has no -wal or -shm file until its first read. If that fails, so will the copy.
-	_, _ = store.FS().Stat("/")
-	for _, path := range store.OwnFiles() {
+	_, _ = files.Stat("/")
+	for _, path := range lowlevel.FS.OwnFiles(files) {
 		if info, err := os.Stat(path); err == nil {
 			j.ownFiles[inodeOf(info)] = true
 		}

@@ -53,8 +53,8 @@ func TestATreeComesBackAsItWentIn(t *testing.T) {
 		os.Symlink("/nowhere", from+"/symlink"), syscall.Mkfifo(from+"/fifo", 0o640),
 		os.Chtimes(from+"/d", time.Unix(1, 2), time.Unix(3, 4)))
 	for range 2 { // the second time, each file is in the way
-		ok(t, failure(transfer.Import(t.Context(), store, from, ".", transfer.Options{})),
-			failure(transfer.Export(t.Context(), store, ".", to, transfer.Options{})))
+		ok(t, failure(transfer.Import(t.Context(), store.FS(), from, ".", transfer.Options{})),
+			failure(transfer.Export(t.Context(), store.FS(), ".", to, transfer.Options{})))
 		if got, want := describe(t, to), describe(t, from); !maps.Equal(got, want) {
 			t.Fatalf("got %.60q, want %.60q", got, want)
 		}
@@ -66,8 +66,8 @@ func TestHolesAreNotRead(t *testing.T) {
 	store, dir := storetest.New(t), t.TempDir()
 	file, err := os.Create(dir + "/sparse")
 	ok(t, err, failure(file.WriteAt([]byte("x"), size/2+5000)), file.Truncate(size), file.Close())
-	ok(t, failure(transfer.Import(t.Context(), store, dir+"/sparse", "s", transfer.Options{})),
-		failure(transfer.Export(t.Context(), store, "s", dir+"/copy", transfer.Options{})))
+	ok(t, failure(transfer.Import(t.Context(), store.FS(), dir+"/sparse", "s", transfer.Options{})),
+		failure(transfer.Export(t.Context(), store.FS(), "s", dir+"/copy", transfer.Options{})))
 	copied, err := os.Open(dir + "/copy")
 	ok(t, err)
 	defer copied.Close()
@@ -83,7 +83,7 @@ func TestImportSkipsWhatIsExcludedAndTheWorkspaceItself(t *testing.T) {
 	store := storetest.Open(t, dir+"/w.db")
 	ok(t, os.Mkdir(dir+"/build", 0o777), os.WriteFile(dir+"/build/a", nil, 0o666),
 		os.WriteFile(dir+"/a.o", nil, 0o666), os.WriteFile(dir+"/a.c", nil, 0o666))
-	ok(t, failure(transfer.Import(t.Context(), store, dir, ".", transfer.Options{Exclude: []string{"*.o", "build/"}})))
+	ok(t, failure(transfer.Import(t.Context(), store.FS(), dir, ".", transfer.Options{Exclude: []string{"*.o", "build/"}})))
 	if entries, _ := store.FS().ReadDir("."); len(entries) != 1 || entries[0].Name != "a.c" {
 		t.Error(entries)
 	}
@@ -98,9 +98,42 @@ func TestExportStaysInItsTargetAndOffTheWorkspace(t *testing.T) {
 		files := store.FS()
 		ok(t, os.Symlink(outside, dir+"/link"), files.Mknod("a socket", sqlfs.TypeSocket|0o666, 0),
 			files.MkdirAll(filepath.Dir(name), 0o777), files.WriteFile(name, []byte("x"), 0o666))
-		_, err := transfer.Export(t.Context(), store, ".", dir, transfer.Options{})
+		_, err := transfer.Export(t.Context(), store.FS(), ".", dir, transfer.Options{})
 		if escaped, _ := os.ReadDir(outside); !strings.Contains(fmt.Sprint(err), want) || len(escaped) > 0 {
 			t.Errorf("%s: %v, %v", name, err, escaped)
 		}
 	}
+}
+
+func TestASnapshotIsExportedAsItWas(t *testing.T) {
+	store := storetest.New(t)
+	files := store.FS()
+	large := strings.Repeat("old ", 100000)
+	ok(t, files.Mkdir("d", 0o755), files.WriteFile("d/large", []byte(large), 0o644),
+		files.WriteFile("gone", []byte("gone"), 0o644), files.Symlink("gone", "link"))
+	then := t.TempDir()
+	ok(t, failure(transfer.Export(t.Context(), files, ".", then, transfer.Options{})),
+		store.CreateSnapshot(t.Context(), "then"))
+	ok(t, files.Truncate("d/large", 3), files.Remove("gone"), files.Remove("link"), files.WriteFile("new", nil, 0o644))
+
+	snapshot, err := store.SnapshotFS("then")
+	to := t.TempDir()
+	ok(t, err, failure(transfer.Export(t.Context(), snapshot, ".", to, transfer.Options{})))
+	if got, want := describe(t, to), describe(t, then); !maps.Equal(got, want) {
+		t.Errorf("got %.60q, want %.60q", got, want)
+	}
+	if _, err := transfer.Export(t.Context(), snapshot, "new", to+"/new", transfer.Options{}); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a file made after the snapshot: %v", err)
+	}
+}
+
+func TestRelativePathsStartAtTheViewsDirectory(t *testing.T) {
+	files := storetest.New(t).FS()
+	tmp, err := files.Chdir("/tmp")
+	dir := t.TempDir()
+	ok(t, err, os.WriteFile(dir+"/in", []byte("x"), 0o644))
+	ok(t, failure(transfer.Import(t.Context(), tmp, dir+"/in", "a", transfer.Options{})),
+		failure(files.Stat("/tmp/a")),
+		failure(transfer.Export(t.Context(), tmp, "a", dir+"/out", transfer.Options{})),
+		failure(os.Stat(dir+"/out")))
 }

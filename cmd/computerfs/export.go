@@ -20,7 +20,7 @@ If some files cannot be read, it lists them, saves the rest, and exits with 1.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
 				return copyWithProgress(exclude, args[1], func(options transfer.Options) (transfer.Totals, error) {
-					return transfer.Export(cmd.Context(), w.Store, args[0], args[1], options)
+					return transfer.Export(cmd.Context(), w.FS(), args[0], args[1], options)
 				})
 			})
 		},

@@ -34,7 +34,7 @@ With no PATH, ./app becomes /workspace/app, and . becomes /workspace.`,
 			}
 			return workspace.with(computerfs.Options{}, func(w *computerfs.Workspace) error {
 				return copyWithProgress(exclude, target, func(options transfer.Options) (transfer.Totals, error) {
-					return transfer.Import(cmd.Context(), w.Store, args[0], target, options)
+					return transfer.Import(cmd.Context(), w.FS(), args[0], target, options)
 				})
 			})
 		},

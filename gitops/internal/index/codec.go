@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
 )
@@ -29,30 +30,60 @@ var errCorrupt = errors.New("index file corrupt")
 // Decode reads an index file of version 2, 3 or 4. Its optional extensions are all caches, and
 // are dropped. Like git, it does not spend time on the checksum.
 func Decode(data []byte) (*Index, error) {
+	entries, extensions, err := decodeEntries(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkExtensions(extensions); err != nil {
+		return nil, err
+	}
+	index := &Index{Entries: make([]*Entry, len(entries))}
+	for i := range entries {
+		index.Entries[i] = &entries[i]
+	}
+	return index, nil
+}
+
+// SameEntries reports whether two index files have the same entries, but for their Stat.
+// It ignores extensions, so it also compares the indexes that only real git can use.
+func SameEntries(first, second []byte) bool {
+	these, _, err := decodeEntries(first)
+	if err != nil {
+		return false
+	}
+	those, _, err := decodeEntries(second)
+	if err != nil {
+		return false
+	}
+	return slices.EqualFunc(these, those, func(this, that Entry) bool {
+		this.Stat = that.Stat
+		return this == that
+	})
+}
+
+func decodeEntries(data []byte) (entries []Entry, extensions []byte, err error) {
 	if len(data) < headerSize+sha1.Size || string(data[:4]) != magic {
-		return nil, errCorrupt
+		return nil, nil, errCorrupt
 	}
 	body := data[:len(data)-sha1.Size]
 	version, count := binary.BigEndian.Uint32(data[4:]), int(binary.BigEndian.Uint32(data[8:]))
 	if version < 2 || version > 4 {
-		return nil, fmt.Errorf("bad index version %d", version)
+		return nil, nil, fmt.Errorf("bad index version %d", version)
 	}
 	if count > len(body)/fixedSize {
-		return nil, errCorrupt
+		return nil, nil, errCorrupt
 	}
-	entries, index := make([]Entry, count), &Index{Entries: make([]*Entry, count)}
+	entries = make([]Entry, count)
 	rest, previous := body[headerSize:], ""
 	for i := range entries {
 		size := entries[i].decode(rest, version, previous)
 		if size == 0 || i > 0 && Compare(&entries[i-1], &entries[i]) >= 0 {
-			return nil, errCorrupt
+			return nil, nil, errCorrupt
 		}
-		index.Entries[i], previous, rest = &entries[i], entries[i].Path, rest[size:]
+		previous = entries[i].Path
+		rest = rest[size:]
 	}
-	if err := checkExtensions(rest); err != nil {
-		return nil, err
-	}
-	return index, nil
+	return entries, rest, nil
 }
 
 // decode returns how many bytes the entry took, or 0 if it is malformed.

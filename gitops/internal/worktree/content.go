@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -125,7 +126,7 @@ func (t *Tree) hashAll(sources []source, batch *objectstore.Batch) []object.ID {
 		}
 		buffer := buffers.Get().(*[groupBytes]byte)
 		defer buffers.Put(buffer)
-		for i, data := range fatal.Must(t.FS.Inodes().ReadFiles(inos, buffer[:])) {
+		for i, data := range fatal.Must(lowlevel.FS.Inodes(t.FS).ReadFiles(inos, buffer[:])) {
 			if data == nil {
 				ids[i] = t.hash(&group[i], batch)
 			} else {

@@ -15,6 +15,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -54,7 +55,7 @@ func (t *Tree) list(dir string) []sqlfs.Entry {
 		return entries
 	}
 	if attr, ok := t.Lstat(dir); ok && attr.Mode.IsDir() {
-		if found, err := t.FS.Inodes().List(attr.Ino, "", 0); !lockfile.IsAbsent(err) {
+		if found, err := lowlevel.FS.Inodes(t.FS).List(attr.Ino, "", 0); !lockfile.IsAbsent(err) {
 			entries = fatal.Must(found, err)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/buckettest"
-	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 func random(size int) []byte {
@@ -22,7 +23,7 @@ func random(size int) []byte {
 	return content
 }
 
-func readFrom(t *testing.T, from sqlfs.Source, path string, offset int64) ([]byte, error) {
+func readFrom(t *testing.T, from lowlevel.Source, path string, offset int64) ([]byte, error) {
 	attr, err := from.Stat(t.Context(), path)
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func readFrom(t *testing.T, from sqlfs.Source, path string, offset int64) ([]byt
 	return io.ReadAll(io.NewSectionReader(file, offset, attr.Size-offset))
 }
 
-func wantContent(t *testing.T, from sqlfs.Source, path string, offset int64, want []byte) {
+func wantContent(t *testing.T, from lowlevel.Source, path string, offset int64, want []byte) {
 	t.Helper()
 	if got, err := readFrom(t, from, path, offset); err != nil || !bytes.Equal(got, want[offset:]) {
 		t.Errorf("%s from %d: read %d bytes of %d, %v", path, offset, len(got), len(want), err)
@@ -49,13 +50,13 @@ func TestReadsThroughFaults(t *testing.T) {
 	server := buckettest.Start(t)
 	content := random(1 << 20)
 	server.Put(t, "p/f", content)
-	connect := func(t *testing.T) (*buckettest.Proxy, sqlfs.Source) {
+	connect := func(t *testing.T) (*buckettest.Proxy, lowlevel.Source) {
 		proxy := server.NewProxy(t)
 		buckets := New(Access{
 			AccessKeyID: buckettest.AccessKey, SecretAccessKey: buckettest.SecretKey, Endpoint: proxy.Endpoint,
 		}, nil)
 		buckets.answerTimeout = 2 * time.Second
-		return proxy, buckets.Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: proxy.Endpoint})
+		return proxy, buckets.Source(wiring.Attachment{URL: "s3://test/p", Endpoint: proxy.Endpoint})
 	}
 
 	for name, faults := range map[string][]buckettest.Fault{

@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) *source {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	buckets := New(Access{Endpoint: server.URL, AccessKeyID: "id", SecretAccessKey: "secret"}, warn)
-	return buckets.Source(sqlfs.Attachment{URL: "s3://test/p", Endpoint: server.URL}).(*source)
+	return buckets.Source(wiring.Attachment{URL: "s3://test/p", Endpoint: server.URL}).(*source)
 }
 
 // MinIO refuses to store these keys, which S3 and R2 accept.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 const (
@@ -26,7 +26,7 @@ type object struct {
 	streak  int64
 }
 
-func (s *source) Open(ctx context.Context, path string) (sqlfs.SourceFile, error) {
+func (s *source) Open(ctx context.Context, path string) (wiring.SourceFile, error) {
 	attr, etag, err := s.describe(ctx, path)
 	if err != nil {
 		return nil, err

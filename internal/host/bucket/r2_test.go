@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 func compress(content []byte) []byte {
@@ -46,7 +46,7 @@ func mockR2(t *testing.T, size int, serve http.HandlerFunc) *source {
 	t.Cleanup(server.Close)
 	const endpoint = "http://account.r2.cloudflarestorage.com"
 	buckets := New(Access{Endpoint: endpoint, Region: "eu-west-2", AccessKeyID: "id", SecretAccessKey: "secret"}, nil)
-	from := buckets.Source(sqlfs.Attachment{URL: "s3://test", Endpoint: endpoint}).(*source)
+	from := buckets.Source(wiring.Attachment{URL: "s3://test", Endpoint: endpoint}).(*source)
 	client, err := from.client()
 	if err != nil {
 		t.Fatal(err)

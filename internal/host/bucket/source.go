@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -27,7 +29,7 @@ type source struct {
 }
 
 // Source returns the tree of an attachment. It asks nothing of the network yet.
-func (b *Buckets) Source(attachment sqlfs.Attachment) sqlfs.Source {
+func (b *Buckets) Source(attachment wiring.Attachment) lowlevel.Source {
 	s := &source{buckets: b, url: attachment.URL, listings: map[string]*listing{}}
 	s.client = sync.OnceValues(func() (*client, error) {
 		bucket, prefix, err := ParseURL(attachment.URL)
@@ -40,7 +42,7 @@ func (b *Buckets) Source(attachment sqlfs.Attachment) sqlfs.Source {
 	return s
 }
 
-func (b *Buckets) connect(attachment sqlfs.Attachment, bucket string) (*client, error) {
+func (b *Buckets) connect(attachment wiring.Attachment, bucket string) (*client, error) {
 	// A workspace file may come from anyone, so it does not choose where keys are sent.
 	if named := attachment.Endpoint; named != "" &&
 		strings.TrimSuffix(named, "/") != strings.TrimSuffix(b.access.Endpoint, "/") {

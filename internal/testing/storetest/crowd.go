@@ -3,13 +3,11 @@ package storetest
 import (
 	"fmt"
 	"testing"
-
-	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // Crowd makes a file "f" that holds "old", and sets a cap under which no change to it can be undone:
 // it has so many hard links, in "links", that the list of changes does not fit.
-func Crowd(t testing.TB, store *sqlfs.Store) {
+func Crowd(t testing.TB, store Workspace) {
 	t.Helper()
 	must := func(err error) {
 		if err != nil {

@@ -34,8 +34,15 @@ func Open(t testing.TB, path string) *sqlfs.Store {
 	return store
 }
 
+// Workspace is a *sqlfs.Store or a *computerfs.Workspace.
+type Workspace interface {
+	FS() *sqlfs.FS
+	SetQuota(bytes int64) error
+	Check(ctx context.Context) (problems []string, err error)
+}
+
 // Check fails the test if the workspace is not consistent.
-func Check(t testing.TB, store *sqlfs.Store) {
+func Check(t testing.TB, store Workspace) {
 	t.Helper()
 	if problems, err := store.Check(context.Background()); err != nil || len(problems) > 0 {
 		t.Errorf("check: %q, %v", problems, err)

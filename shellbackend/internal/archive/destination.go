@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -145,7 +146,8 @@ func (d *destination) makeLink(name, other string) error {
 func (d *destination) finish() error {
 	for _, dir := range slices.Backward(d.directories) {
 		// A later member may have replaced it.
-		if _, err := d.env.FS.Inodes().Setattr(dir.ino, dir.change); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		_, err := lowlevel.FS.Inodes(d.env.FS).Setattr(dir.ino, dir.change)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

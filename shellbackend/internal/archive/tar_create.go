@@ -15,6 +15,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
@@ -221,7 +222,7 @@ func (t *tarRun) add(operand *tarOperand, node *command.Node) error {
 func (t *tarRun) store(operand *tarOperand, node *command.Node, header *tar.Header) error {
 	var content io.Reader = strings.NewReader("")
 	if header.Typeflag == tar.TypeReg {
-		file, err := t.env.FS.Inodes().Open(node.Ino, syscall.O_RDONLY)
+		file, err := lowlevel.FS.Inodes(t.env.FS).Open(node.Ino, syscall.O_RDONLY)
 		if err != nil {
 			t.unreadable(node.Path, "open", err)
 			return nil
@@ -276,7 +277,7 @@ func (t *tarRun) header(node *command.Node) (header *tar.Header, err error) {
 	case node.Mode.IsDir():
 		header.Name = strings.TrimRight(header.Name, "/") + "/"
 	case node.Mode.IsSymlink():
-		header.Linkname, err = t.env.FS.Inodes().Readlink(node.Ino)
+		header.Linkname, err = lowlevel.FS.Inodes(t.env.FS).Readlink(node.Ino)
 	case t.links[node.Ino] != "":
 		header.Typeflag, header.Linkname = tar.TypeLink, t.links[node.Ino]
 	case node.Mode.IsRegular():

@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -99,13 +100,13 @@ func (z *zipRun) store(archive *zip.Writer, source *zipSource, verb string) (err
 	var content io.Reader = bytes.NewReader(nil)
 	source.settled = true
 	if source.attr.Mode.IsSymlink() {
-		target, err := z.env.FS.Inodes().Readlink(source.attr.Ino)
+		target, err := lowlevel.FS.Inodes(z.env.FS).Readlink(source.attr.Ino)
 		content = bytes.NewBufferString(target)
 		if err != nil {
 			return err
 		}
 	} else if source.attr.Mode.IsRegular() {
-		file, err := z.env.FS.Inodes().Open(source.attr.Ino, syscall.O_RDONLY)
+		file, err := lowlevel.FS.Inodes(z.env.FS).Open(source.attr.Ino, syscall.O_RDONLY)
 		content = file
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -76,7 +77,7 @@ func (deviceTree) List(_ context.Context, path string) (entries []sqlfs.Entry, e
 	return entries, nil
 }
 
-func (deviceTree) Open(context.Context, string) (sqlfs.SourceFile, error) { return nil, syscall.ENXIO }
+func (deviceTree) Open(context.Context, string) (wiring.SourceFile, error) { return nil, syscall.ENXIO }
 
 // devices opens FIFOs and device nodes for one process.
 type devices struct {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -117,7 +118,7 @@ func (l *launch) Run(call command.Call) (int, error) {
 			files.Set(1+i, stream.AdoptWriter(writer))
 		}
 	}
-	child.fs = l.fs.WithSpecial(devices{l.world, l.ctx, &files})
+	child.fs = lowlevel.FS.WithSpecial(l.fs, devices{l.world, l.ctx, &files})
 	if call.Dir != "" {
 		var err error
 		if child.fs, err = child.fs.Chdir(call.Dir); err != nil {
@@ -232,7 +233,7 @@ func (l *launch) runCommand(program *command.Command, args []string) (status int
 	if l.group != nil {
 		l.caller = l.world.newProcess(l.ctx, l.group, l.ignored)
 		ctx = l.caller.ctx
-		files = files.WithContext(ctx).WithSpecial(devices{l.world, ctx, l.files})
+		files = lowlevel.FS.WithSpecial(files.WithContext(ctx), devices{l.world, ctx, l.files})
 		defer func() {
 			if killer, killed := l.caller.killer(); killed {
 				status = killer.status()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -39,7 +40,7 @@ func (t programTree) List(ctx context.Context, _ string) (entries []sqlfs.Entry,
 	return entries, nil
 }
 
-func (programTree) Open(_ context.Context, name string) (sqlfs.SourceFile, error) {
+func (programTree) Open(_ context.Context, name string) (wiring.SourceFile, error) {
 	return programFile{strings.NewReader(programMark + name + "\n")}, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -170,7 +171,7 @@ func (sh *shell) open(name string, flag int) (*stream.File, error) {
 		return nullDevice(), nil
 	}
 	special := &specialOpener{devices: devices{sh.world, sh.process.ctx, &sh.files}}
-	file, err := sh.fs.WithContext(sh.world.ctx).WithSpecial(special).OpenFile(name, flag, 0o666)
+	file, err := lowlevel.FS.WithSpecial(sh.fs.WithContext(sh.world.ctx), special).OpenFile(name, flag, 0o666)
 	if err != nil {
 		return nil, err
 	}

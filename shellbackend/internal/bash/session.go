@@ -12,6 +12,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -68,7 +69,7 @@ func NewSession(config Config) *Session {
 	first := launch{
 		world: w, ctx: w.ctx, files: &stream.Table{}, pid: firstPID,
 		environ: append(defaultEnviron(), config.Environ...),
-		fs:      config.FS.WithContext(w.ctx).WithSystem(deviceTree{}, programTree{w}),
+		fs:      lowlevel.FS.WithSystem(config.FS.WithContext(w.ctx), deviceTree{}, programTree{w}),
 	}
 	if config.Stdin != nil {
 		first.files.Set(0, stream.Input(config.Stdin))

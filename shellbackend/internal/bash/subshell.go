@@ -3,6 +3,8 @@ package bash
 import (
 	"context"
 	"fmt"
+
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // fork returns a subshell that ends with ctx. Until it has ended, sh must not change a variable.
@@ -18,7 +20,7 @@ func (sh *shell) fork(ctx context.Context) *shell {
 
 func (sh *shell) become(p *process) {
 	sh.process = p
-	sh.fs = sh.fs.WithContext(p.ctx).WithSpecial(devices{sh.world, p.ctx, &sh.files})
+	sh.fs = lowlevel.FS.WithSpecial(sh.fs.WithContext(p.ctx), devices{sh.world, p.ctx, &sh.files})
 }
 
 // join takes note of a subshell that has ended.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // undumper turns a dump into bytes. at is where the next one would be written.
@@ -86,7 +87,7 @@ func (u *undumper) writeLine(line []byte) error {
 }
 
 func (u *undumper) moveTo(address int64) error {
-	if file := u.out.File(); address != u.at && file != nil && !file.IsSpecial() {
+	if file := u.out.File(); address != u.at && file != nil && !lowlevel.FS.IsSpecial(file) {
 		u.out.Flush()
 		_, err := file.Seek(address-u.at, io.SeekCurrent)
 		u.at = address

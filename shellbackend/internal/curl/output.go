@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -150,7 +151,7 @@ func (t *transfer) closeOutput(err error) error {
 		return err
 	}
 	t.output.file = nil
-	special := file.IsSpecial()
+	special := lowlevel.FS.IsSpecial(file)
 	closeErr := file.Close()
 	if err == nil {
 		err = unwritable(t.output.name, closeErr)

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -62,7 +63,7 @@ func (c *changer) walk(names []string, follow command.Follow, change func(node *
 			return nil
 		},
 		Enter: func(node *command.Node) error {
-			if c.recursive && c.spareRoot && node.Ino == sqlfs.RootIno {
+			if c.recursive && c.spareRoot && node.Ino == lowlevel.FS.RootIno() {
 				return rootRefusal(c.env, node.Path)
 			}
 			if !c.recursive || !c.directoriesLast || !node.Mode.IsDir() {

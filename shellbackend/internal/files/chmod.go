@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -65,7 +66,8 @@ func (c *changer) changeMode(node *command.Node, change filemode.Change, strict 
 		return nil
 	}
 	mode := change.Apply(node.Mode, c.env.FS.Umask())
-	if _, err := c.env.FS.Inodes().Setattr(node.Ino, sqlfs.AttrChange{Perm: new(mode.Perm())}); err != nil {
+	update := sqlfs.AttrChange{Perm: new(mode.Perm())}
+	if _, err := lowlevel.FS.Inodes(c.env.FS).Setattr(node.Ino, update); err != nil {
 		return failed("changing permissions of", node.Path, err)
 	}
 	show := func(mode sqlfs.Mode) string { return fmt.Sprintf("%04o (%s)", mode.Perm(), filemode.String(mode)[1:]) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -127,7 +128,8 @@ func (c *changer) changeOwner(node *command.Node, from, to owner) error {
 	}
 	if from.owns(node.Attr) {
 		var err error
-		if after, err = c.env.FS.Inodes().Setattr(node.Ino, sqlfs.AttrChange{UID: to.user, GID: to.group}); err != nil {
+		after, err = lowlevel.FS.Inodes(c.env.FS).Setattr(node.Ino, sqlfs.AttrChange{UID: to.user, GID: to.group})
+		if err != nil {
 			return failed("changing "+what+" of", node.Path, err)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -23,14 +25,14 @@ func (c *copier) copyAttributes(node *command.Node, target string) error {
 	if change != (sqlfs.AttrChange{}) {
 		err = setattr(c.env, target, !node.Mode.IsSymlink(), change)
 	}
-	if err == nil && c.preserve&keepXattrs != 0 && !node.Ino.Unstored() {
+	if err == nil && c.preserve&keepXattrs != 0 && !lowlevel.FS.Unstored(node.Ino) {
 		err = c.copyXattrs(node, target)
 	}
 	return failed("preserving attributes for", target, err)
 }
 
 func (c *copier) copyXattrs(node *command.Node, target string) error {
-	inodes := c.env.FS.Inodes()
+	inodes := lowlevel.FS.Inodes(c.env.FS)
 	names, err := inodes.XattrNames(node.Ino)
 	if len(names) == 0 {
 		return err
@@ -39,7 +41,7 @@ func (c *copier) copyXattrs(node *command.Node, target string) error {
 	for i := 0; err == nil && i < len(names); i++ {
 		var value []byte
 		if value, err = inodes.Xattr(node.Ino, names[i]); err == nil {
-			err = inodes.SetXattr(to.Ino, names[i], value, sqlfs.XattrAny)
+			err = inodes.SetXattr(to.Ino, names[i], value, wiring.XattrAny)
 		}
 	}
 	return err

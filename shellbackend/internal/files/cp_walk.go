@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -278,7 +279,7 @@ func (c *copier) symbolicLinkToSource(node *command.Node, target string) error {
 }
 
 func (c *copier) copyLink(node *command.Node, target string) error {
-	text, err := c.env.FS.Inodes().Readlink(node.Ino)
+	text, err := lowlevel.FS.Inodes(c.env.FS).Readlink(node.Ino)
 	if err != nil {
 		return failed("cannot read symbolic link", node.Path, err)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -108,7 +109,7 @@ func (c *blockCopier) transfer(input *command.Input, output io.Writer, file *sql
 	}
 	// A stored file takes few large writes faster than many small ones.
 	flush := func() error { return nil }
-	if stored := file != nil && !file.IsSpecial(); stored && c.flags["sparse"] && !c.flags["append"] {
+	if stored := file != nil && !lowlevel.FS.IsSpecial(file); stored && c.flags["sparse"] && !c.flags["append"] {
 		holes := sparseWriter{file}
 		output, flush = holes, holes.extend
 	} else if stored && input.File != nil {
@@ -153,7 +154,7 @@ func (c *blockCopier) writeError(err error) error {
 func (c *blockCopier) skipInput(input *command.Input) (err error) {
 	offset := c.inBytes(c.skip, c.inSize, "skip_bytes")
 	short := false
-	if offset > 0 && input.File != nil && !input.File.IsSpecial() {
+	if offset > 0 && input.File != nil && !lowlevel.FS.IsSpecial(input.File) {
 		attr, statErr := input.File.Stat()
 		offset, err = input.File.Seek(offset, io.SeekCurrent)
 		short, err = offset > attr.Size, cmp.Or(err, statErr)
@@ -169,7 +170,7 @@ func (c *blockCopier) skipInput(input *command.Input) (err error) {
 func (c *blockCopier) seekOutput(file *sqlfs.File) error {
 	offset := c.inBytes(c.seek, c.outSize, "seek_bytes")
 	switch {
-	case offset == 0 || file != nil && file.IsSpecial():
+	case offset == 0 || file != nil && lowlevel.FS.IsSpecial(file):
 		return nil
 	case file == nil:
 		return command.Errorf("'standard output': cannot seek: %w", syscall.ESPIPE)

@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/cells"
 	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -129,7 +130,7 @@ func (l *lister) read(dir listed) ([]listed, error) {
 	if dir.Ino == 0 {
 		return nil, nil // a removed directory has not even . and ..
 	}
-	entries, err := l.env.FS.Inodes().List(dir.Ino, "", 0)
+	entries, err := lowlevel.FS.Inodes(l.env.FS).List(dir.Ino, "", 0)
 	if err == nil && l.hidden == showAll {
 		var parent sqlfs.Attr
 		parent, err = l.env.FS.Stat(join(dir.path, ".."))

@@ -9,6 +9,7 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/cells"
 	"github.com/computerfs/computerfs/internal/pure/datetime"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -113,7 +114,7 @@ func (l *lister) decoratedName(file *listed) string {
 	if l.layout != "long" {
 		return name + l.indicator(file.Mode)
 	}
-	text, err := l.env.FS.Inodes().Readlink(file.Ino)
+	text, err := lowlevel.FS.Inodes(l.env.FS).Readlink(file.Ino)
 	report(l.env, failed("cannot read symbolic link", file.path, err))
 	name += " -> " + l.quote(text)
 	if l.indicators != "slash" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/shellbackend/internal/prompt"
@@ -89,7 +90,7 @@ func (r *remover) removeOperand(name string) error {
 		return command.Errorf("refusing to remove '.' or '..' directory: skipping %s", wording.Quote(name))
 	case !r.recursive:
 		return r.remove(name, attr)
-	case attr.Ino == sqlfs.RootIno && r.spareRoot:
+	case attr.Ino == lowlevel.FS.RootIno() && r.spareRoot:
 		return rootRefusal(r.env, name)
 	}
 	// The walk tells of each file, and so also of what the quick way could not remove.
@@ -143,7 +144,7 @@ func (r *remover) removeTree(root string) error {
 }
 
 func hasEntries(env *command.Env, dir sqlfs.Ino) bool {
-	entries, _ := env.FS.Inodes().List(dir, "", 1) // the caller's next step reports a failure
+	entries, _ := lowlevel.FS.Inodes(env.FS).List(dir, "", 1) // the caller's next step reports a failure
 	return len(entries) > 0
 }
 

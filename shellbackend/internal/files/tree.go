@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -159,7 +160,7 @@ func (t *treeLister) list(ino sqlfs.Ino) ([]sqlfs.Entry, error) {
 	if t.fromFile {
 		return t.listed[ino], nil
 	}
-	return t.env.FS.Inodes().List(ino, "", 0)
+	return lowlevel.FS.Inodes(t.env.FS).List(ino, "", 0)
 }
 
 // readPaths fills t.listed from a file of paths, and returns the directory that holds them.
@@ -210,8 +211,8 @@ func (t *treeLister) newBranch(dir *branch, entry sqlfs.Entry) *branch {
 		Entry: entry, path: join(dir.path, entry.Name), rules: dir.rules, inside: dir.inside + entry.Name + "/",
 	}
 	if b.Mode.IsSymlink() {
-		b.link, _ = t.env.FS.Inodes().Readlink(b.Ino) // it was listed a moment ago
-		target, _ := t.env.FS.Stat(b.path)            // a dangling link's target has no mode
+		b.link, _ = lowlevel.FS.Inodes(t.env.FS).Readlink(b.Ino) // it was listed a moment ago
+		target, _ := t.env.FS.Stat(b.path)                       // a dangling link's target has no mode
 		b.target = target.Mode
 	}
 	b.matched = t.matchDirs && b.isDir() && t.include.matches(b)

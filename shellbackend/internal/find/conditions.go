@@ -15,6 +15,7 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -41,7 +42,7 @@ func (f *finder) linkText(file *command.Node) string {
 	if !file.Mode.IsSymlink() {
 		return ""
 	}
-	text, err := f.env.FS.Inodes().Readlink(file.Ino)
+	text, err := lowlevel.FS.Inodes(f.env.FS).Readlink(file.Ino)
 	if err != nil {
 		f.env.Fail(f.fileError(file.Path, err))
 	}
@@ -111,7 +112,7 @@ func (f *finder) isEmpty(file *command.Node) bool {
 	if !file.Mode.IsDir() {
 		return file.Mode.IsRegular() && file.Size == 0
 	}
-	entries, err := f.env.FS.Inodes().List(file.Ino, "", 1)
+	entries, err := lowlevel.FS.Inodes(f.env.FS).List(file.Ino, "", 1)
 	if err != nil {
 		f.env.Fail(f.fileError(file.Path, err))
 	}

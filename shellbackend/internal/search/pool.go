@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // A batch is full with this many files or bytes. Handing over each file would cost more than
@@ -72,7 +73,7 @@ func (p *pool) close() {
 // add queues a file. It returns fs.SkipAll once the answer is known.
 func (p *pool) add(file target) error {
 	p.env.CheckInterrupt()
-	if file.err == nil && (file.stream != nil || !file.attr.Mode.IsRegular() || file.attr.Ino.Unstored()) {
+	if file.err == nil && (file.stream != nil || !file.attr.Mode.IsRegular() || lowlevel.FS.Unstored(file.attr.Ino)) {
 		p.finish()
 		if !p.answered() {
 			p.searchStream(file)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -78,7 +79,7 @@ func (s *ignoreSettings) atRoot(env *command.Env, root, workingDir string) (igno
 	if root, err = env.FS.RealPath(root, sqlfs.MissingNone); err != nil {
 		return level, err
 	}
-	entry, outer := sqlfs.Entry{Attr: sqlfs.Attr{Ino: sqlfs.RootIno}}, level.stacks
+	entry, outer := sqlfs.Entry{Attr: sqlfs.Attr{Ino: lowlevel.FS.RootIno()}}, level.stacks
 	level = s.below(env.FS, level, entry)
 	for name := range strings.FieldsFuncSeq(root, func(r rune) bool { return r == '/' }) {
 		if entry.Attr, err = env.FS.Stat("/" + path.Join(level.dir, name)); err != nil {
@@ -116,7 +117,7 @@ func (s *ignoreSettings) outermost(env *command.Env, workingDir string) (ignoreL
 func (s *ignoreSettings) below(files *sqlfs.FS, level ignoreLevel, dir sqlfs.Entry) ignoreLevel {
 	level.dir = path.Join(level.dir, dir.Name)
 	has := func(name string) bool {
-		_, err := files.Inodes().Lookup(dir.Ino, name)
+		_, err := lowlevel.FS.Inodes(files).Lookup(dir.Ino, name)
 		return err == nil
 	}
 	read := func(kind int, name string) {

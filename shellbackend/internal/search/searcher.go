@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/internal/pure/regex"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -115,7 +116,7 @@ func (s *searcher) preload(targets []target) {
 		return
 	}
 	s.loaded = slices.Grow(s.loaded[:0], size)
-	if contents, err := s.fs.Inodes().ReadFiles(inos, s.loaded[:size]); err == nil {
+	if contents, err := lowlevel.FS.Inodes(s.fs).ReadFiles(inos, s.loaded[:size]); err == nil {
 		for i, file := range small {
 			file.content = contents[i]
 		}
@@ -134,7 +135,7 @@ func (s *searcher) search(file *target) error {
 	if file.content != nil {
 		content = bytes.NewReader(file.content)
 	} else if file.stream == nil {
-		opened, err := s.fs.Inodes().Open(file.attr.Ino, syscall.O_RDONLY)
+		opened, err := lowlevel.FS.Inodes(s.fs).Open(file.attr.Ino, syscall.O_RDONLY)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 // input is the files to edit, as one stream of lines.
@@ -99,7 +100,7 @@ func (e *editor) finishFile() {
 
 // giveBackInput leaves a seekable standard input just after the last line that was used.
 func (e *editor) giveBackInput() {
-	if e.file != e.env.Stdin || e.file.File == nil || e.file.File.IsSpecial() {
+	if e.file != e.env.Stdin || e.file.File == nil || lowlevel.FS.IsSpecial(e.file.File) {
 		return
 	}
 	unread := e.lines.Buffered()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
 
@@ -70,7 +71,7 @@ func (e *excerpt) printHead(input *command.Input) error {
 		unread = len(block) - length
 		return count > 0
 	})
-	if unread > 0 && input.File != nil && !input.File.IsSpecial() {
+	if unread > 0 && input.File != nil && !lowlevel.FS.IsSpecial(input.File) {
 		_, err = input.File.Seek(-int64(unread), io.SeekCurrent)
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -49,7 +50,7 @@ func eachLine(env *command.Env, names []string, delimiter byte, use func(line []
 }
 
 func sameFile(a, b *sqlfs.File) bool {
-	if a == nil || b == nil || a.IsSpecial() {
+	if a == nil || b == nil || lowlevel.FS.IsSpecial(a) {
 		return false
 	}
 	first, firstErr := a.Stat()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 const followInterval = 20 * time.Millisecond
@@ -148,7 +149,7 @@ func (f *follower) printAdded(file *followed) error {
 // reopen moves on to the file that now has the name.
 func (f *follower) reopen(file *followed) {
 	name := wording.Quote(file.name)
-	if file.input != nil && file.input.File.IsSpecial() {
+	if file.input != nil && lowlevel.FS.IsSpecial(file.input.File) {
 		return
 	}
 	current, err := f.env.Open(file.name)

@@ -20,6 +20,7 @@ import (
 	"github.com/computerfs/computerfs/internal/host/bucket"
 	"github.com/computerfs/computerfs/internal/testing/buckettest"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -55,11 +56,17 @@ func (m *machine) must(err error) {
 	}
 }
 
+type storeWorkspace struct{ *sqlfs.Store }
+
+func (w storeWorkspace) SetSetting(name, value string) error {
+	return lowlevel.FS.SetSetting(w.FS(), name, value)
+}
+
 func (m *machine) take() (err error) {
 	m.Holding, err = m.Take(name, m.path, true, func(mustExist bool) (Workspace, error) {
 		var err error
 		m.store, err = sqlfs.Open(m.path, sqlfs.Options{Create: !mustExist})
-		return m.store, err
+		return storeWorkspace{m.store}, err
 	})
 	return err
 }

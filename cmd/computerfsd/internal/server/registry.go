@@ -16,6 +16,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
 const maxNameLength = 128
@@ -135,7 +136,8 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 		case found.err != nil:
 			return nil, refusal(http.StatusInternalServerError, "the workspace %s cannot be opened: %v",
 				name, cmp.Or(errors.Unwrap(found.err), found.err))
-		case !fresh && found.workspace.Displaced() != nil: // the name now stands for another file, or none
+		case !fresh && lowlevel.FS.Displaced(found.workspace.FS()) != nil:
+			// The name now stands for another file, or none.
 			r.retire(found)
 			r.release(found)
 		default:
@@ -149,7 +151,7 @@ func (r *registry) retireDisplaced() (retired bool) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, s := range r.slots {
-		if s.users == 0 && !s.closing && s.workspace.Displaced() != nil {
+		if s.users == 0 && !s.closing && lowlevel.FS.Displaced(s.workspace.FS()) != nil {
 			r.startClosing(s)
 			go r.closeSlot(s)
 			retired = true
@@ -215,7 +217,7 @@ func (r *registry) openSlot(s *slot, create bool) {
 		s.holding, s.err = r.config.Replicas.Take(s.name, path, create, func(mustExist bool) (replica.Workspace, error) {
 			var err error
 			s.workspace, err = r.openFile(s.name, path, mustExist)
-			return s.workspace, err
+			return replicated{s.workspace}, err
 		})
 	}
 	if s.err != nil {

@@ -1,0 +1,40 @@
+package gitops
+
+import (
+	"context"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/internal/wiring"
+)
+
+// internals has the calls by which a workspace connects git to its shell and its history.
+type internals struct{}
+
+// Internal is for this module's own packages. No other can call it.
+func Internal(wiring.Key) internals { return internals{} }
+
+// runner runs a command in a new shell that also has git, for the sake of hooks, and returns once the
+// changes are saved. method names the call of the [Client], and description is for the workspace's log.
+type runner func(ctx context.Context, method, description string, call command.Command) error
+
+// NewClient returns a client for the directory in which run starts its shell.
+func (internals) NewClient(run runner, options Options) *Client {
+	return &Client{run: run, options: options}
+}
+
+// Describe returns a git command line as it may be logged: quoted, and with no password in a URL.
+func (internals) Describe(args []string) string { return describe(args) }
+
+// IndexEquivalence takes two versions of an index for the same if they stage the same files.
+// git status rewrites the index only to note new file times.
+func (internals) IndexEquivalence() wiring.Equivalence { return indexEquivalence{} }
+
+type indexEquivalence struct{}
+
+func (indexEquivalence) Covers(path string) bool {
+	return strings.HasSuffix(path, "/index") && strings.Contains(path, "/.git/")
+}
+
+func (indexEquivalence) Same(before, after []byte) bool { return index.SameEntries(before, after) }

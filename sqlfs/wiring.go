@@ -1,0 +1,26 @@
+package sqlfs
+
+import "github.com/computerfs/computerfs/internal/wiring"
+
+// internals has the calls that the rest of this module needs, and its users do not. Other packages
+// reach them as lowlevel.FS. Each is defined beside its topic:
+//
+//   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch and WriteOn
+//   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
+//   - for the log and tracing: Record, UndoLatestOf and WithObserver
+//   - for a damaged workspace: Salvage, OpenSalvaged and LossAt
+//   - for the file itself: Open, StorePath, OwnFiles, Displaced, Setting and SetSetting
+type internals struct{}
+
+// Internal is for this module's own packages. No other can call it.
+func Internal(wiring.Key) internals { return internals{} }
+
+// Open is [Open] with what the layers above supply. attach returns the tree that an attached
+// directory shows, and must not block. Either it or equivalence may be nil.
+func (internals) Open(path string, options Options, attach func(wiring.Attachment) source,
+	equivalence wiring.Equivalence,
+) (*Store, error) {
+	options.attach = attach
+	options.equivalence = equivalence
+	return Open(path, options)
+}
