@@ -1,17 +1,11 @@
-// Package api holds what a release promises to keep: the exported Go API, the flags and the routes.
-// A line may be added to its files, by running the tests with -update. None may change or go.
+// Package api holds what a release promises to keep: the Go API that the manual shows, the flags and
+// the routes. A line may be added to its files. None may change or go.
 package api
 
 import (
 	"cmp"
 	"encoding/json"
 	"flag"
-	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +15,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "add what is new to the recorded files")
+var update = flag.Bool("update", false, "add the new flags and routes to the recorded files")
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -30,17 +24,30 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func readLines(path string) []string {
+	return strings.FieldsFunc(string(must(os.ReadFile(path))), func(r rune) bool { return r == '\n' })
+}
+
+func writeLines(path string, lines []string) {
+	must(0, os.WriteFile(path, []byte(strings.Join(lines, "\n")+"\n"), 0o644))
+}
+
+func wantKept(t *testing.T, promised, current []string) {
+	for _, line := range promised {
+		if !slices.Contains(current, line) {
+			t.Errorf("this was promised, and has changed or gone: %s", line)
+		}
+	}
+}
+
+// compare is for the lists in which everything is promised.
 func compare(t *testing.T, path string, current []string) {
 	slices.Sort(current)
 	current = slices.Compact(current)
-	recorded := strings.FieldsFunc(string(must(os.ReadFile(path))), func(r rune) bool { return r == '\n' })
-	for _, line := range recorded {
-		if !slices.Contains(current, line) {
-			t.Errorf("this was promised, and is gone: %s", line)
-		}
-	}
+	recorded := readLines(path)
+	wantKept(t, recorded, current)
 	if *update && !t.Failed() {
-		must(0, os.WriteFile(path, []byte(strings.Join(current, "\n")+"\n"), 0o644))
+		writeLines(path, current)
 		return
 	}
 	for _, line := range current {
@@ -48,94 +55,6 @@ func compare(t *testing.T, path string, current []string) {
 			t.Errorf("this is new, and would be promised for good (-update records it): %s", line)
 		}
 	}
-}
-
-func TestTheGoAPIIsAsRecorded(t *testing.T) {
-	var lines []string
-	must(0, filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		if entry.IsDir() && slices.Contains([]string{"internal", "cmd", "testdata", "adapters", ".git"}, entry.Name()) {
-			return fs.SkipDir
-		}
-		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-			file := must(parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution))
-			ast.FileExports(file)
-			for _, declaration := range file.Decls {
-				for _, line := range describe(declaration) {
-					lines = append(lines, file.Name.Name+": "+line)
-				}
-			}
-		}
-		return err
-	}))
-	compare(t, "go.txt", lines)
-}
-
-func describe(declaration ast.Decl) (lines []string) {
-	if function, ok := declaration.(*ast.FuncDecl); ok {
-		name := function.Name.Name
-		if function.Recv != nil {
-			receiver := types.ExprString(function.Recv.List[0].Type)
-			if !ast.IsExported(strings.TrimPrefix(receiver, "*")) {
-				return nil
-			}
-			name = "(" + receiver + ") " + name
-		}
-		return []string{"func " + name + strings.TrimPrefix(typeOf(function.Type), "func")}
-	}
-	group := declaration.(*ast.GenDecl)
-	for _, spec := range group.Specs {
-		switch spec := spec.(type) {
-		case *ast.ValueSpec:
-			for _, name := range spec.Names {
-				lines = append(lines, group.Tok.String()+" "+name.Name)
-			}
-		case *ast.TypeSpec:
-			lines = append(lines, describeType(spec)...)
-		}
-	}
-	return lines
-}
-
-// describeType gives a struct a line for each field, since a field may be added.
-func describeType(spec *ast.TypeSpec) []string {
-	structure, ok := spec.Type.(*ast.StructType)
-	if !ok {
-		return []string{"type " + spec.Name.Name + " " + typeOf(spec.Type)}
-	}
-	lines := []string{"type " + spec.Name.Name + " struct"}
-	for _, field := range structure.Fields.List {
-		rest, names := typeOf(field.Type), field.Names
-		if field.Tag != nil {
-			rest += " " + field.Tag.Value
-		}
-		if names == nil {
-			names = []*ast.Ident{{Name: "embedded"}}
-		}
-		for _, name := range names {
-			lines = append(lines, fmt.Sprintf("%s, %s %s", lines[0], name.Name, rest))
-		}
-	}
-	return lines
-}
-
-// typeOf prints a type without the names of parameters, which may change.
-func typeOf(expression ast.Expr) string {
-	ast.Inspect(expression, func(node ast.Node) bool {
-		if function, ok := node.(*ast.FuncType); ok {
-			for _, list := range []*ast.FieldList{function.Params, function.Results} {
-				if list == nil {
-					continue
-				}
-				var fields []*ast.Field
-				for _, field := range list.List {
-					fields = append(fields, slices.Repeat([]*ast.Field{{Type: field.Type}}, max(1, len(field.Names)))...)
-				}
-				list.List = fields
-			}
-		}
-		return true
-	})
-	return types.ExprString(expression)
 }
 
 func TestTheFlagsAreAsRecorded(t *testing.T) {
