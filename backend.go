@@ -37,6 +37,32 @@ type Backend interface {
 	Run(ctx context.Context, job Job) (status int, err error)
 }
 
+// SessionBackend is a Backend that can carry a shell's state from one script to the next, and let a
+// script's processes outlive it. [Request.Session] and [Request.KeepBackground] need one.
+type SessionBackend interface {
+	Backend
+	// RunInSession is Run, but it starts from the state of an earlier Outcome, unless that is nil, with
+	// the Job's variables laid over it. Several calls may start from one state at once.
+	RunInSession(ctx context.Context, job Job, state []byte) (Outcome, error)
+}
+
+// Outcome is how a script of a [SessionBackend] ended.
+type Outcome struct {
+	Status int
+	// State is for the next script, and Dir is where that starts. Empty ones leave the session as it was.
+	State []byte
+	Dir   string
+	// Leftovers is nil if nothing is left running.
+	Leftovers Leftovers
+}
+
+// Leftovers are the processes that a script left running. They outlive its context, and go on using
+// its Job's FS, Stdout and Stderr.
+type Leftovers interface {
+	// Wait is called once, and returns when the last has ended. The end of ctx kills them all.
+	Wait(ctx context.Context) (status int, err error)
+}
+
 // BackendFunc makes a function a Backend.
 type BackendFunc func(ctx context.Context, job Job) (int, error)
 
@@ -54,6 +80,9 @@ type Job struct {
 	// Stdin is nil if there is no input.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+
+	// run is nil unless the script is a task's.
+	run *localRun
 }
 
 func (w *Workspace) backend(name string) (Backend, error) {
@@ -64,8 +93,25 @@ func (w *Workspace) backend(name string) (Backend, error) {
 		name, strings.Join(slices.Sorted(maps.Keys(w.backends)), ", "))}
 }
 
-func (w *Workspace) runShell(ctx context.Context, job Job) (int, error) {
-	return shellbackend.Run(ctx, job.Script, w.shellConfig(job))
+// embeddedShell is the backend named ShellBackend.
+type embeddedShell struct{ workspace *Workspace }
+
+func (b embeddedShell) Run(ctx context.Context, job Job) (int, error) {
+	return shellbackend.Run(ctx, job.Script, b.workspace.shellConfig(job))
+}
+
+func (b embeddedShell) RunInSession(ctx context.Context, job Job, state []byte) (Outcome, error) {
+	config := b.workspace.shellConfig(job)
+	config.FirstPID = job.run.FirstPID
+	config.SignalOther = job.run.owner.signal
+	call := shellbackend.NewCall(config)
+	job.run.signaller.Store(new(call.Signal))
+	left, err := call.Run(ctx, job.Script, state)
+	outcome := Outcome{Status: left.Status, State: left.State, Dir: left.Dir}
+	if left.Running {
+		outcome.Leftovers = call
+	}
+	return outcome, err
 }
 
 func (w *Workspace) runLinux(ctx context.Context, job Job) (int, error) {

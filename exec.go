@@ -3,7 +3,6 @@ package computerfs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -12,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/capture"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -22,6 +20,8 @@ const (
 	StatusTimeout = 124
 	// StatusFailure comes with an error: computerfs itself could not go on.
 	StatusFailure = 125
+	// StatusKilled is what bash gives for a process that was killed.
+	StatusKilled = 128 + 9
 )
 
 // defaultOutputLimit is how much of each stream a Result keeps.
@@ -44,6 +44,18 @@ type Request struct {
 	Timeout time.Duration
 	// Backend is ShellBackend unless it is set.
 	Backend string
+
+	// Session, unless it is empty, names a series of calls on this backend. Each starts with the
+	// directory, variables, functions and umask that the last to finish left. Dir and Env are laid over
+	// those, and so carry on too. It implies KeepBackground.
+	Session string
+	// KeepBackground lets what the script leaves running, as by server &, go on as a job, which
+	// Result.Job names. Otherwise that is killed, and stderr says so.
+	KeepBackground bool
+	// DetachAfter, unless it is 0, makes a script that still runs after this long a job. Exec then
+	// returns the output so far, with Result.Running set. The job has the rest of the output, and goes
+	// on with Stdin and Timeout. While MaxJobs are running, the script stays a call.
+	DetachAfter time.Duration
 }
 
 // Result is what a script did.
@@ -63,6 +75,10 @@ type Result struct {
 	// CannotUndo says that the command changed something, and that its history had to be deleted to
 	// stay within the cap. A script's stderr then ends with a line that says so.
 	CannotUndo bool `json:"cannotUndo,omitempty"`
+	// Job, unless it is 0, is the id of the job that goes on after this call: see [Workspace.FindJob].
+	Job int64 `json:"job,omitempty"`
+	// Running says that the job is the script itself, which has no status or changes yet.
+	Running bool `json:"running,omitempty"`
 }
 
 // RequestError says that a script was not started, since the Request is at fault.
@@ -88,11 +104,7 @@ func (w *Workspace) Exec(ctx context.Context, request Request) (result Result, e
 	stderr := capture.New(cmp.Or(request.OutputLimit, defaultOutputLimit))
 	request.Stdout = cmp.Or[io.Writer](request.Stdout, stdout)
 	request.Stderr = cmp.Or[io.Writer](request.Stderr, stderr)
-	if w.options.Workers != nil && request.Backend == ShellBackend && w.options.Backends[ShellBackend] == nil {
-		result, err = w.options.Workers.exec(ctx, w, request)
-	} else {
-		result, err = w.execHere(ctx, request)
-	}
+	result, err = w.call(ctx, request)
 	result.Stdout, result.Stderr, result.Truncated = stdout.String(), stderr.String(), stdout.Cut() || stderr.Cut()
 	if result.Changes == nil {
 		result.Changes = []sqlfs.Change{}
@@ -100,26 +112,20 @@ func (w *Workspace) Exec(ctx context.Context, request Request) (result Result, e
 	return result, err
 }
 
-func (w *Workspace) execHere(ctx context.Context, request Request) (Result, error) {
-	backend, err := w.backend(request.Backend)
+func (w *Workspace) call(ctx context.Context, request Request) (Result, error) {
+	rule := killLeftovers
+	if request.Session != "" || request.KeepBackground {
+		rule = handOverLeftovers
+	}
+	if rule == killLeftovers && request.DetachAfter <= 0 {
+		ended, err := w.run(ctx, task{Request: request}, nil)
+		return ended.Result, err
+	}
+	s, err := w.supervise(ctx, request, rule)
 	if err != nil {
 		return Result{ExitCode: StatusFailure}, err
 	}
-	environ, err := environOf(request.Env)
-	if err != nil {
-		return Result{ExitCode: StatusFailure}, err
-	}
-	invocation := sqlfs.Invocation{Script: request.Script, Dir: request.Dir, Backend: request.Backend}
-	result, err := w.record(ctx, invocation, func(ctx context.Context, view *sqlfs.FS) (int, error) {
-		return runWithin(ctx, request.Timeout, backend, Job{
-			Script: request.Script, FS: view, Environ: environ, Stdin: request.Stdin,
-			Stdout: afterCommit(view, request.Stdout), Stderr: afterCommit(view, request.Stderr),
-		})
-	})
-	if result.CannotUndo {
-		reportCannotUndo(request.Stderr, result.ID)
-	}
-	return result, err
+	return s.call()
 }
 
 func environOf(variables map[string]string) (environ []string, err error) {
@@ -130,31 +136,6 @@ func environOf(variables map[string]string) (environ []string, err error) {
 		environ = append(environ, name+"="+variables[name])
 	}
 	return environ, nil
-}
-
-var errTimeout = errors.New("the time limit has passed")
-
-func runWithin(ctx context.Context, timeout time.Duration, backend Backend, job Job) (int, error) {
-	if timeout != 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, errTimeout)
-		defer cancel()
-	}
-	switch status, err := backend.Run(ctx, job); {
-	case err == nil:
-		return status, nil
-	case errors.Is(context.Cause(ctx), errTimeout):
-		reportTimeout(job.Stderr, timeout)
-		return StatusTimeout, nil
-	case ctx.Err() != nil:
-		return command.StatusInterrupted, context.Cause(ctx)
-	default:
-		return StatusFailure, err
-	}
-}
-
-func reportTimeout(stderr io.Writer, timeout time.Duration) {
-	fmt.Fprintf(stderr, "computerfs: the script was stopped at its time limit of %v\n", timeout)
 }
 
 // afterCommit makes sure that whoever sees output can count on what the script wrote before it.

@@ -85,11 +85,13 @@ func (w *Workspace) runGit(ctx context.Context, method, description string, job 
 	invocation := sqlfs.Invocation{Script: description, Backend: ShellBackend}
 	result, err := w.record(ctx, invocation, func(ctx context.Context, view *sqlfs.FS) (int, error) {
 		job.FS, job.Stdout, job.Stderr = view, afterCommit(view, job.Stdout), afterCommit(view, job.Stderr)
-		return runWithin(ctx, 0, BackendFunc(func(ctx context.Context, job Job) (int, error) {
-			config := w.shellConfig(job)
-			config.Commands = append(config.Commands, call)
-			return shellbackend.Run(ctx, job.Script, config)
-		}), job)
+		config := w.shellConfig(job)
+		config.Commands = append(config.Commands, call)
+		status, err := shellbackend.Run(ctx, job.Script, config)
+		if err != nil { // it was stopped
+			status = command.StatusInterrupted
+		}
+		return status, err
 	})
 	failure := err
 	if err == nil && result.ExitCode != 0 {

@@ -12,7 +12,7 @@ import (
 
 // Span is a finished piece of work.
 type Span struct {
-	// Name is "exec", "git." and a method, or "fs." and an operation, such as "fs.open".
+	// Name is "exec", "job", "git." and a method, or "fs." and an operation, such as "fs.open".
 	Name       string
 	Attributes []slog.Attr
 	Start      time.Time

@@ -1,6 +1,7 @@
 package computerfs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,8 +14,8 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// statusKilled is what bash gives for a process that the system killed.
-const statusKilled = 128 + 9
+// MaxPoolJobs is how many jobs may run at once in one Pool. Each has a worker of its own.
+const MaxPoolJobs = 128
 
 // Pool is a set of worker processes that run scripts. Any number of workspaces may share one.
 // A worker is this same program, started again: this package takes it over before main runs.
@@ -22,88 +23,159 @@ type Pool struct {
 	workers worker.Pool
 	// turns has a place for each worker. A script's time starts when it has one.
 	turns chan struct{}
+	// jobs has a place for each job, which needs no turn.
+	jobs chan struct{}
 }
 
-// NewPool returns a pool that runs up to size scripts at once. More wait their turn.
-func NewPool(size int) *Pool { return &Pool{turns: make(chan struct{}, max(size, 1))} }
+// NewPool returns a pool that runs up to size calls at once. More wait their turn. Jobs do not count.
+func NewPool(size int) *Pool {
+	return &Pool{turns: make(chan struct{}, max(size, 1)), jobs: make(chan struct{}, MaxPoolJobs)}
+}
 
 // Close stops the workers.
 func (p *Pool) Close() { p.workers.Close() }
 
-func (p *Pool) exec(ctx context.Context, w *Workspace, request Request) (Result, error) {
-	// A worker opens the workspace by its name.
-	if err := lowlevel.FS.Displaced(w.store.FS()); err != nil {
-		return Result{ExitCode: StatusFailure}, err
-	}
-	encoded, err := w.encodeJob(request)
-	if err != nil {
-		return Result{ExitCode: StatusFailure}, err
+// admit takes a place for a job, and release gives it back. A nil pool has no limit.
+func (p *Pool) admit() error {
+	if p == nil {
+		return nil
 	}
 	select {
+	case p.jobs <- struct{}{}:
+		return nil
+	default:
+		return fmt.Errorf("%w: %d in all workspaces", ErrTooManyJobs, MaxPoolJobs)
+	}
+}
+
+func (p *Pool) release() {
+	if p != nil {
+		<-p.jobs
+	}
+}
+
+// takeTurn waits for a turn, which lasts until end is called or the task is admitted as a job.
+func (p *Pool) takeTurn(ctx context.Context, admitted <-chan struct{}) (end func(), err error) {
+	select {
 	case p.turns <- struct{}{}:
-		defer func() { <-p.turns }()
+	case <-admitted:
+		return func() {}, nil
 	case <-ctx.Done():
-		return Result{ExitCode: command.StatusInterrupted}, context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	}
-	// The worker keeps the time itself. This is for one that cannot.
-	limit := ctx
-	if request.Timeout != 0 {
-		var cancel context.CancelFunc
-		limit, cancel = context.WithTimeout(ctx, request.Timeout+time.Second)
-		defer cancel()
+	if admitted == nil {
+		return func() { <-p.turns }, nil
 	}
-	streams := worker.Streams{Stdin: request.Stdin, Stdout: request.Stdout, Stderr: request.Stderr}
-	encoded, err = p.workers.Run(limit, w.Path(), encoded, streams)
-	result := Result{ExitCode: StatusFailure}
-	if encoded != nil {
-		var failure error
-		result, failure = w.decodeResult(encoded)
-		if err == nil {
-			err = failure
+	ended := make(chan struct{})
+	go func() {
+		select {
+		case <-admitted:
+		case <-ended:
 		}
+		<-p.turns
+	}()
+	return func() { close(ended) }, nil
+}
+
+func (p *Pool) run(ctx context.Context, w *Workspace, t task, admitted <-chan struct{}) (report, error) {
+	// A worker opens the workspace by its name.
+	if err := lowlevel.FS.Displaced(w.store.FS()); err != nil {
+		return failedRun(err)
 	}
+	encoded, err := w.encodeTask(t)
+	if err != nil {
+		return failedRun(err)
+	}
+	endTurn, err := p.takeTurn(ctx, admitted)
+	if err != nil {
+		return report{Result: Result{ExitCode: command.StatusInterrupted}}, err
+	}
+	defer endTurn()
+	// The worker keeps the time itself. This is for one that cannot.
+	limit, cancel := context.WithCancel(ctx)
+	defer cancel()
+	liftLimit := func() bool { return false }
+	if t.Timeout != 0 {
+		liftLimit = time.AfterFunc(t.Timeout+time.Second, cancel).Stop
+		defer liftLimit()
+	}
+	streams := worker.Streams{Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr}
+	if t.owner != nil {
+		streams.Connect = func(line *worker.Line) { w.serveTask(line, t.owner, liftLimit) }
+	}
+	ended, err := w.decodeAnswer(p.workers.Run(limit, w.Path(), encoded, streams))
 	died, dead := errors.AsType[*worker.DiedError](err)
 	if dead {
-		result.ChangeCount = -1
+		ended.ChangeCount = -1
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
-		result.ExitCode = command.StatusInterrupted
-		return result, context.Cause(ctx)
+		if ended.ExitCode != StatusKilled {
+			ended.ExitCode = command.StatusInterrupted
+		}
+		return ended, context.Cause(ctx)
 	case err != nil && limit.Err() != nil:
-		reportTimeout(request.Stderr, request.Timeout)
-		result.ExitCode = StatusTimeout
-		return result, nil
+		reportTimeout(t.Stderr, t.Timeout)
+		ended.ExitCode = StatusTimeout
+		return ended, nil
 	case dead && died.OutOfMemory:
-		fmt.Fprintln(request.Stderr, "computerfs: the script was stopped at its memory limit")
-		result.ExitCode = statusKilled
-		return result, nil
+		fmt.Fprintln(t.Stderr, "computerfs: the script was stopped at its memory limit")
+		ended.ExitCode = StatusKilled
+		return ended, nil
 	}
-	return result, err
+	return ended, err
 }
 
-func (w *Workspace) encodeJob(request Request) ([]byte, error) {
+// serveTask passes a worker's questions to the task's owner. Leftovers have no time limit.
+func (w *Workspace) serveTask(line *worker.Line, owner owner, liftLimit func() bool) {
+	listen(line, func(asked question) (reply, error) {
+		switch asked.Method {
+		case methodAdmit:
+			return reply{}, owner.admit()
+		case methodHandOver:
+			liftLimit()
+			ended, err := w.decodeResult(asked.Ended)
+			owner.handOver(ended, asked.JobID)
+			return reply{}, err
+		default:
+			return reply{Found: owner.signal(asked.PID, asked.Signal)}, nil
+		}
+	})
+	owner.started(remoteControl{line})
+}
+
+func (w *Workspace) encodeTask(t task) ([]byte, error) {
 	job := workerJob{
 		Settings: workerSettings{
 			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
 			w.options.GitCredentials,
 		},
-		Script: []byte(request.Script), Dir: []byte(request.Dir), Timeout: request.Timeout,
-		HasStdin: request.Stdin != nil,
+		Script: []byte(t.Script), Dir: []byte(t.Dir), Timeout: t.Timeout,
+		HasStdin: t.Stdin != nil, HasOwner: t.owner != nil, Plan: t.taskPlan,
 	}
-	for name, value := range request.Env {
+	for name, value := range t.Env {
 		job.Env = append(job.Env, [2][]byte{[]byte(name), []byte(value)})
 	}
 	return json.Marshal(job)
 }
 
-func (w *Workspace) decodeResult(encoded []byte) (Result, error) {
+// decodeAnswer reads a worker's last word, which is nil if it died. A failure of the pool's goes first.
+func (w *Workspace) decodeAnswer(encoded []byte, poolErr error) (report, error) {
+	if encoded == nil {
+		return failedRun(poolErr)
+	}
 	var answer workerResult
 	if err := json.Unmarshal(encoded, &answer); err != nil {
-		return Result{ExitCode: StatusFailure}, err
+		return failedRun(cmp.Or(poolErr, err))
 	}
-	result := Result{
-		ID: answer.ID, ExitCode: answer.ExitCode, ChangeCount: answer.ChangeCount, CannotUndo: answer.CannotUndo,
+	ended, err := w.decodeResult(&answer)
+	return ended, cmp.Or(poolErr, err)
+}
+
+func (w *Workspace) decodeResult(answer *workerResult) (report, error) {
+	result := report{
+		Result{ID: answer.ID, ExitCode: answer.ExitCode, ChangeCount: answer.ChangeCount, CannotUndo: answer.CannotUndo},
+		sessionState{answer.State, string(answer.Dir)},
 	}
 	for i, path := range answer.Paths {
 		result.Changes = append(result.Changes, sqlfs.Change{Path: string(path), Kind: answer.Kinds[i]})
@@ -111,12 +183,12 @@ func (w *Workspace) decodeResult(encoded []byte) (Result, error) {
 	for i := 0; w.options.Warn != nil && i < len(answer.Warnings); i++ {
 		w.options.Warn(answer.Warnings[i])
 	}
-	failure := (&sqlfs.Failure{Code: answer.Errno, Reason: answer.Error})
+	err := &sqlfs.Failure{Code: answer.Errno, Reason: answer.Error}
 	switch {
 	case answer.BadRequest:
-		return result, &RequestError{failure}
+		return result, &RequestError{err}
 	case answer.Error != "":
-		return result, failure
+		return result, err
 	}
 	return result, nil
 }

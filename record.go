@@ -3,6 +3,7 @@ package computerfs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -32,26 +33,60 @@ func (w *Workspace) record(ctx context.Context, invocation sqlfs.Invocation,
 ) (Result, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	logged, err := w.begin(invocation, stop)
+	if err != nil {
+		return Result{ExitCode: StatusFailure}, err
+	}
+	status, err := work(ctx, w.observed(ctx, logged.view))
+	result, saveErr := logged.finish(status)
+	return result, cmp.Or(saveErr, err)
+}
+
+// loggedCommand is a command of the log that has begun.
+type loggedCommand struct {
+	recording interface {
+		Register() (int64, error)
+		Finish(status int) (sqlfs.Command, error)
+	}
+	// view is in the command's directory. What is written through it is the command's work.
+	view *sqlfs.FS
+}
+
+var errNotLogged = errors.New("the command could not be added to the log")
+
+// begin starts a command. onFailure is told of a commit that fails.
+func (w *Workspace) begin(invocation sqlfs.Invocation, onFailure func(error)) (*loggedCommand, error) {
 	dir := cmp.Or(invocation.Dir, defaultDir)
 	invocation.Dir = dir
 	if !path.IsAbs(dir) {
 		invocation.Dir = path.Join(defaultDir, dir)
 	}
-	recording := lowlevel.FS.Record(w.store.FS(), invocation, stop)
+	recording := lowlevel.FS.Record(w.store.FS(), invocation, onFailure)
 	view, err := recording.FS().Chdir(dir)
 	if err != nil {
-		return Result{ExitCode: StatusFailure}, &RequestError{command.Errorf("cannot start in %s: %w", dir, err)}
+		return nil, &RequestError{command.Errorf("cannot start in %s: %w", dir, err)}
 	}
-	status, err := work(ctx, w.observed(ctx, view))
-	logged, saveErr := recording.Finish(status)
-	if saveErr != nil {
+	return &loggedCommand{recording, view}, nil
+}
+
+// handOver begins the command that all later writes through the view belong to, and returns its id.
+func (c *loggedCommand) handOver() (*loggedCommand, int64, error) {
+	next, id, err := lowlevel.FS.Continue(c.view, func(id int64) string {
+		return fmt.Sprintf("[left running by %d] ", id)
+	})
+	return &loggedCommand{next, c.view}, id, err
+}
+
+func (c *loggedCommand) finish(status int) (Result, error) {
+	logged, err := c.recording.Finish(status)
+	if err != nil {
 		failed := Result{ExitCode: StatusFailure, ChangeCount: -1}
-		return failed, fmt.Errorf("the latest changes could not be saved: %w", saveErr)
+		return failed, fmt.Errorf("the latest changes could not be saved: %w", err)
 	}
 	return Result{
 		ID: logged.ID, ExitCode: status, Changes: logged.Changes, ChangeCount: logged.ChangeCount,
 		CannotUndo: logged.CannotUndo(),
-	}, err
+	}, nil
 }
 
 func cannotUndoWarning(id int64) string {

@@ -24,11 +24,12 @@ func init() {
 // Text crosses to a worker and back as bytes, which JSON does not take for UTF-8.
 type (
 	workerJob struct {
-		Settings    workerSettings
-		Script, Dir []byte
-		Env         [][2][]byte
-		Timeout     time.Duration
-		HasStdin    bool
+		Settings           workerSettings
+		Script, Dir        []byte
+		Env                [][2][]byte
+		Timeout            time.Duration
+		HasStdin, HasOwner bool
+		Plan               taskPlan
 	}
 	// workerSettings is the part of Options that a script's run depends on.
 	workerSettings struct {
@@ -49,6 +50,7 @@ type (
 		Error                 string
 		Errno                 syscall.Errno
 		BadRequest            bool
+		State, Dir            []byte
 	}
 )
 
@@ -59,10 +61,15 @@ type workerState struct {
 	warnings  chan string
 }
 
-func (s *workerState) Run(ctx context.Context, encoded []byte, streams worker.Streams) []byte {
-	result, err := s.exec(ctx, encoded, streams)
-	answer := workerResult{
+func (s *workerState) Run(ctx context.Context, encoded []byte, streams worker.Streams, line *worker.Line) []byte {
+	encoded, _ = json.Marshal(s.describe(s.run(ctx, encoded, streams, line))) // it has only plain fields
+	return encoded
+}
+
+func (s *workerState) describe(result report, err error) *workerResult {
+	answer := &workerResult{
 		ID: result.ID, ExitCode: result.ExitCode, ChangeCount: result.ChangeCount, CannotUndo: result.CannotUndo,
+		State: result.state, Dir: []byte(result.dir),
 	}
 	for _, changed := range result.Changes {
 		answer.Paths, answer.Kinds = append(answer.Paths, []byte(changed.Path)), append(answer.Kinds, changed.Kind)
@@ -74,18 +81,18 @@ func (s *workerState) Run(ctx context.Context, encoded []byte, streams worker.St
 		_, answer.BadRequest = errors.AsType[*RequestError](err)
 		answer.Error, answer.Errno = err.Error(), sqlfs.Errno(err)
 	}
-	encoded, _ = json.Marshal(answer) // it has only plain fields
-	return encoded
+	return answer
 }
 
-func (s *workerState) exec(ctx context.Context, encoded []byte, streams worker.Streams) (Result, error) {
+func (s *workerState) run(ctx context.Context, encoded []byte, streams worker.Streams, line *worker.Line,
+) (report, error) {
 	var job workerJob
 	err := json.Unmarshal(encoded, &job)
 	if err == nil && (s.workspace == nil || !reflect.DeepEqual(job.Settings, s.settings)) {
 		err = s.open(job.Settings)
 	}
 	if err != nil {
-		return Result{ExitCode: StatusFailure}, err
+		return failedRun(err)
 	}
 	request := Request{
 		Script: string(job.Script), Dir: string(job.Dir), Env: map[string]string{}, Timeout: job.Timeout,
@@ -97,7 +104,11 @@ func (s *workerState) exec(ctx context.Context, encoded []byte, streams worker.S
 	for _, pair := range job.Env {
 		request.Env[string(pair[0])] = string(pair[1])
 	}
-	return s.workspace.execHere(ctx, request)
+	t := task{Request: request, taskPlan: job.Plan}
+	if job.HasOwner {
+		t.owner = remoteOwner{line, s}
+	}
+	return s.workspace.runHere(ctx, t)
 }
 
 func (s *workerState) open(settings workerSettings) (err error) {

@@ -69,6 +69,9 @@ type Workspace struct {
 	options  Options
 	network  command.Network
 	backends map[string]Backend
+	sessions sessionTable
+	jobs     jobTable
+	pids     pidTable
 }
 
 // Open opens the workspace in the file at path.
@@ -105,7 +108,7 @@ func (w *Workspace) configure() error {
 		}
 		w.network = grant
 	}
-	w.backends = map[string]Backend{ShellBackend: BackendFunc(w.runShell), LinuxBackend: BackendFunc(w.runLinux)}
+	w.backends = map[string]Backend{ShellBackend: embeddedShell{w}, LinuxBackend: BackendFunc(w.runLinux)}
 	maps.Copy(w.backends, w.options.Backends)
 	return nil
 }
@@ -120,9 +123,11 @@ func (w *Workspace) Path() string { return w.store.Path() }
 // Created reports whether [Open] made the workspace.
 func (w *Workspace) Created() bool { return w.store.Created() }
 
-// Close closes the workspace, in the workers of its [Pool] too.
+// Close kills the jobs and closes the workspace, in the workers of its [Pool] too.
 // When the last process has closed it, it is one file.
 func (w *Workspace) Close() error {
+	w.jobs.close()
+	_ = w.WaitForJobs(context.Background()) // only its context can fail it
 	if w.options.Workers != nil {
 		w.options.Workers.workers.Forget(w.Path())
 	}

@@ -39,6 +39,11 @@ type Config struct {
 	// WatchHeap also counts the memory of commands against the limit, by measuring the whole
 	// process. It suits a caller that runs one script at a time and holds little itself.
 	WatchHeap bool
+	// FirstPID, unless it is 0, is the id above which the shell numbers its processes.
+	FirstPID int
+	// SignalOther, if set, is given a signal for a process that is not the shell's own. It reports
+	// whether there is such a process.
+	SignalOther func(pid, signal int) bool
 }
 
 // Run runs a script as bash -c does, and returns its status. No job outlives it.
@@ -62,5 +67,6 @@ func start(config Config, interactive bool) *bash.Session {
 			CallDepth: cmp.Or(limits.CallDepth, 1000), Jobs: cmp.Or(limits.Jobs, 1000),
 		},
 		WatchHeap: config.WatchHeap, Interactive: interactive,
+		FirstPID: config.FirstPID, SignalOther: config.SignalOther,
 	})
 }

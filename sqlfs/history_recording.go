@@ -3,6 +3,7 @@ package sqlfs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -56,6 +57,41 @@ func (internals) Record(f *FS, invocation Invocation, onFailure func(error)) *re
 
 // FS returns the batched view that the command works in.
 func (r *recording) FS() *FS { return r.view }
+
+// Register adds the command to the log as running, though it may have changed nothing yet, and
+// returns its id. Any goroutine may call it.
+func (r *recording) Register() (int64, error) {
+	var id int64
+	err := r.view.write(func(t *transaction) error {
+		if r.finished && r.id == 0 {
+			return errFinished
+		}
+		id = t.register(r)
+		return nil
+	})
+	return id, cmp.Or(err, r.view.Flush())
+}
+
+var errFinished = errors.New("the command has finished")
+
+// Continue starts a command that takes over from the one which f works for. It does so in one step,
+// so every write through f is the work of one or the other. Both are then in the log, and the caller
+// finishes both. describe is given the first's id, and returns what to put before the second's script.
+func (internals) Continue(f *FS, describe func(id int64) string) (next *recording, id int64, err error) {
+	var first *recording
+	err = f.write(func(t *transaction) error {
+		first = f.writer.recording
+		next = &recording{view: first.view, invocation: first.invocation, started: time.Now(), onFailure: first.onFailure}
+		next.invocation.Script = describe(t.register(first)) + first.invocation.Script
+		id = t.register(next)
+		f.writer.recording = next
+		return nil
+	})
+	if err = cmp.Or(err, f.Flush()); err != nil && next != nil {
+		next.release()
+	}
+	return next, id, err
+}
 
 // register returns a command's id. At first it adds the command to the log, so that one which is
 // killed can be undone.

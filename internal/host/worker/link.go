@@ -24,6 +24,9 @@ const (
 	kindStdout
 	kindStderr
 	kindDone
+	// From either; see [Line].
+	kindQuestion
+	kindAnswer
 )
 
 const maxChunk = 256 << 10
@@ -89,4 +92,6 @@ func (l *jobLink) end() {
 type Streams struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Connect, which the pool's caller may set, is given the job's line before any output.
+	Connect func(*Line)
 }

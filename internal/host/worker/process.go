@@ -75,6 +75,10 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 	defer fail(nil)
 	job := &relay{jobLink: jobLink{link: p.link}, process: p, streams: streams, fail: fail}
 	defer job.end()
+	line := newLine(&job.jobLink, streaming.Done())
+	if streams.Connect != nil {
+		streams.Connect(line)
+	}
 	defer context.AfterFunc(streaming, job.cancel)()
 	defer context.AfterFunc(ctx, job.cancel)()
 	for {
@@ -87,6 +91,8 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 			return received.data, context.Cause(streaming)
 		case kindRead:
 			go job.feed()
+		case kindQuestion, kindAnswer:
+			line.receive(received)
 		case kindStdout:
 			job.write(streams.Stdout, received.data)
 		default:

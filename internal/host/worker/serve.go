@@ -17,7 +17,7 @@ func IsWorker() bool { return len(os.Args) == 1 && os.Args[0] == processName }
 
 // Handler does a worker's jobs, one at a time.
 type Handler interface {
-	Run(ctx context.Context, job []byte, streams Streams) (result []byte)
+	Run(ctx context.Context, job []byte, streams Streams, line *Line) (result []byte)
 	// Forget lets go of what was kept from the last job for the next.
 	Forget()
 }
@@ -27,12 +27,16 @@ func Serve(handler Handler) {
 	link := newLink(os.Stdin, os.Stdout)
 	var running sync.WaitGroup
 	var input *remoteInput
+	var line *Line
 	cancel := func() {}
+	connected, disconnect := context.WithCancel(context.Background())
+	defer disconnect()
 	for {
 		received, err := link.receive()
 		switch {
 		case err != nil:
 			cancel()
+			disconnect()
 			time.AfterFunc(grace, func() { os.Exit(1) }) // nobody is left to kill a job that will not stop
 			running.Wait()
 			handler.Forget()
@@ -41,6 +45,8 @@ func Serve(handler Handler) {
 			cancel()
 		case received.kind == kindInput:
 			input.deliver(received.data)
+		case received.kind == kindQuestion || received.kind == kindAnswer:
+			line.receive(received)
 		case received.kind == kindForget:
 			handler.Forget()
 			_ = link.send(kindDone, nil) // if the pool has gone, the next receive fails
@@ -48,10 +54,14 @@ func Serve(handler Handler) {
 			ctx, stop := context.WithCancel(context.Background())
 			job := &jobLink{link: link}
 			cancel, input = stop, &remoteInput{link: job, done: ctx.Done(), chunks: make(chan []byte, 1)}
-			streams := Streams{input, remoteOutput{job, kindStdout}, remoteOutput{job, kindStderr}}
+			streams := Streams{Stdin: input, Stdout: remoteOutput{job, kindStdout}, Stderr: remoteOutput{job, kindStderr}}
+			talking, hangUp := context.WithCancel(connected)
+			jobLine := newLine(job, talking.Done())
+			line = jobLine
 			running.Go(func() {
-				result := handler.Run(ctx, received.data, streams)
+				result := handler.Run(ctx, received.data, streams, jobLine)
 				stop()
+				hangUp()
 				job.end()
 				_ = link.send(kindDone, result) // as above
 			})

@@ -69,7 +69,15 @@ func (sh *shell) background(child *shell, s *script.Statement, work func()) {
 	sh.jobs, sh.lastJob = append(sh.jobs, j), j.pid
 	sh.detach()
 	parent := sh.process
+	w := sh.world
+	if s != nil {
+		w.jobs.Add(1)
+	}
 	sh.spawn(child, work, func(status int) {
+		if s != nil {
+			w.lastJobStatus.Store(int64(status))
+			w.jobs.Add(-1)
+		}
 		j.status = status
 		close(j.done)
 		parent.deliver(signalChild)

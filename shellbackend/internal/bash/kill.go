@@ -51,12 +51,14 @@ func (sh *shell) signal(target string, s signal) int {
 		}
 		pid = sh.pid
 	}
-	p := sh.world.findProcess(max(pid, -pid))
-	if p == nil {
-		return sh.failf("(%d) - No such process", pid)
+	if p := sh.world.findProcess(max(pid, -pid)); p != nil {
+		p.deliver(s)
+		return 0
 	}
-	p.deliver(s)
-	return 0
+	if other := sh.world.signalOther; other != nil && other(max(pid, -pid), int(s)) {
+		return 0
+	}
+	return sh.failf("(%d) - No such process", pid)
 }
 
 // translateSignals is kill -l.

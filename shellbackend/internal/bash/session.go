@@ -1,14 +1,13 @@
 package bash
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/wording"
@@ -28,6 +27,8 @@ type Config struct {
 	Network                command.Network
 	Limits                 Limits
 	WatchHeap, Interactive bool
+	FirstPID               int
+	SignalOther            func(pid, signal int) bool
 }
 
 // Session is a shell that keeps its state from one input to the next.
@@ -35,6 +36,12 @@ type Session struct {
 	shell  *shell
 	stderr callerOutput
 	exited bool
+	// world is the shell's, for other goroutines.
+	world *world
+	// idle, unless it is nil, is closed when every subshell has ended, after the shell itself.
+	idle chan struct{}
+	// lastDirectory is where the shell was when it was left.
+	lastDirectory string
 }
 
 // firstPID is the process id before a session's first.
@@ -48,9 +55,11 @@ func defaultEnviron() []string {
 
 // NewSession starts a shell. The caller closes it.
 func NewSession(config Config) *Session {
+	parent := cmp.Or(config.FirstPID, firstPID)
 	w := &world{
-		limits: config.Limits, network: config.Network, processes: map[int]*process{}, lastPID: firstPID,
-		programs: make(map[string]*command.Command, len(config.Commands)+len(ownPrograms)),
+		limits: config.Limits, network: config.Network, processes: map[int]*process{}, lastPID: parent,
+		signalOther: config.SignalOther,
+		programs:    make(map[string]*command.Command, len(config.Commands)+len(ownPrograms)),
 	}
 	w.ctx, w.end = context.WithCancel(context.Background())
 	w.jobContext, w.endJobs = context.WithCancel(w.ctx)
@@ -63,11 +72,11 @@ func NewSession(config Config) *Session {
 	if config.WatchHeap {
 		go w.watchHeap()
 	}
-	s := &Session{}
+	s := &Session{world: w}
 	output := &sync.Mutex{}
 	s.stderr = callerOutput{output, config.Stderr, config.FS, w}
 	first := launch{
-		world: w, ctx: w.ctx, files: &stream.Table{}, pid: firstPID,
+		world: w, ctx: w.ctx, files: &stream.Table{}, pid: parent,
 		environ: append(defaultEnviron(), config.Environ...),
 		fs:      lowlevel.FS.WithSystem(config.FS.WithContext(w.ctx), deviceTree{}, programTree{w}),
 	}
@@ -141,8 +150,8 @@ func (s *Session) during(ctx context.Context, work func()) (int, error) {
 		sh.attempt(toExit, work)
 		return sh.status
 	})
-	if reason, ok := errors.AsType[stopped](context.Cause(input)); ok {
-		s.say(string(reason))
+	if reason, ok := stopReason(input); ok {
+		s.say(reason)
 		sh.status, s.exited = statusStopped, !sh.interactive
 	} else if ctx.Err() != nil {
 		sh.status, s.exited = command.StatusInterrupted, !sh.interactive
@@ -159,14 +168,11 @@ func (s *Session) say(message string) {
 	}
 }
 
-// grace is how long the jobs that a script leaves behind may still run.
-const grace = 250 * time.Millisecond
-
-// Close runs the EXIT trap, ends every job, and returns the shell's exit status.
-func (s *Session) Close(ctx context.Context) (status int, err error) {
-	sh, w := s.shell, s.shell.world
+// exit runs the EXIT trap, closes the shell's files, and returns its exit status.
+func (s *Session) exit(ctx context.Context) (status int, err error) {
+	sh := s.shell
 	killer, killed := sh.process.killer()
-	_, halted := errors.AsType[stopped](context.Cause(sh.process.ctx))
+	_, halted := stopReason(sh.process.ctx)
 	status = sh.status
 	if _, trapped := sh.traps[trapExit]; trapped && ctx.Err() == nil && (!halted || sh.interactive) {
 		status, err = s.during(ctx, func() { sh.status = sh.finish() })
@@ -175,33 +181,7 @@ func (s *Session) Close(ctx context.Context) (status int, err error) {
 		}
 	}
 	sh.files.Close()
-	if w.concurrent.Load() > 0 {
-		s.endJobs(ctx)
-	}
-	w.end()
-	w.running.Wait()
 	return status, err
-}
-
-// endJobs lets the readers of >(…) finish, since they hold output that the script has written.
-func (s *Session) endJobs(ctx context.Context) {
-	w := s.shell.world
-	idle := make(chan struct{})
-	go func() {
-		w.running.Wait()
-		close(idle)
-	}()
-	defer context.AfterFunc(ctx, w.end)()
-	select {
-	case <-idle:
-	case <-ctx.Done():
-	case <-time.After(grace):
-		if slices.ContainsFunc(s.shell.jobs, func(j *job) bool { return j.number > 0 && !j.finished() }) {
-			s.say("warning: background jobs end with the script; use wait to let them finish")
-		}
-		w.endJobs()
-		<-idle
-	}
 }
 
 // Exited reports whether the shell has ended, as by exit.

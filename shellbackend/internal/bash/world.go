@@ -2,6 +2,7 @@ package bash
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +16,12 @@ type stopped string
 
 func (s stopped) Error() string { return string(s) }
 
+// stopReason returns why the shell itself ended ctx, if it did.
+func stopReason(ctx context.Context) (string, bool) {
+	reason, ok := errors.AsType[stopped](context.Cause(ctx))
+	return string(reason), ok
+}
+
 // world is what all processes of a session share.
 type world struct {
 	// ctx ends with the session. Jobs stand on jobContext, which ends a little earlier.
@@ -27,6 +34,12 @@ type world struct {
 	// running counts the goroutines of subshells, and so does concurrent.
 	running    sync.WaitGroup
 	concurrent atomic.Int64
+	// jobs counts those that & or coproc started, at any depth.
+	jobs atomic.Int64
+	// lastJobStatus is the status of the last of them to end.
+	lastJobStatus atomic.Int64
+	// signalOther, which may be nil, reaches the processes of other sessions.
+	signalOther func(pid, signal int) bool
 
 	// mutex guards all below.
 	mutex     sync.Mutex

@@ -1,0 +1,106 @@
+package computerfs
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/computerfs/computerfs/internal/host/worker"
+)
+
+// A task in a worker and its owner call each other's methods over a [worker.Line].
+type (
+	question struct {
+		Method      method
+		PID, Signal int
+		Ended       *workerResult
+		JobID       int64
+	}
+	reply struct {
+		ID    int64
+		Found bool
+		Error string
+	}
+	method int
+)
+
+const (
+	methodSignal method = iota
+	methodRegister
+	methodAdmit
+	methodHandOver
+)
+
+func ask(line *worker.Line, asked question) (reply, error) {
+	encoded, _ := json.Marshal(asked) // it has only plain fields
+	encoded, err := line.Ask(encoded)
+	if err != nil {
+		return reply{}, err
+	}
+	var replied reply
+	if err := json.Unmarshal(encoded, &replied); err != nil {
+		return reply{}, err
+	}
+	if replied.Error != "" {
+		return reply{}, errors.New(replied.Error)
+	}
+	return replied, nil
+}
+
+func listen(line *worker.Line, answer func(question) (reply, error)) {
+	line.Listen(func(encoded []byte) []byte {
+		var asked question
+		var replied reply
+		err := json.Unmarshal(encoded, &asked)
+		if err == nil {
+			replied, err = answer(asked)
+		}
+		if err != nil {
+			replied.Error = err.Error()
+		}
+		encoded, _ = json.Marshal(replied) // as above
+		return encoded
+	})
+}
+
+func askToSignal(line *worker.Line, pid, number int) bool {
+	replied, err := ask(line, question{Method: methodSignal, PID: pid, Signal: number})
+	return err == nil && replied.Found
+}
+
+// remoteControl is a task in a worker, as its owner sees it.
+type remoteControl struct{ line *worker.Line }
+
+func (c remoteControl) register() (int64, error) {
+	replied, err := ask(c.line, question{Method: methodRegister})
+	return replied.ID, err
+}
+
+func (c remoteControl) signal(pid, number int) bool { return askToSignal(c.line, pid, number) }
+
+// remoteOwner is a task's owner, as its worker sees it.
+type remoteOwner struct {
+	line   *worker.Line
+	worker *workerState
+}
+
+func (o remoteOwner) started(control control) {
+	listen(o.line, func(asked question) (reply, error) {
+		if asked.Method == methodSignal {
+			return reply{Found: control.signal(asked.PID, asked.Signal)}, nil
+		}
+		id, err := control.register()
+		return reply{ID: id}, err
+	})
+}
+
+func (o remoteOwner) admit() error {
+	_, err := ask(o.line, question{Method: methodAdmit})
+	return err
+}
+
+func (o remoteOwner) handOver(ended report, jobID int64) {
+	// If the owner has gone, the task is cancelled.
+	_, _ = ask(o.line, question{Method: methodHandOver, Ended: o.worker.describe(ended, nil), JobID: jobID})
+}
+
+func (o remoteOwner) signal(pid, number int) bool { return askToSignal(o.line, pid, number) }
