@@ -123,7 +123,7 @@ func (w *Workspace) runLinux(ctx context.Context, job Job) (int, error) {
 
 func (w *Workspace) shellConfig(job Job) shellbackend.Config {
 	return shellbackend.Config{
-		FS: job.FS, Environ: job.Environ, Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
+		FS: job.FS, Environ: w.withStandIns(job.Environ), Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
 		Commands: append([]command.Command{w.gitCommand()}, w.options.Commands...),
 		Network:  w.network, Limits: w.options.Limits, WatchHeap: w.options.WatchHeap,
 	}

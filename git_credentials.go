@@ -13,7 +13,8 @@ const gitCredentialsVariable = "COMPUTERFS_GIT_CREDENTIALS"
 type GitCredential struct{ User, Password string }
 
 // GitCredentials holds credentials by host. A bare name means https on its usual port, so a script
-// cannot have the secret sent in the clear; NAME:PORT means that port, over https or http.
+// cannot have the secret sent in the clear; NAME:PORT means that port, over https or, but for
+// 443, http.
 type GitCredentials map[string]GitCredential
 
 // GitCredentialsFromEnv reads $COMPUTERFS_GIT_CREDENTIALS: HOST=TOKEN or HOST=USER:PASSWORD, with

@@ -39,6 +39,7 @@ type (
 		Limits      Limits
 		Buckets     BucketAccess
 		Credentials GitCredentials
+		Secrets     []Secret
 	}
 	workerResult struct {
 		ID                    int64
@@ -117,7 +118,7 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.settings, s.warnings = settings, warnings
 	s.workspace, err = Open(string(settings.Path), &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
-		Buckets: settings.Buckets, GitCredentials: settings.Credentials, WatchHeap: true,
+		Buckets: settings.Buckets, GitCredentials: settings.Credentials, Secrets: settings.Secrets, WatchHeap: true,
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

@@ -17,7 +17,6 @@ import (
 	"maps"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/host/network"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -40,7 +39,9 @@ type Options struct {
 	// AllowHosts lists what the embedded shell's curl and git may reach: a name, *.name or an
 	// address, each with an optional :port.
 	AllowHosts []string
-	Limits     Limits
+	// Secrets are sent to their hosts for scripts. They are never stored, and no script sees them.
+	Secrets []Secret
+	Limits  Limits
 	// WatchHeap also counts the memory of commands such as awk against a script's limit, by
 	// measuring this whole process. It suits a program that runs one script at a time.
 	WatchHeap bool
@@ -101,11 +102,11 @@ func (w *Workspace) configure() error {
 	if w.options.Workers != nil && len(w.options.Commands) > 0 {
 		return errors.New("computerfs: Commands run in this process, so they cannot be used with Workers")
 	}
+	grant, err := w.options.grant()
+	if err != nil {
+		return err
+	}
 	if len(w.options.AllowHosts) > 0 {
-		grant, err := network.Allow(w.options.AllowHosts...)
-		if err != nil {
-			return err
-		}
 		w.network = grant
 	}
 	w.backends = map[string]Backend{ShellBackend: embeddedShell{w}, LinuxBackend: BackendFunc(w.runLinux)}

@@ -14,6 +14,7 @@ import (
 type scriptFlags struct {
 	backend    string
 	allowHosts []string
+	secrets    []computerfs.Secret
 	linux      computerfs.LinuxOptions
 	limits     computerfs.Limits
 }
@@ -25,10 +26,11 @@ func (s *scriptFlags) register(cmd *cobra.Command) {
 		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
 	cmd.Flags().BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
 	flags.Shell(cmd, &s.allowHosts, &s.limits)
+	flags.Secrets(cmd, &s.secrets)
 }
 
 func (s *scriptFlags) options() (computerfs.Options, error) {
-	options := computerfs.Options{AllowHosts: s.allowHosts, Limits: s.limits, Linux: s.linux}
+	options := computerfs.Options{AllowHosts: s.allowHosts, Secrets: s.secrets, Limits: s.limits, Linux: s.linux}
 	switch linux := s.backend == computerfs.LinuxBackend; {
 	case !linux && s.backend != computerfs.ShellBackend:
 		return options, fmt.Errorf("there is no backend %q: choose shell or linux", s.backend)

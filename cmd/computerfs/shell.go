@@ -41,6 +41,7 @@ which undo can take back. If stdin is not a terminal, it is run as a script.`,
 		},
 	}
 	flags.Shell(cmd, &options.AllowHosts, &options.Limits)
+	flags.Secrets(cmd, &options.Secrets)
 	return cmd
 }
 

@@ -16,7 +16,9 @@ func (w *web) findLogin() (*url.Userinfo, error) {
 	if _, hasPassword := w.given.Password(); hasPassword {
 		return w.given, nil
 	}
-	if lookUp := w.git.Defaults.Credential; lookUp != nil && !w.ownTrust {
+	// To the lookup, http://host:443 would look like https.
+	disguised := w.base.Scheme == "http" && strings.HasSuffix(addressOf(w.base), ":443")
+	if lookUp := w.git.Defaults.Credential; lookUp != nil && !w.ownTrust && !disguised {
 		if user, password, ok := lookUp(credentialHost(w.base)); ok {
 			return url.UserPassword(user, password), nil
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/internal/pure/secret"
 )
 
 const (
@@ -190,11 +191,24 @@ func (w *web) sendOnce(write func(io.Writer) error) (*http.Response, error) {
 		password, _ := w.login.Password()
 		request.SetBasicAuth(w.login.Username(), password)
 	}
+	return w.roundTrip(request)
+}
+
+// roundTrip sends a request with the operator's secrets in place of their stand-ins.
+func (w *web) roundTrip(request *http.Request) (*http.Response, error) {
+	secrets := secret.Begin(w.git.Network, addressOf(w.base), w.base.Scheme == "https" && !w.ownTrust)
+	secrets.Reveal(request)
+	if reason := secrets.Withheld(); reason != "" {
+		w.git.Notef("warning: %s", reason)
+	}
 	response, err := w.transport.RoundTrip(request)
 	if err != nil {
-		return nil, w.inaccessible(err.Error())
+		return nil, w.inaccessible(secrets.ConcealText(err.Error()))
 	}
 	w.bodies = append(w.bodies, response.Body)
+	if err := secrets.Conceal(response); err != nil {
+		return nil, w.inaccessible(err.Error())
+	}
 	return response, nil
 }
 

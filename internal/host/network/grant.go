@@ -1,4 +1,4 @@
-// Package network decides which hosts a script may reach, and opens its connections.
+// Package network decides which hosts a script may reach and which secrets go there, and opens its connections.
 package network
 
 import (
@@ -26,14 +26,15 @@ type Dialer interface {
 	DialContext(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// Grant is the hosts named by --allow-host. It is a command.Network.
+// Grant is the hosts named by --allow-host, and the secrets that they may be sent. It is a command.Network.
 type Grant struct {
 	// Resolver and Dialer start as the host's own. The Dialer is given only checked IP addresses,
 	// so a name cannot change its meaning between the check and the connection.
 	Resolver Resolver
 	Dialer   Dialer
 
-	rules []rule
+	rules   []rule
+	secrets []boundSecret
 }
 
 // Refusal is the error for a connection that the grant does not cover. It names the flag that would.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/secret"
 )
 
 // exchange sends one request on a connection of its own, and takes the response.
@@ -28,6 +29,7 @@ func (t *transfer) exchange(ctx context.Context, sent *body) error {
 	}
 	defer connection.Close()
 	defer context.AfterFunc(ctx, func() { _ = connection.SetDeadline(time.Unix(1, 0)) })()
+	t.secrets = secret.Begin(t.env.Network, t.current.endpoint(), t.verified())
 	sendErr := t.send(connection, sent)
 	if failureOf(sendErr).code == codeRead {
 		return sendErr
@@ -38,6 +40,11 @@ func (t *transfer) exchange(ctx context.Context, sent *body) error {
 		return fail(codeSend, "Failed sending data to the peer: %v", sendErr)
 	}
 	return err
+}
+
+// verified reports whether the server is checked against the host's authorities.
+func (t *transfer) verified() bool {
+	return t.current.scheme == "https" && !t.insecure && t.authorities == ""
 }
 
 func (t *transfer) connect(ctx context.Context) (net.Conn, error) {
@@ -94,6 +101,11 @@ func (t *transfer) send(connection net.Conn, sent *body) error {
 	head := t.requestHead(sent, chunked)
 	t.trace("> ", head)
 	t.requestBytes += int64(len(head))
+	// Only now, so that neither -v nor a count of bytes tells anything of a secret.
+	head = t.secrets.RevealHead(head)
+	if reason := t.secrets.Withheld(); reason != "" {
+		t.env.Warnf("%s", reason)
+	}
 	out := bufio.NewWriterSize(connection, copyBuffer)
 	_, err := out.WriteString(head)
 	switch {

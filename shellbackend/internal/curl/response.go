@@ -54,6 +54,7 @@ func (t *transfer) receiveHead(in *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
+	head = []byte(t.secrets.ConcealText(string(head)))
 	t.firstByteTime = time.Since(t.begun)
 	t.headerBytes += int64(len(head))
 	request := &http.Request{Method: http.MethodGet}
@@ -64,6 +65,9 @@ func (t *transfer) receiveHead(in *bufio.Reader) error {
 	t.response, err = http.ReadResponse(bufio.NewReader(io.MultiReader(bytes.NewReader(head), in)), request)
 	if err != nil {
 		return fail(codeStrangeReply, "Weird server reply: %v", err)
+	}
+	if err := t.secrets.Conceal(t.response); err != nil {
+		return fail(codeEncoding, "%v", err)
 	}
 	t.trace("< ", string(head))
 	return t.saveHead(head)

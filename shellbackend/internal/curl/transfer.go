@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/secret"
 )
 
 // transfer is the fetching of one URL, through its redirects and retries.
@@ -28,6 +30,7 @@ type attempt struct {
 	current    address
 	lastMethod string
 	response   *http.Response
+	secrets    *secret.Exchange
 	resumeAt   int64
 	redirects  int
 	remote     string
