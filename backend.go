@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/linuxbackend"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -18,18 +17,9 @@ import (
 const (
 	// ShellBackend is the embedded shell, and the default.
 	ShellBackend = "shell"
-	// LinuxBackend is the host's own bash and programs, in bubblewrap, on a private mount.
+	// LinuxBackend is the host's own bash and programs, in a sandbox whose root is the workspace.
 	LinuxBackend = "linux"
 )
-
-// LinuxOptions say what the Linux backend's scripts may reach beside the workspace and the host's
-// system directories.
-type LinuxOptions struct {
-	// ReadOnlyBinds lists host files and directories, each as PATH or HOSTPATH:PATH.
-	ReadOnlyBinds []string
-	// Network shares all of the host's network. Options.AllowHosts does not apply.
-	Network bool
-}
 
 // Backend is a way to run a script on the workspace's files.
 type Backend interface {
@@ -112,13 +102,6 @@ func (b embeddedShell) RunInSession(ctx context.Context, job Job, state []byte) 
 		outcome.Leftovers = call
 	}
 	return outcome, err
-}
-
-func (w *Workspace) runLinux(ctx context.Context, job Job) (int, error) {
-	return linuxbackend.Run(ctx, job.Script, linuxbackend.Config{
-		FS: job.FS, Environ: job.Environ, Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
-		ReadOnlyBinds: w.options.Linux.ReadOnlyBinds, Network: w.options.Linux.Network,
-	})
 }
 
 func (w *Workspace) shellConfig(job Job) shellbackend.Config {

@@ -80,7 +80,9 @@ func (w *Workspace) inWorkers(backend string) bool {
 	return w.options.Workers != nil && backend == ShellBackend && w.options.Backends[ShellBackend] == nil
 }
 
-func failedRun(err error) (report, error) { return report{Result: Result{ExitCode: StatusFailure}}, err }
+func failedRun(err error) (report, error) {
+	return report{Result: Result{ExitCode: StatusFailure}}, err
+}
 
 // localRun is a task that runs in this process.
 type localRun struct {

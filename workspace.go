@@ -18,6 +18,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
+	"github.com/computerfs/computerfs/linuxbackend"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -67,6 +68,7 @@ type Limits = shellbackend.Limits
 // may have the file open.
 type Workspace struct {
 	store    *sqlfs.Store
+	machine  *linuxbackend.Machine
 	options  Options
 	network  command.Network
 	backends map[string]Backend
@@ -90,6 +92,7 @@ func Open(path string, options *Options) (*Workspace, error) {
 		return nil, err
 	}
 	w.store = store
+	w.machine = w.newMachine()
 	if w.options.Quota != 0 {
 		if err := store.SetQuota(w.options.Quota); err != nil {
 			return nil, errors.Join(err, store.Close())
@@ -132,5 +135,5 @@ func (w *Workspace) Close() error {
 	if w.options.Workers != nil {
 		w.options.Workers.workers.Forget(w.Path())
 	}
-	return w.store.Close()
+	return errors.Join(w.machine.Close(), w.store.Close())
 }

@@ -65,6 +65,9 @@ func (f *fileSystem) answerAttr(id nodeID, attr *sqlfs.Attr, out *fuse.AttrOut) 
 }
 
 func (f *fileSystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
+	if fixed := f.fixed.byID[in.NodeId]; fixed != nil {
+		return f.answerAttr(in.NodeId, &fixed.attr, out)
+	}
 	attr, err := lowlevel.FS.Inodes(f.view).Stat(f.ino(in.NodeId))
 	if err == nil {
 		return f.answerAttr(in.NodeId, &attr, out)
@@ -92,7 +95,7 @@ func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.At
 			change.Perm = &perm
 		}
 	}
-	attr, err := lowlevel.FS.Inodes(f.view).Setattr(ino, change)
+	attr, err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Setattr(ino, change)
 	if err != nil {
 		return f.nodeStatus(in.Pid, err)
 	}

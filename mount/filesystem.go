@@ -1,6 +1,7 @@
 package mount
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -31,6 +32,10 @@ type fileSystem struct {
 
 	owner        owner
 	mayReadLinks func() bool
+	// These three are a machine's. See ServeSandbox.
+	viewOf       func(thread uint32) *sqlfs.FS
+	commitsLater bool
+	fixed        fixedNames
 
 	ledger  ledger
 	handles handleTable
@@ -75,6 +80,14 @@ func (f *fileSystem) String() string { return subtype }
 func (f *fileSystem) close() error {
 	defer f.stopWatch()
 	return errors.Join(f.handles.closeAll(), f.view.Flush())
+}
+
+// viewFor returns the view that a thread's changes are made through.
+func (f *fileSystem) viewFor(thread uint32) *sqlfs.FS {
+	if f.viewOf == nil {
+		return f.view
+	}
+	return cmp.Or(f.viewOf(thread), f.view)
 }
 
 // nodeID is the kernel's name for a file: its inode number, except that the mount's root is 1.

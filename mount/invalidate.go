@@ -64,7 +64,7 @@ func (f *fileSystem) followRoot(stale wiring.Stale) bool {
 // dropName makes the kernel look a name up again. ENOENT means that it has not cached the name: either
 // it has dropped it already, or a recent answer has yet to arrive, which is worth waiting for.
 func (f *fileSystem) dropName(at place) {
-	if f.ledger.find(at.dir) == nil || lowlevel.FS.Unstored(f.ino(at.dir)) {
+	if f.ledger.find(at.dir) == nil || lowlevel.FS.Unstored(f.ino(at.dir)) || f.fixed.byPlace[at] != nil {
 		return
 	}
 	f.cursors.add(at.name)

@@ -41,7 +41,7 @@ func (f *fileSystem) ReadDirPlus(_ <-chan struct{}, in *fuse.ReadIn, out *fuse.D
 	round := f.ledger.round.Load()
 	return f.list(in, entryPlusBytes, func(entry fuse.DirEntry, attr *sqlfs.Attr) bool {
 		answer := out.AddDirLookupEntry(entry)
-		if answer != nil && attr != nil {
+		if answer != nil && attr != nil && !isFixed(nodeID(attr.Ino)) {
 			f.answerEntry(place{in.NodeId, entry.Name}, attr, round, answer)
 		}
 		return answer != nil
@@ -50,16 +50,19 @@ func (f *fileSystem) ReadDirPlus(_ <-chan struct{}, in *fuse.ReadIn, out *fuse.D
 
 // list calls add with the entries after the request's offset, until one does not fit.
 func (f *fileSystem) list(in *fuse.ReadIn, leastBytes int, add func(fuse.DirEntry, *sqlfs.Attr) bool) fuse.Status {
-	dir, known := f.ino(in.NodeId), f.ledger.find(in.NodeId)
+	known := f.ledger.find(in.NodeId)
+	if isFixed(in.NodeId) {
+		known = &node{}
+	}
 	if known == nil {
 		return fuse.Status(syscall.ESTALE)
 	}
 	known.listed.Store(int64(f.ledger.now()))
-	after, err := f.nameAt(dir, in.Offset)
+	after, err := f.nameAt(in.NodeId, in.Offset)
 	if err != nil {
 		return status(err)
 	}
-	entries, err := lowlevel.FS.Inodes(f.view).List(dir, after, int(in.Size)/leastBytes+1)
+	entries, err := f.entries(in.NodeId, after, int(in.Size)/leastBytes+1)
 	if err != nil {
 		return status(err)
 	}
@@ -85,6 +88,14 @@ func (f *fileSystem) list(in *fuse.ReadIn, leastBytes int, add func(fuse.DirEntr
 	return fuse.OK
 }
 
+// entries returns a page of a directory.
+func (f *fileSystem) entries(dir nodeID, after string, limit int) (stored []sqlfs.Entry, err error) {
+	if !isFixed(dir) {
+		stored, err = lowlevel.FS.Inodes(f.view).List(f.ino(dir), after, limit)
+	}
+	return f.fixed.merge(dir, after, stored, len(stored) < limit), err
+}
+
 // dots returns those of "." and ".." that are still to be listed.
 func (f *fileSystem) dots(in *fuse.ReadIn) []fuse.DirEntry {
 	if in.Offset >= offsetAfterDotDot {
@@ -99,7 +110,7 @@ func (f *fileSystem) dots(in *fuse.ReadIn) []fuse.DirEntry {
 }
 
 // nameAt returns the name that an offset stands for, searching the directory if it is not a recent one.
-func (f *fileSystem) nameAt(dir sqlfs.Ino, offset uint64) (string, error) {
+func (f *fileSystem) nameAt(dir nodeID, offset uint64) (string, error) {
 	const page = 1024
 	if offset <= offsetAfterDotDot {
 		return "", nil
@@ -108,7 +119,7 @@ func (f *fileSystem) nameAt(dir sqlfs.Ino, offset uint64) (string, error) {
 		return name, nil
 	}
 	for after := ""; ; {
-		entries, err := lowlevel.FS.Inodes(f.view).List(dir, after, page)
+		entries, err := f.entries(dir, after, page)
 		if err != nil {
 			return "", err
 		}

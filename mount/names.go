@@ -24,6 +24,9 @@ func (f *fileSystem) answerEntry(at place, attr *sqlfs.Attr, round uint64, out *
 
 func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
 	at, round := place{in.NodeId, name}, f.ledger.round.Load()
+	if fixed := f.fixed.byPlace[at]; fixed != nil {
+		return f.answerFixed(fixed, out)
+	}
 	attr, target, err := f.lookup(in.Pid, at)
 	if err == nil {
 		f.answerEntry(at, &attr, round, out)
@@ -52,9 +55,9 @@ func (f *fileSystem) newNode(in *fuse.InHeader, mode sqlfs.Mode) sqlfs.Node {
 	return sqlfs.Node{Mode: mode, UID: storedID(in.Uid, f.owner.uid), GID: storedID(in.Gid, f.owner.gid)}
 }
 
-func (f *fileSystem) makeNode(at place, made sqlfs.Node, out *fuse.EntryOut) fuse.Status {
-	round := f.ledger.round.Load()
-	attr, err := lowlevel.FS.Inodes(f.view).Make(f.ino(at.dir), at.name, made)
+func (f *fileSystem) makeNode(in *fuse.InHeader, name string, made sqlfs.Node, out *fuse.EntryOut) fuse.Status {
+	at, round := place{in.NodeId, name}, f.ledger.round.Load()
+	attr, err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Make(f.ino(at.dir), at.name, made)
 	if err == nil {
 		f.answerEntry(at, &attr, round, out)
 	}
@@ -62,13 +65,13 @@ func (f *fileSystem) makeNode(at place, made sqlfs.Node, out *fuse.EntryOut) fus
 }
 
 func (f *fileSystem) Mkdir(_ <-chan struct{}, in *fuse.MkdirIn, name string, out *fuse.EntryOut) fuse.Status {
-	return f.makeNode(place{in.NodeId, name}, f.newNode(&in.InHeader, sqlfs.TypeDir|sqlfs.Mode(in.Mode).Perm()), out)
+	return f.makeNode(&in.InHeader, name, f.newNode(&in.InHeader, sqlfs.TypeDir|sqlfs.Mode(in.Mode).Perm()), out)
 }
 
 func (f *fileSystem) Mknod(_ <-chan struct{}, in *fuse.MknodIn, name string, out *fuse.EntryOut) fuse.Status {
 	made := f.newNode(&in.InHeader, sqlfs.Mode(in.Mode))
 	made.Rdev = in.Rdev
-	return f.makeNode(place{in.NodeId, name}, made, out)
+	return f.makeNode(&in.InHeader, name, made, out)
 }
 
 func (f *fileSystem) Symlink(
@@ -76,10 +79,13 @@ func (f *fileSystem) Symlink(
 ) fuse.Status {
 	made := f.newNode(in, sqlfs.TypeSymlink|0o777)
 	made.Target = target
-	return f.makeNode(place{in.NodeId, name}, made, out)
+	return f.makeNode(in, name, made, out)
 }
 
 func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fuse.Status) {
+	if fixed := f.fixed.byID[in.NodeId]; fixed != nil {
+		return []byte(fixed.target), fuse.OK
+	}
 	if !f.mayReadLinks() {
 		return nil, fuse.Status(syscall.ELOOP)
 	}
@@ -96,7 +102,7 @@ func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fus
 
 func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *fuse.EntryOut) fuse.Status {
 	round := f.ledger.round.Load()
-	attr, err := lowlevel.FS.Inodes(f.view).Link(f.ino(in.Oldnodeid), f.ino(in.NodeId), name)
+	attr, err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Link(f.ino(in.Oldnodeid), f.ino(in.NodeId), name)
 	if err == nil {
 		f.answerEntry(place{in.NodeId, name}, &attr, round, out)
 	}
@@ -104,11 +110,17 @@ func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *
 }
 
 func (f *fileSystem) Unlink(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
-	return f.removed(place{in.NodeId, name}, lowlevel.FS.Inodes(f.view).Unlink(f.ino(in.NodeId), name))
+	if f.fixed.byPlace[place{in.NodeId, name}] != nil {
+		return fuse.EROFS
+	}
+	return f.removed(place{in.NodeId, name}, lowlevel.FS.Inodes(f.viewFor(in.Pid)).Unlink(f.ino(in.NodeId), name))
 }
 
 func (f *fileSystem) Rmdir(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
-	return f.removed(place{in.NodeId, name}, lowlevel.FS.Inodes(f.view).Rmdir(f.ino(in.NodeId), name))
+	if f.fixed.byPlace[place{in.NodeId, name}] != nil {
+		return fuse.EROFS
+	}
+	return f.removed(place{in.NodeId, name}, lowlevel.FS.Inodes(f.viewFor(in.Pid)).Rmdir(f.ino(in.NodeId), name))
 }
 
 func (f *fileSystem) removed(at place, err error) fuse.Status {
@@ -124,7 +136,10 @@ func (f *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, from, to strin
 	if how > sqlfs.RenameExchange {
 		return fuse.EINVAL // whiteouts
 	}
-	err := lowlevel.FS.Inodes(f.view).Rename(f.ino(in.NodeId), from, f.ino(in.Newdir), to, how)
+	if f.fixed.byPlace[place{in.NodeId, from}] != nil || f.fixed.byPlace[place{in.Newdir, to}] != nil {
+		return fuse.EROFS
+	}
+	err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Rename(f.ino(in.NodeId), from, f.ino(in.Newdir), to, how)
 	if err == nil {
 		f.ledger.move(place{in.NodeId, from}, place{in.Newdir, to}, how == sqlfs.RenameExchange)
 		f.cursors.add(from)

@@ -29,7 +29,11 @@ type handle struct {
 }
 
 func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
-	file, err := lowlevel.FS.Inodes(f.view).Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
+	view := f.view
+	if in.Flags&(syscall.O_ACCMODE|syscall.O_TRUNC) != syscall.O_RDONLY {
+		view = f.viewFor(in.Pid)
+	}
+	file, err := lowlevel.FS.Inodes(view).Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
 	if err != nil {
 		return f.nodeStatus(in.Pid, err)
 	}
@@ -46,7 +50,7 @@ func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 	round := f.ledger.round.Load()
 	made := f.newNode(&in.InHeader, sqlfs.TypeRegular|sqlfs.Mode(in.Mode).Perm())
 	flag := int(in.Flags&storeFlags) | syscall.O_EXCL
-	file, err := lowlevel.FS.Inodes(f.view).Create(f.ino(in.NodeId), name, made, flag)
+	file, err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Create(f.ino(in.NodeId), name, made, flag)
 	if status(err) == fuse.Status(syscall.EEXIST) && in.Flags&syscall.O_EXCL == 0 {
 		// Another writer has just taken the name. The kernel must look again, and check what it finds.
 		return fuse.Status(syscall.ESTALE)
@@ -74,7 +78,7 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 		// The kernel would place an append by a size that may be old. And a file opened only for
 		// writing gains nothing from the cache, which costs requests and a copy.
 		direct:    access == syscall.O_WRONLY || access == syscall.O_RDWR && appends,
-		unflushed: !changed && (access == syscall.O_RDONLY || appendsOnce),
+		unflushed: !f.commitsLater && !changed && (access == syscall.O_RDONLY || appendsOnce),
 	}
 	opened.dirty.Store(changed)
 	out.Fh = f.handles.add(opened)
@@ -84,7 +88,7 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 	if opened.direct {
 		out.OpenFlags |= fuse.FOPEN_DIRECT_IO
 	}
-	if opened.unflushed {
+	if opened.unflushed || f.commitsLater {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH
 	}
 }

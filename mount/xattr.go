@@ -56,6 +56,9 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 	if isSystemXattr(name) {
 		return 0, fuse.ENOTSUP
 	}
+	if isFixed(in.NodeId) {
+		return 0, fuse.ENOATTR
+	}
 	value, err := lowlevel.FS.Inodes(f.view).Xattr(f.ino(in.NodeId), name)
 	if err != nil {
 		return 0, f.xattrStatus(in.Pid, name, err)
@@ -64,6 +67,9 @@ func (f *fileSystem) GetXAttr(_ <-chan struct{}, in *fuse.InHeader, name string,
 }
 
 func (f *fileSystem) ListXAttr(_ <-chan struct{}, in *fuse.InHeader, buffer []byte) (uint32, fuse.Status) {
+	if isFixed(in.NodeId) {
+		return 0, fuse.OK
+	}
 	names, err := lowlevel.FS.Inodes(f.view).XattrNames(f.ino(in.NodeId))
 	if err != nil {
 		return 0, f.nodeStatus(in.Pid, err)
@@ -82,12 +88,12 @@ func (f *fileSystem) SetXAttr(_ <-chan struct{}, in *fuse.SetXAttrIn, name strin
 	if code := checkXattrNamespace(name); code != fuse.OK {
 		return code
 	}
-	return f.nodeStatus(in.Pid, lowlevel.FS.Inodes(f.view).SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
+	return f.nodeStatus(in.Pid, lowlevel.FS.Inodes(f.viewFor(in.Pid)).SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
 }
 
 func (f *fileSystem) RemoveXAttr(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {
 	if isSystemXattr(name) {
 		return fuse.ENOTSUP
 	}
-	return f.xattrStatus(in.Pid, name, lowlevel.FS.Inodes(f.view).RemoveXattr(f.ino(in.NodeId), name))
+	return f.xattrStatus(in.Pid, name, lowlevel.FS.Inodes(f.viewFor(in.Pid)).RemoveXattr(f.ino(in.NodeId), name))
 }

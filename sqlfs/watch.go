@@ -1,6 +1,7 @@
 package sqlfs
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -51,6 +52,18 @@ func (internals) Watch(f *FS, drop func(wiring.Stale)) (view *FS, stop func(), e
 	view = f.Batched()
 	view.writer = &writer{recording: f.writer.recording, watcher: uint16(w.slot + 1)}
 	return view, sync.OnceFunc(w.stop), nil
+}
+
+// ActFor returns a view through which a mount makes changes that are a command's work. watched is the
+// mount's view, whose watch is not told of them. Until release, the command writes by no other way.
+func (internals) ActFor(watched, command *FS) (view *FS, release func()) {
+	mark := func(watcher uint16) {
+		command.store.lock.Lock()
+		defer command.store.lock.Unlock()
+		command.writer.watcher = watcher
+	}
+	mark(watched.writer.watcher)
+	return command.Batched().WithContext(context.Background()), func() { mark(0) }
 }
 
 type watcher struct {

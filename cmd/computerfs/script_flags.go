@@ -21,7 +21,9 @@ type scriptFlags struct {
 
 func (s *scriptFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.backend, "backend", computerfs.ShellBackend,
-		"the `NAME` of what runs scripts: shell (embedded) or linux (native programs, in bubblewrap)")
+		"the `NAME` of what runs scripts: shell (embedded) or linux (native programs, in a sandbox)")
+	cmd.Flags().StringVar(&s.linux.RootFS, "rootfs", "",
+		"with the linux backend, take the system from the image unpacked in `DIR`, and not from the host")
 	cmd.Flags().StringArrayVar(&s.linux.ReadOnlyBinds, "ro-bind", nil,
 		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
 	cmd.Flags().BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
@@ -42,6 +44,8 @@ func (s *scriptFlags) options() (computerfs.Options, error) {
 			"bound the embedded shell, not the linux backend")
 	case !linux && s.linux.Network:
 		return options, errors.New("--network needs --backend linux; the embedded shell takes --allow-host HOST")
+	case !linux && s.linux.RootFS != "":
+		return options, errors.New("--rootfs needs --backend linux; the embedded shell has its own commands")
 	case !linux && len(s.linux.ReadOnlyBinds) > 0:
 		return options, errors.New("--ro-bind needs --backend linux; the embedded shell sees no host file")
 	}

@@ -1,0 +1,193 @@
+package guest
+
+import (
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/linuxbackend/internal/link"
+)
+
+const (
+	// leftoverGrace lets a process that is about to end, such as the reader of a process substitution,
+	// do so as a part of its command.
+	leftoverGrace = 25 * time.Millisecond
+	// killInterval is how often a command that is being killed is searched for new processes.
+	killInterval = 5 * time.Millisecond
+)
+
+// commands follows each command from its start until its last process has gone.
+//
+// Every process descends from a command's bash and carries its tag. One whose parent has ended is
+// ours to reap, so the end of a command's last process always wakes us.
+type commands struct {
+	host    *link.Link
+	spawner *spawner
+
+	// mutex guards the map and its commands. It is held through a start, so that no bash is reaped
+	// before it is known.
+	mutex sync.Mutex
+	byID  map[uint64]*command
+	// timer calls update at due, which is zero if no call is planned.
+	timer *time.Timer
+	due   time.Time
+}
+
+type command struct {
+	id    uint64
+	bash  int // its process id, or 0 once it has ended
+	files *callFiles
+	// exit has the status of bash, and once that is reported, of the latest leftover to end.
+	exit link.Exit
+	// graceEnds is when leftovers are reported.
+	graceEnds time.Time
+	reported  bool
+	killed    bool
+}
+
+func newCommands(host *link.Link) (*commands, error) {
+	spawner, err := newSpawner()
+	if err != nil {
+		return nil, err
+	}
+	c := &commands{host: host, spawner: spawner, byID: map[uint64]*command{}}
+	c.timer = time.AfterFunc(0, c.update)
+	ended := make(chan os.Signal, 1)
+	signal.Notify(ended, unix.SIGCHLD)
+	go func() {
+		for range ended {
+			c.update()
+		}
+	}()
+	return c, nil
+}
+
+func (c *commands) start(id uint64, request link.Start, streams []int) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	attr := syscall.ProcAttr{Dir: string(request.Dir)}
+	for _, stream := range streams {
+		defer unix.Close(stream)
+		attr.Files = append(attr.Files, uintptr(stream))
+	}
+	for _, pair := range request.Environ {
+		attr.Env = append(attr.Env, string(pair))
+	}
+	started := &command{id: id, files: &callFiles{}}
+	script, err := started.files.prepare(request)
+	if err == nil {
+		started.bash, err = c.spawner.spawn(link.Tag(id), "/bin/bash", []string{"bash", "-c", script}, attr)
+	}
+	if err != nil {
+		started.files.remove()
+		c.send(link.Message{ID: id, Failed: link.FailureOf(err)})
+		return
+	}
+	c.byID[id] = started
+}
+
+func (c *commands) send(message link.Message) {
+	_ = c.host.Send(message) // if the host has gone, the main loop finds out
+}
+
+// kill ends every process of a command. The note, if any, is added to its stderr.
+func (c *commands) kill(id uint64, note string) {
+	c.mutex.Lock()
+	if found := c.byID[id]; found != nil && !found.killed {
+		found.killed = true
+		found.exit.Note = note
+	}
+	c.mutex.Unlock()
+	c.update()
+}
+
+// update reaps what has ended, and tells the host of each command that has moved on.
+func (c *commands) update() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if !time.Now().Before(c.due) {
+		c.due = time.Time{}
+	}
+	for c.reapOne() {
+	}
+	var processes map[uint64][]int
+	for _, running := range c.byID {
+		if running.bash != 0 && !running.killed {
+			continue
+		}
+		if processes == nil {
+			processes = processesByCommand()
+		}
+		c.advance(running, processes[running.id])
+	}
+}
+
+// updateAfter plans an update, unless an earlier one is planned.
+func (c *commands) updateAfter(delay time.Duration) {
+	due := time.Now().Add(delay)
+	if !c.due.IsZero() && c.due.Before(due) {
+		return
+	}
+	c.due = due
+	c.timer.Reset(delay)
+}
+
+// reapOne looks at a process before it reaps it, while its tag can still be read.
+func (c *commands) reapOne() bool {
+	pid := nextZombie()
+	if pid == 0 {
+		return false
+	}
+	var limit unix.Rlimit
+	_ = unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) // with no tag, it is no command's
+	var status unix.WaitStatus
+	if _, err := unix.Wait4(pid, &status, unix.WALL, nil); err != nil {
+		return true // it is found again
+	}
+	owner := c.byID[link.CommandOf(limit.Max)]
+	for _, running := range c.byID {
+		if running.bash == pid {
+			owner = running
+		}
+	}
+	switch {
+	case owner == nil:
+	case owner.bash == pid:
+		owner.bash = 0
+		owner.exit.Status = statusOf(status)
+		owner.files.finish(&owner.exit)
+		owner.graceEnds = time.Now().Add(leftoverGrace)
+	case owner.reported:
+		owner.exit.Status = statusOf(status)
+	}
+	return true
+}
+
+func (c *commands) advance(running *command, pids []int) {
+	switch {
+	case len(pids) == 0 && running.bash == 0:
+		delete(c.byID, running.id)
+		if running.reported {
+			c.send(link.Message{ID: running.id, Ended: &running.exit})
+		} else {
+			c.send(link.Message{ID: running.id, Exited: &running.exit})
+		}
+	case running.killed:
+		for _, pid := range pids {
+			_ = unix.Kill(pid, unix.SIGKILL) // it may have ended
+		}
+		c.updateAfter(killInterval)
+	case running.reported:
+	case time.Now().Before(running.graceEnds):
+		c.updateAfter(time.Until(running.graceEnds))
+	default:
+		running.exit.Leftovers = true
+		c.send(link.Message{ID: running.id, Exited: &running.exit})
+		running.reported = true
+		running.exit = link.Exit{}
+	}
+}

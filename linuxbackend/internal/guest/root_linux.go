@@ -1,0 +1,244 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/moby/sys/mountinfo"
+	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/linuxbackend/internal/link"
+)
+
+const plainMount = unix.MS_NOSUID | unix.MS_NODEV
+
+// builder mounts the root's parts below [link.Staging]. After a failure it does nothing more.
+type builder struct {
+	err error
+	// readOnly lists the places at and below which every mount is made read-only at the end.
+	readOnly []string
+}
+
+// build makes the workspace the root, so that its directories are one filesystem, and leaves the
+// machine with no mount of the host's but the binds.
+func build(host *link.Link, layout link.Layout) error {
+	// The host's unmounts still reach the binds, and nothing of ours reaches the host.
+	if err := unix.Mount("", "/", "", unix.MS_SLAVE|unix.MS_REC, ""); err != nil {
+		return fmt.Errorf("cannot mount anything in a user namespace: %w (%s)", err, namespaceHint)
+	}
+	if err := mountWorkspace(host); err != nil {
+		return err
+	}
+	b := &builder{}
+	b.addProc(layout)
+	b.addDev()
+	b.addEtc(layout)
+	for _, bind := range layout.Binds {
+		b.addBind(bind)
+	}
+	b.makeReadOnly()
+	b.try("set the host name", func() error { return unix.Sethostname([]byte(link.Hostname)) })
+	if layout.OwnNetwork {
+		b.try("start the loopback network", raiseLoopback)
+	}
+	b.try("enter the new root", enterRoot)
+	return b.err
+}
+
+const namespaceHint = "on Ubuntu, give computerfs an AppArmor profile with the userns rule; " +
+	"in a container, pass --security-opt seccomp=unconfined --security-opt apparmor=unconfined"
+
+// mountWorkspace needs no helper: inside its own user namespace, this process may mount FUSE.
+func mountWorkspace(host *link.Link) error {
+	device, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return fmt.Errorf("/dev/fuse: %w (this user must be able to read and write it: install the fuse3 package, "+
+			"or in a container pass --device /dev/fuse)", err)
+	}
+	defer unix.Close(device)
+	options := fmt.Sprintf("fd=%d,rootmode=%o,user_id=%d,group_id=%[3]d,default_permissions",
+		device, unix.S_IFDIR, link.UserID)
+	if err := unix.Mount("workspace", link.Staging, "fuse.sandbox", plainMount, options); err != nil {
+		return fmt.Errorf("cannot mount the workspace: %w (%s)", err, namespaceHint)
+	}
+	return host.Send(link.Message{Mounted: &struct{}{}}, device)
+}
+
+func (b *builder) try(action string, do func() error) {
+	if b.err != nil {
+		return
+	}
+	if err := do(); err != nil {
+		b.err = fmt.Errorf("cannot %s: %w", action, err)
+	}
+}
+
+func staged(name string) string { return link.Staging + name }
+
+func (b *builder) mount(kind, target string, flags uintptr, options string) {
+	b.try("mount "+target, func() error { return unix.Mount(kind, staged(target), kind, flags, options) })
+}
+
+func (b *builder) bind(source, target string) {
+	b.try("show "+source+" at "+target, func() error {
+		return unix.Mount(source, staged(target), "", unix.MS_BIND|unix.MS_REC, "")
+	})
+	b.readOnly = append(b.readOnly, target)
+}
+
+// makePoint makes a place to mount on, in one of the machine's own filesystems.
+func (b *builder) makePoint(name string, isDir bool) {
+	b.try("make "+name, func() error {
+		if _, err := os.Lstat(staged(name)); err == nil {
+			return nil
+		}
+		if isDir {
+			return os.MkdirAll(staged(name), 0o755)
+		}
+		return writeFile(name, nil)
+	})
+}
+
+func writeFile(name string, content []byte) error {
+	if err := os.MkdirAll(path.Dir(staged(name)), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(staged(name), content, 0o644)
+}
+
+func (b *builder) symlink(target, name string) {
+	b.try("make "+name, func() error { return os.Symlink(target, staged(name)) })
+}
+
+// When root runs the machine, its user is the host's root, who needs no capability to write to the
+// first of these parts of /proc or to read the second.
+var (
+	readOnlyProc = []string{"sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi", "asound", "driver"}
+	hiddenProc   = []string{
+		"kcore", "keys", "kmsg", "timer_list", "sched_debug", "latency_stats", "slabinfo", "vmallocinfo",
+		"pagetypeinfo", "kpagecount", "kpageflags", "kpagecgroup", "mtrr",
+	}
+)
+
+func (b *builder) addProc(layout link.Layout) {
+	b.mount("proc", "/proc", plainMount|unix.MS_NOEXEC, "")
+	if errors.Is(b.err, unix.EPERM) {
+		b.err = fmt.Errorf("%w (in a container, pass --security-opt systempaths=unconfined)", b.err)
+	}
+	b.setKernel("user/max_user_namespaces", "0")
+	if layout.OwnNetwork {
+		b.setKernel("net/ipv4/ip_unprivileged_port_start", "0")
+	}
+	for _, name := range slices.Concat(readOnlyProc, hiddenProc) {
+		target := "/proc/" + name
+		source := staged(target)
+		if _, err := os.Lstat(source); err != nil {
+			continue
+		}
+		if slices.Contains(hiddenProc, name) {
+			source = os.DevNull
+		}
+		b.bind(source, target)
+	}
+}
+
+// setKernel changes a setting that belongs to one of the machine's namespaces.
+func (b *builder) setKernel(name, value string) {
+	b.try("set "+name, func() error { return os.WriteFile(staged("/proc/sys/"+name), []byte(value), 0) })
+}
+
+func (b *builder) addDev() {
+	b.mount("tmpfs", "/dev", unix.MS_NOSUID, "mode=755,size=64k")
+	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
+		b.makePoint("/dev/"+name, false)
+		b.bind("/dev/"+name, "/dev/"+name) // read-only keeps its mode and owner, and it can still be written to
+	}
+	for name, target := range map[string]string{
+		"fd": "/proc/self/fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2", "ptmx": "pts/ptmx",
+	} {
+		b.symlink(target, "/dev/"+name)
+	}
+	for _, dir := range []string{"/dev/pts", "/dev/shm", link.CallsDir} {
+		b.makePoint(dir, true)
+	}
+	b.mount("devpts", "/dev/pts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=620,max=256")
+	b.mount("tmpfs", "/dev/shm", plainMount, "mode=1777")
+	b.mount("tmpfs", link.CallsDir, plainMount|unix.MS_NOEXEC, "mode=700,size=128m,nr_inodes=16k")
+	b.try("protect /dev", func() error { return remountReadOnly(staged("/dev")) })
+}
+
+func (b *builder) addEtc(layout link.Layout) {
+	b.mount("tmpfs", "/etc", plainMount, "mode=755")
+	b.readOnly = append(b.readOnly, "/etc")
+	for name, content := range layout.EtcFiles {
+		b.try("make /etc/"+name, func() error { return writeFile("/etc/"+name, content) })
+	}
+	// Every mount point is made before any link, which could lead to the host.
+	for _, bind := range layout.Binds {
+		if strings.HasPrefix(bind.Target, "/etc/") {
+			b.makePoint(bind.Target, bind.IsDir)
+		}
+	}
+	for name, target := range layout.EtcLinks {
+		b.symlink(target, "/etc/"+name)
+	}
+}
+
+func (b *builder) addBind(bind link.Bind) {
+	b.bind(bind.Source, bind.Target)
+	if errors.Is(b.err, fs.ErrNotExist) {
+		b.err = fmt.Errorf("%w (inside a system directory, a bind can only cover what is there)", b.err)
+	}
+}
+
+// makeReadOnly goes through the mount table, since a bind brings along the mounts below its source.
+func (b *builder) makeReadOnly() {
+	b.try("make the system read-only", func() error {
+		mounts, err := mountinfo.GetMounts(mountinfo.PrefixFilter(link.Staging))
+		if err != nil {
+			return err
+		}
+		for _, mount := range mounts {
+			covers := func(place string) bool { return strings.HasPrefix(mount.Mountpoint+"/", staged(place)+"/") }
+			if !slices.ContainsFunc(b.readOnly, covers) {
+				continue
+			}
+			// What this process cannot reach, no script can.
+			err := remountReadOnly(mount.Mountpoint)
+			if err != nil && !errors.Is(err, unix.EACCES) && !errors.Is(err, unix.ENOENT) {
+				return fmt.Errorf("%s: %w", strings.TrimPrefix(mount.Mountpoint, link.Staging), err)
+			}
+		}
+		return nil
+	})
+}
+
+// remountReadOnly repeats the flags that the host set, which a user namespace may not drop.
+func remountReadOnly(point string) error {
+	var filesystem unix.Statfs_t
+	if err := unix.Statfs(point, &filesystem); err != nil {
+		return err
+	}
+	kept := uintptr(filesystem.Flags) & (unix.MS_NODEV | unix.MS_NOEXEC) // statfs uses the same bits
+	return unix.Mount("", point, "", unix.MS_REMOUNT|unix.MS_BIND|unix.MS_RDONLY|unix.MS_NOSUID|kept, "")
+}
+
+// enterRoot also drops this namespace's copy of the host's mounts, which would keep each of those
+// filesystems in use for as long as the machine runs.
+func enterRoot() error {
+	if err := unix.Chdir(link.Staging); err != nil {
+		return err
+	}
+	if err := unix.PivotRoot(".", "."); err != nil {
+		return err
+	}
+	if err := unix.Unmount(".", unix.MNT_DETACH); err != nil {
+		return err
+	}
+	return unix.Chdir("/")
+}
