@@ -3,6 +3,7 @@ package computerfs
 import (
 	"context"
 	"fmt"
+	"net"
 
 	"github.com/computerfs/computerfs/linuxbackend"
 )
@@ -39,4 +40,13 @@ func (w *Workspace) runLinux(ctx context.Context, job Job) (int, error) {
 		fmt.Fprintln(job.Stderr, "computerfs: the script left processes running, and they were killed")
 	}
 	return outcome.Status, err
+}
+
+// CheckLinux starts the Linux backend's machine. If this host cannot run it, the error has the remedy.
+func (w *Workspace) CheckLinux(ctx context.Context) error { return w.machine.Check(ctx) }
+
+// DialPort connects to a server on the loopback of the Linux backend's machine. With none there, the
+// error is syscall.ECONNREFUSED.
+func (w *Workspace) DialPort(ctx context.Context, port int) (net.Conn, error) {
+	return w.machine.Dial(ctx, port)
 }

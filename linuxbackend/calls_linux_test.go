@@ -1,0 +1,124 @@
+package linuxbackend_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/linuxbackend"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+func TestStreamsStatusAndSurroundings(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	must(t, m.files.Mkdir("sub", 0o755))
+	sub, err := m.files.Chdir("sub")
+	must(t, err)
+	var stdout, stderr strings.Builder
+	outcome, err := m.Run(t.Context(), linuxbackend.Call{
+		Script: `cat; echo "$0 $PWD $A $HOME $(whoami)"; echo oops >&2; exit 3`,
+		FS:     sub, Environ: []string{"A=b c"}, Stdin: strings.NewReader("in\n"), Stdout: &stdout, Stderr: &stderr,
+	})
+	if outcome.Status != 3 || err != nil || stdout.String() != "in\nbash /workspace/sub b c /home/agent agent\n" ||
+		stderr.String() != "oops\n" {
+		t.Errorf("%+v, %v, %q, %q", outcome, err, &stdout, &stderr)
+	}
+	endless, _ := io.Pipe()
+	defer endless.Close()
+	m.expectOf(linuxbackend.Call{Script: "kill -9 $$", Stdin: endless}, "137")
+	m.expect(strings.Repeat("((n++))\n", 30_000)+"echo $n", "30000\n0")
+	m.expect("seq 200000 | tail -n 1; yes | head -n 1; echo x > >(cat)", "200000\ny\nx\n0")
+	if _, printed := m.call(linuxbackend.Call{Script: "head -c 5000000 /dev/zero"}); len(printed.String()) != 5000000 {
+		t.Errorf("%d bytes arrived", len(printed.String()))
+	}
+}
+
+func TestAScriptTakesOnlyTheInputThatItReads(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	text := "a\nb\n" + strings.Repeat("c", 20_000) + "d\n"
+	name := filepath.Join(t.TempDir(), "input")
+	must(t, os.WriteFile(name, []byte(text), 0o644))
+	file, err := os.Open(name)
+	must(t, err)
+	pipe, writer, err := os.Pipe()
+	must(t, err)
+	_, err = writer.WriteString(text)
+	must(t, err)
+	must(t, writer.Close())
+	for _, input := range []*os.File{file, pipe} {
+		for _, step := range [][2]string{
+			{"true", "0"}, {"read x; echo $x", "a\n0"}, {"head -c 20002 | wc -c", "20002\n0"}, {"cat", "d\n0"},
+		} {
+			m.expectOf(linuxbackend.Call{Script: step[0], Stdin: input}, step[1])
+		}
+		must(t, input.Close())
+	}
+}
+
+func TestBuildsAndRunsAProgramInOneFilesystem(t *testing.T) {
+	storetest.NeedPrograms(t, "cc")
+	m := newMachine(t, linuxbackend.Config{})
+	must(t, m.files.WriteFile("main.c", []byte("int main() { return 7; }\n"), 0o644))
+	must(t, m.files.Mkdir("/data", 0o755))
+	must(t, m.files.Symlink("data", "/link"))
+	must(t, m.files.Lsetattr("main.c", sqlfs.AttrChange{UID: new(uint32(1234))}))
+	m.expect("echo >> main.c; cc main.c; ln a.out /tmp/a; ln a.out ~/b; ln a.out /link/c; ./a.out", "7")
+	for _, name := range []string{"a.out", "/tmp/a", "/home/agent/b", "/data/c"} {
+		if attr, err := m.files.Stat(name); err != nil || attr.UID != 0 || attr.Links != 4 {
+			t.Errorf("%s: %+v, %v", name, attr, err)
+		}
+	}
+}
+
+func TestARunningMachineSeesWhatOthersWrite(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	m.expect("echo old > a; cat a b 2>/dev/null", "old\n1")
+	must(t, m.files.WriteFile("a", []byte("new\n"), 0o644))
+	must(t, m.files.WriteFile("b", []byte("b\n"), 0o644))
+	m.expect("cat a b", "new\nb\n0")
+}
+
+func TestGitCommitsAsTheWorkspacesIdentity(t *testing.T) {
+	storetest.NeedPrograms(t, "git")
+	name := `Pat "P" \ #1`
+	m := newMachine(t, linuxbackend.Config{
+		GitIdentity: func() (string, string, error) { return name, "pat@example.com", nil },
+	})
+	const commit = "git commit -q --allow-empty -m a && git log -1 --format=%an"
+	m.expect("git init -q -b main; "+commit, name+"\n0")
+	name = "Sam"
+	m.expect(commit, "Sam\n0")
+	m.expect("git config user.name Own; "+commit, "Own\n0")
+}
+
+func TestASessionCarriesItsState(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	var last linuxbackend.Outcome
+	for _, step := range []struct {
+		script, want string
+		environ      []string
+	}{
+		{script: `mkdir d; ln -s d link; cd link; export A=$'a\n\xff'; b=(1 "2 3"); umask 077; unset LANG
+			shopt -s extglob
+			f() { case $1 in +(x)) echo "f $1";; esac; }`, want: "0"},
+		{script: `echo "$PWD ${b[1]} ${LANG-unset}"; printenv A; umask; f xx; cd /usr/lib; exit 4`,
+			want: "/workspace/link 2 3 unset\na\n\xff\n0077\nf xx\n4"},
+		{script: `pwd; trap 'echo own trap' EXIT; cd /workspace/d; A=2`, want: "/usr/lib\nown trap\n0"},
+		{script: "set -eux; rmdir $PWD; false", want: "++ rmdir /workspace/d\n++ false\n1"},
+		{script: "echo $A $-\nnothing", want: "computerfs: /workspace/d is gone, so the script starts in /workspace\n" +
+			"2 hBc\nbash: line 2: nothing: command not found\n127"},
+		{script: "echo $A; compgen -A function", environ: []string{"A=given"}, want: "given\n__computerfs_save\nf\n0"},
+	} {
+		last = m.expectOf(linuxbackend.Call{
+			Script: step.script, Environ: step.environ, InSession: true, State: last.State, Dir: last.Dir,
+		}, step.want)
+	}
+	for _, script := range []string{"exec true", "kill -9 $$", "big=$(head -c 2M /dev/zero | tr '\\0' x)"} {
+		if outcome, _ := m.call(linuxbackend.Call{Script: script, InSession: true}); outcome.State != nil {
+			t.Errorf("%s gave a state", script)
+		}
+	}
+}
