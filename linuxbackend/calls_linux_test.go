@@ -104,7 +104,7 @@ func TestASessionCarriesItsState(t *testing.T) {
 		{script: `mkdir d; ln -s d link; cd link; export A=$'a\n\xff'; b=(1 "2 3"); umask 077; unset LANG
 			shopt -s extglob
 			f() { case $1 in +(x)) echo "f $1";; esac; }`, want: "0"},
-		{script: `echo "$PWD ${b[1]} ${LANG-unset}"; printenv A; umask; f xx; cd /usr/lib; exit 4`,
+		{script: `echo "$PWD ${b[1]} ${LANG-unset}"; printenv A; umask; shopt -s extglob; f xx; cd /usr/lib; exit 4`,
 			want: "/workspace/link 2 3 unset\na\n\xff\n0077\nf xx\n4"},
 		{script: `pwd; trap 'echo own trap' EXIT; cd /workspace/d; A=2`, want: "/usr/lib\nown trap\n0"},
 		{script: "set -eux; rmdir $PWD; false", want: "++ rmdir /workspace/d\n++ false\n1"},

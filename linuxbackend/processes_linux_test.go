@@ -64,9 +64,10 @@ func TestStoppingACallKillsAllOfItAndNoOther(t *testing.T) {
 		Script: "trap '' TERM; (setsid sleep " + marker + " &); echo; while :; do sleep " + marker + " & sleep 0.001; done",
 		FS:     m.files, Stdout: writerFunc(func() { cancel(cause) }),
 	})
-	if !errors.Is(err, cause) || running(marker) || !running(bystander) {
-		t.Errorf("%v; it still runs: %v; the other does: %v", err, running(marker), running(bystander))
+	if !errors.Is(err, cause) || running(marker) {
+		t.Errorf("%v; it still runs: %v", err, running(marker))
 	}
+	eventually(t, "the other call's process is seen", func() bool { return running(bystander) })
 	outcome, _ := m.call(linuxbackend.Call{Script: "(setsid sleep " + marker + " > held &)"})
 	if _, err := outcome.Leftovers.Wait(ctx); !errors.Is(err, cause) || running(marker) {
 		t.Errorf("%v; it still runs: %v", err, running(marker))
