@@ -15,9 +15,9 @@ import (
 )
 
 // fileSystem answers FUSE requests. Those it leaves to the embedded default get ENOSYS, after which
-// the kernel does the work itself: locks, access checks and statx.
+// the kernel does the work itself: access checks and statx.
 //
-// No request honours an interrupt: each is short, and Go's preemption signal would send many.
+// Only a wait for a lock honours an interrupt: the rest are short, and Go's preemption signal would send many.
 type fileSystem struct {
 	fuse.RawFileSystem
 
@@ -40,6 +40,7 @@ type fileSystem struct {
 	ledger  ledger
 	handles handleTable
 	cursors cursorTable
+	locks   lockTable
 	// retrying holds the threads that were lately told ESTALE, and when.
 	retrying sync.Map
 }
@@ -71,6 +72,7 @@ func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, e
 	}
 	f.root.Store(uint64(root.Ino))
 	f.ledger.init()
+	f.locks.init(lowlevel.FS.LeaseHolder(f.view))
 	return f, nil
 }
 
@@ -79,6 +81,7 @@ func (f *fileSystem) String() string { return subtype }
 // close saves everything. The kernel does not always release its files before it lets go.
 func (f *fileSystem) close() error {
 	defer f.stopWatch()
+	f.closeLocks()
 	return errors.Join(f.handles.closeAll(), f.view.Flush())
 }
 

@@ -18,7 +18,9 @@ import (
 
 // TestMain lets the test binary play the parts that need a process of their own.
 func TestMain(m *testing.M) {
-	parts := map[string]func(arguments []string) error{"serve": serveUntilKilled, "map": writeThroughMapping}
+	parts := map[string]func(arguments []string) error{
+		"serve": serveUntilKilled, "map": writeThroughMapping, "lock": lockAsTold,
+	}
 	if part := parts[os.Getenv("PART")]; part != nil {
 		if err := part(os.Args[1:]); err != nil {
 			panic(err)

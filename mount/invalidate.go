@@ -12,8 +12,8 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// invalidate drops from the kernel's caches what another writer has changed. The store calls it from
-// one goroutine, outside any transaction, and a writer that waits for mounts goes on when it returns.
+// invalidate drops from the kernel's caches what another writer has changed. The store makes one
+// call at a time, outside any transaction, and a writer that waits for mounts goes on when it returns.
 //
 // An answer read before that change may still be on its way: [ledger] explains how each is caught,
 // and why the round must change before the ledger is read. No lock is held here, since the kernel may

@@ -1,7 +1,7 @@
 // Package mount shows a workspace to the host's programs, through FUSE.
 //
 // It turns requests into sqlfs calls, and holds no filesystem rule. The kernel checks permissions,
-// keeps locks, and caches names, attributes, listings and content for a long time; when another
+// and caches names, attributes, listings and content for a long time; when another
 // writer commits, the mount takes back what has changed.
 //
 // A process that serves a mount should not map its files, nor start a child inside it or while it

@@ -21,8 +21,11 @@ type handle struct {
 	node *node
 	// direct is set if reads and writes bypass the kernel's cache.
 	direct bool
-	// unflushed is set if the kernel will not tell us of a close, so each write commits at once.
+	// unflushed is set if a close is not counted on to commit, so each write commits at once.
 	unflushed bool
+	// closesSilently is set if the kernel will not tell us of a close. lastTaker then serves [fileSystem.takerOf].
+	closesSilently bool
+	lastTaker      atomic.Pointer[knownTaker]
 	// dirty is set by the first change.
 	dirty  atomic.Bool
 	writes atomic.Int64
@@ -80,6 +83,7 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 		direct:    access == syscall.O_WRONLY || access == syscall.O_RDWR && appends,
 		unflushed: !f.commitsLater && !changed && (access == syscall.O_RDONLY || appendsOnce),
 	}
+	opened.closesSilently = (opened.unflushed || f.commitsLater) && !f.hasRecordLocks(id)
 	opened.dirty.Store(changed)
 	out.Fh = f.handles.add(opened)
 	if !lowlevel.FS.Unstored(f.ino(id)) {
@@ -88,7 +92,7 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 	if opened.direct {
 		out.OpenFlags |= fuse.FOPEN_DIRECT_IO
 	}
-	if opened.unflushed || f.commitsLater {
+	if opened.closesSilently {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH
 	}
 }
@@ -104,6 +108,7 @@ func (f *fileSystem) noteWrite(written *handle) error {
 }
 
 func (f *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	f.unlockProcess(in)
 	closing := f.handles.find(in.Fh)
 	// It stays dirty, since each copy of a descriptor is flushed, and any may be the one that is checked.
 	if !closing.dirty.Load() {
@@ -116,7 +121,10 @@ func (f *fileSystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 	return status(errors.Join(f.handles.find(in.Fh).file.Flush(), f.view.Sync()))
 }
 
-func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) { f.handles.close(in.Fh) }
+func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	f.unlockHandle(in)
+	f.handles.close(in.Fh)
+}
 
 // handleTable numbers the open files.
 type handleTable struct {

@@ -22,7 +22,8 @@ const (
 	installHint = "mounting needs the fuse3 package, and a /dev/fuse that this user may open; " +
 		"in a container, pass --device /dev/fuse --cap-add SYS_ADMIN"
 	// With HANDLE_KILLPRIV_V2 we clear set-id bits, and the kernel stops asking about them at each write.
-	platformCapabilities = fuse.CAP_HANDLE_KILLPRIV_V2 | fuse.CAP_DIRECT_IO_ALLOW_MMAP
+	platformCapabilities = fuse.CAP_HANDLE_KILLPRIV_V2 | fuse.CAP_DIRECT_IO_ALLOW_MMAP |
+		fuse.CAP_POSIX_LOCKS | fuse.CAP_FLOCK_LOCKS
 	// This answer tells the kernel to open directories without asking, and to cache their listings.
 	openDirStatus = fuse.ENOSYS
 )

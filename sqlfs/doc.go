@@ -42,7 +42,7 @@
 //     locks above while holding it.
 //  5. The mutexes of the cache and of the pool of connections, under which nothing else is taken.
 //
-// A File's own mutex, which guards its offset, comes before all of them.
+// A File's own mutexes, which guard its offset and its flock, come before all of them.
 //
 // Three kinds of row make up the files: inodes (inode.go), directory entries (entry.go) and
 // extents (extent.go), which refer to shared chunks (chunk.go). Each kind is changed in one place,

@@ -28,6 +28,8 @@ type File struct {
 	mode Mode
 	held bool
 
+	flock fileLock
+
 	// A FIFO or a device has a stream, and a file of a source has content.
 	stream  io.ReadWriteCloser
 	content wiring.SourceFile
@@ -50,6 +52,9 @@ func (f *File) Name() string { return f.name }
 
 // IsSpecial reports whether the file is a FIFO or a device.
 func (internals) IsSpecial(f *File) bool { return f.stream != nil }
+
+// ReadsAndWrites returns the file's number, and reports whether it is open for both.
+func (internals) ReadsAndWrites(f *File) (Ino, bool) { return f.ino, f.readable() && writes(f.flag) }
 
 func (f *File) regular() bool  { return f.mode.IsRegular() && !f.ino.unstored() }
 func (f *File) readable() bool { return f.flag&syscall.O_ACCMODE != syscall.O_WRONLY }
@@ -297,9 +302,11 @@ func (f *File) PunchHole(offset, length int64) error {
 
 // Close closes the file, and deletes it if it has no name and no other opener.
 func (f *File) Close() error {
-	switch {
-	case f.closed.Swap(true):
+	if f.closed.Swap(true) {
 		return f.fail("close", fs.ErrClosed)
+	}
+	f.dropFlock()
+	switch {
 	case f.stream != nil:
 		return f.stream.Close()
 	case f.content != nil:

@@ -21,6 +21,7 @@ type FS struct {
 	special        specialOpener
 	dev, bin       source
 	observer       observer
+	watch          *watcher // set in a view that [internals.Watch] returned
 }
 
 // specialOpener opens FIFOs and device nodes, whose behaviour lives outside the store.

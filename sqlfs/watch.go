@@ -19,7 +19,7 @@ const (
 	mountTimeout = time.Second
 )
 
-// Watch calls drop, from one goroutine and outside any transaction, with what is committed through
+// Watch calls drop, one call at a time and outside any transaction, with what is committed through
 // any view but the returned one, in this process or another. A writer that waits for mounts goes
 // on when drop returns. The returned view is batched, and other processes wait for its batch
 // before they start a command. stop ends the watch.
@@ -28,7 +28,7 @@ func (internals) Watch(f *FS, drop func(wiring.Stale)) (view *FS, stop func(), e
 		return f.Batched(), func() {}, nil
 	}
 	s := f.store
-	w := &watcher{store: s, drop: drop, lost: s.lostBatches.Load(), done: make(chan struct{})}
+	w := &watcher{store: s, drop: drop, lost: s.lostBatches.Load(), seenVersion: ^uint64(0), done: make(chan struct{})}
 	// No batch is open meanwhile, so each one either knows of the watcher or came before it.
 	release, err := s.holdWriters(f.ctx)
 	if err != nil {
@@ -50,6 +50,7 @@ func (internals) Watch(f *FS, drop func(wiring.Stale)) (view *FS, stop func(), e
 	s.localWatchers.Add(1)
 	go w.run()
 	view = f.Batched()
+	view.watch = w
 	view.writer = &writer{recording: f.writer.recording, watcher: uint16(w.slot + 1)}
 	return view, sync.OnceFunc(w.stop), nil
 }
@@ -66,34 +67,58 @@ func (internals) ActFor(watched, command *FS) (view *FS, release func()) {
 	return command.Batched().WithContext(context.Background()), func() { mark(0) }
 }
 
+// CatchUp returns once the drop of a view from [internals.Watch] has had all that is committed.
+func (internals) CatchUp(f *FS) error {
+	if f.watch == nil {
+		return nil
+	}
+	return f.watch.look()
+}
+
 type watcher struct {
-	store      *Store
-	drop       func(wiring.Stale)
-	slot       int
-	last, lost int64
-	stopping   atomic.Bool
-	done       chan struct{}
+	store    *Store
+	drop     func(wiring.Stale)
+	slot     int
+	stopping atomic.Bool
+	done     chan struct{}
+
+	// mutex guards the rest, and is held while drop runs.
+	mutex       sync.Mutex
+	last, lost  int64
+	seenVersion uint64
 }
 
 func (w *watcher) run() {
 	defer close(w.done)
-	side, seenVersion := w.store.side, ^uint64(0)
-	side.Watch(pollInterval, func() bool {
+	w.store.side.Watch(pollInterval, func() bool {
 		if w.stopping.Load() {
 			return false
 		}
-		if lost := w.store.lostBatches.Load(); lost != w.lost {
-			w.lost = lost
-			w.drop(wiring.Stale{All: true})
-		}
-		if version := side.Version.Load(); (version != seenVersion || version%2 == 1) && w.catchUp() {
-			seenVersion = version
-		}
+		_ = w.look() // the next look tries again
 		return true
 	})
 }
 
-func (w *watcher) catchUp() bool {
+// look passes on what has been lost or committed since the last look.
+func (w *watcher) look() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if lost := w.store.lostBatches.Load(); lost != w.lost {
+		w.lost = lost
+		w.drop(wiring.Stale{All: true})
+	}
+	version := w.store.side.Version.Load()
+	if version == w.seenVersion && version%2 == 0 {
+		return nil
+	}
+	if err := w.catchUp(); err != nil {
+		return err
+	}
+	w.seenVersion = version
+	return nil
+}
+
+func (w *watcher) catchUp() error {
 	var stale wiring.Stale
 	var last int64
 	err := w.store.FS().Batched().read(func(t *transaction) error {
@@ -101,14 +126,14 @@ func (w *watcher) catchUp() bool {
 		return nil
 	})
 	if err != nil || last == w.last {
-		return err == nil
+		return err
 	}
 	if stale.All || len(stale.Inodes)+len(stale.Entries) > 0 {
 		w.drop(stale)
 	}
 	w.last = last
 	w.store.side.Acknowledge(w.slot, last)
-	return true
+	return nil
 }
 
 func (w *watcher) stop() {

@@ -11,6 +11,8 @@ type Sandbox struct {
 	// Isolated reports whether the machine has stopped seeing the host. Until then no stored symbolic
 	// link can be read, so that none leads the program that builds it to a host file.
 	Isolated func() bool
+	// ProcDir returns a path to the machine's /proc.
+	ProcDir func() string
 }
 
 // FixedName is a mount point or a symbolic link that a machine's mount shows and does not store. It

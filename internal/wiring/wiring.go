@@ -64,3 +64,18 @@ type Equivalence interface {
 	// Same reports whether two contents of such a file mean the same.
 	Same(before, after []byte) bool
 }
+
+// LockMode is how strongly a file is locked. Each mode grants all that those before it do.
+type LockMode uint8
+
+// The modes.
+const (
+	Unlocked LockMode = iota
+	Shared
+	Exclusive
+)
+
+// Excludes reports whether two holders cannot have these modes at once.
+func (m LockMode) Excludes(other LockMode) bool {
+	return min(m, other) != Unlocked && max(m, other) == Exclusive
+}

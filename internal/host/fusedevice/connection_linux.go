@@ -29,7 +29,8 @@ func NewConnection(device int, files fuse.RawFileSystem, options *fuse.MountOpti
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Connection{file, guarded, newReaders(device, fuse.NewProtocolServer(files, options), options.MaxWrite)}, nil
+	protocol := fuse.NewProtocolServer(files, options)
+	return &Connection{file, guarded, newReaders(device, guarded, protocol, options.MaxWrite)}, nil
 }
 
 // Serve answers requests until the mount has gone.

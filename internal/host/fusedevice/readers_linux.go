@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -22,6 +23,7 @@ const (
 // request, so a supervisor adds a reader whenever it finds that none has been free for a while.
 type readers struct {
 	device   int
+	guarded  syscall.RawConn
 	protocol *fuse.ProtocolServer
 	buffers  sync.Pool
 	running  sync.WaitGroup
@@ -34,12 +36,19 @@ type readers struct {
 	// woken tells the supervisor, which rests while the mount is idle, that it no longer is.
 	woken chan struct{}
 	ended atomic.Bool
+	// adding guards closed, after which [readers.addReader] adds none.
+	adding sync.Mutex
+	closed bool
+
+	// releasing counts the readers that have a RELEASE, or may be reading one. released counts those answered.
+	releasing atomic.Int32
+	released  atomic.Uint64
 }
 
 type buffers struct{ request, answer []byte }
 
-func newReaders(device int, protocol *fuse.ProtocolServer, maxData int) *readers {
-	r := &readers{device: device, protocol: protocol, woken: make(chan struct{}, 1)}
+func newReaders(device int, guarded syscall.RawConn, protocol *fuse.ProtocolServer, maxData int) *readers {
+	r := &readers{device: device, guarded: guarded, protocol: protocol, woken: make(chan struct{}, 1)}
 	r.buffers.New = func() any {
 		return &buffers{make([]byte, maxData+headerRoom), make([]byte, maxData+headerRoom)}
 	}
@@ -60,6 +69,9 @@ func (r *readers) run() {
 			r.running.Go(r.answerAll)
 		}
 	}
+	r.adding.Lock()
+	r.closed = true
+	r.adding.Unlock()
 	r.running.Wait()
 }
 
@@ -71,22 +83,40 @@ func (r *readers) answerAll() {
 		if in[0] = r.next(space.request); in[0] == nil {
 			return
 		}
+		if isLockWait(in[0]) {
+			r.answerApart(in[0])
+			continue
+		}
 		if isLargeRead(in[0]) && !r.waiting.Load() {
 			r.running.Go(r.answerAll)
 		}
-		// A write fails if the caller or the mount has gone.
-		if length, status := r.protocol.HandleRequest(in, out); !status.Ok() {
-			_, _ = unix.Write(r.device, refusal(in[0], status))
-		} else if length > 0 {
-			_, _ = unix.Write(r.device, space.answer[:length])
+		if answer := r.answer(in, out); len(answer) > 0 {
+			_, _ = unix.Write(r.device, answer) // it fails if the caller or the mount has gone
+		}
+		if isRelease(in[0]) {
+			r.released.Add(1)
+			r.releasing.Add(-1)
 		}
 	}
+}
+
+// answer returns what to send for the request in in[0], which may be nothing. It uses out[0] for that.
+func (r *readers) answer(in, out [][]byte) []byte {
+	length, status := r.protocol.HandleRequest(in, out)
+	if !status.Ok() {
+		return refusal(in[0], status)
+	}
+	return out[0][:length]
 }
 
 // next returns the next request, or nil if this reader is not needed.
 func (r *readers) next(buffer []byte) (request []byte) {
 	arrived := func() bool {
+		r.releasing.Add(1)
 		length, err := unix.Read(r.device, buffer)
+		if err != nil || !isRelease(buffer) {
+			r.releasing.Add(-1)
+		}
 		if err == nil {
 			request = buffer[:length]
 		} else if !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.ENOENT) {

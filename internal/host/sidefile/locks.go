@@ -16,8 +16,11 @@ const (
 	checkpointsByte = 3       // held by a process that does the checkpoints itself
 	openingByte     = 4       // held while a user comes or goes
 	usersByte       = 5       // shared by those who have the database open
+	handoverByte    = 6       // shared by the mounts that are giving up a lease
 	watcherBytes    = 1 << 10 // plus a slot: held by its watcher
 	inodeBytes      = 1 << 20 // plus an inode number: shared by those who have it open
+	questionBytes   = 1 << 60 // plus a question's number: see questions.go
+	leaseBytes      = 1 << 61 // plus four times an inode number: see [Lease.offset]
 	commandBytes    = 1 << 62 // plus a command's id: held while it runs
 )
 

@@ -38,6 +38,9 @@ type page struct {
 	TornCommits atomic.Uint32
 
 	Users Users
+
+	// These move when a lease is lowered, when the mounts are asked for theirs, and when one answers.
+	leaseReleases, leaseQuestions, leaseAnswers atomic.Uint32
 }
 
 // File is one user's opening of the side file. Two in one process meet as two processes do.
@@ -48,6 +51,7 @@ type File struct {
 	// inode locks on a second one, and meets its own openers as it does others'. Both are nil in a private file.
 	holder, prober *os.File
 	opened         openings
+	leases         leaseTable
 }
 
 // Open joins the users of the workspace at a path that has no symlinks.

@@ -46,6 +46,13 @@ func (c *credits) close() {
 	c.isOpen = false
 }
 
+// procDir leads to the machine's /proc, from the time that it runs a command.
+func (c *credits) procDir() string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return "/proc/self/fd/" + strconv.Itoa(c.proc)
+}
+
 func (c *credits) add(id uint64, view *sqlfs.FS) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
