@@ -47,25 +47,29 @@ func publicChanges(changes []change) (public []Change) {
 	return public
 }
 
-// shorten picks up to limit changes, and keeps them in path order. Deletions are picked first, but
-// not those in a deleted directory: one large tree would crowd out every other.
+// shorten picks up to limit changes, and keeps them in path order. Deletions are picked first. What
+// lies in a directory that came or went comes late, and caches last: one large tree would crowd out
+// every other change.
 func shorten(changes []change, limit int) []change {
 	if limit < 0 || len(changes) <= limit {
 		return changes
 	}
-	deleted := map[string]bool{}
-	var first, rest []change
+	cameOrWent := map[string]bool{}
+	var deletions, others, inside, cached []change
 	for _, found := range changes {
-		if found.after == 0 {
-			deleted[found.path] = true
-		}
-		if found.after == 0 && !deleted[path.Dir(found.path)] {
-			first = append(first, found)
-		} else if len(rest) < limit {
-			rest = append(rest, found)
+		cameOrWent[found.path] = found.before == 0 || found.after == 0
+		switch {
+		case found.after == 0 && !cameOrWent[path.Dir(found.path)]:
+			deletions = append(deletions, found)
+		case within(caches, found.path) != "":
+			cached = append(cached, found)
+		case cameOrWent[path.Dir(found.path)]:
+			inside = append(inside, found)
+		default:
+			others = append(others, found)
 		}
 	}
-	picked := slices.Concat(first, rest)[:limit]
+	picked := slices.Concat(deletions, others, inside, cached)[:limit]
 	slices.SortFunc(picked, byPath)
 	return picked
 }

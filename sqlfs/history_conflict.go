@@ -52,7 +52,7 @@ func (u *undoing) indexRefreshed(path string, live Ino) bool {
 }
 
 func (u *undoing) conflictAt(path string, name entryName) {
-	if !isTemporary(path) {
+	if !isDisposable(path) {
 		u.conflicts[cmp.Or(path, name.Name)] = true
 	} else if !u.left.entries[name] {
 		u.left.entries[name], u.leftMore = true, true
@@ -71,11 +71,11 @@ func (u *undoing) conflictOver(ino Ino) {
 	if len(paths) == 0 {
 		paths = []string{fmt.Sprint("inode ", ino)}
 	}
-	if !slices.ContainsFunc(paths, func(path string) bool { return !isTemporary(path) }) {
+	if !slices.ContainsFunc(paths, func(path string) bool { return !isDisposable(path) }) {
 		u.left.inodes[ino] = true
 		return
 	}
-	if now := u.live.paths(ino); len(now) > 0 && !isTemporary(now[0]) && len(paths) == 1 {
+	if now := u.live.paths(ino); len(now) > 0 && !isDisposable(now[0]) && len(paths) == 1 {
 		paths = now[:1] // it is easier to find where it is
 	}
 	for _, path := range paths {
@@ -102,8 +102,8 @@ func (u *undoing) directoryHomes() map[Ino]home {
 
 // conflictIn notes what others have put in a directory that the undo would remove.
 func (u *undoing) conflictIn(dir *inode, was home) {
-	if isTemporary(was.path) && !u.left.entries[was.name] {
-		u.conflictAt(was.path, was.name)
+	if (isDisposable(was.path) || leadsToCache(was.path)) && !u.left.entries[was.name] {
+		u.left.entries[was.name], u.leftMore = true, true
 		return
 	}
 	for _, found := range u.t.list(dir.id, "", 100) {

@@ -41,6 +41,9 @@ type Command struct {
 	Kept bool
 	// Undoes and UndoneBy are the ids of other commands, or 0.
 	Undoes, UndoneBy int64
+	// PassedOver is set in the result of an undo with no id. It has the later commands that were not
+	// chosen as they only added to caches in $HOME, the latest first.
+	PassedOver []int64
 }
 
 // CannotUndo reports whether the command changed something, and its history is gone.
@@ -117,9 +120,10 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		CannotUndo  bool         `json:"cannotUndo,omitempty"`
 		Undoes      int64        `json:"undoes,omitempty"`
 		UndoneBy    int64        `json:"undoneBy,omitempty"`
+		PassedOver  []int64      `json:"passedOver,omitempty"`
 	}{
 		c.ID, c.Started.UTC(), c.Script, c.Dir, c.Backend, c.State, exitCode, float64(c.Duration.Microseconds()) / 1000,
-		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.CannotUndo(), c.Undoes, c.UndoneBy,
+		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.CannotUndo(), c.Undoes, c.UndoneBy, c.PassedOver,
 	})
 }
 

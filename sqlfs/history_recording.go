@@ -214,7 +214,8 @@ func (t *transaction) outcomeOf(id int64) outcome {
 	before := pastOf(beforeOwner(id))
 	changes := t.compare(before, nil, before.owners)
 	return outcome{changes, !slices.ContainsFunc(changes, func(found change) bool {
-		return !isTemporary(found.path) && !t.onlyRefreshed(found.path, before, found.before, nil, found.after)
+		return !isTemporary(found.path) && !found.onlyFillsCache() &&
+			!t.onlyRefreshed(found.path, before, found.before, nil, found.after)
 	})}
 }
 

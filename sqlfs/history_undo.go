@@ -38,46 +38,53 @@ func (e *ConflictError) Error() string {
 // With id 0 it takes the latest command that changed something and is not undone. With force it
 // overwrites what others have done to the same paths.
 func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error) {
-	return s.undo(ctx, force, func(t *transaction) int64 {
-		if id != 0 {
-			return id
-		}
-		return t.number("SELECT max(id) FROM commands WHERE " + sqlUndoneByDefault)
-	})
+	return s.undo(ctx, id, nil, force)
 }
 
 // UndoLatestOf is Undo with id 0, but it chooses only among the given commands, and never forces.
 // It lets each of several users of a workspace walk back through its own changes.
 func (internals) UndoLatestOf(ctx context.Context, f *FS, ids []int64) (Command, error) {
-	sorted := slices.Sorted(slices.Values(ids))
-	return f.store.undo(ctx, false, func(t *transaction) int64 {
-		for _, id := range slices.Backward(sorted) {
-			if t.number("SELECT 1 FROM commands WHERE id = ? AND "+sqlUndoneByDefault, id) != 0 {
-				return id
-			}
-		}
-		return 0
-	})
+	return f.store.undo(ctx, 0, append([]int64{}, ids...), false)
 }
 
-// sqlUndoneByDefault holds for the commands that an undo with no id chooses from.
-const sqlUndoneByDefault = "changes != 0 AND NOT incidental AND undoes = 0 AND undone_by = 0"
+// latestToUndo returns the command that an undo with no id takes, or 0. With among, it keeps to those.
+func (t *transaction) latestToUndo(among []int64) int64 {
+	const undoneByDefault = "changes != 0 AND NOT incidental AND undoes = 0 AND undone_by = 0"
+	if among == nil {
+		return t.number("SELECT max(id) FROM commands WHERE " + undoneByDefault)
+	}
+	for _, id := range slices.Backward(slices.Sorted(slices.Values(among))) {
+		if t.number("SELECT 1 FROM commands WHERE id = ? AND "+undoneByDefault, id) != 0 {
+			return id
+		}
+	}
+	return 0
+}
 
-// undo takes back the command that choose returns, which is 0 if there is none.
-func (s *Store) undo(ctx context.Context, force bool, choose func(*transaction) int64) (Command, error) {
+func (s *Store) undo(ctx context.Context, id int64, among []int64, force bool) (Command, error) {
 	if err := s.concludeKilled(ctx); err != nil {
 		return Command{}, err
 	}
 	left := &leftAlone{entries: map[entryName]bool{}, inodes: map[Ino]bool{}}
 	for {
+		var passedOver []int64
 		logged, err := s.recordAlone(ctx, "undo", func(t *transaction, r *recording) error {
-			target, err := t.undoTarget(choose(t))
+			chosen := id
+			if id == 0 {
+				chosen = t.latestToUndo(among)
+				passedOver = t.cacheFillersAfter(chosen, among)
+			}
+			target, err := t.undoTarget(chosen)
 			if err != nil {
 				return err
 			}
 			r.invocation.Script = fmt.Sprint("undo ", target.ID)
 			return t.undo(target, force, left)
 		})
+		logged.PassedOver = passedOver
+		if errors.Is(err, ErrNothingToUndo) && passedOver != nil {
+			return Command{}, fmt.Errorf("%w (%s)", err, logged.PassedOverNote())
+		}
 		if !errors.Is(err, errLeaveMore) {
 			return logged, err
 		}
@@ -114,7 +121,7 @@ func (t *transaction) undoTarget(id int64) (Command, error) {
 	return target, err
 }
 
-// leftAlone holds the rows under /tmp that others have changed. They are no reason to refuse,
+// leftAlone holds the rows under /tmp and in caches that others have changed. They are no reason to refuse,
 // and stay as they are.
 type leftAlone struct {
 	entries map[entryName]bool

@@ -64,6 +64,6 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	case text == "":
 		text = "[no output]\n"
 	}
-	text += describeChanges(result)
+	text += s.describeChanges(result)
 	return Output{Text: text, IsError: err != nil || result.ExitCode != 0}, nil
 }

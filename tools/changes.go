@@ -22,7 +22,7 @@ func undoNote(result computerfs.Result) string {
 	return fmt.Sprintf("id %d, for undo", result.ID)
 }
 
-func describeChanges(result computerfs.Result) string {
+func (s toolSet) describeChanges(result computerfs.Result) string {
 	switch {
 	case result.ChangeCount == 0:
 		return ""
@@ -32,7 +32,7 @@ func describeChanges(result computerfs.Result) string {
 		return "[Which files changed is not known.]\n"
 	}
 	for limit := shownChanges; ; limit /= 2 {
-		lines, rest := changelist.Shorten(result.Changes, result.ChangeCount, limit)
+		lines, rest := changelist.Shorten(s.workspace.FS(), result.Changes, result.ChangeCount, limit)
 		text := []string{"[Files changed (" + undoNote(result) + "):"}
 		for _, line := range lines {
 			text = append(text, fmt.Sprintf("%s %s%s", line.Kind, line.Path, line.Note()))

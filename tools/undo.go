@@ -48,10 +48,14 @@ func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, 
 	if err != nil {
 		return Output{}, err
 	}
-	changes := describeChanges(computerfs.Result{
+	changes := s.describeChanges(computerfs.Result{
 		ID: logged.ID, Changes: logged.Changes, ChangeCount: logged.ChangeCount, CannotUndo: logged.CannotUndo(),
 	})
-	return Output{Text: fmt.Sprintf("Undid %d.\n%s", logged.Undoes, changes)}, nil
+	summary := fmt.Sprint("Undid ", logged.Undoes)
+	if note := logged.PassedOverNote(); note != "" {
+		summary += ", and " + note
+	}
+	return Output{Text: summary + ".\n" + changes}, nil
 }
 
 // undoOne takes back a command, which with id 0 is the caller's own latest.

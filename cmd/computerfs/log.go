@@ -35,7 +35,7 @@ func logCommand(workspace *workspaceFlag) *cobra.Command {
 					return printJSON(commands)
 				}
 				for i := 0; err == nil && i < len(commands); i++ {
-					_, err = fmt.Print(headline(commands[i]), "\n", listChanges(commands[i]))
+					_, err = fmt.Print(headline(commands[i]), "\n", listChanges(w, commands[i]))
 				}
 				return err
 			})
@@ -65,12 +65,12 @@ func headline(logged sqlfs.Command) string {
 		logged.ID, logged.Started.Local().Format(time.DateTime), printable(string(script)), outcome)
 }
 
-func listChanges(logged sqlfs.Command) string {
+func listChanges(w *computerfs.Workspace, logged sqlfs.Command) string {
 	if logged.ChangeCount > 0 && len(logged.Changes) == 0 {
 		return fmt.Sprintf("    %s added, modified or deleted\n", plural(int64(logged.ChangeCount), "path"))
 	}
 	var list strings.Builder
-	lines, rest := changelist.Shorten(logged.Changes, logged.ChangeCount, shownChanges)
+	lines, rest := changelist.Shorten(w.FS(), logged.Changes, logged.ChangeCount, shownChanges)
 	for _, line := range lines {
 		fmt.Fprintf(&list, "    %-8s  %s%s\n", line.Kind, printable(line.Path), line.Note())
 	}
@@ -81,8 +81,8 @@ func listChanges(logged sqlfs.Command) string {
 }
 
 // printOutcome prints what an undo or a restore did, and warns if that cannot be undone in turn.
-func printOutcome(summary string, logged sqlfs.Command) error {
-	_, err := fmt.Print(summary, "\n", listChanges(logged))
+func printOutcome(w *computerfs.Workspace, summary string, logged sqlfs.Command) error {
+	_, err := fmt.Print(summary, "\n", listChanges(w, logged))
 	if logged.CannotUndo() {
 		warn(fmt.Sprintf("command %d cannot be undone: the workspace has no room for its history", logged.ID))
 	}

@@ -64,7 +64,7 @@ func restoreSnapshot(ctx context.Context, w *computerfs.Workspace, args []string
 	if err != nil {
 		return err
 	}
-	return printOutcome(fmt.Sprintf("restored %s as command %d", args[0], logged.ID), logged)
+	return printOutcome(w, fmt.Sprintf("restored %s as command %d", args[0], logged.ID), logged)
 }
 
 func listSnapshots(ctx context.Context, w *computerfs.Workspace, asJSON bool) error {

@@ -37,7 +37,10 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 				if logged.Kept {
 					summary += fmt.Sprintf(" (undo %d brings it back)", logged.ID)
 				}
-				return printOutcome(summary, logged)
+				if note := logged.PassedOverNote(); note != "" {
+					summary = note + "\n" + summary
+				}
+				return printOutcome(w, summary, logged)
 			})
 		},
 	}

@@ -18,6 +18,15 @@ type Line struct {
 	inside, deletedInside int
 	// implied says that the path itself did not change, and only stands for those.
 	implied bool
+	// where is set if the others are not all below the path, and says what they have in common.
+	where string
+}
+
+func (l *Line) count(change sqlfs.Change) {
+	l.inside++
+	if change.Kind == sqlfs.Deleted {
+		l.deletedInside++
+	}
 }
 
 // Note returns what to print after the path.
@@ -25,6 +34,10 @@ func (l Line) Note() string {
 	switch {
 	case l.inside == 0:
 		return ""
+	case l.where != "" && l.deletedInside == 0:
+		return fmt.Sprintf(" (and %d more %s)", l.inside, l.where)
+	case l.where != "":
+		return fmt.Sprintf(" (and %d more %s, %d of them deleted)", l.inside, l.where, l.deletedInside)
 	case l.deletedInside == 0 || l.Kind == sqlfs.Deleted:
 		return fmt.Sprintf(" (and %d inside)", l.inside)
 	}
@@ -43,21 +56,24 @@ func (l Line) rank() int {
 }
 
 // Shorten returns up to limit lines, in path order, for the listed changes of a command that made
-// count in all. A repository's .git takes one line. If that is not enough, so does each directory that
-// came or went whole, and then deletions are shown before the rest. If the lines leave changes out,
-// rest is one more line that sums them up.
-func Shorten(changes []sqlfs.Change, count, limit int) (lines []Line, rest string) {
+// count in all. A repository's .git takes one line, as do the caches in $HOME and all that git ignores
+// in files. If that is not enough, so does each directory that came or went whole, and then deletions are
+// shown before the rest. If the lines leave changes out, rest is one more line that sums them up.
+func Shorten(files *sqlfs.FS, changes []sqlfs.Change, count, limit int) (lines []Line, rest string) {
+	unlisted := count - len(changes)
+	changes, aside := setAside(files, changes)
 	lines = fold(changes, isGit)
-	if len(lines) > limit {
+	if len(lines)+len(aside) > limit {
 		whole := map[string]bool{}
 		for _, change := range changes {
 			whole[change.Path] = change.Kind != sqlfs.Modified
 		}
 		lines = fold(changes, func(dir string) bool { return whole[dir] || isGit(dir) })
 	}
+	lines = append(lines, aside...)
 	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.rank(), b.rank()) })
 	shown := min(len(lines), limit)
-	rest = sumUp(lines[shown:], count-len(changes), count)
+	rest = sumUp(lines[shown:], unlisted, count)
 	lines = lines[:shown]
 	slices.SortFunc(lines, func(a, b Line) int { return strings.Compare(a.Path, b.Path) })
 	return lines, rest
@@ -104,11 +120,7 @@ func fold(changes []sqlfs.Change, folds func(dir string) bool) (lines []Line) {
 			places[dir] = len(lines)
 			lines = append(lines, Line{Change: sqlfs.Change{Path: dir, Kind: sqlfs.Modified}, implied: true})
 		}
-		line := &lines[places[dir]]
-		line.inside++
-		if change.Kind == sqlfs.Deleted {
-			line.deletedInside++
-		}
+		lines[places[dir]].count(change)
 	}
 	return lines
 }

@@ -1,21 +1,24 @@
 package changelist
 
 import (
+	"errors"
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // shorten takes changes as paths after +, - or ~, and gives the lines joined by semicolons.
-func shorten(list string, unlisted, limit int) string {
+func shorten(files *sqlfs.FS, list string, unlisted, limit int) string {
 	kinds := map[byte]sqlfs.ChangeKind{'+': sqlfs.Added, '-': sqlfs.Deleted, '~': sqlfs.Modified}
 	var changes []sqlfs.Change
 	for word := range strings.FieldsSeq(list) {
 		changes = append(changes, sqlfs.Change{Path: word[1:], Kind: kinds[word[0]]})
 	}
-	lines, rest := Shorten(changes, len(changes)+unlisted, limit)
+	lines, rest := Shorten(files, changes, len(changes)+unlisted, limit)
 	var text []string
 	for _, line := range lines {
 		text = append(text, fmt.Sprintf("%s %s%s", line.Kind, line.Path, line.Note()))
@@ -27,6 +30,7 @@ func shorten(list string, unlisted, limit int) string {
 }
 
 func TestWhatMattersStaysInSight(t *testing.T) {
+	files := storetest.New(t).FS()
 	const mixed = "~/.git/HEAD +/.git/objects/1 +/lib -/lib.txt +/lib/a +/lib/a/b ~/src/main.go"
 	const git = "modified /.git (and 2 inside); "
 	for _, c := range []struct {
@@ -45,8 +49,35 @@ func TestWhatMattersStaysInSight(t *testing.T) {
 		{"+/a -/z/.git/HEAD", 0, 1, "modified /z/.git (and 1 inside, 1 of them deleted); and 1 more, of 2 changes in all"},
 		{"+/a +/b ~/d +/d/new -/d/old", 0, 2, "added /a; deleted /d/old; and 3 more, of 5 changes in all"},
 	} {
-		if got := shorten(c.list, c.unlisted, c.limit); got != c.want {
+		if got := shorten(files, c.list, c.unlisted, c.limit); got != c.want {
 			t.Errorf("%s in %d lines:\ngot  %s\nwant %s", c.list, c.limit, got, c.want)
+		}
+	}
+}
+
+func TestCachesAndIgnoredFilesTakeALineEach(t *testing.T) {
+	files := storetest.New(t).FS()
+	for name, rules := range map[string]string{
+		"/p/.gitignore": "\ufeffdist/\r\n*.o\n!kept.o\n.env\nindex\n", "/p/sub/.git/info/exclude": "own",
+	} {
+		if err := errors.Join(files.MkdirAll(path.Dir(name), 0o755), files.WriteFile(name, []byte(rules), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const home = "/home/agent/"
+	for list, want := range map[string]string{
+		"+/p/dist +/p/dist.txt +/p/dist/a +/p/dist/b": "added /p/dist (and 2 inside); added /p/dist.txt",
+		"~/p/dist/a -/p/dist/b":                       "modified /p/dist (and 2 inside, 1 of them deleted)",
+		"+/p/a.o +/p/b.o ~/p/kept.o +/p/x/c.o":        "added /p/a.o (and 2 more that git ignores); modified /p/kept.o",
+		"+/p/.a.o ~/p/.env +/p/dist/a":                "modified /p/.env (and 2 more that git ignores)",
+		"+/p/a.o -/p/b.o -/p/c.o":                     "deleted /p/b.o (and 2 more that git ignores, 1 of them deleted)",
+		"~/p/.git/HEAD ~/p/.git/index":                "modified /p/.git (and 2 inside)",
+		"+/p/sub/a.o +/p/sub/own/a":                   "added /p/sub/a.o; modified /p/sub/own (and 1 inside)",
+		"+" + home + ".cache/a +" + home + ".npm/b +" + home + "go +" + home + "go/pkg +" + home + "notes": "modified " +
+			home + ".cache (and 4 more in caches); added " + home + "notes",
+	} {
+		if got := shorten(files, list, 0, 10); got != want {
+			t.Errorf("%s:\ngot  %s\nwant %s", list, got, want)
 		}
 	}
 }
