@@ -29,7 +29,8 @@ func newSpawner() (*spawner, error) {
 	return s, nil
 }
 
-// confineThread gives up every capability, and every way to gain one.
+// confineThread gives up every capability, every way to gain one, and the system calls that
+// commands may not make.
 func confineThread() error {
 	for capability := uintptr(0); ; capability++ {
 		err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0)
@@ -44,7 +45,10 @@ func confineThread() error {
 	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
 		return err
 	}
-	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	return filterThread()
 }
 
 // spawn starts a program in a session of its own, with a tag. One call runs at a time.
