@@ -112,6 +112,26 @@ func (w *Workspace) Exec(ctx context.Context, request Request) (result Result, e
 	return result, err
 }
 
+// CheckRequest returns the error that would keep a Request's script from starting: a bad directory or
+// variable, or a backend that this host cannot run. It runs nothing, and logs nothing.
+// A [Backend] takes part by having a method Check(context.Context) error.
+func (w *Workspace) CheckRequest(ctx context.Context, request Request) error {
+	request.Backend = cmp.Or(request.Backend, ShellBackend)
+	if err := w.checkSupport(request); err != nil {
+		return err
+	}
+	if _, err := environOf(request.Env); err != nil {
+		return err
+	}
+	if _, err := enter(w.store.FS(), request.Dir); err != nil {
+		return err
+	}
+	if backend, ok := w.backends[request.Backend].(interface{ Check(context.Context) error }); ok {
+		return backend.Check(ctx)
+	}
+	return nil
+}
+
 func (w *Workspace) call(ctx context.Context, request Request) (Result, error) {
 	rule := killLeftovers
 	if request.Session != "" || request.KeepBackground {

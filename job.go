@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/computerfs/computerfs/sqlfs"
@@ -17,6 +18,9 @@ type BackgroundJob struct {
 	output outputLog
 	input  *inputQueue
 	stop   context.CancelCauseFunc
+
+	mutex     sync.Mutex // guards bookmarks
+	bookmarks map[string]int64
 
 	// These are set before done is closed.
 	result   Result
@@ -109,6 +113,24 @@ func (j *BackgroundJob) Read(ctx context.Context, from int64, wait time.Duration
 		<-j.done // it follows at once, and then Status agrees
 	}
 	return output, err
+}
+
+// Bookmark returns the offset that SetBookmark last stored for a reader, or 0. It serves a reader
+// who keeps nothing between calls.
+func (j *BackgroundJob) Bookmark(reader string) int64 {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.bookmarks[reader]
+}
+
+// SetBookmark stores how far a reader has read. Past MaxSessions readers, the others start again from 0.
+func (j *BackgroundJob) SetBookmark(reader string, offset int64) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if j.bookmarks == nil || len(j.bookmarks) > MaxSessions {
+		j.bookmarks = map[string]int64{}
+	}
+	j.bookmarks[reader] = offset
 }
 
 // Feed adds all of data to the job's input, or none. It waits while MaxJobInput bytes would be unread.

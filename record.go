@@ -62,11 +62,20 @@ func (w *Workspace) begin(invocation sqlfs.Invocation, onFailure func(error)) (*
 		invocation.Dir = path.Join(defaultDir, dir)
 	}
 	recording := lowlevel.FS.Record(w.store.FS(), invocation, onFailure)
-	view, err := recording.FS().Chdir(dir)
+	view, err := enter(recording.FS(), dir)
+	if err != nil {
+		return nil, err
+	}
+	return &loggedCommand{recording, view}, nil
+}
+
+// enter returns a view in the directory that a Request names.
+func enter(files *sqlfs.FS, dir string) (*sqlfs.FS, error) {
+	view, err := files.Chdir(cmp.Or(dir, defaultDir))
 	if err != nil {
 		return nil, &RequestError{command.Errorf("cannot start in %s: %w", dir, err)}
 	}
-	return &loggedCommand{recording, view}, nil
+	return view, nil
 }
 
 // handOver begins the command that all later writes through the view belong to, and returns its id.

@@ -104,7 +104,7 @@ func (w *Workspace) SessionDir(name, backend string) (string, bool) {
 	if session == nil || session.dir == "" {
 		return defaultDir, false
 	}
-	return session.dir, true
+	return session.dir, session.state != nil
 }
 
 // ForgetSession makes a session's next call start afresh, on every backend. Its jobs go on.

@@ -2,6 +2,9 @@ package tools
 
 import (
 	"context"
+	"fmt"
+	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -23,6 +26,7 @@ func NewMCPServer(tools []Tool) *mcp.Server {
 				DestructiveHint: new(!tool.ReadOnly), OpenWorldHint: new(tool.OpenWorld),
 			},
 		}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			defer reportProgress(ctx, request)()
 			output := tool.Call(ctx, request.Params.Arguments)
 			content := []mcp.Content{&mcp.TextContent{Text: output.Text}}
 			if output.Image != nil {
@@ -32,4 +36,37 @@ func NewMCPServer(tools []Tool) *mcp.Server {
 		})
 	}
 	return server
+}
+
+var progressInterval = 5 * time.Second
+
+// reportProgress tells a client that has asked that its call still runs, until stop is called.
+// Many clients then wait longer for the answer.
+func reportProgress(ctx context.Context, request *mcp.CallToolRequest) (stop func()) {
+	token := request.Params.GetProgressToken()
+	if token == nil {
+		return func() {}
+	}
+	started := time.Now()
+	ended := make(chan struct{})
+	var reporting sync.WaitGroup
+	reporting.Go(func() {
+		for {
+			select {
+			case <-ended:
+				return
+			case <-time.After(progressInterval):
+			}
+			elapsed := time.Since(started)
+			// A client that cannot be told still gets the answer.
+			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: token, Progress: elapsed.Seconds(),
+				Message: fmt.Sprint("running for ", elapsed.Round(time.Second)),
+			})
+		}
+	})
+	return func() {
+		close(ended)
+		reporting.Wait()
+	}
 }

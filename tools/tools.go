@@ -1,4 +1,4 @@
-// Package tools gives a model a workspace: bash, read, write, edit, grep, glob and undo.
+// Package tools gives a model a workspace: bash, job, read, write, edit, grep, glob and undo.
 // Hand each [Tool]'s name, description and schema to a model, and its arguments to Call;
 // or serve them all with [NewMCPServer].
 package tools
@@ -52,13 +52,19 @@ type Options struct {
 	Network bool
 	// Shared says that the calls come from callers that cannot be told apart, so undo needs an id.
 	Shared bool
+	// Session names the session of the bash tool's calls: see [computerfs.Request]. With none, only
+	// files last from one call to the next.
+	Session string
+	// Dir and Env are what the session starts with, or with no session, each call.
+	Dir string
+	Env map[string]string
 }
 
 // New returns the tools of a workspace, for one caller: with no id, their undo takes back only what
 // they changed. Give each agent a set of its own.
 func New(workspace *computerfs.Workspace, options Options) []Tool {
 	set := toolSet{workspace, options, &caller{}}
-	return []Tool{set.bash(), set.read(), set.write(), set.edit(), set.grep(), set.glob(), set.undo()}
+	return []Tool{set.bash(), set.job(), set.read(), set.write(), set.edit(), set.grep(), set.glob(), set.undo()}
 }
 
 type toolSet struct {
@@ -79,6 +85,8 @@ func advise(err error) string {
 		return text + ". A part of the path is a file."
 	case errors.Is(err, syscall.ENOSPC):
 		return text + ". The workspace is full; remove files that are not needed."
+	case errors.Is(err, computerfs.ErrTooManyJobs):
+		return text + ". Use job to list them, and to kill one."
 	case errors.Is(err, syscall.EROFS):
 		return text + ". Copy the file elsewhere in /workspace to change it."
 	}

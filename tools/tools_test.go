@@ -95,7 +95,7 @@ func TestBashTellsOutputStatusAndChanges(t *testing.T) {
 	c.want("bash", `{"command": "git init -q; mkdir lib; touch lib/{1..99} main.go"}`,
 		"…:\n  added /workspace/.git (and … inside)\n  added /workspace/lib (and 99 inside)\n  added /workspace/main.go]\n")
 	c.want("bash", `{"script": "ls"}`,
-		"!Invalid arguments: command is missing. Call bash(command: string, timeout?: number).")
+		"!Invalid arguments: command is missing. Call bash(command: string, timeout?: number, background?: boolean).")
 }
 
 func TestReadPagesAndDescribes(t *testing.T) {

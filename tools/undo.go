@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
@@ -32,7 +33,7 @@ func (s toolSet) undo() Tool {
 	}
 	return define(Tool{
 		Name: "undo",
-		Description: "Take back all that one bash, write or edit call did to the files. " + repeat +
+		Description: "Take back all that one bash, write or edit call, or a job that has ended, did to the files. " + repeat +
 			"It refuses if those files have changed since.",
 	}, []parameter{optional("id", "integer", id)}, s.runUndo)
 }
@@ -51,11 +52,25 @@ func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, 
 	changes := s.describeChanges(computerfs.Result{
 		ID: logged.ID, Changes: logged.Changes, ChangeCount: logged.ChangeCount, CannotUndo: logged.CannotUndo(),
 	})
+	if arguments.ID == 0 {
+		changes += s.describePassedJobs(logged.Undoes)
+	}
 	summary := fmt.Sprint("Undid ", logged.Undoes)
 	if note := logged.PassedOverNote(); note != "" {
 		summary += ", and " + note
 	}
 	return Output{Text: summary + ".\n" + changes}, nil
+}
+
+// describePassedJobs names the caller's running jobs that are later than the command undone.
+func (s toolSet) describePassedJobs(undone int64) (text string) {
+	ids, _ := s.caller.latest()
+	for _, job := range s.workspace.Jobs() {
+		if job.ID() > undone && slices.Contains(ids, job.ID()) && job.Status().State == sqlfs.Running {
+			text += fmt.Sprintf("[Passed over job %d, which is still running.]\n", job.ID())
+		}
+	}
+	return text
 }
 
 // undoOne takes back a command, which with id 0 is the caller's own latest.
@@ -66,13 +81,20 @@ func (s toolSet) undoOne(ctx context.Context, id int64) (sqlfs.Command, error) {
 	if s.options.Shared {
 		return sqlfs.Command{}, errSharedCaller
 	}
+	running := s.caller.runningCall()
 	ids, afterUnknown := s.caller.latest()
 	if len(ids) == 0 && !afterUnknown {
 		return sqlfs.Command{}, errNewCaller
 	}
+	// The caller means that call, and not one before it.
+	ids = slices.DeleteFunc(ids, func(id int64) bool { return id < running })
 	logged, err := lowlevel.FS.UndoLatestOf(ctx, s.workspace.FS(), ids)
 	if !errors.Is(err, sqlfs.ErrNothingToUndo) {
 		return logged, err
+	}
+	if running != 0 {
+		return logged, fmt.Errorf("nothing was undone: your call is still running, as job %d. "+
+			"Wait for it or kill it first, or give the id of another", running)
 	}
 	if afterUnknown {
 		s.caller.passUnknown()

@@ -20,39 +20,51 @@ import (
 )
 
 func shellCommand(workspace *workspaceFlag) *cobra.Command {
-	options := computerfs.Options{WatchHeap: true}
+	var scripts scriptFlags
 	cmd := &cobra.Command{
 		Use:   "shell",
 		Short: "Work in the workspace's bash, with history and completion",
 		Long: `Work in the workspace's bash, with history and completion. Each input is a command of the log,
 which undo can take back. If stdin is not a terminal, it is run as a script.`,
-		Example: `  computerfs shell`,
-		Args:    flags.Operands(0, 0),
+		Example: `  computerfs shell
+  computerfs shell --backend linux`,
+		Args: flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			options, err := scripts.options()
+			if err != nil {
+				return err
+			}
+			options.WatchHeap = true
 			return workspace.with(options, func(w *computerfs.Workspace) error {
 				if isTerminal(os.Stdin) {
-					return converse(w)
+					if err := w.CheckRequest(cmd.Context(), computerfs.Request{Backend: scripts.backend}); err != nil {
+						return err
+					}
+					return converse(w, scripts.backend)
 				}
 				result, err := w.Exec(cmd.Context(), computerfs.Request{
-					Script: "bash", Stdin: bufio.NewReader(os.Stdin), Stdout: os.Stdout, Stderr: os.Stderr,
+					Script: "bash", Backend: scripts.backend,
+					Stdin: bufio.NewReader(os.Stdin), Stdout: os.Stdout, Stderr: os.Stderr,
 				})
 				return cmp.Or[error](err, command.Exit(result.ExitCode))
 			})
 		},
 	}
-	flags.Shell(cmd, &options.AllowHosts, &options.Limits)
-	flags.Secrets(cmd, &options.Secrets)
+	scripts.register(cmd)
 	return cmd
 }
 
-func converse(w *computerfs.Workspace) error {
+func converse(w *computerfs.Workspace, backend string) error {
 	// Here Ctrl-C ends one input, not the program.
 	signal.Reset(syscall.SIGINT)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	keys := newKeyboard(ctx)
-	session := w.NewSession(keys, os.Stdout, os.Stderr)
+	var session conversation = &callSeries{workspace: w, backend: backend, keys: keys}
+	if backend == computerfs.ShellBackend {
+		session = w.NewSession(keys, os.Stdout, os.Stderr)
+	}
 	editor := newEditor(keys, w.FS(), session)
 	for input := ""; !session.Exited(); {
 		prompt := "> "
@@ -79,7 +91,7 @@ func converse(w *computerfs.Workspace) error {
 	return cmp.Or[error](err, command.Exit(status))
 }
 
-func runInput(ctx context.Context, session *computerfs.Session, keys *keyboard, input string) {
+func runInput(ctx context.Context, session conversation, keys *keyboard, input string) {
 	if strings.TrimSpace(input) == "" {
 		return
 	}

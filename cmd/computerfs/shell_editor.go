@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -20,11 +19,11 @@ type editor struct {
 	keys     io.Reader
 	terminal *term.Terminal
 	files    *sqlfs.FS
-	session  *computerfs.Session
+	session  conversation
 	dropped  bool
 }
 
-func newEditor(keys io.Reader, files *sqlfs.FS, session *computerfs.Session) *editor {
+func newEditor(keys io.Reader, files *sqlfs.FS, session conversation) *editor {
 	e := &editor{keys: keys, files: files, session: session}
 	e.terminal = term.NewTerminal(struct {
 		io.Reader

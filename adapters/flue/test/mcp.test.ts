@@ -24,7 +24,7 @@ async function call(name: string, parameters: CallToolRequest['params']['argumen
 test('the tools are listed, with hints', async () => {
   const { tools } = await client.listTools();
   const names = (listed: typeof tools) => listed.map((tool) => tool.name).sort();
-  assert.deepEqual(names(tools), ['bash', 'edit', 'glob', 'grep', 'read', 'undo', 'write']);
+  assert.deepEqual(names(tools), ['bash', 'edit', 'glob', 'grep', 'job', 'read', 'undo', 'write']);
   assert.deepEqual(names(tools.filter((tool) => tool.annotations?.readOnlyHint)), ['glob', 'grep', 'read']);
 });
 
