@@ -106,7 +106,8 @@ func (j *BackgroundJob) Wait(ctx context.Context) (Result, error) {
 // waits for up to the given time. An offset outside the output is a [*RequestError].
 func (j *BackgroundJob) Read(ctx context.Context, from int64, wait time.Duration) (JobOutput, error) {
 	if size := j.output.length(); from < 0 || from > size {
-		return JobOutput{}, &RequestError{fmt.Errorf("job %d has printed %d bytes, so it has no offset %d", j.ID(), size, from)}
+		err := fmt.Errorf("job %d has printed %d bytes, so it has no offset %d", j.ID(), size, from)
+		return JobOutput{}, &RequestError{err}
 	}
 	output, err := j.output.read(ctx, from, wait)
 	if output.Ended {

@@ -124,7 +124,9 @@ func (l *outputLog) since(from int64) (JobOutput, <-chan struct{}) {
 		skipped := max(0, from-chunk.Offset)
 		size := int64(len(chunk.Data))
 		if skipped < size {
-			output.Chunks = append(output.Chunks, OutputChunk{chunk.Offset + skipped, chunk.Stderr, chunk.Data[skipped:size:size]})
+			chunk.Offset += skipped
+			chunk.Data = chunk.Data[skipped:size:size]
+			output.Chunks = append(output.Chunks, chunk)
 		}
 	}
 	if len(output.Chunks) > 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -380,4 +381,31 @@ func TestFeedingWaitsForAJobThatDoesNotRead(t *testing.T) {
 	ok(t, job.Feed(t.Context(), []byte("x")))
 	job.CloseInput()
 	p.readUntil(job, fmt.Sprintln(computerfs.MaxJobInput+1))
+}
+
+func TestAJobThatPassesALimitEndsAlone(t *testing.T) {
+	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
+		p := place{t, w, computerfs.ShellBackend}
+		bystander := p.jobOf(p.run("sleep 600 &"))
+		job := p.jobOf(p.run("f() { f; }; { " + await("go") + "f; } &"))
+		p.touch("go")
+		p.readUntil(job, "limit")
+		if result := p.wait(job); result.ExitCode != computerfs.StatusFailure || bystander.Status().State != sqlfs.Running {
+			t.Errorf("%+v\n%+v", result, bystander.Status())
+		}
+	})
+}
+
+func TestASlowCallThatIsWaitingForAWorkerGetsOneAsAJob(t *testing.T) {
+	workers := computerfs.NewPool(1)
+	t.Cleanup(workers.Close)
+	p := place{t, open(t, computerfs.Options{Workers: workers}), computerfs.ShellBackend}
+	var holder sync.WaitGroup
+	defer holder.Wait()
+	holder.Go(func() { p.run("touch started; " + await("go")) })
+	p.wait(p.start(computerfs.Request{Script: await("started")}))
+	call := p.exec(computerfs.Request{Script: "sleep 0.5; touch go", DetachAfter: time.Millisecond})
+	if result := p.wait(p.jobOf(call)); pathsOf(result.Changes) != "go" {
+		t.Errorf("%+v", result)
+	}
 }

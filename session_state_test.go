@@ -145,3 +145,15 @@ func TestABackendWithNoSessionsRunsJobsAndRefusesASession(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func BenchmarkSession(b *testing.B) {
+	for name, options := range map[string]computerfs.Options{"here": {}, "workers": {Workers: pool(b)}} {
+		b.Run(name, func(b *testing.B) {
+			w := open(b, options)
+			reportRatio(b, "x-plain", func() {
+				_, err := w.Exec(b.Context(), computerfs.Request{Script: "echo hi", Session: "s", DetachAfter: time.Minute})
+				ok(b, err)
+			}, func() { exec(b, w, "echo hi") })
+		})
+	}
+}

@@ -96,7 +96,8 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 		text += "[" + advise(err) + "]\n"
 	case result.Running:
 		s.caller.rememberSlowCall(s.workspace, result.Job)
-		text += fmt.Sprintf("[Still running, as job %d, for up to 10 minutes in all. %s]\n", result.Job, howToFollow(result.Job))
+		text += fmt.Sprintf("[Still running, as job %d, for up to 10 minutes in all. %s]\n",
+			result.Job, howToFollow(result.Job))
 		return Output{Text: text}, nil
 	case result.ExitCode == computerfs.StatusTimeout && time.Since(started) >= request.Timeout: // not the script's own 124
 		text += "[exit status 124: timed out. Do less at once, or pass a longer timeout.]\n"

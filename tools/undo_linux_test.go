@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/tools"
 )
 
@@ -44,4 +45,19 @@ func TestUndoDoesNotSilentlyPassOverACallThatWasKilled(t *testing.T) {
 	c.want("undo", `{}`, `!nothing was undone…id 2: "touch started; sleep 30"`)
 	c.want("undo", `{"id": 2}`, "Undid 2.…")
 	c.want("undo", `{}`, "Undid 1.…")
+}
+
+func TestAJobWhoseWorkerDiedSaysSoAndIsUndone(t *testing.T) {
+	workers := computerfs.NewPool(1)
+	t.Cleanup(workers.Close)
+	workspace := open(t, &computerfs.Options{Workers: workers})
+	c := connectTo(t, workspace, tools.Options{})
+	c.want("bash", `{"command": "touch started; echo saved; sleep 600", "background": true}`, "[Started job 1. …")
+	c.want("job", `{"id": 1, "wait": 50}`, "saved\n…")
+	killWorkerOnce(t, workspace, "started")
+	c.want("job", `{"id": 1, "wait": 50}`, "…[Job 1 has ended: the worker process died…")
+	if state := must(workspace.FindJob(1)).Status().State; state != sqlfs.Killed {
+		t.Error(state)
+	}
+	c.want("undo", `{}`, "Undid 1.…deleted /workspace/started]\n")
 }

@@ -50,7 +50,8 @@ func mcpCommand(workspace *workspaceFlag) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&dir, "cwd", "", "start the bash tool in `DIR` (default /workspace)")
-	cmd.Flags().StringArrayVar(&variables, "env", nil, "set a variable for the bash tool, as `NAME=VALUE`; repeat for more")
+	cmd.Flags().StringArrayVar(&variables, "env", nil,
+		"set a variable for the bash tool, as `NAME=VALUE`; repeat for more")
 	scripts.register(cmd)
 	return cmd
 }

@@ -1,9 +1,9 @@
 package bash
 
 import (
-	"encoding/json"
-	"fmt"
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
@@ -11,21 +11,27 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// state is what one shell leaves for the next, which may be in another process. Options and traps
-// are not part of it, or one script's set -e would end the next. Text is held as bytes, which JSON
-// does not take for UTF-8.
-type state struct {
-	// Variables is a script of declare commands.
-	Variables []byte
-	Functions []savedFunction
-	Directory []byte
-	Umask     sqlfs.Mode
-	LastJob   int
-}
+// A state is what one shell leaves for the next, which may be in another process. Options and traps
+// are not part of it, or one script's set -e would end the next.
+//
+// It is a list of records. Each is a kind, a name, a number and a text, and each of those ends with
+// a NUL, which no value in bash can hold. Every call reads one, so scalars do not go through the parser.
+const (
+	recordScalar   = "scalar"   // its name, attributes and value
+	recordUnset    = "unset"    // the name and attributes of a variable with no value
+	recordArray    = "array"    // its name, and a declare command
+	recordFunction = "function" // its source file, attributes and definition
+	recordShell    = "shell"    // the directory, the umask and $!
 
-type savedFunction struct {
-	Text, Source []byte
-	Attributes   vars.Attributes
+	recordFields = 4
+)
+
+func appendRecord(state []byte, kind, name string, number int, text string) []byte {
+	for _, field := range [recordFields]string{kind, name, strconv.Itoa(number), text} {
+		state = append(state, strings.ReplaceAll(field, "\x00", "")...)
+		state = append(state, 0)
+	}
+	return state
 }
 
 // ownNames are the variables, beside the dynamic ones, that each shell sets for itself.
@@ -34,27 +40,36 @@ var ownNames = []string{
 	"PWD", "SHLVL", "UID",
 }
 
-func (sh *shell) carriedNames() []string {
-	return slices.DeleteFunc(sh.vars.Names(), func(name string) bool {
-		return !script.IsName(name) || slices.Contains(ownNames, name) || slices.Contains(dynamicNames[:], name)
-	})
+func isOwnName(name string) bool {
+	return slices.Contains(ownNames, name) || slices.Contains(dynamicNames[:], name)
 }
 
+func (sh *shell) carriedNames() []string { return slices.DeleteFunc(sh.vars.Names(), isOwnName) }
+
 // State returns what [Session.Restore] takes, and the working directory. The shell may be closed.
-func (s *Session) State() (encoded []byte, directory string) {
+func (s *Session) State() (state []byte, directory string) {
 	sh := s.shell
-	saved := state{Directory: []byte(s.lastDirectory), Umask: sh.fs.Umask(), LastJob: sh.lastJob}
 	for _, name := range sh.carriedNames() {
-		if v := sh.vars.GetIn(name, 0); v != nil {
-			saved.Variables = append(saved.Variables, declaration(name, v)+"\n"...)
+		v := sh.vars.GetIn(name, 0)
+		if v == nil {
+			continue
+		}
+		switch {
+		case v.Is(arrayKinds):
+			state = appendRecord(state, recordArray, name, 0, declaration(name, v))
+		case v.Assigned:
+			value, _ := v.Text()
+			state = appendRecord(state, recordScalar, name, int(v.Attributes), value)
+		default:
+			state = appendRecord(state, recordUnset, name, int(v.Attributes), "")
 		}
 	}
 	for _, name := range sortedKeys(sh.functions.items) {
 		f := sh.functions.items[name]
-		saved.Functions = append(saved.Functions, savedFunction{[]byte(f.String()), []byte(f.source), f.attributes})
+		state = appendRecord(state, recordFunction, f.source, int(f.attributes), f.String())
 	}
-	encoded, _ = json.Marshal(saved) // it has only plain fields
-	return encoded, s.lastDirectory
+	state = appendRecord(state, recordShell, s.lastDirectory, int(sh.fs.Umask()), strconv.Itoa(sh.lastJob))
+	return state, s.lastDirectory
 }
 
 // presentDirectory returns the name by which a later shell can find this one's directory: the one
@@ -71,55 +86,66 @@ func (sh *shell) presentDirectory() string {
 }
 
 // Restore gives a new shell an earlier one's state, and lays environ over that.
-func (s *Session) Restore(encoded []byte, environ []string) error {
-	var saved state
-	if err := json.Unmarshal(encoded, &saved); err != nil {
-		return fmt.Errorf("cannot read the session's state: %w", err)
+func (s *Session) Restore(state []byte, environ []string) error {
+	fields := strings.Split(strings.TrimSuffix(string(state), "\x00"), "\x00")
+	if len(fields)%recordFields != 0 {
+		return errors.New("the session's state is not the embedded shell's")
 	}
 	sh := s.shell
-	sh.restoreVariables(string(saved.Variables))
-	for _, f := range saved.Functions {
-		sh.restoreFunction(f)
+	for _, name := range sh.carriedNames() {
+		sh.vars.Remove(name, 0)
+	}
+	for record := range slices.Chunk(fields, recordFields) {
+		number, _ := strconv.Atoi(record[2])
+		sh.restoreRecord(record[0], record[1], number, record[3])
 	}
 	for _, pair := range environ {
 		name, _, _ := strings.Cut(pair, "=")
-		if !slices.Contains(ownNames, name) && !slices.Contains(dynamicNames[:], name) {
+		if !isOwnName(name) {
 			sh.vars.Remove(name, 0)
 			sh.importVariable(pair)
 		}
 	}
-	if directory := string(saved.Directory); sh.sameFile(directory, ".") {
-		sh.directory = directory
-		sh.set("PWD", directory)
-	}
-	sh.fs = sh.fs.WithUmask(saved.Umask)
-	sh.lastJob = saved.LastJob
 	return nil
 }
 
-func (sh *shell) restoreVariables(declarations string) {
-	for _, name := range sh.carriedNames() {
-		sh.vars.Remove(name, 0)
+func (sh *shell) restoreRecord(kind, name string, number int, text string) {
+	switch kind {
+	case recordScalar:
+		v := sh.vars.Edit(name)
+		v.SetText(text)
+		v.Attributes = vars.Attributes(number)
+	case recordUnset:
+		sh.vars.Edit(name).Attributes = vars.Attributes(number)
+	case recordArray:
+		sh.restoreDeclaration(text)
+	case recordFunction:
+		sh.restoreFunction(name, vars.Attributes(number), text)
+	case recordShell:
+		if name != sh.directory && sh.sameFile(name, ".") { // it was reached through a symlink
+			sh.directory = name
+			sh.set("PWD", name)
+		}
+		sh.fs = sh.fs.WithUmask(sqlfs.Mode(number))
+		sh.lastJob, _ = strconv.Atoi(text)
 	}
-	// The environment may have turned on xtrace, or defined a function named declare.
-	options := sh.options
-	functions := sh.functions
-	sh.options = defaultOptions()
-	sh.functions = shared[*function]{}
-	sh.attempt(toExit, func() { sh.interpret(declarations, 1, "") })
-	sh.options = options
-	sh.functions = functions
-	sh.status = 0
-	sh.lastArgument = sh.name
 }
 
-func (sh *shell) restoreFunction(saved savedFunction) {
-	list, err := script.NewParser(string(saved.Text), 0).Next(script.Dialect{ExtendedPatterns: true})
+func (sh *shell) restoreDeclaration(command string) {
+	// The environment may have turned on xtrace, or defined a function named declare.
+	before := sh.inherited
+	sh.options = defaultOptions()
+	sh.functions = shared[*function]{}
+	sh.attempt(toExit, func() { sh.interpret(command, 1, "") })
+	sh.inherited = before
+}
+
+func (sh *shell) restoreFunction(source string, attributes vars.Attributes, definition string) {
+	list, err := script.NewParser(definition, 0).Next(script.Dialect{ExtendedPatterns: true})
 	if err != nil || len(list) != 1 {
 		return
 	}
 	if parsed, ok := list[0].Command.(*script.Function); ok {
-		restored := &function{Function: parsed, source: string(saved.Source), attributes: saved.Attributes}
-		sh.functions.edit()[parsed.Name] = restored
+		sh.functions.edit()[parsed.Name] = &function{Function: parsed, source: source, attributes: attributes}
 	}
 }
