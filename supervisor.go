@@ -3,11 +3,14 @@ package computerfs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/host/worker"
 )
 
 // supervisor is the owner of a task that may outlive its call. At any moment the task's work is that
@@ -177,7 +180,9 @@ func (s *supervisor) startJob() (*BackgroundJob, error) {
 	}
 	s.mutex.Unlock()
 	// The script has ended already, or never began, or cannot be logged.
-	s.stop(err)
+	if !errors.Is(err, worker.ErrEnded) { // stopping it then would hide why it ended
+		s.stop(err)
+	}
 	<-s.answered
 	if s.answer.ID == 0 {
 		job.input.discard()
