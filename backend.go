@@ -70,6 +70,11 @@ type Job struct {
 	// Stdin is nil if there is no input.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// InSession says that the Outcome's State and Dir are wanted.
+	InSession bool
+	// SessionDir, unless it is empty, is the Dir of an earlier Outcome, where the script is to start.
+	// If the workspace has no such directory, FS is in the nearest one above it.
+	SessionDir string
 
 	// run is nil unless the script is a task's.
 	run *localRun
@@ -96,7 +101,7 @@ func (b embeddedShell) RunInSession(ctx context.Context, job Job, state []byte) 
 	config.SignalOther = job.run.owner.signal
 	call := shellbackend.NewCall(config)
 	job.run.signaller.Store(new(call.Signal))
-	left, err := call.Run(ctx, job.Script, state)
+	left, err := call.Run(ctx, job.Script, state, job.SessionDir)
 	outcome := Outcome{Status: left.Status, State: left.State, Dir: left.Dir}
 	if left.Running {
 		outcome.Leftovers = call

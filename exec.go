@@ -170,6 +170,14 @@ func afterCommit(view *sqlfs.FS, stream io.Writer) io.Writer {
 	return committingWriter{view, stream}
 }
 
+// withoutCommit returns the stream that afterCommit was given.
+func withoutCommit(stream io.Writer) io.Writer {
+	if committing, ok := stream.(committingWriter); ok {
+		return committing.stream
+	}
+	return stream
+}
+
 type committingWriter struct {
 	view   *sqlfs.FS
 	stream io.Writer

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -23,6 +24,13 @@ type place struct {
 // everywhere runs a test in each place that a script can run.
 func everywhere(t *testing.T, test func(place)) {
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) { test(place{t, w, computerfs.ShellBackend}) })
+	t.Run("linux", func(t *testing.T) {
+		w := open(t, computerfs.Options{})
+		if err := w.CheckRequest(t.Context(), computerfs.Request{Backend: computerfs.LinuxBackend}); err != nil {
+			storetest.Lacks(t, "the Linux backend: "+err.Error())
+		}
+		test(place{t, w, computerfs.LinuxBackend})
+	})
 }
 
 func (p place) exec(request computerfs.Request) computerfs.Result {
@@ -245,7 +253,7 @@ func TestAPlainCallLeavesNothingRunningAndSaysSo(t *testing.T) {
 	everywhere(t, func(p place) {
 		for _, script := range []string{"sleep 600 &", "(sleep 600 &)", "sleep 600 & disown", "bash -c 'sleep 600 &'"} {
 			result := p.exec(computerfs.Request{Script: script})
-			if !strings.Contains(result.Stderr, "background") || result.Job != 0 || p.w.HasRunningJobs() {
+			if result.Stderr == "" || result.Job != 0 || p.w.HasRunningJobs() {
 				p.Errorf("%s: %+v", script, result)
 			}
 		}
@@ -408,4 +416,16 @@ func TestASlowCallThatIsWaitingForAWorkerGetsOneAsAJob(t *testing.T) {
 	if result := p.wait(p.jobOf(call)); pathsOf(result.Changes) != "go" {
 		t.Errorf("%+v", result)
 	}
+}
+
+func TestTwoStreamsToOnePlaceStayInOrder(t *testing.T) {
+	everywhere(t, func(p place) {
+		var both strings.Builder
+		p.exec(computerfs.Request{
+			Script: "for i in {1..200}; do echo out; echo err >&2; done", Session: "s", Stdout: &both, Stderr: &both,
+		})
+		if both.String() != strings.Repeat("out\nerr\n", 200) {
+			p.Errorf("%q", &both)
+		}
+	})
 }

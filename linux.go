@@ -29,17 +29,39 @@ func (w *Workspace) newMachine() *linuxbackend.Machine {
 	})
 }
 
-func (w *Workspace) runLinux(ctx context.Context, job Job) (int, error) {
-	outcome, err := w.machine.Run(ctx, linuxbackend.Call{
-		Script: job.Script, FS: job.FS, Environ: job.Environ, Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
-	})
+// linuxMachine is the backend named LinuxBackend.
+type linuxMachine struct{ workspace *Workspace }
+
+func (b linuxMachine) Check(ctx context.Context) error { return b.workspace.CheckLinux(ctx) }
+
+func (b linuxMachine) Run(ctx context.Context, job Job) (int, error) {
+	outcome, err := b.workspace.machine.Run(ctx, linuxCall(job))
 	if outcome.Leftovers != nil {
-		stopped, stop := context.WithCancel(ctx)
-		stop()
-		_, _ = outcome.Leftovers.Wait(stopped) // it says only that they were stopped
+		kill(ctx, outcome.Leftovers)
 		fmt.Fprintln(job.Stderr, "computerfs: the script left processes running, and they were killed")
 	}
 	return outcome.Status, err
+}
+
+func (b linuxMachine) RunInSession(ctx context.Context, job Job, state []byte) (Outcome, error) {
+	call := linuxCall(job)
+	call.InSession = job.InSession
+	call.State = state
+	left, err := b.workspace.machine.Run(ctx, call)
+	outcome := Outcome{Status: left.Status, State: left.State, Dir: left.Dir}
+	if left.Leftovers != nil {
+		outcome.Leftovers = left.Leftovers
+	}
+	return outcome, err
+}
+
+// linuxCall hands over the caller's own streams. The machine commits before any output by itself, and
+// keeps the two in order if it sees that they lead to one place.
+func linuxCall(job Job) linuxbackend.Call {
+	return linuxbackend.Call{
+		Script: job.Script, FS: job.FS, Dir: job.SessionDir, Environ: job.Environ,
+		Stdin: job.Stdin, Stdout: withoutCommit(job.Stdout), Stderr: withoutCommit(job.Stderr),
+	}
 }
 
 // CheckLinux starts the Linux backend's machine. If this host cannot run it, the error has the remedy.

@@ -33,7 +33,7 @@ func (w *Workspace) record(ctx context.Context, invocation sqlfs.Invocation,
 ) (Result, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	logged, err := w.begin(invocation, stop)
+	logged, err := w.begin(invocation, enter, stop)
 	if err != nil {
 		return Result{ExitCode: StatusFailure}, err
 	}
@@ -54,15 +54,17 @@ type loggedCommand struct {
 
 var errNotLogged = errors.New("the command could not be added to the log")
 
-// begin starts a command. onFailure is told of a commit that fails.
-func (w *Workspace) begin(invocation sqlfs.Invocation, onFailure func(error)) (*loggedCommand, error) {
+// begin starts a command, in the directory that locate finds. onFailure is told of a commit that fails.
+func (w *Workspace) begin(invocation sqlfs.Invocation, locate func(*sqlfs.FS, string) (*sqlfs.FS, error),
+	onFailure func(error),
+) (*loggedCommand, error) {
 	dir := cmp.Or(invocation.Dir, defaultDir)
 	invocation.Dir = dir
 	if !path.IsAbs(dir) {
 		invocation.Dir = path.Join(defaultDir, dir)
 	}
 	recording := lowlevel.FS.Record(w.store.FS(), invocation, onFailure)
-	view, err := enter(recording.FS(), dir)
+	view, err := locate(recording.FS(), dir)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"reflect"
 	"sync"
 	"time"
 
@@ -68,6 +69,9 @@ func (w *Workspace) supervise(ctx context.Context, request Request, rule leftove
 	s.task = task{Request: request, taskPlan: taskPlan{Leftovers: rule}, owner: s}
 	s.task.Stdout = supervisedStream{s, &s.stdout}
 	s.task.Stderr = supervisedStream{s, &s.stderr}
+	if request.Stdout != nil && reflect.ValueOf(request.Stdout).Comparable() && request.Stdout == request.Stderr {
+		s.task.Stderr = s.task.Stdout // so that the backend can tell, and keep them in order
+	}
 	if request.Session != "" {
 		s.joinSession()
 	}
@@ -96,6 +100,7 @@ func (w *Workspace) checkSupport(request Request) error {
 func (s *supervisor) joinSession() {
 	t := &s.task
 	s.session, s.sessionAtStart = s.workspace.sessions.open(sessionKey{t.Session, t.Backend})
+	t.InSession = true
 	t.State = s.sessionAtStart.state
 	if t.Dir == "" && s.sessionAtStart.dir != "" {
 		t.Dir = s.sessionAtStart.dir

@@ -23,6 +23,7 @@ type task struct {
 
 // taskPlan is what a session and its jobs add to a Request.
 type taskPlan struct {
+	InSession bool
 	// State is the session's, and DirCarried says that Dir is too.
 	State      []byte
 	DirCarried bool
@@ -105,36 +106,36 @@ func (w *Workspace) runHere(ctx context.Context, t task) (report, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r := &localRun{task: t}
-	if err := r.begin(w, stop); err != nil {
+	job := Job{Script: t.Script, Environ: environ, Stdin: t.Stdin, InSession: t.InSession, run: r}
+	locate := enter
+	if t.DirCarried {
+		job.SessionDir = t.Dir
+		locate = enterNearest
+	}
+	r.command, err = w.begin(sqlfs.Invocation{Script: t.Script, Dir: t.Dir, Backend: t.Backend}, locate, stop)
+	if err != nil {
 		return failedRun(err)
 	}
 	if t.owner != nil {
 		t.owner.started(r)
 	}
-	view := w.observed(ctx, r.command.view)
-	outcome, err := r.runScript(ctx, backend, Job{
-		Script: t.Script, FS: view, Environ: environ, Stdin: t.Stdin,
-		Stdout: afterCommit(view, t.Stdout), Stderr: afterCommit(view, t.Stderr), run: r,
-	})
+	job.FS = w.observed(ctx, r.command.view)
+	job.Stdout = afterCommit(job.FS, t.Stdout)
+	job.Stderr = afterCommit(job.FS, t.Stderr)
+	outcome, err := r.runScript(ctx, backend, job)
 	if outcome.Leftovers != nil {
 		return r.handOver(ctx, outcome)
 	}
 	return r.finish(r.command, outcome, err)
 }
 
-// begin starts the command. If the session's directory has gone, the nearest above it takes its place.
-func (r *localRun) begin(w *Workspace, onFailure func(error)) error {
-	invocation := sqlfs.Invocation{Script: r.Script, Dir: r.Dir, Backend: r.Backend}
-	var err error
-	r.command, err = w.begin(invocation, onFailure)
-	for err != nil && r.DirCarried && invocation.Dir != path.Dir(invocation.Dir) {
-		invocation.Dir = path.Dir(invocation.Dir)
-		r.command, err = w.begin(invocation, onFailure)
+// enterNearest is enter, but for a directory that is missing it takes the nearest one above.
+func enterNearest(files *sqlfs.FS, dir string) (*sqlfs.FS, error) {
+	view, err := enter(files, dir)
+	if err != nil && dir != path.Dir(dir) {
+		return enterNearest(files, path.Dir(dir))
 	}
-	if err == nil && invocation.Dir != r.Dir {
-		fmt.Fprintf(r.Stderr, "computerfs: the directory %s has gone, so this runs in %s\n", r.Dir, invocation.Dir)
-	}
-	return err
+	return view, err
 }
 
 func (r *localRun) register() (int64, error) {

@@ -112,7 +112,7 @@ func (w *Workspace) configure() error {
 	if len(w.options.AllowHosts) > 0 {
 		w.network = grant
 	}
-	w.backends = map[string]Backend{ShellBackend: embeddedShell{w}, LinuxBackend: BackendFunc(w.runLinux)}
+	w.backends = map[string]Backend{ShellBackend: embeddedShell{w}, LinuxBackend: linuxMachine{w}}
 	maps.Copy(w.backends, w.options.Backends)
 	return nil
 }

@@ -11,8 +11,11 @@ import (
 
 func TestMCPKeepsASessionAndEndsItsJobsWithTheConnection(t *testing.T) {
 	t.Parallel()
-	for _, backend := range []string{"shell"} {
+	for _, backend := range []string{"shell", "linux"} {
 		t.Run(backend, func(t *testing.T) {
+			if backend == "linux" {
+				needFUSE(t)
+			}
 			w := workspace{t: t, file: filepath.Join(t.TempDir(), "w.db")}
 			w.run("exec", "mkdir site")
 			server := exec.Command(binary, "-w", w.file, "mcp", "--backend", backend, "--cwd", "site", "--env", "V=given")

@@ -28,8 +28,12 @@ type Outcome struct {
 func NewCall(config Config) *Call { return &Call{start(config, false), config.Environ} }
 
 // Run is like the function [Run]. It starts from state, unless that is nil, with the Config's
-// variables laid over it.
-func (c *Call) Run(ctx context.Context, script string, state []byte) (Outcome, error) {
+// variables laid over it. It starts in dir, unless that is empty; if dir has gone, it says so and
+// starts in the Config's directory.
+func (c *Call) Run(ctx context.Context, script string, state []byte, dir string) (Outcome, error) {
+	if dir != "" {
+		c.shell.Enter(dir)
+	}
 	if state != nil {
 		if err := c.shell.Restore(state, c.environ); err != nil {
 			_, _ = c.shell.Close(ctx) // nothing has run

@@ -61,7 +61,7 @@ func converse(w *computerfs.Workspace, backend string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	keys := newKeyboard(ctx)
-	var session conversation = &callSeries{workspace: w, backend: backend, keys: keys}
+	var session conversation = &callSeries{workspace: w, backend: backend}
 	if backend == computerfs.ShellBackend {
 		session = w.NewSession(keys, os.Stdout, os.Stderr)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -28,7 +27,6 @@ type conversation interface {
 type callSeries struct {
 	workspace *computerfs.Workspace
 	backend   string
-	keys      io.Reader
 	status    int
 	exited    bool
 	// showing counts the goroutines that print the output of jobs.
@@ -45,9 +43,14 @@ func (c *callSeries) Run(ctx context.Context, input string) (int, error) {
 	if strings.TrimSpace(input) == "exit" {
 		return c.status, nil
 	}
-	result, err := c.workspace.Exec(ctx, computerfs.Request{
-		Script: input, Backend: c.backend, Session: promptSession, Stdin: c.keys, Stdout: os.Stdout, Stderr: os.Stderr,
-	})
+	request := computerfs.Request{
+		Script: input, Backend: c.backend, Session: promptSession,
+		Stdin: borrowedKeys{ctx}, Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	if isTerminal(os.Stdout) && isTerminal(os.Stderr) {
+		request.Stderr = os.Stdout // one writer keeps the two in order
+	}
+	result, err := c.workspace.Exec(ctx, request)
 	c.status = result.ExitCode
 	if job, err := c.workspace.FindJob(result.Job); err == nil {
 		fmt.Fprintf(os.Stderr, "[job %d]\n", job.ID())

@@ -26,11 +26,16 @@ func (k *keyboard) lendUntil(ctx context.Context) (takeBack func()) {
 	return func() { k.owner.Store(owner) }
 }
 
-func (k *keyboard) Read(p []byte) (int, error) {
+func (k *keyboard) Read(p []byte) (int, error) { return borrowedKeys{*k.owner.Load()}.Read(p) }
+
+// borrowedKeys is the terminal's input until a context ends.
+type borrowedKeys struct{ ctx context.Context }
+
+func (k borrowedKeys) Read(p []byte) (int, error) {
 	const pollMilliseconds = 50
-	for ctx := *k.owner.Load(); ctx.Err() == nil; {
+	for k.ctx.Err() == nil {
 		ready, _ := unix.Poll([]unix.PollFd{{Fd: 0, Events: unix.POLLIN}}, pollMilliseconds)
-		if ready > 0 && ctx.Err() == nil {
+		if ready > 0 && k.ctx.Err() == nil {
 			return os.Stdin.Read(p)
 		}
 	}

@@ -53,14 +53,21 @@ func Serve(handler Handler) {
 		default:
 			ctx, stop := context.WithCancel(context.Background())
 			job := &jobLink{link: link}
-			cancel, input = stop, &remoteInput{link: job, done: ctx.Done(), chunks: make(chan []byte, 1)}
+			// The input ends only once the whole job knows of the stop, or it would take that for the end of a file.
+			reading, endInput := context.WithCancel(context.Background())
+			stopJob := func() {
+				stop()
+				endInput()
+			}
+			cancel = stopJob
+			input = &remoteInput{link: job, done: reading.Done(), chunks: make(chan []byte, 1)}
 			streams := Streams{Stdin: input, Stdout: remoteOutput{job, kindStdout}, Stderr: remoteOutput{job, kindStderr}}
 			talking, hangUp := context.WithCancel(connected)
 			jobLine := newLine(job, talking.Done())
 			line = jobLine
 			running.Go(func() {
 				result := handler.Run(ctx, received.data, streams, jobLine)
-				stop()
+				stopJob()
 				hangUp()
 				job.end()
 				_ = link.send(kindDone, result) // as above

@@ -21,7 +21,7 @@ const (
 	recordUnset    = "unset"    // the name and attributes of a variable with no value
 	recordArray    = "array"    // its name, and a declare command
 	recordFunction = "function" // its source file, attributes and definition
-	recordShell    = "shell"    // the directory, the umask and $!
+	recordShell    = "shell"    // no name, the umask and $!
 
 	recordFields = 4
 )
@@ -68,7 +68,7 @@ func (s *Session) State() (state []byte, directory string) {
 		f := sh.functions.items[name]
 		state = appendRecord(state, recordFunction, f.source, int(f.attributes), f.String())
 	}
-	state = appendRecord(state, recordShell, s.lastDirectory, int(sh.fs.Umask()), strconv.Itoa(sh.lastJob))
+	state = appendRecord(state, recordShell, "", int(sh.fs.Umask()), strconv.Itoa(sh.lastJob))
 	return state, s.lastDirectory
 }
 
@@ -83,6 +83,22 @@ func (sh *shell) presentDirectory() string {
 		return renamed
 	}
 	return sh.directory
+}
+
+// Enter moves a new shell to the directory that an earlier one left, or says that it has gone.
+func (s *Session) Enter(directory string) {
+	sh := s.shell
+	if directory == sh.directory {
+		return
+	}
+	moved, err := sh.fs.Chdir(directory)
+	if err != nil {
+		s.say(directory + " is gone, so the script starts in " + sh.directory)
+		return
+	}
+	sh.fs = moved
+	sh.directory = directory
+	sh.set("PWD", directory)
 }
 
 // Restore gives a new shell an earlier one's state, and lays environ over that.
@@ -122,10 +138,6 @@ func (sh *shell) restoreRecord(kind, name string, number int, text string) {
 	case recordFunction:
 		sh.restoreFunction(name, vars.Attributes(number), text)
 	case recordShell:
-		if name != sh.directory && sh.sameFile(name, ".") { // it was reached through a symlink
-			sh.directory = name
-			sh.set("PWD", name)
-		}
 		sh.fs = sh.fs.WithUmask(sqlfs.Mode(number))
 		sh.lastJob, _ = strconv.Atoi(text)
 	}
