@@ -65,15 +65,11 @@ func (g *Grant) DialContext(ctx context.Context, network, address string) (net.C
 	if !slices.Contains([]string{"tcp", "tcp4", "tcp6"}, network) {
 		return nil, &Refusal{"--allow-host grants TCP connections only, not " + network}
 	}
-	host, portText, err := net.SplitHostPort(address)
+	host, port, err := split(address)
 	if err != nil {
 		return nil, err
 	}
-	port, err := parsePort(portText)
-	if err != nil {
-		return nil, err
-	}
-	addresses, err := g.resolve(ctx, "ip"+strings.TrimPrefix(network, "tcp"), canonical(host), port)
+	addresses, err := g.resolve(ctx, "ip"+strings.TrimPrefix(network, "tcp"), host, port)
 	if err != nil {
 		return nil, err
 	}
@@ -88,11 +84,25 @@ func (g *Grant) DialContext(ctx context.Context, network, address string) (net.C
 	return g.Dialer.DialContext(ctx, network, addresses[len(addresses)-1].String())
 }
 
+// Check returns the [*Refusal] for a HOST:PORT that is not granted. It looks nothing up, so
+// DialContext may still refuse the address that a name resolves to.
+func (g *Grant) Check(address string) error {
+	host, port, err := split(address)
+	if err == nil && !g.covers(host, port) {
+		return notGranted(host, port)
+	}
+	return err
+}
+
+func notGranted(host string, port uint16) error {
+	return &Refusal{fmt.Sprintf("%s is not an allowed host: grant it with --allow-host %s",
+		host, net.JoinHostPort(host, fmt.Sprint(port)))}
+}
+
 // resolve returns the addresses of host that may be dialled: at least one, or an error.
 func (g *Grant) resolve(ctx context.Context, family, host string, port uint16) ([]netip.AddrPort, error) {
 	if !g.covers(host, port) {
-		return nil, &Refusal{fmt.Sprintf("%s is not an allowed host: grant it with --allow-host %s",
-			host, net.JoinHostPort(host, fmt.Sprint(port)))}
+		return nil, notGranted(host, port)
 	}
 	if literal, err := netip.ParseAddr(host); err == nil {
 		return []netip.AddrPort{netip.AddrPortFrom(literal, port)}, nil

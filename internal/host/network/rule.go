@@ -48,6 +48,16 @@ func (r rule) covers(host string, port uint16) bool {
 	return host == r.host
 }
 
+// split returns the canonical host of a HOST:PORT, and its port.
+func split(address string) (host string, port uint16, err error) {
+	host, portText, err := net.SplitHostPort(address)
+	if err != nil {
+		return "", 0, err
+	}
+	port, err = parsePort(portText)
+	return canonical(host), port, err
+}
+
 func parsePort(text string) (uint16, error) {
 	port, err := strconv.ParseUint(text, 10, 16)
 	if err != nil || port == 0 {

@@ -2,6 +2,7 @@ package network
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"strings"
@@ -10,8 +11,6 @@ import (
 
 	"github.com/computerfs/computerfs/internal/pure/secret"
 )
-
-const httpsPort = 443
 
 // boundSecret is a secret and the hosts that may be sent it.
 type boundSecret struct {
@@ -38,7 +37,7 @@ func (g *Grant) AddSecret(name, value, host string) error {
 	g.secrets = append(g.secrets, boundSecret{
 		Secret: secret.Secret{
 			Name: "the secret " + name, StandIn: secret.StandIn(name), Value: value,
-			Unverified: hosts.port != httpsPort && (hosts.port != 0 || IsLoopback(hosts.host)),
+			Unverified: hosts.port != httpsPort && (hosts.port != 0 || isLoopback(hosts.host)),
 		},
 		hosts: hosts,
 	})
@@ -66,25 +65,38 @@ func (g *Grant) AddGitCredential(host, user, password string) {
 
 // SecretsFor makes a Grant a [secret.Keeper].
 func (g *Grant) SecretsFor(address string) []secret.Secret {
-	host, portText, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil
-	}
-	port, err := parsePort(portText)
+	host, port, err := split(address)
 	if err != nil {
 		return nil
 	}
 	var found []secret.Secret
 	for _, bound := range g.secrets {
-		if bound.hosts.covers(canonical(host), port) {
+		if bound.hosts.covers(host, port) {
 			found = append(found, bound.Secret)
 		}
 	}
 	return found
 }
 
-// IsLoopback reports whether a host is localhost or a loopback address.
-func IsLoopback(host string) bool {
+// HasSecrets reports whether any host has a secret or a git credential.
+func (g *Grant) HasSecrets() bool { return len(g.secrets) > 0 }
+
+// GitOrigins returns each SCHEME://HOST:PORT that may be sent a git credential.
+func (g *Grant) GitOrigins() []string {
+	var origins []string
+	for _, bound := range g.secrets {
+		address := net.JoinHostPort(bound.hosts.host, fmt.Sprint(bound.hosts.port))
+		if bound.Git {
+			origins = append(origins, "https://"+address)
+		}
+		if bound.Git && bound.Unverified {
+			origins = append(origins, "http://"+address)
+		}
+	}
+	return origins
+}
+
+func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return host == "localhost" || err == nil && address.IsLoopback()
 }

@@ -15,6 +15,7 @@ func (e *Exchange) Conceal(response *http.Response) error {
 	if len(e.secrets) == 0 {
 		return nil
 	}
+	response.Status = e.ConcealText(response.Status)
 	for name, values := range response.Header {
 		if e.ConcealText(name) != name {
 			delete(response.Header, name)
