@@ -111,7 +111,8 @@ func (b embeddedShell) RunInSession(ctx context.Context, job Job, state []byte) 
 
 func (w *Workspace) shellConfig(job Job) shellbackend.Config {
 	return shellbackend.Config{
-		FS: job.FS, Environ: w.withStandIns(job.Environ), Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
+		FS: job.FS, Environ: slices.Concat(w.standIns, job.Environ),
+		Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
 		Commands: append([]command.Command{w.gitCommand()}, w.options.Commands...),
 		Network:  w.network, Limits: w.options.Limits, WatchHeap: w.options.WatchHeap,
 	}

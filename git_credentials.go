@@ -12,6 +12,8 @@ const gitCredentialsVariable = "COMPUTERFS_GIT_CREDENTIALS"
 // GitCredential is what git sends to a host that asks who it is. A token needs no User.
 type GitCredential struct{ User, Password string }
 
+func (c GitCredential) user() string { return cmp.Or(c.User, "x-access-token") }
+
 // GitCredentials holds credentials by host. A bare name means https on its usual port, so a script
 // cannot have the secret sent in the clear; NAME:PORT means that port, over https or, but for
 // 443, http.
@@ -39,7 +41,7 @@ func GitCredentialsFromEnv() (GitCredentials, error) {
 func (c GitCredentials) find(host string) (user, password string, ok bool) {
 	for name, credential := range c {
 		if strings.EqualFold(name, host) || strings.EqualFold(name, host+":443") {
-			return cmp.Or(credential.User, "x-access-token"), credential.Password, true
+			return credential.user(), credential.Password, true
 		}
 	}
 	return "", "", false

@@ -70,11 +70,13 @@ func TestTypedGitCallsReportUpdatesAndAreObserved(t *testing.T) {
 func emptyRemote(t *testing.T, password string) (address string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, given, _ := r.BasicAuth(); given != password {
+			w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
 		w.Header().Set("Content-Type", "application/x-"+r.FormValue("service")+"-advertisement")
-		fmt.Fprint(w, "0000")
+		service := "# service=" + r.FormValue("service") + "\n"
+		fmt.Fprintf(w, "%04x%s00000000", 4+len(service), service)
 	}))
 	t.Cleanup(server.Close)
 	return server.Listener.Addr().String()

@@ -14,7 +14,7 @@ type LinuxOptions struct {
 	RootFS string
 	// ReadOnlyBinds lists host files and directories, each as PATH or HOSTPATH:PATH.
 	ReadOnlyBinds []string
-	// Network shares all of the host's network. Options.AllowHosts does not apply.
+	// Network shares all of the host's network. Options.AllowHosts, Secrets and GitCredentials do not apply.
 	Network bool
 }
 
@@ -22,6 +22,7 @@ func (w *Workspace) newMachine() *linuxbackend.Machine {
 	options := w.options.Linux
 	return linuxbackend.New(linuxbackend.Config{
 		FS: w.store.FS(), RootFS: options.RootFS, ReadOnlyBinds: options.ReadOnlyBinds, Network: options.Network,
+		Grant: w.machineGrant(),
 		GitIdentity: func() (name, email string, err error) {
 			git, err := w.gitOptions()
 			return git.Name, git.Email, err

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/host/network"
-	"github.com/computerfs/computerfs/internal/pure/secret"
 )
 
 // Secret is a value that scripts can send to a host, but cannot read. They get a stand-in in the
@@ -52,11 +51,11 @@ func (o *Options) grant() (*network.Grant, error) {
 	return grant, nil
 }
 
-// withStandIns returns the variable of each secret, followed by environ, which may replace it.
-func (w *Workspace) withStandIns(environ []string) []string {
-	var standIns []string
-	for _, given := range w.options.Secrets {
-		standIns = append(standIns, given.Name+"="+secret.StandIn(given.Name))
+// machineGrant adds git's credentials to the grant, since native git cannot be handed them.
+func (w *Workspace) machineGrant() *network.Grant {
+	grant, _ := w.options.grant() // Open has checked it
+	for host, credential := range w.options.GitCredentials {
+		grant.AddGitCredential(host, credential.user(), credential.Password)
 	}
-	return append(standIns, environ...)
+	return grant
 }

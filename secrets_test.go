@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 const (
@@ -150,5 +151,33 @@ func TestABadSecretIsAnErrorThatDoesNotRepeatIt(t *testing.T) {
 	good := must(computerfs.SecretFromEnv("GOOD@a.test"))
 	if printed := fmt.Sprintf("%+v", good); good.Value != secretValue || printed != "GOOD@a.test" {
 		t.Errorf("got %s", printed)
+	}
+}
+
+func TestNativeProgramsSendSecretsAndGitCredentials(t *testing.T) {
+	storetest.NeedPrograms(t, "curl", "git")
+	host := newEchoingHost(t)
+	remote := emptyRemote(t, "git-password")
+	t.Setenv("TOKEN", secretValue)
+	workspace, done := scratch(&computerfs.Options{
+		AllowHosts:     []string{host.address, remote},
+		Secrets:        []computerfs.Secret{must(computerfs.SecretFromEnv("TOKEN@" + host.address))},
+		GitCredentials: computerfs.GitCredentials{remote: {Password: "git-password"}},
+	})
+	defer done()
+	if err := workspace.CheckLinux(t.Context()); err != nil {
+		storetest.Lacks(t, err.Error())
+	}
+	result := must(workspace.Exec(t.Context(), computerfs.Request{
+		Backend: computerfs.LinuxBackend,
+		Script: `cat /proc/*/environ /proc/*/cmdline /etc/gitconfig; curl -v --compressed -u "me:$TOKEN" ` + host.address +
+			" && git ls-remote http://" + remote + "/r",
+	}))
+	printed := result.Stdout + result.Stderr
+	if result.ExitCode != 0 || !strings.Contains(host.take(), "login me:"+secretValue) {
+		t.Errorf("%+v", result)
+	}
+	if !strings.Contains(printed, "login me:****") || strings.Contains(printed, secretValue) || strings.Contains(printed, "git-password") {
+		t.Errorf("printed %q", printed)
 	}
 }

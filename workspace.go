@@ -37,7 +37,7 @@ type Options struct {
 
 	// Commands are added to the embedded shell's, and replace those of the same name.
 	Commands []command.Command
-	// AllowHosts lists what the embedded shell's curl and git may reach: a name, *.name or an
+	// AllowHosts lists what scripts may reach, on either backend: a name, *.name or an
 	// address, each with an optional :port.
 	AllowHosts []string
 	// Secrets are sent to their hosts for scripts. They are never stored, and no script sees them.
@@ -71,6 +71,7 @@ type Workspace struct {
 	machine  *linuxbackend.Machine
 	options  Options
 	network  command.Network
+	standIns []string
 	backends map[string]Backend
 	sessions sessionTable
 	jobs     jobTable
@@ -109,6 +110,7 @@ func (w *Workspace) configure() error {
 	if err != nil {
 		return err
 	}
+	w.standIns = grant.StandIns()
 	if len(w.options.AllowHosts) > 0 {
 		w.network = grant
 	}

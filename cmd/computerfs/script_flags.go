@@ -36,9 +36,9 @@ func (s *scriptFlags) options() (computerfs.Options, error) {
 	switch linux := s.backend == computerfs.LinuxBackend; {
 	case !linux && s.backend != computerfs.ShellBackend:
 		return options, fmt.Errorf("there is no backend %q: choose shell or linux", s.backend)
-	case linux && len(s.allowHosts) > 0:
-		return options, errors.New("--allow-host does not work with the linux backend, " +
-			"which has no network or, with --network, all of it")
+	case linux && s.linux.Network && len(s.allowHosts)+len(s.secrets) > 0:
+		return options, errors.New("--allow-host and --secret do not work with --network, " +
+			"which shares all of the host's network: leave that out")
 	case linux && s.limits != computerfs.Limits{}:
 		return options, errors.New("--max-memory, --max-script, --max-depth and --max-jobs " +
 			"bound the embedded shell, not the linux backend")

@@ -11,7 +11,7 @@ import (
 func Shell(cmd *cobra.Command, allowHosts *[]string, limits *computerfs.Limits) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(allowHosts, "allow-host", nil,
-		"let curl and git reach `HOST[:PORT]`, or *.example.com; repeat for more")
+		"let scripts reach `HOST[:PORT]`, or *.example.com; repeat for more")
 	flags.Var((*Size)(&limits.MemoryBytes), "max-memory", "a script's memory limit (default 1GiB)")
 	flags.Var((*Size)(&limits.ScriptBytes), "max-script", "the limit on a script's size (default 16MiB)")
 	flags.Var((*Count)(&limits.CallDepth), "max-depth", "the limit of `N` nested calls (default 1000)")

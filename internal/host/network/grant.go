@@ -84,6 +84,9 @@ func (g *Grant) DialContext(ctx context.Context, network, address string) (net.C
 	return g.Dialer.DialContext(ctx, network, addresses[len(addresses)-1].String())
 }
 
+// IsEmpty reports whether no host is granted.
+func (g *Grant) IsEmpty() bool { return len(g.rules) == 0 }
+
 // Check returns the [*Refusal] for a HOST:PORT that is not granted. It looks nothing up, so
 // DialContext may still refuse the address that a name resolves to.
 func (g *Grant) Check(address string) error {

@@ -16,6 +16,8 @@ import (
 type boundSecret struct {
 	secret.Secret
 	hosts rule
+	// variable is empty for a git credential.
+	variable string
 }
 
 // AddSecret lets the value of a variable be sent to a host, which is written as for [Allow].
@@ -39,7 +41,7 @@ func (g *Grant) AddSecret(name, value, host string) error {
 			Name: "the secret " + name, StandIn: secret.StandIn(name), Value: value,
 			Unverified: hosts.port != httpsPort && (hosts.port != 0 || isLoopback(hosts.host)),
 		},
-		hosts: hosts,
+		hosts: hosts, variable: name,
 	})
 	return nil
 }
@@ -76,6 +78,17 @@ func (g *Grant) SecretsFor(address string) []secret.Secret {
 		}
 	}
 	return found
+}
+
+// StandIns returns the NAME=value pairs that scripts get in place of the secrets.
+func (g *Grant) StandIns() []string {
+	var environ []string
+	for _, bound := range g.secrets {
+		if bound.variable != "" {
+			environ = append(environ, bound.variable+"="+bound.StandIn)
+		}
+	}
+	return environ
 }
 
 // HasSecrets reports whether any host has a secret or a git credential.

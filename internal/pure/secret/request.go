@@ -33,7 +33,8 @@ func Begin(network any, address string, verified bool) *Exchange {
 	}
 	for _, secret := range e.secrets {
 		e.mask.addSpellings(secret.Value)
-		if _, password, _ := strings.Cut(secret.Value, ":"); secret.Git {
+		if secret.Git {
+			_, password, _ := strings.Cut(secret.Value, ":")
 			e.mask.addSpellings(password)
 		}
 	}

@@ -30,7 +30,10 @@ func newSettings(grant *network.Grant, own *authority) Settings {
 	}}
 	s.set("http://"+proxyAddress.String(), "http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
 	s.set(noProxy, "no_proxy", "NO_PROXY")
-	s.addTrust(own)
+	if !grant.IsEmpty() {
+		s.addTrust(own)
+	}
+	s.Environ = append(s.Environ, grant.StandIns()...)
 	var config strings.Builder
 	for _, origin := range grant.GitOrigins() {
 		fmt.Fprintf(&config, "[credential %q]\n\thelper = \"!f() { echo username=%s; echo password=%s; }; f\"\n",

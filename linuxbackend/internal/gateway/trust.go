@@ -42,7 +42,7 @@ func (s *Settings) addTrust(own *authority) {
 	s.Files[addedPath] = encodePEM(added)
 	s.Files[keyStorePath] = encodeKeyStore(all)
 	s.set(bundlePath, "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO",
-		"CARGO_HTTP_CAINFO", "AWS_CA_BUNDLE")
+		"npm_config_cafile", "CARGO_HTTP_CAINFO", "AWS_CA_BUNDLE")
 	s.set(addedPath, "NODE_EXTRA_CA_CERTS", "DENO_CERT")
 	s.set("-Djavax.net.ssl.trustStore="+keyStorePath, "JAVA_TOOL_OPTIONS")
 }

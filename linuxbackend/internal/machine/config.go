@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/computerfs/computerfs/internal/host/network"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -15,7 +16,9 @@ type Config struct {
 	RootFS string
 	// ReadOnlyBinds lists more host files and directories to show, each as PATH or HOSTPATH:PATH.
 	ReadOnlyBinds []string
-	// Network shares the host's network, all of it.
+	// Grant says which hosts may be reached, and with which secrets. Nil is none.
+	Grant *network.Grant
+	// Network shares the host's network, all of it. Grant then does not apply.
 	Network bool
 	// GitIdentity, if set, says before each call who commits when no repository or variable does.
 	GitIdentity func() (name, email string, err error)

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/computerfs/computerfs/linuxbackend/internal/gateway"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -29,6 +30,11 @@ type Machine struct {
 	// watched is the mount's own view.
 	watched *sqlfs.FS
 	credits credits
+	// gateway is nil with the host's network. network leads programs to it.
+	gateway *gateway.Gateway
+	network gateway.Settings
+	// unrouted counts the connections that found no route, as of the last command's end.
+	unrouted atomic.Uint64
 	// isolated is set once the guest can no longer see the host.
 	isolated atomic.Bool
 	// done is closed when the machine has stopped, and err says then what could not be saved.
@@ -44,6 +50,8 @@ type Machine struct {
 	lastID uint64
 	// inboxes has a place for the answers to each request that is under way.
 	inboxes map[uint64]chan answer
+	// notices has those of the commands that have a process, by id.
+	notices map[uint64]*notices
 }
 
 type answer struct {
@@ -57,7 +65,12 @@ func Start(ctx context.Context, config Config) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Machine{config: config, done: make(chan struct{}), inboxes: map[uint64]chan answer{}}
+	m := &Machine{
+		config: config, done: make(chan struct{}), inboxes: map[uint64]chan answer{}, notices: map[uint64]*notices{},
+	}
+	if err := m.planGateway(layout); err != nil {
+		return nil, err
+	}
 	if err := m.launch(); err != nil {
 		return nil, err
 	}
@@ -71,6 +84,9 @@ func Start(ctx context.Context, config Config) (*Machine, error) {
 		return nil, err
 	}
 	go m.receive()
+	if err := m.startGateway(); err != nil {
+		return nil, errors.Join(err, m.Stop())
+	}
 	return m, nil
 }
 
@@ -128,6 +144,7 @@ func (m *Machine) receive() {
 
 func (m *Machine) cleanUp() {
 	m.kill()
+	m.closeGateway()
 	m.err = m.wait()
 	_ = m.guest.Close() // nothing is buffered
 	m.credits.close()

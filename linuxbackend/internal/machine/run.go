@@ -60,6 +60,7 @@ func (m *Machine) start(call Call) (*command, error) {
 	defer m.starting.Unlock()
 	running.id, running.inbox = m.newInbox()
 	m.credits.add(running.id, view)
+	m.refreshGateway(m.addNotices(running.id, pipes))
 	if gitConfig != m.gitConfig {
 		start.GitConfig = []byte(gitConfig)
 	}
@@ -77,6 +78,7 @@ func (c *command) await(ctx context.Context) (*link.Exit, error) {
 	exit, err := c.nextReport(ctx)
 	if err == nil {
 		c.streams.catchUp(ctx)
+		c.streams.note(c.machine.unroutedNote())
 		c.streams.note(exit.Note)
 	} else if ctx.Err() != nil {
 		c.streams.catchUp(ctx)
@@ -113,6 +115,7 @@ func (c *command) nextReport(ctx context.Context) (*link.Exit, error) {
 
 func (c *command) end() {
 	c.machine.credits.remove(c.id)
+	c.machine.dropNotices(c.id)
 	c.machine.dropInbox(c.id)
 	c.streams.close()
 	c.release()

@@ -35,7 +35,7 @@ func (m *Machine) describe(call Call) (*link.Start, error) {
 	start := &link.Start{Script: []byte(call.Script), Dir: []byte(dir), InSession: call.InSession}
 	environ := call.Environ
 	if !call.InSession || call.State == nil { // a session's state has every variable that it has not unset
-		environ = slices.Concat(defaultEnviron, environ)
+		environ = slices.Concat(defaultEnviron, m.network.Environ, environ)
 	}
 	for _, pair := range lastOfEachName(environ) {
 		start.Environ = append(start.Environ, []byte(pair))
@@ -85,7 +85,7 @@ func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\'
 
 // currentGitConfig returns the text of the machine's /etc/gitconfig.
 func (m *Machine) currentGitConfig() (string, error) {
-	text := "[user]\n"
+	text := m.network.GitConfig + "[user]\n"
 	if m.config.GitIdentity == nil {
 		return text, nil
 	}
