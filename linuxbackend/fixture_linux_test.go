@@ -130,7 +130,7 @@ func eventually(t testing.TB, what string, holds func() bool) {
 }
 
 // marker is an argument for sleep by which a test's processes can be found.
-func marker() string { return fmt.Sprint("9", os.Getpid(), time.Now().Nanosecond()) }
+func marker() string { return fmt.Sprintf("9%d%09d", os.Getpid(), time.Now().Nanosecond()) }
 
 func running(marker string) bool {
 	names, _ := filepath.Glob("/proc/[0-9]*/cmdline")
