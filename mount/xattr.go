@@ -88,7 +88,8 @@ func (f *fileSystem) SetXAttr(_ <-chan struct{}, in *fuse.SetXAttrIn, name strin
 	if code := checkXattrNamespace(name); code != fuse.OK {
 		return code
 	}
-	return f.nodeStatus(in.Pid, lowlevel.FS.Inodes(f.viewFor(in.Pid)).SetXattr(f.ino(in.NodeId), name, value, xattrMode(in)))
+	err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).SetXattr(f.ino(in.NodeId), name, value, xattrMode(in))
+	return f.nodeStatus(in.Pid, err)
 }
 
 func (f *fileSystem) RemoveXAttr(_ <-chan struct{}, in *fuse.InHeader, name string) fuse.Status {

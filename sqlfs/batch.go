@@ -192,7 +192,7 @@ func (s *Store) commitIfDue(current *batch) {
 	if s.batch != current {
 		return
 	}
-	if current.grew && !s.side.HasMountBatch() && !s.side.WriterWaits() {
+	if current.grew && !s.side.MountBatchAwaited() && !s.side.WriterWaits() {
 		current.grew = false
 		current.timer.Reset(batchTime)
 		return

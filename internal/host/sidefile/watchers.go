@@ -98,24 +98,35 @@ func (f *File) AwaitWatchers(row int64, timeout time.Duration) bool {
 	return true
 }
 
+// The states of a mount's batch, in the shared page.
+const (
+	noMountBatch = iota
+	mountBatchOpen
+	mountBatchAwaited
+)
+
 // StartMountBatch says that a mount has changes that are not committed. It needs the write lock.
-func (f *File) StartMountBatch() { f.mountBatch.Store(1) }
+func (f *File) StartMountBatch() { f.mountBatch.CompareAndSwap(noMountBatch, mountBatchOpen) }
 
 // EndMountBatch undoes StartMountBatch, whichever process called it.
 func (f *File) EndMountBatch() {
-	if f.mountBatch.Swap(0) != 0 {
+	if f.mountBatch.Swap(noMountBatch) == mountBatchAwaited {
 		wakeAll(&f.mountBatch)
 	}
 }
 
 // HasMountBatch reports whether a mount has changes that are not committed.
-func (f *File) HasMountBatch() bool { return f.mountBatch.Load() != 0 }
+func (f *File) HasMountBatch() bool { return f.mountBatch.Load() != noMountBatch }
+
+// MountBatchAwaited reports whether another process is waiting for those changes.
+func (f *File) MountBatchAwaited() bool { return f.mountBatch.Load() == mountBatchAwaited }
 
 // AwaitMountBatch waits until the changes that a mount has now are committed, it dies, or time is up.
 func (f *File) AwaitMountBatch(timeout time.Duration) {
 	const deathCheck = 5 * time.Millisecond
 	committed, deadline := f.Version.Load()&^1+2, time.Now().Add(timeout) // it moves twice in a commit
 	for f.HasMountBatch() && f.Version.Load() < committed && f.isHeld(writerByte) && time.Now().Before(deadline) {
-		sleepOn(&f.mountBatch, 1, deathCheck)
+		f.mountBatch.CompareAndSwap(mountBatchOpen, mountBatchAwaited)
+		sleepOn(&f.mountBatch, mountBatchAwaited, deathCheck)
 	}
 }
