@@ -31,7 +31,10 @@ type bashArguments struct {
 func (s toolSet) bash() Tool {
 	programs := "It has GNU-style coreutils, grep, rg, sed, awk, jq, find, diff, patch, tar and git, " +
 		"but no native programs such as python or node."
-	if s.options.Backend != "" && s.options.Backend != computerfs.ShellBackend {
+	if s.options.Backend == computerfs.LinuxBackend {
+		programs = "It runs on Linux, with the native programs that are installed there. The system is read-only " +
+			"and there is no sudo: install packages in the project or in your home directory."
+	} else if s.options.Backend != "" && s.options.Backend != computerfs.ShellBackend {
 		programs = "It has the programs of the " + s.options.Backend + " backend."
 	}
 	start := "/workspace"

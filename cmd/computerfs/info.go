@@ -56,7 +56,7 @@ func (r infoReport) print() error {
 files        %d, in %d directories
 used         %s of %s
   files      %s
-  history    %s, which gives way when space is short
+  history    %s, which is deleted when space is short
   snapshots  %s
 `, r.Path, r.FormatVersion, r.Files, r.Directories, formatBytes(r.UsedBytes), formatBytes(r.QuotaBytes),
 		formatBytes(r.LiveBytes), formatBytes(r.HistoryBytes), formatBytes(r.SnapshotBytes))

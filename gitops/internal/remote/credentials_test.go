@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"context"
 	"encoding/pem"
 	"fmt"
 	"net"
@@ -107,4 +108,21 @@ func TestOperatorsCallReachesOnlyWhatItNames(t *testing.T) {
 	a.run("git clone $url; git -C o fetch")
 	a.fails("git ls-remote "+moved+"/o.git", "--allow-host "+addressOf(named))
 	a.fails("git -c url."+named+".insteadOf="+moved+" ls-remote "+moved+"/o.git", "--allow-host "+addressOf(named))
+}
+
+// oneServer is a network on which every address leads to the same server.
+type oneServer string
+
+func (s oneServer) DialContext(ctx context.Context, network, _ string) (net.Conn, error) {
+	return (&net.Dialer{}).DialContext(ctx, network, addressOf(string(s)))
+}
+
+func TestCredentialForHTTPSIsNotSentInTheClearToItsPort(t *testing.T) {
+	server := serve(t, guarded(newHost(t).backend()))
+	a := newAgent(t, server)
+	a.network = oneServer(server)
+	a.options.Credential = func(host string) (string, string, bool) {
+		return "u", secret, host == "git.test" || host == "git.test:443"
+	}
+	a.fails("git ls-remote http://git.test:443/o.git", "could not read Username")
 }

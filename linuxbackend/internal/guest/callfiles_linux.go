@@ -52,7 +52,8 @@ func (c *callFiles) prepare(request link.Start) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	prelude, err := c.add(fmt.Appendf(nil, "__computerfs_report=%s\n%s%s", c.report.Name(), sessionScript, request.Prelude))
+	text := fmt.Appendf(nil, "__computerfs_report=%s\n%s%s", c.report.Name(), sessionScript, request.Prelude)
+	prelude, err := c.add(text)
 	if err != nil {
 		return "", err
 	}
