@@ -1,6 +1,7 @@
 package computerfs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -16,13 +17,23 @@ type LinuxOptions struct {
 	ReadOnlyBinds []string
 	// Network shares all of the host's network. Options.AllowHosts, Secrets and GitCredentials do not apply.
 	Network bool
+
+	// MemoryBytes limits the memory of all the machine's commands together, with the files in /dev/shm.
+	// The default is Options.Limits.MemoryBytes if that is set, and otherwise 4 GiB.
+	MemoryBytes int64
+	// Processes limits their processes and threads. The default is 4,096.
+	Processes int
+	// CPUs is their share of processor, such as 0.5 or 2. By default there is no limit.
+	CPUs float64
 }
 
 func (w *Workspace) newMachine() *linuxbackend.Machine {
 	options := w.options.Linux
 	return linuxbackend.New(linuxbackend.Config{
 		FS: w.store.FS(), RootFS: options.RootFS, ReadOnlyBinds: options.ReadOnlyBinds, Network: options.Network,
-		Grant: w.machineGrant(),
+		Grant:       w.machineGrant(),
+		MemoryBytes: cmp.Or(options.MemoryBytes, w.options.Limits.MemoryBytes),
+		Processes:   options.Processes, CPUs: options.CPUs,
 		GitIdentity: func() (name, email string, err error) {
 			git, err := w.gitOptions()
 			return git.Name, git.Email, err

@@ -28,6 +28,7 @@ func (s *scriptFlags) register(cmd *cobra.Command) {
 		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
 	cmd.Flags().BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
 	flags.Shell(cmd, &s.allowHosts, &s.limits)
+	flags.MachineLimits(cmd, &s.linux)
 	flags.Secrets(cmd, &s.secrets)
 }
 
@@ -39,9 +40,11 @@ func (s *scriptFlags) options() (computerfs.Options, error) {
 	case linux && s.linux.Network && len(s.allowHosts)+len(s.secrets) > 0:
 		return options, errors.New("--allow-host and --secret do not work with --network, " +
 			"which shares all of the host's network: leave that out")
-	case linux && s.limits != computerfs.Limits{}:
-		return options, errors.New("--max-memory, --max-script, --max-depth and --max-jobs " +
+	case linux && s.limits != computerfs.Limits{MemoryBytes: s.limits.MemoryBytes}:
+		return options, errors.New("--max-script, --max-depth and --max-jobs " +
 			"bound the embedded shell, not the linux backend")
+	case !linux && (s.linux.Processes != 0 || s.linux.CPUs != 0):
+		return options, errors.New("--max-processes and --max-cpus need --backend linux; the embedded shell takes --max-jobs")
 	case !linux && s.linux.Network:
 		return options, errors.New("--network needs --backend linux; the embedded shell takes --allow-host HOST")
 	case !linux && s.linux.RootFS != "":

@@ -62,6 +62,7 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 	set.Var(&quota, "quota", "the cap of each new workspace (default 10GB)")
 	flags.GitIdentity(cmd, &config.Options.GitIdentity)
 	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)
+	flags.MachineLimits(cmd, &config.Options.Linux)
 	flags.Secrets(cmd, &config.Options.Secrets)
 	serving.replicas.addFlags(cmd)
 	cmd.SetFlagErrorFunc(flags.UsageError)

@@ -12,7 +12,8 @@ func Shell(cmd *cobra.Command, allowHosts *[]string, limits *computerfs.Limits) 
 	flags := cmd.Flags()
 	flags.StringArrayVar(allowHosts, "allow-host", nil,
 		"let scripts reach `HOST[:PORT]`, or *.example.com; repeat for more")
-	flags.Var((*Size)(&limits.MemoryBytes), "max-memory", "a script's memory limit (default 1GiB)")
+	flags.Var((*Size)(&limits.MemoryBytes), "max-memory",
+		"the memory limit of a script (default 1GiB), or of the linux backend's machine (default 4GiB)")
 	flags.Var((*Size)(&limits.ScriptBytes), "max-script", "the limit on a script's size (default 16MiB)")
 	flags.Var((*Count)(&limits.CallDepth), "max-depth", "the limit of `N` nested calls (default 1000)")
 	flags.Var((*Count)(&limits.Jobs), "max-jobs", "the limit of `N` running jobs (default 1000)")

@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"sync"
@@ -18,6 +19,8 @@ const (
 	leftoverGrace = 25 * time.Millisecond
 	// killInterval is how often a command that is being killed is searched for new processes.
 	killInterval = 5 * time.Millisecond
+	// ceilingPatience is how long a start waits for room under the machine's ceilings.
+	ceilingPatience = 10 * time.Second
 )
 
 // commands follows each command from its start until its last process has gone.
@@ -27,6 +30,7 @@ const (
 type commands struct {
 	host    *link.Link
 	spawner *spawner
+	watcher *watcher
 
 	// mutex guards the map and its commands. It is held through a start, so that no bash is reaped
 	// before it is known.
@@ -49,12 +53,13 @@ type command struct {
 	killed    bool
 }
 
-func newCommands(host *link.Link) (*commands, error) {
-	spawner, err := newSpawner()
+func newCommands(host *link.Link, held *ceilings) (*commands, error) {
+	spawner, err := newSpawner(held)
 	if err != nil {
 		return nil, err
 	}
 	c := &commands{host: host, spawner: spawner, byID: map[uint64]*command{}}
+	c.watcher = newWatcher(held, func(id uint64) { go c.kill(id, "") })
 	c.timer = time.AfterFunc(0, c.update)
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, unix.SIGCHLD)
@@ -78,16 +83,33 @@ func (c *commands) start(id uint64, request link.Start, streams []int) {
 		attr.Env = append(attr.Env, string(pair))
 	}
 	started := &command{id: id, files: &callFiles{}}
+	c.watcher.begin(id)
 	script, err := started.files.prepare(request)
 	if err == nil {
-		started.bash, err = c.spawner.spawn(link.Tag(id), "/bin/bash", []string{"bash", "-c", script}, attr)
+		started.bash, err = c.spawnBash(id, script, attr)
 	}
 	if err != nil {
 		started.files.remove()
+		c.watcher.end(id, &started.exit)
 		c.send(link.Message{ID: id, Failed: link.FailureOf(err)})
 		return
 	}
 	c.byID[id] = started
+}
+
+// spawnBash outwaits another command that holds the machine at a ceiling. It lets go of the mutex
+// meanwhile, so that the other can be killed and reaped.
+func (c *commands) spawnBash(id uint64, script string, attr syscall.ProcAttr) (pid int, err error) {
+	for deadline := time.Now().Add(ceilingPatience); ; {
+		pid, err = c.spawner.spawn(link.Tag(id), "/bin/bash", []string{"bash", "-c", script}, attr)
+		atCeiling := errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENOMEM)
+		if !atCeiling || time.Now().After(deadline) {
+			return pid, err
+		}
+		c.mutex.Unlock()
+		time.Sleep(shortestRest)
+		c.mutex.Lock()
+	}
 }
 
 func (c *commands) send(message link.Message) {
@@ -171,6 +193,7 @@ func (c *commands) advance(running *command, pids []int) {
 	switch {
 	case len(pids) == 0 && running.bash == 0:
 		delete(c.byID, running.id)
+		c.watcher.end(running.id, &running.exit)
 		if running.reported {
 			c.send(link.Message{ID: running.id, Ended: &running.exit})
 		} else {
@@ -178,7 +201,7 @@ func (c *commands) advance(running *command, pids []int) {
 		}
 	case running.killed:
 		for _, pid := range pids {
-			_ = unix.Kill(pid, unix.SIGKILL) // it may have ended
+			killWithGroup(pid)
 		}
 		c.updateAfter(killInterval)
 	case running.reported:

@@ -6,5 +6,7 @@
 // does when the host closes the link or dies, the kernel kills all of them.
 //
 // It keeps its capabilities in the machine's user namespace, and cannot be traced. Commands are
-// started from one thread that has given them all up (spawn_linux.go).
+// started from one thread that has given them all up (spawn_linux.go), has a filter on its system calls
+// (filter_linux.go), and is under the kernel's ceilings (ceilings_linux.go). Below those, process 1
+// enforces the limits itself, since only it can tell which command is at fault (watcher_linux.go).
 package guest

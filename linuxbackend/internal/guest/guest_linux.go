@@ -35,13 +35,17 @@ func serve(host *link.Link) error {
 	if first.Build == nil {
 		return errors.New("the host sent no layout")
 	}
+	held, err := openCeilings(first.Build.Bounds)
+	if err != nil {
+		return err
+	}
 	if err := build(host, *first.Build); err != nil {
 		return err
 	}
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return os.NewSyscallError("prctl", err)
 	}
-	running, err := newCommands(host)
+	running, err := newCommands(host, held)
 	if err != nil {
 		return err
 	}

@@ -49,6 +49,15 @@ func processIDs() (pids []int) {
 	return pids
 }
 
+// killWithGroup kills the process's whole group, which no fork can outrun. A group lies within one
+// session, and so within one command.
+func killWithGroup(pid int) {
+	if group, err := unix.Getpgid(pid); err == nil && group > 1 {
+		_ = unix.Kill(-group, unix.SIGKILL) // it may have ended
+	}
+	_ = unix.Kill(pid, unix.SIGKILL) // it may have left the group
+}
+
 // nextZombie returns a child that has ended, and leaves it to be reaped. It returns 0 if there is none.
 func nextZombie() (pid int) {
 	var info unix.Siginfo

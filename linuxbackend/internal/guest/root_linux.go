@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -36,7 +37,7 @@ func build(host *link.Link, layout link.Layout) error {
 	}
 	b := &builder{}
 	b.addProc(layout)
-	b.addDev()
+	b.addDev(layout.Bounds.Limits)
 	b.addEtc(layout)
 	for _, bind := range layout.Binds {
 		b.addBind(bind)
@@ -152,7 +153,7 @@ func (b *builder) setKernel(name, value string) {
 	b.try("set "+name, func() error { return os.WriteFile(staged("/proc/sys/"+name), []byte(value), 0) })
 }
 
-func (b *builder) addDev() {
+func (b *builder) addDev(limits link.Limits) {
 	b.mount("tmpfs", "/dev", unix.MS_NOSUID, "mode=755,size=64k")
 	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
 		b.makePoint("/dev/"+name, false)
@@ -167,7 +168,9 @@ func (b *builder) addDev() {
 		b.makePoint(dir, true)
 	}
 	b.mount("devpts", "/dev/pts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=620,max=256")
-	b.mount("tmpfs", "/dev/shm", plainMount, "mode=1777")
+	room := limits.MemoryBytes + limits.MemoryMargin()/2 // the limit is passed before a write fails
+	b.mount("tmpfs", "/dev/shm", plainMount, fmt.Sprintf("mode=1777,size=%d,nr_inodes=%d", room,
+		min(room/inodeBytes, math.MaxInt32)))
 	b.mount("tmpfs", link.CallsDir, plainMount|unix.MS_NOEXEC, "mode=700,size=128m,nr_inodes=16k")
 	b.try("protect /dev", func() error { return remountReadOnly(staged("/dev")) })
 }

@@ -11,14 +11,17 @@ import (
 
 // spawner starts processes from one thread. Capabilities and filters of system calls belong to a
 // thread, and its children inherit them.
-type spawner struct{ work chan func() }
+type spawner struct {
+	work chan func()
+	held *ceilings
+}
 
-func newSpawner() (*spawner, error) {
-	s := &spawner{work: make(chan func())}
+func newSpawner(held *ceilings) (*spawner, error) {
+	s := &spawner{work: make(chan func()), held: held}
 	confined := make(chan error)
 	go func() {
 		runtime.LockOSThread() // for good, so that no other goroutine runs on it
-		confined <- confineThread()
+		confined <- errors.Join(held.holdThread(), confineThread())
 		for do := range s.work {
 			do()
 		}
@@ -66,5 +69,6 @@ func (s *spawner) spawn(tag uint64, program string, arguments []string, attr sys
 	if err != nil {
 		return 0, fmt.Errorf("cannot start %s in %s: %w", program, attr.Dir, err)
 	}
+	s.held.holdProcess(pid)
 	return pid, nil
 }

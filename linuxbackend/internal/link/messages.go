@@ -30,6 +30,7 @@ type Layout struct {
 	EtcLinks map[string]string
 	// OwnNetwork says that the machine has a network namespace.
 	OwnNetwork bool
+	Bounds     Bounds
 }
 
 // Bind shows a host file or directory in the machine.

@@ -22,6 +22,11 @@ type Config struct {
 	Network bool
 	// GitIdentity, if set, says before each call who commits when no repository or variable does.
 	GitIdentity func() (name, email string, err error)
+	// MemoryBytes, Processes and CPUs limit all commands together. The defaults are 4 GiB, 4,096
+	// processes and threads, and no limit on processor time.
+	MemoryBytes int64
+	Processes   int
+	CPUs        float64
 	// Idle is how long the machine stays up with no process. The default is five minutes.
 	Idle time.Duration
 }

@@ -59,6 +59,7 @@ func (m *Machine) launch() error {
 		return err
 	}
 	guest := newGuest(m.config, theirs)
+	removeCgroups := m.bound(guest)
 	started, ended := make(chan error), make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -73,12 +74,15 @@ func (m *Machine) launch() error {
 	}()
 	if err := <-started; err != nil {
 		_ = m.guest.Close() // the first error is the one to tell
+		removeCgroups()
 		return explainLaunch(err)
 	}
 	m.pid = guest.Process.Pid
+	m.favourGuest()
 	m.kill = func() { _ = guest.Process.Kill() } // it may have ended
 	m.wait = func() error {
 		<-ended
+		removeCgroups()
 		return nil
 	}
 	return nil

@@ -21,6 +21,7 @@ var errStopped = errors.New("the machine has stopped")
 // Machine is one run of the guest, from its start until it has stopped.
 type Machine struct {
 	config Config
+	bounds link.Bounds
 	guest  *link.Link
 	// pid is the guest's process id on the host.
 	pid int
@@ -68,12 +69,17 @@ func Start(ctx context.Context, config Config) (*Machine, error) {
 	m := &Machine{
 		config: config, done: make(chan struct{}), inboxes: map[uint64]chan answer{}, notices: map[uint64]*notices{},
 	}
+	m.bounds.Limits, err = config.limits()
+	if err != nil {
+		return nil, err
+	}
 	if err := m.planGateway(layout); err != nil {
 		return nil, err
 	}
 	if err := m.launch(); err != nil {
 		return nil, err
 	}
+	layout.Bounds = m.bounds
 	stopWatching := context.AfterFunc(ctx, m.kill)
 	err = m.build(layout)
 	if !stopWatching() {
