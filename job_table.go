@@ -47,6 +47,14 @@ func (t *jobTable) admit(s *supervisor) error {
 	if err := s.pool.admit(); err != nil {
 		return err
 	}
+	if admit := s.workspace.options.AdmitJob; admit != nil {
+		leave, err := admit()
+		if err != nil {
+			s.pool.release()
+			return err
+		}
+		s.leave = leave
+	}
 	if len(t.admitted) == 0 {
 		t.idle = make(chan struct{})
 	}
@@ -69,6 +77,7 @@ func (t *jobTable) retire(job *BackgroundJob, result Result, err error, s *super
 	if place >= 0 {
 		t.admitted = slices.Delete(t.admitted, place, place+1)
 		s.pool.release()
+		s.leave()
 	}
 	if job != nil {
 		t.running = slices.DeleteFunc(t.running, func(other *BackgroundJob) bool { return other == job })

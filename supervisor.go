@@ -40,6 +40,8 @@ type supervisor struct {
 	running chan struct{}
 	// admitted is closed when the task has a place among the jobs.
 	admitted chan struct{}
+	// leave gives back the place that Options.AdmitJob gave. The job table's mutex guards it.
+	leave func()
 	// answer and answerErr are set before answered is closed.
 	answer    Result
 	answerErr error
@@ -60,7 +62,7 @@ func (w *Workspace) supervise(ctx context.Context, request Request, rule leftove
 		return nil, err
 	}
 	s := &supervisor{
-		workspace: w, began: time.Now(), stdout: request.Stdout, stderr: request.Stderr,
+		workspace: w, began: time.Now(), stdout: request.Stdout, stderr: request.Stderr, leave: func() {},
 		running: make(chan struct{}), admitted: make(chan struct{}), answered: make(chan struct{}),
 	}
 	if w.inWorkers(request.Backend) {

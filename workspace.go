@@ -50,6 +50,9 @@ type Options struct {
 	// cannot take this one down. Commands cannot be used with it, and Observer sees no file
 	// operation of those scripts.
 	Workers *Pool
+	// AdmitJob, if it is set, is asked before each job, so that several workspaces can share a limit.
+	// Its error should wrap ErrTooManyJobs, and leave is called when the job ends. Both must be quick.
+	AdmitJob func() (leave func(), err error)
 
 	Linux LinuxOptions
 	// Backends are further ways to run a script, by the name that a [Request] gives.

@@ -150,6 +150,21 @@ func (s *Store) Log(ctx context.Context, limit, changeLimit int) (commands []Com
 	return commands, err
 }
 
+// LogEntry returns one command as [Store.Log] would, and reports whether the log has it.
+func (internals) LogEntry(ctx context.Context, f *FS, id int64) (logged Command, found bool, err error) {
+	if err := f.store.concludeKilled(ctx); err != nil {
+		return Command{}, false, err
+	}
+	err = f.store.scan(ctx, func(t *transaction) error {
+		logged, found = t.command(id)
+		if logged.Kept {
+			logged.Changes = publicChanges(shorten(t.changesOf(id), MaxListedChanges))
+		}
+		return nil
+	})
+	return logged, found, err
+}
+
 // killedCommands returns those of the commands that a query gives which are not running.
 func (t *transaction) killedCommands(sql string) (killed []int64) {
 	for _, id := range t.numbers(sql) {

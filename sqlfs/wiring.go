@@ -8,7 +8,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 //   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, ActFor and WriteOn
 //   - for locks: Flock, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
-//   - for the log and tracing: Record, UndoLatestOf, CacheOf and WithObserver
+//   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver
 //   - for a damaged workspace: Salvage, OpenSalvaged and LossAt
 //   - for the file itself: Open, StorePath, OwnFiles, Displaced, Setting and SetSetting
 type internals struct{}

@@ -42,6 +42,9 @@ func (s toolSet) bash() Tool {
 		start = s.options.Dir
 	}
 	lasting := "Each call starts afresh in " + start + ": only files last, and what & starts ends with the call."
+	if s.options.KeepBackground {
+		lasting = "Each call starts afresh in " + start + ", but what & starts goes on as a job."
+	}
 	if s.options.Session != "" {
 		lasting = "The first call starts in " + start + ". The directory, variables and functions carry over to the " +
 			"next, and what & starts goes on as a job."
@@ -64,6 +67,7 @@ func seconds(count float64, most time.Duration) time.Duration {
 
 func (s toolSet) request(script string) computerfs.Request {
 	request := computerfs.Request{Script: script, Backend: s.options.Backend, Session: s.options.Session}
+	request.KeepBackground = s.options.KeepBackground
 	// Later calls must not lay these over what the session has made of them.
 	if _, begun := s.workspace.SessionDir(request.Session, request.Backend); !begun {
 		request.Dir = s.options.Dir

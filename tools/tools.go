@@ -55,6 +55,8 @@ type Options struct {
 	// Session names the session of the bash tool's calls: see [computerfs.Request]. With none, only
 	// files last from one call to the next.
 	Session string
+	// KeepBackground lets what a call leaves running go on as a job, even with no session.
+	KeepBackground bool
 	// Dir and Env are what the session starts with, or with no session, each call.
 	Dir string
 	Env map[string]string
