@@ -49,7 +49,7 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 			}
 			// Most scripts end before the collector would have anything to gain.
 			debug.SetGCPercent(400)
-			return workspace.with(options, func(w *computerfs.Workspace) error {
+			return workspace.withPorts(options, scripts.published, func(w *computerfs.Workspace) error {
 				result, err := w.Exec(cmd.Context(), request)
 				if asJSON && (err == nil || result.ID != 0) {
 					err = cmp.Or(err, printJSON(result))

@@ -34,7 +34,7 @@ func mcpCommand(workspace *workspaceFlag) *cobra.Command {
 			}
 			options.Workers = computerfs.NewPool(mcpWorkers)
 			defer options.Workers.Close()
-			return workspace.with(options, func(w *computerfs.Workspace) error {
+			return workspace.withPorts(options, scripts.published, func(w *computerfs.Workspace) error {
 				first := computerfs.Request{Backend: scripts.backend, Dir: dir, Env: env}
 				if err := w.CheckRequest(cmd.Context(), first); err != nil {
 					return err

@@ -15,6 +15,7 @@ type scriptFlags struct {
 	backend    string
 	allowHosts []string
 	secrets    []computerfs.Secret
+	published  publications
 	linux      computerfs.LinuxOptions
 	limits     computerfs.Limits
 }
@@ -30,6 +31,8 @@ func (s *scriptFlags) register(cmd *cobra.Command) {
 	flags.Shell(cmd, &s.allowHosts, &s.limits)
 	flags.MachineLimits(cmd, &s.linux)
 	flags.Secrets(cmd, &s.secrets)
+	cmd.Flags().Var(&s.published, "publish",
+		"with the linux backend, let the host reach the machine's PORT at 127.0.0.1:HOSTPORT; repeat for more")
 }
 
 func (s *scriptFlags) options() (computerfs.Options, error) {
@@ -52,7 +55,7 @@ func (s *scriptFlags) options() (computerfs.Options, error) {
 	case !linux && len(s.linux.ReadOnlyBinds) > 0:
 		return options, errors.New("--ro-bind needs --backend linux; the embedded shell sees no host file")
 	}
-	return options, nil
+	return options, s.published.check(s.backend, s.linux.Network)
 }
 
 func (s *scriptFlags) reachNetwork() bool { return s.linux.Network || len(s.allowHosts) > 0 }

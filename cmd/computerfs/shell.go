@@ -35,7 +35,7 @@ which undo can take back. If stdin is not a terminal, it is run as a script.`,
 				return err
 			}
 			options.WatchHeap = true
-			return workspace.with(options, func(w *computerfs.Workspace) error {
+			return workspace.withPorts(options, scripts.published, func(w *computerfs.Workspace) error {
 				if isTerminal(os.Stdin) {
 					if err := w.CheckRequest(cmd.Context(), computerfs.Request{Backend: scripts.backend}); err != nil {
 						return err
