@@ -26,7 +26,8 @@ func main() {
 
 func rootCommand() *cobra.Command {
 	config := server.Config{
-		Idle: time.Minute, Stall: time.Minute, MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30,
+		Idle: time.Minute, SessionIdle: time.Hour, Stall: time.Minute,
+		MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30,
 		Logger: slog.New(slog.NewJSONHandler(os.Stderr, nil)),
 	}
 	serving := serveOptions{drain: 30 * time.Second}
@@ -46,17 +47,23 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 			if err := complete(&config); err != nil {
 				return err
 			}
+			if err := checkBackend(cmd.Context(), config); err != nil {
+				return err
+			}
 			return serve(cmd.Context(), config, serving)
 		},
 	}
 	set := cmd.Flags()
 	set.StringVar(&config.Dir, "dir", "", "keep the workspaces in `DIR`, each as NAME.db")
 	set.StringVar(&serving.listen, "listen", "127.0.0.1:7420", "listen on `ADDR`: HOST:PORT, or unix:PATH")
-	set.Var((*flags.Duration)(&serving.drain), "drain", "after SIGTERM, give running requests this `TIME`")
+	set.Var((*flags.Duration)(&serving.drain), "drain", "after SIGTERM, give running requests and jobs this `TIME`")
 	set.BoolVar(&serving.watchStdin, "exit-with-stdin", false, "drain when stdin closes, so as to end with a parent")
-	set.Var((*flags.Duration)(&config.Idle), "idle", "close a workspace after this `TIME` with no request")
+	set.Var((*flags.Duration)(&config.Idle), "idle", "close a workspace after this `TIME` with no request or job")
+	set.Var((*flags.Duration)(&config.SessionIdle), "session-idle",
+		"the same `TIME` for a workspace that has a session, or a job's unread output")
 	set.Var((*flags.Count)(&config.MaxOpen), "max-open", "the limit of `N` open workspaces")
-	set.Var((*flags.Count)(&config.MaxRunning), "max-running", "the limit of `N` running scripts")
+	set.Var((*flags.Count)(&config.MaxRunning), "max-running",
+		"the limit of `N` running scripts, of which three quarters may be jobs")
 	set.Var((*flags.Size)(&config.MaxBody), "max-body", "the limit on a JSON request")
 	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file that is put")
 	set.Var(&quota, "quota", "the cap of each new workspace (default 10GB)")
@@ -64,6 +71,8 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)
 	flags.MachineLimits(cmd, &config.Options.Linux)
 	flags.Secrets(cmd, &config.Options.Secrets)
+	addBackendFlags(cmd, &config)
+	serving.previews.addFlags(cmd)
 	serving.replicas.addFlags(cmd)
 	cmd.SetFlagErrorFunc(flags.UsageError)
 	cmd.AddCommand(restoreCommand(&serving.replicas))

@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -27,15 +28,18 @@ type serveOptions struct {
 	drain      time.Duration
 	watchStdin bool
 	replicas   replicaOptions
+	previews   previewOptions
 }
 
 func serve(ctx context.Context, config server.Config, options serveOptions) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // a parent that has gone takes the log's pipe with it
+	var orphaned atomic.Bool
 	if options.watchStdin {
 		go func() {
 			_, _ = io.Copy(io.Discard, os.Stdin)
+			orphaned.Store(true)
 			stop()
 		}()
 	}
@@ -44,19 +48,26 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 		return fmt.Errorf("%w; give --listen a free HOST:PORT, or unix:PATH", err)
 	}
 	defer listener.Close()
+	previewListener, err := options.previews.listen(&config)
+	if err != nil {
+		return err
+	}
+	if previewListener != nil {
+		defer previewListener.Close()
+	}
 	if config.Replicas, err = options.replicas.join(ctx, address, config); err != nil {
 		return err
 	}
 	requests, cancelRequests := context.WithCancel(context.Background())
 	defer cancelRequests()
 	handler := server.New(config)
-	web := &http.Server{
-		BaseContext:       func(net.Listener) context.Context { return requests },
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		ErrorLog: slog.NewLogLogger(config.Logger.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
+	web := newWebServer(requests, config.Logger)
+	previews := newWebServer(requests, config.Logger)
+	failed := make(chan error, 2)
 	go func() { failed <- handler.Serve(web, listener) }()
+	if previewListener != nil {
+		go func() { failed <- handler.ServePreviews(previews, previewListener) }()
+	}
 	config.Logger.Info("listening", "address", address, "dir", config.Dir)
 	fmt.Println(address)
 	select {
@@ -69,10 +80,22 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 	defer time.AfterFunc(options.drain, cancelRequests).Stop()
 	deadline, cancel := context.WithTimeout(context.Background(), options.drain+stopTime)
 	defer cancel()
+	_ = previews.Close() // a browser asks again, perhaps of another server
 	if web.Shutdown(deadline) != nil {
 		_ = web.Close() // callers that neither send nor read
 	}
+	if !orphaned.Load() { // otherwise the jobs end with the parent, who started them
+		handler.WaitForJobs(requests)
+	}
 	return errors.Join(err, handler.Close())
+}
+
+func newWebServer(requests context.Context, logger *slog.Logger) *http.Server {
+	return &http.Server{
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
+	}
 }
 
 // listen returns a listener, and its address as a caller would give it.

@@ -11,7 +11,8 @@ import (
 
 const (
 	// uploadInterval is how often the work of a script that is still running is uploaded.
-	uploadInterval = time.Second
+	// It leaves half of a second for the upload itself.
+	uploadInterval = 500 * time.Millisecond
 	// walLimit is the size past which the WAL is folded into the file.
 	walLimit = 16 << 20
 )

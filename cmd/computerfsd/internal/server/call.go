@@ -21,6 +21,8 @@ type call struct {
 	held    *slot
 	// body is set with replicas, so that what has been read of it can be forwarded.
 	body *recordedBody
+	// tunnel is set if the call needs a connection to a port, and not an answer, from the owner.
+	tunnel *tunnel
 	// stop ends the request's context.
 	stop context.CancelFunc
 }

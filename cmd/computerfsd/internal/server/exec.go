@@ -1,6 +1,7 @@
 package server
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -19,9 +20,21 @@ type execBody struct {
 	Env       map[string]string `json:"env"`
 	Stdin     string            `json:"stdin"`
 	TimeoutMs float64           `json:"timeoutMs"`
+	Session   string            `json:"session"`
+	Backend   string            `json:"backend"`
 }
 
-func readRequest(c *call) (computerfs.Request, error) {
+// result is what an exec answers with.
+type result struct {
+	computerfs.Result
+	SessionLost bool `json:"sessionLost,omitempty"`
+}
+
+var errNoLinux = refusal(http.StatusBadRequest,
+	"this server has no linux backend: its operator starts it with --backend linux")
+
+// readRequest gives the timeout to a script that names none.
+func readRequest(c *call, timeout time.Duration) (computerfs.Request, error) {
 	var body execBody
 	if err := decode(c, &body); err != nil {
 		return computerfs.Request{}, err
@@ -32,7 +45,15 @@ func readRequest(c *call) (computerfs.Request, error) {
 	if body.TimeoutMs < 0 || body.TimeoutMs > float64(maxTimeout.Milliseconds()) {
 		return computerfs.Request{}, refusal(http.StatusBadRequest, "timeoutMs must be positive, within a limit of 24 hours")
 	}
-	request := computerfs.Request{Script: *body.Script, Dir: body.Dir, Env: body.Env, Timeout: defaultTimeout}
+	backend, err := c.server.chooseBackend(body.Backend)
+	if err != nil {
+		return computerfs.Request{}, err
+	}
+	request := computerfs.Request{
+		Script: *body.Script, Dir: body.Dir, Env: body.Env, Timeout: timeout, Session: body.Session, Backend: backend,
+		// A machine's calls share processes and ports, whatever their sessions.
+		KeepBackground: backend == computerfs.LinuxBackend,
+	}
 	if body.TimeoutMs > 0 {
 		request.Timeout = max(1, time.Duration(body.TimeoutMs*float64(time.Millisecond)))
 	}
@@ -42,32 +63,46 @@ func readRequest(c *call) (computerfs.Request, error) {
 	return request, nil
 }
 
-// admit counts a running script, or refuses it.
-func (s *Server) admit() (leave func(), err error) {
-	select {
-	case s.scripts <- struct{}{}:
-		return func() { <-s.scripts }, nil
+// chooseBackend takes an empty name for the server's default.
+func (s *Server) chooseBackend(name string) (string, error) {
+	switch name {
+	case "", s.config.Backend:
+		return s.config.Backend, nil
+	case computerfs.ShellBackend:
+		return name, nil
+	case computerfs.LinuxBackend:
+		return "", errNoLinux
 	default:
-		return nil, refusal(http.StatusTooManyRequests,
-			"the server is at its limit of %d running scripts", s.config.MaxRunning)
+		return "", refusal(http.StatusBadRequest, "there is no backend %.100q: choose shell or linux", name)
 	}
 }
 
-func (s *Server) run(c *call, request computerfs.Request) (computerfs.Result, error) {
+func (s *Server) run(c *call, request computerfs.Request) (result, error) {
 	workspace, err := c.open()
 	if err != nil {
-		return computerfs.Result{}, err
+		return result{}, err
 	}
-	leave, err := s.admit()
+	leave, err := s.running.admitCall()
 	if err != nil {
-		return computerfs.Result{}, err
+		return result{}, err
 	}
 	defer leave()
-	return workspace.Exec(c.context(), request)
+	lost := c.enterSession(request.Session, request.Backend)
+	ended, err := workspace.Exec(c.context(), request)
+	c.leaveSession(request.Session, request.Backend)
+	if lost && err == nil {
+		notice := "computerfs: " + describeLostSession(request.Session) + "\n"
+		if request.Stderr == nil {
+			ended.Stderr += notice
+		} else {
+			_, err = io.WriteString(request.Stderr, notice)
+		}
+	}
+	return result{ended, lost}, err
 }
 
 func (s *Server) exec(c *call) error {
-	request, err := readRequest(c)
+	request, err := readRequest(c, defaultTimeout)
 	if err != nil {
 		return err
 	}

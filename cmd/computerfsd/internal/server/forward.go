@@ -52,6 +52,9 @@ func peerURL(address string, target *url.URL) string {
 // forward has the owner answer. It reports whether the request may be tried again: it cannot have
 // changed anything, and its body is whole.
 func (c *call) forward(owner *replica.OwnedError) (again bool, err error) {
+	if c.tunnel != nil {
+		return c.openTunnel(owner)
+	}
 	ctx, cancel := context.WithCancelCause(c.context())
 	defer cancel(nil)
 	go c.watchOwner(ctx, owner, cancel)
@@ -120,6 +123,11 @@ func (c *call) watchOwner(ctx context.Context, owner *replica.OwnedError, cancel
 func (c *call) relay(answered *http.Response) error {
 	maps.Copy(c.Header(), answered.Header)
 	c.WriteHeader(answered.StatusCode)
+	if answered.ContentLength < 0 { // a quiet job's output has a header long before it has a body
+		if err := c.FlushError(); err != nil {
+			return err
+		}
+	}
 	_, err := io.Copy(eventWriter(func(p []byte) error {
 		if _, err := c.Write(p); err != nil || answered.ContentLength >= 0 {
 			return err

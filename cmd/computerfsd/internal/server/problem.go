@@ -89,8 +89,9 @@ var statuses = []struct {
 	{http.StatusNotFound, []error{fs.ErrNotExist}},
 	{http.StatusGone, []error{sqlfs.ErrNotKept}},
 	{http.StatusConflict, []error{
-		fs.ErrExist, syscall.EBUSY, syscall.ESTALE, sqlfs.ErrNothingToUndo, sqlfs.ErrNoChange,
+		fs.ErrExist, syscall.EBUSY, syscall.ESTALE, sqlfs.ErrNothingToUndo, sqlfs.ErrNoChange, computerfs.ErrInputClosed,
 	}},
+	{http.StatusTooManyRequests, []error{computerfs.ErrTooManyJobs}},
 	{http.StatusBadRequest, []error{
 		syscall.EISDIR, syscall.ENOTDIR, syscall.EINVAL, syscall.ENAMETOOLONG, syscall.ELOOP, syscall.ENXIO,
 		fs.ErrInvalid, io.ErrUnexpectedEOF,

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -30,10 +31,11 @@ const maxNameLength = 128
 //
 //	opening  opened is not closed. The request that made the slot opens the workspace, and counts
 //	         as a user. Later requests count themselves too, and wait on opened.
-//	in use   users > 0.
+//	in use   users > 0. A last user that leaves a job running hands its use to [registry.holdForJobs].
 //	idle     users == 0, and the idle timer runs. The next request puts it back in use.
 //	closing  closing is set, for good. It takes no new user and does not count against MaxOpen,
-//	         but its present users finish. A new request waits on gone, and starts over.
+//	         but its present requests finish. Jobs do not hold it, and are killed as it closes.
+//	         A new request waits on gone, and starts over.
 //	gone     It has left slots, and gone is closed.
 //
 // A slot that fails to open goes straight to gone, with err set. It has nothing to close, and its
@@ -44,8 +46,8 @@ const maxNameLength = 128
 // Whoever makes it both closing and without users calls [registry.closeSlot]. That is decided under
 // the mutex, and a closing slot gains no user, so it happens once.
 //
-//	expire   It has been idle for Config.Idle.
-//	claim    The server is at MaxOpen, and this is the slot that has been idle longest.
+//	expire   It has been idle for [registry.idleTime].
+//	claim    The server is at MaxOpen, and this is the idle slot with the least time left.
 //	retire   It is idle, and this server has lost its lease.
 //	drain    It is idle, and the server is shutting down.
 //	release  Its last user leaves, after drain or retire. acquire also retires a slot whose file
@@ -56,7 +58,7 @@ const maxNameLength = 128
 //
 // # Locking
 //
-// The mutex is the only lock. It is never held while a workspace opens or closes, or while waiting
+// The mutex is never held while a workspace opens or closes, or while waiting
 // on a channel, so a slow workspace does not hold up requests for those that are open. A slot's
 // workspace, holding and err need no lock: only its opener writes them, before it closes opened.
 type registry struct {
@@ -78,12 +80,20 @@ type slot struct {
 	workspace    *computerfs.Workspace
 	holding      *replica.Holding // with replicas
 	err          error
+	// wanted ends when closing is set.
+	wanted      context.Context
+	giveUp      context.CancelFunc
+	hasSessions atomic.Bool
+	// listingSessions is held to change sessionsSetting.
+	listingSessions sync.Mutex
 
 	// These are guarded by the registry's mutex.
-	users     int
-	idleSince time.Time
-	idle      *time.Timer
-	closing   bool
+	users int
+	// heldByJobs says that one of the users is holdForJobs.
+	heldByJobs bool
+	idleUntil  time.Time
+	idle       *time.Timer
+	closing    bool
 }
 
 func newRegistry(config Config) *registry {
@@ -130,7 +140,7 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 		case missing && !create:
 			return nil, &problem{status: http.StatusNotFound, Code: "ENOENT",
 				Message: "the workspace " + name + " does not exist: the first exec or PUT creates it"}
-		case errors.Is(found.err, syscall.EBUSY) && r.retireDisplaced(): // it may have been renamed from one of those
+		case errors.Is(found.err, syscall.EBUSY) && r.retireDisplaced(ctx): // it may have been renamed from one of those
 		case found.err != nil && r.config.Replicas != nil:
 			return nil, found.err
 		case found.err != nil:
@@ -146,18 +156,26 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 	}
 }
 
-// retireDisplaced retires each idle workspace whose file has lost its name, and reports whether there was one.
-func (r *registry) retireDisplaced() (retired bool) {
+// retireDisplaced closes each workspace that no request is using and whose file has lost its name,
+// and reports whether there was one.
+func (r *registry) retireDisplaced(ctx context.Context) bool {
+	var displaced []*slot
 	r.mutex.Lock()
-	defer r.mutex.Unlock()
 	for _, s := range r.slots {
-		if s.users == 0 && !s.closing && lowlevel.FS.Displaced(s.workspace.FS()) != nil {
-			r.startClosing(s)
-			go r.closeSlot(s)
-			retired = true
+		unused := s.users == 0 || s.users == 1 && s.heldByJobs
+		if unused && !s.closing && lowlevel.FS.Displaced(s.workspace.FS()) != nil {
+			displaced = append(displaced, s)
 		}
 	}
-	return retired
+	r.mutex.Unlock()
+	for _, s := range displaced {
+		r.retire(s)
+		select {
+		case <-s.gone:
+		case <-ctx.Done():
+		}
+	}
+	return len(displaced) > 0
 }
 
 // isMissing tells a workspace that does not exist from a replica that lacks a file.
@@ -180,7 +198,7 @@ func (r *registry) claim(name string) (found *slot, fresh, closing bool, err err
 	}
 	var evicted *slot
 	if r.open >= r.config.MaxOpen {
-		if evicted = r.longestIdle(); evicted == nil {
+		if evicted = r.nextToExpire(); evicted == nil {
 			r.mutex.Unlock()
 			return nil, false, false, refusal(http.StatusTooManyRequests,
 				"the server is at its limit of %d workspaces in use", r.config.MaxOpen)
@@ -188,6 +206,7 @@ func (r *registry) claim(name string) (found *slot, fresh, closing bool, err err
 		r.startClosing(evicted)
 	}
 	found = &slot{name: name, opened: make(chan struct{}), gone: make(chan struct{}), users: 1}
+	found.wanted, found.giveUp = context.WithCancel(context.Background())
 	r.slots[name] = found
 	r.open++
 	r.mutex.Unlock()
@@ -197,15 +216,15 @@ func (r *registry) claim(name string) (found *slot, fresh, closing bool, err err
 	return found, true, false, nil
 }
 
-// longestIdle returns the slot to evict, or nil. The caller holds the mutex.
-func (r *registry) longestIdle() (oldest *slot) {
+// nextToExpire returns the slot to evict, or nil. The caller holds the mutex.
+func (r *registry) nextToExpire() (first *slot) {
 	for _, candidate := range r.slots {
 		if candidate.users == 0 && !candidate.closing && !candidate.behind() &&
-			(oldest == nil || candidate.idleSince.Before(oldest.idleSince)) {
-			oldest = candidate
+			(first == nil || candidate.idleUntil.Before(first.idleUntil)) {
+			first = candidate
 		}
 	}
-	return oldest
+	return first
 }
 
 func (r *registry) openSlot(s *slot, create bool) {
@@ -249,18 +268,26 @@ func (r *registry) openFile(name, path string, mustExist bool) (*computerfs.Work
 func (r *registry) release(s *slot) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if s.users--; s.users > 0 || s.err != nil { // with no users left, it is done opening
+	s.users--
+	if s.users > 0 || s.err != nil { // with no users left, it is done opening
 		return
 	}
-	s.idleSince = time.Now()
+	if !s.closing && s.workspace.HasRunningJobs() {
+		s.users++
+		s.heldByJobs = true
+		go r.holdForJobs(s)
+		return
+	}
+	idleTime := r.idleTime(s)
+	s.idleUntil = time.Now().Add(idleTime)
 	switch {
 	case s.closing || r.draining:
 		r.startClosing(s)
 		go r.closeSlot(s)
 	case s.idle != nil:
-		s.idle.Reset(r.config.Idle)
+		s.idle.Reset(idleTime)
 	default:
-		s.idle = time.AfterFunc(r.config.Idle, func() { r.expire(s) })
+		s.idle = time.AfterFunc(idleTime, func() { r.expire(s) })
 	}
 }
 
@@ -270,6 +297,7 @@ func (r *registry) expire(s *slot) {
 	defer r.mutex.Unlock()
 	switch {
 	case s.users > 0 || s.closing:
+	case time.Now().Before(s.idleUntil): // it was used while this call waited, and the timer is set again
 	case s.behind():
 		s.idle.Reset(max(r.config.Idle, time.Second))
 	default:
@@ -297,6 +325,7 @@ func (r *registry) startClosing(s *slot) {
 		return
 	}
 	s.closing = true
+	s.giveUp()
 	r.open--
 	if s.idle != nil {
 		s.idle.Stop()
@@ -341,9 +370,12 @@ func (r *registry) drain() []*slot {
 	return slices.Collect(maps.Values(r.slots))
 }
 
-// close waits until every workspace has closed. No new request may come.
+// close kills the jobs, and waits until every workspace has closed. No new request may come.
 func (r *registry) close() error {
 	for left := r.drain(); len(left) > 0; left = r.drain() {
+		for _, s := range left {
+			r.retire(s)
+		}
 		for _, s := range left {
 			<-s.gone
 		}

@@ -1,7 +1,9 @@
 package server
 
 import (
+	"bufio"
 	"errors"
+	"net"
 	"net/http"
 )
 
@@ -52,6 +54,15 @@ func (r *response) Write(p []byte) (int, error) {
 func (r *response) FlushError() error {
 	r.WriteHeader(http.StatusOK)
 	return http.NewResponseController(r.ResponseWriter).Flush()
+}
+
+// Hijack takes the connection over, for another protocol.
+func (r *response) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffer, err := http.NewResponseController(r.ResponseWriter).Hijack()
+	if err == nil {
+		r.status = http.StatusSwitchingProtocols
+	}
+	return conn, buffer, err
 }
 
 func (r *response) Unwrap() http.ResponseWriter { return r.ResponseWriter }

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the description of the routes
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -13,10 +14,10 @@ var openAPI []byte
 
 // route is a request about one workspace.
 type route struct {
-	// The path follows the workspace's name, and parameter is the one that its query may have.
-	method, path, parameter string
-	effect                  effect
-	handle                  func(*Server, *call) error
+	// The path follows the workspace's name. Its query may have the parameters, which spaces set apart.
+	method, path, parameters string
+	effect                   effect
+	handle                   func(*Server, *call) error
 }
 
 // effect is the most that a route does to its workspace.
@@ -33,7 +34,14 @@ const workspacePath = "/v1/workspaces/{name}"
 var routes = []route{
 	{"POST", "/exec", "", creates, (*Server).exec},
 	{"POST", "/exec/stream", "", creates, (*Server).execStream},
-	{"POST", "/mcp", "", creates, (*Server).mcp},
+	{"POST", "/mcp", "session", creates, (*Server).mcp},
+	{"POST", "/jobs", "", creates, (*Server).startJob},
+	{"GET", "/jobs", "", reads, (*Server).listJobs},
+	{"GET", "/jobs/{id}", "", reads, (*Server).showJob},
+	{"GET", "/jobs/{id}/output", "from follow", reads, (*Server).readJobOutput},
+	{"POST", "/jobs/{id}/input", "close", changes, (*Server).feedJob},
+	{"DELETE", "/jobs/{id}", "", changes, (*Server).killJob},
+	{"POST", "/previews/{port}", "", reads, (*Server).grantPreview},
 	{"GET", "/files/{path...}", "", reads, (*Server).readFile},
 	{"PUT", "/files/{path...}", "", creates, (*Server).writeFile},
 	{"DELETE", "/files/{path...}", "recursive", changes, (*Server).remove},
@@ -62,7 +70,13 @@ func (s *Server) newMux() *http.ServeMux {
 		_, _ = w.Write(openAPI)
 	})
 	for _, route := range routes {
-		add(route.method, workspacePath+route.path, func(w http.ResponseWriter, r *http.Request) { s.serve(route, w, r) })
+		add(route.method, workspacePath+route.path, func(w http.ResponseWriter, r *http.Request) {
+			if err := route.checkQuery(r.URL.Query()); err != nil {
+				w.(*response).fail(err)
+				return
+			}
+			s.serve(route, w, r)
+		})
 	}
 	// The mux's own refusals are not JSON.
 	for path, allowed := range methods {
@@ -80,10 +94,11 @@ func (s *Server) newMux() *http.ServeMux {
 
 // checkQuery refuses a parameter that would otherwise be ignored.
 func (r route) checkQuery(query url.Values) error {
+	known := strings.Fields(r.parameters)
 	for name := range query {
-		if name != r.parameter {
+		if !slices.Contains(known, name) {
 			return refusal(http.StatusBadRequest, "this route has no parameter %q: it takes %s",
-				name, cmp.Or(r.parameter, "none"))
+				name, cmp.Or(strings.Join(known, " and "), "none"))
 		}
 	}
 	return nil

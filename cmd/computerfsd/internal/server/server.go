@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -9,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -19,14 +21,20 @@ import (
 // Config says what a Server holds and allows.
 type Config struct {
 	Dir, Token string
-	// Options are those of every workspace. The server sets Workers, MustExist and Warn.
+	// Options are those of every workspace. The server sets Workers, AdmitJob, MustExist and Warn.
 	Options computerfs.Options
+	// Backend is the default for scripts. The Linux backend is offered only if it is the default.
+	Backend string
+	// PreviewURL, if it is set, is where browsers find [Server.ServePreviews], but for a first label.
+	PreviewURL *url.URL
 	// MaxOpen bounds the open workspaces, and MaxRunning the running scripts.
 	MaxOpen, MaxRunning int
 	// MaxBody bounds a JSON request, and MaxUpload a file that is put.
 	MaxBody, MaxUpload int64
 	// Idle is how long a workspace stays open after its last request.
 	Idle time.Duration
+	// SessionIdle is the same for one that has a session, or a job's output that nobody has read.
+	SessionIdle time.Duration
 	// Stall is how long a request's body, or an answer, may go without moving.
 	Stall time.Duration
 	// Replicas, if it is set, holds the workspaces, and Dir only this server's copies.
@@ -40,8 +48,7 @@ type Server struct {
 	mux        *http.ServeMux
 	workspaces *registry
 	workers    *computerfs.Pool
-	// scripts holds a token for each running script.
-	scripts chan struct{}
+	running    *admission
 	// peers carries requests to the servers that own their workspaces.
 	peers    *http.Transport
 	mcpCalls *cancellations
@@ -49,11 +56,13 @@ type Server struct {
 
 // New returns a server. Close it when no request is left.
 func New(config Config) *Server {
+	config.Backend = cmp.Or(config.Backend, computerfs.ShellBackend)
 	s := &Server{
 		config: config, workers: computerfs.NewPool(config.MaxRunning),
-		scripts: make(chan struct{}, config.MaxRunning), peers: newPeerTransport(), mcpCalls: newCancellations(),
+		running: &admission{limit: config.MaxRunning}, peers: newPeerTransport(), mcpCalls: newCancellations(),
 	}
 	config.Options.Workers = s.workers
+	config.Options.AdmitJob = s.running.admitJob
 	s.workspaces = newRegistry(config)
 	s.mux = s.newMux()
 	return s
@@ -67,7 +76,10 @@ func (s *Server) Serve(web *http.Server, listener net.Listener) error {
 // Drain closes each workspace as soon as it is not in use, from now on.
 func (s *Server) Drain() { s.workspaces.drain() }
 
-// Close closes every workspace, and stops the workers.
+// WaitForJobs follows Drain. It returns when no request or job is left, or ctx has ended.
+func (s *Server) WaitForJobs(ctx context.Context) { s.workspaces.waitForJobs(ctx) }
+
+// Close kills the jobs, closes every workspace, and stops the workers.
 func (s *Server) Close() error {
 	defer s.peers.CloseIdleConnections()
 	defer s.workers.Close()
@@ -89,17 +101,22 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 		response.fail(foreign)
 		return
 	}
-	if !s.authorised(r) {
+	if !isBearerOf(r.Header.Get("Authorization"), s.config.Token) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		response.fail(refusal(http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN"))
+		return
+	}
+	if matchPortRoute(r) {
+		s.serve(portRoute, response, r)
 		return
 	}
 	s.mux.ServeHTTP(response, r)
 }
 
-func (s *Server) authorised(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given, wanted := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.config.Token))
+func isBearerOf(authorization, token string) bool {
+	scheme, credentials, _ := strings.Cut(authorization, " ")
+	given := sha256.Sum256([]byte(credentials))
+	wanted := sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 && strings.EqualFold(scheme, "Bearer")
 }
 
@@ -116,8 +133,8 @@ func (s *Server) serve(route route, w http.ResponseWriter, r *http.Request) {
 		c.body = &recordedBody{ReadCloser: r.Body}
 		c.request.Body = c.body
 	}
-	err := route.checkQuery(r.URL.Query())
-	if err == nil && s.config.Replicas != nil && c.isForwarded() {
+	var err error
+	if s.config.Replicas != nil && c.isForwarded() {
 		_, err = c.open() // the sender keeps the body until it is asked for, and so can try elsewhere
 	}
 	if err == nil {

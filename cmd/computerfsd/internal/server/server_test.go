@@ -20,6 +20,7 @@ import (
 type testServer struct {
 	testing.TB
 	url, dir string
+	handler  *Server
 	// session, if it is set, goes with each request.
 	session string
 }
@@ -54,7 +55,7 @@ func start(t testing.TB, adjust func(*Config)) testServer {
 			}
 		}
 	})
-	return testServer{TB: t, url: "http://" + listener.Addr().String(), dir: config.Dir}
+	return testServer{TB: t, url: "http://" + listener.Addr().String(), dir: config.Dir, handler: handler}
 }
 
 // send takes a method and a path below /v1/workspaces/.
@@ -226,7 +227,7 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 		t.Fatal(err)
 	}
 	served, described := []string{"GET /healthz", "GET /v1/openapi.json"}, []string{}
-	for _, route := range routes {
+	for _, route := range append(slices.Clip(routes), route{method: "GET", path: portRoute.path}) {
 		served = append(served, route.method+" "+workspacePath+strings.ReplaceAll(route.path, "...}", "}"))
 	}
 	for path, methods := range document.Paths {

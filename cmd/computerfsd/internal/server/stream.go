@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"encoding/json"
 	"sync"
-
-	"github.com/computerfs/computerfs"
 )
 
 // event is a line of a streamed exec. The last has a result or an error.
 type event struct {
 	// Output is in base64, since a piece of it need not be UTF-8.
-	Stdout []byte             `json:"stdout,omitempty"`
-	Stderr []byte             `json:"stderr,omitempty"`
-	Result *computerfs.Result `json:"result,omitempty"`
-	Error  string             `json:"error,omitempty"`
-	Ran    ran                `json:"ran,omitempty"`
+	Stdout []byte  `json:"stdout,omitempty"`
+	Stderr []byte  `json:"stderr,omitempty"`
+	Result *result `json:"result,omitempty"`
+	Error  string  `json:"error,omitempty"`
+	Ran    ran     `json:"ran,omitempty"`
 }
 
 // eventStream sends each event as it happens.
@@ -39,7 +37,7 @@ type eventWriter func([]byte) error
 func (w eventWriter) Write(p []byte) (int, error) { return len(p), w(p) }
 
 func (s *Server) execStream(c *call) error {
-	request, err := readRequest(c)
+	request, err := readRequest(c, defaultTimeout)
 	if err != nil {
 		return err
 	}
