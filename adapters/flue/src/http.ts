@@ -61,12 +61,17 @@ export function remoteServer(options: RemoteOptions): Server {
 /** How long a busy server is asked again. It refuses before it does anything, so asking again is safe. */
 const busyPatienceMs = 30_000;
 
-/** Makes a call, and returns the body of its answer. */
-export async function send(server: Server, call: Call): Promise<Buffer> {
+export interface Answer {
+  headers: http.IncomingHttpHeaders;
+  body: Buffer;
+}
+
+/** Makes a call, and returns its answer unless that is a refusal. */
+export async function send(server: Server, call: Call): Promise<Answer> {
   const deadline = Date.now() + busyPatienceMs;
   for (let pauseMs = 20; ; pauseMs = Math.min(2 * pauseMs, 1000)) {
-    const { status, body } = await exchange(await server.locate(), call);
-    if (status < 300) return body;
+    const { status, headers, body } = await exchange(await server.locate(), call);
+    if (status < 300) return { headers, body };
     if (status !== 429 || Date.now() > deadline) throw new ComputerfsError(status, readProblem(status, body));
     await sleep(pauseMs, undefined, { signal: call.signal });
   }
@@ -86,7 +91,7 @@ async function exchange({ url, token }: RemoteOptions, { method, path, body, sig
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       (base.protocol === 'https:' ? https : http).request(base, options, resolve).on('error', reject).end(body);
     });
-    return { status: response.statusCode ?? 500, body: await buffer(response) };
+    return { status: response.statusCode ?? 500, headers: response.headers, body: await buffer(response) };
   } catch (cause) {
     signal?.throwIfAborted();
     throw new Error(`computerfsd at ${socketPath ?? base.host} did not answer: ${String(cause)}`, { cause });

@@ -6,7 +6,7 @@ import { Workspace, workspaceRoot } from './workspace.js';
 export { ComputerfsError, type RemoteOptions } from './http.js';
 export type { LocalOptions } from './local.js';
 export { workspaceName } from './name.js';
-export type { Change, Command, ExecOptions, ExecResult, Snapshot, Workspace } from './workspace.js';
+export type { Change, Command, ExecOptions, ExecResult, Job, JobOutput, Snapshot, Workspace } from './workspace.js';
 
 export type ComputerfsOptions = LocalOptions | RemoteOptions;
 
@@ -34,6 +34,9 @@ export function computerfsSandbox(options: ComputerfsOptions): ComputerfsSandbox
 
 function chooseServer(options: ComputerfsOptions): Server {
   if ('dir' in options && options.dir && !('url' in options)) return localServer(options);
+  if ('url' in options && 'backend' in options) {
+    throw new TypeError("computerfsSandbox takes backend only with { dir }: a server's own --backend is its default");
+  }
   if ('url' in options && options.url && options.token && !('dir' in options)) return remoteServer(options);
   throw new TypeError('computerfsSandbox takes either { dir } or { url, token }, with no empty value');
 }

@@ -10,6 +10,8 @@ export interface LocalOptions {
   dir: string;
   /** The computerfsd program. The default is the one on PATH. */
   program?: string;
+  /** What runs the agents' scripts: the embedded shell, by default, or native programs in a sandbox. */
+  backend?: 'shell' | 'linux';
   /** More flags for computerfsd, such as ['--allow-host', 'github.com']. */
   args?: readonly string[];
 }
@@ -18,8 +20,9 @@ export interface LocalOptions {
 const running = new Map<string, Child>();
 
 /** A server that starts at the first call, and again at the next if it has died. */
-export function localServer({ dir, program = 'computerfsd', args = [] }: LocalOptions): Server {
+export function localServer({ dir, program = 'computerfsd', backend, args = [] }: LocalOptions): Server {
   const flags = ['--dir', resolve(dir), '--listen', '127.0.0.1:0', '--exit-with-stdin', ...args];
+  if (backend) flags.push('--backend', backend);
   const key = JSON.stringify([program, flags]);
   return {
     locate() {

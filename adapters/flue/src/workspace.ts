@@ -14,8 +14,12 @@ export interface ExecOptions {
   cwd?: string;
   env?: Record<string, string>;
   stdin?: string;
-  /** After this the script is stopped, with exitCode 124. The default is two minutes. */
+  /** After this the script is stopped, with exitCode 124. The default is two minutes, and for a job none. */
   timeoutMs?: number;
+  /** Calls that name one session carry their directory, variables and functions on. */
+  session?: string;
+  /** The default is the server's. */
+  backend?: 'shell' | 'linux';
   /** Aborting stops the script. */
   signal?: AbortSignal;
 }
@@ -30,6 +34,38 @@ export interface ExecResult extends ShellResult {
   changeCount: number;
   /** It changed files, and there was no room for its history. stderr then ends with a line that says so. */
   cannotUndo?: boolean;
+  /** It left processes running, which are this job. */
+  job?: number;
+  /** Its session had ended, and began again. */
+  sessionLost?: boolean;
+}
+
+/** A command that outlives its call. Its id, state and exitCode are as in the log. */
+export interface Job {
+  id: number;
+  time: string;
+  script: string;
+  backend: string;
+  session?: string;
+  /** The command that left it running. */
+  leftBy?: number;
+  state: Command['state'];
+  exitCode: number | null;
+  durationMs: number;
+  /** A list of jobs leaves these out. */
+  changes?: Change[];
+  changeCount: number;
+}
+
+export interface JobOutput {
+  /** stdout and stderr together. It may begin or end inside a character. */
+  bytes: Uint8Array;
+  /** The bytes before these that were asked for, and are no longer kept. */
+  dropped: number;
+  /** The offset at which to read on. */
+  next: number;
+  /** The job has ended, and nothing follows. */
+  ended: boolean;
 }
 
 /** An entry of the log. */
@@ -82,9 +118,45 @@ export class Workspace implements SandboxDriver {
   }
 
   /** Runs a bash script. It resolves whatever the script's status. */
-  exec(script: string, { cwd = '.', env, stdin, timeoutMs, signal }: ExecOptions = {}): Promise<ExecResult> {
-    const body = JSON.stringify({ script, cwd: posix.resolve(workspaceRoot, cwd), env, stdin, timeoutMs });
-    return this.#json('POST', 'exec', body, signal);
+  exec(script: string, options: ExecOptions = {}): Promise<ExecResult> {
+    return this.#json('POST', 'exec', execBody(script, options), options.signal);
+  }
+
+  /** Starts a script as a job, and returns its id. With no stdin, its input is what feedJob sends. */
+  async startJob(script: string, options: Omit<ExecOptions, 'signal'> = {}): Promise<number> {
+    return (await this.#json<{ id: number }>('POST', 'jobs', execBody(script, options))).id;
+  }
+
+  /** Lists the running jobs and the latest to end. */
+  jobs(): Promise<Job[]> {
+    return this.#json('GET', 'jobs');
+  }
+
+  job(id: number): Promise<Job> {
+    return this.#json('GET', `jobs/${id}`);
+  }
+
+  /** What a job has printed so far, from an offset on. */
+  async jobOutput(id: number, from = 0): Promise<JobOutput> {
+    const path = this.#path(`jobs/${id}/output?from=${from}`);
+    const { headers, body } = await send(this.#server, { method: 'GET', path });
+    const offset = Number(headers['computerfs-offset']);
+    const ended = headers['computerfs-ended'] === 'true';
+    return { bytes: new Uint8Array(body), dropped: offset - from, next: offset + body.length, ended };
+  }
+
+  async feedJob(id: number, input: string | Uint8Array, { close = false } = {}): Promise<void> {
+    await this.#send('POST', `jobs/${id}/input?close=${close}`, input);
+  }
+
+  /** Kills a job and all its processes, and resolves when it has ended. */
+  killJob(id: number): Promise<Job> {
+    return this.#json('DELETE', `jobs/${id}`);
+  }
+
+  /** A URL at which a browser reaches one port of the machine. The server needs --preview-listen. */
+  async previewUrl(port: number, { expiresIn }: { expiresIn?: number } = {}): Promise<string> {
+    return (await this.#json<{ url: string }>('POST', `previews/${port}`, JSON.stringify({ expiresIn }))).url;
   }
 
   /** Runs git with these arguments, which no shell expands, and returns its output. It rejects if git fails. */
@@ -189,13 +261,23 @@ export class Workspace implements SandboxDriver {
     process.emitWarning(message, { code: 'COMPUTERFS_CANNOT_UNDO' });
   }
 
-  #send(method: Call['method'], path: string, body?: Call['body'], signal?: AbortSignal): Promise<Buffer> {
-    return send(this.#server, { method, path: `/v1/workspaces/${this.name}/${path}`, body, signal });
+  #path(route: string): string {
+    return `/v1/workspaces/${this.name}/${route}`;
+  }
+
+  async #send(method: Call['method'], path: string, body?: Call['body'], signal?: AbortSignal): Promise<Buffer> {
+    return (await send(this.#server, { method, path: this.#path(path), body, signal })).body;
   }
 
   async #json<T>(method: Call['method'], path: string, body?: Call['body'], signal?: AbortSignal): Promise<T> {
     return JSON.parse((await this.#send(method, path, body, signal)).toString()) as T;
   }
+}
+
+function execBody(script: string, { cwd, env, stdin, timeoutMs, session, backend }: ExecOptions): string {
+  // With no cwd, a session stays in its own directory.
+  const start = cwd === undefined ? undefined : posix.resolve(workspaceRoot, cwd);
+  return JSON.stringify({ script, cwd: start, env, stdin, timeoutMs, session, backend });
 }
 
 function route(kind: 'files' | 'dirs' | 'stat', path: string): string {

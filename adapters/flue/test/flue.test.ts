@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { computerfsSandbox, workspaceName, type ComputerfsOptions } from '@computerfs/flue';
 import type { Plan } from './agent.ts';
@@ -58,6 +58,29 @@ test('with { url, token }, the same holds when the server restarts too', async (
   await converse(second.options, id, secondRun);
   const workspace = computerfsSandbox(second.options).workspace(id);
   assert.deepEqual((await workspace.undo()).changes, [{ path: '/workspace/notes.txt', kind: 'deleted' }]);
+});
+
+test("on the Linux backend, an agent runs a project's tests, and its server outlives the call", async () => {
+  const args = ['--ro-bind', `${dirname(dirname(process.execPath))}:/opt/node`];
+  const node = '/opt/node/bin/node';
+  const sumTest = `import assert from 'node:assert'; import { test } from 'node:test'; import { sum } from './sum.mjs';
+    test('it adds', () => assert.equal(sum(2, 3), 5));`;
+  const server = `import { createServer } from 'node:http'; import { sum } from './sum.mjs';
+    createServer((_, response) => response.end('sum ' + sum(4, 5))).listen(3000);`;
+  const options: ComputerfsOptions = { dir: newDirectory(), backend: 'linux', args };
+  await converse(options, 'native', [
+    ['write', { path: 'sum.mjs', content: 'export const sum = (a, b) => a - b;\n' }, /^Success/],
+    ['write', { path: 'sum.test.mjs', content: sumTest }, /^Success/],
+    ['write', { path: 'server.mjs', content: server }, /^Success/],
+    ['bash', { command: `${node} --test` }, /# fail 1/],
+    ['grep', { pattern: 'a - b' }, /sum\.mjs:1:/],
+    ['glob', { pattern: '*.test.mjs' }, /^\S*sum\.test\.mjs\s*$/],
+    ['edit', { path: 'sum.mjs', oldText: 'a - b', newText: 'a + b' }, /^Success/],
+    ['bash', { command: `${node} --test` }, /# pass 1\n# fail 0/],
+    ['bash', { command: `${node} server.mjs & echo started` }, /^started\s*$/],
+    ['bash', { command: 'until curl -s localhost:3000; do sleep 0.05; done', timeout: 30 }, /^sum 9/],
+  ]);
+  await eventually('the server has ended with the agent', () => readdirSync(options.dir).length === 1);
 });
 
 test('an application runs on the tarball of npm pack', async () => {

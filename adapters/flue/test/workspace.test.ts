@@ -144,3 +144,18 @@ test('a mistake in the options names its cause', async (t) => {
   await server.stop();
   await assert.rejects(create(server.options), /socket did not answer/);
 });
+
+test('a session keeps its directory, and a job is fed, read and killed', async () => {
+  const workspace = sandbox.workspace('jobs');
+  await workspace.exec('cd /tmp', { session: 'one' });
+  assert.equal((await workspace.exec('pwd', { session: 'one' })).stdout, '/tmp\n');
+  assert.equal((await workspace.exec('pwd')).stdout, '/workspace\n');
+
+  const id = await workspace.startJob('cat; sleep 1000');
+  await workspace.feedJob(id, 'hello', { close: true });
+  await eventually('the job has printed', async () => (await workspace.jobOutput(id)).next === 5);
+  assert.deepEqual((await workspace.jobs()).map((job) => job.state), ['running']);
+  assert.equal((await workspace.killJob(id)).exitCode, 137);
+  const output = await workspace.jobOutput(id, 3);
+  assert.deepEqual(output, { bytes: new TextEncoder().encode('lo'), dropped: 0, next: 5, ended: true });
+});
