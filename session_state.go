@@ -88,7 +88,9 @@ func (t *sessionTable) store(session *namedSession, left sessionState, since *na
 	} else if left.state != nil {
 		session.state = left.state
 	}
-	if before.dir != session.dir || string(before.state) != string(session.state) {
+	// A first state has nothing to be compared with, and as a rule is the one that every call starts from.
+	if cmp.Or(before.dir, defaultDir) != cmp.Or(session.dir, defaultDir) ||
+		before.state != nil && string(before.state) != string(session.state) {
 		t.clock++
 		session.changed = t.clock
 	}

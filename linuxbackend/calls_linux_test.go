@@ -1,6 +1,7 @@
 package linuxbackend_test
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -121,4 +122,54 @@ func TestASessionCarriesItsState(t *testing.T) {
 			t.Errorf("%s gave a state", script)
 		}
 	}
+}
+
+func TestADirectoryThatCannotBeSearchedIsNoDeadEnd(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	m.expect("mkdir -p a/b", "0")
+	inside, err := m.files.Chdir("a/b")
+	must(t, err)
+	m.expect("chmod 644 a/b a /workspace; chmod 600 /", "0")
+	m.expectOf(linuxbackend.Call{Script: "chmod 755 / /workspace /workspace/a /workspace/a/b; pwd", FS: inside},
+		"/workspace/a/b\n0")
+}
+
+func TestAProcessSubstitutionIsAPartOfItsCommand(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	m.expect("seq 3 | tee >(sleep 0.3; wc -l > count) > /dev/null", "0")
+	m.expect("cat count", "3\n0")
+}
+
+func TestASessionSaysWhenItsStateIsNotKept(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	outcome, printed := m.call(linuxbackend.Call{Script: "trap : EXIT; cd /tmp; exit", InSession: true})
+	if outcome.State != nil || !strings.Contains(printed.String(), "keeps its earlier directory") {
+		t.Errorf("%+v, %q", outcome, printed)
+	}
+}
+
+func TestAWatcherSeesChangesFromOutside(t *testing.T) {
+	storetest.NeedPrograms(t, "inotifywait")
+	m := newMachine(t, linuxbackend.Config{})
+	m.expect("mkdir src; echo old > src/edited; touch src/removed", "0")
+	outcome, events := m.call(linuxbackend.Call{Script: "inotifywait -m -e modify,close_write --format '%w%f %e' src &"})
+	defer func() { _, _ = outcome.Leftovers.Wait(cancelled()) }()
+	seen := func(event string) {
+		t.Helper()
+		eventually(t, "the watcher prints "+event, func() bool { return strings.Contains(events.String(), event) })
+	}
+	seen("Watches established")
+	must(t, m.files.WriteFile("src/edited", []byte("new\n"), 0o644))
+	written, err := m.files.Stat("src/edited")
+	must(t, err)
+	seen("src/edited MODIFY")
+	seen("src/edited CLOSE_WRITE")
+	must(t, m.files.Unlink("src/removed"))
+	seen("src/ MODIFY,ISDIR")
+	must(t, m.files.WriteFile("src/added", nil, 0o644))
+	seen("src/added MODIFY")
+	if now, _ := m.files.Stat("src/edited"); now != written {
+		t.Errorf("the event changed the file: %+v", now)
+	}
+	m.expect("stat -c %Y src/edited", fmt.Sprint(written.Mtime.Unix(), "\n0"))
 }

@@ -114,3 +114,23 @@ func (m *testMachine) record(script string) sqlfs.Command {
 	}
 	return logged
 }
+
+func TestAMappedWriteIsNeverCreditedToAnotherMapper(t *testing.T) {
+	storetest.NeedPrograms(t, "python3")
+	m := newMachine(t, linuxbackend.Config{})
+	m.expect("echo old > shared", "0")
+	const start = `python3 -c 'import mmap, os, time
+def wait(name):
+    while not os.path.exists("/dev/shm/" + name): time.sleep(0.01)
+def tell(name): open("/dev/shm/" + name, "w")
+def mapped(): return mmap.mmap(os.open("shared", os.O_RDWR), 3)
+`
+	var group sync.WaitGroup
+	group.Go(func() { m.record(start + `m = mapped(); tell("1"); wait("2"); m[:] = b"new"; m.flush(); tell("3")'`) })
+	reader := m.record(start + `wait("1"); m = mapped(); tell("2"); wait("3")'`)
+	group.Wait()
+	if reader.ChangeCount != 0 {
+		t.Errorf("the command that only read is given %v", reader.Changes)
+	}
+	m.expect("cat shared", "new\n0")
+}

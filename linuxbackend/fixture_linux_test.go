@@ -141,3 +141,9 @@ func running(marker string) bool {
 	}
 	return false
 }
+
+func cancelled() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	return ctx
+}

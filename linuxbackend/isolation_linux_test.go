@@ -26,7 +26,7 @@ func TestSeesNothingPrivate(t *testing.T) {
 		"agent\n0")
 	m.expect(`cat /proc/[0-9]*/environ 2>/dev/null | grep -ac HOST_SECRET; cd /proc/$$/fd; echo *`, "0\n0 1 2 3\n0")
 	m.expect(`awk '/^Cap(Inh|Eff|Prm|Bnd|Amb)/ { print $2 }' /proc/self/status | uniq`, "0000000000000000\n0")
-	m.expect(`for d in /usr /etc /dev /proc/sys/kernel/hostname; do [ -w $d ] && echo $d; done; [ -t 0 ]`, "1")
+	m.expect(`for d in /usr /etc /dev /proc/sys/kernel/hostname /proc/pressure/io; do [ -w $d ] && echo $d; done; [ -t 0 ]`, "1")
 	m.expect(`ls /proc/1/fd/3 /proc/1/root/ /proc/1/exe/ 2>/dev/null; unshare --user true 2>/dev/null || echo refused`,
 		"refused\n0")
 	m.expect(`awk '$5 == "/dev/null" { print substr($6, 1, 2) }' /proc/self/mountinfo; : > /dev/null`, "ro\n0")

@@ -130,3 +130,14 @@ func TestKillLeavesNothingAndLosesNothingPrinted(t *testing.T) {
 		t.Errorf("got %q, %v", content, err)
 	}
 }
+
+func TestAStoppedCallMayCleanUp(t *testing.T) {
+	m := newMachine(t, linuxbackend.Config{})
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := m.Run(ctx, linuxbackend.Call{
+		Script: "trap '> cleaned' EXIT; echo; sleep 600", FS: m.files, Stdout: writerFunc(cancel),
+	})
+	if _, missing := m.files.Stat("cleaned"); !errors.Is(err, context.Canceled) || missing != nil {
+		t.Errorf("%v, %v", err, missing)
+	}
+}

@@ -52,6 +52,10 @@ func (f *fileSystem) fillAttr(out *fuse.Attr, attr *sqlfs.Attr) {
 	if attr.Mode.IsRegular() {
 		out.Blksize = fileBlockSize
 	}
+	// No program could be started in a machine whose root it may not search, not even chmod.
+	if f.owner.ownsAll && attr.Ino == fuse.FUSE_ROOT_ID {
+		out.Mode |= 0o100
+	}
 	out.SetTimes(&attr.Atime, &attr.Mtime, &attr.Ctime)
 }
 
@@ -84,6 +88,9 @@ func (f *fileSystem) GetAttr(_ <-chan struct{}, in *fuse.GetAttrIn, out *fuse.At
 }
 
 func (f *fileSystem) SetAttr(_ <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
+	if f.isNotice(in) {
+		return f.GetAttr(nil, &fuse.GetAttrIn{InHeader: in.InHeader}, out)
+	}
 	ino, change := f.ino(in.NodeId), f.attrChange(in)
 	// The kernel asks for nothing when all it wants is set-id bits cleared, as for chown(-1, -1).
 	if change == (sqlfs.AttrChange{}) || in.Valid&fuse.FATTR_KILL_SUIDGID != 0 && change.Perm == nil {

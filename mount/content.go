@@ -41,6 +41,8 @@ func (f *fileSystem) Write(_ <-chan struct{}, in *fuse.WriteIn, data []byte) (ui
 	var n int
 	var err error
 	switch {
+	case in.WriteFlags&fuse.WRITE_CACHE != 0 && f.hasSeveralMappers(opened):
+		n, err = f.writeAsNobody(in, data)
 	case direct && writeAppends(in):
 		n, err = opened.file.Append(data)
 	case direct:

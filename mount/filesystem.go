@@ -32,8 +32,9 @@ type fileSystem struct {
 
 	owner        owner
 	mayReadLinks func() bool
-	// These three are a machine's. See ServeSandbox.
+	// These are a machine's. See ServeSandbox.
 	viewOf       func(thread uint32) *sqlfs.FS
+	onChange     func(paths func() []string)
 	commitsLater bool
 	fixed        fixedNames
 

@@ -42,6 +42,7 @@ func (f *fileSystem) invalidate(stale wiring.Stale) {
 	for _, id := range nodes {
 		f.dropNode(id)
 	}
+	f.announce(stale, nodes)
 }
 
 // followRoot reports whether the root's path has come to name another directory.

@@ -92,6 +92,8 @@ type node struct {
 	last *sqlfs.Attr
 	// target is that of a pinned symbolic link.
 	target string
+	// mappers counts, for each command of a machine, its handles that could write through a mapping.
+	mappers map[*sqlfs.FS]int
 
 	// hasPages is set while the kernel may hold some of the content.
 	hasPages atomic.Bool

@@ -19,6 +19,8 @@ const storeFlags = syscall.O_ACCMODE | syscall.O_TRUNC | syscall.O_EXCL
 type handle struct {
 	file *sqlfs.File
 	node *node
+	// mapper is the view that opened the file, if it did so in a way that lets it write through a mapping.
+	mapper *sqlfs.FS
 	// direct is set if reads and writes bypass the kernel's cache.
 	direct bool
 	// unflushed is set if a close is not counted on to commit, so each write commits at once.
@@ -45,7 +47,7 @@ func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 			return status(errors.Join(err, file.Close()))
 		}
 	}
-	f.answerOpen(in.NodeId, file, in.Flags, in.Flags&syscall.O_TRUNC != 0, out)
+	f.answerOpen(view, in.NodeId, file, in.Flags, in.Flags&syscall.O_TRUNC != 0, out)
 	return fuse.OK
 }
 
@@ -53,7 +55,8 @@ func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 	round := f.ledger.round.Load()
 	made := f.newNode(&in.InHeader, sqlfs.TypeRegular|sqlfs.Mode(in.Mode).Perm())
 	flag := int(in.Flags&storeFlags) | syscall.O_EXCL
-	file, err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Create(f.ino(in.NodeId), name, made, flag)
+	view := f.viewFor(in.Pid)
+	file, err := lowlevel.FS.Inodes(view).Create(f.ino(in.NodeId), name, made, flag)
 	if status(err) == fuse.Status(syscall.EEXIST) && in.Flags&syscall.O_EXCL == 0 {
 		// Another writer has just taken the name. The kernel must look again, and check what it finds.
 		return fuse.Status(syscall.ESTALE)
@@ -66,12 +69,14 @@ func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 		return status(errors.Join(err, file.Close()))
 	}
 	f.answerEntry(place{in.NodeId, name}, &attr, round, &out.EntryOut)
-	f.answerOpen(out.NodeId, file, in.Flags, true, &out.OpenOut)
+	f.answerOpen(view, out.NodeId, file, in.Flags, true, &out.OpenOut)
 	return fuse.OK
 }
 
 // answerOpen chooses how the kernel treats an open file. changed says that opening it was a change.
-func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, changed bool, out *fuse.OpenOut) {
+func (f *fileSystem) answerOpen(view *sqlfs.FS, id nodeID, file *sqlfs.File, flags uint32, changed bool,
+	out *fuse.OpenOut,
+) {
 	access, appends := flags&syscall.O_ACCMODE, flags&syscall.O_APPEND != 0
 	known := f.ledger.find(id)
 	// A shell's >> closes twice for one write. If the file is used so, a commit at the write is the cheaper.
@@ -84,6 +89,10 @@ func (f *fileSystem) answerOpen(id nodeID, file *sqlfs.File, flags uint32, chang
 		unflushed: !f.commitsLater && !changed && (access == syscall.O_RDONLY || appendsOnce),
 	}
 	opened.closesSilently = (opened.unflushed || f.commitsLater) && !f.hasRecordLocks(id)
+	if f.viewOf != nil && access == syscall.O_RDWR {
+		opened.mapper = view
+		f.countMapper(opened, 1)
+	}
 	opened.dirty.Store(changed)
 	out.Fh = f.handles.add(opened)
 	if !lowlevel.FS.Unstored(f.ino(id)) {
@@ -123,6 +132,9 @@ func (f *fileSystem) Fsync(_ <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
 
 func (f *fileSystem) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
 	f.unlockHandle(in)
+	if closing := f.handles.find(in.Fh); closing != nil && closing.mapper != nil {
+		f.countMapper(closing, -1)
+	}
 	f.handles.close(in.Fh)
 }
 

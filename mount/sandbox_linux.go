@@ -30,6 +30,7 @@ func (internals) ServeSandbox(view *sqlfs.FS, sandbox wiring.Sandbox, viewOf fun
 	files.mayReadLinks = sandbox.Isolated
 	files.viewOf = viewOf
 	files.locks.procDir = sandbox.ProcDir
+	files.onChange = sandbox.OnChange
 	files.commitsLater = true
 	files.fixed = fixedNames{map[place]*fixedNode{}, map[nodeID]*fixedNode{}, map[nodeID][]sqlfs.Entry{}}
 	for _, name := range sandbox.Fixed {

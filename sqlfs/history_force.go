@@ -81,7 +81,7 @@ func (u *undoing) forcePaths() {
 	t := u.t
 	for _, changed := range u.listed {
 		node := t.storedInode(changed.before)
-		if node == nil && changed.before != 0 || isElided(changed.path) {
+		if node == nil && changed.before != 0 || isElided(changed.path) || changed.path == "/" {
 			continue
 		}
 		dir := u.forceDirectory(path.Dir(changed.path), node != nil)

@@ -63,6 +63,9 @@ func (tr *tree) path(name entryName) string {
 
 // paths returns every path of a file.
 func (tr *tree) paths(ino Ino) (paths []string) {
+	if ino == rootIno {
+		return []string{"/"}
+	}
 	for _, name := range tr.names(ino) {
 		if path := tr.path(name); path != "" {
 			paths = append(paths, path)

@@ -191,3 +191,14 @@ func TestAChmodThatChangesNothingIsInNoUndosWay(t *testing.T) {
 	run(t, store, func(f *sqlfs.FS) { ok(t, f.Chmod("a", 0o644)); write(t, f, "/tmp/log", "1") })
 	get(store.Undo(t.Context(), first.ID, false))
 }
+
+func TestAChangeToTheRootItselfIsUndone(t *testing.T) {
+	for _, force := range []bool{false, true} {
+		store := storetest.New(t)
+		run(t, store, func(f *sqlfs.FS) { write(t, f, "earlier", "kept") })
+		before := treeOf(t, store.FS())
+		run(t, store, func(f *sqlfs.FS) { ok(t, f.Chmod("/", 0o700)) })
+		get(store.Undo(t.Context(), 0, force))
+		wantTree(t, store.FS(), before)
+	}
+}

@@ -3,6 +3,7 @@ package sqlfs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -73,6 +74,24 @@ func (internals) CatchUp(f *FS) error {
 		return nil
 	}
 	return f.watch.look()
+}
+
+// PathsOf returns, in order, the present paths of what a watcher was told of.
+func (internals) PathsOf(f *FS, stale wiring.Stale) (paths []string, err error) {
+	err = f.store.scan(f.ctx, func(t *transaction) error {
+		live := t.tree(nil)
+		for _, ino := range stale.Inodes {
+			paths = append(paths, live.paths(Ino(ino))...)
+		}
+		for _, changed := range stale.Entries {
+			if name := (entryName{Ino(changed.Dir), changed.Name}); live.entry(name) != 0 {
+				paths = append(paths, live.path(name))
+			}
+		}
+		return nil
+	})
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
 type watcher struct {

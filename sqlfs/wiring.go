@@ -5,7 +5,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 // internals has the calls that the rest of this module needs, and its users do not. Other packages
 // reach them as lowlevel.FS. Each is defined beside its topic:
 //
-//   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, ActFor and WriteOn
+//   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, PathsOf, ActFor and WriteOn
 //   - for locks: Flock, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
 //   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver

@@ -41,7 +41,11 @@ func (s toolSet) undo() Tool {
 func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, error) {
 	logged, err := s.undoOne(ctx, arguments.ID)
 	if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
-		return Output{}, fmt.Errorf("%w. Nothing was changed. Undo the later calls first, or edit the files yourself", err)
+		advice := "Undo the later calls first, or edit the files yourself"
+		if s.workspace.HasRunningJobs() {
+			advice += ". If a running job writes to that file, kill the job and undo it first"
+		}
+		return Output{}, fmt.Errorf("%w. Nothing was changed. %s", err, advice)
 	}
 	if errors.Is(err, fs.ErrNotExist) { // no file is missing, so it is not wrapped
 		return Output{}, errors.New(err.Error() + ". Give the id that a call gave")

@@ -13,7 +13,14 @@ type Sandbox struct {
 	Isolated func() bool
 	// ProcDir returns a path to the machine's /proc.
 	ProcDir func() string
+	// OnChange is called when others have changed files. If it wants their paths, it asks before it
+	// returns. It must not wait for the machine.
+	OnChange func(paths func() []string)
 }
+
+// NoticeTime, in nanoseconds, is the time of modification that a machine sets on a file only to raise
+// inotify's event. The mount does not store it.
+const NoticeTime = 1_234_567_891
 
 // FixedName is a mount point or a symbolic link that a machine's mount shows and does not store. It
 // hides whatever the workspace has at its path.

@@ -73,7 +73,7 @@ func (c *callFiles) add(content []byte) (*os.File, error) {
 }
 
 // finish adds what bash reported to its exit, and removes the files.
-func (c *callFiles) finish(exit *link.Exit) {
+func (c *callFiles) finish(exit *link.Exit, exitedByItself bool) {
 	defer c.remove()
 	if c.report == nil {
 		return
@@ -86,6 +86,9 @@ func (c *callFiles) finish(exit *link.Exit) {
 	}
 	if parts := bytes.Split(report, []byte{0}); len(parts) == 3 {
 		exit.Dir, exit.State = parts[0], parts[1]
+	} else if exitedByItself {
+		exit.Note = "the session keeps its earlier directory and variables, " +
+			"as the script ended by exec, or left early under an EXIT trap of its own"
 	}
 }
 

@@ -14,9 +14,12 @@ import (
 )
 
 const (
-	// leftoverGrace lets a process that is about to end, such as the reader of a process substitution,
-	// do so as a part of its command.
-	leftoverGrace = 25 * time.Millisecond
+	// leftoverGrace lets a process that is about to end do so as a part of its command. The readers of
+	// process substitutions get substitutionGrace.
+	leftoverGrace     = 25 * time.Millisecond
+	substitutionGrace = 10 * time.Second
+	// stopGrace is the time between SIGTERM and SIGKILL, in which git removes its locks.
+	stopGrace = 500 * time.Millisecond
 	// killInterval is how often a command that is being killed is searched for new processes.
 	killInterval = 5 * time.Millisecond
 	// ceilingPatience is how long a start waits for room under the machine's ceilings.
@@ -47,10 +50,14 @@ type command struct {
 	files *callFiles
 	// exit has the status of bash, and once that is reported, of the latest leftover to end.
 	exit link.Exit
-	// graceEnds is when leftovers are reported.
-	graceEnds time.Time
-	reported  bool
-	killed    bool
+	// session is that of its bash, and input the inode number of the pipe that it was given to read.
+	session   int
+	input     uint64
+	bashEnded time.Time
+	// stopping says that it has been sent SIGTERM.
+	stopping bool
+	reported bool
+	killed   bool
 }
 
 func newCommands(host *link.Link, held *ceilings) (*commands, error) {
@@ -59,7 +66,7 @@ func newCommands(host *link.Link, held *ceilings) (*commands, error) {
 		return nil, err
 	}
 	c := &commands{host: host, spawner: spawner, byID: map[uint64]*command{}}
-	c.watcher = newWatcher(held, func(id uint64) { go c.kill(id, "") })
+	c.watcher = newWatcher(held, func(id uint64) { go c.kill(id) })
 	c.timer = time.AfterFunc(0, c.update)
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, unix.SIGCHLD)
@@ -94,6 +101,11 @@ func (c *commands) start(id uint64, request link.Start, streams []int) {
 		c.send(link.Message{ID: id, Failed: link.FailureOf(err)})
 		return
 	}
+	started.session = started.bash
+	var input unix.Stat_t
+	if unix.Fstat(streams[0], &input) == nil {
+		started.input = input.Ino
+	}
 	c.byID[id] = started
 }
 
@@ -116,12 +128,26 @@ func (c *commands) send(message link.Message) {
 	_ = c.host.Send(message) // if the host has gone, the main loop finds out
 }
 
-// kill ends every process of a command. The note, if any, is added to its stderr.
-func (c *commands) kill(id uint64, note string) {
+// stop asks every process of a command to end, and soon kills those that have not.
+func (c *commands) stop(id uint64) {
 	c.mutex.Lock()
-	if found := c.byID[id]; found != nil && !found.killed {
+	defer c.mutex.Unlock()
+	found := c.byID[id]
+	if found == nil || found.stopping {
+		return
+	}
+	found.stopping = true
+	for _, pid := range processesByCommand()[id] {
+		_ = unix.Kill(pid, unix.SIGTERM) // it may have ended
+	}
+	time.AfterFunc(stopGrace, func() { c.kill(id) })
+}
+
+// kill ends every process of a command.
+func (c *commands) kill(id uint64) {
+	c.mutex.Lock()
+	if found := c.byID[id]; found != nil {
 		found.killed = true
-		found.exit.Note = note
 	}
 	c.mutex.Unlock()
 	c.update()
@@ -181,8 +207,8 @@ func (c *commands) reapOne() bool {
 	case owner.bash == pid:
 		owner.bash = 0
 		owner.exit.Status = statusOf(status)
-		owner.files.finish(&owner.exit)
-		owner.graceEnds = time.Now().Add(leftoverGrace)
+		owner.files.finish(&owner.exit, status.Exited())
+		owner.bashEnded = time.Now()
 	case owner.reported:
 		owner.exit.Status = statusOf(status)
 	}
@@ -204,9 +230,11 @@ func (c *commands) advance(running *command, pids []int) {
 			killWithGroup(pid)
 		}
 		c.updateAfter(killInterval)
-	case running.reported:
-	case time.Now().Before(running.graceEnds):
-		c.updateAfter(time.Until(running.graceEnds))
+	case running.reported || running.stopping:
+	case time.Since(running.bashEnded) < leftoverGrace:
+		c.updateAfter(leftoverGrace - time.Since(running.bashEnded))
+	case time.Since(running.bashEnded) < substitutionGrace && onlySubstitutions(pids, running.session, running.input):
+		c.updateAfter(leftoverGrace)
 	default:
 		running.exit.Leftovers = true
 		c.send(link.Message{ID: running.id, Exited: &running.exit})

@@ -60,7 +60,9 @@ func serve(host *link.Link) error {
 		case message.Start != nil:
 			running.start(message.ID, *message.Start, descriptors)
 		case message.Kill != nil:
-			running.kill(message.ID, "")
+			running.stop(message.ID)
+		case message.Changed != nil:
+			go raiseEvents(message.Changed)
 		case message.Socket != nil:
 			go openSocket(host, message.ID, *message.Socket)
 		}

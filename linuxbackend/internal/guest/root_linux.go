@@ -116,15 +116,11 @@ func (b *builder) symlink(target, name string) {
 	b.try("make "+name, func() error { return os.Symlink(target, staged(name)) })
 }
 
-// When root runs the machine, its user is the host's root, who needs no capability to write to the
-// first of these parts of /proc or to read the second.
-var (
-	readOnlyProc = []string{"sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi", "asound", "driver"}
-	hiddenProc   = []string{
-		"kcore", "keys", "kmsg", "timer_list", "sched_debug", "latency_stats", "slabinfo", "vmallocinfo",
-		"pagetypeinfo", "kpagecount", "kpageflags", "kpagecgroup", "mtrr",
-	}
-)
+// hiddenProc are the parts of /proc that the host's root can read with no capability.
+var hiddenProc = []string{
+	"kcore", "keys", "kmsg", "timer_list", "sched_debug", "latency_stats", "slabinfo", "vmallocinfo",
+	"pagetypeinfo", "kpagecount", "kpageflags", "kpagecgroup", "mtrr",
+}
 
 func (b *builder) addProc(layout link.Layout) {
 	b.mount("proc", "/proc", plainMount|unix.MS_NOEXEC, "")
@@ -135,17 +131,28 @@ func (b *builder) addProc(layout link.Layout) {
 	if layout.OwnNetwork {
 		b.setKernel("net/ipv4/ip_unprivileged_port_start", "0")
 	}
-	for _, name := range slices.Concat(readOnlyProc, hiddenProc) {
+	b.try("list /proc", b.protectProc)
+}
+
+// protectProc covers what is not a process's own. When root runs the machine, its user owns those
+// files, and could write to them or change their modes for the whole host.
+func (b *builder) protectProc() error {
+	entries, err := os.ReadDir(staged("/proc"))
+	for _, entry := range entries {
+		name := entry.Name()
 		target := "/proc/" + name
-		source := staged(target)
-		if _, err := os.Lstat(source); err != nil {
+		var stat unix.Stat_t
+		if name == "1" || entry.Type() == fs.ModeSymlink || unix.Stat(staged(target), &stat) != nil ||
+			stat.Uid != link.UserID && name != "sys" {
 			continue
 		}
 		if slices.Contains(hiddenProc, name) {
-			source = os.DevNull
+			b.bind(os.DevNull, target)
+		} else {
+			b.bind(staged(target), target)
 		}
-		b.bind(source, target)
 	}
+	return err
 }
 
 // setKernel changes a setting that belongs to one of the machine's namespaces.

@@ -59,6 +59,12 @@ func (s *spawner) spawn(tag uint64, program string, arguments []string, attr sys
 	if err := unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: tag, Max: tag}); err != nil {
 		return 0, fmt.Errorf("the hard limit on file locks (ulimit -Hx) must be unlimited: %w", err)
 	}
+	// A shell stays in a directory that it may no longer search, so this is done with our capabilities.
+	if err := unix.Chdir(attr.Dir); err != nil {
+		return 0, fmt.Errorf("cannot start in %s: %w", attr.Dir, err)
+	}
+	defer func() { _ = unix.Chdir("/") }() // the root is always there
+	attr.Dir = ""
 	attr.Sys = &syscall.SysProcAttr{Setsid: true}
 	done := make(chan struct{})
 	s.work <- func() {
@@ -67,7 +73,7 @@ func (s *spawner) spawn(tag uint64, program string, arguments []string, attr sys
 	}
 	<-done
 	if err != nil {
-		return 0, fmt.Errorf("cannot start %s in %s: %w", program, attr.Dir, err)
+		return 0, fmt.Errorf("cannot start %s: %w", program, err)
 	}
 	s.held.holdProcess(pid)
 	return pid, nil

@@ -2,7 +2,7 @@ package link
 
 // Text that a script may choose is carried as bytes, which JSON does not take for UTF-8.
 
-// Message has one of its pointers set. ID ties it to a command, or to a request for a socket.
+// Message has one field set beside ID, which ties it to a command, or to a request for a socket.
 type Message struct {
 	ID uint64 `json:",omitempty"`
 
@@ -11,6 +11,8 @@ type Message struct {
 	Start  *Start         `json:",omitempty"` // with the command's three streams
 	Kill   *struct{}      `json:",omitempty"`
 	Socket *SocketRequest `json:",omitempty"`
+	// Changed has paths that were changed from outside the machine.
+	Changed [][]byte `json:",omitempty"`
 
 	// From the guest.
 	Mounted *struct{} `json:",omitempty"` // with the FUSE device

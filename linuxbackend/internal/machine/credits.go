@@ -65,6 +65,13 @@ func (c *credits) remove(id uint64) {
 	delete(c.views, id)
 }
 
+// any reports whether a command has a process.
+func (c *credits) any() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return len(c.views) > 0
+}
+
 // viewOf returns the view of a thread's command, or nil.
 func (c *credits) viewOf(thread uint32) *sqlfs.FS {
 	c.mutex.Lock()

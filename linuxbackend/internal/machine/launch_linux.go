@@ -103,8 +103,8 @@ func explainLaunch(err error) error {
 func (m *Machine) serve(device int, fixed []wiring.FixedName) error {
 	sandbox := wiring.Sandbox{
 		Device: device, Dir: fmt.Sprint("/proc/", m.pid, "/root", link.Staging), User: link.UserID,
-		ProcDir: m.credits.procDir,
-		Fixed:   fixed, Isolated: m.isolated.Load,
+		ProcDir: m.credits.procDir, OnChange: m.tellOfChange,
+		Fixed: fixed, Isolated: m.isolated.Load,
 	}
 	server, watched, err := mount.Internal(wiring.Key{}).ServeSandbox(m.config.FS, sandbox, m.credits.viewOf)
 	if err != nil {

@@ -182,6 +182,18 @@ func closeAll(descriptors []int) {
 	}
 }
 
+// tellOfChange has the guest raise inotify's events, if any process could be watching.
+func (m *Machine) tellOfChange(paths func() []string) {
+	if !m.credits.any() {
+		return
+	}
+	var message link.Message
+	for _, path := range paths() {
+		message.Changed = append(message.Changed, []byte(path))
+	}
+	go func() { _ = m.guest.Send(message) }() // it fails only if the machine has stopped
+}
+
 // Stopped reports whether the machine has ended, as it does if its process 1 is killed.
 func (m *Machine) Stopped() bool {
 	select {
