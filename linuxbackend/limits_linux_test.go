@@ -121,7 +121,9 @@ os.wait()' & until [ -e big ]; do sleep 0.1; done; sleep 1; cat /dev/shm/pipe; w
 }
 
 func TestLimitLeavesOutTheKernelsCaches(t *testing.T) {
-	newSmallMachine(t).expect("head -c 200M /dev/zero > big; wc -l < big", "0\n0")
+	m := newMachine(t, linuxbackend.Config{MemoryBytes: 32 << 20})
+	m.expect("dd if=/dev/zero of=big bs=1M count=110 status=none", "0")
+	m.expect("wc -l < big", "0\n0")
 }
 
 func TestLimitSparesTheCommandThatTakesTheLastByte(t *testing.T) {

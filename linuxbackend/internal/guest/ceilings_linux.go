@@ -72,8 +72,10 @@ func (c *ceilings) memoryInUse() (bytes int64, known bool) {
 	}
 	stat := readIn(c.memory, "memory.stat")
 	if !c.Version1 {
-		return stat.sum("anon ", "shmem ", "kernel_stack ", "pagetables ", "sock ", "slab_unreclaimable ") +
-			max(0, stat.sum("kernel ")-stat.sum("slab ", "kernel_stack ", "pagetables ")), true // such as pipes
+		bytes = stat.sum("anon ", "shmem ", "kernel_stack ", "pagetables ", "sock ", "slab_unreclaimable ")
+		bytes += max(0, stat.sum("kernel ")-stat.sum("slab ", "kernel_stack ", "pagetables ")) // such as pipes
+		// Process 1 is in this cgroup too, and is no command.
+		return bytes - readTable("/proc/self/status").sum("RssAnon:", "VmPTE:"), true
 	}
 	bytes = stat.sum("rss ", "shmem ", "swap ")
 	if readIn(c.memory, "memory.oom_control").sum("under_oom ") > 0 { // the kernel's own memory has filled it

@@ -176,7 +176,7 @@ func bytesIn(mountPoint string) int64 {
 	if unix.Statfs(mountPoint, &usage) != nil {
 		return 0
 	}
-	return int64(usage.Blocks-usage.Bfree)*int64(usage.Bsize) + int64(usage.Files-usage.Ffree)*inodeBytes
+	return int64((usage.Blocks-usage.Bfree)*uint64(usage.Bsize) + (usage.Files-usage.Ffree)*inodeBytes)
 }
 
 func distance(a, b int64) int64 { return max(a-b, b-a) }

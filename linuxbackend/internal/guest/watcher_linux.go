@@ -15,11 +15,8 @@ const (
 	// The watcher looks more often the nearer a limit is, and never while the machine has no command.
 	shortestRest = 10 * time.Millisecond
 	longestRest  = 500 * time.Millisecond
-	// A look costs about this much for each process, and for each gigabyte that is measured exactly. The
-	// watcher rests for restFactor times the cost.
-	processCost  = 30 * time.Microsecond
-	gigabyteCost = 10 * time.Millisecond
-	restFactor   = 5
+	// restFactor is how many times longer it rests than a look took, if longestRest allows.
+	restFactor = 10
 
 	// recent is how long after the kernel's refusal a command's failure is put down to it.
 	recent = time.Second
@@ -36,7 +33,7 @@ type watcher struct {
 	mutex    sync.Mutex // guards the rest
 	accounts map[uint64]*account
 	timer    *time.Timer
-	// lastLook is when the latest look ended, and cost is about how long it took.
+	// lastLook is when the latest look ended, and cost is the processor time that it took.
 	lastLook time.Time
 	cost     time.Duration
 
@@ -88,7 +85,7 @@ func (w *watcher) begin(id uint64) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	// What the others have taken until now must not count as growth beside the newcomer's.
-	if len(w.accounts) > 0 && (w.cost < time.Millisecond || time.Since(w.lastLook) > restFactor*w.cost) {
+	if len(w.accounts) > 0 && (w.cost < shortestRest || time.Since(w.lastLook) > w.cost) {
 		w.look(0)
 	}
 	if len(w.accounts) == 0 { // there is nothing to see yet
@@ -185,8 +182,8 @@ func (w *watcher) plan() {
 
 // look measures the machine, and passes any verdict. ending is a command that has just ended, or 0.
 func (w *watcher) look(ending uint64) {
+	before := ownProcessorTime()
 	census := takeCensus()
-	w.cost = time.Duration(len(census)) * processCost
 	w.countRefusals()
 	w.judgeProcesses(census)
 	if w.files.mayHaveChanged() {
@@ -194,6 +191,13 @@ func (w *watcher) look(ending uint64) {
 	}
 	w.judgeMemory(census)
 	w.lastLook = time.Now()
+	w.cost = ownProcessorTime() - before
+}
+
+func ownProcessorTime() time.Duration {
+	var spent unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &spent) // every Linux has this clock
+	return time.Duration(spent.Nano())
 }
 
 // isLive reports whether a command still counts. What a condemned one has is about to be free.
@@ -218,7 +222,6 @@ func (w *watcher) judgeMemory(census []process) {
 	// Even beside a cgroup's total, parts that are far too high would hide later growth.
 	if w.memoryGauge.isTight(max(total, used.total())) {
 		exactly := func(p process) int64 { return p.exactMemory(&w.files) }
-		w.cost += time.Duration(float64(used.total()) / (1 << 30) * float64(gigabyteCost))
 		used, total = w.measureMemory(census, exactly)
 		// A page is counted more than once if those who share it end as they are measured.
 		if total > w.MemoryBytes && w.memory == nil {
