@@ -2,6 +2,7 @@ package linuxbackend_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,8 @@ import (
 	"github.com/computerfs/computerfs/linuxbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
+
+var patience = flag.Duration("patience", time.Minute, "how long a script may take")
 
 // TestMain lets the test binary stand for a computerfs that can be killed.
 func TestMain(m *testing.M) {
@@ -81,7 +84,7 @@ func (t *transcript) String() string {
 // call runs a call, and returns its two streams as one. Its leftovers are the caller's.
 func (m *testMachine) call(call linuxbackend.Call) (linuxbackend.Outcome, *transcript) {
 	m.t.Helper()
-	ctx, cancel := context.WithTimeout(m.t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(m.t.Context(), *patience)
 	defer cancel()
 	printed := &transcript{}
 	call.Stdout, call.Stderr = printed, printed
@@ -122,7 +125,7 @@ func (m *testMachine) leave(script string) {
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(*patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("it never came true that %s", what)
 		}

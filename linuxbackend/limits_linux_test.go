@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/linuxbackend"
@@ -45,7 +44,7 @@ func (m *testMachine) runToItsEnd(script string) (status int, printed string) {
 	outcome, output := m.call(linuxbackend.Call{Script: script})
 	status = outcome.Status
 	if outcome.Leftovers != nil {
-		ctx, cancel := context.WithTimeout(m.t.Context(), time.Minute)
+		ctx, cancel := context.WithTimeout(m.t.Context(), *patience)
 		defer cancel()
 		var err error
 		status, err = outcome.Leftovers.Wait(ctx)
@@ -130,7 +129,7 @@ func TestLimitSparesTheCommandThatTakesTheLastByte(t *testing.T) {
 	m := newSmallMachine(t)
 	outcome, printed := m.call(linuxbackend.Call{Script: hold(122, `open F, ">up"; sleep 600`) + " &"})
 	m.expect("until [ -e up ]; do sleep 0.1; done; "+hold(7, "sleep 2"), "0")
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), *patience)
 	defer cancel()
 	status, err := outcome.Leftovers.Wait(ctx)
 	if status != 137 || err != nil || !strings.Contains(printed.String(), memoryWords) {
