@@ -31,10 +31,7 @@ func TestStreamsStatusAndSurroundings(t *testing.T) {
 	defer endless.Close()
 	m.expectOf(linuxbackend.Call{Script: "kill -9 $$", Stdin: endless}, "137")
 	m.expect(strings.Repeat("((n++))\n", 30_000)+"echo $n", "30000\n0")
-	// On a slow host, cat outlives the call.
-	if _, printed := m.runToItsEnd("seq 200000 | tail -n 1; yes | head -n 1; echo x > >(cat)"); printed != "200000\ny\nx\n" {
-		t.Errorf("got %q", printed)
-	}
+	m.expect("seq 200000 | tail -n 1; yes | head -n 1; echo x > >(cat)", "200000\ny\nx\n0")
 	if _, printed := m.call(linuxbackend.Call{Script: "head -c 5000000 /dev/zero"}); len(printed.String()) != 5000000 {
 		t.Errorf("%d bytes arrived", len(printed.String()))
 	}
