@@ -99,7 +99,7 @@ func TestAJobIsFedReadKilledAndUndone(t *testing.T) {
 
 func TestOutputSaysWhereItStartsOnceTheOldestIsDropped(t *testing.T) {
 	s := start(t, nil)
-	job := s.startJob("a", "seq 400000")
+	job := s.startJob("a", "printf '%0999d\\n' {1..1500}")
 	var response *http.Response
 	var body []byte
 	s.eventually("the job ended", func() bool {
@@ -108,8 +108,8 @@ func TestOutputSaysWhereItStartsOnceTheOldestIsDropped(t *testing.T) {
 		return response.Header.Get(endedHeader) == "true"
 	})
 	var whole strings.Builder
-	for i := range 400000 {
-		fmt.Fprintln(&whole, i+1)
+	for i := range 1500 {
+		fmt.Fprintf(&whole, "%0999d\n", i+1)
 	}
 	offset, _ := strconv.Atoi(response.Header.Get(offsetHeader))
 	if offset == 0 || whole.String()[offset:] != string(body) {
