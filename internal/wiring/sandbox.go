@@ -18,7 +18,7 @@ type Sandbox struct {
 	OnChange func(paths func() []string)
 }
 
-// NoticeTime, in nanoseconds, is the time of modification that a machine sets on a file only to raise
+// NoticeTime is the time of modification, in nanoseconds, that a machine sets on a file only to raise
 // inotify's event. The mount does not store it.
 const NoticeTime = 1_234_567_891
 
