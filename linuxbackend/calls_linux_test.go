@@ -138,6 +138,7 @@ func TestAProcessSubstitutionIsAPartOfItsCommand(t *testing.T) {
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("seq 3 | tee >(sleep 0.3; wc -l > count) > /dev/null", "0")
 	m.expect("cat count", "3\n0")
+	m.expect("echo a > >(cat; exec <&-; sleep 0.3; echo b)", "a\nb\n0")
 }
 
 func TestASessionSaysWhenItsStateIsNotKept(t *testing.T) {

@@ -19,7 +19,7 @@ func onlySubstitutions(pids []int, session int, ownInput uint64) bool {
 		if sid, err := unix.Getsid(pid); err == nil && sid != session || ignoresInterrupt(pid) {
 			return false
 		}
-		if input := pipeOf(pid); input != 0 && input != ownInput {
+		if input := pipeOf(pid); (input != 0 && input != ownInput) || hasClosedInput(pid) {
 			readsPipe = true
 		}
 	}
@@ -32,6 +32,12 @@ func ignoresInterrupt(pid int) bool {
 	var ignored uint64
 	_, _ = fmt.Sscanf(line, "%x", &ignored) // as above
 	return ignored&(1<<(unix.SIGINT-1)) != 0
+}
+
+// hasClosedInput is true of a reader that has come to the end of its pipe, and is about to exit.
+func hasClosedInput(pid int) bool {
+	_, err := os.Readlink(fmt.Sprint("/proc/", pid, "/fd/0"))
+	return err != nil
 }
 
 // pipeOf returns the inode number of the pipe that is a process's input, or 0.
