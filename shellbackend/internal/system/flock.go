@@ -56,7 +56,7 @@ func flock(env *command.Env) error {
 		command.Set("-s --shared", &l.mode, wiring.Shared, "take a shared lock"),
 		command.Set("-x -e --exclusive", &l.mode, wiring.Exclusive, "take an exclusive lock, the default"),
 		command.Set("-u --unlock", &l.mode, wiring.Unlocked, "give up the lock"),
-		command.Flag("-n --nb --nonblocking", &l.nonblocking, "fail if the lock is held"),
+		command.Flag("-n --nb --nonblock --nonblocking", &l.nonblocking, "fail if the lock is held"),
 		command.Func("-w --wait --timeout=SECONDS", l.setTimeout, "fail if the lock is still held after this long"),
 		command.Func("-E --conflict-exit-code=N", l.setConflictStatus, "the status of those failures, not 1"),
 		command.Flag("-o --close", &l.closes, "do not pass the locked descriptor to the command"),
