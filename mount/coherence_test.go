@@ -61,6 +61,25 @@ func TestWarmMountShowsAnotherWriterAtOnce(t *testing.T) {
 	wantContent(t, func(string) ([]byte, error) { return io.ReadAll(held) }, "the removed file", "j")
 }
 
+func TestOpenFileThatAnotherWriterShortensEndsInNoNULs(t *testing.T) {
+	dir, store := mounted(t)
+	must(t, store.FS().WriteFile("f", nil, 0o644))
+	held, err := os.Open(dir + "/f")
+	must(t, err)
+	defer held.Close()
+	for range 500 {
+		for _, size := range []int{200_000, 70_000} {
+			content := strings.Repeat("x", size)
+			must(t, store.FS().WriteFile("f", []byte(content), 0o644))
+			// Small reads make the kernel read ahead in several ranges, some of them past the new end.
+			got, err := io.ReadAll(io.NewSectionReader(held, 0, 1<<20))
+			if err != nil || string(got) != content {
+				t.Fatalf("read %d bytes, %v; want %d", len(got), err, size)
+			}
+		}
+	}
+}
+
 func TestAnotherProcessSeesAClosedFileAtOnce(t *testing.T) {
 	dir, store := mounted(t)
 	for _, content := range versions() {

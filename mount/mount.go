@@ -136,13 +136,16 @@ func protocolOptions() *fuse.MountOptions {
 	return &fuse.MountOptions{
 		Name:     subtype,
 		MaxWrite: maxRequest,
-		// Read-ahead from a slow bucket must leave room for other files.
+		// Pages being written back must leave room for other files' closes.
 		MaxBackground:            128,
 		DisableSplice:            true,
 		EnableSymlinkCaching:     true,
 		ExplicitDataCacheControl: true,
 		ExtraCapabilities:        fuse.CAP_ATOMIC_O_TRUNC | platformCapabilities,
 		DisabledCapabilities:     fuse.CAP_PASSTHROUGH,
+		// The kernel learns that another writer has shortened an open file from the first short read to be
+		// answered. Were that one from past the end, the reader would get NULs up to it. So reads go in order.
+		SyncRead: true,
 	}
 }
 
