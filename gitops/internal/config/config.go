@@ -1,13 +1,13 @@
-// Package config reads git's configuration files, and edits them without touching other lines.
+// Package config holds git's settings, and edits their files under git's locks. Package gitconfig has the syntax.
 package config
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/internal/pure/gitconfig"
 )
 
 // Entry is one setting.
@@ -24,33 +24,22 @@ type Entry struct {
 type Config []Entry
 
 // SplitKey returns the parts of a key as they are written. The subsection keeps its leading dot.
-func SplitKey(key string) (section, subsection, name string) {
-	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
-	if first < 0 {
-		return "", "", key
-	}
-	return key[:first], key[first:last], key[last+1:]
-}
+func SplitKey(key string) (section, subsection, name string) { return gitconfig.SplitKey(key) }
 
 // Canonical returns a key as an Entry holds it.
-func Canonical(key string) string {
-	section, subsection, name := SplitKey(key)
-	return strings.ToLower(section) + subsection + "." + strings.ToLower(name)
-}
+func Canonical(key string) string { return gitconfig.Canonical(key) }
 
 // CheckKey returns an error if key cannot be stored.
-func CheckKey(key string) error {
-	section, subsection, name := SplitKey(key)
-	switch {
-	case section == "":
-		return fmt.Errorf("key does not contain a section: %s", key)
-	case name == "":
-		return fmt.Errorf("key does not contain variable name: %s", key)
-	case nameLength(section) < len(section) || nameLength(name) < len(name) || !isLetter(name[0]) ||
-		strings.Contains(subsection, "\n"):
-		return fmt.Errorf("invalid key: %s", key)
+func CheckKey(key string) error { return gitconfig.CheckKey(key) }
+
+// Parse reads the text of a file, whose name is origin.
+func Parse(text []byte, scope, origin string) (Config, error) {
+	settings, err := gitconfig.Parse(text, origin)
+	var config Config
+	for _, setting := range settings {
+		config = append(config, Entry{setting.Key, setting.Value, setting.Bare, scope, origin})
 	}
-	return nil
+	return config, err
 }
 
 // Lookup returns the last entry of a key.
@@ -144,13 +133,4 @@ func (e Entry) Int() int {
 }
 
 // ParseBool reads each of git's spellings of true and false.
-func ParseBool(text string) (value, ok bool) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on":
-		return true, true
-	case "false", "no", "off", "":
-		return false, true
-	}
-	number, err := strconv.Atoi(text)
-	return number != 0, err == nil
-}
+func ParseBool(text string) (value, ok bool) { return gitconfig.ParseBool(text) }

@@ -1,16 +1,17 @@
 package config
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/internal/pure/gitconfig"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // File is the text of a configuration file that is being edited.
-type File struct{ text, name string }
+type File = gitconfig.File
+
+// Filter chooses among the values of a key. A nil Filter takes all.
+type Filter = gitconfig.Filter
 
 // Edit changes the named file under its lock. If change fails, the file stays as it was.
 func Edit(files *sqlfs.FS, name string, change func(file *File) error) error {
@@ -19,116 +20,10 @@ func Edit(files *sqlfs.FS, name string, change func(file *File) error) error {
 		name = target
 	}
 	return lockfile.Edit(files, name, func(old []byte) ([]byte, error) {
-		file := File{text: string(old), name: name}
-		err := change(&file)
-		return []byte(file.text), err
+		file := fatal.Must(gitconfig.NewFile(old, name))
+		if err := change(file); err != nil {
+			return nil, err
+		}
+		return fatal.Must(file.Bytes()), nil
 	})
-}
-
-func (f *File) items() []item { return fatal.Must(parseItems(f.text, f.name)) }
-
-func (f *File) splice(start, end int, lines string) {
-	if start > 0 && f.text[start-1] != '\n' {
-		lines = "\n" + lines
-	}
-	f.text = f.text[:start] + lines + f.text[end:]
-}
-
-// Filter chooses among the values of a key. A nil Filter takes all.
-type Filter func(value string) bool
-
-func (f *File) find(key string, filter Filter) []item {
-	key = Canonical(key)
-	return slices.DeleteFunc(f.items(), func(i item) bool { return i.Key != key || filter != nil && !filter(i.Value) })
-}
-
-// Count returns how many values of a key pass the filter.
-func (f *File) Count(key string, filter Filter) int { return len(f.find(key, filter)) }
-
-// Set makes value the only one of a key.
-func (f *File) Set(key, value string) { f.Replace(key, value, nil) }
-
-// Replace puts one value in the place of all that pass the filter, or adds it if none does.
-func (f *File) Replace(key, value string, filter Filter) {
-	found := f.find(key, filter)
-	if len(found) == 0 {
-		f.Add(key, value)
-	}
-	line := settingLine(key, value)
-	for _, old := range slices.Backward(found) {
-		f.splice(old.start, old.end, line)
-		line = ""
-	}
-}
-
-// Add adds a value at the end of the key's section.
-func (f *File) Add(key, value string) {
-	section := key[:strings.LastIndexByte(key, '.')]
-	for _, last := range slices.Backward(f.items()) {
-		if last.section == canonicalSection(section) {
-			f.splice(last.end, last.end, settingLine(key, value))
-			return
-		}
-	}
-	f.splice(len(f.text), len(f.text), headerLine(section)+settingLine(key, value))
-}
-
-// Unset removes the values that pass the filter, and a section that is left with not even a comment.
-func (f *File) Unset(key string, filter Filter) {
-	for _, old := range slices.Backward(f.find(key, filter)) {
-		f.splice(old.start, old.end, "")
-		for _, header := range f.items() {
-			rest := strings.TrimSpace(f.text[header.end:])
-			if header.Key == "" && header.end == old.start && (rest == "" || rest[0] == '[') {
-				f.splice(header.start, header.end, "")
-				break
-			}
-		}
-	}
-}
-
-// RenameSection renames "section" or "section.subsection", and reports whether it was there.
-func (f *File) RenameSection(from, to string) (found bool) {
-	for _, header := range slices.Backward(f.items()) {
-		if header.Key == "" && header.section == canonicalSection(from) {
-			f.splice(header.start, header.end, headerLine(to))
-			found = true
-		}
-	}
-	return found
-}
-
-// RemoveSection removes a section with all in it, and reports whether it was there.
-func (f *File) RemoveSection(section string) (found bool) {
-	end := len(f.text)
-	for _, header := range slices.Backward(f.items()) {
-		if header.Key != "" {
-			continue
-		}
-		if header.section == canonicalSection(section) {
-			f.splice(header.start, end, "")
-			found = true
-		}
-		end = header.start
-	}
-	return found
-}
-
-func canonicalSection(section string) string { return strings.TrimSuffix(Canonical(section+"."), ".") }
-
-func headerLine(section string) string {
-	name, subsection, ok := strings.Cut(section, ".")
-	if !ok {
-		return "[" + name + "]\n"
-	}
-	return "[" + name + ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(subsection) + "\"]\n"
-}
-
-func settingLine(key, value string) string {
-	written := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`).Replace(value)
-	if strings.Trim(value, " ") != value || strings.ContainsAny(value, "#;\r") {
-		written = `"` + written + `"`
-	}
-	_, _, name := SplitKey(key)
-	return "\t" + name + " = " + written + "\n"
 }

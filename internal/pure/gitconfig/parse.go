@@ -1,4 +1,4 @@
-package config
+package gitconfig
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 
 // item is a section header or a setting, and the bytes of the file that it takes up.
 type item struct {
-	Entry
+	Setting
 	// section is the canonical section and subsection. A header has no Key.
 	section    string
 	start, end int
@@ -19,16 +19,15 @@ type parser struct {
 }
 
 // Parse reads the text of a file, whose name is origin.
-func Parse(text []byte, scope, origin string) (Config, error) {
+func Parse(text []byte, origin string) ([]Setting, error) {
 	items, err := parseItems(string(text), origin)
-	var config Config
+	var settings []Setting
 	for _, item := range items {
 		if item.Key != "" {
-			item.Scope, item.Origin = scope, origin
-			config = append(config, item.Entry)
+			settings = append(settings, item.Setting)
 		}
 	}
-	return config, err
+	return settings, err
 }
 
 func parseItems(text, origin string) (items []item, err error) {
@@ -45,7 +44,7 @@ func parseItems(text, origin string) (items []item, err error) {
 		case '[':
 			section, ok = p.header()
 		default:
-			next.Entry, ok = p.setting(section)
+			next.Setting, ok = p.setting(section)
 		}
 		if !ok {
 			return nil, fmt.Errorf("bad config line %d in file %s", 1+strings.Count(text[:p.at], "\n"), origin)
@@ -122,7 +121,7 @@ func (p *parser) header() (string, bool) {
 	return string(section), true
 }
 
-func (p *parser) setting(section string) (entry Entry, ok bool) {
+func (p *parser) setting(section string) (entry Setting, ok bool) {
 	if !isLetter(p.peek()) {
 		return entry, false
 	}
