@@ -42,6 +42,8 @@ type Commit struct {
 	Parents           []ID
 	Author, Committer Signature
 	Message           string
+	// Encoding is that of the names and the message, or "" for UTF-8.
+	Encoding string
 }
 
 // ParseCommit reads a commit object. It skips headers that Commit has no field for.
@@ -62,6 +64,8 @@ func ParseCommit(id ID, data []byte) (*Commit, error) {
 			commit.Author = ParseSignature(value)
 		case "committer":
 			commit.Committer = ParseSignature(value)
+		case "encoding":
+			commit.Encoding = value
 		}
 	}
 	if commit.Tree.IsZero() {
@@ -76,7 +80,11 @@ func (c *Commit) Encode() []byte {
 	for _, parent := range c.Parents {
 		data = fmt.Appendf(data, "parent %s\n", parent)
 	}
-	return fmt.Appendf(data, "author %s\ncommitter %s\n\n%s", c.Author, c.Committer, c.Message)
+	data = fmt.Appendf(data, "author %s\ncommitter %s\n", c.Author, c.Committer)
+	if c.Encoding != "" {
+		data = fmt.Appendf(data, "encoding %s\n", c.Encoding)
+	}
+	return fmt.Appendf(data, "\n%s", c.Message)
 }
 
 // FirstParent returns the zero ID for a root commit.

@@ -21,6 +21,7 @@ import (
 // Subcommands is this package's part of git's table.
 var Subcommands = []repo.Subcommand{
 	{Name: "for-each-ref", Usage: "[OPTION]... [PATTERN]...", Summary: "Describe references.", Run: run},
+	{Name: "pack-refs", Usage: "[OPTION]...", Summary: "Gather references in one file.", Run: packRefs},
 }
 
 type lister struct {

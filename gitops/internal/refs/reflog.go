@@ -84,7 +84,8 @@ func (s *Store) EditLog(name string, follow bool, edit func(entries []LogEntry) 
 
 func (s *Store) appendLog(name string, entry LogEntry, start bool) error {
 	flag := syscall.O_WRONLY | syscall.O_APPEND
-	if start = start || s.StartsLogs && isLogged(name); start {
+	start = start || s.StartsLogs && isLogged(name) || s.LogsAll
+	if start {
 		flag |= syscall.O_CREAT
 	}
 	file, err := s.FS.OpenFile(s.logPath(name), flag, 0o666)

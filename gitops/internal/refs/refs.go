@@ -38,17 +38,23 @@ type Store struct {
 	Signer func() object.Signature
 	// StartsLogs says whether a changed branch gets a reflog if it has none.
 	StartsLogs bool
+	// LogsAll gives one to every other reference too.
+	LogsAll bool
 
 	packed packedRefs
 }
 
 // home returns the directory that holds a reference: some belong to each working tree.
 func (s *Store) home(name string) string {
-	if !strings.HasPrefix(name, "refs/") || strings.HasPrefix(name, "refs/bisect/") ||
-		strings.HasPrefix(name, "refs/worktree/") || strings.HasPrefix(name, "refs/rewritten/") {
+	if isPrivate(name) {
 		return s.GitDir
 	}
 	return s.CommonDir
+}
+
+func isPrivate(name string) bool {
+	return !strings.HasPrefix(name, "refs/") || strings.HasPrefix(name, "refs/bisect/") ||
+		strings.HasPrefix(name, "refs/worktree/") || strings.HasPrefix(name, "refs/rewritten/")
 }
 
 func (s *Store) path(name string) string { return s.home(name) + "/" + name }

@@ -177,10 +177,14 @@ func (s *Store) remove(name string, lock *lockfile.Lock) error {
 		}
 	}
 	lock.Release()
+	s.removeEmptyParents(name)
+	return nil
+}
+
+func (s *Store) removeEmptyParents(name string) {
 	for dir := path.Dir(name); strings.Count(dir, "/") > 1; dir = path.Dir(dir) {
 		// These fail, as they should, while other references remain.
 		_ = s.FS.Rmdir(s.path(dir))
 		_ = s.FS.Rmdir(s.logPath(dir))
 	}
-	return nil
 }

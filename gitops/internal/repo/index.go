@@ -56,12 +56,6 @@ func (r *Repo) WriteTree(staged *index.Index) (top object.ID) {
 	return top
 }
 
-// WriteCommit stores a commit, and sets its ID.
-func (r *Repo) WriteCommit(commit *object.Commit) object.ID {
-	commit.ID = r.Objects.Write(object.TypeCommit, commit.Encode())
-	return commit.ID
-}
-
 // WithIndex returns a view of the repository with another index, which its hooks see too.
 // The caller defers drop.
 func (r *Repo) WithIndex(staged *index.Index) (view *Repo, drop func()) {

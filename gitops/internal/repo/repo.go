@@ -72,6 +72,7 @@ func (s *Session) open(gitDir, workTree string) *Repo {
 		r.WorkTree = s.RealPath(gitDir + "/" + named)
 	}
 	r.Refs.StartsLogs = cmp.Or(r.Config().Word("core.logAllRefUpdates"), fmt.Sprint(!r.IsBare())) != "false"
+	r.Refs.LogsAll = strings.EqualFold(r.Config().Get("core.logAllRefUpdates"), "always")
 	return r
 }
 

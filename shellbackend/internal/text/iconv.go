@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/charset"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
-	"github.com/computerfs/computerfs/shellbackend/internal/text/charset"
 )
 
 type converter struct {
