@@ -37,7 +37,9 @@ func TestARealOptionThatWeLackPassesForNoOther(t *testing.T) {
 		real, _ := shelltest.Bash(t, dir, "exec 2>&1; "+question)
 		for _, option := range longOption.FindAllString(real.Stdout, -1) {
 			begins := func(known string) bool { return strings.HasPrefix(known, option) }
-			if slices.Contains(supported, option) || !slices.ContainsFunc(supported, begins) {
+			negates := strings.HasPrefix(name, "git ") && (slices.Contains(supported, "--no-"+option[2:]) ||
+				slices.Contains(supported, strings.Replace(option, "--no-", "--", 1)))
+			if negates || slices.Contains(supported, option) || !slices.ContainsFunc(supported, begins) {
 				continue
 			}
 			said, _, _ := strings.Cut(ours(name+" "+option+" 2>&1"), "\n")

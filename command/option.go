@@ -17,6 +17,15 @@ type Option struct {
 	spelling, help string
 	hidden         bool
 	set            func(value string) error
+	// unset, if not nil, takes the option back, for a parser with [Parser.Negations].
+	unset func()
+}
+
+// Negated returns the option with what its --no- form does. [Flag], [Text], [List] and [Count] have
+// that already, and so has [Set] for a bool or a *bool.
+func (o Option) Negated(unset func()) Option {
+	o.unset = unset
+	return o
 }
 
 // Func is an option that calls set with its value, or with "" if it has none.
@@ -32,7 +41,14 @@ func Do(spelling string, do func(), help string) Option {
 
 // Set is an option with no value that stores a constant.
 func Set[T any](spelling string, target *T, value T, help string) Option {
-	return Func(spelling, func(string) error { *target = value; return nil }, help)
+	option := Func(spelling, func(string) error { *target = value; return nil }, help)
+	switch truth := any(target).(type) {
+	case *bool:
+		option.unset = func() { *truth = !any(value).(bool) }
+	case **bool:
+		option.unset = func() { *truth = new(!*any(value).(*bool)) }
+	}
+	return option
 }
 
 // Flag is an option that turns something on.
@@ -49,9 +65,11 @@ func Unsupported(name string) Option {
 	return Option{spelling: name + "[=VALUE]", hidden: true, set: func(string) error { return unrecognized(name) }}
 }
 
-// Text is an option that stores its value.
+// Text is an option that stores its value. Its --no- form brings back the default.
 func Text(spelling string, target *string, help string) Option {
-	return Func(spelling, func(value string) error { *target = value; return nil }, help)
+	initial := *target
+	return Func(spelling, func(value string) error { *target = value; return nil }, help).
+		Negated(func() { *target = initial })
 }
 
 // List is an option that collects each value given.
@@ -59,7 +77,7 @@ func List(spelling string, target *[]string, help string) Option {
 	return Func(spelling, func(value string) error {
 		*target = append(*target, value)
 		return nil
-	}, help)
+	}, help).Negated(func() { *target = nil })
 }
 
 // Count is an option whose value is a decimal number, zero or more.
@@ -71,7 +89,7 @@ func Count(spelling string, target *int, help string) Option {
 		}
 		*target = number
 		return nil
-	}, help)
+	}, help).Negated(func() { *target = 0 })
 }
 
 // Choose returns the one of choices that value names or abbreviates. The error names the option.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -18,6 +19,11 @@ type Parser struct {
 	OnOperand func(word string)
 	// Exact turns abbreviations of long options off.
 	Exact bool
+	// Negations reads --no-NAME as taking back --NAME, and the reverse, as git does. A row that has
+	// the name comes first. See [Option.Negated].
+	Negations bool
+	// EndWord, if set, ends the options as "--" does, but is never kept.
+	EndWord string
 	// Usage and Summary replace the command's own in --help, for a subcommand.
 	Usage, Summary string
 }
@@ -43,7 +49,7 @@ func (p Parser) Parse(env *Env, args []string) ([]string, error) {
 		case word == "--" && p.KeepDashes:
 			keep(args...)
 			args = nil
-		case word == "--":
+		case word == "--" || word == p.EndWord && word != "":
 			keep(args[1:]...)
 			args = nil
 		case len(word) < 2 || word[0] != '-' || p.IsOperand != nil && p.IsOperand(word):
@@ -73,7 +79,12 @@ func (p Parser) long(env *Env, word string, rest []string) ([]string, error) {
 		p.describe(env, word)
 		return nil, Exit(0)
 	}
-	if option == nil && p.Exact {
+	if option == nil && p.Negations {
+		p.Options = slices.Concat(p.Options, p.negations())
+		option = p.find(name)
+	}
+	// The opposite of an option that cannot be taken back must not pass for the start of another.
+	if option == nil && (p.Exact || p.Negations && p.find(opposite(name)) != nil) {
 		return nil, unrecognized(word)
 	}
 	if option == nil {
@@ -97,6 +108,29 @@ func (p Parser) long(env *Env, word string, rest []string) ([]string, error) {
 		value, rest = rest[0], rest[1:]
 	}
 	return rest, option.set(value)
+}
+
+// negations returns a row for the opposite of each option that has one and lacks its own row.
+func (p Parser) negations() (rows []Option) {
+	for _, option := range p.Options {
+		var names []string
+		for name := range option.names {
+			if option.unset != nil && strings.HasPrefix(name, "--") && p.find(opposite(name)) == nil {
+				names = append(names, opposite(name))
+			}
+		}
+		if len(names) > 0 {
+			rows = append(rows, Do(strings.Join(names, " "), option.unset, ""))
+		}
+	}
+	return rows
+}
+
+func opposite(name string) string {
+	if positive, ok := strings.CutPrefix(name, "--no-"); ok {
+		return "--" + positive
+	}
+	return "--no-" + strings.TrimPrefix(name, "--")
 }
 
 func unrecognized(word string) error { return Usagef("unrecognized option '%s'", word) }

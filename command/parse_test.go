@@ -84,3 +84,23 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAParserWithNegationsTakesOptionsBack(t *testing.T) {
+	t.Parallel()
+	var force, forceAll, noVerify bool
+	options := []command.Option{
+		command.Flag("--force", &force, ""), command.Flag("--no-verify", &noVerify, ""),
+		command.Implied("--for", ""), command.Flag("--force-all", &forceAll, ""),
+	}
+	git := command.Parser{Options: options, Negations: true}
+	_, err := git.Parse(nil, []string{"--force", "--no-verify", "--no-force", "--verif"})
+	if err != nil || force || noVerify {
+		t.Errorf("force=%v, noVerify=%v, error %v", force, noVerify, err)
+	}
+	if _, err := git.Parse(nil, []string{"--no-for"}); err == nil || err.Error() != "unrecognized option '--no-for'" {
+		t.Errorf("--no-for gave %v", err)
+	}
+	if _, err := (command.Parser{Options: options}).Parse(nil, []string{"--no-force"}); err == nil {
+		t.Error("a GNU command took --no-force")
+	}
+}

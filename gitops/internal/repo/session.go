@@ -20,6 +20,9 @@
 // and 129; [Session.Failf] prints "error: " and gives 1; command.Exit prints nothing. What cannot
 // be read (an object, the index, the configuration) ends the command through package fatal, so such
 // calls return no error. Paths are from the top of the working tree, with no slash at either end.
+//
+// A setting that would change the subcommand's result is either read from [Session.Config], or named
+// to [Session.Refuse].
 package repo
 
 import (
@@ -160,7 +163,8 @@ func (o overlay) Run(call command.Call) (int, error) {
 	return o.Shell.Run(call)
 }
 
-// Parse reads the subcommand's options, and returns its operands.
+// Parse reads the subcommand's options, and returns its operands. It knows --end-of-options, and the
+// --no- form of each option that can be taken back (see [command.Option.Negated]).
 func (s *Session) Parse(options ...command.Option) []string {
 	return s.ParseWith(command.Parser{Options: options})
 }
@@ -168,6 +172,7 @@ func (s *Session) Parse(options ...command.Option) []string {
 // ParseWith is Parse with the parser's other settings.
 func (s *Session) ParseWith(parser command.Parser) []string {
 	parser.Usage, parser.Summary = s.Subcommand.Name+" "+s.Subcommand.Usage, s.Subcommand.Summary
+	parser.Negations, parser.EndWord = true, "--end-of-options"
 	return fatal.Must(parser.Parse(s.Env, s.Args))
 }
 
