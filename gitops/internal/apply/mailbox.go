@@ -101,7 +101,7 @@ func (l letter) author(git *repo.Session) object.Signature {
 		fatal.Stopf("empty ident name (for <>) not allowed")
 	}
 	var ok bool
-	if who.When, ok = git.ParseDate(l.headers["date"]); !ok {
+	if who.When, ok = git.ParseExactDate(l.headers["date"]); !ok {
 		who.When = git.Now()
 	}
 	return who

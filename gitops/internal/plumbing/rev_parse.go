@@ -66,7 +66,15 @@ func (p *revParser) nameOptions() []command.Option {
 			return nil
 		}, "print the references in "+prefix)
 	}
+	age := func(spelling, printed string) command.Option {
+		return command.Func(spelling, func(date string) error {
+			when, _ := p.ParseDate(date)
+			p.Stdout.Printf("%s=%d\n", printed, when.Unix())
+			return nil
+		}, "print the date as "+printed)
+	}
 	return []command.Option{
+		age("--since --after=DATE", "--max-age"), age("--until --before=DATE", "--min-age"),
 		command.Flag("--verify", &p.verify, "demand exactly one name"),
 		command.Flag("-q --quiet", &p.quiet, "with --verify, fail silently"),
 		command.Func("--short[=N]", func(value string) error {
@@ -79,7 +87,6 @@ func (p *revParser) nameOptions() []command.Option {
 		command.Do("--symbolic-full-name", func() { p.style = cmp.Or(p.style, "symbolic-full-name") }, "print full names"),
 		command.Do("--not", func() { p.negate = !p.negate }, "flip the ^ of the names that follow"),
 		command.Flag("--revs-only", &p.revisionsOnly, "leave out what is not a revision"),
-		command.Implied("--end-of-options", "names follow"),
 		command.Func("--path-format=FORMAT", func(format string) error {
 			p.absolute = format == "absolute"
 			return nil

@@ -12,7 +12,6 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/transport"
-	"github.com/computerfs/computerfs/internal/pure/datetime"
 )
 
 // fetchOptions is what fetch and pull share.
@@ -29,10 +28,8 @@ type fetchOptions struct {
 func depthOptions(git *repo.Session, depth *transport.Depth) []command.Option {
 	return []command.Option{
 		command.Func("--depth=N", func(value string) error { return setDepth(depth, value) }, "keep N commits of history"),
-		command.Func("--shallow-since=DATE", func(value string) (err error) {
-			if depth.Since, err = datetime.Parse(value, git.Now()); err != nil {
-				return fmt.Errorf("invalid date: '%s'", value)
-			}
+		command.Func("--shallow-since=DATE", func(value string) error {
+			depth.Since, _ = git.ParseDate(value)
 			return nil
 		}, "keep the history since DATE"),
 	}

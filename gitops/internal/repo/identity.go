@@ -56,7 +56,7 @@ func (s *Session) identity(role string) object.Signature {
 	}
 	if date := s.Getenv(variable + "_DATE"); date != "" {
 		var ok bool
-		if who.When, ok = s.ParseDate(date); !ok {
+		if who.When, ok = s.ParseExactDate(date); !ok {
 			fatal.Stopf("invalid date format: %s", date)
 		}
 	}

@@ -33,12 +33,7 @@ func number(spelling string, store func(int), help string) command.Option {
 
 func (w *Walk) date(spelling string, target *time.Time, help string) command.Option {
 	return command.Func(spelling, func(value string) error {
-		// Git takes what it cannot read for the present.
-		var ok bool
-		if *target, ok = w.repo.ParseDate(value); !ok {
-			*target = w.repo.Now()
-		}
-		*target = target.Truncate(time.Second)
+		*target, _ = w.repo.ParseDate(value)
 		return nil
 	}, help)
 }
