@@ -15,13 +15,13 @@ import (
 )
 
 func collectGarbage(git *repo.Session) error {
-	var auto bool
+	var auto, aggressive bool
 	var expiry string
 	operands := git.Parse(
 		command.Text("--prune[=DATE]", &expiry, "remove the lost objects that are older (2 weeks ago)"),
 		command.Set("--no-prune", &expiry, "never", "remove none"),
 		command.Flag("--auto", &auto, "only if there are many loose objects or packs"),
-		command.Implied("--aggressive", "deltas are kept, and no new ones are sought"),
+		command.Flag("--aggressive", &aggressive, "make every delta anew"),
 		command.Implied("-q --quiet", "only errors are printed"),
 	)
 	r := git.Repo()
@@ -49,7 +49,11 @@ func collectGarbage(git *repo.Session) error {
 	if r.Config().Bool("extensions.preciousObjects", false) {
 		return nil
 	}
-	inventory.Repack(survivors(r, inventory.Newer(cutoff)))
+	r.Objects.CheckNames()
+	wanted, spared := survivors(r, inventory.Newer(cutoff))
+	contents := packing.Plan(r, wanted)
+	contents.Fresh = aggressive
+	inventory.Repack(contents, spared)
 	for name, attr := range inventory.Garbage {
 		if !attr.Mtime.After(cutoff) {
 			fatal.Check(r.FS.RemoveAll(name))
@@ -64,21 +68,25 @@ func isCluttered(r *repo.Repo, inventory *objectstore.Inventory) bool {
 }
 
 // survivors returns the objects that are in use, and the others that the recent ones lead to.
-func survivors(r *repo.Repo, recent []object.ID) (wanted, spared map[object.ID]bool) {
+func survivors(r *repo.Repo, recent []object.ID) (items []objectstore.Item, spared map[object.ID]bool) {
 	tips := append(inProgress(r), r.Objects.Shallow()...)
 	for _, root := range roots(r, true) {
 		tips = append(tips, root.ID)
 	}
 	isMissing := func(id object.ID) bool { return !r.Objects.Has(id) }
-	wanted, spared = map[object.ID]bool{}, map[object.ID]bool{}
+	wanted := map[object.ID]bool{}
+	spared = map[object.ID]bool{}
 	// A commit or a tree that is missing here ends the command, since what it leads to is unknown.
 	inUse := packing.Choice{Has: func(object.ID) bool { return false }}
-	for _, id := range packing.Choose(r, slices.DeleteFunc(tips, isMissing), inUse) {
-		wanted[id] = true
+	// The last tip is walked first. With the references there, each history comes in its order.
+	slices.Reverse(tips)
+	items = packing.Choose(r, slices.DeleteFunc(tips, isMissing), inUse)
+	for _, item := range items {
+		wanted[item.ID] = true
 	}
 	settled := func(id object.ID) bool { return wanted[id] || isMissing(id) }
-	for _, id := range packing.Choose(r, slices.DeleteFunc(recent, settled), packing.Choice{Has: settled}) {
-		spared[id] = true
+	for _, item := range packing.Choose(r, slices.DeleteFunc(recent, settled), packing.Choice{Has: settled}) {
+		spared[item.ID] = true
 	}
-	return wanted, spared
+	return items, spared
 }

@@ -3,16 +3,18 @@ package object
 
 import (
 	"bytes"
-	"crypto/sha1"
 	"encoding/hex"
 	"strconv"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/hash"
 )
 
 // ID is an object's name. The zero ID stands for no object.
-type ID [sha1.Size]byte
+type ID plumbing.Hash
 
 // HexSize is the length of an ID in hexadecimal.
-const HexSize = 2 * sha1.Size
+const HexSize = hash.HexSize
 
 // EmptyTree and EmptyBlob name the objects with no content. EmptyTree can always be read.
 var (
@@ -20,7 +22,7 @@ var (
 	EmptyBlob, _ = ParseID("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391")
 )
 
-// ParseID reads forty hexadecimal digits.
+// ParseID reads forty hexadecimal digits. Unlike plumbing.NewHash, it reports anything else.
 func ParseID(text string) (id ID, ok bool) {
 	if len(text) != HexSize {
 		return ID{}, false
@@ -31,7 +33,7 @@ func ParseID(text string) (id ID, ok bool) {
 	return id, true
 }
 
-func (id ID) String() string { return hex.EncodeToString(id[:]) }
+func (id ID) String() string { return plumbing.Hash(id).String() }
 
 // IsZero reports whether id stands for no object.
 func (id ID) IsZero() bool { return id == ID{} }
@@ -68,13 +70,4 @@ func ParseType(name string) (Type, bool) {
 func Header(kind Type, size int64) []byte {
 	header := append(append(make([]byte, 0, 32), kind.String()...), ' ')
 	return append(strconv.AppendInt(header, size, 10), 0)
-}
-
-// Hash returns the name of an object with this content.
-func Hash(kind Type, data []byte) (id ID) {
-	hash := sha1.New()
-	hash.Write(Header(kind, int64(len(data))))
-	hash.Write(data)
-	hash.Sum(id[:0])
-	return id
 }

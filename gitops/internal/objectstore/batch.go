@@ -28,7 +28,7 @@ type Batch struct {
 	// held are the first objects, which wait to learn how they will be stored.
 	held      []heldObject
 	heldBytes int
-	pack      packWriter
+	pack      *packWriter
 }
 
 type heldObject struct {
@@ -38,7 +38,7 @@ type heldObject struct {
 
 // WriteBatch calls fill, whose objects can all be read once WriteBatch returns.
 func (s *Store) WriteBatch(fill func(batch *Batch)) {
-	batch := &Batch{store: s, seen: map[object.ID]bool{}, pack: packWriter{store: s}}
+	batch := &Batch{store: s, seen: map[object.ID]bool{}, pack: s.newPackWriter()}
 	batch.buffers.New = func() any { return new(bytes.Buffer) }
 	defer batch.pack.discard()
 	fill(batch)

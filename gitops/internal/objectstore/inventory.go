@@ -23,7 +23,8 @@ type PackFiles struct {
 	pack     *pack
 	Size     int64
 	Modified time.Time
-	// kept is set by a .keep file, which asks that the pack be left alone.
+	// kept is set by a .keep file, which asks that the pack be left alone, or by a partial
+	// clone's .promisor file.
 	kept bool
 }
 
@@ -49,6 +50,8 @@ func (s *Store) Inventory() *Inventory {
 	for _, pack := range s.openPacks(true) {
 		if attr, own := files[pack.base+".pack"]; own {
 			_, kept := files[pack.base+".keep"]
+			_, promised := files[pack.base+".promisor"]
+			kept = kept || promised
 			v.Packs = append(v.Packs, PackFiles{pack, attr.Size + files[pack.base+".idx"].Size, attr.Mtime, kept})
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
@@ -26,18 +25,25 @@ func loosePath(dir string, id object.ID) string {
 
 func (s *Store) openLoose(id object.ID) (*Reader, bool) {
 	for _, dir := range s.dirs() {
-		file, err := s.fs.Open(loosePath(dir, id))
-		if lockfile.IsAbsent(err) {
-			continue
+		if reader := s.openLooseIn(dir, id); reader != nil {
+			return reader, true
 		}
-		reader, err := readLooseHeader(fatal.Must(file, err))
-		if err != nil {
-			_ = file.Close() // it was only read
-			fatal.Stopf("loose object %s (stored in %s) is corrupt: %w", id, loosePath(dir, id), err)
-		}
-		return reader, true
 	}
 	return nil, false
+}
+
+// openLooseIn returns nil if the directory has no file for the object.
+func (s *Store) openLooseIn(dir string, id object.ID) *Reader {
+	file, err := s.fs.Open(loosePath(dir, id))
+	if lockfile.IsAbsent(err) {
+		return nil
+	}
+	reader, err := readLooseHeader(fatal.Must(file, err))
+	if err != nil {
+		_ = file.Close() // it was only read
+		fatal.Stopf("loose object %s (stored in %s) is corrupt: %w", id, loosePath(dir, id), err)
+	}
+	return reader
 }
 
 func readLooseHeader(file *sqlfs.File) (*Reader, error) {
@@ -92,10 +98,13 @@ func (s *Store) Write(kind object.Type, data []byte) object.ID {
 func (s *Store) WriteStream(kind object.Type, size int64, content io.Reader) (id object.ID) {
 	temporary := s.createTemporary(s.dir, "tmp_obj_*")
 	defer temporary.discard()
-	hash := sha1.New()
+	hasher := object.NewHasher(kind, size)
 	buffer := bufio.NewWriterSize(temporary, int(min(size+128, 1<<20)))
-	err := deflate(buffer, func(compressor io.Writer) error {
-		return copyObject(io.MultiWriter(hash, compressor), kind, size, content)
+	err := deflate(&fastDeflaters, buffer, func(compressor io.Writer) error {
+		if _, err := compressor.Write(object.Header(kind, size)); err != nil {
+			return err
+		}
+		return copyContent(io.MultiWriter(hasher, compressor), size, content)
 	})
 	if err == nil {
 		err = buffer.Flush()
@@ -103,24 +112,20 @@ func (s *Store) WriteStream(kind object.Type, size int64, content io.Reader) (id
 	if err != nil {
 		fatal.Stopf("unable to write loose object file: %w", err)
 	}
-	hash.Sum(id[:0])
+	id = hasher.ID()
 	temporary.keepAs(loosePath(s.dir, id))
 	s.listings.clear()
 	return id
 }
 
 // HashStream returns the name that WriteStream would give.
-func HashStream(kind object.Type, size int64, content io.Reader) (id object.ID) {
-	hash := sha1.New()
-	fatal.Check(copyObject(hash, kind, size, content))
-	hash.Sum(id[:0])
-	return id
+func HashStream(kind object.Type, size int64, content io.Reader) object.ID {
+	hasher := object.NewHasher(kind, size)
+	fatal.Check(copyContent(hasher, size, content))
+	return hasher.ID()
 }
 
-func copyObject(to io.Writer, kind object.Type, size int64, content io.Reader) error {
-	if _, err := to.Write(object.Header(kind, size)); err != nil {
-		return err
-	}
+func copyContent(to io.Writer, size int64, content io.Reader) error {
 	copied, err := io.Copy(to, content)
 	if err == nil && copied != size {
 		return errors.New("the file changed while it was read")

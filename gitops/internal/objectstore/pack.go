@@ -1,11 +1,12 @@
 package objectstore
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
@@ -31,6 +32,15 @@ type pack struct {
 	base  string
 	file  *sqlfs.File
 	index packIndex
+	// layout is made on first use.
+	layout func() packLayout
+}
+
+// packLayout is the order of a pack's entries.
+type packLayout struct {
+	// rows holds the index's rows by their offsets, and end is where the last entry ends.
+	rows []int32
+	end  int64
 }
 
 // openPack returns false if another git has just removed the pack.
@@ -47,7 +57,33 @@ func openPack(store *Store, base string) (*pack, bool) {
 	if lockfile.IsAbsent(err) {
 		return nil, false
 	}
-	return &pack{store: store, base: base, file: fatal.Must(file, err), index: index}, true
+	opened := &pack{store: store, base: base, file: fatal.Must(file, err), index: index}
+	opened.layout = sync.OnceValue(opened.readLayout)
+	return opened, true
+}
+
+func (p *pack) readLayout() packLayout {
+	rows := make([]int32, p.index.count)
+	for row := range rows {
+		rows[row] = int32(row)
+	}
+	slices.SortFunc(rows, func(a, b int32) int { return cmp.Compare(p.index.offset(int(a)), p.index.offset(int(b))) })
+	return packLayout{rows: rows, end: fatal.Must(p.file.Stat()).Size - int64(idSize)}
+}
+
+// rowAt returns the index's row for the entry at an offset, and where that entry ends.
+func (p *pack) rowAt(offset int64) (row int, end int64) {
+	layout := p.layout()
+	at, found := slices.BinarySearchFunc(layout.rows, offset, func(row int32, offset int64) int {
+		return cmp.Compare(p.index.offset(int(row)), offset)
+	})
+	if !found {
+		packPlace{p, offset}.check(errors.New("the index has no such entry"))
+	}
+	if at+1 == len(layout.rows) {
+		return int(layout.rows[at]), layout.end
+	}
+	return int(layout.rows[at]), p.index.offset(int(layout.rows[at+1]))
 }
 
 // packPlace is an offset in a pack. As a reader, it advances.
@@ -166,6 +202,15 @@ func (p packPlace) entry() packEntry {
 	return entry
 }
 
+// baseID returns the name of a delta's base.
+func (e packEntry) baseID() object.ID {
+	if e.Type == ReferenceDelta {
+		return e.BaseID
+	}
+	row, _ := e.base.pack.rowAt(e.base.offset)
+	return e.base.pack.index.id(row)
+}
+
 func (e packEntry) stream() *inflater {
 	stream, err := inflate(&e.content)
 	e.start.check(err)
@@ -183,8 +228,7 @@ func (e packEntry) inflated() []byte {
 func (p packPlace) open() *Reader {
 	entry := p.entry()
 	if entry.base.pack != nil {
-		whole := p.load()
-		return &Reader{Reader: bytes.NewReader(whole.data), Type: whole.kind, Size: int64(len(whole.data))}
+		return p.load().reader()
 	}
 	stream := entry.stream()
 	return &Reader{Reader: stream, Type: entry.Type, Size: entry.Size, close: stream.release}

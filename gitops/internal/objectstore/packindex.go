@@ -2,12 +2,14 @@ package objectstore
 
 import (
 	"bytes"
-	"crypto/sha1"
 	"encoding/binary"
 	"errors"
-	"slices"
 	"sort"
 
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 )
 
@@ -18,10 +20,10 @@ const (
 	largeOffset = 1 << 31
 )
 
-// packIndex is a version 2 .idx file, searched where it lies.
+// packIndex is a version 2 .idx file, searched where it lies. go-git's reader would copy it first.
 type packIndex struct {
-	count                 int
-	names, offsets, large []byte
+	count                       int
+	names, crcs, offsets, large []byte
 }
 
 func parsePackIndex(data []byte) (packIndex, error) {
@@ -34,11 +36,14 @@ func parsePackIndex(data []byte) (packIndex, error) {
 		return packIndex{}, errors.New("it is cut short")
 	}
 	return packIndex{
-		count: count, names: tables, offsets: tables[count*(idSize+4):], large: tables[count*(idSize+8):],
+		count: count, names: tables, crcs: tables[count*idSize:],
+		offsets: tables[count*(idSize+4):], large: tables[count*(idSize+8):],
 	}, nil
 }
 
 func (x *packIndex) id(at int) object.ID { return object.ID(x.names[at*idSize:]) }
+
+func (x *packIndex) crc(at int) uint32 { return binary.BigEndian.Uint32(x.crcs[4*at:]) }
 
 func (x *packIndex) search(id object.ID) (at int, found bool) {
 	return sort.Find(x.count, func(i int) int { return bytes.Compare(id[:], x.names[i*idSize:(i+1)*idSize]) })
@@ -68,30 +73,15 @@ type PackedObject struct {
 	CRC uint32
 }
 
-// EncodePackIndex returns the .idx file of the pack with these objects and checksum. It sorts them.
+// EncodePackIndex returns the .idx file of the pack with these objects and checksum.
 func EncodePackIndex(objects []PackedObject, checksum object.ID) []byte {
-	slices.SortFunc(objects, func(a, b PackedObject) int { return a.ID.Compare(b.ID) })
-	data := append(make([]byte, 0, namesStart+len(objects)*(idSize+8)+2*idSize), indexMagic...)
-	for first := range 256 {
-		count := sort.Search(len(objects), func(i int) bool { return int(objects[i].ID[0]) > first })
-		data = binary.BigEndian.AppendUint32(data, uint32(count))
-	}
+	var writer idxfile.Writer
+	fatal.Check(writer.OnHeader(uint32(len(objects))))
 	for _, packed := range objects {
-		data = append(data, packed.ID[:]...)
+		writer.Add(plumbing.Hash(packed.ID), uint64(packed.Offset), packed.CRC)
 	}
-	for _, packed := range objects {
-		data = binary.BigEndian.AppendUint32(data, packed.CRC)
-	}
-	var large []byte
-	for _, packed := range objects {
-		offset := uint32(packed.Offset)
-		if packed.Offset >= largeOffset {
-			offset = largeOffset | uint32(len(large)/8)
-			large = binary.BigEndian.AppendUint64(large, uint64(packed.Offset))
-		}
-		data = binary.BigEndian.AppendUint32(data, offset)
-	}
-	data = append(append(data, large...), checksum[:]...)
-	sum := sha1.Sum(data)
-	return append(data, sum[:]...)
+	fatal.Check(writer.OnFooter(plumbing.Hash(checksum)))
+	var data bytes.Buffer
+	fatal.Must(idxfile.NewEncoder(&data).Encode(fatal.Must(writer.Index())))
+	return data.Bytes()
 }

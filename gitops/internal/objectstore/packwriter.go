@@ -24,7 +24,7 @@ func WriteEntry(to io.Writer, kind object.Type, size int64, content io.Reader) e
 	if _, err := to.Write(encodeEntryHeader(kind, size)); err != nil {
 		return err
 	}
-	return deflate(to, func(compressor io.Writer) error {
+	return deflate(&fastDeflaters, to, func(compressor io.Writer) error {
 		_, err := io.Copy(compressor, content)
 		return err
 	})
@@ -39,29 +39,68 @@ func encodeEntryHeader(kind object.Type, size int64) []byte {
 	return header
 }
 
-// packWriter makes a new pack, whose file appears with its first entry. Its user defers discard.
-type packWriter struct {
-	store   *Store
-	file    *temporary
-	buffer  *bufio.Writer
+// entryWriter writes the entries of a pack, and notes what its index needs.
+type entryWriter struct {
+	// open is called for the first entry. It returns where to write, after the pack's header.
+	open    func() io.Writer
+	to      io.Writer
 	size    int64
 	objects []PackedObject
 }
 
-// begin starts an object's entry, whose bytes the caller then writes.
-func (w *packWriter) begin(id object.ID) {
-	if w.file == nil {
-		w.file = w.store.createTemporary(w.store.dir+"/pack", "tmp_pack_*")
-		w.buffer, w.size = bufio.NewWriterSize(w.file, 1<<20), PackHeaderSize
-		checkPackWrite(w.buffer.Write(PackHeader(0)))
+// begin starts an object's entry, whose bytes the caller then writes. It returns the offset.
+func (w *entryWriter) begin(id object.ID) int64 {
+	if w.to == nil {
+		w.to, w.size = w.open(), PackHeaderSize
 	}
 	w.objects = append(w.objects, PackedObject{ID: id, Offset: w.size})
+	return w.size
 }
 
-func (w *packWriter) Write(data []byte) (int, error) {
+func (w *entryWriter) Write(data []byte) (int, error) {
 	last := &w.objects[len(w.objects)-1]
-	last.CRC, w.size = crc32.Update(last.CRC, crc32.IEEETable, data), w.size+int64(len(data))
-	return w.buffer.Write(data)
+	last.CRC = crc32.Update(last.CRC, crc32.IEEETable, data)
+	w.size += int64(len(data))
+	return w.to.Write(data)
+}
+
+// SendPack writes a pack to a stream. No object may be among the items twice.
+func (s *Store) SendPack(to io.Writer, contents Contents) {
+	sum := sha1.New()
+	summed := io.MultiWriter(to, sum)
+	checkPackWrite(summed.Write(PackHeader(len(contents.Items))))
+	s.pack(&entryWriter{open: func() io.Writer { return summed }}, contents, doubtNone)
+	checkPackWrite(to.Write(sum.Sum(nil)))
+}
+
+// TakePack stores objects of another store as one pack, which has no use for contents.Bases.
+func (s *Store) TakePack(from *Store, contents Contents) {
+	writer := s.newPackWriter()
+	defer writer.discard()
+	contents.Bases = nil
+	from.pack(&writer.entryWriter, contents, doubtNone)
+	writer.finish()
+}
+
+func doubtNone(object.ID) bool { return false }
+
+// packWriter makes a new pack, whose file appears with its first entry. Its user defers discard.
+type packWriter struct {
+	entryWriter
+	store  *Store
+	file   *temporary
+	buffer *bufio.Writer
+}
+
+func (s *Store) newPackWriter() *packWriter {
+	w := &packWriter{store: s}
+	w.open = func() io.Writer {
+		w.file = s.createTemporary(s.dir+"/pack", "tmp_pack_*")
+		w.buffer = bufio.NewWriterSize(w.file, 1<<20)
+		checkPackWrite(w.buffer.Write(PackHeader(0)))
+		return w.buffer
+	}
+	return w
 }
 
 // finish fills in the count, which the checksum covers, and names the pack before its index.

@@ -34,6 +34,8 @@ type Store struct {
 	packsLock sync.Mutex // guards packs
 	packs     []*pack
 	scanned   atomic.Bool
+	// checksNames is set by CheckNames.
+	checksNames bool
 
 	blocks  cache[packPlace, []byte]
 	bases   cache[packPlace, loaded]
@@ -215,18 +217,33 @@ func (s *Store) Info(id object.ID) (object.Type, int64) {
 }
 
 // Read returns an object's type and content. The content may be shared, and must not be changed.
+// If the first copy is damaged, it looks for another.
 func (s *Store) Read(id object.ID) (object.Type, []byte) {
+	var found loaded
+	err := fatal.Catch(func() error {
+		found = s.readFirst(id)
+		return nil
+	})
+	if err != nil && len(s.copies(id, nil)) == 0 {
+		fatal.Check(err)
+	}
+	if err != nil || s.checksNames && object.Hash(found.kind, found.data) != id {
+		found = s.readSound(id)
+	}
+	return found.kind, found.data
+}
+
+func (s *Store) readFirst(id object.ID) loaded {
 	place, reader := s.locate(id)
 	if reader == nil {
-		found := place.load()
-		return found.kind, found.data
+		return place.load()
 	}
 	defer reader.Close()
 	data, err := readWhole(reader, reader.Size)
 	if err != nil {
 		fatal.Stopf("unable to read object %s: %w", id, err)
 	}
-	return reader.Type, data
+	return loaded{reader.Type, data}
 }
 
 // WithPrefix returns the objects whose names start with two or more lower-case digits.

@@ -13,11 +13,15 @@ import (
 
 var (
 	inflaters = sync.Pool{New: func() any { return &inflater{source: bufio.NewReaderSize(nil, 4096)} }}
-	deflaters = sync.Pool{New: func() any {
-		writer, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // only a bad level fails
-		return writer
-	}}
+	// New objects are compressed for speed, and those that are repacked or sent for size.
+	fastDeflaters  = sync.Pool{New: func() any { return newDeflater(zlib.BestSpeed) }}
+	tightDeflaters = sync.Pool{New: func() any { return newDeflater(7) }}
 )
+
+func newDeflater(level int) *zlib.Writer {
+	writer, _ := zlib.NewWriterLevel(nil, level) // only a bad level fails
+	return writer
+}
 
 // inflater is a reusable zlib reader.
 type inflater struct {
@@ -42,7 +46,7 @@ func (i *inflater) release() {
 }
 
 // deflate compresses to a stream whatever fill writes.
-func deflate(to io.Writer, fill func(writer io.Writer) error) error {
+func deflate(deflaters *sync.Pool, to io.Writer, fill func(writer io.Writer) error) error {
 	writer := deflaters.Get().(*zlib.Writer)
 	defer deflaters.Put(writer)
 	writer.Reset(to)
@@ -50,6 +54,14 @@ func deflate(to io.Writer, fill func(writer io.Writer) error) error {
 		return err
 	}
 	return writer.Close()
+}
+
+// compress writes content as small as is worth the time.
+func compress(to io.Writer, content *Reader) error {
+	return deflate(&tightDeflaters, to, func(compressor io.Writer) error {
+		_, err := io.Copy(compressor, content.Reader)
+		return err
+	})
 }
 
 // readWhole reads a stream that claims to hold size bytes, up to its checksum. It allocates as

@@ -115,10 +115,9 @@ func (x *indexer) scanEntry(parser *bufio.Reader, at int) error {
 	case objectstore.ReferenceDelta:
 		x.byID[header.BaseID] = append(x.byID[header.BaseID], at)
 	case object.TypeBlob:
-		hash := sha1.New()
-		hash.Write(object.Header(header.Type, header.Size))
-		err := x.inflate(hash, parser, header.Size)
-		hash.Sum(x.objects[at].ID[:0])
+		hasher := object.NewHasher(header.Type, header.Size)
+		err := x.inflate(hasher, parser, header.Size)
+		x.objects[at].ID = hasher.ID()
 		return err
 	default:
 		data, err := x.load(parser, header.Size)
@@ -285,7 +284,13 @@ func (x *indexer) links(id object.ID, kind object.Type, data []byte) (links []ob
 }
 
 func (x *indexer) checkLinks() error {
+	seen := make(map[object.ID]bool, len(x.objects))
 	for _, packed := range x.objects {
+		// An index has one row for a name, and git refuses a pack that has more entries than rows.
+		if seen[packed.ID] {
+			return fmt.Errorf("it holds the object %s twice", packed.ID)
+		}
+		seen[packed.ID] = true
 		delete(x.linked, packed.ID)
 	}
 	delete(x.linked, object.EmptyTree)

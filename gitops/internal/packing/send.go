@@ -1,58 +1,37 @@
 package packing
 
 import (
-	"crypto/sha1"
-	"io"
 	"path"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
-	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
-// maxBatched is the size above which a copied object is streamed to a file of its own.
-const maxBatched = 8 << 20
+// maxLoose is how many objects are copied to files of their own. More make a pack.
+const maxLoose = 32
 
-// Write writes a pack of whole objects. It may run on a goroutine of its own.
-func Write(to io.Writer, store *objectstore.Store, ids []object.ID) error {
-	return fatal.Catch(func() error {
-		sum := sha1.New()
-		summed := io.MultiWriter(to, sum)
-		fatal.Must(summed.Write(objectstore.PackHeader(len(ids))))
-		for _, id := range ids {
-			content := store.Open(id)
-			err := objectstore.WriteEntry(summed, content.Type, content.Size, content)
-			content.Close()
-			fatal.Check(err)
-		}
-		_, err := to.Write(sum.Sum(nil))
-		return err
-	})
+// Plan returns the contents of a pack of items, with the repository's settings for deltas.
+func Plan(r *repo.Repo, items []objectstore.Item) objectstore.Contents {
+	return objectstore.Contents{
+		Items: items, Window: r.Config().Int("pack.window", 10), Depth: min(r.Config().Int("pack.depth", 50), 4095),
+	}
 }
 
 // Copy copies objects in the order that Choose gave, so that a failure leaves none incomplete.
-func Copy(from, to *repo.Repo, ids []object.ID) {
-	to.Objects.WriteBatch(func(batch *objectstore.Batch) {
-		for _, id := range ids {
-			from.CheckInterrupt()
-			if copyObject(from.Objects, to.Objects, batch, id) != id {
-				fatal.Stopf("object %s is corrupt: its content has another name", id)
-			}
-		}
-	})
-}
-
-func copyObject(from, to *objectstore.Store, batch *objectstore.Batch, id object.ID) object.ID {
-	content := from.Open(id)
-	defer content.Close()
-	if content.Size > maxBatched && content.Type == object.TypeBlob {
-		return to.WriteStream(content.Type, content.Size, content)
+func Copy(from, to *repo.Repo, items []objectstore.Item) {
+	if len(items) > maxLoose {
+		to.Objects.TakePack(from.Objects, Plan(from, items))
+		return
 	}
-	return batch.Write(content.Type, fatal.Must(io.ReadAll(content)))
+	for _, item := range items {
+		content := from.Objects.OpenSound(item.ID)
+		to.Objects.WriteStream(content.Type, content.Size, content)
+		content.Close()
+	}
 }
 
 // Share gives a new repository the files of another's objects, which takes no space. It declines

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
@@ -36,7 +37,9 @@ func (s receivingShell) Run(call command.Call) (int, error) {
 
 func (l *local) Push(from *repo.Repo, request PushRequest) error {
 	objects := packing.Choose(from, request.tips(), packing.Choice{Has: l.Objects.Has})
-	orphaned := func(id object.ID) bool { return from.Objects.IsShallow(id) && !hasParents(from, l.Repo, id) }
+	orphaned := func(item objectstore.Item) bool {
+		return from.Objects.IsShallow(item.ID) && !hasParents(from, l.Repo, item.ID)
+	}
 	if slices.ContainsFunc(objects, orphaned) {
 		refuseRest(request.Updates, "shallow update not allowed")
 		return nil

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -21,12 +22,20 @@ func (s *server) Push(from *repo.Repo, request PushRequest) error {
 		return errors.New("a server that reports no status is not supported")
 	}
 	commands, tips := s.pushMessage(from, request), request.tips()
-	objects := packing.Beyond(from, tips, s.known())
+	items, bases := packing.Beyond(from, tips, s.known())
+	contents := packing.Plan(from, items)
+	contents.ByName = !s.offered("ofs-delta")
+	if !s.offered("no-thin") {
+		contents.Bases = bases
+	}
 	answer, err := s.channel.ask(func(to io.Writer) error {
 		if err := commands.writeTo(to); err != nil || len(tips) == 0 {
 			return err
 		}
-		return packing.Write(to, from.Objects, objects)
+		return fatal.Catch(func() error {
+			from.Objects.SendPack(to, contents)
+			return nil
+		})
 	})
 	if err != nil {
 		return err
