@@ -29,6 +29,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/stash"
 	"github.com/computerfs/computerfs/gitops/internal/status"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
@@ -40,6 +41,7 @@ func subcommands() []repo.Subcommand {
 	return slices.Concat(
 		setup.Subcommands,
 		stage.Subcommands,
+		submodule.Subcommands,
 		history.Subcommands,
 		archive.Subcommands,
 		bisect.Subcommands,

@@ -43,6 +43,8 @@ type Version struct {
 	// ID is zero for content that is not stored: a working file's, or what Load returns.
 	ID   object.ID
 	Load func() []byte
+	// Dirt is what has changed inside a submodule in the working tree.
+	Dirt worktree.Dirt
 }
 
 // Exists reports whether there is a file on this side.
@@ -123,7 +125,7 @@ func (d *Differ) Content(v Version) []byte {
 	case v.Load != nil:
 		return v.Load()
 	case v.Mode == object.ModeSubmodule:
-		return []byte("Subproject commit " + v.ID.String() + "\n")
+		return describeSubmodule(v)
 	}
 	return d.repo.Objects.Blob(v.ID)
 }
@@ -158,6 +160,7 @@ func (d *Differ) compare(old, new []byte, options diff.Options) *diff.Script {
 
 // Refine applies the options that change the list itself: -R, renames, -S, -G and filters.
 func (d *Differ) Refine(list []Change) []Change {
+	list = d.DropIgnored(list)
 	if d.Relative != "" {
 		list = slices.DeleteFunc(list, func(c Change) bool { return !strings.HasPrefix(c.New.Path, d.Relative) })
 	}

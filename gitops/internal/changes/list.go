@@ -114,7 +114,7 @@ func (d *Differ) TreeToFiles(tree object.ID) []Change {
 		}
 		return stored(entry.Path, entry.Version()), true
 	})
-	return slices.DeleteFunc(list, d.changesNothing)
+	return d.withDirt(slices.DeleteFunc(list, d.changesNothing))
 }
 
 func (d *Differ) changesNothing(c Change) bool {
@@ -201,5 +201,5 @@ func (d *Differ) IndexToFiles(stage int) (list []Change) {
 			}
 		}
 	}
-	return sortByPath(list)
+	return d.withDirt(sortByPath(list))
 }

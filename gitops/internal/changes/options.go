@@ -46,6 +46,9 @@ type Options struct {
 	Relative string
 	// Statuses is the value of --diff-filter.
 	Statuses string
+	// IgnoreSubmodules is the value of --ignore-submodules. UsuallyIgnored stands in for it where a
+	// submodule has no setting of its own.
+	IgnoreSubmodules, UsuallyIgnored string
 
 	Detect                    Detection
 	MinimumScore, RenameLimit int
@@ -98,6 +101,7 @@ func (d *Differ) configure(settings config.Config) {
 	default:
 		d.Detect = DetectRenames
 	}
+	d.UsuallyIgnored = settings.Get("diff.ignoreSubmodules")
 	d.RenameLimit = settings.Int("diff.renameLimit", d.RenameLimit)
 	d.Lines.Context = max(settings.Int("diff.context", d.Lines.Context), 0)
 	d.Layout.Between = settings.Int("diff.interHunkContext", 0)

@@ -53,7 +53,7 @@ func (d *Differ) AppendPatch(to []byte, c Change) []byte {
 }
 
 func (d *Differ) hunks(old, new loaded) (*diff.Script, []diff.Hunk) {
-	if old.ID == new.ID {
+	if old.ID == new.ID && old.Dirt == new.Dirt {
 		return nil, nil
 	}
 	options, layout := d.Lines, d.Layout

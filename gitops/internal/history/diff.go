@@ -41,7 +41,7 @@ func (c *comparison) parse(standard changes.Format) (operands []string) {
 		command.Set("-0", &c.stage, -1, "with nothing"),
 		command.Do("-c --cc", func() { d.Format |= changes.Patch }, "with both sides"),
 		command.Implied("-r", "subtrees are always entered"),
-		command.Implied("--ignore-submodules[=WHEN]", "the files of a submodule are never looked at"),
+		changes.IgnoreSubmodulesOption(&d.IgnoreSubmodules),
 	}, d.Table()...)})
 	d.Format = cmp.Or(d.Format, standard)
 	if c.quiet {

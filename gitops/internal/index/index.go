@@ -3,6 +3,7 @@ package index
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -38,6 +39,14 @@ type Entry struct {
 
 // Version returns the entry as a flattened tree would hold it.
 func (e *Entry) Version() object.Entry { return object.Entry{Name: e.Path, Mode: e.Mode, ID: e.ID} }
+
+// MatchName returns the path as a pathspec is matched with it: a submodule's is a directory's.
+func (e *Entry) MatchName() string {
+	if e.Mode == object.ModeSubmodule {
+		return e.Path + "/"
+	}
+	return e.Path
+}
 
 // NewEntry returns the entry for a file of a flattened tree.
 func NewEntry(file object.Entry) *Entry { return &Entry{Path: file.Name, Mode: file.Mode, ID: file.ID} }
@@ -193,6 +202,27 @@ func (x *Index) Add(entries ...*Entry) {
 	slices.SortFunc(x.Entries, Compare)
 }
 
+// Put applies entries in order. One with no mode removes its path, a merged one replaces all at its
+// path, and any other replaces its own stage and the merged entry.
+func (x *Index) Put(entries []*Entry) {
+	byPath := map[string][]*Entry{}
+	for _, entry := range entries {
+		stages, seen := byPath[entry.Path]
+		if !seen {
+			stages = slices.Clone(x.Stages(entry.Path))
+		}
+		stages = slices.DeleteFunc(stages, func(old *Entry) bool {
+			return entry.Mode == 0 || entry.Stage == Merged || old.Stage == Merged || old.Stage == entry.Stage
+		})
+		if entry.Mode != 0 {
+			stages = append(stages, entry)
+		}
+		byPath[entry.Path] = stages
+	}
+	x.Remove(slices.Collect(maps.Keys(byPath))...)
+	x.Add(slices.Concat(slices.Collect(maps.Values(byPath))...)...)
+}
+
 // Parent returns the directory of a path, which is "" at the top.
 func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 
@@ -210,4 +240,13 @@ func (x *Index) Paths() []string {
 		paths[i] = entry.Path
 	}
 	return slices.Compact(paths)
+}
+
+// MatchNames is Paths as [Entry.MatchName] gives them.
+func (x *Index) MatchNames() []string {
+	names := make([]string, len(x.Entries))
+	for i, entry := range x.Entries {
+		names[i] = entry.MatchName()
+	}
+	return slices.Compact(names)
 }

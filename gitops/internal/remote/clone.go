@@ -14,6 +14,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/transport"
 )
 
@@ -26,7 +27,8 @@ type cloner struct {
 	settings                         []string
 	single                           *bool
 	bare, mirror, noCheckout, noTags bool
-	noLocal, submodules              bool
+	noLocal                          bool
+	submodules                       submodule.Recursion
 
 	url string
 	// isCopy says that the source is a plain path, of which git copies everything.
@@ -34,7 +36,7 @@ type cloner struct {
 }
 
 func (c *cloner) options(git *repo.Session) []command.Option {
-	return append(depthOptions(git, &c.depth), c.talk.options(
+	return slices.Concat(depthOptions(git, &c.depth), c.submodules.Options(), c.talk.options(
 		command.Text("-b --branch=NAME", &c.branch, "check out this branch or tag"),
 		command.Text("-o --origin=NAME", &c.origin, "call the remote NAME"),
 		command.Set("--single-branch", &c.single, new(true), "fetch only one branch"),
@@ -46,11 +48,8 @@ func (c *cloner) options(git *repo.Session) []command.Option {
 		command.List("-c --config=SETTING", &c.settings, "set KEY=VALUE in the new repository"),
 		command.Flag("--no-local", &c.noLocal, "treat a path as a file:// URL"),
 		command.Text("--filter=FILTER", &c.filter, "warn, and fetch every object"),
-		command.Flag("--recurse-submodules --recursive", &c.submodules, "fail if there are any"),
-		command.Implied("--no-recurse-submodules --shallow-submodules", "submodules are never cloned"),
-		command.Implied("-j --jobs=N", "it is for submodules"),
 		command.Implied("-l --local --no-hardlinks", "a copy shares its storage, and is independent"),
-	)...)
+	))
 }
 
 func runClone(git *repo.Session) error {
@@ -201,6 +200,7 @@ func (c *cloner) configure(from remote) {
 			}
 			file.Add(key, value)
 		}
+		c.submodules.Record(file, c.Config())
 		file.Set(from.key("url"), c.url)
 		if c.noTags {
 			file.Set(from.key("tagOpt"), "--no-tags")
@@ -234,9 +234,5 @@ func (c *cloner) finish() error {
 	if !c.Hook("post-checkout", "", object.ID{}.String(), head.String(), "1") {
 		return command.Exit(1)
 	}
-	isSubmodule := func(entry object.Entry) bool { return entry.Mode == object.ModeSubmodule }
-	if c.submodules && slices.ContainsFunc(c.Objects.Files(c.HeadTree()), isSubmodule) {
-		return c.Failf("submodules are not supported: the clone is complete, but their directories are empty")
-	}
-	return nil
+	return c.submodules.Clone(c.Repo, c.quiet)
 }

@@ -3,6 +3,7 @@ package repo
 import (
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -79,6 +80,18 @@ func (s *Session) Quote(name string) string {
 	return string(append(quoted, '"'))
 }
 
+// Unquote reads a path from a line of input, which may be in C's quotes unless lines end in NUL.
+func Unquote(line string, nul bool) string {
+	if nul || !strings.HasPrefix(line, `"`) {
+		return line
+	}
+	name, err := strconv.Unquote(line)
+	if err != nil {
+		fatal.Stopf("line is badly quoted: %s", line)
+	}
+	return name
+}
+
 // PrintPath ends a line of output with a path: quoted and with a newline, or for -z raw with a NUL.
 func (s *Session) PrintPath(name string, nul bool) {
 	if nul {
@@ -104,13 +117,20 @@ func (p *PathspecFile) Options(others ...command.Option) []command.Option {
 
 // Words returns the file's pathspecs if one was named, and otherwise those of the command line.
 func (p *PathspecFile) Words(s *Session, given []string) []string {
+	if p.name == "" && p.nul {
+		fatal.Stopf("the option '--pathspec-file-nul' requires '--pathspec-from-file'")
+	}
 	if p.name == "" {
 		return given
 	}
 	if len(given) > 0 {
 		fatal.Stopf("'--pathspec-from-file' and pathspec arguments cannot be used together")
 	}
-	return s.Records(p.name, p.nul)
+	words := s.Records(p.name, p.nul)
+	for i := 0; !p.nul && i < len(words); i++ {
+		words[i] = Unquote(strings.TrimSuffix(words[i], "\r"), false)
+	}
+	return words
 }
 
 // RequireKnown says which patterns match none of the paths, and then returns status 1.

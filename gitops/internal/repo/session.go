@@ -191,6 +191,9 @@ func (s *Session) Notef(format string, args ...any) {
 	fmt.Fprintln(s.stderr, command.Errorf(format, args...))
 }
 
+// Silence drops the session's messages, for a [Session.Child] whose failure is expected.
+func (s *Session) Silence() { s.stderr = io.Discard }
+
 // Failf prints a line that starts with "error: ", and returns the error that means status 1.
 func (s *Session) Failf(format string, args ...any) error {
 	s.Notef("error: "+format, args...)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -20,6 +19,8 @@ type addOptions struct {
 	dryRun, verbose, force, trackedOnly, keepRemoved, intentOnly, renormalize, ignoreMissing bool
 	// skipErrors goes on past a repository that has no commit.
 	skipErrors bool
+	// embeds adds a repository without a warning.
+	embeds bool
 	// chmod is "+x", "-x" or "".
 	chmod string
 }
@@ -40,6 +41,7 @@ func add(git *repo.Session) error {
 		command.Flag("--renormalize", &options.renormalize, "convert the line endings of tracked files again"),
 		command.Flag("--ignore-missing", &options.ignoreMissing, "let a pathspec match nothing"),
 		command.Flag("--ignore-errors", &options.skipErrors, "stage the rest if a path cannot be staged"),
+		command.Flag("--no-warn-embedded-repo", &options.embeds, "add a repository without a warning"),
 		command.Implied("--sparse", "no checkout is sparse"),
 		command.Text("--chmod=(+|-)x", &options.chmod, "set the staged executable bit"),
 	)...)
@@ -101,7 +103,7 @@ func addFiles(r *repo.Repo, spec pathspec.Set, options addOptions) error {
 // checkNamed refuses a pathspec that names nothing, and returns the ignored paths that were named.
 func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, options addOptions) ([]string, error) {
 	var ignored []string
-	for _, pattern := range spec.Unmatched(untracked, tree.Staged.Paths()) {
+	for _, pattern := range spec.Unmatched(untracked, tree.Staged.MatchNames()) {
 		_, exists := tree.Lstat(pattern.Path)
 		for dir := index.Parent(pattern.Path); dir != ""; dir = index.Parent(dir) {
 			mode := tree.Mode(dir)
@@ -153,7 +155,7 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 			tx.Status = 1
 			continue
 		}
-		if isRepository {
+		if isRepository && !options.embeds {
 			tx.Notef("warning: adding embedded git repository: %s", name)
 			if !advised {
 				tx.Advise("addEmbeddedRepo", fmt.Sprintf(embeddedAdvice, name))
@@ -175,8 +177,9 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 		tx.Stage(paths)
 	}
 	for _, entry := range tx.Staged.Entries {
-		if options.chmod != "" && spec.Match(entry.Path) {
-			setExecutable(entry, options.chmod)
+		if options.chmod != "" && spec.Match(entry.Path) && !setExecutable(entry, options.chmod) {
+			tx.Notef("error: cannot chmod %s '%s'", options.chmod, entry.Path)
+			tx.Status = 255
 		}
 	}
 	return nil
@@ -192,12 +195,14 @@ func announce(tree *worktree.Tree, paths []string) {
 	}
 }
 
-func setExecutable(entry *index.Entry, change string) {
+// setExecutable applies "+x" or "-x", and reports whether the entry is a file, which can take it.
+func setExecutable(entry *index.Entry, change string) bool {
 	if !entry.Mode.IsFile() {
-		fatal.Stopf("cannot chmod %s '%s'", change, entry.Path)
+		return false
 	}
 	entry.Mode = object.ModeFile
 	if change == "+x" {
 		entry.Mode = object.ModeExecutable
 	}
+	return true
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
@@ -34,6 +35,7 @@ func move(git *repo.Session) error {
 			return fmt.Errorf("destination '%s' is not a directory", destination+trailingSlash(last))
 		}
 		taken := map[string]bool{}
+		var submodules submodule.Move
 		for _, word := range sources {
 			from, to := r.TreePath(word), destination
 			if intoDir {
@@ -56,9 +58,10 @@ func move(git *repo.Session) error {
 				git.Stdout.Printf("Renaming %s to %s\n", from, to)
 			}
 			if !dryRun {
-				moveTracked(tx, from, to)
+				moveTracked(tx, from, to, &submodules)
 			}
 		}
+		submodules.Finish(tx)
 		return nil
 	})
 }
@@ -83,8 +86,6 @@ func checkMove(tree *worktree.Tree, from, to string, force bool, taken map[strin
 		return "not under version control"
 	case slices.ContainsFunc(entries, func(entry *index.Entry) bool { return entry.Stage != index.Merged }):
 		return "conflicted"
-	case slices.ContainsFunc(entries, func(entry *index.Entry) bool { return entry.Mode == object.ModeSubmodule }):
-		return "submodules are not supported"
 	case taken[to]:
 		return "multiple sources for the same target"
 	case occupied && !force:
@@ -97,18 +98,22 @@ func checkMove(tree *worktree.Tree, from, to string, force bool, taken map[strin
 	return ""
 }
 
-func moveTracked(tx *worktree.Transaction, from, to string) {
+func moveTracked(tx *worktree.Transaction, from, to string, submodules *submodule.Move) {
 	if !tx.IsDir(index.Parent(to)) {
 		fatal.Stopf("renaming '%s' failed: No such file or directory", from)
 	}
-	tx.Move(from, to)
 	var old []string
 	var moved []*index.Entry
 	for _, entry := range slices.Concat(tx.Staged.Stages(from), tx.Staged.Below(from)) {
 		renamed := *entry
 		renamed.Path = to + entry.Path[len(from):]
 		old, moved = append(old, entry.Path), append(moved, &renamed)
+		if entry.Mode == object.ModeSubmodule {
+			fatal.Check(submodule.CheckStaged(tx.Tree))
+			submodules.Plan(tx.Tree, entry.Path, renamed.Path)
+		}
 	}
+	tx.Move(from, to)
 	tx.Staged.Remove(old...)
 	tx.Staged.Add(moved...)
 }

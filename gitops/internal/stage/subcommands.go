@@ -16,5 +16,4 @@ var Subcommands = []repo.Subcommand{
 	{Name: "update-index", Usage: "[OPTION]... [PATH]...", Summary: "Change entries of the index.", Run: updateIndex},
 	{Name: "read-tree", Usage: "[OPTION]... [TREE [TREE]]", Summary: "Fill the index from a tree.", Run: readTree},
 	{Name: "write-tree", Summary: "Store the index as a tree.", Run: writeTree},
-	{Name: "submodule", Usage: "[ACTION]", Summary: "Succeed if there are no submodules.", Run: submodule},
 }

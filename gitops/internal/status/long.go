@@ -1,13 +1,10 @@
 package status
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
-	"github.com/computerfs/computerfs/gitops/internal/index"
-	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 )
 
@@ -45,6 +42,7 @@ func (r *Report) printLong(out *command.Output, style Style) {
 	p.printStaged()
 	p.printConflicts()
 	p.printUnstaged()
+	p.printSummaries(style.Amend)
 	p.printOthers("Untracked files:", "git add", r.Others.Untracked)
 	p.printOthers("Ignored files:", "git add -f", r.Others.Ignored)
 	if style.verbosity > 0 {
@@ -68,7 +66,7 @@ func (p longPrinter) hintUnstage() {
 	}
 }
 
-func (p longPrinter) printChange(change changes.Change) {
+func (p longPrinter) printChange(change changes.Change, note string) {
 	label, name := "modified:", p.name(change.New.Path)
 	switch change.Status {
 	case 0:
@@ -87,15 +85,7 @@ func (p longPrinter) printChange(change changes.Change) {
 	if change.Moved() {
 		name = p.name(change.Old.Path) + " -> " + name
 	}
-	if change.New.Mode == object.ModeSubmodule && change.Status == changes.Modified &&
-		change.New.ID != p.stagedID(change) {
-		name += " (new commits)"
-	}
-	p.out.Printf("\t%-12s%s\n", label, name)
-}
-
-func (p longPrinter) stagedID(change changes.Change) object.ID {
-	return cmp.Or(p.tree.Staged.Find(change.New.Path), &index.Entry{}).ID
+	p.out.Printf("\t%-12s%s\n", label, name+note)
 }
 
 func (p longPrinter) printStaged() {
@@ -105,7 +95,7 @@ func (p longPrinter) printStaged() {
 	p.out.Line("Changes to be committed:")
 	p.hintUnstage()
 	for _, file := range p.Files {
-		p.printChange(file.Staged)
+		p.printChange(file.Staged, "")
 	}
 	p.out.Line("")
 }
@@ -143,8 +133,11 @@ func (p longPrinter) printUnstaged() {
 		p.hint(`use "git add <file>..." to update what will be committed`)
 	}
 	p.hint(`use "git restore <file>..." to discard changes in working directory`)
+	if p.has(func(file *File) bool { return file.Unstaged.New.Dirt.Any() }) {
+		p.hint("commit or discard the untracked or modified content in submodules")
+	}
 	for _, file := range p.Files {
-		p.printChange(file.Unstaged)
+		p.printChange(file.Unstaged, file.submoduleNote())
 	}
 	p.out.Line("")
 }

@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -33,6 +34,8 @@ func (r *Report) printShort(out *command.Output, style Style) {
 			out.Text(file.Code() + " " + file.Path + end + move.Old.Path + end)
 		case moved:
 			out.Text(file.Code() + " " + name(move.Old.Path) + " -> " + name(file.Path) + end)
+		case style.Format == "short":
+			out.Text(file.shortCode() + " " + name(file.Path) + end)
 		default:
 			out.Text(file.Code() + " " + name(file.Path) + end)
 		}
@@ -132,10 +135,8 @@ func (r *Report) describeVersions(file *File) string {
 		working = staged
 	}
 	kind := "N..."
-	if staged.Mode == object.ModeSubmodule && isUnstaged(file) {
-		kind = "SC.."
-	} else if staged.Mode == object.ModeSubmodule || head.Mode == object.ModeSubmodule {
-		kind = "S..."
+	if slices.Contains([]object.Mode{head.Mode, staged.Mode, working.Mode}, object.ModeSubmodule) {
+		kind = file.submoduleState()
 	}
 	return fmt.Sprintf("%s %s %s %s %s %s %s",
 		strings.ReplaceAll(file.Code(), " ", "."), kind, head.Mode, staged.Mode, working.Mode, head.ID, staged.ID)

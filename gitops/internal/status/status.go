@@ -58,6 +58,8 @@ type Query struct {
 	// the configured defaults.
 	Untracked, Ignored string
 	NoRenames          bool
+	// IgnoreSubmodules is the value of --ignore-submodules.
+	IgnoreSubmodules string
 	// Base is the tree that the index is compared with. The zero ID is HEAD's.
 	Base object.ID
 }
@@ -92,6 +94,10 @@ func (r *Report) collectTracked() {
 	if r.NoRenames || r.tree.Config().Word("status.renames") == "false" {
 		differ.Detect = changes.DetectNothing
 	}
+	differ.IgnoreSubmodules = r.IgnoreSubmodules
+	if r.Query.Untracked != "no" {
+		differ.UsuallyIgnored = cmp.Or(differ.UsuallyIgnored, "none")
+	}
 	byPath := map[string]*File{}
 	file := func(path string) *File {
 		if byPath[path] == nil {
@@ -113,6 +119,8 @@ func (r *Report) collectTracked() {
 	for _, change := range settled(differ.IndexToFiles(index.Ours)) {
 		file(change.New.Path).Unstaged = change
 	}
+	// What is staged would be committed, so no setting hides it.
+	differ.IgnoreSubmodules = cmp.Or(r.IgnoreSubmodules, "dirty")
 	// Usually nothing is staged.
 	if base := cmp.Or(r.Base, r.tree.HeadTree()); <-stagedTree != base {
 		for _, change := range settled(differ.TreeToIndex(base)) {
@@ -194,7 +202,7 @@ func run(git *repo.Session) error {
 		command.Do("-v --verbose", func() { style.verbosity++ }, "also show what is staged, as a diff; twice for the rest"),
 		command.Implied("--ahead-behind", "commits are always counted"),
 		command.Implied("--no-column", "there are no columns"),
-		command.Implied("--ignore-submodules[=WHEN]", "a submodule's files are never examined"),
+		changes.IgnoreSubmodulesOption(&query.IgnoreSubmodules),
 	)...)
 	r := git.WorkRepo()
 	if style.Format == "" && !style.Nul && r.Config().Bool("status.short", false) {

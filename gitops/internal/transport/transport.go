@@ -85,6 +85,9 @@ type Endpoint struct {
 
 // Open connects to a repository.
 func Open(git *repo.Session, endpoint Endpoint) (Connection, error) {
+	if err := checkAllowed(git, endpoint.URL); err != nil {
+		return nil, err
+	}
 	scheme, _, hasScheme := strings.Cut(endpoint.URL, "://")
 	switch {
 	case IsPath(endpoint.URL), scheme == "file" && hasScheme:

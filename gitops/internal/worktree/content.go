@@ -151,7 +151,7 @@ func (t *Tree) mayConvert(s *source) bool {
 func (t *Tree) Store(paths []string) []*index.Entry {
 	sources, entries := make([]source, len(paths)), make([]*index.Entry, len(paths))
 	for i, path := range paths {
-		if !object.SafePath(path) {
+		if !MayHold(path, t.Mode(path)) {
 			fatal.Stopf("invalid path '%s'", path)
 		}
 		t.refuseFilters(path)

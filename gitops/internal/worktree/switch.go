@@ -55,10 +55,9 @@ func (t *Tree) Files(tree object.ID) (files []object.Entry) {
 	names := map[string]bool{}
 	t.Objects.Walk(tree, func(entry object.Entry) bool {
 		t.CheckInterrupt()
-		checkSafe(entry.Name)
 		// A name with a slash in it has no tree for its parent. A repeated one could be a link and a directory.
-		if _, repeated := names[entry.Name]; repeated || strings.Contains(entry.Name, "/") &&
-			!names[index.Parent(entry.Name)] {
+		if _, repeated := names[entry.Name]; repeated || !MayHold(entry.Name, entry.Mode) ||
+			strings.Contains(entry.Name, "/") && !names[index.Parent(entry.Name)] {
 			fatal.Stopf("invalid path '%s'", entry.Name)
 		}
 		names[entry.Name] = entry.Mode == object.ModeTree
@@ -101,6 +100,11 @@ func (tx *Transaction) apply(p plan) {
 		fatal.Stopf("sparse checkout is not supported: run git sparse-checkout disable on a mount")
 	}
 	tx.Remove(p.removed...)
+	for _, path := range p.removed {
+		if entry := tx.Staged.Find(path); entry != nil && entry.Mode == object.ModeSubmodule && len(tx.list(path)) > 0 {
+			tx.Notef("warning: unable to rmdir '%s': Directory not empty", path)
+		}
+	}
 	tx.stagePlan(p)
 	tx.Checkout(p.written...)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/gitmodules"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -31,6 +32,7 @@ type Tree struct {
 	listings   map[string][]sqlfs.Entry
 	ignores    map[string]*ignore.Stack
 	attributes attributeCache
+	modules    map[string]*gitmodules.Module
 	// refreshed is set once an entry's Stat has been brought up to date.
 	refreshed       bool
 	trustExecutable bool
@@ -39,13 +41,14 @@ type Tree struct {
 // Open returns a view of a repository's working files. A bare one has none, but has attributes.
 func Open(r *repo.Repo) *Tree {
 	t := &Tree{Repo: r, Staged: r.Index(), trustExecutable: r.Config().Bool("core.fileMode", true)}
-	t.forget()
+	t.Forget()
 	return t
 }
 
-// forget drops what is known of the files.
-func (t *Tree) forget() {
+// Forget drops what is known of the files.
+func (t *Tree) Forget() {
 	t.listings, t.ignores, t.attributes = map[string][]sqlfs.Entry{}, map[string]*ignore.Stack{}, attributeCache{}
+	t.modules = nil
 }
 
 // list returns a directory's entries in name order, or none if the path is not a directory.

@@ -144,14 +144,6 @@ func (f finder) visitDir(dir string, ignored bool, found *Others) {
 	}
 }
 
-func (f finder) isRepository(dir string) bool {
-	if _, ok := f.Lstat(dir + "/.git"); !ok {
-		return false
-	}
-	_, ok := f.NestedHead(dir)
-	return ok
-}
-
 func (f finder) collapse(dir string, ignored bool, found *Others) {
 	var inside Others
 	f.visit(dir, ignored, (ignored || !f.Ignored) && !f.SplitMixed, &inside)

@@ -3,11 +3,13 @@ package worktree
 import (
 	"bytes"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/gitmodules"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -33,7 +35,17 @@ func (tx *Transaction) Remove(paths ...string) {
 	for _, dir := range slices.Backward(slices.Compact(emptied)) {
 		tx.prune(dir)
 	}
-	tx.forget()
+	tx.Forget()
+}
+
+// RemoveAll is Remove for a path that may be a directory, with all that is in it.
+func (tx *Transaction) RemoveAll(path string) {
+	checkSafe(path)
+	if tx.IsDir(path) {
+		tx.clearWay(path)
+		tx.Forget()
+	}
+	tx.Remove(path)
 }
 
 // prune removes a directory and those above it while they are empty, but never the current one.
@@ -57,7 +69,7 @@ func (tx *Transaction) Move(from, to string) {
 	tx.clearWay(to)
 	tx.rename(tx.FullPath(from), tx.FullPath(to))
 	clear(tx.dirs)
-	tx.forget()
+	tx.Forget()
 }
 
 // Checkout writes the files of entries, over whatever is in their way, and records their attributes
@@ -67,7 +79,7 @@ func (tx *Transaction) Checkout(entries ...*index.Entry) {
 	for _, entry := range entries {
 		entry.Stat, entry.Verified = tx.statOf(tx.checkoutOne(entry)), true
 	}
-	tx.forget()
+	tx.Forget()
 }
 
 func (tx *Transaction) checkoutOne(entry *index.Entry) sqlfs.Attr {
@@ -87,7 +99,7 @@ func (tx *Transaction) checkoutOne(entry *index.Entry) sqlfs.Attr {
 // WriteFile is Checkout for content that is not stored. The mode is a file's or a link's.
 func (tx *Transaction) WriteFile(path string, mode object.Mode, data []byte) {
 	tx.write(path, mode, data)
-	tx.forget()
+	tx.Forget()
 }
 
 func (tx *Transaction) write(path string, mode object.Mode, data []byte) sqlfs.Attr {
@@ -131,6 +143,12 @@ func (tx *Transaction) create(path string, mode object.Mode, content io.Reader, 
 		fatal.Stopf("unable to write file %s: %w", path, err)
 	}
 	return fatal.Must(file.Stat())
+}
+
+// MayHold reports whether the index may have such an entry. A .gitmodules that is a link could
+// make a git read or write some other file.
+func MayHold(name string, mode object.Mode) bool {
+	return object.SafePath(name) && (mode != object.ModeSymlink || !strings.EqualFold(path.Base(name), gitmodules.File))
 }
 
 func checkSafe(path string) {
