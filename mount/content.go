@@ -22,6 +22,10 @@ const maxCopy = 1 << 30
 func (f *fileSystem) Read(_ <-chan struct{}, in *fuse.ReadIn, buffer []byte) (fuse.ReadResult, fuse.Status) {
 	opened := f.handles.find(in.Fh)
 	opened.node.hasPages.Store(true)
+	if opened.judged != nil {
+		rest := opened.judged[min(in.Offset, uint64(len(opened.judged))):]
+		return fuse.ReadResultData(buffer[:copy(buffer[:in.Size], rest)]), fuse.OK
+	}
 	n, err := opened.file.ReadAt(buffer[:in.Size], int64(in.Offset))
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, status(err)
@@ -87,6 +91,9 @@ func (f *fileSystem) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Sta
 
 func (f *fileSystem) CopyFileRange(_ <-chan struct{}, in *fuse.CopyFileRangeIn) (uint32, fuse.Status) {
 	source, target := f.handles.find(in.FhIn), f.handles.find(in.FhOut)
+	if source.judged != nil {
+		return 0, fuse.EXDEV // the kernel falls back on reads
+	}
 	n, err := target.file.CopyRange(source.file, int64(in.OffIn), int64(in.OffOut), int64(min(in.Len, maxCopy)))
 	if n == 0 && errors.Is(err, sqlfs.ErrRewound) {
 		return 0, fuse.EXDEV // the kernel falls back on plain writes, which can go at the end

@@ -32,6 +32,9 @@ type fileSystem struct {
 
 	owner        owner
 	mayReadLinks func() bool
+	// guard is nil in a machine, whose programs are scripts. rootMayMatter is set if the root lies in a .git.
+	guard         *gitGuard
+	rootMayMatter bool
 	// These are a machine's. See ServeSandbox.
 	viewOf       func(thread uint32) *sqlfs.FS
 	onChange     func(paths func() []string)

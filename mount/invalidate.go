@@ -36,6 +36,7 @@ func (f *fileSystem) invalidate(stale wiring.Stale) {
 			nodes = append(nodes, f.node(sqlfs.Ino(ino)))
 		}
 	}
+	f.distrust(nodes)
 	for _, at := range places {
 		f.dropName(at)
 	}

@@ -92,9 +92,12 @@ type node struct {
 	last *sqlfs.Attr
 	// target is that of a pinned symbolic link.
 	target string
+	names  nameNotes
 	// mappers counts, for each command of a machine, its handles that could write through a mapping.
 	mappers map[*sqlfs.FS]int
 
+	// persons is set while no other writer has had a hand in the content. See [gitGuard].
+	persons atomic.Bool
 	// hasPages is set while the kernel may hold some of the content.
 	hasPages atomic.Bool
 	// writtenOnce is set if the latest change was the first through its handle.
@@ -140,6 +143,7 @@ func (l *ledger) record(at place, id nodeID, attr *sqlfs.Attr, round uint64) boo
 			l.nodes[id] = known
 		}
 		known.lookups++
+		known.noteName(at)
 		known.parent, known.told = at.dir, now
 		known.keep(attr)
 	}
@@ -204,6 +208,7 @@ func (l *ledger) move(from, to place, exchange bool) {
 	defer l.mutex.Unlock()
 	rebind := func(at place, bound binding) {
 		if known := l.nodes[bound.node]; known != nil {
+			known.noteName(at)
 			known.parent = at.dir
 		}
 		bound.told = now

@@ -37,6 +37,8 @@ type Options struct {
 	ReadOnly bool
 	// AllowOther lets other users in, as far as each file's permissions do.
 	AllowOther bool
+	// Warn, if set, is told why a file was withheld from the host's git. It must not use the mount.
+	Warn func(message string)
 	// AfterUnmount, if set, runs when the mount has gone and all is saved. [Unmount] in another
 	// process waits for it, so this is the place to close the store.
 	AfterUnmount func() error
@@ -72,6 +74,7 @@ func mount(view *sqlfs.FS, dir string, options Options) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, point.Close())
 	}
+	files.guardGit(options.Warn)
 	connection, err := connect(files, point.Name(), options)
 	if err != nil {
 		return nil, errors.Join(err, files.close(), point.Close())

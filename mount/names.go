@@ -79,7 +79,12 @@ func (f *fileSystem) Symlink(
 ) fuse.Status {
 	made := f.newNode(in, sqlfs.TypeSymlink|0o777)
 	made.Target = target
-	return f.makeNode(in, name, made, out)
+	code := f.makeNode(in, name, made, out)
+	if code.Ok() {
+		f.madeByPerson(out.NodeId)
+		f.acceptIfPersons(out.NodeId, false)
+	}
+	return code
 }
 
 func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fuse.Status) {
@@ -88,6 +93,9 @@ func (f *fileSystem) Readlink(_ <-chan struct{}, in *fuse.InHeader) ([]byte, fus
 	}
 	if !f.mayReadLinks() {
 		return nil, fuse.Status(syscall.ELOOP)
+	}
+	if code := f.admitLink(in); !code.Ok() {
+		return nil, code
 	}
 	target, err := lowlevel.FS.Inodes(f.view).Readlink(f.ino(in.NodeId))
 	if status(err) == fuse.ENOENT {
@@ -105,6 +113,7 @@ func (f *fileSystem) Link(_ <-chan struct{}, in *fuse.LinkIn, name string, out *
 	attr, err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Link(f.ino(in.Oldnodeid), f.ino(in.NodeId), name)
 	if err == nil {
 		f.answerEntry(place{in.NodeId, name}, &attr, round, out)
+		f.acceptIfPersons(out.NodeId, true)
 	}
 	return status(err)
 }
@@ -139,10 +148,15 @@ func (f *fileSystem) Rename(_ <-chan struct{}, in *fuse.RenameIn, from, to strin
 	if f.fixed.byPlace[place{in.NodeId, from}] != nil || f.fixed.byPlace[place{in.Newdir, to}] != nil {
 		return fuse.EROFS
 	}
+	f.adoptHook(f.ledger.binding(place{in.NodeId, from}).node)
 	err := lowlevel.FS.Inodes(f.viewFor(in.Pid)).Rename(f.ino(in.NodeId), from, f.ino(in.Newdir), to, how)
 	if err == nil {
 		f.ledger.move(place{in.NodeId, from}, place{in.Newdir, to}, how == sqlfs.RenameExchange)
 		f.cursors.add(from)
+		f.noteRename(place{in.Newdir, to})
+		if how == sqlfs.RenameExchange {
+			f.noteRename(place{in.NodeId, from})
+		}
 	}
 	return status(err)
 }

@@ -28,18 +28,25 @@ type handle struct {
 	// closesSilently is set if the kernel will not tell us of a close. lastTaker then serves [fileSystem.takerOf].
 	closesSilently bool
 	lastTaker      atomic.Pointer[knownTaker]
+	// judged, unless it is nil, is all that a reader gets. See [gitGuard].
+	judged []byte
 	// dirty is set by the first change.
 	dirty  atomic.Bool
 	writes atomic.Int64
 }
 
 func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	judged, code := f.admit(in)
+	if !code.Ok() {
+		return code
+	}
 	view := f.view
 	if in.Flags&(syscall.O_ACCMODE|syscall.O_TRUNC) != syscall.O_RDONLY {
 		view = f.viewFor(in.Pid)
 	}
 	file, err := lowlevel.FS.Inodes(view).Open(f.ino(in.NodeId), int(in.Flags&storeFlags&^syscall.O_EXCL))
 	if err != nil {
+		f.ledger.with(in.NodeId, func(known *node) { known.persons.Store(false) }) // it was not emptied after all
 		return f.nodeStatus(in.Pid, err)
 	}
 	if openClearsSetID(in) {
@@ -48,6 +55,10 @@ func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 		}
 	}
 	f.answerOpen(view, in.NodeId, file, in.Flags, in.Flags&syscall.O_TRUNC != 0, out)
+	if judged != nil {
+		f.handles.find(out.Fh).judged = judged
+		out.OpenFlags = out.OpenFlags&^fuse.FOPEN_KEEP_CACHE | fuse.FOPEN_DIRECT_IO
+	}
 	return fuse.OK
 }
 
@@ -69,6 +80,7 @@ func (f *fileSystem) Create(_ <-chan struct{}, in *fuse.CreateIn, name string, o
 		return status(errors.Join(err, file.Close()))
 	}
 	f.answerEntry(place{in.NodeId, name}, &attr, round, &out.EntryOut)
+	f.madeByPerson(out.NodeId)
 	f.answerOpen(view, out.NodeId, file, in.Flags, true, &out.OpenOut)
 	return fuse.OK
 }
@@ -80,7 +92,7 @@ func (f *fileSystem) answerOpen(view *sqlfs.FS, id nodeID, file *sqlfs.File, fla
 	access, appends := flags&syscall.O_ACCMODE, flags&syscall.O_APPEND != 0
 	known := f.ledger.find(id)
 	// A shell's >> closes twice for one write. If the file is used so, a commit at the write is the cheaper.
-	appendsOnce := access == syscall.O_WRONLY && appends && known.writtenOnce.Load()
+	appendsOnce := access == syscall.O_WRONLY && appends && known.writtenOnce.Load() && !f.mayMatter(id)
 	opened := &handle{
 		file: file, node: known,
 		// The kernel would place an append by a size that may be old. And a file opened only for
@@ -123,6 +135,7 @@ func (f *fileSystem) Flush(_ <-chan struct{}, in *fuse.FlushIn) fuse.Status {
 	if !closing.dirty.Load() {
 		return fuse.OK
 	}
+	f.acceptIfPersons(in.NodeId, false)
 	return status(closing.file.Flush())
 }
 

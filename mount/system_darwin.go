@@ -92,3 +92,6 @@ func renameMode(in *fuse.RenameIn) sqlfs.RenameMode {
 	}
 	return sqlfs.RenameReplace
 }
+
+// tellCaller does nothing: macOS gives no way to another process's standard error.
+func tellCaller(uint32, uint32, string) {}

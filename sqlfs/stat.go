@@ -1,6 +1,9 @@
 package sqlfs
 
-import "syscall"
+import (
+	"slices"
+	"syscall"
+)
 
 // Stat describes the file that name leads to.
 func (f *FS) Stat(name string) (Attr, error) { return f.stat("stat", name, followAll) }
@@ -34,6 +37,18 @@ func (n inodeView) Lookup(dir Ino, name string) (attr Attr, err error) {
 		return at.exists()
 	})
 	return attr, err
+}
+
+// Paths returns every path of a file. An orphan has none.
+func (n inodeView) Paths(ino Ino) (paths []string, err error) {
+	err = n.view.read(func(t *transaction) error {
+		paths = t.tree(t.past).paths(ino)
+		if slices.ContainsFunc(paths, isElided) {
+			return syscall.ENAMETOOLONG
+		}
+		return nil
+	})
+	return paths, err
 }
 
 // Readlink returns a symlink's target.

@@ -37,8 +37,8 @@ func (internals) Watch(f *FS, drop func(wiring.Stale)) (view *FS, stop func(), e
 	}
 	defer release()
 	err = s.direct(func(t *transaction) error {
-		w.last = t.number("SELECT max(id) FROM journal")
-		slot, found := s.side.ClaimSlot(w.last)
+		w.last.Store(t.number("SELECT max(id) FROM journal"))
+		slot, found := s.side.ClaimSlot(w.last.Load())
 		w.slot = slot
 		if !found {
 			return &Failure{syscall.EBUSY, fmt.Sprintf("the workspace has reached its limit of %d mounts", sidefile.MaxWatchers)}
@@ -76,6 +76,23 @@ func (internals) CatchUp(f *FS) error {
 	return f.watch.look()
 }
 
+// Pending returns what others have changed, and the drop of a view from [internals.Watch] may not have
+// had yet. Unlike CatchUp, it does not wait for drop.
+func (internals) Pending(f *FS) (stale wiring.Stale, err error) {
+	if f.watch == nil {
+		return stale, nil
+	}
+	// Rows that the watcher has passed meanwhile may be gone, which would look like a gap.
+	for last := int64(-1); err == nil && last != f.watch.last.Load(); {
+		last = f.watch.last.Load()
+		err = f.store.scan(f.ctx, func(t *transaction) error {
+			stale, _ = t.readJournal(last, uint16(f.watch.slot+1))
+			return nil
+		})
+	}
+	return stale, err
+}
+
 // PathsOf returns, in order, the present paths of what a watcher was told of.
 func (internals) PathsOf(f *FS, stale wiring.Stale) (paths []string, err error) {
 	err = f.store.scan(f.ctx, func(t *transaction) error {
@@ -100,10 +117,12 @@ type watcher struct {
 	slot     int
 	stopping atomic.Bool
 	done     chan struct{}
+	// last is the latest row of the journal that drop has had.
+	last atomic.Int64
 
 	// mutex guards the rest, and is held while drop runs.
 	mutex       sync.Mutex
-	last, lost  int64
+	lost        int64
 	seenVersion uint64
 }
 
@@ -141,16 +160,16 @@ func (w *watcher) catchUp() error {
 	var stale wiring.Stale
 	var last int64
 	err := w.store.FS().Batched().read(func(t *transaction) error {
-		stale, last = t.readJournal(w.last, uint16(w.slot+1))
+		stale, last = t.readJournal(w.last.Load(), uint16(w.slot+1))
 		return nil
 	})
-	if err != nil || last == w.last {
+	if err != nil || last == w.last.Load() {
 		return err
 	}
 	if stale.All || len(stale.Inodes)+len(stale.Entries) > 0 {
 		w.drop(stale)
 	}
-	w.last = last
+	w.last.Store(last)
 	w.store.side.Acknowledge(w.slot, last)
 	return nil
 }

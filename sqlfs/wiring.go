@@ -5,12 +5,13 @@ import "github.com/computerfs/computerfs/internal/wiring"
 // internals has the calls that the rest of this module needs, and its users do not. Other packages
 // reach them as lowlevel.FS. Each is defined beside its topic:
 //
-//   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, PathsOf, ActFor and WriteOn
+//   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, Pending, PathsOf,
+//     ActFor and WriteOn
 //   - for locks: Flock, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
 //   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver
 //   - for a damaged workspace: Salvage, OpenSalvaged and LossAt
-//   - for the file itself: Open, StorePath, OwnFiles, Displaced, Setting and SetSetting
+//   - for the file itself: Open, StorePath, OwnFiles, Displaced, Setting, SetSetting and AddSettings
 type internals struct{}
 
 // Internal is for this module's own packages. No other can call it.

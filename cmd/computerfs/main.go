@@ -62,7 +62,7 @@ func rootCommand() *cobra.Command {
 		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
 		logCommand, diffCommand, undoCommand, snapshotCommand, forkCommand, mcpCommand,
-		attachCommand, detachCommand, gitCommand,
+		trustCommand, attachCommand, detachCommand, gitCommand,
 	} {
 		root.AddCommand(build(&workspace))
 	}

@@ -80,7 +80,7 @@ func startMount(workspace *workspaceFlag, dir, snapshot string, options mount.Op
 		err = os.Chdir("/")                // so that no other mount is kept busy
 	}
 	var server *mount.Server
-	options.AfterUnmount = w.Close
+	options.AfterUnmount, options.Warn = w.Close, warn
 	if err == nil {
 		server, err = mount.Mount(view, dir, options)
 	}
