@@ -27,17 +27,17 @@ const (
 
 var errCorrupt = errors.New("index file corrupt")
 
-// Decode reads an index file of version 2, 3 or 4. Its optional extensions are all caches, and
-// are dropped. Like git, it does not spend time on the checksum.
+// Decode reads an index file of version 2, 3 or 4. It drops the optional extensions that are
+// only caches. Like git, it does not spend time on the checksum.
 func Decode(data []byte) (*Index, error) {
 	entries, extensions, err := decodeEntries(data)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkExtensions(extensions); err != nil {
+	index := &Index{Entries: make([]*Entry, len(entries))}
+	if err := index.decodeExtensions(extensions); err != nil {
 		return nil, err
 	}
-	index := &Index{Entries: make([]*Entry, len(entries))}
 	for i := range entries {
 		index.Entries[i] = &entries[i]
 	}
@@ -127,12 +127,17 @@ func (e *Entry) decode(data []byte, version uint32, previous string) int {
 	return size
 }
 
-func checkExtensions(data []byte) error {
+func (x *Index) decodeExtensions(data []byte) (err error) {
 	for len(data) > 0 {
 		if len(data) < 8 || int(binary.BigEndian.Uint32(data[4:])) > len(data)-8 {
 			return errCorrupt
 		}
+		end := 8 + int(binary.BigEndian.Uint32(data[4:]))
 		switch name := string(data[:4]); {
+		case name == resolvedExtension:
+			if x.Resolved, err = decodeResolved(data[8:end]); err != nil {
+				return err
+			}
 		case name == "link":
 			return errors.New("a split index is not supported: run git update-index --no-split-index on a mount")
 		case name == "sdir":
@@ -140,7 +145,7 @@ func checkExtensions(data []byte) error {
 		case name[0] < 'A' || name[0] > 'Z':
 			return fmt.Errorf("index uses %q extension, which we do not understand", name)
 		}
-		data = data[8+binary.BigEndian.Uint32(data[4:]):]
+		data = data[end:]
 	}
 	return nil
 }
@@ -154,6 +159,10 @@ func (x *Index) Encode() []byte {
 			data[7] = 3 // the version that has extended flags
 		}
 		data = entry.appendTo(data)
+	}
+	if resolved := encodeResolved(x.Resolved); len(resolved) > 0 {
+		data = binary.BigEndian.AppendUint32(append(data, resolvedExtension...), uint32(len(resolved)))
+		data = append(data, resolved...)
 	}
 	checksum := sha1.Sum(data)
 	return append(data, checksum[:]...)

@@ -78,6 +78,8 @@ func (s Stat) Matches(attr sqlfs.Attr) bool {
 type Index struct {
 	// Entries is ordered by path, then stage.
 	Entries []*Entry
+	// Resolved has the conflicts that have been settled since the last checkout, to bring them back.
+	Resolved map[string]Conflict
 	// Written is the time of the file that the index was read from.
 	Written time.Time
 }
@@ -97,7 +99,7 @@ func Compare(a, b *Entry) int { return cmp.Or(strings.Compare(a.Path, b.Path), a
 // Clone returns a copy that shares nothing.
 func (x *Index) Clone() *Index {
 	copies := make([]Entry, len(x.Entries))
-	clone := &Index{Entries: make([]*Entry, len(copies)), Written: x.Written}
+	clone := &Index{Entries: make([]*Entry, len(copies)), Resolved: maps.Clone(x.Resolved), Written: x.Written}
 	for i, entry := range x.Entries {
 		copies[i], clone.Entries[i] = *entry, &copies[i]
 	}

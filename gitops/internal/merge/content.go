@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
@@ -128,7 +127,7 @@ func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id obj
 			texts[side] = m.Objects.Blob(version.ID)
 		}
 		if m.renormalize {
-			texts[side] = m.Scratch(&index.Index{}).Clean(path, texts[side])
+			texts[side] = m.Normalize(path, texts[side])
 		}
 		labels[side] = m.Labels.of(side)
 		if moved {

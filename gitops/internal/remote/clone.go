@@ -41,6 +41,7 @@ func (c *cloner) options(git *repo.Session) []command.Option {
 		command.Text("-o --origin=NAME", &c.origin, "call the remote NAME"),
 		command.Set("--single-branch", &c.single, new(true), "fetch only one branch"),
 		command.Set("--no-single-branch", &c.single, new(false), "fetch all, even with --depth"),
+		git.TemplateOption(),
 		command.Flag("--bare", &c.bare, "make a repository with no working tree"),
 		command.Flag("--mirror", &c.mirror, "as --bare, and copy every reference"),
 		command.Flag("-n --no-checkout", &c.noCheckout, "write no working file"),

@@ -21,14 +21,16 @@ func (s *Session) Create(gitDir, branch string, bare bool) error {
 	if !refs.ValidName(refs.Heads + branch) {
 		return fmt.Errorf("invalid initial branch name: '%s'", branch)
 	}
-	for _, dir := range [...]string{
-		"branches", "hooks", "info", "objects/info", "objects/pack", "refs/heads", "refs/tags",
-	} {
+	for _, dir := range [...]string{"objects/info", "objects/pack", "refs/heads", "refs/tags"} {
 		if err := s.FS.MkdirAll(gitDir+"/"+dir, 0o777); err != nil {
 			return command.Errorf("cannot mkdir %s: %w", gitDir, err)
 		}
 	}
-	if !s.Exists(gitDir + "/config") {
+	isNew := !s.Exists(gitDir+"/config") || !s.Exists(gitDir+"/"+refs.Head)
+	if err := s.applyTemplate(gitDir); err != nil {
+		return err
+	}
+	if isNew {
 		err := config.Edit(s.FS, gitDir+"/config", func(file *config.File) error {
 			file.Set("core.repositoryformatversion", "0")
 			file.Set("core.filemode", "true")
@@ -43,16 +45,5 @@ func (s *Session) Create(gitDir, branch string, bare bool) error {
 		}
 	}
 	// HEAD comes last: it is what makes the directory a repository.
-	for _, file := range [...]struct{ name, content string }{
-		{"description", "Unnamed repository; edit this file 'description' to name the repository.\n"},
-		{"info/exclude", "# Patterns here are ignored as those in .gitignore are, in this repository alone.\n"},
-		{refs.Head, "ref: " + refs.Heads + branch + "\n"},
-	} {
-		if name := gitDir + "/" + file.name; !s.Exists(name) {
-			if err := s.FS.WriteFile(name, []byte(file.content), 0o666); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return s.writeIfMissing(gitDir+"/"+refs.Head, "ref: "+refs.Heads+branch+"\n")
 }

@@ -9,15 +9,20 @@ import (
 )
 
 func checkAttributes(git *repo.Session) error {
-	var all, fromInput bool
+	var all, fromInput, cached, nul bool
 	wanted, names, dashes := git.ParseDashes(
 		command.Flag("-a --all", &all, "print every attribute that is specified"),
 		command.Flag("--stdin", &fromInput, "read the paths from the input"),
+		command.Flag("--cached", &cached, "read .gitattributes from the index alone"),
+		command.Flag("-z", &nul, "NUL ends each path and field"),
 	)
 	tree := worktree.Open(git.Repo())
+	if cached {
+		tree = tree.WithRulesOf(tree.Staged)
+	}
 	switch {
 	case fromInput:
-		names = git.Records("-", false)
+		names = git.Records("-", nul)
 	case all:
 		names = append(wanted, names...)
 	case !dashes && len(wanted) > 0:
@@ -32,7 +37,12 @@ func checkAttributes(git *repo.Session) error {
 			wanted = tree.AttributeNames(values)
 		}
 		for _, attribute := range wanted {
-			git.Stdout.Printf("%s: %s: %s\n", git.Quote(name), attribute, cmp.Or(values[attribute], "unspecified"))
+			value := cmp.Or(values[attribute], "unspecified")
+			if nul {
+				git.Stdout.Text(name + "\x00" + attribute + "\x00" + value + "\x00")
+			} else {
+				git.Stdout.Printf("%s: %s: %s\n", git.Quote(name), attribute, value)
+			}
 		}
 	}
 	return nil

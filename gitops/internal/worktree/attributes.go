@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
 )
+
+const attributesFile = ".gitattributes"
 
 // The values of an attribute that is named with no value, and with a minus.
 const (
@@ -31,18 +32,28 @@ type attributeCache struct {
 	macros    map[string][]string
 	mentioned []string
 	autocrlf  string
+	foldCase  bool
 	// stagedFirst is set during a checkout, when the index has the files that are to come.
 	stagedFirst bool
+}
+
+// WithRulesOf returns a view that takes .gitattributes from an index, and never from the working files.
+func (t *Tree) WithRulesOf(staged *index.Index) *Tree {
+	view := t.Scratch(staged)
+	view.storedRules = true
+	return view
 }
 
 // Attribute returns a path's attribute: Set, Unset, a value, or "" if nothing specifies it.
 func (t *Tree) Attribute(path, name string) string { return t.Attributes(path)[name] }
 
 // Attributes returns all the attributes that rules give to a path.
+// A directory's path may end in a slash, which lets the patterns for directories match.
 func (t *Tree) Attributes(path string) (values map[string]string) {
+	path, isDir := strings.CutSuffix(path, "/")
 	for _, rules := range [...][]attributeRule{t.attributeRules(index.Parent(path)), t.attributes.strongest} {
 		for i := range rules {
-			if rules[i].pattern.Match(path[len(rules[i].prefix):], false) == nil {
+			if rules[i].pattern.Match(path[len(rules[i].prefix):], isDir) == nil {
 				continue
 			}
 			if values == nil {
@@ -95,25 +106,26 @@ func (t *Tree) attributeRules(dir string) []attributeRule {
 		rules = t.attributeRules(index.Parent(dir))
 	} else {
 		cache.byDir, cache.autocrlf = map[string][]attributeRule{}, t.Config().Word("core.autocrlf")
+		cache.foldCase = t.foldCase
 		cache.macros = map[string][]string{"binary": {"-diff", "-merge", "-text"}}
 		cache.mentioned = []string{"binary", "diff", "merge", "text"}
-		user, _ := lockfile.Read(t.FS, cmp.Or(t.ExpandHome(t.Config().Get("core.attributesFile")), t.UserFile("attributes")))
+		user, _ := lockfile.Read(t.FS, t.userRules("core.attributesFile", "attributes"))
 		local, _ := lockfile.Read(t.FS, t.CommonDir+"/info/attributes")
 		rules, cache.strongest = cache.parse(user, ""), cache.parse(local, "")
 	}
-	rules = append(slices.Clip(rules), cache.parse(t.readAttributes(join(dir, ".gitattributes")), join(dir, ""))...)
+	rules = append(slices.Clip(rules), cache.parse(t.readAttributes(join(dir, attributesFile)), join(dir, ""))...)
 	cache.byDir[dir] = rules
 	return rules
 }
 
 func (t *Tree) readAttributes(path string) []byte {
 	entry := t.Staged.Find(path)
-	if entry == nil || !t.attributes.stagedFirst {
+	if !t.storedRules && (entry == nil || !t.attributes.stagedFirst) {
 		if text, ok := t.readRules(path); ok || entry == nil {
 			return text
 		}
 	}
-	if !entry.Mode.IsFile() {
+	if entry == nil || !entry.Mode.IsFile() {
 		return nil
 	}
 	return t.Objects.Blob(entry.ID)
@@ -132,11 +144,13 @@ func (c *attributeCache) parse(text []byte, prefix string) (rules []attributeRul
 		}
 		c.mentioned = append(c.mentioned, words[1:]...)
 		if macro, ok := strings.CutPrefix(words[0], "[attr]"); ok {
-			c.macros[macro] = words[1:]
+			if prefix == "" { // git allows macros only at the top
+				c.macros[macro] = words[1:]
+			}
 			continue
 		}
 		rule := attributeRule{prefix: prefix, words: words[1:]}
-		rule.pattern.Add(ignore.NewRule(words[0], false))
+		rule.pattern.Add(ignore.NewRule(words[0], c.foldCase))
 		rules = append(rules, rule)
 	}
 	return rules

@@ -16,14 +16,14 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// streamedSize is the size above which a file is not loaded whole, unless its lines need converting.
+// streamedSize is the size above which a file is not loaded whole, unless it needs converting.
 const streamedSize = 8 << 20
 
 // source is all that another goroutine needs in order to read a working file.
 type source struct {
-	path    string
-	attr    sqlfs.Attr
-	endings endings
+	path string
+	attr sqlfs.Attr
+	conversion
 	// staged is the object that the index has at this path; for a nested repository, its commit.
 	staged object.ID
 	// warning tells of line endings that would not come back as they are.
@@ -37,8 +37,8 @@ func (t *Tree) source(path string) source {
 		(!t.Renormalize || s.attr.Mode.IsDir()) {
 		s.staged = entry.ID
 	}
-	if s.attr.Mode.IsRegular() {
-		s.endings = t.endings(path)
+	if s.attr.Mode.IsRegular() && (t.hasSymlinks || t.modeOf(path, s.attr).IsFile()) {
+		s.conversion = t.conversion(path)
 	} else if s.attr.Mode.IsDir() {
 		head, _ := t.NestedHead(path)
 		s.staged = cmp.Or(head, s.staged)
@@ -46,14 +46,14 @@ func (t *Tree) source(path string) source {
 	return s
 }
 
-// Read returns a working file as it would be staged: a link's target, or content with its line
-// endings converted. For a nested repository it returns the line that a diff shows.
+// Read returns a working file as it would be staged: a link's target, or converted
+// content. For a nested repository it returns the line that a diff shows.
 func (t *Tree) Read(path string) []byte {
 	s := t.source(path)
 	if s.attr.Mode.IsDir() {
 		return []byte("Subproject commit " + s.staged.String() + "\n")
 	}
-	return t.load(&s)
+	return t.load(&s, false)
 }
 
 // Hash returns the object that a working file would be staged as, and stores nothing.
@@ -62,22 +62,18 @@ func (t *Tree) Hash(path string) object.ID {
 	return t.hash(&s, nil)
 }
 
-func (t *Tree) load(s *source) []byte {
+func (t *Tree) load(s *source, storing bool) []byte {
 	if s.attr.Mode.IsSymlink() {
 		return []byte(fatal.Must(t.FS.Readlink(t.FullPath(s.path))))
 	}
 	if s.attr.Size > objectstore.MaxLoaded {
 		fatal.Stopf("'%s' passes the limit of %d bytes for a file in memory", s.path, objectstore.MaxLoaded)
 	}
-	return t.convert(s, fatal.Must(t.FS.ReadFile(t.FullPath(s.path))))
+	return t.convert(s, fatal.Must(t.FS.ReadFile(t.FullPath(s.path))), storing)
 }
 
-func (t *Tree) convert(s *source, data []byte) []byte {
-	data, s.warning = s.endings.clean(data, func() []byte { return t.Objects.Blob(s.staged) })
-	return data
-}
-
-// hash names a file's object, and stores it if there is a batch. It is safe for concurrent use.
+// hash names a file's object, and stores it if there is a batch. It is safe for concurrent use,
+// unless the conversion needs the session.
 func (t *Tree) hash(s *source, batch *objectstore.Batch) object.ID {
 	switch {
 	case s.attr.Mode.IsDir():
@@ -90,7 +86,7 @@ func (t *Tree) hash(s *source, batch *objectstore.Batch) object.ID {
 		}
 		return t.Objects.WriteStream(object.TypeBlob, s.attr.Size, file)
 	}
-	return nameBlob(t.load(s), batch)
+	return nameBlob(t.load(s, batch != nil), batch)
 }
 
 func nameBlob(data []byte, batch *objectstore.Batch) object.ID {
@@ -127,18 +123,28 @@ func (t *Tree) hashAll(sources []source, batch *objectstore.Batch) []object.ID {
 		buffer := buffers.Get().(*[groupBytes]byte)
 		defer buffers.Put(buffer)
 		for i, data := range fatal.Must(lowlevel.FS.Inodes(t.FS).ReadFiles(inos, buffer[:])) {
-			if data == nil {
+			switch {
+			case group[i].needsSession():
+			case data == nil:
 				ids[i] = t.hash(&group[i], batch)
-			} else {
-				ids[i] = nameBlob(t.convert(&group[i], data), batch)
+			default:
+				ids[i] = nameBlob(t.convert(&group[i], data, batch != nil), batch)
 			}
 		}
 	})
+	for i := range sources {
+		if sources[i].needsSession() {
+			ids[i] = t.hash(&sources[i], batch)
+		}
+	}
 	return ids
 }
 
 // mayConvert looks at the start of a large file, which often shows that it is not text.
 func (t *Tree) mayConvert(s *source) bool {
+	if s.needsSession() || s.ident {
+		return true
+	}
 	if !s.endings.guess {
 		return s.endings.convert
 	}
@@ -151,13 +157,13 @@ func (t *Tree) mayConvert(s *source) bool {
 func (t *Tree) Store(paths []string) []*index.Entry {
 	sources, entries := make([]source, len(paths)), make([]*index.Entry, len(paths))
 	for i, path := range paths {
-		if !MayHold(path, t.Mode(path)) {
-			fatal.Stopf("invalid path '%s'", path)
-		}
-		t.refuseFilters(path)
 		sources[i] = t.source(path)
+		t.refuseLargeFileStorage(&sources[i])
 		attr := sources[i].attr
 		entries[i] = &index.Entry{Path: path, Mode: t.modeOf(path, attr), Stat: t.statOf(attr), Verified: true}
+		if !MayHold(path, entries[i].Mode) {
+			fatal.Stopf("invalid path '%s'", path)
+		}
 		if entries[i].Mode == 0 {
 			fatal.Stopf("%s: can only add regular files, symbolic links or git-directories", path)
 		}
@@ -171,17 +177,6 @@ func (t *Tree) Store(paths []string) []*index.Entry {
 		t.warnOfEndings(s)
 	}
 	return entries
-}
-
-// refuseFilters stops before a file is stored as it is, when real git would store something else.
-func (t *Tree) refuseFilters(path string) {
-	filter := t.Attribute(path, "filter")
-	if filter == "lfs" || filter != "" && t.Config().Get("filter."+filter+".clean") != "" {
-		fatal.Stopf("%s: the filter '%s' is not supported, so the file cannot be staged", path, filter)
-	}
-	if encoding := t.Attribute(path, "working-tree-encoding"); encoding != "" && encoding != Unset {
-		fatal.Stopf("%s: working-tree-encoding is not supported, so the file cannot be staged", path)
-	}
 }
 
 // Outdated returns the tracked paths that match spec and whose files differ from the index or are in

@@ -19,8 +19,12 @@ type endings struct {
 	crlf  bool
 }
 
-func (t *Tree) endings(path string) endings {
-	text, eol := cmp.Or(t.Attribute(path, "text"), t.Attribute(path, "crlf")), t.Attribute(path, "eol")
+// endings reads a path's attributes.
+func (t *Tree) endings(values map[string]string) endings {
+	text, eol := cmp.Or(values["text"], values["crlf"]), values["eol"]
+	if text == "input" {
+		text, eol = Set, cmp.Or(eol, "lf")
+	}
 	auto := t.attributes.autocrlf
 	switch {
 	case text == Unset:
@@ -74,15 +78,6 @@ func (e endings) smudge(data []byte) []byte {
 	}
 	return bytes.ReplaceAll(bytes.ReplaceAll(data, crlf, lf), lf, crlf)
 }
-
-// Clean converts the line endings of a file's content as staging it at path would.
-func (t *Tree) Clean(path string, data []byte) []byte {
-	data, _ = t.endings(path).clean(data, func() []byte { return t.Objects.Blob(t.source(path).staged) })
-	return data
-}
-
-// smudge converts the line endings of stored content as checking it out at path would.
-func (t *Tree) smudge(path string, data []byte) []byte { return t.endings(path).smudge(data) }
 
 func (t *Tree) warnOfEndings(s source) {
 	if s.warning == "" || t.Renormalize {

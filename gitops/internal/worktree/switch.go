@@ -95,9 +95,12 @@ func (t *Tree) stagePlan(p plan) {
 	t.Staged.Add(p.written...)
 }
 
+// RefuseSparse stops a command that would have to know which paths a sparse checkout leaves out.
+func (t *Tree) RefuseSparse() { t.Refuse("core.sparseCheckout", "false") }
+
 func (tx *Transaction) apply(p plan) {
-	if len(p.removed)+len(p.written) > 0 && tx.Config().Bool("core.sparseCheckout", false) {
-		fatal.Stopf("sparse checkout is not supported: run git sparse-checkout disable on a mount")
+	if len(p.removed)+len(p.written) > 0 {
+		tx.RefuseSparse()
 	}
 	tx.Remove(p.removed...)
 	for _, path := range p.removed {
@@ -138,6 +141,7 @@ func (tx *Transaction) SwitchFiles(from, to []object.Entry) error {
 	if !found.isEmpty() {
 		return &found
 	}
+	tx.startsAfresh = true
 	tx.apply(p)
 	return nil
 }
@@ -163,6 +167,7 @@ func (tx *Transaction) Restore(files []object.Entry, spec pathspec.Set, prune bo
 			p.add(path, target)
 		}
 	}
+	tx.startsAfresh = tx.startsAfresh || len(spec) == 0
 	tx.apply(p)
 	return len(p.written)
 }

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"crypto/rand"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -25,11 +26,14 @@ type Transaction struct {
 	// dirs holds the paths that are known to be directories.
 	dirs map[string]bool
 	last []func() error
+	// startsAfresh is set once the whole tree has been switched or reset, which forgets old conflicts.
+	startsAfresh bool
 }
 
 // Edit runs change, and writes the index. If either fails, or the command is stopped, the index and
 // the files are left as they were.
 func Edit(r *repo.Repo, change func(tx *Transaction) error) error {
+	r.Refuse("core.ignoreStat", "false")
 	lock, err := lockfile.Take(r.FS, r.IndexPath())
 	if err != nil {
 		return err
@@ -42,7 +46,13 @@ func Edit(r *repo.Repo, change func(tx *Transaction) error) error {
 	if err := change(tx); err != nil {
 		return err
 	}
-	changed := !slices.EqualFunc(before.Entries, tx.Staged.Entries, (*index.Entry).Equal)
+	if tx.startsAfresh {
+		tx.Staged.Resolved = nil
+	} else {
+		tx.Staged.NoteResolved(before)
+	}
+	changed := !slices.EqualFunc(before.Entries, tx.Staged.Entries, (*index.Entry).Equal) ||
+		!maps.Equal(before.Resolved, tx.Staged.Resolved)
 	if changed {
 		if err := lock.Write(tx.encodeIndex()); err != nil {
 			return err

@@ -5,6 +5,7 @@
 package worktree
 
 import (
+	"cmp"
 	"sort"
 	"strings"
 
@@ -33,14 +34,22 @@ type Tree struct {
 	ignores    map[string]*ignore.Stack
 	attributes attributeCache
 	modules    map[string]*gitmodules.Module
+	// spellings has the tracked paths by their lower case, for core.ignoreCase.
+	spellings map[string]bool
+	// storedRules keeps the working .gitattributes files from being read.
+	storedRules bool
 	// refreshed is set once an entry's Stat has been brought up to date.
-	refreshed       bool
-	trustExecutable bool
+	refreshed bool
+	// These are core.fileMode, core.symlinks and core.ignoreCase.
+	trustExecutable, hasSymlinks, foldCase bool
 }
 
 // Open returns a view of a repository's working files. A bare one has none, but has attributes.
 func Open(r *repo.Repo) *Tree {
-	t := &Tree{Repo: r, Staged: r.Index(), trustExecutable: r.Config().Bool("core.fileMode", true)}
+	t := &Tree{Repo: r, Staged: r.Index()}
+	t.trustExecutable = r.Config().Bool("core.fileMode", true)
+	t.hasSymlinks = r.Config().Bool("core.symlinks", true)
+	t.foldCase = r.Config().Bool("core.ignoreCase", false)
 	t.Forget()
 	return t
 }
@@ -48,7 +57,7 @@ func Open(r *repo.Repo) *Tree {
 // Forget drops what is known of the files.
 func (t *Tree) Forget() {
 	t.listings, t.ignores, t.attributes = map[string][]sqlfs.Entry{}, map[string]*ignore.Stack{}, attributeCache{}
-	t.modules = nil
+	t.modules, t.spellings = nil, nil
 }
 
 // list returns a directory's entries in name order, or none if the path is not a directory.
@@ -110,13 +119,10 @@ func (t *Tree) modeOf(path string, attr sqlfs.Attr) object.Mode {
 	switch {
 	case attr.Mode.IsSymlink():
 		return object.ModeSymlink
-	case attr.Mode.IsRegular() && t.trustExecutable:
+	case attr.Mode.IsRegular() && t.trustExecutable && t.hasSymlinks:
 		return object.Mode(attr.Mode).Canonical()
 	case attr.Mode.IsRegular():
-		if stages := t.Staged.Stages(path); len(stages) > 0 && stages[0].Mode.IsFile() {
-			return stages[0].Mode
-		}
-		return object.ModeFile
+		return t.doubtedMode(path, attr)
 	case attr.Mode.IsDir():
 		if stages := t.Staged.Stages(path); len(stages) > 0 && stages[0].Mode == object.ModeSubmodule {
 			return object.ModeSubmodule
@@ -126,6 +132,34 @@ func (t *Tree) modeOf(path string, attr sqlfs.Attr) object.Mode {
 		}
 	}
 	return 0
+}
+
+// doubtedMode takes from the index what the configuration says that a plain file cannot show.
+func (t *Tree) doubtedMode(path string, attr sqlfs.Attr) object.Mode {
+	var staged object.Mode
+	if stages := t.Staged.Stages(path); len(stages) > 0 {
+		staged = cmp.Or(t.Staged.FindStage(path, index.Ours), stages[0]).Mode
+	}
+	switch {
+	case staged == object.ModeSymlink && !t.hasSymlinks, staged.IsFile() && !t.trustExecutable:
+		return staged
+	case t.trustExecutable:
+		return object.Mode(attr.Mode).Canonical()
+	}
+	return object.ModeFile
+}
+
+// userRules returns the path of the user's file of rules, which a setting may name from the top of the tree.
+func (t *Tree) userRules(key, usual string) string {
+	setting, ok := t.Config().Lookup(key)
+	if !ok {
+		return t.UserFile(usual)
+	}
+	name := t.ExpandHome(setting.Value)
+	if name != "" && name[0] != '/' && t.WorkTree != "" {
+		return t.WorkTree + "/" + name
+	}
+	return name
 }
 
 // readRules returns a file of rules, such as .gitignore. As in git, one that is a link is not read.

@@ -1,8 +1,8 @@
 package worktree
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
@@ -20,18 +20,46 @@ func (t *Tree) ignoreStack(dir string) *ignore.Stack {
 	if dir != "" {
 		stack = t.ignoreStack(index.Parent(dir))
 	} else {
-		user := cmp.Or(t.ExpandHome(t.Config().Get("core.excludesFile")), t.UserFile("ignore"))
-		for _, name := range [...]string{user, t.CommonDir + "/info/exclude"} {
+		for _, name := range [...]string{t.userRules("core.excludesFile", "ignore"), t.CommonDir + "/info/exclude"} {
 			if text, ok := lockfile.Read(t.FS, name); ok {
-				stack = stack.Push("", ignore.Parse(text, t.FromTop(name)))
+				stack = stack.Push("", t.parseIgnores(text, t.FromTop(name)))
 			}
 		}
 	}
-	if text, ok := t.readRules(join(dir, ".gitignore")); ok {
-		stack = stack.Push(dir, ignore.Parse(text, join(dir, ".gitignore")))
+	if text, ok := t.readIgnores(join(dir, ".gitignore")); ok {
+		stack = stack.Push(dir, t.parseIgnores(text, join(dir, ".gitignore")))
 	}
 	t.ignores[dir] = stack
 	return stack
+}
+
+// readIgnores returns a .gitignore file. One that is marked skip-worktree counts even when it is absent.
+func (t *Tree) readIgnores(path string) ([]byte, bool) {
+	if text, ok := t.readRules(path); ok {
+		return text, true
+	}
+	if entry := t.Staged.Find(path); entry != nil && entry.SkipWorktree && entry.Mode.IsFile() {
+		return t.Objects.Blob(entry.ID), true
+	}
+	return nil, false
+}
+
+func (t *Tree) parseIgnores(text []byte, source string) *ignore.Rules {
+	if t.foldCase {
+		return ignore.ParseFolded(text, source)
+	}
+	return ignore.Parse(text, source)
+}
+
+// isRespelled reports whether core.ignoreCase makes an untracked file pass for a tracked one.
+func (t *Tree) isRespelled(path string) bool {
+	if t.foldCase && t.spellings == nil {
+		t.spellings = map[string]bool{}
+		for _, entry := range t.Staged.Entries {
+			t.spellings[strings.ToLower(entry.Path)] = true
+		}
+	}
+	return t.foldCase && t.spellings[strings.ToLower(path)]
 }
 
 // IgnoreRule returns the rule that decides whether a path is ignored, tracked or not, or nil.
@@ -103,7 +131,7 @@ func (f finder) visit(dir string, dirIgnored, oneSuffices bool, found *Others) {
 			continue
 		}
 		path := join(dir, entry.Name)
-		if isDir && !f.Search.Pathspec.MayContain(path) {
+		if isDir && !f.Search.Pathspec.MayContain(path) || !isDir && f.isRespelled(path) {
 			continue
 		}
 		switch ignored := dirIgnored || f.isIgnored(dir, path, isDir); {
@@ -146,8 +174,12 @@ func (f finder) visitDir(dir string, ignored bool, found *Others) {
 
 func (f finder) collapse(dir string, ignored bool, found *Others) {
 	var inside Others
-	f.visit(dir, ignored, (ignored || !f.Ignored) && !f.SplitMixed, &inside)
 	excludes := slices.ContainsFunc(f.Search.Pathspec, func(p *pathspec.Pattern) bool { return p.Exclude })
+	if !excludes {
+		// A wildcard can match a directory and none of its files, and it must not then pass for empty.
+		f.Search.Pathspec = nil
+	}
+	f.visit(dir, ignored, (ignored || !f.Ignored) && !f.SplitMixed, &inside)
 	switch {
 	case len(inside.Untracked)+len(inside.Ignored) == 0:
 		if f.EmptyDirs && (!excludes || len(f.list(dir)) == 0) {

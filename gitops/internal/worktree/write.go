@@ -75,7 +75,8 @@ func (tx *Transaction) Move(from, to string) {
 // Checkout writes the files of entries, over whatever is in their way, and records their attributes
 // in the entries. It does not add them to the index.
 func (tx *Transaction) Checkout(entries ...*index.Entry) {
-	tx.attributes = attributeCache{stagedFirst: true}
+	isRules := func(entry *index.Entry) bool { return path.Base(entry.Path) == attributesFile }
+	tx.attributes = attributeCache{stagedFirst: tx.startsAfresh || slices.ContainsFunc(entries, isRules)}
 	for _, entry := range entries {
 		entry.Stat, entry.Verified = tx.statOf(tx.checkoutOne(entry)), true
 	}
@@ -88,7 +89,7 @@ func (tx *Transaction) checkoutOne(entry *index.Entry) sqlfs.Attr {
 		tx.makeDir(entry.Path)
 		return sqlfs.Attr{}
 	}
-	if !entry.Mode.IsFile() || tx.endings(entry.Path).crlf {
+	if !entry.Mode.IsFile() || tx.Smudges(entry.Path) {
 		return tx.write(entry.Path, entry.Mode, tx.Objects.Blob(entry.ID))
 	}
 	content := tx.Objects.Open(entry.ID)
@@ -104,7 +105,9 @@ func (tx *Transaction) WriteFile(path string, mode object.Mode, data []byte) {
 
 func (tx *Transaction) write(path string, mode object.Mode, data []byte) sqlfs.Attr {
 	if mode != object.ModeSymlink {
-		data = tx.smudge(path, data)
+		data = tx.Smudge(path, data)
+	}
+	if mode != object.ModeSymlink || !tx.hasSymlinks {
 		return tx.create(path, mode, bytes.NewReader(data), int64(len(data)))
 	}
 	tx.clearWay(path)

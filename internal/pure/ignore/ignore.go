@@ -30,13 +30,18 @@ func (r *Rule) Ignores() bool { return r != nil && !r.Negated }
 type Rules struct{ rules []Rule }
 
 // Parse reads an ignore file. No line is an error: a malformed pattern matches nothing.
-func Parse(text []byte, source string) *Rules {
+func Parse(text []byte, source string) *Rules { return parse(text, source, false) }
+
+// ParseFolded is Parse for rules that match letters of either case.
+func ParseFolded(text []byte, source string) *Rules { return parse(text, source, true) }
+
+func parse(text []byte, source string, foldCase bool) *Rules {
 	rules, number := &Rules{}, 0
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
 		number++
 		line = trimSpaces(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		if line != "" && line[0] != '#' {
-			rule := NewRule(line, false)
+			rule := NewRule(line, foldCase)
 			rule.Source, rule.Line = source, number
 			rules.Add(rule)
 		}
