@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +28,7 @@ func runOther(git *repo.Session, words, aliases []string) error {
 	case slices.Contains(aliases, name):
 		return fmt.Errorf("alias loop detected: expansion of '%s' does not terminate", aliases[0])
 	case isAlias:
-		expansion, err := splitAlias(alias.Value)
+		expansion, err := repo.SplitWords(alias.Value)
 		if err != nil {
 			return fmt.Errorf("bad alias.%s string: %w", name, err)
 		}
@@ -46,37 +45,4 @@ func runOther(git *repo.Session, words, aliases []string) error {
 		suggest(git, name)
 	}
 	return command.Exit(1)
-}
-
-// splitAlias splits at blanks, and knows quotes and backslashes.
-func splitAlias(text string) (words []string, err error) {
-	var word []byte
-	var quote byte
-	started := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quote == 0 && (c == ' ' || c == '\t' || c == '\n'):
-			if started {
-				words, word, started = append(words, string(word)), nil, false
-			}
-			continue
-		case quote == 0 && (c == '\'' || c == '"'):
-			quote = c
-		case c == quote:
-			quote = 0
-		case c == '\\' && quote != '\'' && i+1 < len(text):
-			i++
-			word = append(word, text[i])
-		default:
-			word = append(word, c)
-		}
-		started = true
-	}
-	if quote != 0 {
-		return nil, errors.New("unclosed quote")
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, nil
 }

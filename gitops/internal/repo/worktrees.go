@@ -41,13 +41,22 @@ func (r *Repo) Checkouts() []Checkout {
 	return all
 }
 
-// CheckedOut returns the working tree that is on a branch (given by its full name) or rebasing it.
+// CheckedOut returns the working tree that is on a branch (given by its full name) or that has
+// left it for a rebase or a bisection.
 func (r *Repo) CheckedOut(branch string) (Checkout, bool) {
 	for _, checkout := range r.Checkouts() {
-		rebasing, _ := lockfile.Read(r.FS, checkout.GitDir+"/rebase-merge/head-name")
-		if checkout.Branch == branch || string(rebasing) == branch+"\n" {
+		if checkout.Branch == branch || checkout.Branch == "" && r.willReturnTo(checkout, branch) {
 			return checkout, true
 		}
 	}
 	return Checkout{}, false
+}
+
+func (r *Repo) willReturnTo(checkout Checkout, branch string) bool {
+	lists := func(file, name string) bool {
+		text, _ := lockfile.Read(r.FS, checkout.GitDir+"/"+file)
+		return strings.Contains("\n"+string(text), "\n"+name+"\n")
+	}
+	return lists("rebase-merge/head-name", branch) || lists("rebase-merge/update-refs", branch) ||
+		lists("rebase-apply/head-name", branch) || lists("BISECT_START", strings.TrimPrefix(branch, refs.Heads))
 }

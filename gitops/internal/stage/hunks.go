@@ -22,10 +22,14 @@ type HunkAction string
 
 // The actions of add, of reset, and of checkout and restore.
 const (
-	StageHunks   HunkAction = "Stage %s"
+	StageHunks HunkAction = "Stage %s"
+	// StashHunks stages too, for a caller that has given it an index of its own.
+	StashHunks   HunkAction = "Stash %s"
 	UnstageHunks HunkAction = "Unstage %s"
 	DiscardHunks HunkAction = "Discard %s from worktree"
 )
+
+func (a HunkAction) stages() bool { return a == StageHunks || a == StashHunks }
 
 // hunkChooser asks, on the standard streams, which hunks to act on.
 type hunkChooser struct {
@@ -83,7 +87,7 @@ func (c *hunkChooser) chooseIn(differ *changes.Differ, change changes.Change) {
 		return
 	}
 	mode := change.Old.Mode
-	if c.action != StageHunks {
+	if !c.action.stages() {
 		mode, script.Old, script.New = change.New.Mode, script.New, script.Old
 		for i, edit := range chosen {
 			chosen[i].OldStart, chosen[i].OldEnd = edit.NewStart, edit.NewEnd
@@ -112,7 +116,7 @@ func (c *hunkChooser) chooseWhole(change changes.Change) {
 	}
 	switch answer := c.ask("(1/1) "+fmt.Sprintf(string(c.action), what), ""); {
 	case answer != 'y' && answer != 'a':
-	case c.action == StageHunks:
+	case c.action.stages():
 		c.Stage([]string{path})
 	case change.Old.Exists():
 		c.put(&index.Entry{Path: path, Mode: change.Old.Mode, ID: change.Old.ID})
