@@ -12,7 +12,7 @@ import (
 // unsupported names the commands of real git that are left out, so that they are not taken for typos.
 const unsupported = "lfs sparse-checkout notes replace bundle filter-branch rerere mergetool difftool " +
 	"send-email fast-export fast-import range-diff maintenance repack prune credential verify-commit verify-tag " +
-	"annotate checkout-index interpret-trailers patch-id show-branch stripspace"
+	"checkout-index interpret-trailers patch-id show-branch stripspace"
 
 // runOther runs a word that is not a subcommand: an alias, or a program named git-WORD.
 func runOther(git *repo.Session, words, aliases []string) error {

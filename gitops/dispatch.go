@@ -174,7 +174,7 @@ func globalOptions(git *repo.Session, instead *[]string) []command.Option {
 		command.Do("--literal-pathspecs", func() { git.Setenv("GIT_LITERAL_PATHSPECS", "1") }, "take paths as they are"),
 		command.Do("--no-optional-locks", func() { git.Setenv("GIT_OPTIONAL_LOCKS", "0") }, "never refresh the index"),
 		command.Implied("-P --no-pager -p --paginate", "there is no pager"),
-		command.Implied("--no-replace-objects", "replacements are never used"),
+		command.Do("--no-replace-objects", func() { git.Setenv("GIT_NO_REPLACE_OBJECTS", "1") }, "ignore replace references"),
 		command.Set("-v --version", instead, []string{"version"}, "print the version"),
 		command.Set("-h --help", instead, []string{"help"}, "list the commands"),
 	}

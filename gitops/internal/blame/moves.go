@@ -9,16 +9,10 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
-// A block counts as moved, or as copied, if it has at least this many letters and digits.
-const (
-	moveThreshold = 20
-	copyThreshold = 40
-)
-
 // passMoved hands on the blocks that came from elsewhere in the file, or from another file.
 func (t *tracer) passMoved(o *origin, parents []*origin) {
 	for _, parent := range parents {
-		t.passBlocks(o, []*origin{parent}, moveThreshold)
+		t.passBlocks(o, []*origin{parent}, t.moveScore)
 	}
 	for _, id := range o.commit.Parents {
 		if t.copyEffort == 0 || len(o.suspects) == 0 {
@@ -35,7 +29,7 @@ func (t *tracer) passMoved(o *origin, parents []*origin) {
 				sources = append(sources, &origin{commit: parent, path: old.Path, blob: old.ID})
 			}
 		}
-		t.passBlocks(o, sources, copyThreshold)
+		t.passBlocks(o, sources, t.copyScore)
 	}
 }
 

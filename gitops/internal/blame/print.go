@@ -18,11 +18,11 @@ func (b *blamer) printLine(line []byte) {
 }
 
 func (b *blamer) author(v verdict) string {
-	who := b.mailmap.Map(v.commit.Author)
+	who := b.mailmap.Map(b.format.Decode(v.commit).Author)
 	if b.emails {
 		return "<" + who.Email + ">"
 	}
-	return who.Name
+	return b.format.Encode(who.Name)
 }
 
 // widths holds the width of each column.
@@ -50,7 +50,7 @@ func (b *blamer) measure() (w widths) {
 }
 
 func (b *blamer) printColumns(lines [][]byte) {
-	w, out, now := b.measure(), b.Stdout, b.Now()
+	w, out, now := b.measure(), b.Stdout, b.Present()
 	style := fatal.Must(pretty.ParseDateStyle(b.dateStyle))
 	dateWidth := map[string]int{"relative": 22, "default": 30, "local": 30, "rfc": 31, "human": 16}[b.dateStyle]
 	for i, v := range b.verdicts {
@@ -58,12 +58,20 @@ func (b *blamer) printColumns(lines [][]byte) {
 			continue
 		}
 		name := v.commit.ID.String()
+		if mark := b.marks[i]; mark == "?" && b.marksIgnored || mark == "*" && b.marksUnblamable {
+			name = mark + name
+		}
 		if v.boundary && b.blankBoundary {
 			name = strings.Repeat(" ", len(name))
-		} else if v.boundary {
+		} else if v.boundary && !b.tabbed {
 			name = "^" + name
 		}
 		out.Text(name[:w.name])
+		if b.tabbed {
+			out.Printf("\t(%10s\t%-*s\t%d)", b.author(v), dateWidth, style.Format(v.commit.Author.When, now), i+1)
+			b.printLine(lines[i])
+			continue
+		}
 		if b.showsPath {
 			out.Printf(" %-*s", w.path, v.path)
 		}
@@ -109,12 +117,13 @@ func (b *blamer) printPorcelain(lines [][]byte) {
 }
 
 func (b *blamer) describe(o *origin) {
-	for i, who := range []object.Signature{b.mailmap.Map(o.commit.Author), b.mailmap.Map(o.commit.Committer)} {
+	commit := b.format.Decode(o.commit)
+	for i, who := range []object.Signature{b.mailmap.Map(commit.Author), b.mailmap.Map(commit.Committer)} {
 		b.Stdout.Printf("%[1]s %[2]s\n%[1]s-mail <%[3]s>\n%[1]s-time %[4]d\n%[1]s-tz %[5]s\n",
-			[]string{"author", "committer"}[i], who.Name, who.Email, who.When.Unix(), who.When.Format("-0700"))
+			[]string{"author", "committer"}[i], b.format.Encode(who.Name), who.Email, who.When.Unix(), who.When.Format("-0700"))
 	}
-	summary, _, _ := strings.Cut(o.commit.Message, "\n")
-	b.Stdout.Line("summary " + summary)
+	summary, _, _ := strings.Cut(strings.TrimLeft(commit.Message, "\n"), "\n")
+	b.Stdout.Line("summary " + cmp.Or(b.format.Encode(summary), "("+commit.ID.String()+")"))
 	if o.boundary {
 		b.Stdout.Line("boundary")
 	}

@@ -18,6 +18,7 @@ type origin struct {
 	commit *object.Commit
 	path   string
 	blob   object.ID
+	isLink bool
 	// content is dropped once the origin's lines have been passed on.
 	content []byte
 	// suspects are the lines that may have come from here, in order.
@@ -41,7 +42,12 @@ type tracer struct {
 	firstParent, showRoot bool
 	findsMoves            bool
 	// copyEffort counts -C.
-	copyEffort        int
+	copyEffort int
+	// A block counts as moved, or as copied, if it has this many letters and digits.
+	moveScore, copyScore int
+	differ               *changes.Differ
+	// marks holds, for a final line that an ignored commit changed, ? if it was passed on and * if not.
+	marks             map[int]string
 	since             time.Time
 	excluded, ignored []object.ID
 	pending           []*origin
@@ -50,13 +56,21 @@ type tracer struct {
 
 func (t *tracer) read(o *origin) []byte {
 	if o.content == nil {
-		o.content = t.Objects.Blob(o.blob)
+		o.content = t.convert(o, t.Objects.Blob(o.blob))
 	}
 	return o.content
 }
 
+func (t *tracer) convert(o *origin, content []byte) []byte {
+	if !o.isLink {
+		content, _ = t.differ.Convert(o.path, content)
+	}
+	return content
+}
+
 // trace gives a verdict on each suspect of start.
 func (t *tracer) trace(start *origin) {
+	t.marks = map[int]string{}
 	for t.pending = []*origin{start}; len(t.pending) > 0; t.CheckInterrupt() {
 		next := slices.MaxFunc(t.pending, func(a, b *origin) int {
 			return a.commit.Committer.When.Compare(b.commit.Committer.When)
@@ -113,10 +127,16 @@ func (t *tracer) passUnchanged(o, parent *origin) {
 		for len(edits) > 0 && edits[0].NewEnd <= line.here {
 			shift, edits = edits[0].OldEnd-edits[0].NewEnd, edits[1:]
 		}
-		// A line that an ignored commit changed goes to the line that was in its place.
-		if len(edits) == 0 || line.here < edits[0].NewStart || ignored && line.here+shift < edits[0].OldEnd {
+		changed := len(edits) > 0 && line.here >= edits[0].NewStart
+		switch {
+		case !changed:
 			passed = append(passed, suspect{line.final, line.here + shift})
-		} else {
+		case ignored && line.here+shift < edits[0].OldEnd:
+			// A line that an ignored commit changed goes to the line that was in its place.
+			passed, t.marks[line.final] = append(passed, suspect{line.final, line.here + shift}), "?"
+		case ignored:
+			kept, t.marks[line.final] = append(kept, line), "*"
+		default:
 			kept = append(kept, line)
 		}
 	}
@@ -141,7 +161,7 @@ func (t *tracer) accuse(o *origin, lines []suspect) {
 // inParent finds the file in a parent, under its own name or the one that it had before.
 func (t *tracer) inParent(o *origin, parent *object.Commit) *origin {
 	if entry, ok := t.Objects.Lookup(parent.Tree, o.path); ok && entry.Mode.Type() == object.TypeBlob {
-		return &origin{commit: parent, path: o.path, blob: entry.ID}
+		return &origin{commit: parent, path: o.path, blob: entry.ID, isLink: entry.Mode == object.ModeSymlink}
 	}
 	finder := changes.NewPlain(t.Session)
 	finder.Detect, finder.OnlyRenamedTo = changes.DetectRenames, o.path

@@ -20,6 +20,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 // Status is git's letter for a kind of change.
@@ -89,6 +90,8 @@ type Differ struct {
 	// repo is nil outside a repository.
 	repo    *repo.Repo
 	drivers map[string]*driver
+	palette map[Slot]string
+	order   []*glob.Pattern
 }
 
 // New returns a Differ with the defaults of git diff, as the configuration changes them.
@@ -100,13 +103,15 @@ func New(git *repo.Session) *Differ {
 
 // NewPlain returns a Differ with the defaults of git's plumbing, which finds no renames.
 func NewPlain(git *repo.Session) *Differ {
-	d := &Differ{git: git, Out: git.Stdout, drivers: map[string]*driver{}}
+	d := &Differ{git: git, Out: git.Stdout, drivers: map[string]*driver{}, palette: map[Slot]string{}}
 	if found, err := git.FindRepo(); err == nil {
 		d.repo = found
 	}
 	d.Options = Options{
-		Lines: diff.Options{Context: 3}, OldPrefix: "a/", NewPrefix: "b/", RenameLimit: 1000, MinimumScore: fullScore / 2,
+		Lines: diff.Options{Context: 3}, OldPrefix: "a/", NewPrefix: "b/", MinimumScore: fullScore / 2,
+		indicators: usualIndicators, spaceSigns: "+", moved: moveFinder{mode: "no"},
 	}
+	d.configureAll(git.Config())
 	return d
 }
 
@@ -134,6 +139,8 @@ func (d *Differ) Content(v Version) []byte {
 type loaded struct {
 	Version
 	data []byte
+	// converted is set if data is what a textconv program made of the content.
+	converted bool
 }
 
 func (d *Differ) load(v Version) loaded {
@@ -142,7 +149,7 @@ func (d *Differ) load(v Version) loaded {
 	if v.Exists() && v.ID.IsZero() {
 		v.ID = object.Hash(object.TypeBlob, data)
 	}
-	return loaded{v, data}
+	return loaded{Version: v, data: data}
 }
 
 func (d *Differ) compare(old, new []byte, options diff.Options) *diff.Script {
@@ -175,19 +182,24 @@ func (d *Differ) Refine(list []Change) []Change {
 	return d.Filter(list)
 }
 
-// Filter is the last step of Refine: -S, -G and --diff-filter.
+// Filter is the last step of Refine: -S, -G, the order and --diff-filter.
 func (d *Differ) Filter(list []Change) []Change {
 	if d.Searches() {
 		list = d.search(list)
 	}
+	list = d.arrange(list)
 	if d.Statuses == "" {
 		return list
 	}
 	onlyExcludes := d.Statuses == strings.ToLower(d.Statuses)
-	return slices.DeleteFunc(list, func(c Change) bool {
+	kept := slices.DeleteFunc(slices.Clone(list), func(c Change) bool {
 		return strings.ContainsRune(d.Statuses, rune(c.Status|0x20)) ||
 			!onlyExcludes && !strings.ContainsRune(d.Statuses, rune(c.Status))
 	})
+	if len(kept) > 0 && strings.Contains(d.Statuses, "*") {
+		return list
+	}
+	return kept
 }
 
 func (d *Differ) printf(format string, args ...any) { fmt.Fprintf(d.Out, format, args...) }

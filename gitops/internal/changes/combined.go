@@ -90,11 +90,11 @@ func (d *Differ) printMergedName(file Merged, forms Format) {
 
 // PrintCombined prints the patch of one file against all its parents.
 func (d *Differ) PrintCombined(file Merged, dense bool) {
-	result := d.load(file[0].New)
+	result := d.loadText(file[0].New)
 	var parents [][]byte
 	binary := false
 	for _, change := range file {
-		parent := d.load(change.Old)
+		parent := d.loadText(change.Old)
 		parents, binary = append(parents, parent.data), binary || d.isBinary(parent, result)
 	}
 	d.Found = true
@@ -313,9 +313,9 @@ func (d *Differ) appendCombinedHunks(to []byte, c *combination) []byte {
 			header += fmt.Sprintf(" -%d,%d", number, c.lines[end].numbers[i]-number)
 		}
 		header += fmt.Sprintf(" +%d,%d %s", start+1, min(end, c.end-1)-start, fence)
-		to = append(to, d.Paint(Cyan, header)...)
+		to = append(to, d.Paint(Fragment, header)...)
 		if heading != "" {
-			to = append(to, d.Paint("", " ")+d.Paint("", heading)...)
+			to = append(to, d.Paint(Context, " ")+d.Paint(Function, heading)...)
 		}
 		to = append(to, '\n')
 		for _, line := range c.lines[start:end] {
@@ -331,14 +331,14 @@ func (d *Differ) appendCombinedHunks(to []byte, c *combination) []byte {
 }
 
 func (d *Differ) appendColumns(to []byte, count int, parents parentSet, sign byte, text []byte) []byte {
-	signs, color := bytes.Repeat([]byte{' '}, count), ""
+	signs, color := bytes.Repeat([]byte{' '}, count), Context
 	for i := range signs {
 		if parents>>i&1 != 0 {
-			signs[i], color = sign, Green
+			signs[i], color = sign, NewText
 		}
 	}
 	if sign == '-' {
-		color = Red
+		color = OldText
 	}
 	return append(append(to, d.Paint(color, string(signs)+string(bytes.TrimSuffix(text, []byte("\n"))))...), '\n')
 }

@@ -17,15 +17,19 @@ type dirStatOptions struct {
 }
 
 func (o *Options) setDirStat(how string) error {
-	o.Format, o.dirStat = o.Format|DirStat, dirStatOptions{unit: "changes", least: 30}
+	o.Format |= DirStat
+	return o.dirStat.set(how)
+}
+
+func (o *dirStatOptions) set(how string) error {
 	for word := range strings.SplitSeq(how, ",") {
 		switch percent, err := strconv.ParseFloat(word, 64); {
-		case err == nil:
-			o.dirStat.least = int(percent * 10)
+		case err == nil && percent >= 0:
+			o.least = int(percent * 10)
 		case word == "cumulative", word == "noncumulative":
-			o.dirStat.cumulative = word == "cumulative"
+			o.cumulative = word == "cumulative"
 		case word == "changes", word == "lines", word == "files":
-			o.dirStat.unit = word
+			o.unit = word
 		case word != "":
 			return command.Errorf("Unknown dirstat parameter '%s'", word)
 		}

@@ -11,71 +11,89 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/regex"
 )
 
-// driver tells which lines start a function, for files whose diff attribute names it. The first
-// pattern that matches decides.
+// driver is what the diff attribute of a file names.
 type driver struct {
-	patterns []*regex.Regexp
-	refuses  []bool
+	// name is "default" for a file that names none.
+	name string
+	// patterns tell which lines start a function. The first that matches decides.
+	patterns    []*regex.Regexp
+	refuses     []bool
+	wordPattern string
+	words       *regex.Regexp
+	// converter is diff.NAME.textconv, and program is diff.NAME.command.
+	converter, program string
 }
 
-// builtInDriver returns a language's patterns, as diff.NAME.xfuncname would give them.
-func builtInDriver(name string) string {
-	switch name {
-	case "python":
-		return `^\s*((async\s+)?def\s.*|class\s.*)`
-	case "golang":
-		return `^\s*(func.*|type\s.*(struct|interface)\s*\{?)`
-	case "ruby":
-		return `^\s*((def|class|module)\s.*)`
-	case "rust":
-		return `^\s*((pub(\([^)]+\))?\s+)?((const|async|unsafe|extern(\s+"[^"]+"))\s+)?` +
-			`(fn|impl|struct|enum|trait|mod|union|macro_rules!)[< 	][^;]*)$`
-	case "markdown":
-		return `^ {0,3}#{1,6}\s.*`
-	}
-	return ""
-}
-
-func (d *Differ) diffAttribute(path string) string {
+func (d *Differ) attribute(path, name string) string {
 	if d.repo == nil || strings.HasPrefix(path, "/") {
 		return ""
 	}
-	return d.files().Attribute(path, "diff")
+	return d.files().Attribute(path, name)
+}
+
+func (d *Differ) driver(path string) *driver {
+	name := cmp.Or(d.attribute(path, "diff"), "default")
+	if found, known := d.drivers[name]; known {
+		return found
+	}
+	settings, key := d.git.Config(), "diff."+name+"."
+	headings, words := language(name)
+	found := &driver{
+		name: name, wordPattern: cmp.Or(settings.Get(key+"wordRegex"), words),
+		converter: settings.Get(key + "textconv"), program: settings.Get(key + "command"),
+	}
+	options := regex.Options{Syntax: regex.Extended, OnLimit: fatal.Check}
+	for _, entry := range settings {
+		switch entry.Key {
+		case key + "funcname":
+			headings, options.Syntax = entry.Value, regex.Basic
+		case key + "xfuncname":
+			headings, options.Syntax = entry.Value, regex.Extended
+		}
+	}
+	for pattern := range strings.Lines(headings) {
+		pattern, refuses := strings.CutPrefix(strings.TrimSuffix(pattern, "\n"), "!")
+		compiled, err := regex.Compile(pattern, options)
+		if err != nil {
+			fatal.Stopf("Invalid regexp to look for hunk header: %s", pattern)
+		}
+		found.patterns, found.refuses = append(found.patterns, compiled), append(found.refuses, refuses)
+	}
+	if count := len(found.refuses); count > 0 && found.refuses[count-1] {
+		fatal.Stopf("Last expression must not be negated: %s", headings)
+	}
+	d.drivers[name] = found
+	return found
 }
 
 // IsBinary reports whether a file is not shown as text, by its attributes or else its content.
 func (d *Differ) IsBinary(path string, data []byte) bool {
-	switch name := d.diffAttribute(path); name {
-	case "":
-		return diff.IsBinary(data)
-	case worktree.Set, worktree.Unset:
+	name := d.driver(path).name
+	if name == worktree.Set || name == worktree.Unset {
 		return name == worktree.Unset
-	default:
-		return d.git.Config().Bool("diff."+name+".binary", diff.IsBinary(data))
 	}
+	settings, key := d.git.Config(), "diff."+name+".binary"
+	if word := settings.Word(key); word != "" && word != "auto" {
+		return settings.Bool(key, false)
+	}
+	return diff.IsBinary(data) || len(data) > settings.Int("core.bigFileThreshold", 512<<20)
 }
 
 func (d *Differ) isBinary(old, new loaded) bool {
-	return !d.AsText && (d.IsBinary(old.Path, old.data) || d.IsBinary(new.Path, new.data))
+	return !d.AsText &&
+		(!old.converted && d.IsBinary(old.Path, old.data) || !new.converted && d.IsBinary(new.Path, new.data))
 }
 
 // Headings returns the function that tells which lines of a file start a function.
 func (d *Differ) Headings(path string) func(line []byte) ([]byte, bool) {
-	name := d.diffAttribute(path)
-	found, known := d.drivers[name]
-	if !known {
-		found = &driver{}
-		for pattern := range strings.Lines(cmp.Or(d.git.Config().Get("diff."+name+".xfuncname"), builtInDriver(name))) {
-			pattern, refuses := strings.CutPrefix(strings.TrimSuffix(pattern, "\n"), "!")
-			compiled, err := regex.Compile(pattern, regex.Options{Syntax: regex.Extended, OnLimit: fatal.Check})
-			if err != nil {
-				fatal.Stopf("Invalid regexp to look for hunk header: %s", pattern)
-			}
-			found.patterns, found.refuses = append(found.patterns, compiled), append(found.refuses, refuses)
-		}
-		d.drivers[name] = found
+	return d.driver(path).heading
+}
+
+func (d *Differ) headingsOf(oldPath, newPath string) func(line []byte) ([]byte, bool) {
+	if len(d.driver(oldPath).patterns) == 0 {
+		return d.Headings(newPath)
 	}
-	return found.heading
+	return d.Headings(oldPath)
 }
 
 func startsWithName(line []byte) bool {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -34,6 +33,9 @@ const (
 	Check
 	NoOutput
 )
+
+// usualIndicators start a new, an old and an unchanged line.
+const usualIndicators = "+- "
 
 // Options say what is listed and how it is printed.
 type Options struct {
@@ -79,43 +81,31 @@ type Options struct {
 	ExitCode bool
 	// OutputFile is the value of --output.
 	OutputFile string
+	// LinePrefix is the value of --line-prefix, which the caller's stream must add.
+	LinePrefix string
+	// Textconv and External let the programs that the settings name convert files, and show changes.
+	Textconv, External bool
+	// NoIndex says that paths start at the current directory, and not at the top of the working tree.
+	NoIndex bool
+	// NeedsFirstPath makes it an error that the file of --skip-to or --rotate-to has not changed.
+	NeedsFirstPath bool
 
 	statNameWidth, statGraphWidth, statCount int
-	compactSummary, omitDeleted, colorsMoved bool
-	dirStat                                  dirStatOptions
-	words                                    *wordStyle
-	wordPattern                              string
-	counted, touched                         string
-	objects                                  []object.ID
-	countsRegex, keepAll                     bool
-	sought, wordFinder                       *regex.Regexp
+	compactSummary, omitDeleted, bareBlanks  bool
+	moved                                    moveFinder
+	orderFile, firstPath                     string
+	skipsToFirst                             bool
+	// indicators stand for usualIndicators. spaceSigns are those of the lines whose bad white space is shown.
+	indicators, spaceSigns string
+	dirStat                dirStatOptions
+	words                  *wordStyle
+	wordPattern            string
+	counted, touched       string
+	objects                []object.ID
+	countsRegex, keepAll   bool
+	sought, wordFinder     *regex.Regexp
 	// mnemonic and hasPrefixes say whether the prefixes may tell what is being compared.
 	mnemonic, hasPrefixes bool
-}
-
-func (d *Differ) configure(settings config.Config) {
-	switch settings.Word("diff.renames") {
-	case "false":
-	case "copy", "copies":
-		d.Detect = DetectCopies
-	default:
-		d.Detect = DetectRenames
-	}
-	d.UsuallyIgnored = settings.Get("diff.ignoreSubmodules")
-	d.RenameLimit = settings.Int("diff.renameLimit", d.RenameLimit)
-	d.Lines.Context = max(settings.Int("diff.context", d.Lines.Context), 0)
-	d.Layout.Between = settings.Int("diff.interHunkContext", 0)
-	d.Lines.NoIndentHeuristic = !settings.Bool("diff.indentHeuristic", true)
-	d.statGraphWidth = settings.Int("diff.statGraphWidth", 0)
-	d.mnemonic, d.wordPattern = settings.Bool("diff.mnemonicPrefix", false), settings.Get("diff.wordRegex")
-	d.Color = cmp.Or(settings.Get("color.diff"), settings.Get("color.ui")) == "always"
-	fatal.Check(d.setAlgorithm(cmp.Or(settings.Get("diff.algorithm"), "myers")))
-	if settings.Bool("diff.noprefix", false) {
-		d.dropPrefixes()
-	}
-	if settings.Bool("diff.relative", false) {
-		fatal.Check(d.setRelative(""))
-	}
 }
 
 // NamePrefixes says what is being compared, for diff.mnemonicPrefix.
@@ -129,7 +119,7 @@ func (o *Options) dropPrefixes() { o.OldPrefix, o.NewPrefix, o.hasPrefixes = "",
 
 func (o *Options) setAlgorithm(name string) error {
 	o.Lines.Minimal = name == "minimal"
-	switch name {
+	switch strings.ToLower(name) {
 	case "myers", "default", "minimal":
 		o.Lines.Algorithm = diff.Myers
 	case "patience":
@@ -232,6 +222,8 @@ func (d *Differ) formatTable() []command.Option {
 		form("--numstat", NumStat, "count added and deleted lines"),
 		form("--shortstat", ShortStat, "count them over all files"),
 		command.Func("-X[HOW] --dirstat[=HOW]", d.setDirStat, "show each directory's share"),
+		command.Func("--dirstat-by-file[=HOW]", func(how string) error { return d.setDirStat("files," + how) }, "by files"),
+		command.Func("--cumulative", func(string) error { return d.setDirStat("cumulative") }, "with its subdirectories"),
 		form("--summary", Summary, "list creations, renames and changes of mode"),
 		form("--name-only", NameOnly, "list the files"),
 		form("--name-status", NameStatus, "list them with their statuses"),
@@ -241,12 +233,27 @@ func (d *Differ) formatTable() []command.Option {
 		command.Do("--no-abbrev", func() { d.FullRaw, d.NoAbbrev = true, true }, "show whole object names"),
 		command.Flag("--exit-code", &d.ExitCode, "exit with 1 if there are differences"),
 		command.Text("--output=FILE", &d.OutputFile, "write to FILE"),
-		command.Implied("--no-ext-diff", "no other program is run"),
-		command.Implied("--no-textconv", "no other program is run"),
-		command.Func("--color-moved[=MODE]", func(mode string) error { d.colorsMoved = mode != "no"; return nil },
-			"only without colour, where it changes nothing"),
-		command.Set("--no-color-moved", &d.colorsMoved, false, "the default"),
+		command.Text("--line-prefix=TEXT", &d.LinePrefix, "start every line with TEXT"),
+		command.Flag("--ext-diff", &d.External, "let diff.external or a driver's command show each change"),
+		command.Flag("--textconv", &d.Textconv, "compare what a driver's textconv makes of each file"),
+		command.Func("--color-moved[=MODE]", func(mode string) error {
+			if mode == "" && d.moved.mode != "no" {
+				return nil
+			}
+			return badValue("--color-moved", mode, d.moved.setMode(cmp.Or(mode, "default")))
+		}, "colour moved lines: no, plain, blocks, zebra or dimmed-zebra").Negated(func() { d.moved.mode = "no" }),
+		command.Func("--color-moved-ws=MODES", func(modes string) error {
+			return badValue("--color-moved-ws", modes, d.moved.setSpacing(modes))
+		}, "the white space that a moved line may change").Negated(func() { d.moved.spacing = "no" }),
+		command.Func("--ws-error-highlight=KINDS", d.setSpaceSigns, "show bad white space in old, new or context lines"),
 	}
+}
+
+func badValue(option, value string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return command.Usagef("%s\nerror: bad %s argument: %s", err, option, value)
 }
 
 func (d *Differ) patchTable() []command.Option {
@@ -256,8 +263,18 @@ func (d *Differ) patchTable() []command.Option {
 	prefix := func(spelling string, target *string, help string) command.Option {
 		return command.Func(spelling, func(value string) error { *target, d.hasPrefixes = value, true; return nil }, help)
 	}
+	indicator := func(kind string, at int) command.Option {
+		return command.Func("--output-indicator-"+kind+"=CHARACTER", func(mark string) error {
+			if len(mark) != 1 {
+				return command.Usagef("output-indicator-%s expects a character, got '%s'", kind, mark)
+			}
+			d.indicators = d.indicators[:at] + mark + d.indicators[at+1:]
+			return nil
+		}, "what starts such a line")
+	}
 	var ignored []string
 	return []command.Option{
+		indicator("new", 0), indicator("old", 1), indicator("context", 2),
 		command.Func("-U[LINES] --unified[=LINES]", func(value string) error {
 			lines, err := strconv.ParseUint(cmp.Or(value, "3"), 10, 63)
 			d.Lines.Context = int(min(lines, math.MaxInt32))
@@ -274,7 +291,6 @@ func (d *Differ) patchTable() []command.Option {
 		command.Set("--patience", &d.Lines.Algorithm, diff.Patience, "anchor on unique lines"),
 		command.Set("--histogram", &d.Lines.Algorithm, diff.Histogram, "anchor on rare lines"),
 		command.Set("--indent-heuristic", &d.Lines.NoIndentHeuristic, false, "place hunks by indentation"),
-		command.Flag("--no-indent-heuristic", &d.Lines.NoIndentHeuristic, "do not"),
 		ignore("-w --ignore-all-space", diff.IgnoreAllSpace, "ignore all space"),
 		ignore("-b --ignore-space-change", diff.IgnoreSpaceChange, "ignore how much space there is"),
 		ignore("--ignore-space-at-eol", diff.IgnoreTrailingSpace, "ignore space that ends a line"),
@@ -316,11 +332,12 @@ func (d *Differ) selectionTable() []command.Option {
 			d.Detect = min(max(d.Detect+1, DetectCopies), DetectCopiesHarder)
 			return d.setScore(score)
 		}, "find copies too"),
-		command.Set("--find-copies-harder", &d.Detect, DetectCopiesHarder, "even of unchanged files"),
+		command.Set("--find-copies-harder", &d.Detect, DetectCopiesHarder, "even of unchanged files").
+			Negated(func() { d.Detect = min(d.Detect, DetectCopies) }),
 		command.Set("--no-renames", &d.Detect, DetectNothing, "find neither"),
 		command.Count("-l FILES", &d.RenameLimit, "give up on inexact renames past FILES"),
 		command.Func("--diff-filter=LETTERS", func(letters string) error {
-			if bad := strings.Trim(letters, "ACDMRTUXBacdmrtuxb"); bad != "" {
+			if bad := strings.Trim(letters, "ACDMRTUXBacdmrtuxb*"); bad != "" {
 				return command.Usagef("unknown change class '%c' in --diff-filter=%s", bad[0], letters)
 			}
 			d.Statuses += letters
@@ -338,6 +355,12 @@ func (d *Differ) selectionTable() []command.Option {
 			return nil
 		}, "keep changes from or to OBJECT"),
 		command.Flag("--pickaxe-all", &d.keepAll, "then keep the other changes too"),
+		command.Text("-O FILE", &d.orderFile, "order the files by the patterns in FILE"),
+		command.Func("--rotate-to=FILE", func(name string) error { d.firstPath, d.skipsToFirst = name, false; return nil },
+			"show FILE first, and those before it last"),
+		command.Func("--skip-to=FILE", func(name string) error { d.firstPath, d.skipsToFirst = name, true; return nil },
+			"leave out those before it"),
+		command.Set("--rename-empty", &d.NoEmptyRenames, false, "take empty files as renamed too"),
 		command.Flag("-R", &d.Reverse, "swap the sides"),
 		command.Func("--relative[=DIR]", d.setRelative, "keep to a directory, and name files from it"),
 		command.Set("--no-relative", &d.Relative, "", "do not"),

@@ -11,31 +11,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 )
 
-// The terminal's codes for git's usual colours.
-const (
-	Reset  = "\x1b[m"
-	Bold   = "\x1b[1m"
-	Red    = "\x1b[31m"
-	Green  = "\x1b[32m"
-	Yellow = "\x1b[33m"
-	Cyan   = "\x1b[36m"
-
-	onRed = "\x1b[41m"
-)
-
-// Paint returns text in a colour, if colours are on.
-func (o *Options) Paint(color, text string) string {
-	if !o.Color {
-		return text
-	}
-	return color + text + Reset
-}
-
 // Forms returns the forms that will be printed.
 func (o *Options) Forms() Format {
-	if o.Color && o.colorsMoved {
-		fatal.Stopf("--color-moved is not supported")
-	}
 	alone := o.Format &^ (NameOnly - 1)
 	if bits.OnesCount(uint(alone)) > 1 {
 		fatal.Stopf("options '--name-only', '--name-status', '--check', and '-s' cannot be used together")
@@ -100,9 +77,17 @@ func (d *Differ) Print(list []Change) {
 	if printed {
 		d.printf("%s", d.Terminator())
 	}
-	for _, change := range list {
+	if d.Color && d.moved.mode != "no" && d.words == nil {
+		d.findMoved(list)
+	}
+	for i, change := range list {
+		if program := d.externalProgram(change); program != "" {
+			d.runExternal(program, change, i+1, len(list))
+			continue
+		}
 		d.write(d.AppendPatch(nil, change))
 	}
+	d.moved.slots = nil
 }
 
 func (o *Options) ignoresSome() bool {

@@ -15,9 +15,7 @@ func (o *Options) Searches() bool { return o.counted != "" || o.touched != "" ||
 func (d *Differ) search(list []Change) []Change {
 	if d.sought == nil && len(d.objects) == 0 {
 		options := regex.Options{Syntax: regex.Extended, FoldCase: d.FoldCase, Multiline: true, OnLimit: fatal.Check}
-		if d.counted != "" && d.touched != "" {
-			fatal.Stopf("options '-G', '-S', and '--find-object' cannot be used together")
-		} else if d.counted != "" && !d.countsRegex {
+		if d.counted != "" && !d.countsRegex {
 			options.Syntax = regex.Fixed
 		}
 		var err error
@@ -35,7 +33,7 @@ func (d *Differ) isSought(c Change) bool {
 	if len(d.objects) > 0 {
 		return slices.Contains(d.objects, c.Old.ID) || slices.Contains(d.objects, c.New.ID)
 	}
-	old, new := d.load(c.Old), d.load(c.New)
+	old, new := d.loadText(c.Old), d.loadText(c.New)
 	if d.counted != "" {
 		return d.occurrences(old.data) != d.occurrences(new.data)
 	}

@@ -162,7 +162,7 @@ func (d *Differ) layOut(counts []Counted, names []string) (l statLayout) {
 	l.number = max(l.number, digits(l.most))
 	columns, _ := strconv.Atoi(d.git.Getenv("COLUMNS")) // anything else means 80
 	fixed := l.number + 6
-	width := max(cmp.Or(d.StatWidth, cmp.Or(max(columns, 0), 80)-d.Indent), 16+fixed)
+	width := max(cmp.Or(d.StatWidth, cmp.Or(max(columns, 0), 80)-d.Indent-len(d.LinePrefix)), 16+fixed)
 	l.bar = max(l.most, words-len("Bin "))
 	l.bar, l.name = min(l.bar, cmp.Or(d.statGraphWidth, l.bar)), min(l.name, cmp.Or(d.statNameWidth, l.name))
 	if l.name+fixed+l.bar <= width {
@@ -211,7 +211,7 @@ func (d *Differ) printBars(all []Counted) {
 		names[i] = d.statName(c.Change)
 	}
 	layout := d.layOut(counts, names)
-	bar := func(color, sign string, length int) string {
+	bar := func(color Slot, sign string, length int) string {
 		if length <= 0 {
 			return ""
 		}
@@ -226,12 +226,12 @@ func (d *Differ) printBars(all []Counted) {
 			d.printf("%*s\n", layout.number, "Bin")
 		case c.IsBinary:
 			d.printf("%*s %s -> %s bytes\n", layout.number, "Bin",
-				d.Paint(Red, strconv.Itoa(c.Deletions)), d.Paint(Green, strconv.Itoa(c.Insertions)))
+				d.Paint(OldText, strconv.Itoa(c.Deletions)), d.Paint(NewText, strconv.Itoa(c.Insertions)))
 		case total == 0:
 			d.printf("%*d\n", layout.number, 0)
 		default:
 			plus, minus := layout.scale(c.Insertions, c.Deletions)
-			d.printf("%*d %s%s\n", layout.number, total, bar(Green, "+", plus), bar(Red, "-", minus))
+			d.printf("%*d %s%s\n", layout.number, total, bar(NewText, "+", plus), bar(OldText, "-", minus))
 		}
 	}
 	if len(counts) < len(all) {

@@ -55,9 +55,9 @@ func (d *Differ) appendWords(to []byte, script *diff.Script, hunk diff.Hunk) []b
 		default:
 			to, old, new = d.appendWordChanges(to, old, new), old[:0], new[:0]
 			if d.words == &porcelainWords {
-				to = append(to, d.Paint("", " "+string(line))+"\n~"...)
+				to = append(to, d.Paint(Context, " "+string(line))+"\n~"...)
 			} else if len(line) > 0 {
-				to = append(to, d.Paint("", string(line))...)
+				to = append(to, d.Paint(Context, string(line))...)
 			}
 			to = append(to, '\n')
 		}
@@ -82,17 +82,21 @@ func (w wordList) bounds(first, limit int) (start, end int) {
 	return w.ends[first] - len(w.words[first]), end
 }
 
-func (d *Differ) splitWords(text []byte) (list wordList) {
-	if d.wordFinder == nil {
-		pattern := cmp.Or(d.wordPattern, "[^ \t\r\n]+")
+// chooseWords sets what a word is in a file: as the command line says, or its driver, or diff.wordRegex.
+func (d *Differ) chooseWords(path string) {
+	found := d.driver(path)
+	if found.words == nil {
+		pattern := cmp.Or(d.wordPattern, found.wordPattern, d.git.Config().Get("diff.wordRegex"))
+		options := regex.Options{Syntax: regex.Extended, Multiline: true, Bytes: pattern == "", OnLimit: fatal.Check}
 		var err error
-		options := regex.Options{
-			Syntax: regex.Extended, Multiline: true, Bytes: d.wordPattern == "", OnLimit: fatal.Check,
-		}
-		if d.wordFinder, err = regex.Compile(pattern, options); err != nil {
+		if found.words, err = regex.Compile(cmp.Or(pattern, "[^ \t\r\n]+"), options); err != nil {
 			fatal.Stopf("invalid regular expression: %s", pattern)
 		}
 	}
+	d.wordFinder = found.words
+}
+
+func (d *Differ) splitWords(text []byte) (list wordList) {
 	for match := range d.wordFinder.All(text) {
 		if word, _, _ := bytes.Cut(text[match[0]:match[1]], []byte("\n")); len(word) > 0 {
 			list.words, list.ends = append(list.words, word), append(list.ends, match[0]+len(word))
@@ -103,7 +107,7 @@ func (d *Differ) splitWords(text []byte) (list wordList) {
 
 func (d *Differ) appendWordChanges(to, old, new []byte) []byte {
 	if len(new) == 0 {
-		return d.appendRun(to, d.words.old, Red, old)
+		return d.appendRun(to, d.words.old, OldText, old)
 	}
 	oldWords, newWords := d.splitWords(old), d.splitWords(new)
 	options := diff.Options{NoIndentHeuristic: true, WholeFile: true}
@@ -111,19 +115,19 @@ func (d *Differ) appendWordChanges(to, old, new []byte) []byte {
 	for _, c := range fatal.Must(diff.CompareLines(d.git.Context, oldWords.words, newWords.words, options)).Changes {
 		oldStart, oldEnd := oldWords.bounds(c.OldStart, c.OldEnd)
 		newStart, newEnd := newWords.bounds(c.NewStart, c.NewEnd)
-		to = d.appendRun(to, d.words.common, "", new[shown:newStart])
-		to = d.appendRun(to, d.words.old, Red, old[oldStart:oldEnd])
-		to, shown = d.appendRun(to, d.words.new, Green, new[newStart:newEnd]), newEnd
+		to = d.appendRun(to, d.words.common, Context, new[shown:newStart])
+		to = d.appendRun(to, d.words.old, OldText, old[oldStart:oldEnd])
+		to, shown = d.appendRun(to, d.words.new, NewText, new[newStart:newEnd]), newEnd
 	}
-	return d.appendRun(to, d.words.common, "", new[shown:])
+	return d.appendRun(to, d.words.common, Context, new[shown:])
 }
 
 // appendRun marks each line of text on its own.
-func (d *Differ) appendRun(to []byte, marks wordMarks, color string, text []byte) []byte {
+func (d *Differ) appendRun(to []byte, marks wordMarks, color Slot, text []byte) []byte {
 	for line := range bytes.Lines(text) {
 		line, ended := bytes.CutSuffix(line, []byte("\n"))
 		marked := marks.open + string(line) + marks.close
-		if len(line) > 0 && color != "" {
+		if len(line) > 0 && d.Code(color) != "" {
 			to = append(to, d.Paint(color, marked)...)
 		} else if len(line) > 0 {
 			to = append(to, marked...)

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,3 +135,11 @@ func (e Entry) Int() int {
 
 // ParseBool reads each of git's spellings of true and false.
 func ParseBool(text string) (value, ok bool) { return gitconfig.ParseBool(text) }
+
+// Fault returns the error for a setting whose value makes no sense.
+func (e Entry) Fault() error {
+	if e.Origin == "" {
+		return fmt.Errorf("unable to parse '%s' from command-line config", e.Key)
+	}
+	return fmt.Errorf("bad config variable '%s' in file '%s'", e.Key, e.Origin)
+}

@@ -5,10 +5,10 @@
 package graph
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 )
 
@@ -31,14 +31,12 @@ type column struct {
 	color  int
 }
 
-const (
-	none       = -1
-	colorCount = 12
-)
+const none = -1
 
 // Graph is the state between rows.
 type Graph struct {
-	colored   bool
+	// palette holds the code of each colour that the lines take in turn. It is empty for no colours.
+	palette   []string
 	nextColor int
 
 	commit  object.ID
@@ -63,7 +61,7 @@ type Graph struct {
 }
 
 // New returns an empty graph.
-func New(colored bool) *Graph { return &Graph{colored: colored, nextColor: colorCount - 1} }
+func New(palette []string) *Graph { return &Graph{palette: palette, nextColor: max(len(palette)-1, 0)} }
 
 // Width returns how wide the rows of the current commit are.
 func (g *Graph) Width() int { return g.width }
@@ -131,7 +129,7 @@ func (g *Graph) routeParents() {
 	}
 	for i, parent := range g.parents {
 		if len(g.parents) > 1 || g.isNew {
-			g.nextColor = (g.nextColor + 1) % colorCount
+			g.nextColor = (g.nextColor + 1) % max(len(g.palette), 1)
 		}
 		target := g.columnBelow(parent)
 		if i > 0 || len(g.parents) == 1 {
@@ -177,10 +175,10 @@ func (g *Graph) put(text string) {
 }
 
 func (g *Graph) draw(c column, sign byte) {
-	if !g.colored {
+	if len(g.palette) == 0 {
 		g.row.WriteByte(sign)
 	} else {
-		fmt.Fprintf(&g.row, "\x1b[%s3%dm%c\x1b[m", strings.Repeat("1;", c.color/6), c.color%6+1, sign)
+		g.row.WriteString(g.palette[c.color] + string(sign) + colors.Reset)
 	}
 	g.rowWidth++
 }

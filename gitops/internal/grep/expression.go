@@ -42,7 +42,9 @@ func (s *searcher) parseAlternatives() (alternatives expression) {
 func (s *searcher) parseTerm() func(line []byte) bool {
 	switch {
 	case s.accept("--not"):
+		s.depthOfNot++
 		test := s.parseTerm()
+		s.depthOfNot--
 		s.negates = true
 		return func(line []byte) bool { return !test(line) }
 	case s.accept("("):
@@ -54,21 +56,17 @@ func (s *searcher) parseTerm() func(line []byte) bool {
 	case len(s.tokens) == 0 || s.tokens[0].operator != "":
 		fatal.Stopf("incomplete pattern expression")
 	}
-	pattern, err := regex.CompileAny(strings.Split(s.tokens[0].pattern, "\n"), s.syntax)
+	text := s.tokens[0].pattern
+	if s.syntax.Syntax == regex.Perl {
+		text = strings.TrimPrefix(text, "(*NO_JIT)") // that only tunes Perl's engine
+	}
+	pattern, err := regex.CompileAny(strings.Split(text, "\n"), s.syntax)
 	if err != nil {
 		fatal.Stopf("command line, '%s': %w", s.tokens[0].pattern, err)
 	}
 	s.tokens, s.patterns = s.tokens[1:], append(s.patterns, pattern)
-	return pattern.Match
-}
-
-// nextMatch returns the leftmost match of any pattern, or -1, -1.
-func (s *searcher) nextMatch(line []byte, from int) (start, end int) {
-	start, end = -1, -1
-	for _, pattern := range s.patterns {
-		if a, b := pattern.Locate(line, from); a >= 0 && (start < 0 || a < start || a == start && b > end) {
-			start, end = a, b
-		}
+	if (s.depthOfNot%2 == 1) == s.invert {
+		s.deciding = append(s.deciding, pattern)
 	}
-	return start, end
+	return pattern.Match
 }

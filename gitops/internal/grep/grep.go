@@ -9,8 +9,8 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
@@ -24,23 +24,31 @@ var Subcommands = []repo.Subcommand{{
 }}
 
 type searcher struct {
+	// Repo has only its paths when there is no repository.
 	*repo.Repo
-	differ   *changes.Differ
-	syntax   regex.Options
-	tokens   []token
-	test     expression
-	patterns []*regex.Regexp
+	differ *changes.Differ
+	syntax regex.Options
+	tokens []token
+	test   expression
+	// deciding holds the patterns whose match is a reason to choose a line.
+	patterns, deciding []*regex.Regexp
+	depthOfNot         int
+	palette            palette
+	// excludeStandard is nil for the mode's own choice.
+	excludeStandard *bool
 
 	cached, untracked, invert, negates, allMatch, asText, skipBinary bool
 	numbers, columns, hideNames, fullNames, nul, only, color         bool
 	listMatching, listOthers, count, quiet, heading, breaks          bool
-	showFunction, wholeFunction, found, printed, excludeStandard     bool
+	showFunction, wholeFunction, found, printed, noIndex, recurses   bool
 	before, after, maxCount, maxDepth                                int
 }
 
 func (s *searcher) addFile(name string) error {
 	for _, line := range s.Records(name, false) {
-		s.tokens = append(s.tokens, token{pattern: line})
+		if line != "" {
+			s.tokens = append(s.tokens, token{pattern: line})
+		}
 	}
 	return nil
 }
@@ -71,11 +79,14 @@ func (s *searcher) table() []command.Option {
 		command.Flag("-v --invert-match", &s.invert, "choose the other lines"),
 		command.Flag("--cached", &s.cached, "search the index"),
 		command.Flag("--untracked", &s.untracked, "search untracked files too"),
-		command.Do("--no-index", func() { s.untracked, s.excludeStandard = true, false }, "and ignored ones"),
-		command.Flag("--exclude-standard", &s.excludeStandard, "but not ignored ones"),
-		command.Set("--no-exclude-standard", &s.excludeStandard, false, "ignored ones too"),
-		command.Count("--max-depth=LEVELS", &s.maxDepth, "descend no further"),
-		command.Set("-r --recursive", &s.maxDepth, -1, "descend all the way"),
+		command.Flag("--no-index", &s.noIndex, "search the current directory, in a repository or not"),
+		command.Set("--exclude-standard", &s.excludeStandard, new(true), "but not ignored files"),
+		command.Flag("--recurse-submodules", &s.recurses, "search submodules too"),
+		command.Flag("--textconv", &s.differ.Textconv, "search what a driver's textconv makes of each file"),
+		command.Func("--threads=COUNT", func(count string) error { return limit(count, new(int)) }, "only one is used"),
+		command.Func("--max-depth=LEVELS", func(count string) error { return limit(count, &s.maxDepth) },
+			"descend no further"),
+		command.Set("-r --recursive", &s.maxDepth, -1, "descend all the way").Negated(func() { s.maxDepth = 0 }),
 		command.Flag("-a --text", &s.asText, "take binary files as text"),
 		command.Flag("-I", &s.skipBinary, "skip binary files"),
 		command.Flag("-n --line-number", &s.numbers, "number the lines"),
@@ -89,7 +100,8 @@ func (s *searcher) table() []command.Option {
 		command.Flag("-L --files-without-match", &s.listOthers, "list those that do not"),
 		command.Flag("-c --count", &s.count, "count each file's lines"),
 		command.Flag("-q --quiet", &s.quiet, "only set the status"),
-		command.Count("-m --max-count=LINES", &s.maxCount, "stop each file after LINES"),
+		command.Func("-m --max-count=LINES", func(count string) error { return limit(count, &s.maxCount) },
+			"stop each file after LINES"),
 		command.Flag("--heading", &s.heading, "name each file once"),
 		command.Flag("--break", &s.breaks, "part files with a blank line"),
 		command.Count("-A --after-context=LINES", &s.after, "show LINES after"),
@@ -100,31 +112,104 @@ func (s *searcher) table() []command.Option {
 	)
 }
 
-func run(git *repo.Session) error {
-	s := searcher{Repo: git.Repo(), differ: changes.NewPlain(git), maxCount: -1, maxDepth: -1, excludeStandard: true}
-	s.numbers, s.syntax = s.Config().Bool("grep.lineNumber", false), regex.Options{
-		Multiline: true, Bytes: git.ByteLocale(), OnLimit: fatal.Check,
+// limit reads a number that is negative for no limit.
+func limit(text string, target *int) (err error) {
+	if *target, err = strconv.Atoi(text); err != nil {
+		return command.Usagef("expected a numerical value, not '%s'", text)
 	}
-	isBracket := func(word string) bool { return word == "(" || word == ")" }
-	words := git.ParseWith(command.Parser{Options: s.table(), KeepDashes: true, OnOperand: func(word string) {
-		if isBracket(word) && slices.Contains(git.Args, "-e") {
+	return nil
+}
+
+func (s *searcher) configure(git *repo.Session) {
+	settings := git.Config()
+	s.numbers = settings.Bool("grep.lineNumber", false)
+	s.columns = settings.Bool("grep.column", false)
+	s.fullNames = settings.Bool("grep.fullName", false)
+	s.recurses = settings.Bool("submodule.recurse", false)
+	s.color = colors.Wanted(settings, "color.grep")
+	s.syntax = regex.Options{
+		Syntax: revwalk.PatternSyntax(git), Multiline: true, Bytes: git.ByteLocale(), OnLimit: fatal.Check,
+	}
+}
+
+// parse reads the options and the patterns, and returns the other words.
+func (s *searcher) parse(git *repo.Session) (words []string) {
+	git.ParseWith(command.Parser{Options: s.table(), KeepDashes: true, OnOperand: func(word string) {
+		if len(words) == 0 && (word == "(" || word == ")") {
 			s.tokens = append(s.tokens, token{operator: word})
+		} else {
+			words = append(words, word)
 		}
 	}})
-	if len(s.tokens) > 0 {
-		words = slices.DeleteFunc(words, isBracket)
-	} else if len(words) > 0 && words[0] == "--" {
+	if len(s.tokens) == 0 && len(words) > 0 && words[0] == "--" {
 		words = words[1:]
 	}
 	if len(s.tokens) == 0 && len(words) == 0 {
-		return errors.New("no pattern given")
+		fatal.Stopf("no pattern given")
 	}
 	if len(s.tokens) == 0 {
 		s.tokens, words = []token{{pattern: words[0]}}, words[1:]
 	}
 	s.test = s.parseAlternatives()
 	if len(s.tokens) > 0 {
-		return errors.New("unmatched parenthesis")
+		fatal.Stopf("unmatched parenthesis")
+	}
+	s.only = s.only && !s.invert
+	if s.color {
+		s.palette = readPalette(git.Config())
+	}
+	return words
+}
+
+func run(git *repo.Session) error {
+	s := searcher{differ: changes.NewPlain(git), maxCount: -1, maxDepth: -1}
+	r, missing := git.FindRepo()
+	if missing != nil {
+		r = &repo.Repo{Session: git, WorkTree: git.RealPath(".")}
+	}
+	s.Repo = r
+	s.configure(git)
+	words := s.parse(git)
+	s.noIndex = s.noIndex || missing != nil && git.Config().Bool("grep.fallbackToNoIndex", false)
+	if missing != nil && !s.noIndex {
+		return missing
+	}
+	tips, paths := s.readWords(words)
+	if err := s.checkModes(len(tips) > 0); err != nil {
+		return err
+	}
+	switch {
+	case s.noIndex:
+		if missing == nil {
+			s.differ.Files = worktree.Open(r)
+		}
+		s.searchDirectory("", nil, paths)
+	case len(tips) == 0 && s.cached:
+		s.searchTracked(r, "", paths)
+	case len(tips) == 0:
+		s.searchTracked(git.WorkRepo(), "", paths)
+	}
+	for _, tip := range tips {
+		s.searchTip(tip, paths)
+	}
+	if !s.found {
+		return command.Exit(1)
+	}
+	return nil
+}
+
+func (s *searcher) readWords(words []string) (tips []revwalk.Tip, paths pathspec.Set) {
+	if s.noIndex || s.untracked {
+		if slices.Index(words, "--") > 0 {
+			fatal.Stopf("--no-index or --untracked cannot be used with revs")
+		}
+		for _, word := range words {
+			if words[0] != "--" && !strings.ContainsAny(word, "*?[") && !strings.HasPrefix(word, ":(") && !s.Exists(word) {
+				fatal.Stopf("%s: no such path in the working tree.\n"+
+					"Use 'git <command> -- <path>...' to specify paths that do not exist locally.", word)
+			}
+		}
+		return nil, s.PathspecHere(slices.DeleteFunc(words, func(word string) bool { return word == "--" }))
 	}
 	w := revwalk.New(s.Repo)
 	for _, word := range words {
@@ -134,71 +219,23 @@ func run(git *repo.Session) error {
 	if len(w.Paths) == 0 {
 		w.Paths = s.PathspecHere(nil)
 	}
-	for _, tip := range w.Tips {
-		s.searchTree(tip, w.Paths)
-	}
-	if len(w.Tips) == 0 {
-		s.searchTracked(w.Paths)
-	}
-	if !s.found {
-		return command.Exit(1)
+	return w.Tips, w.Paths
+}
+
+func (s *searcher) checkModes(hasTrees bool) error {
+	switch {
+	case s.noIndex && s.cached:
+		return errors.New("options '--cached' and '--no-index' cannot be used together")
+	case s.noIndex && s.untracked:
+		return errors.New("options '--untracked' and '--no-index' cannot be used together")
+	case s.untracked && s.cached:
+		return errors.New("options '--untracked' and '--cached' cannot be used together")
+	case s.untracked && s.recurses:
+		return errors.New("--untracked not supported with --recurse-submodules")
+	case s.excludeStandard != nil && !s.noIndex && !s.untracked:
+		return errors.New("--[no-]exclude-standard cannot be used for tracked contents")
+	case s.cached && hasTrees:
+		return errors.New("both --cached and trees are given")
 	}
 	return nil
-}
-
-func (s *searcher) wants(paths pathspec.Set, path string) bool {
-	if s.quiet && s.found || !paths.Match(path) {
-		return false
-	}
-	for _, pattern := range paths {
-		if pattern.Match(path) && !pattern.HasWildcard() {
-			path = strings.TrimPrefix(strings.TrimPrefix(path, pattern.Path), "/")
-		}
-	}
-	return s.maxDepth < 0 || strings.Count(path, "/") <= s.maxDepth
-}
-
-func (s *searcher) searchTree(tip revwalk.Tip, paths pathspec.Set) {
-	tree, ok := s.Objects.Peel(tip.ID, object.TypeTree)
-	if !ok {
-		s.search(tip.Name, "", s.Objects.Blob(tip.ID))
-		return
-	}
-	s.Objects.Walk(tree, func(entry object.Entry) bool {
-		if entry.Mode.IsFile() && s.wants(paths, entry.Name) {
-			s.search(tip.Name+":"+s.label(entry.Name), entry.Name, s.Objects.Blob(entry.ID))
-		}
-		return entry.Mode == object.ModeTree && paths.MayContain(entry.Name)
-	})
-}
-
-func (s *searcher) searchTracked(paths pathspec.Set) {
-	files := worktree.Open(s.Repo)
-	s.differ.Files = files
-	list := files.StagedFiles()
-	if s.untracked {
-		for _, path := range files.Others(worktree.Search{Pathspec: paths, NoStandardRules: !s.excludeStandard}).Untracked {
-			list = append(list, object.Entry{Name: path, Mode: object.ModeFile})
-		}
-		slices.SortFunc(list, object.CompareEntries)
-	}
-	for _, file := range list {
-		switch {
-		case !file.Mode.IsFile() || !s.wants(paths, file.Name):
-		case s.cached:
-			s.search(s.label(file.Name), file.Name, s.Objects.Blob(file.ID))
-		case files.Mode(file.Name).IsFile():
-			s.search(s.label(file.Name), file.Name, fatal.Must(s.FS.ReadFile(s.FullPath(file.Name))))
-		}
-	}
-}
-
-func (s *searcher) label(path string) string {
-	if !s.fullNames {
-		path = s.Relative(path)
-	}
-	if s.nul {
-		return path
-	}
-	return s.Quote(path)
 }

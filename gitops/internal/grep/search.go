@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/internal/pure/regex"
 )
@@ -37,30 +39,44 @@ func (s *searcher) choose(content []byte) (lines [][]byte, chosen []int) {
 	return lines, chosen
 }
 
-func (s *searcher) paint(color, text string) string {
-	if !s.color {
-		return text
+// palette holds the codes of color.grep.*. They are empty when colours are off.
+type palette struct {
+	name, number, column, separator string
+	// line and match are by a line's sign.
+	line, match map[byte]string
+}
+
+func readPalette(settings config.Config) palette {
+	slot := func(usual, name string) string { return colors.Slot(settings, usual, "color.grep."+name) }
+	match := func(name string) string {
+		return colors.Slot(settings, "bold red", "color.grep.match", "color.grep."+name)
 	}
-	return color + text + changes.Reset
+	return palette{
+		name: slot("magenta", "filename"), number: slot("green", "lineNumber"), column: slot("green", "column"),
+		separator: slot("cyan", "separator"),
+		line:      map[byte]string{':': slot("", "selected"), '-': slot("", "context"), '=': slot("", "function")},
+		match:     map[byte]string{':': match("matchSelected"), '-': match("matchContext"), '=': match("matchContext")},
+	}
 }
 
 func (s *searcher) separator(sign string) string {
 	if s.nul {
 		return "\x00"
 	}
-	return s.paint(changes.Cyan, sign)
+	return colors.Paint(s.palette.separator, sign)
 }
 
 func (s *searcher) search(label, path string, content []byte) {
+	content, converted := s.differ.Convert(path, content)
 	lines, chosen := s.choose(content)
 	if (len(chosen) == 0) != s.listOthers {
 		return
 	}
-	binary := !s.asText && s.differ.IsBinary(path, content)
+	binary := !s.asText && !converted && s.differ.IsBinary(path, content)
 	if binary && s.skipBinary {
 		return
 	}
-	s.found, label = true, s.paint("\x1b[35m", label)
+	s.found, label = true, colors.Paint(s.palette.name, label)
 	switch {
 	case s.quiet:
 	case (s.listMatching || s.listOthers) && s.nul:
@@ -128,7 +144,7 @@ func (s *searcher) printLines(label string, lines [][]byte, signs []byte) {
 		if last < 0 && s.printed && s.breaks {
 			s.Stdout.Byte('\n')
 		} else if hasContext && s.printed && (last < 0 || i > last+1) {
-			s.Stdout.Line(s.paint(changes.Cyan, "--"))
+			s.Stdout.Line(colors.Paint(s.palette.separator, "--"))
 		}
 		if last < 0 && s.heading {
 			s.Stdout.Line(label)
@@ -139,38 +155,43 @@ func (s *searcher) printLines(label string, lines [][]byte, signs []byte) {
 			prefix = label + separator
 		}
 		if s.numbers {
-			prefix += s.paint(changes.Green, strconv.Itoa(i+1)) + separator
+			prefix += colors.Paint(s.palette.number, strconv.Itoa(i+1)) + separator
 		}
-		if sign == ':' && !s.invert && (s.only || s.color || s.columns) {
-			s.printMatches(prefix, lines[i])
-		} else if !s.only {
+		if s.only || s.color || s.columns {
+			s.printMatches(prefix, sign, lines[i])
+		} else {
 			s.Stdout.Line(prefix + string(lines[i]))
 		}
 	}
 }
 
-func (s *searcher) printMatches(prefix string, line []byte) {
+func (s *searcher) printMatches(prefix string, sign byte, line []byte) {
+	first, _ := revwalk.FirstMatch(s.deciding, line, 0)
+	printPrefix := func(skipped int) {
+		s.Stdout.Text(prefix)
+		if s.columns && sign == ':' {
+			s.Stdout.Text(colors.Paint(s.palette.column, strconv.Itoa(max(first, 0)+skipped+1)) + s.separator(":"))
+		}
+	}
+	if !s.only {
+		printPrefix(0)
+	}
 	at := 0
 	for {
-		start, end := s.nextMatch(line, at)
-		if at == 0 && !s.only || s.only && start < end {
-			s.Stdout.Text(prefix)
-			if s.columns {
-				s.Stdout.Text(s.paint(changes.Green, strconv.Itoa(max(start, 0)+1)) + s.separator(":"))
-			}
-		}
+		start, end := revwalk.FirstMatch(s.patterns, line, at)
 		if start == end {
 			break
 		}
-		match := s.paint("\x1b[1;31m", string(line[start:end]))
+		match := colors.Paint(s.palette.match[sign], string(line[start:end]))
 		if s.only {
+			printPrefix(at) // git counts on from the first match's column, and not from the line's start
 			s.Stdout.Line(match)
 		} else {
-			s.Stdout.Text(string(line[at:start]) + match)
+			s.Stdout.Text(colors.Paint(s.palette.line[sign], string(line[at:start])) + match)
 		}
 		at = end
 	}
 	if !s.only {
-		s.Stdout.Line(string(line[at:]))
+		s.Stdout.Line(colors.Paint(s.palette.line[sign], string(line[at:])))
 	}
 }

@@ -65,6 +65,7 @@ func (c *comparison) print(list func() []changes.Change) error {
 
 func runDiff(git *repo.Session) error {
 	c := comparison{git: git, differ: changes.New(git)}
+	c.differ.Textconv, c.differ.External, c.differ.NeedsFirstPath = true, true, true
 	operands := c.parse(changes.Patch)
 	paths := slices.DeleteFunc(slices.Clone(operands), func(word string) bool { return word == "--" })
 	if c.noIndex || c.isOutside(paths) {

@@ -34,8 +34,9 @@ const revisionsAndPaths = "[OPTION]... [REVISION]... [[--] PATH...]"
 
 // printTo runs work with the standard output, or the file of --output, as the differ's stream.
 func printTo(git *repo.Session, d *changes.Differ, work func(out *command.Output)) error {
+	d.Settle()
 	if d.OutputFile == "" {
-		work(git.Stdout)
+		printPrefixed(git, d, git.Stdout, work)
 		return d.Outcome()
 	}
 	file, err := git.FS.Create(d.OutputFile)
@@ -44,8 +45,16 @@ func printTo(git *repo.Session, d *changes.Differ, work func(out *command.Output
 	}
 	defer file.Close()
 	out := git.NewOutput(file)
-	d.Out = out
-	work(out)
+	printPrefixed(git, d, out, work)
 	out.Flush()
 	return cmp.Or(file.Close(), d.Outcome())
+}
+
+func printPrefixed(git *repo.Session, d *changes.Differ, out *command.Output, work func(out *command.Output)) {
+	if d.LinePrefix != "" {
+		out = git.NewOutput(&margin{out: out, text: func() string { return d.LinePrefix }})
+		defer out.Flush()
+	}
+	d.Out = out
+	work(out)
 }

@@ -158,7 +158,7 @@ func (l *logger) rangeBefore(script *diff.Script, traced linerange.Range) (earli
 		first = 0
 	}
 	header := fmt.Sprintf("@@ -%d,%d +%d,%d @@", first, earlier.End-earlier.Start, traced.Start+1, traced.End-traced.Start)
-	text = []byte(l.differ.Paint(changes.Cyan, header) + "\n")
+	text = []byte(l.differ.Paint(changes.Fragment, header) + "\n")
 	for sign, line := range script.Lines(hunk) {
 		text = l.differ.AppendLine(text, sign, line)
 	}

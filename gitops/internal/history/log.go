@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
@@ -67,7 +68,7 @@ func (l *logger) openObject(kind object.Type, name string) {
 		l.out.Byte('\n')
 	}
 	l.shownOne = true
-	l.out.Line(l.format.Paint(changes.Yellow, kind.String()+" "+name))
+	l.out.Line(l.differ.Paint(changes.Commit, kind.String()+" "+name))
 }
 
 func (l *logger) showObject(tip revwalk.Tip) {
@@ -80,6 +81,11 @@ func (l *logger) showObject(tip revwalk.Tip) {
 	}
 	switch kind {
 	case object.TypeBlob:
+		if slices.Contains(l.Args, "--textconv") && strings.Contains(tip.Name, ":") {
+			text, _ := l.differ.Convert(blobVersion(l.Repo, tip).Path, l.Objects.Blob(tip.ID))
+			l.out.Bytes(text)
+			return
+		}
 		content := l.Objects.Open(tip.ID)
 		defer content.Close()
 		fatal.Must(io.Copy(l.out, content))

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/graph"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -38,6 +40,13 @@ type logger struct {
 	graph  *graph.Graph
 
 	merges mergeDiffs
+	// usualMerges is what -m and --diff-merges=on stand for.
+	usualMerges string
+	// mayFollow follows a lone path, for log.follow.
+	mayFollow, showsSize bool
+	// linearBreak goes between two commits of which the second is no parent of the first.
+	linearBreak string
+	previous    *revwalk.Node
 	// impliesPatch is set by an option for merges that is pointless without some form.
 	impliesPatch                                     bool
 	drawsGraph, showsParents, showsSource, showsRoot bool
@@ -49,24 +58,22 @@ type logger struct {
 }
 
 func newLogger(r *repo.Repo, differ *changes.Differ) *logger {
-	return &logger{Repo: r, walk: revwalk.New(r), format: pretty.New(r), differ: differ, out: r.Stdout}
+	return &logger{Repo: r, walk: revwalk.New(r), format: pretty.New(r), differ: differ, out: r.Stdout, usualMerges: "separate"}
 }
 
 // newPorcelain returns a logger with the defaults of git log and git show.
 func newPorcelain(r *repo.Repo) *logger {
 	l, settings := newLogger(r, changes.New(r.Session)), r.Config()
-	l.showsRoot, l.format.AbbrevCommit = settings.Bool("log.showRoot", true), settings.Bool("log.abbrevCommit", false)
-	if format := settings.Get("format.pretty"); format != "" {
-		fatal.Check(l.format.SetFormat(format))
-	}
-	if style := settings.Get("log.date"); style != "" {
-		l.format.Date = fatal.Must(pretty.ParseDateStyle(style))
-	}
-	fatal.Check(l.format.Decorations.Set(cmp.Or(settings.Word("log.decorate"), "auto")))
+	l.showsRoot, l.differ.Textconv = settings.Bool("log.showRoot", true), true
+	l.mayFollow, l.usualMerges = settings.Bool("log.follow", false), cmp.Or(settings.Get("log.diffMerges"), "separate")
+	l.format.Configure()
 	return l
 }
 
 func (l *logger) setMerges(name string) error {
+	if name == "m" || name == "on" {
+		name = l.usualMerges
+	}
 	var known bool
 	l.merges, known = map[string]mergeDiffs{
 		"off": mergesHidden, "none": mergesHidden, "1": mergesFirstParent, "first-parent": mergesFirstParent,
@@ -83,16 +90,24 @@ func (l *logger) setMerges(name string) error {
 func (l *logger) table() []command.Option {
 	return slices.Concat([]command.Option{
 		command.Flag("--graph", &l.drawsGraph, "draw the lines of history"),
-		command.Set("--no-graph", &l.drawsGraph, false, "do not"),
+		command.Func("--show-linear-break[=TEXT]", func(text string) error {
+			l.linearBreak = cmp.Or(text, "                    ..........")
+			return nil
+		}, "mark where the line of history breaks"),
+		command.Flag("--log-size", &l.showsSize, "give the length of each message"),
 		command.Flag("--parents", &l.showsParents, "name each commit's parents"),
 		command.Flag("--children", &l.walk.WithChildren, "name its children"),
 		command.Flag("--source", &l.showsSource, "name the argument that reached it"),
-		command.Flag("--follow", &l.walk.Follows, "follow one file through renames"),
+		command.Flag("--follow", &l.walk.Follows, "follow one file through renames").
+			Negated(func() { l.walk.Follows, l.mayFollow = false, false }),
 		command.Flag("--full-diff", &l.fullDiff, "show changes outside the paths too"),
 		command.Flag("--root", &l.showsRoot, "show the changes of a first commit"),
 		command.Flag("-t", &l.differ.ShowTrees, "list changed trees too"),
 		command.Set("-r", &l.differ.TopLevel, false, "list the files in subtrees"),
-		command.Set("-m", &l.merges, mergesSeparate, "compare a merge with each parent"),
+		command.Func("-m", func(string) error {
+			defer func() { l.impliesPatch = false }()
+			return l.setMerges("m")
+		}, "compare a merge with each parent"),
 		command.Func("-c", func(string) error { return l.setMerges("c") }, "with all parents at once"),
 		command.Func("--cc", func(string) error { return l.setMerges("cc") }, "the same, but only where it had to choose"),
 		command.Func("--diff-merges=HOW", l.setMerges, "off, first-parent, separate, combined or dense-combined"),
@@ -113,7 +128,7 @@ func (l *logger) settle() {
 	if w.FirstParent && (l.merges == mergesUnset || l.merges == mergesSeparate) {
 		l.merges = mergesFirstParent
 	}
-	if len(w.Paths) == 1 && !w.Paths[0].HasWildcard() && l.Config().Bool("log.follow", false) {
+	if len(w.Paths) == 1 && !w.Paths[0].HasWildcard() && l.mayFollow {
 		w.Follows = true
 	}
 	if w.Follows && len(w.Paths) != 1 {
@@ -127,12 +142,39 @@ func (l *logger) settle() {
 	}
 	l.hidesUnchanged = l.hidesUnchanged || w.Follows || d.Searches() || d.Statuses != ""
 	w.KeepsAncestry = w.KeepsAncestry || l.drawsGraph || l.showsParents || w.WithChildren
-	if l.drawsGraph {
-		if w.Reverse {
-			fatal.Stopf("options '--reverse' and '--graph' cannot be used together")
-		}
-		l.graph, w.Order = graph.New(d.Color), cmp.Or(w.Order, revwalk.Topological)
+	if l.showsParents && w.WithChildren {
+		fatal.Stopf("options '--parents' and '--children' cannot be used together")
 	}
+	l.format.Settle()
+	w.View, w.IsDecorated, l.format.Highlight = l.format.Searchable, l.format.IsDecorated, w.Matches
+	if l.drawsGraph {
+		l.startGraph()
+	}
+}
+
+func (l *logger) startGraph() {
+	w := l.walk
+	switch {
+	case w.Reverse:
+		fatal.Stopf("options '--reverse' and '--graph' cannot be used together")
+	case l.linearBreak != "":
+		fatal.Stopf("options '--show-linear-break' and '--graph' cannot be used together")
+	case w.NoWalk:
+		fatal.Stopf("options '--no-walk' and '--graph' cannot be used together")
+	case w.Reflogs:
+		fatal.Stopf("options '--walk-reflogs' and '--graph' cannot be used together")
+	}
+	var palette []string
+	const usual = "red,green,yellow,blue,magenta,cyan,bold red,bold green,bold yellow,bold blue,bold magenta,bold cyan"
+	for name := range strings.SplitSeq(strings.TrimSuffix(cmp.Or(l.Config().Get("log.graphColors"), usual), ","), ",") {
+		code, err := colors.Parse(name)
+		if err != nil {
+			l.Notef("error: %w\nwarning: ignored invalid color '%s' in log.graphColors", err, name)
+		} else if l.differ.Color {
+			palette = append(palette, code)
+		}
+	}
+	l.graph, w.Order = graph.New(palette), cmp.Or(w.Order, revwalk.Topological)
 }
 
 // run calls work with the output in place.
@@ -140,7 +182,7 @@ func (l *logger) run(work func()) error {
 	return printTo(l.Session, l.differ, func(out *command.Output) {
 		l.out = out
 		if l.graph != nil {
-			l.differ.Out = &margin{out: out, graph: l.graph}
+			l.differ.Out = &margin{out: out, text: l.graph.Padding}
 		}
 		work()
 	})
@@ -149,6 +191,12 @@ func (l *logger) run(work func()) error {
 func (l *logger) showAll() {
 	for n := range l.walk.All {
 		l.addToGraph(n)
+		breaks := l.linearBreak != "" && l.previous != nil && !slices.Contains(l.previous.ShownIDs(), n.ID) &&
+			(!l.walk.Reverse || !slices.Contains(n.ShownIDs(), l.previous.ID))
+		if breaks {
+			l.out.Text("\n" + l.linearBreak + "\n")
+		}
+		l.previous = n
 		if !l.show(n) {
 			l.walk.Uncount()
 		}

@@ -6,23 +6,22 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
-	"github.com/computerfs/computerfs/gitops/internal/graph"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pretty"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 )
 
-// margin starts each line with a row of the graph.
+// margin starts each line with some text, such as a row of the graph.
 type margin struct {
 	out     *command.Output
-	graph   *graph.Graph
+	text    func() string
 	midLine bool
 }
 
 func (m *margin) Write(text []byte) (int, error) {
 	for line := range bytes.Lines(text) {
 		if !m.midLine {
-			m.out.Text(m.graph.Padding())
+			m.out.Text(m.text())
 		}
 		m.out.Bytes(line)
 		m.midLine = line[len(line)-1] != '\n'
@@ -93,7 +92,7 @@ func (l *logger) title(n *revwalk.Node, opening string, from object.ID) string {
 	if !from.IsZero() {
 		text += " (from " + l.format.Name(from) + ")"
 	}
-	text = l.format.Paint(changes.Yellow, text)
+	text = l.differ.Paint(changes.Commit, text)
 	if l.showsSource {
 		text += "\t" + n.Source
 	}
@@ -149,7 +148,12 @@ func (l *logger) printCommit(n *revwalk.Node, from object.ID) {
 				l.format.Selector(entry, false), entry.Who.Person(), entry.Message)
 		}
 	}
-	l.printMessage(l.format.Body(n))
+	body := l.format.Body(n)
+	if l.showsSize {
+		l.out.Printf("log size %d\n", len(body))
+		l.drawRow()
+	}
+	l.printMessage(body)
 	if l.format.Terminates && !l.format.IsEmpty() {
 		l.endEntry()
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -64,7 +65,7 @@ func (n *namer) name(id object.ID) string {
 
 func (n *namer) spreadFrom(ref refs.Ref) {
 	matches := func(patterns []string) bool {
-		return matchesAny(patterns, ref.Name) || matchesAny(patterns, refs.Short(ref.Name))
+		return matchingTail(patterns, ref.Name) != ""
 	}
 	first := route{fromTag: strings.HasPrefix(ref.Name, refs.Tags)}
 	id, ok := n.Objects.Peel(ref.ID, object.TypeCommit)
@@ -72,10 +73,13 @@ func (n *namer) spreadFrom(ref refs.Ref) {
 		return
 	}
 	first.start, first.date = strings.TrimPrefix(ref.Name, "refs/"), n.Objects.Commit(id).Committer.When.Unix()
-	if n.tagsOnly && n.bare || strings.HasPrefix(ref.Name, refs.Heads) {
+	if tail := matchingTail(n.matching, ref.Name); n.tagsOnly && n.bare || tail != "" && tail != ref.Name {
+		first.start = n.Refs.Shorten(ref.Name)
+	} else if strings.HasPrefix(ref.Name, refs.Heads) {
 		first.start = refs.Short(ref.Name)
 	}
 	if id != ref.ID {
+		n.routes[ref.ID] = cmp.Or(n.routes[ref.ID], first)
 		first.start, first.date = first.start+"^0", n.Objects.Tag(ref.ID).Tagger.When.Unix()
 	}
 	var pending []object.ID
@@ -99,9 +103,37 @@ func (n *namer) spreadFrom(ref refs.Ref) {
 	}
 }
 
+// matchingTail returns the longest run of a name's last parts that a pattern matches, or "".
+func matchingTail(patterns []string, name string) string {
+	for name != "" && !matchesAny(patterns, name) {
+		_, name, _ = strings.Cut(name, "/")
+	}
+	return name
+}
+
+// annotate prints text with a name after, or in place of, each whole object name.
+func (n *namer) annotate(text string) {
+	isDigit := func(r rune) bool { return strings.ContainsRune("0123456789abcdef", r) }
+	for text != "" {
+		rest := strings.TrimLeftFunc(text, isDigit)
+		word := text[:len(text)-len(rest)]
+		name := ""
+		if id, ok := object.ParseID(word); ok {
+			name = n.name(id)
+		}
+		if name != "" && n.bare {
+			word = name
+		} else if name != "" {
+			word += " (" + name + ")"
+		}
+		text = strings.TrimLeftFunc(rest, func(r rune) bool { return !isDigit(r) })
+		n.Stdout.Text(word + rest[:len(rest)-len(text)])
+	}
+}
+
 func runNameRev(git *repo.Session) error {
 	n := namer{Repo: git.Repo()}
-	var always, strict bool
+	var always, strict, annotates, all bool
 	words := git.Parse(
 		command.Flag("--name-only", &n.bare, "leave out the argument"),
 		command.Flag("--tags", &n.tagsOnly, "use only tags"),
@@ -109,10 +141,25 @@ func runNameRev(git *repo.Session) error {
 		command.List("--exclude=GLOB", &n.excluded, "use no matching references"),
 		command.Flag("--no-undefined", &strict, "fail if there is no name"),
 		command.Flag("--always", &always, "then fall back on the commit's own"),
+		command.Flag("--annotate-stdin --stdin", &annotates, "name each commit that the input mentions"),
+		command.Flag("--all", &all, "name every commit that a reference leads to"),
 	)
+	if annotates && all || (annotates || all) && len(words) > 0 {
+		return command.Usagef("Specify either a list, or --all, not both!")
+	}
+	if annotates {
+		n.annotate(string(fatal.Must(git.ReadInput("-"))))
+	}
+	if all {
+		n.name(object.ID{})
+		for id := range n.routes {
+			words = append(words, id.String())
+		}
+		slices.Sort(words)
+	}
 	for _, word := range words {
-		id, ok := revision.Commit(n.Repo, word)
-		if !ok {
+		id, err := revision.Resolve(n.Repo, word)
+		if err != nil {
 			git.Notef("Could not get sha1 for %s. Skipping.", word)
 			continue
 		}

@@ -48,7 +48,7 @@ func (c *comparison) comparePaths(paths []string) error {
 			}
 		}
 	}
-	c.differ.ExitCode, c.differ.Relative = true, ""
+	c.differ.ExitCode, c.differ.NoIndex, c.differ.Relative = true, true, ""
 	c.differ.NamePrefixes("1/", "2/")
 	return c.print(func() []changes.Change { return c.appendBelow(nil, sides[0], sides[1]) })
 }

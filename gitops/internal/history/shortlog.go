@@ -122,15 +122,17 @@ func runShortlog(git *repo.Session) error {
 		s.readLog(fatal.Must(git.ReadInput("-")), label, mailmap)
 	}
 	for n := range w.All {
-		subject := n.Subject()
+		commit := format.Decode(n.Commit)
+		subject := format.Encode(commit.Subject())
 		if format.Style == pretty.Custom {
 			subject, _ = object.SplitMessage(format.Body(n))
 		}
 		seen := map[string]bool{}
 		for _, group := range groups {
-			for _, who := range groupMembers(n.Commit, group) {
+			for _, who := range groupMembers(commit, group) {
 				if who = mailmap.Map(who); !seen[who.Person()] {
 					seen[who.Person()] = true
+					who.Name = format.Encode(who.Name)
 					s.add(who, subject)
 				}
 			}

@@ -29,6 +29,9 @@ type File struct {
 func (f File) Resolve(specs []string) (ranges []Range) {
 	from := 0
 	for _, spec := range specs {
+		if spec == "" {
+			fatal.Check(command.Usagef("-L takes START,END or :FUNCTION"))
+		}
 		if rest, anchored := strings.CutPrefix(spec, "^"); anchored {
 			spec, from = rest, 0
 		}

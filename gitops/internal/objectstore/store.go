@@ -30,6 +30,7 @@ type Store struct {
 	// dirs returns dir and its alternates.
 	dirs    func() []string
 	shallow func() map[object.ID]bool
+	overlay func() Overlay
 
 	packsLock sync.Mutex // guards packs
 	packs     []*pack
@@ -199,7 +200,7 @@ func (s *Store) locate(id object.ID) (packPlace, *Reader) {
 
 // Open streams an object. Only one stored as a delta is loaded whole.
 func (s *Store) Open(id object.ID) *Reader {
-	place, reader := s.locate(id)
+	place, reader := s.locate(s.replace(id))
 	if reader != nil {
 		return reader
 	}
@@ -208,7 +209,7 @@ func (s *Store) Open(id object.ID) *Reader {
 
 // Info returns an object's type and size without reading its content.
 func (s *Store) Info(id object.ID) (object.Type, int64) {
-	place, reader := s.locate(id)
+	place, reader := s.locate(s.replace(id))
 	if reader == nil {
 		return place.info()
 	}
@@ -219,6 +220,7 @@ func (s *Store) Info(id object.ID) (object.Type, int64) {
 // Read returns an object's type and content. The content may be shared, and must not be changed.
 // If the first copy is damaged, it looks for another.
 func (s *Store) Read(id object.ID) (object.Type, []byte) {
+	id = s.replace(id)
 	var found loaded
 	err := fatal.Catch(func() error {
 		found = s.readFirst(id)

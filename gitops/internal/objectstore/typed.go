@@ -40,6 +40,9 @@ func (s *Store) Commit(id object.ID) *object.Commit {
 	data := s.readAs(id, object.TypeCommit)
 	commit, err := object.ParseCommit(id, data)
 	checkParsed(id, err)
+	if parents, ok := s.graft(id); ok {
+		commit.Parents = parents
+	}
 	if s.IsShallow(id) {
 		commit.Parents = nil
 	}

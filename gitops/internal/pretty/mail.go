@@ -2,26 +2,26 @@ package pretty
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 // MailSeparator follows the commit's name on the line that opens a mail. The date never varies.
 const MailSeparator = " Mon Sep 17 00:00:00 2001\n"
 
-func isASCII(text string) bool {
+// IsASCII reports whether text needs no character set to be named.
+func IsASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 // encodeWords appends text to the start of a header line, as RFC 2047 has it.
-func encodeWords(line, text string, isName bool) string {
-	const longest, opening = 76, "=?UTF-8?q?"
+func (p *Printer) encodeWords(line, text string, isName bool) string {
+	const longest = 76
+	opening := "=?" + p.charset() + "?q?"
 	var done strings.Builder
 	line += opening
 	for _, character := range strings.Split(text, "") {
@@ -31,7 +31,7 @@ func encodeWords(line, text string, isName bool) string {
 			plain = strings.Contains("!*+-/", character)
 		}
 		if !plain {
-			character = "=" + strings.ReplaceAll(fmt.Sprintf("% X", character), " ", "=")
+			character = "=" + strings.ReplaceAll(fmt.Sprintf("% X", p.Encode(character)), " ", "=")
 		}
 		if len(line)+len(character)+len("?=") > longest {
 			done.WriteString(line + "?=\n")
@@ -42,42 +42,92 @@ func encodeWords(line, text string, isName bool) string {
 	return done.String() + line + "?="
 }
 
-// MailHeader returns the header lines of the mail that carries a commit, ending with more.
-func MailHeader(commit *object.Commit, subjectPrefix string, more []string) string {
-	const longest = 78
-	from, subject := "From: "+commit.Author.Name, commit.Subject()
-	if name := commit.Author.Name; !isASCII(name) {
-		from = encodeWords("From: ", name, true)
-	} else if strings.ContainsAny(name, `()<>[]:;@,."\`) {
-		from = `From: "` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(name) + `"`
+func (p *Printer) charset() string {
+	if p.recodes() {
+		return p.Encoding
 	}
-	if !isASCII(subject) || strings.Contains(subject, "=?") {
-		subject = encodeWords("Subject: "+subjectPrefix, subject, false)
-	} else {
-		subject = Wrap("Subject: "+subjectPrefix+subject, longest, 0, 1)
+	return "UTF-8"
+}
+
+// Envelope is what a mail has beyond its commit.
+type Envelope struct {
+	// Prefix comes before the subject.
+	Prefix string
+	// Headers come last. Sender, if set, sends the mail, whose body then names the author.
+	Headers []string
+	Sender  *object.Signature
+	// RepeatsAuthor names the author in the body even if that is the Sender.
+	RepeatsAuthor bool
+	// EncodesHeaders keeps the headers to ASCII, and KeepsLines the line breaks of a subject.
+	EncodesHeaders, KeepsLines bool
+	// DeclaresCharset does so even if the message is ASCII.
+	DeclaresCharset bool
+}
+
+// Mail returns the headers and the message of the mail that carries a commit.
+func (p *Printer) Mail(commit *object.Commit, envelope Envelope) string {
+	sender, body := commit.Author, p.mailBody(commit.Message)
+	if p.mapsPeople {
+		sender = p.mailmap.Map(sender)
 	}
-	address := " <" + commit.Author.Email + ">"
-	if len(from)-strings.LastIndexByte(from, '\n')-1+len(address) > longest {
+	if other := envelope.Sender; other != nil && (envelope.RepeatsAuthor || other.Person() != sender.Person()) {
+		sender, body = *other, "From: "+sender.Person()+"\n\n"+body
+	}
+	lines := []string{
+		p.fromHeader(sender, envelope), "Date: " + Named("rfc").Format(commit.Author.When, time.Time{}),
+		p.subjectHeader(commit, envelope),
+	}
+	if envelope.DeclaresCharset || !IsASCII(commit.Message+body) {
+		lines = append(lines, "MIME-Version: 1.0", "Content-Type: text/plain; charset="+p.charset(),
+			"Content-Transfer-Encoding: 8bit")
+	}
+	return strings.Join(append(lines, envelope.Headers...), "\n") + "\n\n" + body
+}
+
+const longestHeader = 78
+
+func needsEncoding(text string) bool {
+	return !IsASCII(text) || strings.Contains(text, "=?") || strings.Contains(text, "\n")
+}
+
+func (p *Printer) fromHeader(who object.Signature, envelope Envelope) string {
+	var from string
+	switch {
+	case envelope.EncodesHeaders && needsEncoding(who.Name):
+		from = p.encodeWords("From: ", who.Name, true)
+	case strings.ContainsAny(who.Name, `()<>[]:;@,."\`):
+		from = Wrap(`From: "`+strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(who.Name)+`"`, longestHeader, 0, 1)
+	default:
+		from = Wrap("From: "+who.Name, longestHeader, 0, 1)
+	}
+	address := " <" + who.Email + ">"
+	if len(from)-strings.LastIndexByte(from, '\n')-1+len(address) > longestHeader {
 		from += "\n"
 	}
-	lines := []string{from + address, "Date: " + Named("rfc").Format(commit.Author.When, time.Time{}), subject}
-	return strings.Join(slices.Concat(lines, CharsetHeaders(commit.Message), more), "\n") + "\n"
+	return from + address
 }
 
-// CharsetHeaders returns the headers that a mail with this text needs, which are none for ASCII.
-func CharsetHeaders(text string) []string {
-	if isASCII(text) {
-		return nil
+func (p *Printer) subjectHeader(commit *object.Commit, envelope Envelope) string {
+	subject := commit.Subject()
+	if envelope.KeepsLines {
+		subject, _, _ = strings.Cut(strings.TrimSpace(commit.Message), "\n\n")
 	}
-	return []string{"MIME-Version: 1.0", "Content-Type: text/plain; charset=UTF-8", "Content-Transfer-Encoding: 8bit"}
+	if envelope.EncodesHeaders && needsEncoding(subject) {
+		return p.encodeWords("Subject: "+envelope.Prefix, subject, false)
+	}
+	return Wrap("Subject: "+envelope.Prefix+subject, longestHeader, 0, 1)
 }
 
-// MailBody returns what follows a commit's subject, without trailing space.
-func MailBody(commit *object.Commit) string {
-	_, body := object.SplitMessage(commit.Message)
+// mailBody returns what follows a subject, without trailing space.
+func (p *Printer) mailBody(message string) string {
+	_, body := object.SplitMessage(message)
 	var text strings.Builder
 	for line := range strings.Lines(strings.TrimRight(body, " \t\r\n")) {
-		text.WriteString(strings.TrimRight(line, " \t\r\n") + "\n")
+		line = strings.TrimRight(line, " \t\r\n")
+		if p.quotesFrom && strings.HasPrefix(strings.TrimLeft(line, ">"), "From ") {
+			text.WriteByte('>')
+		}
+		text.WriteString(line + "\n")
 	}
 	return text.String()
 }
@@ -90,6 +140,9 @@ func Wrap(text string, width, firstIndent, indent int) string {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")
 		joins := width > 0 && column > 0 && line != "" && (unicode.IsLetter(rune(line[0])) || unicode.IsDigit(rune(line[0])))
+		if width > 0 && column >= 0 {
+			line = strings.TrimPrefix(line, " ") // git takes it for the space at which the line broke
+		}
 		if !joins && column >= 0 {
 			wrapped.WriteByte('\n')
 			column = 0
@@ -99,7 +152,7 @@ func Wrap(text string, width, firstIndent, indent int) string {
 			continue
 		}
 		for i, word := range strings.Split(line, " ") {
-			size := cells.Width(word)
+			size := VisibleWidth(word)
 			if column > 0 && (width <= 0 || column+1+size <= width) {
 				wrapped.WriteString(" " + word)
 				column += 1 + size

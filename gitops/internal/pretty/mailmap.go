@@ -2,14 +2,16 @@ package pretty
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
 )
 
-// Mailmap corrects the names and addresses of people by a repository's .mailmap.
+// Mailmap corrects the names and addresses of people by .mailmap, mailmap.blob and mailmap.file.
 type Mailmap struct {
 	repo *repo.Repo
 	// rules are keyed in lower case. A key with no name is for any name at that address.
@@ -29,10 +31,29 @@ func cutPerson(text string) (who person, rest string, ok bool) {
 
 func (m *Mailmap) load() {
 	m.rules = map[person]person{}
-	var text []byte
-	if m.repo.WorkTree != "" {
-		text, _ = lockfile.Read(m.repo.FS, m.repo.FullPath(".mailmap"))
+	r, settings := m.repo, m.repo.Config()
+	blob := settings.Get("mailmap.blob")
+	if _, named := settings.Lookup("mailmap.blob"); !named && r.IsBare() {
+		blob = "HEAD:.mailmap"
 	}
+	// A link could lead out of the working tree, so git does not follow one.
+	if attr, err := r.FS.Lstat(r.FullPath(".mailmap")); r.WorkTree != "" && err == nil && attr.Mode.IsRegular() {
+		text, _ := lockfile.Read(r.FS, r.FullPath(".mailmap"))
+		m.add(text)
+	}
+	if id, err := revision.As(r, blob, object.TypeBlob); err == nil {
+		m.add(r.Objects.Blob(id))
+	}
+	if name := r.ExpandHome(settings.Get("mailmap.file")); name != "" {
+		if !path.IsAbs(name) {
+			name = r.FullPath(name)
+		}
+		text, _ := lockfile.Read(r.FS, name)
+		m.add(text)
+	}
+}
+
+func (m *Mailmap) add(text []byte) {
 	for line := range strings.Lines(string(text)) {
 		proper, rest, ok := cutPerson(line)
 		if !ok || line[0] == '#' {

@@ -2,18 +2,17 @@ package pretty
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 )
-
-// maxWidth bounds the widths that a format can ask for.
-const maxWidth = 16 << 10
 
 // expansion is the state of filling in one template.
 type expansion struct {
@@ -23,7 +22,7 @@ type expansion struct {
 	// autoColor is set by %C(auto).
 	autoColor bool
 	// pad, if set, shapes the next placeholder.
-	pad func(value string) string
+	pad *padding
 	// wrapping holds the width and indents for the text from wrapFrom on.
 	wrapping [3]int
 	wrapFrom int
@@ -60,27 +59,35 @@ func (e *expansion) expandOne(text string) int {
 	if strings.Contains("+- ", text[:1]) {
 		modifier, text = text[:1], text[1:]
 	}
-	if length := e.control(text); length > 0 {
-		return len(modifier) + length
-	}
-	value, length := e.value(text)
-	if length == 0 {
+	if modifier != "" && strings.HasPrefix(text, "w") {
 		return 0
 	}
+	start, read := len(e.text), e.placeholder
 	if e.pad != nil {
-		value, e.pad = e.pad(value), nil
+		read = e.padded
 	}
-	switch {
-	case value == "" && modifier == "-":
+	length := read(text)
+	switch added := len(e.text) != start; {
+	case !added && modifier == "-":
 		e.text = bytes.TrimRight(e.text, "\n")
-		e.wrapFrom = min(e.wrapFrom, len(e.text))
-	case value != "" && modifier == "+":
-		value = "\n" + value
-	case value != "" && modifier == " ":
-		value = " " + value
+	case added && modifier == "+":
+		e.text = slices.Insert(e.text, min(start, len(e.text)), '\n')
+	case added && modifier == " ":
+		e.text = slices.Insert(e.text, min(start, len(e.text)), ' ')
 	}
-	e.text = append(e.text, value...)
+	e.wrapFrom = min(e.wrapFrom, len(e.text))
 	return len(modifier) + length
+}
+
+func (e *expansion) placeholder(text string) int {
+	if length := e.control(text); length > 0 {
+		return length
+	}
+	value, length := e.value(text)
+	if length > 0 {
+		e.text = append(e.text, value...)
+	}
+	return length
 }
 
 // control reads a placeholder that sets a colour, padding or wrapping.
@@ -101,7 +108,10 @@ func (e *expansion) control(text string) int {
 	case name == "w":
 		var wrapping [3]int
 		for i, word := range strings.SplitN(arguments, ",", len(wrapping)) {
-			number, _ := strconv.ParseUint(strings.TrimSpace(word), 10, 14) // what is left out is 0
+			number, err := strconv.ParseUint(cmp.Or(strings.TrimSpace(word), "0"), 10, 32)
+			if err != nil || number > maxWidth {
+				return 0
+			}
 			wrapping[i] = int(number)
 		}
 		e.rewrap(wrapping)
@@ -115,14 +125,14 @@ func (e *expansion) setColor(words string) {
 	if words == "auto" {
 		e.autoColor = e.Color
 		if e.Color && len(e.text) > 0 {
-			e.text = append(e.text, changes.Reset...)
+			e.text = append(e.text, colors.Reset...)
 		}
 		return
 	}
 	words, always := strings.CutPrefix(strings.TrimPrefix(words, "auto,"), "always,")
 	e.autoColor = false
 	if always || e.Color {
-		e.text = append(e.text, fatal.Must(parseColor(words))...)
+		e.text = append(e.text, fatal.Must(colors.Parse(words))...)
 	}
 }
 
@@ -133,48 +143,15 @@ func (e *expansion) rewrap(next [3]int) {
 	e.wrapping, e.wrapFrom = next, len(e.text)
 }
 
-func (e *expansion) setPadding(name, arguments string) bool {
-	number, truncation, _ := strings.Cut(arguments, ",")
-	size, err := strconv.Atoi(strings.TrimSpace(number))
-	known := slices.Contains([]string{"", "trunc", "ltrunc", "mtrunc"}, truncation)
-	if err != nil || size <= 0 || size > maxWidth || !known {
-		return false
-	}
-	alignment, toColumn := strings.CutSuffix(name, "|")
-	e.pad = func(value string) string {
-		if toColumn {
-			size -= e.Indent + VisibleWidth(string(e.text[bytes.LastIndexByte(e.text, '\n')+1:]))
-		}
-		room := size - VisibleWidth(value)
-		switch {
-		case room < 0:
-			return truncate(value, size, truncation)
-		case alignment == "<":
-			return value + strings.Repeat(" ", room)
-		case alignment == "><":
-			return strings.Repeat(" ", room/2) + value + strings.Repeat(" ", room-room/2)
-		}
-		return strings.Repeat(" ", room) + value
-	}
-	return true
-}
-
-func truncate(value string, width int, how string) string {
-	runes := []rune(value)
-	kept := min(max(width-len(".."), 0), len(runes))
-	head := map[string]int{"trunc": kept, "ltrunc": 0, "mtrunc": max(min(width/2-1, kept), 0)}[how]
-	if how == "" {
-		return value
-	}
-	return string(runes[:head]) + ".." + string(runes[len(runes)-(kept-head):])
-}
-
-func (e *expansion) auto(color, text string) string {
+// name colours a commit's name, after %C(auto).
+func (e *expansion) name(text string) string {
 	if e.autoColor {
-		return e.Paint(color, text)
+		return commitColor(e.repo) + text + colors.Reset
 	}
 	return text
 }
+
+func commitColor(r *repo.Repo) string { return colors.Slot(r.Config(), "yellow", "color.diff.commit") }
 
 // value reads a placeholder that stands for some text.
 func (e *expansion) value(text string) (value string, length int) {
@@ -189,6 +166,8 @@ func (e *expansion) value(text string) (value string, length int) {
 		}
 	case e.node == nil:
 	case strings.HasPrefix(text, "(trailers"):
+		e.repo.Refuse("trailer.separators", ":")
+		e.repo.Refuse("trailer.*.key")
 		options, _, closed := strings.Cut(text[len("(trailers"):], ")")
 		if value, ok := FormatTrailers(e.node.Message, strings.TrimPrefix(options, ":")); ok && closed {
 			return value, len("(trailers)") + len(options)
@@ -215,9 +194,9 @@ func (e *expansion) letter(letter byte) (string, bool) {
 	n := e.node
 	switch letter {
 	case 'H':
-		return e.auto(changes.Yellow, n.ID.String()), true
+		return e.name(n.ID.String()), true
 	case 'h':
-		return e.auto(changes.Yellow, e.Short(n.ID)), true
+		return e.name(e.Short(n.ID)), true
 	case 'T':
 		return n.Tree.String(), true
 	case 't':
@@ -243,9 +222,9 @@ func (e *expansion) letter(letter byte) (string, bool) {
 	case 'B':
 		return n.Message, true
 	case 'e':
-		return e.headerValue("encoding"), true
+		return e.headerValue(e.node.ID, "encoding"), true
 	case 'N':
-		return e.note(), true
+		return e.NotesOf(n.ID, false), e.Notes.shown
 	case 'm':
 		return n.Side(), true
 	}
@@ -265,25 +244,6 @@ func (e *expansion) describe(options string) string {
 	return name
 }
 
-func (e *expansion) headerValue(key string) string {
-	_, data := e.repo.Objects.Read(e.node.ID)
-	headers, _, _ := strings.Cut(string(data), "\n\n")
-	_, rest, _ := strings.Cut(headers, "\n"+key+" ")
-	value, _, _ := strings.Cut(rest, "\n")
-	return value
-}
-
-// note returns the commit's note, whose name may be split into directories.
-func (e *expansion) note() string {
-	tree, name := e.repo.Objects.TreeOf(e.repo.Refs.ID("refs/notes/commits")), e.node.ID.String()
-	for _, path := range []string{name, name[:2] + "/" + name[2:], name[:2] + "/" + name[2:4] + "/" + name[4:]} {
-		if entry, ok := e.repo.Objects.Lookup(tree, path); ok {
-			return string(e.repo.Objects.Blob(entry.ID))
-		}
-	}
-	return ""
-}
-
 func (e *expansion) pair(group, letter byte) (string, bool) {
 	entry := e.node.Reflog
 	switch {
@@ -291,10 +251,12 @@ func (e *expansion) pair(group, letter byte) (string, bool) {
 		return e.personField(e.node.Author, letter)
 	case group == 'c':
 		return e.personField(e.node.Committer, letter)
-	case group == 'G' && letter == '?' && e.headerValue("gpgsig") != "":
+	case group == 'G' && letter == '?' && e.headerValue(e.node.ID, "gpgsig") != "":
 		return "E", true // signatures cannot be checked
 	case group == 'G' && letter == '?':
 		return "N", true
+	case group == 'G' && letter == 'T':
+		return "undefined", true
 	case group == 'G':
 		return "", strings.IndexByte("GSKFP", letter) >= 0
 	case group != 'g' || strings.IndexByte("dDsnNeE", letter) < 0:

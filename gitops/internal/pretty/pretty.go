@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revwalk"
-	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
 // Style is a named format.
@@ -47,6 +46,11 @@ type Printer struct {
 	// Indent is the width of what comes before each line.
 	Indent      int
 	Decorations Decorations
+	Notes       Notes
+	// Encoding is that of the output, or "none" for each commit's own.
+	Encoding string
+	// Highlight, if set, returns the spans of an author, a committer or a line of a message to pick out.
+	Highlight func(role, text string) [][2]int
 
 	repo       *repo.Repo
 	now        time.Time
@@ -54,40 +58,99 @@ type Printer struct {
 	mapsPeople bool
 	// tabWidth is negative for the style's own.
 	tabWidth int
+	// shortDates is set by the reference format, and quotesFrom by mboxrd.
+	shortDates, quotesFrom bool
+	// dateGiven and abbrevGiven say that the command line, and no setting, chose those.
+	dateGiven, abbrevGiven bool
+	checksSignatures       bool
 }
 
 // New returns a printer of the medium format.
 func New(r *repo.Repo) *Printer {
 	return &Printer{
-		repo: r, now: r.Now(), mailmap: NewMailmap(r), mapsPeople: r.Config().Bool("log.mailmap", true), tabWidth: -1,
+		repo: r, now: r.Present(), mailmap: NewMailmap(r), tabWidth: -1,
+		Encoding: cmp.Or(r.Config().Get("i18n.logOutputEncoding"), r.CommitEncoding()),
+	}
+}
+
+// Configure reads the settings of git log and its kin.
+func (p *Printer) Configure() {
+	settings := p.repo.Config()
+	p.AbbrevCommit = settings.Bool("log.abbrevCommit", false)
+	p.mapsPeople = settings.Bool("log.mailmap", true)
+	p.checksSignatures = settings.Bool("log.showSignature", false)
+	if format, ok := settings.Lookup("format.pretty"); ok {
+		fatal.Check(p.SetFormat(format.Value))
+		p.Chosen = false
+	}
+	if style := settings.Get("log.date"); style != "" {
+		p.Date = fatal.Must(ParseDateStyle(style))
+	}
+	p.Decorations.configure(settings)
+	p.Notes.implicit = true
+}
+
+// Settle passes on what one option means for another, once all are read.
+func (p *Printer) Settle() {
+	if p.Style == Raw && p.Chosen {
+		p.AbbrevCommit = p.AbbrevCommit && p.abbrevGiven
+		p.Decorations.Shown = p.Decorations.Shown && p.Decorations.given
+	}
+	if p.shortDates && !p.dateGiven {
+		p.Date = Named("short")
+	}
+	if p.Notes.implicit && (!p.Chosen || p.Style == Custom && strings.Contains(p.Template, "N")) {
+		p.Notes.shown = true
 	}
 }
 
 // SetFormat reads a value of --format or --pretty.
 func (p *Printer) SetFormat(text string) error {
-	p.Chosen = true
-	for range 10 {
-		named := slices.Index([]string{"medium", "oneline", "short", "full", "fuller", "raw", "email"}, text)
+	p.Chosen, p.shortDates, p.quotesFrom = true, false, false
+	given := text
+	for range 100 {
 		template, separates := strings.CutPrefix(text, "format:")
-		switch {
-		case named >= 0:
-			p.Style, p.Terminates = Style(named), Style(named) == Oneline
-		case text == "reference":
-			p.Style, p.Terminates, p.Template = Custom, true, "%C(auto)%h (%s, %ad)"
-			p.Date = cmp.Or(p.Date, Named("short"))
-		case separates:
-			p.Style, p.Terminates, p.Template = Custom, false, template
-		case text == "" || strings.HasPrefix(text, "tformat:") || strings.Contains(text, "%"):
-			p.Style, p.Terminates, p.Template = Custom, true, strings.TrimPrefix(text, "tformat:")
-		case p.repo.Config().Get("pretty."+text) != "":
-			text = p.repo.Config().Get("pretty." + text)
-			continue
-		default:
-			return command.Errorf("invalid --pretty format: %s", text)
+		if separates || text == "" || strings.HasPrefix(text, "tformat:") || strings.Contains(text, "%") {
+			p.Style, p.Terminates, p.Template = Custom, !separates, template
+			if !separates {
+				p.Template = strings.TrimPrefix(text, "tformat:")
+			}
+			return nil
 		}
-		return nil
+		switch name := p.completeFormat(text); {
+		case name == "":
+			return command.Errorf("invalid --pretty format: %s", given)
+		case name == "reference":
+			text, p.shortDates = "%C(auto)%h (%s, %ad)", true
+		case name == "mboxrd":
+			text, p.quotesFrom = "email", true
+		case slices.Contains(styleNames[:], name):
+			p.Style = Style(slices.Index(styleNames[:], name))
+			p.Terminates = p.Style == Oneline
+			return nil
+		default:
+			text = p.repo.Config().Get("pretty." + name)
+		}
 	}
-	return command.Errorf("invalid --pretty format: '%s' references an alias which points to itself", text)
+	return command.Errorf("invalid --pretty format: '%s' references an alias which points to itself", given)
+}
+
+var styleNames = [...]string{"medium", "oneline", "short", "full", "fuller", "raw", "email"}
+
+// completeFormat returns the shortest name of a format that starts with prefix, or "".
+func (p *Printer) completeFormat(prefix string) (found string) {
+	names := append(styleNames[:], "reference", "mboxrd")
+	for _, entry := range p.repo.Config() {
+		if name, ok := strings.CutPrefix(entry.Key, "pretty."); ok {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if strings.HasPrefix(strings.ToLower(name), strings.ToLower(prefix)) && (found == "" || len(name) < len(found)) {
+			found = name
+		}
+	}
+	return found
 }
 
 // IsEmpty reports whether the format prints nothing at all.
@@ -95,7 +158,7 @@ func (p *Printer) IsEmpty() bool { return p.Style == Custom && p.Template == "" 
 
 // Table returns the printer's options, but for --abbrev and --color.
 func (p *Printer) Table() []command.Option {
-	return append([]command.Option{
+	return slices.Concat([]command.Option{
 		command.Func("--format=FORMAT", p.SetFormat, "oneline, short, medium, full, fuller, raw, reference or %placeholders"),
 		command.Func("--pretty[=FORMAT]", func(text string) error {
 			if text == "" && !slices.Contains(p.repo.Args, "--pretty=") {
@@ -105,24 +168,29 @@ func (p *Printer) Table() []command.Option {
 		}, "the same"),
 		command.Func("--oneline", func(string) error { p.AbbrevCommit = true; return p.SetFormat("oneline") },
 			"a short name and the subject"),
-		command.Flag("--abbrev-commit", &p.AbbrevCommit, "shorten each commit's name"),
-		command.Set("--no-abbrev-commit", &p.AbbrevCommit, false, "do not"),
-		command.Func("--date=STYLE", func(text string) (err error) { p.Date, err = ParseDateStyle(text); return err },
+		command.Do("--abbrev-commit", func() { p.AbbrevCommit, p.abbrevGiven = true, true }, "shorten each commit's name").
+			Negated(func() { p.AbbrevCommit = false }),
+		command.Func("--date=STYLE", p.setDate,
 			"iso, iso-strict, rfc, short, raw, unix, relative, human, local or format:STRFTIME"),
-		command.Set("--relative-date", &p.Date, Named("relative"), "--date=relative"),
+		command.Func("--relative-date", func(string) error { return p.setDate("relative") }, "--date=relative"),
 		command.Flag("--mailmap --use-mailmap", &p.mapsPeople, "correct names by .mailmap"),
-		command.Set("--no-mailmap --no-use-mailmap", &p.mapsPeople, false, "do not"),
-		command.Set("--expand-tabs", &p.tabWidth, 8, "print a message's tabs as spaces"),
-		command.Set("--no-expand-tabs", &p.tabWidth, 0, "do not"),
-		command.Func("--encoding=NAME", func(name string) error {
-			if !slices.Contains([]string{"utf-8", "utf8", "none"}, strings.ToLower(name)) {
-				return command.Errorf("--encoding=%s is not supported", name)
+		command.Func("--expand-tabs[=WIDTH]", func(text string) error {
+			width, err := strconv.ParseUint(cmp.Or(text, "8"), 10, 14)
+			p.tabWidth = int(width)
+			if err != nil {
+				return command.Errorf("'%s': not a non-negative integer", text)
 			}
 			return nil
-		}, "only UTF-8"),
-		command.Implied("--no-notes", "notes are never shown"),
-		command.Implied("--no-show-signature", "signatures are never shown"),
-	}, p.Decorations.table()...)
+		}, "print a message's tabs as spaces").Negated(func() { p.tabWidth = 0 }),
+		command.Text("--encoding=NAME", &p.Encoding, "print in this encoding, or with none in each commit's own"),
+		command.Flag("--show-signature", &p.checksSignatures, "fail at a signed commit, which cannot be checked"),
+	}, p.Decorations.table(), p.Notes.Table())
+}
+
+func (p *Printer) setDate(text string) (err error) {
+	p.dateGiven = true
+	p.Date, err = ParseDateStyle(text)
+	return err
 }
 
 // Short abbreviates an object's name.
@@ -136,94 +204,6 @@ func (p *Printer) Name(id object.ID) string {
 		return p.Short(id)
 	}
 	return id.String()
-}
-
-// Paint returns text in a colour, if colours are on.
-func (p *Printer) Paint(color, text string) string {
-	if !p.Color {
-		return text
-	}
-	return color + text + changes.Reset
-}
-
-// Person returns the lines that tell of an author, a committer or a tagger.
-func (p *Printer) Person(role string, who object.Signature) string {
-	if p.mapsPeople {
-		who = p.mailmap.Map(who)
-	}
-	switch p.Style {
-	case Oneline:
-		return ""
-	case Medium:
-		return role + ": " + who.Person() + "\nDate:   " + p.Date.Format(who.When, p.now) + "\n"
-	case Fuller:
-		return role + ":     " + who.Person() + "\n" + role + "Date: " + p.Date.Format(who.When, p.now) + "\n"
-	}
-	return role + ": " + who.Person() + "\n"
-}
-
-// Body returns all that is shown of a commit after the line, or the word, with its name.
-func (p *Printer) Body(n *revwalk.Node) string {
-	switch p.Style {
-	case Custom:
-		return p.Expand(p.Template, n)
-	case Oneline:
-		return n.Subject()
-	case Email:
-		return MailHeader(n.Commit, "[PATCH] ", nil) + "\n" + MailBody(n.Commit)
-	}
-	var text strings.Builder
-	text.WriteString(p.header(n) + "\n")
-	tabWidth := p.tabWidth
-	if tabWidth < 0 && p.Style != Short && p.Style != Raw {
-		tabWidth = 8
-	}
-	started := false
-	for line := range strings.Lines(n.Message) {
-		line = strings.TrimRight(line, " \t\r\n")
-		if line == "" && started && p.Style == Short {
-			break
-		}
-		if started = started || line != ""; started {
-			text.WriteString("    " + expandTabs(line, tabWidth) + "\n")
-		}
-	}
-	return strings.TrimRight(text.String(), " \t\n") + "\n"
-}
-
-func (p *Printer) header(n *revwalk.Node) (text string) {
-	if p.Style == Raw {
-		_, data := p.repo.Objects.Read(n.ID)
-		headers, _, _ := strings.Cut(string(data), "\n\n")
-		return headers + "\n"
-	}
-	if parents := n.ShownIDs(); len(parents) > 1 {
-		text = "Merge: " + joinIDs(parents, p.Short) + "\n"
-	}
-	text += p.Person("Author", n.Author)
-	if p.Style == Full || p.Style == Fuller {
-		text += p.Person("Commit", n.Committer)
-	}
-	return text
-}
-
-func joinIDs(ids []object.ID, name func(object.ID) string) string {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = name(id)
-	}
-	return strings.Join(names, " ")
-}
-
-func expandTabs(line string, width int) (expanded string) {
-	for width > 0 {
-		before, after, found := strings.Cut(line, "\t")
-		if !found {
-			break
-		}
-		expanded, line = expanded+before+strings.Repeat(" ", width-cells.Width(before)%width), after
-	}
-	return expanded + line
 }
 
 // Selector names a reflog entry, as in HEAD@{2}.

@@ -11,7 +11,11 @@ import (
 
 // Trailer is a line such as "Signed-off-by: …" in the last paragraph of a message. A line among
 // them that has no such form has no Key.
-type Trailer struct{ Key, Value string }
+type Trailer struct {
+	Key, Value string
+	// text is the trailer as it was written.
+	text string
+}
 
 // Trailers returns the last paragraph's lines if all are trailers, or if a quarter are and git
 // itself wrote one of them.
@@ -29,10 +33,11 @@ func Trailers(message string) (trailers []Trailer) {
 		switch {
 		case len(trailers) > 0 && strings.TrimLeft(line, " \t") != line:
 			trailers[len(trailers)-1].Value += "\n" + line
+			trailers[len(trailers)-1].text += "\n" + line
 		case found && key != "" && isToken:
-			trailers, keyed = append(trailers, Trailer{key, strings.TrimSpace(value)}), keyed+1
+			trailers, keyed = append(trailers, Trailer{key, strings.TrimSpace(value), line}), keyed+1
 		default:
-			trailers = append(trailers, Trailer{Value: line})
+			trailers = append(trailers, Trailer{Value: line, text: line})
 		}
 		generated = generated || key == "Signed-off-by" || strings.HasPrefix(line, "(cherry picked from commit ")
 	}
@@ -51,13 +56,19 @@ func FormatTrailers(message, options string) (text string, ok bool) {
 		switch name, value, valued := strings.Cut(option, "="); name {
 		case "":
 		case "key":
+			if !valued {
+				return "", false
+			}
 			keys, flags["only"] = append(keys, strings.ToLower(strings.TrimSuffix(value, ":"))), true
 		case "separator":
 			separator, ending = unescape(value), ""
 		case "key_value_separator":
 			between = unescape(value)
 		case "only", "unfold", "keyonly", "valueonly":
-			on, _ := config.ParseBool(value)
+			on, isBool := config.ParseBool(value)
+			if !isBool {
+				return "", false
+			}
 			flags[name] = on || !valued
 		default:
 			return "", false
@@ -66,11 +77,16 @@ func FormatTrailers(message, options string) (text string, ok bool) {
 	var lines []string
 	for _, trailer := range Trailers(message) {
 		if flags["unfold"] {
-			trailer.Value = strings.Join(strings.Fields(trailer.Value), " ")
+			trailer.Value = unfold(trailer.Value)
 		}
 		switch {
-		case trailer.Key == "" && flags["only"], len(keys) > 0 && !slices.Contains(keys, strings.ToLower(trailer.Key)):
-		case trailer.Key == "" || flags["valueonly"]:
+		case trailer.Key == "" && flags["only"]:
+		case trailer.Key == "" || options == "":
+			lines = append(lines, trailer.text)
+		case len(keys) > 0 && !slices.Contains(keys, strings.ToLower(trailer.Key)):
+		case flags["keyonly"] && flags["valueonly"]:
+			lines = append(lines, "")
+		case flags["valueonly"]:
 			lines = append(lines, trailer.Value)
 		case flags["keyonly"]:
 			lines = append(lines, trailer.Key)
@@ -82,4 +98,13 @@ func FormatTrailers(message, options string) (text string, ok bool) {
 		return "", true
 	}
 	return strings.Join(lines, separator) + ending, true
+}
+
+// unfold joins the lines of a value with one space.
+func unfold(value string) string {
+	lines := strings.Split(value, "\n")
+	for i := range lines {
+		lines[i] = strings.TrimLeft(lines[i], " \t")
+	}
+	return strings.TrimSpace(strings.Join(lines, " "))
 }

@@ -28,6 +28,7 @@ func (s *Session) FindRepo() (*Repo, error) {
 		return nil, err
 	}
 	r := s.open(gitDir, workTree)
+	r.setOverlay()
 	if named := s.Getenv("GIT_WORK_TREE"); named != "" {
 		r.WorkTree = s.RealPath(named)
 	}

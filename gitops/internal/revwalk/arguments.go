@@ -41,7 +41,28 @@ type argument struct {
 // It reports whether anything was given that could name a revision.
 func (w *Walk) Parse(more ...command.Option) (named bool) {
 	w.ParseOptions(slices.Concat(more, w.table()))
-	return w.ReadWords()
+	w.checkOptions()
+	named = w.ReadWords()
+	if !named && w.fallback != "" {
+		w.addDefault(w.fallback)
+	}
+	return named || w.fallback != ""
+}
+
+func (w *Walk) checkOptions() {
+	limited := w.Order != NewestFirst || w.ancestryPath || w.CherryPick || w.CherryMark || w.WithChildren
+	switch {
+	case w.Reflogs && w.Reverse:
+		fatal.Stopf("options '--reverse' and '--walk-reflogs' cannot be used together")
+	case w.Reflogs && limited:
+		fatal.Stopf("cannot combine --walk-reflogs with history-limiting options")
+	case !w.Reflogs && len(w.reflogMessages) > 0:
+		fatal.Stopf("the option '--grep-reflog' requires '--walk-reflogs'")
+	case w.LeftOnly && w.RightOnly:
+		fatal.Stopf("--left-only is incompatible with --right-only or --cherry")
+	case w.CherryPick && w.CherryMark:
+		fatal.Stopf("options '--cherry-mark' and '--cherry-pick' cannot be used together")
+	}
 }
 
 // ParseOptions is the first half of Parse, for a command with a table that is all its own.
@@ -71,6 +92,8 @@ func (w *Walk) ReadWords() (named bool) {
 			if dashes < 0 && w.isFile(item.word) {
 				fatal.Check(revision.BothError(item.word))
 			}
+		case w.ignoresMissing:
+			named = true
 		case dashes >= 0 || strings.HasPrefix(item.word, "^"):
 			fatal.Stopf("bad revision '%s'", item.word)
 		default:
@@ -104,15 +127,24 @@ func (w *Walk) checkPath(word string, first bool) {
 }
 
 // AddHead starts the walk at HEAD. That it has no commit is fatal.
-func (w *Walk) AddHead() {
-	if !w.AddRevision(refs.Head) {
-		branch, _ := w.repo.Head()
-		fatal.Stopf("your current branch '%s' does not have any commits yet", refs.Short(branch))
+func (w *Walk) AddHead() { w.addDefault(refs.Head) }
+
+func (w *Walk) addDefault(name string) {
+	if w.AddRevision(name) {
+		return
 	}
+	branch, id := w.repo.Head()
+	if !id.IsZero() || !refs.ValidName(branch) || w.repo.Exists(w.repo.CommonDir+"/"+branch) {
+		fatal.Stopf("your current branch appears to be broken")
+	}
+	fatal.Stopf("your current branch '%s' does not have any commits yet", refs.Short(branch))
 }
 
 func (w *Walk) add(tip Tip) {
 	if !w.repo.Objects.Has(tip.ID) && tip.ID != object.EmptyTree {
+		if w.ignoresMissing {
+			return
+		}
 		fatal.Stopf("bad object %s", tip.Name)
 	}
 	tip.Excluded = tip.Excluded != w.words.negated

@@ -58,9 +58,14 @@ func (w *Walk) tipTable() []command.Option {
 		w.inPlace("--merge", func(string) { w.addConflict() }, "at both sides of the conflict"),
 		w.inPlace("--not", func(string) { w.words.negated = !w.words.negated }, "exclude the revisions that follow"),
 		command.Func("--stdin", func(string) error { return w.readInput() }, "read more revisions"),
+		command.Flag("--ignore-missing", &w.ignoresMissing, "pass over revisions that name nothing"),
+		command.Text("--default=REVISION", &w.fallback, "start here if no revision is given"),
 		command.Flag("-g --walk-reflogs", &w.Reflogs, "list reflog entries, not ancestors"),
 		command.Func("--no-walk[=ORDER]", func(order string) error {
 			w.NoWalk, w.Unsorted = true, order == "unsorted"
+			if order != "" && order != "sorted" && order != "unsorted" {
+				return command.Errorf("invalid argument to --no-walk")
+			}
 			return nil
 		}, "list only the revisions, sorted or unsorted"),
 		command.Set("--do-walk", &w.NoWalk, false, "list their ancestors too"),
@@ -75,6 +80,9 @@ func (w *Walk) filterTable() []command.Option {
 		number("--skip=COUNT", func(count int) { w.Skip = count }, "pass over the first COUNT"),
 		w.date("--since --after=DATE", &w.Since, "only newer commits"),
 		w.date("--until --before=DATE", &w.Until, "only older commits"),
+		w.date("--since-as-filter=DATE", &w.notBefore, "only newer commits, looking past older ones"),
+		number("--max-age=SECONDS", func(seconds int) { w.Since = time.Unix(int64(seconds), 0) }, "--since, as a timestamp"),
+		number("--min-age=SECONDS", func(seconds int) { w.Until = time.Unix(int64(seconds), 0) }, "--until, as one"),
 		command.List("--author=REGEX", &w.Authors, "only by a matching author"),
 		command.List("--committer=REGEX", &w.Committers, "only by a matching committer"),
 		command.List("--grep=REGEX", &w.Messages, "only with a matching message"),
@@ -82,14 +90,16 @@ func (w *Walk) filterTable() []command.Option {
 		command.Flag("--all-match", &w.matchAll, "every --grep must match"),
 		command.Flag("--invert-grep", &w.invertSearch, "--grep must not match"),
 		command.Flag("-i --regexp-ignore-case", &w.FoldCase, "ignore case in patterns"),
-		command.Set("--basic-regexp", &w.syntax, regex.Basic, "patterns are basic"),
-		command.Set("-E --extended-regexp", &w.syntax, regex.Extended, "patterns are extended"),
-		command.Set("-F --fixed-strings", &w.syntax, regex.Fixed, "patterns are plain text"),
-		command.Set("-P --perl-regexp", &w.syntax, regex.Perl, "patterns are Perl's"),
+		command.Set("--basic-regexp", &w.syntax, new(regex.Basic), "patterns are basic"),
+		command.Set("-E --extended-regexp", &w.syntax, new(regex.Extended), "patterns are extended"),
+		command.Set("-F --fixed-strings", &w.syntax, new(regex.Fixed), "patterns are plain text"),
+		command.Set("-P --perl-regexp", &w.syntax, new(regex.Perl), "patterns are Perl's"),
 		command.Set("--merges", &w.MinParents, 2, "only merges"),
 		command.Set("--no-merges", &w.MaxParents, 1, "no merges"),
-		number("--min-parents=COUNT", func(count int) { w.MinParents = count }, "at least COUNT parents"),
-		number("--max-parents=COUNT", func(count int) { w.MaxParents = count }, "at most COUNT parents"),
+		number("--min-parents=COUNT", func(count int) { w.MinParents = count }, "at least COUNT parents").
+			Negated(func() { w.MinParents = 0 }),
+		number("--max-parents=COUNT", func(count int) { w.MaxParents = count }, "at most COUNT parents").
+			Negated(func() { w.MaxParents = -1 }),
 		command.Flag("--left-only", &w.LeftOnly, "only the left of A...B"),
 		command.Flag("--right-only", &w.RightOnly, "only its right"),
 		command.Flag("--cherry-pick", &w.CherryPick, "leave out patches that both sides have"),
@@ -104,7 +114,7 @@ func (w *Walk) shapeTable() []command.Option {
 	simplifyMerges := func() { w.simplifyMerges, w.fullHistory, w.KeepsAncestry, w.Order = true, true, true, Topological }
 	return []command.Option{
 		command.Flag("--first-parent", &w.FirstParent, "follow only the first parent"),
-		command.Flag("--reverse", &w.Reverse, "oldest first"),
+		command.Do("--reverse", func() { w.Reverse = !w.Reverse }, "oldest first"),
 		command.Set("--topo-order", &w.Order, Topological, "keep each line of history together"),
 		command.Set("--date-order", &w.Order, ByCommitDate, "by commit date, children first"),
 		command.Set("--author-date-order", &w.Order, ByAuthorDate, "by author date, children first"),

@@ -88,6 +88,8 @@ type Walk struct {
 	Boundary bool
 	// Reflogs lists the entries of the tips' reflogs in place of their ancestors.
 	Reflogs bool
+	// IsDecorated tells the commits that --simplify-by-decoration keeps. If nil, any reference counts.
+	IsDecorated func(id object.ID) bool
 	// These concern the two sides of A...B.
 	LeftRight, CherryMark, CherryPick, LeftOnly, RightOnly bool
 
@@ -98,9 +100,10 @@ type Walk struct {
 	queue   queue
 	trees   *changes.Differ
 	limited bool
-	// decorated holds the commits that references name, for --simplify-by-decoration.
-	decorated map[object.ID]bool
-	words     arguments
+	// fallback is the value of --default.
+	fallback       string
+	ignoresMissing bool
+	words          arguments
 }
 
 // New returns a walk that has no tips yet.

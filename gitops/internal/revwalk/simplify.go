@@ -13,14 +13,15 @@ func (w *Walk) differs(parentTree object.ID, n *Node) bool {
 	if !w.byDecoration || parentTree.IsZero() {
 		return w.trees.TreesDiffer(parentTree, n.Tree)
 	}
-	if w.decorated == nil {
-		w.decorated = map[object.ID]bool{w.repo.HeadID(): true}
+	if w.IsDecorated == nil {
+		decorated := map[object.ID]bool{w.repo.HeadID(): true}
 		for _, ref := range w.repo.Refs.List("refs/") {
 			id, _ := w.repo.Objects.Peel(ref.ID, object.TypeCommit)
-			w.decorated[id] = true
+			decorated[id] = true
 		}
+		w.IsDecorated = func(id object.ID) bool { return decorated[id] }
 	}
-	return w.decorated[n.ID] || len(w.Paths) > 0 && w.trees.TreesDiffer(parentTree, n.Tree)
+	return w.IsDecorated(n.ID) || len(w.Paths) > 0 && w.trees.TreesDiffer(parentTree, n.Tree)
 }
 
 // simplify marks a commit that changes none of the paths. If it has them from one parent, the

@@ -35,6 +35,7 @@ func (s *Script) Hunks(layout Layout) []Hunk {
 		} else {
 			skip, count = s.gitGather(rest, layout.Between)
 		}
+		skipped := rest
 		rest = rest[skip:]
 		if count == 0 {
 			continue
@@ -42,6 +43,11 @@ func (s *Script) Hunks(layout Layout) []Hunk {
 		hunk := s.surround(rest[:count])
 		if layout.WholeFunctions {
 			hunk = s.widen(rest, count, layout)
+			// An ignored change that the function reaches back to is shown after all.
+			for ; skip > 0 && (skipped[skip-1].OldEnd > hunk.OldStart || skipped[skip-1].NewEnd > hunk.NewStart); skip-- {
+				rest, count = skipped[skip-1:], count+1
+				hunk = s.widen(rest, count, layout)
+			}
 		}
 		for i := hunk.OldStart - 1; layout.Heading != nil && i >= searched; i-- {
 			if text, ok := layout.Heading(s.Old[i]); ok {
