@@ -1,84 +1,89 @@
 package computerfs
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
-	"unicode"
 
-	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/review"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// WriteDiff writes what a command changed as a unified diff. With id 0 it takes the latest command
-// that changed something.
-func (w *Workspace) WriteDiff(ctx context.Context, to io.Writer, id int64) error {
-	logged, err := w.DiffCommand(ctx, id, func(changed sqlfs.Difference) error {
-		return writeDifference(ctx, to, changed)
-	})
-	if more := logged.ChangeCount - sqlfs.MaxListedChanges; err == nil && more > 0 {
-		_, err = fmt.Fprintf(to, "and %d more changes, of %d in all\n", more, logged.ChangeCount)
-	}
-	return err
+// DiffOptions say what a diff shows. Relative paths start at /workspace.
+type DiffOptions struct {
+	// Paths keeps to the changes at and below them. A .git is shown only if a path is in one.
+	Paths []string
+	// Stat gives the count of changed lines in each file, in place of the patch.
+	Stat bool
+	// Root is the directory that the names start from. The default is the top of the outermost git
+	// checkout that has all the changes in /workspace, or else /workspace, or "/" if none is there.
+	Root string
+	// NameBinaries leaves out the data of binary files, without which the patch does not apply.
+	NameBinaries bool
+	// Note is told of each change that the patch cannot hold, such as one outside its root. Without it,
+	// each is a line at the end that starts with "#", which git apply and patch pass over.
+	Note func(text string)
 }
 
-// WriteSnapshotDiff writes, as a unified diff, what differs between the snapshots named before and
+// WriteDiff writes what a command changed, as a patch for git apply or patch -p1. With id 0 it takes
+// the latest command that changed something.
+func (w *Workspace) WriteDiff(ctx context.Context, to io.Writer, id int64) error {
+	return w.WriteDiffWith(ctx, to, id, DiffOptions{})
+}
+
+// WriteDiffWith is [Workspace.WriteDiff] with options.
+func (w *Workspace) WriteDiffWith(ctx context.Context, to io.Writer, id int64, options DiffOptions) error {
+	logged, changes, err := lowlevel.FS.CommandChanges(ctx, w.store.FS(), id)
+	if err != nil {
+		return err
+	}
+	return w.writeChanges(ctx, to, changes, max(0, logged.ChangeCount-sqlfs.MaxListedChanges), options)
+}
+
+// WriteSnapshotDiff is [Workspace.WriteDiff] for what differs between the snapshots named before and
 // after. If after is empty it stands for the present.
 func (w *Workspace) WriteSnapshotDiff(ctx context.Context, to io.Writer, before, after string) error {
-	return w.DiffSnapshots(ctx, before, after, func(changed sqlfs.Difference) error {
-		return writeDifference(ctx, to, changed)
-	})
+	return w.WriteSnapshotDiffWith(ctx, to, before, after, DiffOptions{})
 }
 
-func writeDifference(ctx context.Context, to io.Writer, changed sqlfs.Difference) error {
-	oldLabel, newLabel := label("a", changed.Path), label("b", changed.Path)
-	text := fmt.Appendf(nil, "diff %s %s\n", oldLabel, newLabel)
-	before, after := changed.Before, changed.After
-	switch {
-	case before == nil && after == nil:
-		return nil
-	case before == nil:
-		oldLabel, before = "/dev/null", &sqlfs.Version{}
-		text = fmt.Appendf(text, "new %s mode %o\n", noun(after.Mode), after.Mode)
-	case after == nil:
-		newLabel, after = "/dev/null", &sqlfs.Version{}
-		text = fmt.Appendf(text, "deleted %s mode %o\n", noun(before.Mode), before.Mode)
-	case before.Mode != after.Mode:
-		text = fmt.Appendf(text, "old mode %o\nnew mode %o\n", before.Mode, after.Mode)
-	case before.UID != after.UID || before.GID != after.GID:
-		text = fmt.Appendf(text, "old owner %d:%d\nnew owner %d:%d\n", before.UID, before.GID, after.UID, after.GID)
+// WriteSnapshotDiffWith is [Workspace.WriteSnapshotDiff] with options.
+func (w *Workspace) WriteSnapshotDiffWith(ctx context.Context, to io.Writer, before, after string,
+	options DiffOptions,
+) error {
+	changes, err := lowlevel.FS.SnapshotChanges(ctx, w.store.FS(), before, after)
+	if err != nil {
+		return err
 	}
-	switch omitted := func(v *sqlfs.Version) bool { return v.Mode.IsRegular() && v.Content == nil }; {
-	case omitted(before) || omitted(after):
-		text = fmt.Appendf(text, "Files %s and %s are past the limit of 16 MiB on a diff\n", oldLabel, newLabel)
-	case bytes.Equal(before.Content, after.Content):
-	case diff.IsBinary(before.Content) || diff.IsBinary(after.Content):
-		text = fmt.Appendf(text, "Binary files %s and %s differ\n", oldLabel, newLabel)
-	default:
-		hunks, err := diff.Unified(ctx, oldLabel, newLabel, before.Content, after.Content)
-		if err != nil {
+	return w.writeChanges(ctx, to, changes, 0, options)
+}
+
+func (w *Workspace) writeChanges(ctx context.Context, to io.Writer, changes review.Changes, unlisted int,
+	options DiffOptions,
+) error {
+	paths, err := lowlevel.FS.HistoryPaths(w.store.FS(), options.Paths)
+	if err != nil {
+		return err
+	}
+	shown := review.Options{Paths: paths, Stat: options.Stat, NameBinaries: options.NameBinaries, Note: options.Note}
+	if options.Root != "" {
+		if shown.Root, err = w.store.FS().RealPath(options.Root, sqlfs.MissingAny); err != nil {
 			return err
 		}
-		text = append(text, hunks...)
 	}
-	_, err := to.Write(text)
+	var notes []byte
+	if shown.Note == nil {
+		shown.Note = func(text string) { notes = fmt.Appendf(notes, "# %s\n", text) }
+	}
+	if err := review.Write(ctx, to, w.store.FS().WithContext(ctx), changes, shown); err != nil {
+		return err
+	}
+	if unlisted > 0 {
+		shown.Note(fmt.Sprintf("not shown: %d more changes, past the %d that a command lists",
+			unlisted, sqlfs.MaxListedChanges))
+	}
+	if len(notes) > 0 {
+		_, err = to.Write(notes)
+	}
 	return err
-}
-
-// label quotes a name that could pass for more lines of the diff.
-func label(side, path string) string {
-	if strings.ContainsFunc(path, unicode.IsControl) {
-		return strconv.Quote(side + path)
-	}
-	return side + path
-}
-
-func noun(mode sqlfs.Mode) string {
-	if mode.IsDir() {
-		return "directory"
-	}
-	return "file"
 }

@@ -60,9 +60,10 @@ func Example_undo() {
 	must(workspace.Undo(ctx, mistake.ID, false))
 	fmt.Printf("%s", must(workspace.FS().ReadFile("app.conf")))
 	// Output:
-	// diff a/workspace/app.conf b/workspace/app.conf
-	// --- a/workspace/app.conf
-	// +++ b/workspace/app.conf
+	// diff --git a/app.conf b/app.conf
+	// index 899fe75..2eb16ae 100644
+	// --- a/app.conf
+	// +++ b/app.conf
 	// @@ -1 +1 @@
 	// -port=80
 	// +port=81

@@ -26,6 +26,12 @@ func (w *Workspace) Undo(ctx context.Context, id int64, force bool) (sqlfs.Comma
 	return w.store.Undo(ctx, id, force)
 }
 
+// UndoPaths is [Workspace.Undo] for a command's changes at and below some paths. The rest can be undone
+// later. A rename is taken back whole, by either of its names. Relative paths start at /workspace.
+func (w *Workspace) UndoPaths(ctx context.Context, id int64, paths []string, force bool) (sqlfs.Command, error) {
+	return w.store.UndoPaths(ctx, id, paths, force)
+}
+
 // DropHistory drops automatic history and the log for good. It rebuilds the file, so that no page
 // keeps a trace of them; writers wait meanwhile. Snapshots stay.
 func (w *Workspace) DropHistory(ctx context.Context) error { return w.store.DropHistory(ctx) }

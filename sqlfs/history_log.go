@@ -41,6 +41,8 @@ type Command struct {
 	Kept bool
 	// Undoes and UndoneBy are the ids of other commands, or 0.
 	Undoes, UndoneBy int64
+	// Partial says that an undo took back only some paths, and left the rest of its command.
+	Partial bool
 	// PassedOver is set in the result of an undo with no id. It has the later commands that were not
 	// chosen as they only added to caches in $HOME, the latest first.
 	PassedOver []int64
@@ -56,7 +58,8 @@ func (t *transaction) scanCommand(row *sqlite.Stmt) Command {
 	at := row.ColumnInt64
 	logged := Command{
 		ID: at(0), Started: time.Unix(0, at(1)), Duration: time.Duration(at(2)), State: Finished,
-		Status: int(at(3)), ChangeCount: int(at(4)), Kept: at(5) == 1, Undoes: at(6), UndoneBy: at(7),
+		Status: int(at(3)), ChangeCount: int(at(4)), Kept: at(5) == 1, UndoneBy: at(7),
+		Undoes: max(at(6), -at(6)), Partial: at(6) < 0,
 		Invocation: Invocation{Backend: row.ColumnText(8), Dir: row.ColumnText(9), Script: row.ColumnText(10)},
 	}
 	if row.ColumnIsNull(3) {
@@ -119,11 +122,13 @@ func (c Command) MarshalJSON() ([]byte, error) {
 		Kept        bool         `json:"kept"`
 		CannotUndo  bool         `json:"cannotUndo,omitempty"`
 		Undoes      int64        `json:"undoes,omitempty"`
+		Partial     bool         `json:"partial,omitempty"`
 		UndoneBy    int64        `json:"undoneBy,omitempty"`
 		PassedOver  []int64      `json:"passedOver,omitempty"`
 	}{
 		c.ID, c.Started.UTC(), c.Script, c.Dir, c.Backend, c.State, exitCode, float64(c.Duration.Microseconds()) / 1000,
-		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.CannotUndo(), c.Undoes, c.UndoneBy, c.PassedOver,
+		append([]Change{}, c.Changes...), c.ChangeCount, c.Kept, c.CannotUndo(),
+		c.Undoes, c.Partial, c.UndoneBy, c.PassedOver,
 	})
 }
 

@@ -3,6 +3,7 @@ package sqlfs_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
@@ -40,7 +41,7 @@ func TestHistoryAgreesWithPlainCopies(t *testing.T) {
 			}
 			steps := []func(){
 				m.command, m.command, m.command, m.command, m.undoLatest, m.undoLatest, m.undoAny, m.writeOutside,
-				m.snapshot, m.restore, m.deleteSnapshot, m.compareSnapshots,
+				m.undoInParts, m.undoInParts, m.snapshot, m.restore, m.deleteSnapshot, m.compareSnapshots,
 			}
 			for range 80 {
 				steps[m.random.IntN(len(steps))]()
@@ -98,6 +99,41 @@ func (m *historyModel) undoLatest() {
 		wantTree(m, m.store.FS(), latest.after)
 		m.stack = append(m.stack, latest)
 	}
+}
+
+// undoInParts takes back some paths of a new command one by one, and then the rest.
+func (m *historyModel) undoInParts() {
+	target := m.record(func() sqlfs.Command { return run(m, m.store, m.scribble) })
+	var parts []pastCommand
+	for _, changed := range target.Changes {
+		if m.random.IntN(2) == 0 {
+			continue
+		}
+		before := treeOf(m, m.store.FS())
+		undo, err := m.store.UndoPaths(m.Context(), target.ID, []string{changed.Path}, false)
+		// It may have gone with an earlier part, or lie in a directory that moved.
+		if errors.Is(err, sqlfs.ErrNoChange) || errors.Is(err, sqlfs.ErrNothingToUndo) || errors.Is(err, fs.ErrInvalid) {
+			continue
+		}
+		ok(m, err)
+		storetest.Check(m, m.store)
+		after := treeOf(m, m.store.FS())
+		if _, exists := after[changed.Path]; exists != (changed.Kind != sqlfs.Added) {
+			m.Fatalf("after an undo of %v among %v, it exists: %v", changed, target.Changes, exists)
+		}
+		if undo.ChangeCount > 0 {
+			parts = append(parts, pastCommand{undo, before, after})
+		}
+	}
+	if len(parts) > 0 && m.random.IntN(3) == 0 {
+		last := parts[len(parts)-1]
+		get(m.store.Undo(m.Context(), last.ID, false))
+		wantTree(m, m.store.FS(), last.before)
+	}
+	if _, err := m.store.Undo(m.Context(), target.ID, false); !errors.Is(err, sqlfs.ErrNothingToUndo) && target.ChangeCount > 0 {
+		ok(m, err)
+	}
+	wantTree(m, m.store.FS(), target.before)
 }
 
 // undoAny undoes an old command: it does all or nothing, and touches only that command's files.

@@ -42,9 +42,7 @@ type recording struct {
 func (internals) Record(f *FS, invocation Invocation, onFailure func(error)) *recording {
 	s := f.store
 	s.awaitMounts()
-	if len(invocation.Script) > maxLoggedScript {
-		invocation.Script = strings.ToValidUTF8(invocation.Script[:maxLoggedScript], "") + "…"
-	}
+	invocation.Script = shortScript(invocation.Script)
 	r := &recording{view: f.Batched(), invocation: invocation, started: time.Now(), onFailure: onFailure}
 	s.lock.Lock()
 	defer s.lock.Unlock()
@@ -53,6 +51,13 @@ func (internals) Record(f *FS, invocation Invocation, onFailure func(error)) *re
 	}
 	f.writer.recording, f.writer.failure = r, nil
 	return r
+}
+
+func shortScript(script string) string {
+	if len(script) > maxLoggedScript {
+		return strings.ToValidUTF8(script[:maxLoggedScript], "") + "…"
+	}
+	return script
 }
 
 // FS returns the batched view that the command works in.

@@ -2,6 +2,8 @@ package sqlfs
 
 import (
 	"fmt"
+	"io/fs"
+	"path"
 	"strings"
 )
 
@@ -88,4 +90,23 @@ func (tr *tree) below(dir Ino, yield func(path string, ino Ino)) {
 			tr.below(found.Ino, yield)
 		}
 	}
+}
+
+// HistoryPaths returns paths as history has them: absolute, and with no symlink before the last name.
+func (internals) HistoryPaths(f *FS, names []string) (paths []string, err error) {
+	for _, name := range names {
+		if name == "" {
+			return nil, refuse(fs.ErrInvalid, "a path is empty")
+		}
+		if !path.IsAbs(name) {
+			name = "/workspace/" + name
+		}
+		name = path.Clean(name)
+		dir, err := f.RealPath(path.Dir(name), MissingAny)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, path.Join(dir, path.Base(name)))
+	}
+	return paths, nil
 }

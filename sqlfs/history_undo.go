@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -38,13 +39,39 @@ func (e *ConflictError) Error() string {
 // With id 0 it takes the latest command that changed something and is not undone. With force it
 // overwrites what others have done to the same paths.
 func (s *Store) Undo(ctx context.Context, id int64, force bool) (Command, error) {
-	return s.undo(ctx, id, nil, force)
+	return s.undo(ctx, undoRequest{id: id, force: force})
 }
 
-// UndoLatestOf is Undo with id 0, but it chooses only among the given commands, and never forces.
+// UndoPaths is Undo for a command's changes at and below some paths, which start at /workspace if relative.
+// The rest can be undone later. A rename is taken back whole, by either of its names.
+func (s *Store) UndoPaths(ctx context.Context, id int64, paths []string, force bool) (Command, error) {
+	if len(paths) == 0 {
+		return Command{}, refuse(fs.ErrInvalid, "no path was given to undo")
+	}
+	return s.undo(ctx, undoRequest{id: id, paths: paths, force: force})
+}
+
+// undoRequest says what to undo. With id 0 it is the latest command, among those given if that is not nil.
+type undoRequest struct {
+	id    int64
+	among []int64
+	paths []string
+	force bool
+}
+
+// script returns the undo's line for the log.
+func (r undoRequest) script(id int64) string {
+	script := fmt.Sprint("undo ", id)
+	if len(r.paths) > 0 {
+		script += " -- " + strings.Join(r.paths, " ")
+	}
+	return shortScript(script)
+}
+
+// UndoLatestOf is Undo with id 0, or UndoPaths, but it chooses only among the given commands, and never forces.
 // It lets each of several users of a workspace walk back through its own changes.
-func (internals) UndoLatestOf(ctx context.Context, f *FS, ids []int64) (Command, error) {
-	return f.store.undo(ctx, 0, append([]int64{}, ids...), false)
+func (internals) UndoLatestOf(ctx context.Context, f *FS, ids []int64, paths ...string) (Command, error) {
+	return f.store.undo(ctx, undoRequest{among: append([]int64{}, ids...), paths: paths})
 }
 
 // latestToUndo returns the command that an undo with no id takes, or 0. With among, it keeps to those.
@@ -61,25 +88,30 @@ func (t *transaction) latestToUndo(among []int64) int64 {
 	return 0
 }
 
-func (s *Store) undo(ctx context.Context, id int64, among []int64, force bool) (Command, error) {
+func (s *Store) undo(ctx context.Context, request undoRequest) (Command, error) {
 	if err := s.concludeKilled(ctx); err != nil {
 		return Command{}, err
 	}
+	paths, err := internals{}.HistoryPaths(s.FS(), request.paths)
+	if err != nil {
+		return Command{}, err
+	}
+	request.paths = paths
 	left := &leftAlone{entries: map[entryName]bool{}, inodes: map[Ino]bool{}}
 	for {
 		var passedOver []int64
 		logged, err := s.recordAlone(ctx, "undo", func(t *transaction, r *recording) error {
-			chosen := id
-			if id == 0 {
-				chosen = t.latestToUndo(among)
-				passedOver = t.cacheFillersAfter(chosen, among)
+			chosen := request.id
+			if chosen == 0 {
+				chosen = t.latestToUndo(request.among)
+				passedOver = t.cacheFillersAfter(chosen, request.among)
 			}
 			target, err := t.undoTarget(chosen)
 			if err != nil {
 				return err
 			}
-			r.invocation.Script = fmt.Sprint("undo ", target.ID)
-			return t.undo(target, force, left)
+			r.invocation.Script = request.script(target.ID)
+			return t.undo(target, request, left)
 		})
 		logged.PassedOver = passedOver
 		if errors.Is(err, ErrNothingToUndo) && passedOver != nil {
@@ -146,15 +178,23 @@ type undoing struct {
 	listedByName  map[formerName]string
 }
 
-func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
+func (t *transaction) undo(target Command, request undoRequest, left *leftAlone) error {
 	owner := beforeOwner(target.ID)
 	u := &undoing{
 		reversal: reversal{t: t, past: pastOf(owner), inodes: t.allSavedInodes(owner), entries: t.savedEntries(owner)},
 		target:   target, before: t.tree(pastOf(owner)), live: t.tree(nil), left: left, conflicts: map[string]bool{},
 	}
 	u.listed = t.changesOf(target.ID)
+	u.passOverTaken()
+	partial := false
+	if len(request.paths) > 0 {
+		var err error
+		if partial, err = u.keepOnly(request.paths); err != nil {
+			return err
+		}
+	}
 	u.keepWritesToOrphans()
-	if force {
+	if request.force {
 		if err := u.prepareForce(); err != nil {
 			return err
 		}
@@ -167,20 +207,33 @@ func (t *transaction) undo(target Command, force bool, left *leftAlone) error {
 	u.inodes = slices.DeleteFunc(u.inodes, func(saved savedInode) bool { return left.inodes[saved.id] })
 	u.entries = slices.DeleteFunc(u.entries, func(saved savedEntry) bool { return left.entries[saved.entryName] })
 	u.leftMore = false
-	if err := u.apply(force); err != nil {
+	if err := u.apply(request.force); err != nil {
 		return err
 	}
-	t.exec("UPDATE commands SET undoes = ? WHERE id = ?", target.ID, t.stamp())
-	// Undoing an undo brings its command back, and so on down the chain.
-	for by, id := t.stamp(), target.ID; id != 0; id = t.number("SELECT undoes FROM commands WHERE id = ?", id) {
+	t.noteUndone(target.ID, partial)
+	return nil
+}
+
+// noteUndone links the running undo with its target in the log.
+func (t *transaction) noteUndone(id int64, partial bool) {
+	if partial {
+		t.exec("UPDATE commands SET undoes = ? WHERE id = ?", -id, t.stamp())
+		return
+	}
+	t.exec("UPDATE commands SET undoes = ? WHERE id = ?", id, t.stamp())
+	// Undoing an undo brings its command back, and so on down the chain. A part does not make it undone.
+	for by := t.stamp(); id != 0; {
 		t.exec("UPDATE commands SET undone_by = ? WHERE id = ?", by, id)
-		if by != 0 {
-			by = 0
-		} else {
-			by = id
+		next := t.number("SELECT undoes FROM commands WHERE id = ?", id)
+		switch {
+		case by != 0:
+			by, id = 0, max(next, -next)
+		case next < 0:
+			return
+		default:
+			by, id = id, next
 		}
 	}
-	return nil
 }
 
 // keepWritesToOrphans finds the files that the command only removed, and that a program has gone on

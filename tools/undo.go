@@ -21,7 +21,8 @@ var (
 )
 
 type undoArguments struct {
-	ID int64 `json:"id"`
+	ID   int64   `json:"id"`
+	Path *string `json:"path"`
 }
 
 func (s toolSet) undo() Tool {
@@ -35,11 +36,21 @@ func (s toolSet) undo() Tool {
 		Name: "undo",
 		Description: "Take back all that one bash, write or edit call, or a job that has ended, did to the files. " + repeat +
 			"It refuses if those files have changed since.",
-	}, []parameter{optional("id", "integer", id)}, s.runUndo)
+	}, []parameter{
+		optional("id", "integer", id),
+		optional("path", "string", "Take back only the changes to this file or directory. The rest can be undone later."),
+	}, s.runUndo)
 }
 
 func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, error) {
-	logged, err := s.undoOne(ctx, arguments.ID)
+	var paths []string
+	if arguments.Path != nil {
+		if *arguments.Path == "" {
+			return Output{}, errors.New("path is empty: leave it out to take back all of the call")
+		}
+		paths = []string{*arguments.Path}
+	}
+	logged, err := s.undoOne(ctx, arguments.ID, paths)
 	if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
 		advice := "Undo the later calls first, or edit the files yourself"
 		if s.workspace.HasRunningJobs() {
@@ -60,6 +71,9 @@ func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, 
 		changes += s.describePassedJobs(logged.Undoes)
 	}
 	summary := fmt.Sprint("Undid ", logged.Undoes)
+	if logged.Partial {
+		summary = fmt.Sprint("Undid part of ", logged.Undoes)
+	}
 	if note := logged.PassedOverNote(); note != "" {
 		summary += ", and " + note
 	}
@@ -78,7 +92,10 @@ func (s toolSet) describePassedJobs(undone int64) (text string) {
 }
 
 // undoOne takes back a command, which with id 0 is the caller's own latest.
-func (s toolSet) undoOne(ctx context.Context, id int64) (sqlfs.Command, error) {
+func (s toolSet) undoOne(ctx context.Context, id int64, paths []string) (sqlfs.Command, error) {
+	if id != 0 && paths != nil {
+		return s.workspace.UndoPaths(ctx, id, paths, false)
+	}
 	if id != 0 {
 		return s.workspace.Undo(ctx, id, false)
 	}
@@ -92,7 +109,7 @@ func (s toolSet) undoOne(ctx context.Context, id int64) (sqlfs.Command, error) {
 	}
 	// The caller means that call, and not one before it.
 	ids = slices.DeleteFunc(ids, func(id int64) bool { return id < running })
-	logged, err := lowlevel.FS.UndoLatestOf(ctx, s.workspace.FS(), ids)
+	logged, err := lowlevel.FS.UndoLatestOf(ctx, s.workspace.FS(), ids, paths...)
 	if !errors.Is(err, sqlfs.ErrNothingToUndo) {
 		return logged, err
 	}

@@ -12,26 +12,30 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/cmd/internal/flags"
 )
 
 func diffCommand(workspace *workspaceFlag) *cobra.Command {
-	return &cobra.Command{
-		Use:   "diff [ID]",
+	var shown diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff [flags] [ID] [-- PATH...]",
 		Short: "Show what a command changed: by default the latest that changed something",
 		Example: `  computerfs diff
-  computerfs diff 12`,
-		Args: flags.Operands(0, 1),
+  computerfs diff --stat 12
+  computerfs diff 12 -- app/src | git -C ~/app apply`,
+		Args: operandsThenPaths(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			args, paths := splitAtDash(cmd, args)
 			id, err := commandID(args)
 			if err != nil {
 				return err
 			}
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				return ifMissing(w.WriteDiff(cmd.Context(), diffOutput(), id), seeLog)
+				return ifMissing(w.WriteDiffWith(cmd.Context(), shown.output(), id, shown.options(w, paths)), seeLog)
 			})
 		},
 	}
+	shown.addTo(cmd)
+	return cmd
 }
 
 // commandID returns the optional id among the arguments, or 0.
@@ -41,39 +45,87 @@ func commandID(args []string) (int64, error) {
 	}
 	id, err := strconv.ParseInt(args[0], 10, 64)
 	if err != nil || id <= 0 {
-		return 0, fmt.Errorf("%q is not the id of a command: %s", args[0], seeLog)
+		return 0, fmt.Errorf(`%q is not the id of a command: %s, or put "--" before a path`, args[0], seeLog)
 	}
 	return id, nil
 }
 
-func diffOutput() io.Writer {
-	if isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" {
-		return colouredDiff{}
+// diffFlags are those of diff and of snapshot diff.
+type diffFlags struct {
+	stat bool
+	root string
+}
+
+func (f *diffFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.stat, "stat", false, "count the changed lines of each file")
+	cmd.Flags().StringVar(&f.root, "root", "",
+		"start the names at `DIR` (default the git checkout that has the changes, or /workspace)")
+}
+
+func (f *diffFlags) options(w *computerfs.Workspace, paths []string) computerfs.DiffOptions {
+	options := computerfs.DiffOptions{
+		Paths: workspacePaths(w, paths), Stat: f.stat, NameBinaries: isTerminal(os.Stdout), Note: warn,
+	}
+	if f.root != "" {
+		options.Root = workspacePath(w, f.root)
+	}
+	return options
+}
+
+func (f *diffFlags) output() io.Writer {
+	if isTerminal(os.Stdout) {
+		return terminalDiff{stat: f.stat, coloured: os.Getenv("NO_COLOR") == ""}
 	}
 	return os.Stdout
 }
 
-// colouredDiff prints to the terminal. Each write is the whole diff of one file.
-type colouredDiff struct{}
+// The parameters of a terminal's colours.
+const (
+	bold  = "1"
+	red   = "31"
+	green = "32"
+	cyan  = "36"
+)
 
-func (colouredDiff) Write(p []byte) (int, error) {
-	const bold = "1"
-	colours := map[byte]string{'+': "32", '-': "31", '@': "36"}
+// terminalDiff prints to the terminal. Each write is the whole diff of one file, or all the counts.
+type terminalDiff struct{ stat, coloured bool }
+
+func (t terminalDiff) Write(p []byte) (int, error) {
+	colours := map[byte]string{'+': green, '-': red, '@': cyan}
 	var text []byte
 	inHunks := false
 	for line := range bytes.Lines(p) {
-		colour := bold
-		if inHunks = inHunks || line[0] == '@'; inHunks {
-			colour = colours[line[0]]
+		shown := forTerminal(string(line))
+		inHunks = inHunks || line[0] == '@'
+		switch {
+		case t.stat:
+			label := strings.TrimRight(shown, "+-")
+			added := strings.TrimRight(shown[len(label):], "-")
+			shown = label + t.paint(green, added) + t.paint(red, shown[len(label)+len(added):])
+		case inHunks:
+			shown = t.paint(colours[line[0]], shown)
+		default:
+			shown = t.paint(bold, shown)
 		}
-		shown := strings.Map(func(r rune) rune { // a file's own escapes must not drive the terminal
-			if unicode.IsControl(r) && r != '\t' {
-				return unicode.ReplacementChar
-			}
-			return r
-		}, string(bytes.TrimRight(line, "\r\n")))
-		text = fmt.Appendf(text, "\x1b[%sm%s\x1b[m\n", colour, shown)
+		text = append(text, shown+"\n"...)
 	}
 	_, err := os.Stdout.Write(text)
 	return len(p), err
+}
+
+func (t terminalDiff) paint(colour, text string) string {
+	if !t.coloured || colour == "" || text == "" {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[m"
+}
+
+// forTerminal returns a file's line without its end, and with no escape that could drive the terminal.
+func forTerminal(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.TrimRight(line, "\r\n"))
 }

@@ -57,12 +57,17 @@ func headline(logged sqlfs.Command) string {
 	} else if logged.CannotUndo() {
 		outcome += ", no longer kept"
 	}
-	script := []rune(strings.Join(strings.Fields(logged.Script), " "))
-	if len(script) > scriptWidth {
-		script = append(script[:scriptWidth-1], '…')
-	}
 	return fmt.Sprintf("%d  %s  %s  (%s)",
-		logged.ID, logged.Started.Local().Format(time.DateTime), printable(string(script)), outcome)
+		logged.ID, logged.Started.Local().Format(time.DateTime), scriptLine(logged, scriptWidth), outcome)
+}
+
+// scriptLine returns the start of a command's script, on one line.
+func scriptLine(logged sqlfs.Command, width int) string {
+	script := []rune(strings.Join(strings.Fields(logged.Script), " "))
+	if len(script) > width {
+		script = append(script[:width-1], '…')
+	}
+	return printable(string(script))
 }
 
 func listChanges(w *computerfs.Workspace, logged sqlfs.Command) string {

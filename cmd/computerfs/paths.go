@@ -1,14 +1,46 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/mount"
 )
+
+// splitAtDash returns the operands before "--", and the paths after it.
+func splitAtDash(cmd *cobra.Command, args []string) (operands, paths []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// operandsThenPaths checks the operands before "--", and the paths after it. An empty variable there
+// must not stand for everything.
+func operandsThenPaths(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		operands, paths := splitAtDash(cmd, args)
+		if cmd.ArgsLenAtDash() >= 0 && (len(paths) == 0 || slices.Contains(paths, "")) {
+			return flags.UsageError(cmd, errors.New(`a path is missing after "--"`))
+		}
+		return flags.Operands(least, most)(cmd, operands)
+	}
+}
+
+func workspacePaths(w *computerfs.Workspace, operands []string) (paths []string) {
+	for _, operand := range operands {
+		paths = append(paths, workspacePath(w, operand))
+	}
+	return paths
+}
 
 // workspacePath returns the absolute path in the workspace that an operand stands for. A host path into
 // a mount of the workspace stands for what shows there, and any other relative one starts at /workspace.

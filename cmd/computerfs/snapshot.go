@@ -46,10 +46,7 @@ func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 			return w.DeleteSnapshot(ctx, args[0])
 		})
 	add("restore NAME", "Make the files what they were; undo takes it back", flags.Operands(1, 1), restoreSnapshot)
-	add("diff A [B]", "Show what differs between snapshot A and B, or the files as they are now", flags.Operands(1, 2),
-		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
-			return w.WriteSnapshotDiff(ctx, diffOutput(), args[0], append(args, "")[1])
-		})
+	parent.AddCommand(snapshotDiffCommand(workspace))
 	var asJSON bool
 	add("list", "List the snapshots, the oldest first", flags.Operands(0, 0),
 		func(ctx context.Context, w *computerfs.Workspace, _ []string) error {
@@ -57,6 +54,28 @@ func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 		},
 	).Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
 	return parent
+}
+
+func snapshotDiffCommand(workspace *workspaceFlag) *cobra.Command {
+	var shown diffFlags
+	cmd := &cobra.Command{
+		Use:   "diff [flags] A [B] [-- PATH...]",
+		Short: "Show what differs between snapshot A and B, or the files as they are now",
+		Args:  operandsThenPaths(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			names, paths := splitAtDash(cmd, args)
+			later := ""
+			if len(names) > 1 {
+				later = names[1]
+			}
+			return workspace.withExisting(func(w *computerfs.Workspace) error {
+				err := w.WriteSnapshotDiffWith(cmd.Context(), shown.output(), names[0], later, shown.options(w, paths))
+				return ifMissing(err, seeSnapshots)
+			})
+		},
+	}
+	shown.addTo(cmd)
+	return cmd
 }
 
 func restoreSnapshot(ctx context.Context, w *computerfs.Workspace, args []string) error {

@@ -1,31 +1,33 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
-	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
 func undoCommand(workspace *workspaceFlag) *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
-		Use:   "undo [flags] [ID]",
+		Use:   "undo [flags] [ID] [-- PATH...]",
 		Short: "Take back a command's changes: by default the latest that is not undone",
 		Example: `  computerfs undo
-  computerfs undo --force 12`,
-		Args: flags.Operands(0, 1),
+  computerfs undo --force 12
+  computerfs undo 12 -- src/main.go`,
+		Args: operandsThenPaths(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			args, paths := splitAtDash(cmd, args)
 			id, err := commandID(args)
 			if err != nil {
 				return err
 			}
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				logged, err := w.Undo(cmd.Context(), id, force)
+				logged, err := undo(cmd.Context(), w, id, paths, force)
 				if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok && !force {
 					return fmt.Errorf("%s\nNothing was changed. If a later command made that change, undo it first; "+
 						"or overwrite the change with --force.", printable(err.Error()))
@@ -34,6 +36,9 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 					return ifMissing(err, seeLog)
 				}
 				summary := fmt.Sprint("undid command ", logged.Undoes)
+				if logged.Partial {
+					summary = fmt.Sprint("undid part of command ", logged.Undoes)
+				}
 				if logged.Kept {
 					summary += fmt.Sprintf(" (undo %d brings it back)", logged.ID)
 				}
@@ -46,4 +51,11 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "overwrite what has changed in the same paths since")
 	return cmd
+}
+
+func undo(ctx context.Context, w *computerfs.Workspace, id int64, paths []string, force bool) (sqlfs.Command, error) {
+	if len(paths) == 0 {
+		return w.Undo(ctx, id, force)
+	}
+	return w.UndoPaths(ctx, id, workspacePaths(w, paths), force)
 }

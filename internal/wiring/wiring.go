@@ -44,6 +44,12 @@ type StaleEntry struct {
 	Name string
 }
 
+// ChangedPath is a path that differs between two states, with the numbers of the files that it named, or 0.
+type ChangedPath struct {
+	Path          string
+	Before, After uint64
+}
+
 // XattrMode says whether an extended attribute must be new, or must be there already.
 // It has the values of Linux's setxattr flags.
 type XattrMode uint32

@@ -23,14 +23,19 @@ func answerWith[T any](c *call, status int, ask func(*computerfs.Workspace) (T, 
 	return answer(c.response, status, value)
 }
 
-func (c *call) sendDiff(write func(*computerfs.Workspace) error) error {
+func (c *call) sendDiff(write func(*computerfs.Workspace, computerfs.DiffOptions) error) error {
+	stat, err := c.flag("stat")
+	if err != nil {
+		return err
+	}
+	query := c.request.URL.Query()
 	workspace, err := c.open()
 	if err != nil {
 		return err
 	}
 	c.Header().Set("Content-Type", "text/plain")
 	c.Header().Set("X-Content-Type-Options", "nosniff")
-	return write(workspace)
+	return write(workspace, computerfs.DiffOptions{Paths: query["path"], Stat: stat, Root: query.Get("root")})
 }
 
 func (s *Server) log(c *call) error {
@@ -48,18 +53,30 @@ func (s *Server) diff(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendDiff(func(w *computerfs.Workspace) error { return w.WriteDiff(c.context(), c.response, id) })
+	return c.sendDiff(func(w *computerfs.Workspace, options computerfs.DiffOptions) error {
+		return w.WriteDiffWith(c.context(), c.response, id, options)
+	})
+}
+
+func (s *Server) blame(c *call) error {
+	return answerWith(c, http.StatusOK, func(w *computerfs.Workspace) (computerfs.Blame, error) {
+		return w.Blame(c.context(), "/"+c.request.PathValue("path"))
+	})
 }
 
 func (s *Server) undo(c *call) error {
 	var body struct {
-		ID    int64 `json:"id"`
-		Force bool  `json:"force"`
+		ID    int64    `json:"id"`
+		Force bool     `json:"force"`
+		Paths []string `json:"paths"`
 	}
 	if err := decode(c, &body); err != nil {
 		return err
 	}
 	return answerWith(c, http.StatusOK, func(w *computerfs.Workspace) (sqlfs.Command, error) {
+		if body.Paths != nil {
+			return w.UndoPaths(c.context(), body.ID, body.Paths, body.Force)
+		}
 		return w.Undo(c.context(), body.ID, body.Force)
 	})
 }
@@ -91,7 +108,7 @@ func (s *Server) restoreSnapshot(c *call) error {
 }
 
 func (s *Server) diffSnapshot(c *call) error {
-	return c.sendDiff(func(w *computerfs.Workspace) error {
-		return w.WriteSnapshotDiff(c.context(), c.response, c.snapshot(), c.request.URL.Query().Get("to"))
+	return c.sendDiff(func(w *computerfs.Workspace, options computerfs.DiffOptions) error {
+		return w.WriteSnapshotDiffWith(c.context(), c.response, c.snapshot(), c.request.URL.Query().Get("to"), options)
 	})
 }

@@ -49,13 +49,14 @@ var routes = []route{
 	{"GET", "/dirs/{path...}", "", reads, (*Server).list},
 	{"PUT", "/dirs/{path...}", "recursive", creates, (*Server).mkdir},
 	{"GET", "/log", "limit", reads, (*Server).log},
-	{"GET", "/diff", "id", reads, (*Server).diff},
+	{"GET", "/diff", "id path stat root", reads, (*Server).diff},
+	{"GET", "/blame/{path...}", "", reads, (*Server).blame},
 	{"POST", "/undo", "", changes, (*Server).undo},
 	{"GET", "/snapshots", "", reads, (*Server).listSnapshots},
 	{"PUT", "/snapshots/{snapshot}", "", changes, (*Server).createSnapshot},
 	{"DELETE", "/snapshots/{snapshot}", "", changes, (*Server).deleteSnapshot},
 	{"POST", "/snapshots/{snapshot}/restore", "", changes, (*Server).restoreSnapshot},
-	{"GET", "/snapshots/{snapshot}/diff", "to", reads, (*Server).diffSnapshot},
+	{"GET", "/snapshots/{snapshot}/diff", "to path stat root", reads, (*Server).diffSnapshot},
 }
 
 func (s *Server) newMux() *http.ServeMux {
