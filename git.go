@@ -3,6 +3,7 @@ package computerfs
 import (
 	"cmp"
 	"errors"
+	"net"
 	"os"
 
 	"github.com/computerfs/computerfs/command"
@@ -19,6 +20,8 @@ type Identity struct{ Name, Email string }
 const (
 	gitNameSetting  = "git.name"
 	gitEmailSetting = "git.email"
+	// gitRemotesSetting, with a repository's path after it, holds the URLs that the operator typed there.
+	gitRemotesSetting = "git.remotes "
 )
 
 // SetGitIdentity stores the workspace's default identity. An empty field is left as it is.
@@ -37,7 +40,21 @@ func (w *Workspace) gitOptions() (gitops.Options, error) {
 	return gitops.Options{
 		Name: cmp.Or(w.options.GitIdentity.Name, name), Email: cmp.Or(w.options.GitIdentity.Email, email),
 		UID: uint32(os.Getuid()), GID: uint32(os.Getgid()), Credential: w.options.GitCredentials.find,
+		SSH: gitops.SSH(w.options.GitSSH),
 	}, cmp.Or(nameErr, emailErr)
+}
+
+// gitOperator describes a command line that the operator typed.
+func (w *Workspace) gitOperator(args []string) *gitops.Operator {
+	return &gitops.Operator{
+		Args: args, Network: &net.Dialer{},
+		Recall: func(repository string) (string, error) {
+			return lowlevel.FS.Setting(w.store.FS(), gitRemotesSetting+repository)
+		},
+		Record: func(repository, text string) error {
+			return lowlevel.FS.SetSetting(w.store.FS(), gitRemotesSetting+repository, text)
+		},
+	}
 }
 
 // gitCommand reads the stored identity only when git runs.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"net"
 	"sync/atomic"
 	"time"
 
@@ -47,8 +46,8 @@ type GitRequest struct {
 }
 
 // ExecGit runs the shell's git in /workspace, as Exec would. Beside [Options.AllowHosts], it may
-// reach the URL that it names, or its remote's; the hooks that it runs may not. So its arguments
-// must not come from an agent.
+// reach a URL that it names, or that an earlier ExecGit gave the remote; its aliases and hooks may
+// not. So its arguments must not come from an agent.
 func (w *Workspace) ExecGit(ctx context.Context, request GitRequest) (Result, error) {
 	environ, err := environOf(request.Env)
 	if err != nil {
@@ -59,7 +58,7 @@ func (w *Workspace) ExecGit(ctx context.Context, request GitRequest) (Result, er
 		return Result{ExitCode: StatusFailure}, err
 	}
 	git, usual := gitops.Command(options), gitops.Command(options)
-	options.Direct, options.Progress = &net.Dialer{}, request.Progress
+	options.Operator, options.Progress = w.gitOperator(request.Args), request.Progress
 	var started atomic.Bool
 	git.Run = func(env *command.Env) error {
 		if started.Swap(true) {

@@ -40,6 +40,7 @@ type (
 		Buckets     BucketAccess
 		Credentials GitCredentials
 		Secrets     []Secret
+		SSH         GitSSH
 	}
 	workerResult struct {
 		ID                    int64
@@ -119,6 +120,7 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.workspace, err = Open(string(settings.Path), &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
 		Buckets: settings.Buckets, GitCredentials: settings.Credentials, Secrets: settings.Secrets, WatchHeap: true,
+		GitSSH: settings.SSH,
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

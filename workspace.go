@@ -34,6 +34,8 @@ type Options struct {
 	GitIdentity Identity
 	// GitCredentials are sent by git to their hosts. They are never stored, and no script sees them.
 	GitCredentials GitCredentials
+	// GitSSH serves the embedded git's ssh remotes. It is never stored, and no script sees it.
+	GitSSH GitSSH
 
 	// Commands are added to the embedded shell's, and replace those of the same name.
 	Commands []command.Command

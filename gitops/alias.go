@@ -11,11 +11,13 @@ import (
 
 // unsupported names the commands of real git that are left out, so that they are not taken for typos.
 const unsupported = "lfs sparse-checkout notes replace bundle filter-branch rerere mergetool difftool " +
-	"send-email fast-export fast-import range-diff maintenance repack prune credential verify-commit verify-tag " +
+	"send-email fast-export fast-import range-diff maintenance credential verify-commit verify-tag " +
 	"checkout-index interpret-trailers patch-id show-branch stripspace"
 
 // runOther runs a word that is not a subcommand: an alias, or a program named git-WORD.
 func runOther(git *repo.Session, words, aliases []string) error {
+	// A script may have written the alias, so what it stands for is not the operator's.
+	git.Defaults.Operator = nil
 	name, dir := words[0], ""
 	if r, err := git.FindRepo(); err == nil {
 		dir = r.WorkTree

@@ -22,12 +22,20 @@ type Options struct {
 	// Credential, if set, returns the operator's secret for a host. Scripts never see it.
 	// The host is a bare name only for https on its usual port, and otherwise NAME:PORT.
 	Credential func(host string) (user, password string, ok bool)
-	// Direct, if set, reaches the URL that the command names, or its remote's. It serves no redirect
-	// to another host, and no program that git runs.
-	Direct command.Network
+	// SSH serves ssh remotes. Scripts never see it.
+	SSH SSH
+	// Operator is set for a command line that the operator has typed. It serves no redirect to
+	// another host, no alias, and no program that git runs.
+	Operator *Operator
 	// Progress shows how far a transfer is, as git does on a terminal.
 	Progress bool
 }
+
+// Operator is a command line that may reach the URLs that the operator typed, now or earlier.
+type Operator = repo.Operator
+
+// SSH is a private key, and the keys of the servers that it may be used on.
+type SSH = repo.SSH
 
 // Command returns the git command.
 func Command(options Options) command.Command {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/transport"
 	"github.com/computerfs/computerfs/internal/wiring"
 )
 
@@ -26,6 +27,12 @@ func (internals) NewClient(run runner, options Options) *Client {
 
 // Describe returns a git command line as it may be logged: quoted, and with no password in a URL.
 func (internals) Describe(args []string) string { return describe(args) }
+
+// CheckSSHKey returns why a private key cannot be used, if it cannot.
+func (internals) CheckSSHKey(key []byte) error {
+	_, err := transport.ParseKey(key)
+	return err
+}
 
 // IndexEquivalence takes two versions of an index for the same if they stage the same files.
 // git status rewrites the index only to note new file times.

@@ -18,9 +18,11 @@ func gitCommand(workspace *workspaceFlag) *cobra.Command {
 		Use:   "git [--allow-host HOST[:PORT]]... ARGS...",
 		Short: "Run git in /workspace",
 		Long: `Run the shell's git in /workspace, as a command of the log, and exit with its status.
-It may reach the URL that it names, or the remote's; --allow-host grants more, for a redirect.
+It may reach a URL that you type, now or when you clone or add the remote. --allow-host grants
+more: for a redirect, a submodule, or a remote that a script has set.
 It takes GIT_AUTHOR_* and GIT_COMMITTER_* from your environment, and tokens from
-COMPUTERFS_GIT_CREDENTIALS, as HOST=TOKEN or HOST=USER:PASSWORD.`,
+COMPUTERFS_GIT_CREDENTIALS, as HOST=TOKEN or HOST=USER:PASSWORD. For ssh,
+COMPUTERFS_GIT_SSH_KEY and COMPUTERFS_GIT_KNOWN_HOSTS name a private key and a known_hosts file.`,
 		Example: `  computerfs git clone --depth 1 https://github.com/golang/example
   computerfs git -C example log --oneline
   computerfs git help`,

@@ -38,6 +38,9 @@ func (f *workspaceFlag) open(options computerfs.Options) (*computerfs.Workspace,
 		return nil, err
 	}
 	options.GitCredentials = credentials
+	if options.GitSSH, err = computerfs.GitSSHFromEnv(); err != nil {
+		return nil, err
+	}
 	workspace, err := computerfs.Open(path, &options)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && options.MustExist:

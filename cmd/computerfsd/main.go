@@ -101,6 +101,9 @@ func complete(config *server.Config) error {
 		return err
 	}
 	config.Options.GitCredentials = credentials
+	if config.Options.GitSSH, err = computerfs.GitSSHFromEnv(); err != nil {
+		return err
+	}
 	if _, err := network.Allow(config.Options.AllowHosts...); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -9,12 +10,13 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/status"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
+
+var errHasSubmodules = errors.New("working trees containing submodules cannot be moved or removed")
 
 func runWorktree(git *repo.Session) error {
 	words := git.ParseWith(command.Parser{InOrder: true})
@@ -33,7 +35,9 @@ func runWorktree(git *repo.Session) error {
 	case "move":
 		return moveWorktree(r)
 	case "prune":
-		pruneWorktrees(r)
+		return pruneWorktrees(r)
+	case "repair":
+		return repairWorktrees(r)
 	case "lock", "unlock":
 		return lockWorktree(r, words[0] == "lock")
 	default:
@@ -59,8 +63,8 @@ func listWorktrees(r *repo.Repo) {
 			brief = r.Abbrev(checkout.Head) + " [" + refs.Short(checkout.Branch) + "]"
 			lines = "HEAD " + checkout.Head.String() + "\nbranch " + checkout.Branch + "\n"
 		}
-		if reason, locked := lockfile.Read(r.FS, checkout.GitDir+"/locked"); locked {
-			brief, lines = brief+" locked", lines+strings.TrimSpace("locked "+string(reason))+"\n"
+		if reason, locked := lockReason(r, checkout); locked {
+			brief, lines = brief+" locked", lines+strings.TrimSpace("locked "+reason)+"\n"
 		} else if isPrunable(r, checkout) {
 			brief, lines = brief+" prunable", lines+"prunable "+prunableReason+"\n"
 		}
@@ -70,34 +74,6 @@ func listWorktrees(r *repo.Repo) {
 			r.Stdout.Printf("%-*s  %s\n", width, checkout.Dir, brief)
 		}
 	}
-}
-
-const prunableReason = "gitdir file points to non-existent location"
-
-func isPrunable(r *repo.Repo, checkout repo.Checkout) bool {
-	return checkout.GitDir != r.CommonDir && !r.Exists(checkout.Dir+"/.git") && !r.Exists(checkout.GitDir+"/locked")
-}
-
-func pruneWorktrees(r *repo.Repo) {
-	var dryRun, verbose bool
-	r.Parse(command.Flag("-n --dry-run", &dryRun, "remove nothing"), command.Flag("-v --verbose", &verbose, "list them"))
-	for _, checkout := range r.Checkouts() {
-		if !isPrunable(r, checkout) {
-			continue
-		}
-		if dryRun || verbose {
-			r.Notef("Removing worktrees/%s: %s", path.Base(checkout.GitDir), prunableReason)
-		}
-		if !dryRun {
-			unregister(r, checkout.GitDir)
-		}
-	}
-}
-
-func unregister(r *repo.Repo, gitDir string) {
-	steady := r.Steady()
-	fatal.Check(steady.RemoveAll(gitDir))
-	_ = steady.Rmdir(path.Dir(gitDir)) // it stays while there are others
 }
 
 // findWorktree returns the linked working tree that the first operand names, by its path or the end of it.
@@ -119,10 +95,10 @@ func findWorktree(r *repo.Repo, operands []string, count int) repo.Checkout {
 }
 
 func refuseLocked(r *repo.Repo, checkout repo.Checkout, verb string, force int) {
-	if reason, locked := lockfile.Read(r.FS, checkout.GitDir+"/locked"); locked && force < 2 {
+	if reason, locked := lockReason(r, checkout); locked && force < 2 {
 		why := ";"
-		if text := strings.TrimSpace(string(reason)); text != "" {
-			why = ", lock reason: " + text
+		if reason != "" {
+			why = ", lock reason: " + reason
 		}
 		fatal.Stopf("cannot %s a locked working tree%s\nuse '%[1]s -f -f' to override or unlock first", verb, why)
 	}
@@ -133,10 +109,16 @@ func removeWorktree(r *repo.Repo) error {
 	operands := r.Parse(command.Do("-f --force", func() { force++ }, "discard its changes; twice, ignore its lock"))
 	checkout := findWorktree(r, operands, 1)
 	refuseLocked(r, checkout, "remove", force)
+	if !r.Exists(checkout.Dir) && mayBeOnHost(r, checkout) && force == 0 {
+		return fmt.Errorf("'%s' may be in use outside the workspace, use --force to forget it", operands[0])
+	}
 	if r.Exists(checkout.Dir) {
 		other, err := r.OpenRepo(checkout.Dir)
 		if err != nil || other.GitDir != checkout.GitDir {
 			return fmt.Errorf("validation failed, cannot remove working tree: '%s' does not point back", checkout.Dir)
+		}
+		if force == 0 && r.Exists(checkout.GitDir+"/modules") {
+			return errHasSubmodules
 		}
 		report := status.Collect(worktree.Open(other), status.Query{Untracked: "normal"})
 		if force == 0 && len(report.Files)+len(report.Others.Untracked) > 0 {
@@ -153,6 +135,9 @@ func moveWorktree(r *repo.Repo) error {
 	operands := r.Parse(command.Do("-f --force", func() { force++ }, "twice, ignore its lock"))
 	checkout := findWorktree(r, operands, 2)
 	refuseLocked(r, checkout, "move", force)
+	if r.Exists(checkout.GitDir + "/modules") {
+		return errHasSubmodules
+	}
 	to := r.RealPath(operands[1])
 	if r.Exists(to + "/") {
 		to += "/" + path.Base(checkout.Dir)
@@ -163,20 +148,26 @@ func moveWorktree(r *repo.Repo) error {
 	if err := r.FS.Rename(checkout.Dir, to); err != nil {
 		return command.Errorf("failed to move '%s' to '%s': %w", checkout.Dir, operands[1], err)
 	}
-	return r.FS.WriteFile(checkout.GitDir+"/gitdir", []byte(to+"/.git\n"), 0o666)
+	link(r, to, checkout.GitDir)
+	return nil
 }
 
 func lockWorktree(r *repo.Repo, lock bool) error {
 	var reason string
 	operands := r.Parse(command.Text("--reason=TEXT", &reason, "say why it is locked"))
-	switch file := findWorktree(r, operands, 1).GitDir + "/locked"; {
-	case lock && r.Exists(file):
+	checkout := findWorktree(r, operands, 1)
+	file := checkout.GitDir + "/locked"
+	switch _, locked := lockReason(r, checkout); {
+	case lock && locked:
 		return fmt.Errorf("'%s' is already locked", operands[0])
+	case lock && reason != "":
+		return r.FS.WriteFile(file, []byte(reason+"\n"), 0o666)
 	case lock:
-		return r.FS.WriteFile(file, []byte(reason), 0o666)
-	case !r.Exists(file):
+		return r.FS.WriteFile(file, nil, 0o666)
+	case !locked:
 		return fmt.Errorf("'%s' is not locked", operands[0])
-	default:
-		return r.FS.Unlink(file)
+	case isOwn(r, checkout):
+		return r.FS.WriteFile(file, []byte(shield), 0o666)
 	}
+	return r.FS.Unlink(file)
 }

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"strconv"
@@ -21,7 +22,8 @@ import (
 // addition is a command line of git worktree add.
 type addition struct {
 	*repo.Repo
-	create                                             string
+	guesses                                            bool
+	create, reason                                     string
 	recreate, detach, force, quiet, noCheckout, locked bool
 	track                                              branch.Tracking
 	to                                                 place
@@ -29,16 +31,26 @@ type addition struct {
 }
 
 func addWorktree(r *repo.Repo) error {
-	a := addition{Repo: r}
+	a := addition{Repo: r, guesses: r.Config().Bool("worktree.guessRemote", false)}
+	var fresh, reset string
 	operands := r.Parse(append(a.track.Options(),
-		command.Text("-b BRANCH", &a.create, "make a branch for it"),
-		command.Func("-B BRANCH", func(name string) error { a.create, a.recreate = name, true; return nil }, "or reset one"),
+		command.Text("-b BRANCH", &fresh, "make a branch for it"),
+		command.Text("-B BRANCH", &reset, "or reset one"),
 		command.Flag("-d --detach", &a.detach, "leave its HEAD on no branch"),
 		command.Flag("-f --force", &a.force, "allow a branch that is checked out elsewhere"),
 		command.Flag("--no-checkout", &a.noCheckout, "write no files"),
 		command.Flag("--lock", &a.locked, "keep it from being pruned"),
+		command.Text("--reason=TEXT", &a.reason, "say why it is locked"),
+		command.Flag("--guess-remote", &a.guesses, "start a new branch from a remote's of the same name"),
 		command.Flag("-q --quiet", &a.quiet, "print only errors"),
 	)...)
+	a.create, a.recreate = cmp.Or(fresh, reset), reset != ""
+	if fresh != "" && reset != "" || a.create != "" && a.detach {
+		return errors.New("options '-b', '-B', and '--detach' cannot be used together")
+	}
+	if a.reason != "" && !a.locked {
+		return errors.New("the option '--reason' requires '--lock'")
+	}
 	if len(operands) == 0 || len(operands) > 2 {
 		return command.Usagef("a path is needed")
 	}
@@ -69,6 +81,9 @@ func (a *addition) resolve(dirName, name string) error {
 		name = dirName
 	} else if name == "" && a.create == "" && !a.detach {
 		a.create = dirName
+		if remote, found := branch.GuessRemote(a.Repo, dirName); found && a.guesses {
+			name = remote
+		}
 	}
 	name = cmp.Or(name, refs.Head)
 	id, ok := revision.Commit(a.Repo, name)
@@ -149,17 +164,16 @@ func (a *addition) register(dir, gitDir string) {
 	if a.to.branch != "" {
 		head = "ref: " + a.to.branch
 	}
-	files := map[string]string{
-		gitDir + "/gitdir": dir + "/.git\n", gitDir + "/commondir": "../..\n", gitDir + "/HEAD": head + "\n",
-		dir + "/.git": "gitdir: " + gitDir + "\n",
-	}
+	files := map[string]string{"commondir": "../..", "HEAD": head}
 	if a.locked {
-		files[gitDir+"/locked"] = "added with --lock\n"
+		files["locked"] = cmp.Or(a.reason, "added with --lock")
 	}
+	fatal.Check(a.FS.MkdirAll(gitDir, 0o777))
+	fatal.Check(a.FS.MkdirAll(dir, 0o777))
 	for name, content := range files {
-		fatal.Check(a.FS.MkdirAll(path.Dir(name), 0o777))
-		fatal.Check(a.FS.WriteFile(name, []byte(content), 0o666))
+		fatal.Check(a.FS.WriteFile(gitDir+"/"+name, []byte(content+"\n"), 0o666))
 	}
+	link(a.Repo, dir, gitDir)
 }
 
 func (a *addition) populate(tx *worktree.Transaction) error {

@@ -4,48 +4,74 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// The bits of fsck's status.
+const (
+	badObject = 1 << iota
+	badLink
+	badPack
 )
 
 // checker reads objects, and notes which are missing and which are pointed at.
 type checker struct {
 	*repo.Repo
-	reached map[object.ID]bool
+	rules *packing.Rules
+	// kinds holds the type of each object that has been looked for, which is 0 if it cannot be read.
+	kinds map[object.ID]object.Type
 }
 
 func checkObjects(git *repo.Session) error {
-	var unreachable, noReflogs, noDangling, save bool
-	git.Parse(
+	var unreachable, noReflogs, noDangling, save, strict, linksOnly bool
+	operands := git.Parse(
 		command.Flag("--unreachable", &unreachable, "list every object that nothing leads to"),
 		command.Flag("--no-reflogs", &noReflogs, "do not start from reflogs"),
 		command.Flag("--no-dangling", &noDangling, "do not list lost objects"),
-		command.Set("--dangling", &noDangling, false, "do"),
 		command.Flag("--lost-found", &save, "also copy them into .git/lost-found"),
-		command.Implied("--full --strict --no-progress", "every object is read and hashed"),
+		command.Flag("--strict", &strict, "take warnings for errors"),
+		command.Flag("--connectivity-only", &linksOnly, "check no packs, and no fields"),
+		command.Implied("--full --no-progress", "every object is read and hashed"),
 	)
-	c := checker{git.Repo(), map[object.ID]bool{}}
-	for pending := roots(c.Repo, !noReflogs && !save); len(pending) > 0; {
+	if len(operands) > 0 {
+		return command.Usagef("starting from given objects is not supported")
+	}
+	c := checker{Repo: git.Repo(), kinds: map[object.ID]object.Type{}}
+	if !linksOnly {
+		c.rules = packing.NewRules(c.Repo, "fsck", strict)
+		for _, damage := range c.Objects.Inventory().Check() {
+			c.Notef("error: %w", damage.Err)
+			c.Status |= map[bool]int{false: badObject, true: badPack}[damage.InPack]
+		}
+	}
+	pending, broken := roots(c.Repo, !noReflogs && !save)
+	for _, err := range broken {
+		c.Notef("error: %w", err)
+		c.Status |= badLink
+	}
+	for len(pending) > 0 {
 		last := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if !c.reached[last.ID] {
-			c.reached[last.ID] = true
+		if _, reached := c.kinds[last.ID]; !reached {
 			pending = append(pending, c.read(last)...)
 		}
 	}
-	lost, pointedAt := slices.DeleteFunc(c.Objects.All(), func(id object.ID) bool {
-		return c.reached[id]
-	}), map[object.ID]bool{}
+	lost := slices.DeleteFunc(c.Objects.All(), func(id object.ID) bool {
+		_, reached := c.kinds[id]
+		return reached
+	})
+	pointedAt := map[object.ID]bool{}
 	for _, id := range lost {
 		for _, target := range c.read(packing.Link{ID: id}) {
 			pointedAt[target.ID] = true
 		}
 	}
 	for _, id := range lost {
-		kind, _ := c.Objects.Info(id)
-		switch {
+		switch kind := c.kinds[id]; {
+		case kind == 0:
 		case unreachable:
 			git.Stdout.Printf("unreachable %s %s\n", kind, id)
 		case pointedAt[id] || noDangling:
@@ -60,20 +86,30 @@ func checkObjects(git *repo.Session) error {
 }
 
 // read checks one object, and returns those that it points at.
-func (c checker) read(target packing.Link) []packing.Link {
+func (c checker) read(target packing.Link) (links []packing.Link) {
 	c.CheckInterrupt()
+	c.kinds[target.ID] = 0
 	if !c.Objects.Has(target.ID) && target.ID != object.EmptyTree {
 		c.Stdout.Printf("missing %s %s\n", target.Type, target.ID)
-		c.Status |= 2
+		c.Status |= badLink
 		return nil
 	}
-	content := c.Objects.Open(target.ID)
-	defer content.Close()
-	if objectstore.HashStream(content.Type, content.Size, content) != target.ID {
-		c.Notef("error: hash mismatch for %s", target.ID)
-		c.Status |= 1
+	err := fatal.Catch(func() error {
+		content := c.Objects.OpenSound(target.ID)
+		content.Close()
+		c.kinds[target.ID] = content.Type
+		if c.rules != nil && !c.rules.Check(c.Repo, target.ID, content.Type) {
+			c.Status |= badObject
+		}
+		links = packing.Links(c.Repo, packing.Link{ID: target.ID, Type: content.Type})
+		return nil
+	})
+	c.CheckInterrupt()
+	if err != nil {
+		c.Notef("error: %w", err)
+		c.Status |= badObject
 	}
-	return packing.Links(c.Repo, packing.Link{ID: target.ID, Type: content.Type})
+	return links
 }
 
 func (c checker) saveLost(id object.ID, kind object.Type) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
@@ -22,7 +23,7 @@ func collectGarbage(git *repo.Session) error {
 		command.Set("--no-prune", &expiry, "never", "remove none"),
 		command.Flag("--auto", &auto, "only if there are many loose objects or packs"),
 		command.Flag("--aggressive", &aggressive, "make every delta anew"),
-		command.Implied("-q --quiet", "only errors are printed"),
+		command.Implied("-q --quiet --no-quiet", "only errors are printed"),
 	)
 	r := git.Repo()
 	expiry = cmp.Or(expiry, r.Config().Get("gc.pruneExpire"), "2.weeks.ago")
@@ -33,33 +34,62 @@ func collectGarbage(git *repo.Session) error {
 	case !ok:
 		return fmt.Errorf("failed to parse prune expiry value %s", expiry)
 	}
-	lock, err := lockfile.Take(r.FS, r.CommonDir+"/gc")
-	if err != nil {
+	r.Refuse("pack.packSizeLimit", "0")
+	r.Refuse("gc.recentObjectsHook")
+	inventory, release := takeStock(r)
+	defer release()
+	if auto && !(isCluttered(r, inventory) && r.Hook("pre-auto-gc", "")) {
+		return nil
+	}
+	if err := tidyReferences(r); err != nil || isPrecious(r) {
 		return err
 	}
-	defer lock.Release()
-	// The inventory comes first, so that what another git writes meanwhile is left alone.
-	inventory := r.Objects.Inventory()
-	if auto && !isCluttered(r, inventory) {
-		return nil
+	items, wanted := inUse(r)
+	contents := packing.Plan(r, items)
+	if aggressive {
+		contents.Fresh = true
+		contents.Window = r.Config().Int("gc.aggressiveWindow", 250)
+		contents.Depth = r.Config().Int("gc.aggressiveDepth", 50)
+	}
+	inventory.Repack(contents, spare(r, wanted, inventory.Newer(cutoff)))
+	removeGarbage(r, inventory, cutoff)
+	return nil
+}
+
+// takeStock keeps out others who would delete objects, and lists the files. That comes before all
+// else, so that what another git writes meanwhile is left alone.
+func takeStock(r *repo.Repo) (inventory *objectstore.Inventory, release func()) {
+	lock := fatal.Must(lockfile.Take(r.FS, r.CommonDir+"/gc"))
+	defer func() {
+		if inventory == nil {
+			lock.Release()
+		}
+	}()
+	r.Objects.CheckNames()
+	return r.Objects.Inventory(), func() { lock.Release() }
+}
+
+func tidyReferences(r *repo.Repo) error {
+	packs := cmp.Or(r.Config().Word("gc.packRefs"), "true")
+	if packs == "true" || packs == "notbare" && !r.IsBare() {
+		if err := r.Git("pack-refs", "--all"); err != nil {
+			return err
+		}
 	}
 	if err := r.Git("reflog", "expire", "--all"); err != nil {
 		return err
 	}
-	if r.Config().Bool("extensions.preciousObjects", false) {
-		return nil
-	}
-	r.Objects.CheckNames()
-	wanted, spared := survivors(r, inventory.Newer(cutoff))
-	contents := packing.Plan(r, wanted)
-	contents.Fresh = aggressive
-	inventory.Repack(contents, spared)
+	return r.Git("worktree", "prune", "--expire", cmp.Or(r.Config().Get("gc.worktreePruneExpire"), "3.months.ago"))
+}
+
+func isPrecious(r *repo.Repo) bool { return r.Config().Bool("extensions.preciousObjects", false) }
+
+func removeGarbage(r *repo.Repo, inventory *objectstore.Inventory, cutoff time.Time) {
 	for name, attr := range inventory.Garbage {
 		if !attr.Mtime.After(cutoff) {
 			fatal.Check(r.FS.RemoveAll(name))
 		}
 	}
-	return nil
 }
 
 func isCluttered(r *repo.Repo, inventory *objectstore.Inventory) bool {
@@ -67,26 +97,33 @@ func isCluttered(r *repo.Repo, inventory *objectstore.Inventory) bool {
 	return loose > 0 && (len(inventory.Loose) > loose || packs > 0 && len(inventory.Packs) > packs)
 }
 
-// survivors returns the objects that are in use, and the others that the recent ones lead to.
-func survivors(r *repo.Repo, recent []object.ID) (items []objectstore.Item, spared map[object.ID]bool) {
-	tips := append(inProgress(r), r.Objects.Shallow()...)
-	for _, root := range roots(r, true) {
-		tips = append(tips, root.ID)
+// inUse returns the objects that the references, the indexes, unfinished work and more lead to.
+// A reference, commit or tree that cannot be read ends the command, since what it leads to is unknown.
+func inUse(r *repo.Repo, more ...object.ID) (items []objectstore.Item, wanted map[object.ID]bool) {
+	links, broken := roots(r, true)
+	if len(broken) > 0 {
+		fatal.Stopf("%w, so no object is removed", broken[0])
 	}
-	isMissing := func(id object.ID) bool { return !r.Objects.Has(id) }
-	wanted := map[object.ID]bool{}
-	spared = map[object.ID]bool{}
-	// A commit or a tree that is missing here ends the command, since what it leads to is unknown.
-	inUse := packing.Choice{Has: func(object.ID) bool { return false }}
+	tips := slices.Concat(inProgress(r), r.Objects.Shallow(), more)
 	// The last tip is walked first. With the references there, each history comes in its order.
-	slices.Reverse(tips)
-	items = packing.Choose(r, slices.DeleteFunc(tips, isMissing), inUse)
+	for _, link := range slices.Backward(links) {
+		tips = append(tips, link.ID)
+	}
+	tips = slices.DeleteFunc(tips, func(id object.ID) bool { return !r.Objects.Has(id) })
+	items = packing.Choose(r, tips, packing.Choice{Has: func(object.ID) bool { return false }})
+	wanted = make(map[object.ID]bool, len(items))
 	for _, item := range items {
 		wanted[item.ID] = true
 	}
-	settled := func(id object.ID) bool { return wanted[id] || isMissing(id) }
+	return items, wanted
+}
+
+// spare returns the objects that are not wanted, but that the recent ones are or lead to.
+func spare(r *repo.Repo, wanted map[object.ID]bool, recent []object.ID) map[object.ID]bool {
+	spared := map[object.ID]bool{}
+	settled := func(id object.ID) bool { return wanted[id] || !r.Objects.Has(id) }
 	for _, item := range packing.Choose(r, slices.DeleteFunc(recent, settled), packing.Choice{Has: settled}) {
 		spared[item.ID] = true
 	}
-	return items, spared
+	return spared
 }

@@ -1,6 +1,8 @@
 package housekeeping
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
@@ -13,7 +15,8 @@ import (
 )
 
 // roots returns the objects that the references and the index of each working tree name.
-func roots(r *repo.Repo, withReflogs bool) (links []packing.Link) {
+// It also tells of each reference that is damaged, or whose object is missing.
+func roots(r *repo.Repo, withReflogs bool) (links []packing.Link, broken []error) {
 	add := func(id object.ID, kind object.Type) {
 		if !id.IsZero() {
 			links = append(links, packing.Link{ID: id, Type: kind})
@@ -21,8 +24,13 @@ func roots(r *repo.Repo, withReflogs bool) (links []packing.Link) {
 	}
 	for _, checkout := range r.Checkouts() {
 		store := r.RefsAt(checkout.GitDir)
+		broken = append(broken, unreadableRefs(r, store, checkout.GitDir, "refs")...)
 		for _, ref := range append(store.List("refs/"), refs.Ref{Name: refs.Head, ID: store.ID(refs.Head)}) {
-			add(ref.ID, object.TypeCommit)
+			if !ref.ID.IsZero() && !r.Objects.Has(ref.ID) && ref.ID != object.EmptyTree {
+				broken = append(broken, fmt.Errorf("%s: invalid sha1 pointer %s", ref.Name, ref.ID))
+			} else {
+				add(ref.ID, object.TypeCommit)
+			}
 			if !withReflogs {
 				continue
 			}
@@ -32,14 +40,35 @@ func roots(r *repo.Repo, withReflogs bool) (links []packing.Link) {
 			}
 		}
 		if data, ok := lockfile.Read(r.FS, checkout.GitDir+"/index"); ok {
-			for _, entry := range fatal.Must(index.Decode(data)).Entries {
+			staged := fatal.Must(index.Decode(data))
+			for _, entry := range staged.Entries {
 				if entry.Mode != object.ModeSubmodule {
 					add(entry.ID, object.TypeBlob)
 				}
 			}
+			// Real git notes in the index the trees that it has written for it.
+			hasCache := bytes.Contains(data, []byte("TREE"))
+			for _, id := range staged.TreeIDs() {
+				if hasCache && r.Objects.Has(id) {
+					add(id, object.TypeTree)
+				}
+			}
 		}
 	}
-	return links
+	return links, broken
+}
+
+// unreadableRefs tells of the files below a directory of references that are named as one, but hold none.
+func unreadableRefs(r *repo.Repo, store *refs.Store, gitDir, dir string) (broken []error) {
+	for _, entry := range lockfile.List(r.FS, gitDir+"/"+dir) {
+		name := dir + "/" + entry.Name
+		if entry.Mode.IsDir() {
+			broken = append(broken, unreadableRefs(r, store, gitDir, name)...)
+		} else if _, ok := store.Read(name); !ok && refs.ValidName(name) && r.Exists(gitDir+"/"+name) {
+			broken = append(broken, fmt.Errorf("%s: invalid sha1 pointer %s", name, object.ID{}))
+		}
+	}
+	return broken
 }
 
 // inProgress returns the commits that an unfinished merge, pick or rebase needs. An autostash is

@@ -125,19 +125,6 @@ func (t Tree) Find(name string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// SafePath reports whether a path stays in the working tree and out of .git, on any filesystem
-// that the tree may later be copied to.
-func SafePath(path string) bool {
-	for name := range strings.SplitSeq(path, "/") {
-		bare := strings.TrimRight(name, ". ")
-		if name == "" || name == "." || name == ".." ||
-			strings.EqualFold(bare, ".git") || strings.EqualFold(bare, "git~1") {
-			return false
-		}
-	}
-	return true
-}
-
 // Names returns the names of entries.
 func Names(entries []Entry) []string {
 	names := make([]string, len(entries))

@@ -78,3 +78,8 @@ func (v *Inventory) Newer(than time.Time) (ids []object.ID) {
 	}
 	return ids
 }
+
+// Packed returns the objects that the packs hold.
+func (v *Inventory) Packed() []object.ID {
+	return (&Inventory{Packs: v.Packs}).Newer(time.Time{})
+}

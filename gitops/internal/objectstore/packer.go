@@ -36,6 +36,8 @@ type Contents struct {
 	Fresh bool
 	// ByName has each delta name its base, for a receiver that takes no offsets.
 	ByName bool
+	// Borrowed has a repack take in the items that only an alternate has.
+	Borrowed bool
 }
 
 // member is an item on its way into the pack.

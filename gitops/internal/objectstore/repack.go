@@ -15,11 +15,11 @@ import (
 // copy of each is written, and nothing that came after the inventory was taken.
 func (v *Inventory) Repack(contents Contents, spared map[object.ID]bool) {
 	s := v.store
-	old := slices.DeleteFunc(slices.Clone(v.Packs), func(files PackFiles) bool { return files.kept })
+	old := v.replaceable()
 	for _, files := range old {
 		v.loosen(files, spared)
 	}
-	base := v.pack(contents, old)
+	base := v.Pack(contents)
 	s.Close()
 	defer s.Reload()
 	s.removeSummaries()
@@ -35,9 +35,14 @@ func (v *Inventory) Repack(contents Contents, spared map[object.ID]bool) {
 	}
 }
 
-// pack writes the items that are loose or in one of the packs, and returns the new pack's base.
-func (v *Inventory) pack(contents Contents, packs []PackFiles) (base string) {
-	copies := func(id object.ID) (count int) {
+func (v *Inventory) replaceable() []PackFiles {
+	return slices.DeleteFunc(slices.Clone(v.Packs), func(files PackFiles) bool { return files.kept })
+}
+
+// Pack writes the items that are loose or in a pack that is not kept. It returns the new pack's
+// path without its extension, or "" if there was nothing to write.
+func (v *Inventory) Pack(contents Contents) (base string) {
+	copies := func(id object.ID, packs []PackFiles) (count int) {
 		if _, isLoose := v.Loose[id]; isLoose {
 			count++
 		}
@@ -48,10 +53,16 @@ func (v *Inventory) pack(contents Contents, packs []PackFiles) (base string) {
 		}
 		return count
 	}
-	contents.Items = slices.DeleteFunc(slices.Clone(contents.Items), func(item Item) bool { return copies(item.ID) == 0 })
+	old := v.replaceable()
+	contents.Items = slices.DeleteFunc(slices.Clone(contents.Items), func(item Item) bool {
+		if contents.Borrowed && copies(item.ID, v.Packs) == 0 {
+			return !v.store.Has(item.ID)
+		}
+		return copies(item.ID, old) == 0
+	})
 	writer := v.store.newPackWriter()
 	defer writer.discard()
-	v.store.pack(&writer.entryWriter, contents, func(id object.ID) bool { return copies(id) > 1 })
+	v.store.pack(&writer.entryWriter, contents, func(id object.ID) bool { return copies(id, v.Packs) > 1 })
 	return writer.finish()
 }
 

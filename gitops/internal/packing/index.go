@@ -35,7 +35,11 @@ type indexer struct {
 	// The deltas that wait for a base, by their places in objects.
 	byOffset map[int64][]int
 	byID     map[object.ID][]int
-	deltas   int
+	// Of all the deltas, so many are resolved.
+	deltas, resolved int
+	resolving        meter
+	// borrowed holds the bases that the repository has, and the pack lacks.
+	borrowed []object.ID
 	// linked holds what the objects refer to.
 	linked map[object.ID]struct{}
 
@@ -194,8 +198,7 @@ func (x *indexer) takeDeltas(at int) []int {
 
 // resolve names the deltas, going from each whole object down through all that is built on it.
 func (x *indexer) resolve() error {
-	shown, resolved := meter{to: x.Progress, title: "Resolving deltas"}, 0
-	var stack []pending
+	x.resolving = meter{to: x.Progress, title: "Resolving deltas"}
 	for root, kind := range x.kinds {
 		if kind > object.TypeTag {
 			continue
@@ -205,27 +208,42 @@ func (x *indexer) resolve() error {
 			continue
 		}
 		data, err := x.reread(root)
-		for err == nil {
-			for _, at := range deltas {
-				stack = append(stack, pending{at, kind, data})
-			}
-			if len(stack) == 0 {
-				break
-			}
-			next := stack[len(stack)-1]
-			stack[len(stack)-1], stack = pending{}, stack[:len(stack)-1]
-			data, err = x.apply(next)
-			deltas, resolved = x.takeDeltas(next.at), resolved+1
-			shown.count(resolved, x.deltas)
-		}
 		if err != nil {
 			return err
 		}
+		if err := x.descend(deltas, kind, data, func(object.ID) {}); err != nil {
+			return err
+		}
 	}
-	if resolved < x.deltas {
-		return fmt.Errorf("it has %s with no base", repo.Plural(x.deltas-resolved, "delta"))
+	if err := x.resolveThin(); err != nil {
+		return err
+	}
+	if x.resolved < x.deltas {
+		return fmt.Errorf("it has %s with no base", repo.Plural(x.deltas-x.resolved, "delta"))
 	}
 	return nil
+}
+
+// descend applies the deltas that wait for an object, and those that wait for them in turn.
+func (x *indexer) descend(deltas []int, kind object.Type, data []byte, named func(id object.ID)) (err error) {
+	var stack []pending
+	for {
+		for _, at := range deltas {
+			stack = append(stack, pending{at, kind, data})
+		}
+		if len(stack) == 0 {
+			return nil
+		}
+		next := stack[len(stack)-1]
+		stack[len(stack)-1], stack = pending{}, stack[:len(stack)-1]
+		if data, err = x.apply(next); err != nil {
+			return err
+		}
+		named(x.objects[next.at].ID)
+		deltas = x.takeDeltas(next.at)
+		x.resolved++
+		x.resolving.count(x.resolved, x.deltas)
+	}
 }
 
 func (x *indexer) apply(delta pending) ([]byte, error) {

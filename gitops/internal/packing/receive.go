@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -26,6 +27,8 @@ type Arrival struct {
 	Shallow map[object.ID]bool
 	// Progress, if set, is shown how far the work is.
 	Progress io.Writer
+	// Rules, if set, are checked for each object.
+	Rules *Rules
 }
 
 // Receive stores a pack and its index. If the pack is damaged or incomplete, it stores nothing.
@@ -55,9 +58,15 @@ func Receive(r *repo.Repo, stream io.Reader, arrival Arrival) error {
 	if len(objects) == 0 {
 		return nil
 	}
+	if len(pack.borrowed) > 0 {
+		if checksum, err = pack.complete(file); err != nil {
+			return command.Errorf("unable to write pack: %w", err)
+		}
+	}
 	// The index comes last, since it is what makes a pack count.
 	base := dir + "/pack-" + checksum.String()
-	if err = r.FS.WriteFile(indexName, objectstore.EncodePackIndex(objects, checksum), 0o444); err == nil {
+	isNew := !r.Exists(base + ".idx")
+	if err = r.FS.WriteFile(indexName, objectstore.EncodePackIndex(pack.objects, checksum), 0o444); err == nil {
 		if err = steady.Rename(file.Name(), base+".pack"); err == nil {
 			err = steady.Rename(indexName, base+".idx")
 		}
@@ -66,7 +75,20 @@ func Receive(r *repo.Repo, stream io.Reader, arrival Arrival) error {
 		return command.Errorf("unable to write pack: %w", err)
 	}
 	r.Objects.Reload()
-	return nil
+	if arrival.Rules == nil {
+		return nil
+	}
+	items := make([]objectstore.Item, len(objects))
+	for at, packed := range objects {
+		items[at] = objectstore.Item{ID: packed.ID, Type: pack.kinds[at]}
+	}
+	// The checks read one object from another, so the pack is stored for them, and then taken back.
+	err = fatal.Catch(func() error { return arrival.Rules.CheckAll(r, items) })
+	if err != nil && isNew {
+		r.Objects.Close()
+		return errors.Join(err, steady.Unlink(base+".idx"), steady.Unlink(base+".pack"))
+	}
+	return err
 }
 
 func download(file io.Writer, stream io.Reader, progress io.Writer) (size int64, err error) {

@@ -22,7 +22,7 @@ type LogEntry struct {
 
 func (e LogEntry) appendTo(data []byte) []byte {
 	data = fmt.Appendf(data, "%s %s %s", e.Old, e.New, e.Who)
-	if message := strings.Join(strings.Fields(e.Message), " "); message != "" {
+	if message := strings.Join(strings.FieldsFunc(e.Message, isBlank), " "); message != "" {
 		data = append(append(data, '\t'), message...)
 	}
 	return append(data, '\n')
@@ -112,3 +112,6 @@ func isLogged(name string) bool {
 	return name == Head || strings.HasPrefix(name, Heads) || strings.HasPrefix(name, Remotes) ||
 		strings.HasPrefix(name, "refs/notes/")
 }
+
+// isBlank knows only ASCII's spaces, since a branch's name may hold any other.
+func isBlank(c rune) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }

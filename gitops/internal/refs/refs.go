@@ -70,7 +70,7 @@ func (s *Store) Read(name string) (Ref, bool) {
 		return Ref{Name: name, ID: id}, ok
 	}
 	if target, ok := strings.CutPrefix(string(data), "ref:"); ok {
-		return Ref{Name: name, Target: strings.TrimSpace(target)}, true
+		return Ref{Name: name, Target: strings.Trim(target, " \t\r\n")}, true
 	}
 	id, ok := object.ParseID(string(data[:min(len(data), object.HexSize)]))
 	return Ref{Name: name, ID: id}, ok

@@ -25,6 +25,7 @@ type cloner struct {
 	depth                            transport.Depth
 	branch, origin, filter           string
 	settings                         []string
+	rejectShallow                    *bool
 	single                           *bool
 	bare, mirror, noCheckout, noTags bool
 	noLocal                          bool
@@ -42,6 +43,7 @@ func (c *cloner) options(git *repo.Session) []command.Option {
 		command.Set("--single-branch", &c.single, new(true), "fetch only one branch"),
 		command.Set("--no-single-branch", &c.single, new(false), "fetch all, even with --depth"),
 		git.TemplateOption(),
+		command.Set("--reject-shallow", &c.rejectShallow, new(true), "fail if the source is shallow"),
 		command.Flag("--bare", &c.bare, "make a repository with no working tree"),
 		command.Flag("--mirror", &c.mirror, "as --bare, and copy every reference"),
 		command.Flag("-n --no-checkout", &c.noCheckout, "write no working file"),
@@ -67,6 +69,9 @@ func Clone(git *repo.Session) (dir string, err error) {
 	}
 	if len(operands) > 2 {
 		return "", command.Usagef("Too many arguments.")
+	}
+	if c.depth.Commits > 0 && !c.depth.Since.IsZero() {
+		return "", errDepthAndDate
 	}
 	c.bare, c.origin = c.bare || c.mirror, cmp.Or(c.origin, git.Config().Get("clone.defaultRemoteName"), "origin")
 	if !validRemoteName(c.origin) {
@@ -173,6 +178,8 @@ func (c *cloner) fill(git *repo.Session, dir, shown string) error {
 	c.Repo = fatal.Must(git.OpenRepo(dir))
 	from := remote{git: c.Session, name: c.origin, dir: git.RealPath(".")}
 	c.configure(from)
+	editRecord(c.Repo, func(typed typedURLs) { clear(typed) })
+	recordURL(c.Repo, from.key("url"), c.url)
 	single := choose(c.single, c.depth.IsSet())
 	c.warnOfIgnored()
 	connection, err := from.connect(c.showsProgress(git))

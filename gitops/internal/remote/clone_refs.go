@@ -58,6 +58,7 @@ func (c *cloner) receive(from remote, connection transport.Connection, list []tr
 		plan = append(plan, fetched{Ref: start})
 	}
 	request := transport.FetchRequest{Depth: c.depth, Tags: !c.noTags, Everything: c.isCopy || !single}
+	request.Complete = choose(c.rejectShallow, c.Config().Bool("clone.rejectShallow", false))
 	if err := transfer(c.Repo, connection, plan, request); err != nil {
 		return err
 	}

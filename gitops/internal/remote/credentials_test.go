@@ -100,16 +100,6 @@ func TestHTTPSChecksTheCertificate(t *testing.T) {
 	a.run("GIT_SSL_CAINFO=/tmp/ca.pem git clone https://u:" + secret + "@${url#*//}")
 }
 
-func TestOperatorsCallReachesOnlyWhatItNames(t *testing.T) {
-	named := serve(t, newHost(t).backend())
-	moved := serve(t, redirectTo(named))
-	a := newAgent(t, named)
-	a.network, a.options.Direct = nil, &net.Dialer{}
-	a.run("git clone $url; git -C o fetch")
-	a.fails("git ls-remote "+moved+"/o.git", "--allow-host "+addressOf(named))
-	a.fails("git -c url."+named+".insteadOf="+moved+" ls-remote "+moved+"/o.git", "--allow-host "+addressOf(named))
-}
-
 // oneServer is a network on which every address leads to the same server.
 type oneServer string
 

@@ -20,7 +20,9 @@ type fetchOptions struct {
 	depth                                                 transport.Depth
 	tags, prune                                           *bool
 	all, force, pruneTags, unshallow, dryRun, setUpstream bool
-	appends, noFetchHead                                  bool
+	submodules                                            string
+	deepen                                                int
+	appends, noFetchHead, multiple                        bool
 	// movesHead lets the branch that is checked out be fetched into.
 	movesHead bool
 }
@@ -47,8 +49,12 @@ func setDepth(depth *transport.Depth, value string) error {
 func (o *fetchOptions) options(git *repo.Session, others ...command.Option) []command.Option {
 	return slices.Concat(others, depthOptions(git, &o.depth), o.talk.options(
 		command.Func("--deepen=N", func(value string) error {
-			o.depth.Relative = true
-			return setDepth(&o.depth, value)
+			count, err := strconv.ParseInt(value, 10, 32)
+			if err != nil {
+				return command.Usagef("option `deepen' expects a numerical value")
+			}
+			o.deepen = int(count)
+			return nil
 		}, "add N commits to a shallow history"),
 		command.Flag("--unshallow", &o.unshallow, "fetch all the history"),
 		command.Flag("--all", &o.all, "fetch from every remote"),
@@ -59,7 +65,7 @@ func (o *fetchOptions) options(git *repo.Session, others ...command.Option) []co
 		command.Flag("-a --append", &o.appends, "add to FETCH_HEAD"),
 		command.Flag("--dry-run", &o.dryRun, "change no reference"),
 		command.Flag("--set-upstream", &o.setUpstream, "make the current branch follow what is fetched"),
-		command.Implied("--no-recurse-submodules", "submodules are never fetched"),
+		recursionOption(&o.submodules, "fetch in submodules too: yes, no or on-demand"),
 		command.Implied("-j --jobs=N", "remotes are fetched in turn"),
 	))
 }
@@ -72,11 +78,10 @@ func runFetch(git *repo.Session) error {
 // Fetch is the fetch subcommand. It also returns the changes to references.
 func Fetch(git *repo.Session) ([]Change, error) {
 	var o fetchOptions
-	var multiple bool
 	operands := git.Parse(o.options(git,
 		command.Set("-n --no-tags", &o.tags, new(false), "fetch no tag that is not named"),
 		command.Flag("-P --prune-tags", &o.pruneTags, "with --prune, remove tags too"),
-		command.Flag("-m --multiple", &multiple, "take each operand as a remote"),
+		command.Flag("-m --multiple", &o.multiple, "take each operand as a remote"),
 		command.Flag("-u --update-head-ok", &o.movesHead, "allow fetching into the current branch"),
 		command.Flag("--no-write-fetch-head", &o.noFetchHead, "leave FETCH_HEAD alone"),
 		command.Implied("--update-shallow", "a shallow remote's boundary is always taken"),
@@ -84,9 +89,6 @@ func Fetch(git *repo.Session) ([]Change, error) {
 	)...)
 	r := git.Repo()
 	r.Setenv("GIT_REFLOG_ACTION", r.ReflogAction(commandLine(git)))
-	if multiple {
-		return o.fetchEach(r, expandGroups(r, operands))
-	}
 	return o.fetch(r, operands)
 }
 
@@ -99,21 +101,50 @@ func commandLine(git *repo.Session) string {
 	return strings.Join(words, " ")
 }
 
-// fetch fetches what the operands of fetch or pull name.
-func (o *fetchOptions) fetch(r *repo.Repo, operands []string) ([]Change, error) {
+// settleDepth makes one depth of the options that move the boundary.
+func (o *fetchOptions) settleDepth(r *repo.Repo) error {
+	isShallow := len(r.Objects.Shallow()) > 0
 	switch {
-	case o.unshallow && o.depth.IsSet():
-		return nil, errors.New("options '--depth' and '--unshallow' cannot be used together")
-	case o.unshallow && !r.Exists(r.CommonDir+"/shallow"):
-		return nil, errors.New("--unshallow on a complete repository does not make sense")
-	case o.all && len(operands) > 0:
-		return nil, errors.New("fetch --all does not take a repository argument")
+	case o.deepen < 0:
+		return errors.New("negative depth in --deepen is not supported")
+	case o.deepen > 0 && o.depth.Commits > 0:
+		return errors.New("options '--deepen' and '--depth' cannot be used together")
+	case o.unshallow && (o.depth.IsSet() || o.deepen > 0):
+		return errors.New("options '--depth' and '--unshallow' cannot be used together")
+	case !o.depth.Since.IsZero() && o.depth.Commits+o.deepen > 0:
+		return errDepthAndDate
+	case o.unshallow && !isShallow:
+		return errors.New("--unshallow on a complete repository does not make sense")
 	case o.unshallow:
 		o.depth.Commits = math.MaxInt32
+	case o.deepen > 0 && isShallow:
+		o.depth = transport.Depth{Commits: o.deepen, Relative: true}
 	}
+	return nil
+}
+
+var errDepthAndDate = errors.New("a depth and --shallow-since cannot be used together")
+
+// fetch fetches what the operands of fetch or pull name.
+func (o *fetchOptions) fetch(r *repo.Repo, operands []string) ([]Change, error) {
+	if err := o.settleDepth(r); err != nil {
+		return nil, err
+	}
+	changes, err := o.fetchNamed(r, operands)
+	if err != nil {
+		return changes, err
+	}
+	return changes, o.fetchSubmodules(r, changes)
+}
+
+func (o *fetchOptions) fetchNamed(r *repo.Repo, operands []string) ([]Change, error) {
 	switch {
+	case o.all && len(operands) > 0:
+		return nil, errors.New("fetch --all does not take a repository argument")
 	case o.all:
-		return o.fetchEach(r, activeRemotes(r, "skipFetchAll"))
+		return o.fetchEach(r, activeRemotes(r))
+	case o.multiple:
+		return o.fetchEach(r, expandGroups(r, operands))
 	case len(operands) == 0:
 		name := defaultRemote(r)
 		if from := remoteOf(r, name); from.isConfigured() || r.Config().Get("branch."+currentBranch(r)+".remote") != "" {
@@ -127,16 +158,23 @@ func (o *fetchOptions) fetch(r *repo.Repo, operands []string) ([]Change, error) 
 	return o.fetchFrom(r, remoteOf(r, operands[0]), parseRefspecs(operands[1:], false))
 }
 
-// activeRemotes returns the remotes that do not have a setting such as skipFetchAll.
-func activeRemotes(r *repo.Repo, skip string) []string {
-	return slices.DeleteFunc(r.Config().Subsections("remote"), func(name string) bool {
-		return r.Config().Bool("remote."+name+"."+skip, false)
+// activeRemotes returns the remotes that are not to be skipped. Git has two names for that setting.
+func activeRemotes(r *repo.Repo) []string {
+	return slices.DeleteFunc(r.Config().Subsections("remote"), func(name string) (skips bool) {
+		for _, entry := range r.Config() {
+			if entry.Key == "remote."+name+".skipfetchall" || entry.Key == "remote."+name+".skipdefaultupdate" {
+				skips = entry.Bool()
+			}
+		}
+		return skips
 	})
 }
 
 func expandGroups(r *repo.Repo, words []string) (names []string) {
 	for _, word := range words {
-		members := strings.Fields(strings.Join(r.Config().All("remotes."+word), " "))
+		members := strings.FieldsFunc(strings.Join(r.Config().All("remotes."+word), " "), func(c rune) bool {
+			return c == ' ' || c == '\t' || c == '\n'
+		})
 		if len(members) > 0 {
 			names = append(names, members...)
 		} else {

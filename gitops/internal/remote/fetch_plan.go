@@ -45,6 +45,8 @@ type fetcher struct {
 }
 
 func (o *fetchOptions) fetchFrom(r *repo.Repo, from remote, given refspecs) ([]Change, error) {
+	r.Refuse("fetch.output", "full")
+	r.Refuse("fetch.showForcedUpdates", "true")
 	f := &fetcher{fetchOptions: o, Repo: r, from: from}
 	if !o.appends && !o.dryRun && !o.noFetchHead {
 		r.SetState(fetchHead, "") // a failed fetch must leave nothing old to merge
@@ -70,7 +72,7 @@ func (f *fetcher) run(given refspecs) (err error) {
 	if prunes && (f.pruneTags || f.setting("pruneTags")) && f.from.isConfigured() {
 		specs = append(specs, allTags())
 	}
-	if option := f.Config().Get(f.from.key("tagOpt")); tags == nil && option != "" {
+	if option := f.Config().Get(f.from.key("tagOpt")); tags == nil && (option == "--tags" || option == "--no-tags") {
 		tags = new(option == "--tags")
 	}
 	follows := tags == nil && slices.ContainsFunc(specs, func(spec refspec) bool { return spec.destination != "" })

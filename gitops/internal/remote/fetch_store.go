@@ -102,7 +102,7 @@ func (f *fetcher) store(plan []fetched) (failure error) {
 // record returns the line of FETCH_HEAD.
 func (one fetched) record(kind, url string) string {
 	if one.Name != refs.Head {
-		url = strings.TrimSpace(kind+" '"+refs.Short(one.Name)) + "' of " + url
+		url = strings.TrimPrefix(kind+" '"+refs.Short(one.Name), " ") + "' of " + url
 	}
 	url = strings.ReplaceAll(url, "\n", `\n`)
 	switch one.role {

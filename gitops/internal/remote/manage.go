@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,8 +64,8 @@ func listRemotes(r *repo.Repo, verbose bool) {
 			continue
 		}
 		r.Stdout.Printf("%s\t%s (fetch)\n", name, remoteOf(r, name).url())
-		for _, endpoint := range remoteOf(r, name).endpoints(true) {
-			r.Stdout.Printf("%s\t%s (push)\n", name, endpoint.URL)
+		for _, url := range remoteOf(r, name).urls(true) {
+			r.Stdout.Printf("%s\t%s (push)\n", name, url)
 		}
 	}
 }
@@ -126,6 +127,12 @@ func addRemote(r *repo.Repo) error {
 			return err
 		}, "copy every reference"),
 	)
+	if mirror != "" && head != "" {
+		return errors.New("specifying a master branch makes no sense with --mirror")
+	}
+	if mirror == "push" && len(branches) > 0 {
+		return errors.New("specifying branches to track makes sense only with fetch mirrors")
+	}
 	added := remoteOf(r, operands[0])
 	if err := checkNewName(r, added.name); err != nil {
 		return err
@@ -138,7 +145,9 @@ func addRemote(r *repo.Repo) error {
 		if mirror == "" {
 			added.addBranches(file, branches)
 		} else if mirror != "push" {
-			file.Add(added.key("fetch"), "+refs/*:refs/*")
+			for _, branch := range branches {
+				file.Add(added.key("fetch"), "+refs/"+branch+":refs/"+branch)
+			}
 		}
 		if mirror == "push" || mirror == "both" {
 			file.Set(added.key("mirror"), "true")
@@ -147,6 +156,8 @@ func addRemote(r *repo.Repo) error {
 			file.Set(added.key("tagOpt"), tags)
 		}
 	})
+	moveRecord(r, added.name, "")
+	recordURL(r, added.key("url"), operands[1])
 	if fetch {
 		r.Stdout.Line("Updating " + added.name)
 		if r.Git("fetch", "--", added.name) != nil {
@@ -206,6 +217,7 @@ func removeRemote(r *repo.Repo) error {
 		}
 		file.RemoveSection("remote." + gone.name)
 	})
+	moveRecord(r, gone.name, "")
 	return nil
 }
 
@@ -227,6 +239,7 @@ func renameRemote(r *repo.Repo) error {
 			file.Set(key, to.name)
 		}
 	})
+	moveRecord(r, from.name, to.name)
 	for _, ref := range from.trackingRefs(r, func(name string) bool { return renamed(name) != name }) {
 		if ref.Target == "" {
 			fatal.Check(r.Refs.Copy(ref.Name, renamed(ref.Name), true, "remote: renamed "+ref.Name+" to "+renamed(ref.Name)))
@@ -242,9 +255,9 @@ func getURL(r *repo.Repo) error {
 	var pushing, all bool
 	name := operandsOf(r, 1, 1,
 		command.Flag("--push", &pushing, "the URL to push to"), command.Flag("--all", &all, "not only the first"))[0]
-	for i, endpoint := range existing(r, name, "").endpoints(pushing) {
+	for i, url := range existing(r, name, "").urls(pushing) {
 		if i == 0 || all {
-			r.Stdout.Line(endpoint.URL)
+			r.Stdout.Line(url)
 		}
 	}
 	return nil
@@ -255,6 +268,9 @@ func setURL(r *repo.Repo) error {
 	operands := operandsOf(r, 2, 3,
 		command.Flag("--push", &pushing, "change the URL to push to"),
 		command.Flag("--add", &adds, "add one more"), command.Flag("--delete", &deletes, "remove those that match"))
+	if adds && deletes {
+		return errors.New("--add --delete doesn't make sense")
+	}
 	changed, url := existing(r, operands[0], ""), operands[1]
 	key := changed.key(map[bool]string{false: "url", true: "pushurl"}[pushing])
 	var filter config.Filter
@@ -282,6 +298,7 @@ func setURL(r *repo.Repo) error {
 			file.Replace(key, url, filter)
 		}
 	})
+	recordURL(r, key, url)
 	return nil
 }
 
@@ -345,8 +362,13 @@ func pruneRemotes(r *repo.Repo) error {
 func updateRemotes(r *repo.Repo) error {
 	var o fetchOptions
 	names := r.Parse(command.Set("-p --prune", &o.prune, new(true), "remove what a remote no longer has"))
-	if names = expandGroups(r, names); len(names) == 0 {
-		names = activeRemotes(r, "skipDefaultUpdate")
+	if len(names) == 0 {
+		names = []string{"default"}
+	}
+	if slices.Equal(names, []string{"default"}) && r.Config().Get("remotes.default") == "" {
+		names = activeRemotes(r)
+	} else {
+		names = expandGroups(r, names)
 	}
 	_, err := o.fetchEach(r, names)
 	return err

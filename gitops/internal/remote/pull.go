@@ -105,11 +105,17 @@ func Pull(git *repo.Session) ([]Change, error) {
 	if p.dryRun {
 		return changes, nil
 	}
-	return changes, p.join(operands, fork)
+	if err := p.join(operands, fork); err != nil {
+		return changes, err
+	}
+	return changes, p.updateSubmodules()
 }
 
 func (p *puller) readSettings() error {
 	if p.forward == "" {
+		if word := p.Config().Word("pull.ff"); !slices.Contains([]string{"", "true", "false", "only"}, word) {
+			return fmt.Errorf("invalid value for 'pull.ff': '%s'", word)
+		}
 		p.forward = map[string]string{"true": "--ff", "false": "--no-ff", "only": "--ff-only"}[p.Config().Word("pull.ff")]
 		if p.forward == "--ff-only" && p.rebase != "" {
 			p.forward = "--ff" // the command line goes before the configuration

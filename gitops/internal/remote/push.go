@@ -32,6 +32,8 @@ type pusher struct {
 	talk
 	all, mirror, tags, deletes, prune, force, ifIncludes bool
 	dryRun, porcelain, setUpstream, noVerify, atomic     bool
+	selfContained, unsigned                              bool
+	repository, submodules                               string
 	followTags                                           *bool
 	leases, serverOptions                                []string
 
@@ -71,8 +73,11 @@ func (p *pusher) options() []command.Option {
 		command.Flag("--no-verify", &p.noVerify, "skip the pre-push hook"),
 		command.Set("--verify", &p.noVerify, false, "do not"),
 		command.List("-o --push-option=TEXT", &p.serverOptions, "pass TEXT to the remote's hooks"),
-		command.Implied("--no-recurse-submodules", "submodules are never pushed"),
-		command.Implied("--no-thin --no-signed", "packs are never thin, nor pushes signed"),
+		command.Text("--recurse-submodules=MODE", &p.submodules, "check, or push on-demand, the commits that they need").
+			Negated(func() { p.submodules = "false" }),
+		command.Flag("--no-thin", &p.selfContained, "send no delta on what only the remote has"),
+		command.Do("--no-signed", func() { p.unsigned = true }, "pushes are never signed"),
+		command.Text("--repo=REMOTE", &p.repository, "push there, if no operand names a remote"),
 	)
 }
 
@@ -86,19 +91,21 @@ func Push(git *repo.Session) (changes []Change, failure error) {
 	var p pusher
 	operands := git.Parse(p.options()...)
 	p.Repo = git.Repo()
+	if len(operands) == 0 && p.repository != "" {
+		operands = []string{p.repository}
+	}
 	if len(operands) > 0 {
 		p.to, operands = remoteOf(p.Repo, operands[0]), operands[1:]
 	} else if err := p.chooseRemote(); err != nil {
 		return nil, err
 	}
-	p.mirror = p.mirror || p.Config().Bool(p.to.key("mirror"), false)
+	p.readSettings()
 	if err := p.checkOptions(operands); err != nil {
 		return nil, err
 	}
 	specs := p.refspecs(operands)
-	for _, endpoint := range p.to.endpoints(true) {
-		endpoint.Progress = p.showsProgress(git)
-		err := p.pushTo(endpoint, specs)
+	for _, url := range p.to.urls(true) {
+		err := p.pushTo(url, specs)
 		if _, told := errors.AsType[command.Exit](err); told {
 			failure = err
 		} else if err != nil {
@@ -106,6 +113,28 @@ func Push(git *repo.Session) (changes []Change, failure error) {
 		}
 	}
 	return p.changes, failure
+}
+
+func (p *pusher) readSettings() {
+	settings := p.Config()
+	p.mirror = p.mirror || settings.Bool(p.to.key("mirror"), false)
+	if p.unsigned {
+		p.Override("push.gpgSign", "false")
+	}
+	p.Refuse("push.gpgSign", "false", "if-asked")
+	modes := []string{"nothing", "current", "upstream", "tracking", "simple", "matching"}
+	if mode, isSet := settings.Lookup("push.default"); isSet && !slices.Contains(modes, mode.Value) {
+		fatal.Stopf("malformed value for push.default: %s", mode.Value)
+	}
+	if len(p.serverOptions) > 0 {
+		return
+	}
+	for _, option := range settings.All("push.pushOption") {
+		p.serverOptions = append(p.serverOptions, option)
+		if option == "" {
+			p.serverOptions = nil
+		}
+	}
 }
 
 func (p *pusher) chooseRemote() error {
@@ -142,12 +171,12 @@ func (p *pusher) checkOptions(operands []string) error {
 	return nil
 }
 
-func (p *pusher) pushTo(endpoint transport.Endpoint, specs refspecs) error {
-	url := transport.Anonymous(endpoint.URL)
+func (p *pusher) pushTo(target string, specs refspecs) error {
+	url := transport.Anonymous(target)
 	if p.verbose {
 		p.Notef("Pushing to %s", url)
 	}
-	connection, err := transport.Open(p.Session, endpoint)
+	connection, err := p.to.open(target, true, p.showsProgress(p.Session))
 	if err != nil {
 		return err
 	}
@@ -157,8 +186,11 @@ func (p *pusher) pushTo(endpoint transport.Endpoint, specs refspecs) error {
 	for _, update := range updates {
 		update.Refusal = p.judge(update)
 	}
-	if !ok || !p.noVerify && !p.Hook("pre-push", hookInput(updates), p.to.name, endpoint.URL) {
+	if !ok || !p.noVerify && !p.Hook("pre-push", hookInput(updates), p.to.name, target) {
 		return p.Failf("failed to push some refs to '%s'", url)
+	}
+	if err := p.checkSubmodules(updates); err != nil {
+		return err
 	}
 	if err := p.send(connection, updates); err != nil {
 		return err
@@ -241,7 +273,7 @@ func hookInput(updates []*pushed) string {
 
 func (p *pusher) send(connection transport.Connection, updates []*pushed) error {
 	spoilt := p.atomic && slices.ContainsFunc(updates, func(update *pushed) bool { return update.Refusal != "" })
-	request := transport.PushRequest{Atomic: p.atomic, Options: p.serverOptions}
+	request := transport.PushRequest{Atomic: p.atomic, Options: p.serverOptions, SelfContained: p.selfContained}
 	for _, update := range updates {
 		switch {
 		case update.Refusal != "" || update.isUpToDate():

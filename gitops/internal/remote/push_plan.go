@@ -49,7 +49,8 @@ func (p *pusher) redirect(spec refspec, name string, configured refspecs) refspe
 			return refspec{source: name, destination: target, force: spec.force || rule.force}
 		}
 	}
-	if p.Config().Get("push.default") == "upstream" && strings.HasPrefix(name, refs.Heads) {
+	followsUpstream := slices.Contains([]string{"upstream", "tracking"}, p.Config().Get("push.default"))
+	if followsUpstream && strings.HasPrefix(name, refs.Heads) {
 		spec.destination = p.Config().Get("branch." + refs.Short(name) + ".merge")
 	}
 	return spec
@@ -59,7 +60,7 @@ func (p *pusher) defaultRefspec() string {
 	mode, branch := cmp.Or(p.Config().Get("push.default"), "simple"), currentBranch(p.Repo)
 	own, merge := refs.Heads+branch, p.Config().Get("branch."+branch+".merge")
 	sameRemote := p.to.name == defaultRemote(p.Repo)
-	if merge == "" && p.Config().Bool("push.autoSetupRemote", false) {
+	if merge == "" && mode != "matching" && p.Config().Bool("push.autoSetupRemote", false) {
 		merge, p.setUpstream = own, true
 	}
 	switch {
@@ -80,6 +81,8 @@ func (p *pusher) defaultRefspec() string {
 			"To push the current branch and set the remote as upstream, use\n\n    git push --set-upstream %s %[1]s\n\n"+
 			"To have this happen automatically for branches without a tracking\n"+
 			"upstream, see 'push.autoSetupRemote' in 'git help config'.\n", branch, p.to.name)
+	case len(p.Config().All("branch."+branch+".merge")) > 1:
+		fatal.Stopf("The current branch %s has multiple upstream branches, refusing to push.", branch)
 	case mode == "simple" && merge != own:
 		fatal.Stopf("The upstream branch of your current branch does not match\n"+
 			"the name of your current branch.  To push to the upstream branch\non the remote, use\n\n"+

@@ -48,32 +48,36 @@ func (m remote) refspecs(name string) refspecs {
 	return parseRefspecs(m.git.Config().All(m.key(name)), name == "push")
 }
 
-// endpoints returns the URLs to push to, or those of which a fetch uses the first.
-func (m remote) endpoints(pushing bool) (all []transport.Endpoint) {
-	settings := m.git.Config()
+// urls returns the URLs to push to, or those of which a fetch uses the first.
+func (m remote) urls(pushing bool) []string { return m.urlsBy(m.git.Config(), pushing) }
+
+func (m remote) urlsBy(settings config.Config, pushing bool) (all []string) {
 	urls, own := settings.All(m.key("url")), settings.All(m.key("pushurl"))
 	if pushing && len(own) > 0 {
 		urls = own
 	} else if len(urls) == 0 {
 		urls = []string{m.name}
 	}
+	var special []string
 	for _, given := range urls {
 		url, _ := rewrite(settings, "insteadOf", given)
-		if special, ok := rewrite(settings, "pushInsteadOf", given); ok && pushing && len(own) == 0 {
-			url = special
+		all = append(all, url)
+		if url, ok := rewrite(settings, "pushInsteadOf", given); ok && pushing && len(own) == 0 {
+			special = append(special, url)
 		}
-		all = append(all, transport.Endpoint{URL: url, Given: given, Dir: m.dir, Pushing: pushing})
+	}
+	// If pushInsteadOf covers some of the URLs, git pushes to those alone.
+	if len(special) > 0 {
+		return special
 	}
 	return all
 }
 
-func (m remote) url() string { return m.endpoints(false)[0].URL }
+func (m remote) url() string { return m.urls(false)[0] }
 
 // connect opens the remote for fetching.
 func (m remote) connect(progress bool) (transport.Connection, error) {
-	endpoint := m.endpoints(false)[0]
-	endpoint.Progress = progress
-	return transport.Open(m.git, endpoint)
+	return m.open(m.url(), false, progress)
 }
 
 // list returns the remote's references.

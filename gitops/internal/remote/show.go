@@ -25,8 +25,8 @@ func showRemotes(r *repo.Repo) error {
 			}
 		}
 		r.Stdout.Printf("* remote %s\n  Fetch URL: %s\n", name, shown.url())
-		for _, endpoint := range shown.endpoints(true) {
-			r.Stdout.Printf("  Push  URL: %s\n", endpoint.URL)
+		for _, url := range shown.urls(true) {
+			r.Stdout.Printf("  Push  URL: %s\n", url)
 		}
 		r.Stdout.Printf("  HEAD branch: %s\n", head)
 		showBranches(r, shown, theirs)

@@ -92,7 +92,13 @@ func (s *Session) repoAt(dir string) (gitDir, workTree string, ok bool) {
 // FollowGitDir returns the git directory that name is, or that it names if it is a .git file.
 func (s *Session) FollowGitDir(name string) (string, bool) {
 	if target, ok := s.readLink(name, "gitdir: "); ok {
-		name = target
+		if s.isGitDir(target) {
+			return target, true
+		}
+		name, ok = s.findStrayGitDir(s.RealPath(name))
+		if !ok {
+			return "", false
+		}
 	}
 	if !s.isGitDir(name) {
 		return "", false

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
@@ -87,6 +88,10 @@ func (r *Repo) checkFormat() {
 			name == "objectformat" && entry.Value == "sha1" || name == "refstorage" && entry.Value == "files"
 		if ok && !known {
 			fatal.Stopf("the repository extension %s=%s is not supported", name, entry.Value)
+		}
+		section, _, name := config.SplitKey(entry.Key)
+		if section == "remote" && name == "promisor" && r.Config().Bool(entry.Key, false) {
+			fatal.Stopf("a partial clone (%s=true) is not supported", entry.Key)
 		}
 	}
 }

@@ -58,8 +58,9 @@ type Defaults struct {
 	UID, GID uint32
 	// Credential, if set, returns the operator's secret for a host. It must never reach a script.
 	Credential func(host string) (user, password string, ok bool)
-	// Direct, if set, reaches the URL that the command names, or its remote's.
-	Direct command.Network
+	SSH        SSH
+	// Operator is set if the operator typed this command line.
+	Operator *Operator
 	// Progress says that the error stream is a terminal.
 	Progress bool
 }

@@ -25,7 +25,7 @@ func (r *Repo) Checkouts() []Checkout {
 	}}
 	for _, entry := range lockfile.List(r.FS, r.CommonDir+"/worktrees") {
 		gitDir := r.CommonDir + "/worktrees/" + entry.Name
-		if link, ok := r.readLink(gitDir+"/gitdir", ""); ok {
+		if link, ok := r.findDotGit(gitDir); ok {
 			all = append(all, Checkout{Dir: path.Dir(link), GitDir: gitDir})
 		}
 	}

@@ -50,9 +50,6 @@ func runAdd(call *invocation) error {
 		return err
 	}
 	url := p.resolveURL(l.URL, false)
-	if url != l.URL {
-		p.Defaults.Direct = nil // the operator has not typed this host
-	}
 	if _, isRepository := p.NestedHead(l.Path); isRepository {
 		p.Stdout.Printf("Adding existing repo at '%s' to the index\n", l.Path)
 	} else if err := p.cloneAddition(l, url, force, cloneOptions); err != nil {

@@ -53,9 +53,6 @@ func run(git *repo.Session) error {
 	git.Args = words
 	// The URLs come from .gitmodules, so a protocol that is only for the user's own is refused.
 	git.Setenv("GIT_PROTOCOL_FROM_USER", "0")
-	if name != "add" {
-		git.Defaults.Direct = nil // it is for what the operator has typed
-	}
 	return action(call)
 }
 

@@ -1,47 +1,65 @@
 package transport
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"strings"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
 // dialer opens every connection of one transfer.
 type dialer struct {
 	git *repo.Session
-	// named is the address that the command or its remote names, which an operator's call may reach.
-	named string
+	// typed is the address of a repository that the operator means, which needs no grant.
+	typed string
+	// swapped says that the operator meant another repository of the same host. Even if that host is
+	// granted, the operator's token and key are not spent on this one.
+	swapped bool
+	hint    string
 }
 
-func newDialer(git *repo.Session, location *url.URL, given string) dialer {
-	// A script can write url.*.insteadOf, which must not take an operator's call to another host.
-	_, rest, hasScheme := strings.Cut(Anonymous(given), "://")
-	if !hasScheme {
-		host, _, _ := strings.Cut(given[strings.IndexByte(given, '@')+1:], ":")
-		rest = host
+func newDialer(git *repo.Session, location *url.URL, endpoint Endpoint) dialer {
+	d := dialer{git: git, hint: endpoint.Hint}
+	for _, text := range endpoint.Intended {
+		if IsPath(text) {
+			continue
+		}
+		typed, err := parseLocation(text)
+		if err != nil {
+			continue
+		}
+		if stands(location, typed) {
+			return dialer{git: git, typed: addressOf(location)}
+		}
+		isOtherServer := location.Scheme == typed.Scheme && !strings.EqualFold(addressOf(location), addressOf(typed))
+		d.swapped = d.swapped || strings.EqualFold(location.Hostname(), typed.Hostname()) && !isOtherServer
 	}
-	if host, _, _ := strings.Cut(rest, "/"); host != location.Host {
-		return dialer{git: git}
-	}
-	return dialer{git: git, named: addressOf(location)}
-}
-
-func addressOf(location *url.URL) string {
-	usual := map[string]string{"http": "80", "https": "443", "git": "9418"}[location.Scheme]
-	return net.JoinHostPort(location.Hostname(), cmp.Or(location.Port(), usual))
+	return d
 }
 
 func (d dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	if direct := d.git.Defaults.Direct; direct != nil && address == d.named {
-		return direct.DialContext(ctx, network, address)
+	if d.typed != "" && address == d.typed {
+		return d.git.Defaults.Operator.Network.DialContext(ctx, network, address)
 	}
 	if d.git.Network == nil {
-		return nil, fmt.Errorf("there is no network access: grant it with --allow-host %s", address)
+		return nil, d.explain(fmt.Errorf("there is no network access: grant it with --allow-host %s", address))
 	}
-	return d.git.Network.DialContext(ctx, network, address)
+	conn, err := d.git.Network.DialContext(ctx, network, address)
+	if errors.Is(err, command.ErrNotGranted) {
+		return nil, d.explain(err)
+	}
+	return conn, err
+}
+
+// explain tells the operator why a call of their own was refused.
+func (d dialer) explain(refusal error) error {
+	if d.hint == "" {
+		return refusal
+	}
+	return fmt.Errorf("%w\n%s", refusal, d.hint)
 }

@@ -16,6 +16,8 @@ import (
 type local struct {
 	*repo.Repo
 	messages *relay
+	// section is that of the settings for the service: uploadpack or receive.
+	section string
 }
 
 // Find opens the repository that a path or a file:// URL names, with or without its ".git".
@@ -54,7 +56,28 @@ func openLocal(git *repo.Session, endpoint Endpoint) (Connection, error) {
 		git.Notef("fatal: '%s' does not appear to be a git repository", pathOf(git, endpoint.URL))
 		return nil, errUnreadable
 	}
-	return &local{Repo: found, messages: &relay{git: git}}, nil
+	// The settings of this command line are not the other repository's.
+	found.Setenv("GIT_CONFIG_COUNT", "0")
+	section := "uploadpack"
+	if endpoint.Pushing {
+		section = "receive"
+	}
+	return &local{Repo: found, messages: &relay{git: git}, section: section}, nil
+}
+
+// hides reports whether transfer.hideRefs, or the like, keeps a reference from the other side.
+func (l *local) hides(name string) (hidden bool) {
+	for _, entry := range l.Config() {
+		if entry.Key != "transfer.hiderefs" && entry.Key != l.section+".hiderefs" {
+			continue
+		}
+		prefix, shows := strings.CutPrefix(entry.Value, "!")
+		prefix = strings.TrimRight(strings.TrimPrefix(prefix, "^"), "/")
+		if strings.HasPrefix(name+"/", prefix+"/") {
+			hidden = !shows
+		}
+	}
+	return hidden
 }
 
 // Close leaves the repository to the session that opened it.
@@ -62,9 +85,14 @@ func (l *local) Close() {}
 
 func (l *local) List(...string) (list []Ref, err error) {
 	branch, head := l.Head()
-	list = append(list, Ref{Name: refs.Head, ID: head, Target: branch})
+	if !l.hides(refs.Head) {
+		list = append(list, Ref{Name: refs.Head, ID: head, Target: branch})
+	}
 	for _, stored := range l.Refs.List("refs/") {
 		ref := Ref{Name: stored.Name, ID: stored.ID, Target: stored.Target}
+		if l.hides(ref.Name) {
+			continue
+		}
 		if !l.Objects.Has(ref.ID) {
 			l.Notef("error: %s does not point to a valid object!", ref.Name)
 			continue
@@ -85,7 +113,11 @@ func (l *local) Fetch(into *repo.Repo, request FetchRequest) error {
 			return fmt.Errorf("remote error: upload-pack: not our ref %s", id)
 		}
 	}
-	if request.Everything && !request.Depth.IsSet() && packing.Share(l.Repo, into) {
+	if request.Complete && len(l.Objects.Shallow()) > 0 {
+		return errShallowSource
+	}
+	rules := packing.RulesFor(into, "fetch")
+	if request.Everything && !request.Depth.IsSet() && rules == nil && packing.Share(l.Repo, into) {
 		return nil
 	}
 	moved, tips := boundary{shallow: map[object.ID]bool{}}, request.Wants
@@ -99,6 +131,10 @@ func (l *local) Fetch(into *repo.Repo, request FetchRequest) error {
 		}
 	}
 	choice := packing.Choice{Has: into.Objects.Has, Boundary: moved.shallow}
-	packing.Copy(l.Repo, into, packing.Choose(l.Repo, tips, choice))
-	return moved.save(into, request.Depth.IsSet())
+	items := packing.Choose(l.Repo, tips, choice)
+	if err := rules.CheckAll(l.Repo, items); err != nil {
+		return err
+	}
+	packing.Copy(l.Repo, into, items)
+	return moved.save(into, request.Depth)
 }

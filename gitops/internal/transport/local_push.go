@@ -36,12 +36,21 @@ func (s receivingShell) Run(call command.Call) (int, error) {
 }
 
 func (l *local) Push(from *repo.Repo, request PushRequest) error {
+	if err := l.checkSettings(request); err != nil {
+		return err
+	}
 	objects := packing.Choose(from, request.tips(), packing.Choice{Has: l.Objects.Has})
 	orphaned := func(item objectstore.Item) bool {
 		return from.Objects.IsShallow(item.ID) && !hasParents(from, l.Repo, item.ID)
 	}
 	if slices.ContainsFunc(objects, orphaned) {
+		l.Refuse("receive.shallowUpdate", "false")
 		refuseRest(request.Updates, "shallow update not allowed")
+		return nil
+	}
+	if err := packing.RulesFor(l.Repo, "receive").CheckAll(from, objects); err != nil {
+		fmt.Fprintf(l.messages, "fatal: %s\n", err)
+		refuseRest(request.Updates, "unpacker error")
 		return nil
 	}
 	packing.Copy(from, l.Repo, objects)
@@ -71,6 +80,20 @@ func (l *local) Push(from *repo.Repo, request PushRequest) error {
 	if len(made) > 0 {
 		l.Hook("post-receive", describe(made))
 		l.Hook("post-update", "", names...)
+	}
+	return nil
+}
+
+// checkSettings refuses a push that the repository does not take, or would take in a way that we lack.
+func (l *local) checkSettings(request PushRequest) error {
+	l.Refuse("receive.maxInputSize", "0")
+	l.Refuse("receive.procReceiveRefs")
+	l.Refuse("receive.updateServerInfo", "false")
+	if request.Atomic && !l.Config().Bool("receive.advertiseAtomic", true) {
+		return errNotAtomic
+	}
+	if len(request.Options) > 0 && !l.Config().Bool("receive.advertisePushOptions", false) {
+		return errNoOptions
 	}
 	return nil
 }
@@ -132,6 +155,10 @@ func (l *local) vet(update *Update) string {
 	switch settings, deleting := l.Config(), update.New.IsZero(); {
 	case !strings.HasPrefix(name, "refs/") || path.Dir(name) == "refs":
 		return l.refuse("funny refname", "refusing to create funny ref '%s' remotely", name)
+	case l.hides(name) && deleting:
+		return "deny deleting a hidden ref"
+	case l.hides(name):
+		return "deny updating a hidden ref"
 	case l.policy("receive.denyCurrentBranch", name) == "true":
 		return l.refuse("branch is currently checked out", "refusing to update checked out branch: %s\n"+
 			"Its files and index would no longer match it. Push to a bare repository or to another\n"+
@@ -186,6 +213,9 @@ func (l *local) apply(update *Update) (refusal string) {
 func (l *local) moveFiles(update *Update, move func() error) error {
 	checkout, _ := l.CheckedOut(update.Name)
 	r := fatal.Must(l.OpenRepo(checkout.Dir))
+	if r.HasHook("push-to-checkout") {
+		return errors.New("the push-to-checkout hook is not supported")
+	}
 	return worktree.Edit(r, func(tx *worktree.Transaction) error {
 		old := r.Objects.TreeOf(update.Old)
 		switch {

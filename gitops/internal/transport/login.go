@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"net/url"
@@ -19,11 +20,22 @@ func (w *web) findLogin() (*url.Userinfo, error) {
 	// To the lookup, http://host:443 would look like https.
 	disguised := w.base.Scheme == "http" && strings.HasSuffix(addressOf(w.base), ":443")
 	if lookUp := w.git.Defaults.Credential; lookUp != nil && !w.ownTrust && !disguised {
-		if user, password, ok := lookUp(credentialHost(w.base)); ok {
+		user, password, ok := lookUp(credentialHost(w.base))
+		if ok && w.swapped {
+			return nil, w.explain(fmt.Errorf("the token for %s is withheld", w.base.Host))
+		}
+		if ok {
 			return url.UserPassword(user, password), nil
 		}
 	}
-	for _, helper := range w.settings("credential", "helper") {
+	var helpers []string
+	for _, entry := range w.settings("credential", "helper") {
+		helpers = append(helpers, entry.Value)
+		if entry.Value == "" {
+			helpers = nil
+		}
+	}
+	for _, helper := range helpers {
 		if login := w.askHelper(helper); login != nil {
 			return login, nil
 		}
@@ -48,16 +60,24 @@ func (w *web) askHelper(helper string) *url.Userinfo {
 	script, isScript := strings.CutPrefix(helper, "!")
 	switch {
 	case helper == "store":
-		return w.storedLogin()
+		return w.storedLogin("~/.git-credentials", w.git.UserFile("credentials"))
+	case strings.HasPrefix(helper, "store --file"):
+		return w.storedLogin(strings.Trim(strings.TrimPrefix(helper, "store --file"), `= "'`))
 	case !isScript && !strings.HasPrefix(helper, "/"):
 		script = "git-credential-" + helper
 	}
 	var answer strings.Builder
 	question := fmt.Sprintf("protocol=%s\nhost=%s\n", w.base.Scheme, w.base.Host)
+	if w.usesPath() {
+		question += "path=" + strings.TrimPrefix(w.base.EscapedPath(), "/") + "\n"
+	}
+	if user := w.user(); user != "" && !strings.Contains(user, "\n") {
+		question += "username=" + user + "\n"
+	}
 	_, _ = w.git.Run(command.Call{ // one that fails gives no password
 		Args: []string{"sh", "-c", script + " get"}, Stdin: strings.NewReader(question), Stdout: &answer,
 	})
-	fields := map[string]string{"username": w.given.Username()}
+	fields := map[string]string{"username": w.user()}
 	for line := range strings.SplitSeq(answer.String(), "\n") {
 		name, value, _ := strings.Cut(line, "=")
 		fields[name] = value
@@ -68,11 +88,27 @@ func (w *web) askHelper(helper string) *url.Userinfo {
 	return url.UserPassword(fields["username"], fields["password"])
 }
 
-func (w *web) storedLogin() *url.Userinfo {
-	stored, _ := lockfile.Read(w.git.FS, w.git.ExpandHome("~/.git-credentials"))
-	for line := range strings.FieldsSeq(string(stored)) {
-		if entry, err := url.Parse(line); err == nil && entry.Scheme == w.base.Scheme && entry.Host == w.base.Host {
-			return entry.User
+// user returns whom the URL or the configuration says to log in as, or "".
+func (w *web) user() string {
+	return cmp.Or(w.given.Username(), w.settings("credential", "username").Get("credential.username"))
+}
+
+func (w *web) usesPath() bool {
+	return w.settings("credential", "useHttpPath").Bool("credential.useHttpPath", false)
+}
+
+func (w *web) storedLogin(files ...string) *url.Userinfo {
+	for _, name := range files {
+		stored, _ := lockfile.Read(w.git.FS, w.git.ExpandHome(name))
+		for line := range strings.Lines(string(stored)) {
+			entry, err := url.Parse(strings.TrimRight(line, "\r\n"))
+			if err != nil || entry.Scheme != w.base.Scheme || entry.Host != w.base.Host {
+				continue
+			}
+			isUser := w.user() == "" || w.user() == entry.User.Username()
+			if isUser && (!w.usesPath() || strings.TrimRight(entry.Path, "/") == w.base.Path) {
+				return entry.User
+			}
 		}
 	}
 	return nil

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 )
 
 // The protocol is a stream of packets, each after four hexadecimal digits of its whole length.
@@ -15,13 +17,6 @@ const (
 	maxPacket  = 65520
 	flush      = "0000"
 	delimiter  = "0001"
-)
-
-// The first byte of a packet, once the stream is split into bands.
-const (
-	bandData = 1 + iota
-	bandMessage
-	bandError
 )
 
 var errHungUp = errors.New("the remote end hung up unexpectedly")
@@ -98,36 +93,57 @@ func (p *packets) lines() (lines []string, err error) {
 	}
 }
 
-// bands reads the data band up to a flush, and shows the messages between its packets.
-type bands struct {
-	packets  *packets
-	messages *relay
-	// packet has been read, but not sorted; data is what is left of one that has.
-	packet, data []byte
+// atBands reports whether the next packet is the first of a stream that is split into bands.
+func (p *packets) atBands() bool {
+	start, _ := p.source.Peek(lengthSize) // next reports a failure
+	if length, err := strconv.ParseUint(string(start), 16, 16); err != nil || length <= lengthSize {
+		return false
+	}
+	start, err := p.source.Peek(lengthSize + 1)
+	return err == nil && sideband.Channel(start[lengthSize]) <= sideband.ErrorMessage
 }
 
-func (b *bands) Read(buffer []byte) (n int, err error) {
-	for len(b.data) == 0 {
-		if len(b.packet) == 0 {
-			if b.packet, err = b.packets.next(); err != nil {
-				b.messages.finish()
-				return 0, err
-			}
-			continue
-		}
-		switch band, content := b.packet[0], b.packet[1:]; band {
-		case bandData:
-			b.data = content
-		case bandMessage:
-			_, _ = b.messages.Write(content) // it cannot fail
-		case bandError:
-			return 0, errors.New("remote error: " + strings.TrimSpace(string(content)))
-		default:
-			return 0, fmt.Errorf("protocol error: bad band #%d", band)
-		}
-		b.packet = nil
+// bands reads the data band up to a flush, and shows the messages between its packets.
+type bands struct {
+	demuxer  *sideband.Demuxer
+	messages *relay
+	ended    bool
+}
+
+func newBands(from *packets, messages *relay) *bands {
+	demuxer := sideband.NewDemuxer(sideband.Sideband64k, unending{from.source})
+	demuxer.Progress = messages
+	return &bands{demuxer: demuxer, messages: messages}
+}
+
+func (b *bands) Read(buffer []byte) (int, error) {
+	if b.ended {
+		return 0, io.EOF
 	}
-	n = copy(buffer, b.data)
-	b.data = b.data[n:]
-	return n, nil
+	n, err := b.demuxer.Read(buffer)
+	if err == nil {
+		return n, nil
+	}
+	b.ended = true
+	b.messages.finish()
+	if reason, isRemote := strings.CutPrefix(err.Error(), "unexpected error: "); isRemote {
+		return n, errors.New("remote error: " + strings.TrimSpace(reason))
+	}
+	return n, err
+}
+
+// unending is a stream that must not end, since the demuxer would take that for a flush.
+type unending struct{ io.Reader }
+
+func (u unending) Read(buffer []byte) (int, error) {
+	n, err := u.Reader.Read(buffer)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return n, errHungUp
+	}
+	return n, err
+}
+
+// words splits a line at its spaces. A name may hold any other character that Unicode calls one.
+func words(line string) []string {
+	return strings.FieldsFunc(line, func(c rune) bool { return c == ' ' })
 }

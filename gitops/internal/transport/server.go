@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -42,7 +43,11 @@ type server struct {
 }
 
 func versionFor(git *repo.Session, service string) string {
-	if service == receivePack || git.Config().Int("protocol.version", 2) < 2 {
+	version := cmp.Or(git.Config().Get("protocol.version"), "2")
+	if !slices.Contains([]string{"0", "1", "2"}, version) {
+		fatal.Stopf("unknown value for config 'protocol.version': %s", version)
+	}
+	if service == receivePack || version != "2" {
 		return "version=0"
 	}
 	return "version=2"
@@ -88,12 +93,16 @@ func (s *server) readGreeting(greeting []string) error {
 	s.version2 = isVersion2(greeting)
 	var head string
 	for _, line := range greeting {
-		offers := line
+		offers := []string{line}
+		name, features, _ := strings.Cut(line, "=")
 		if !s.version2 {
-			line, offers, _ = strings.Cut(line, "\x00")
+			line, features, _ = strings.Cut(line, "\x00")
+			offers = words(features)
+		} else if name == "fetch" || name == "ls-refs" {
+			// Version 2 lists the features of a command after its name, as in "fetch=shallow filter".
+			offers = words(features)
 		}
-		// Version 2 lists the features of a command after its name, as in "fetch=shallow filter".
-		for offer := range strings.FieldsSeq(strings.NewReplacer("fetch=", "", "ls-refs=", "").Replace(offers)) {
+		for _, offer := range offers {
 			name, value, _ := strings.Cut(offer, "=")
 			s.offers[name] = value
 			if target, ok := strings.CutPrefix(offer, "symref=HEAD:"); ok {
@@ -103,10 +112,14 @@ func (s *server) readGreeting(greeting []string) error {
 		if format := cmp.Or(s.offers["object-format"], "sha1"); format != "sha1" {
 			return fmt.Errorf("the object format '%s' is not supported", format)
 		}
-		if !s.version2 && line != "version 1" {
-			if err := s.readRef(line); err != nil {
-				return err
-			}
+		if s.version2 || line == "version 1" {
+			continue
+		}
+		if len(words(line)) > 2 {
+			return fmt.Errorf("protocol error: unexpected %q", line)
+		}
+		if err := s.readRef(line); err != nil {
+			return err
 		}
 	}
 	if len(s.refs) > 0 && s.refs[0].Name == refs.Head && refs.ValidName(head) {
@@ -117,7 +130,7 @@ func (s *server) readGreeting(greeting []string) error {
 
 // readRef reads a line of the list of references, in either version's form.
 func (s *server) readRef(line string) error {
-	words := strings.Fields(line)
+	words := words(line)
 	if len(words) < 2 {
 		return fmt.Errorf("protocol error: unexpected %q", line)
 	}

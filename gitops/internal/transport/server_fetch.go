@@ -17,12 +17,10 @@ import (
 const maxAncestors = 256
 
 func (s *server) Fetch(into *repo.Repo, request FetchRequest) error {
-	if !s.offered("shallow") && (request.Depth.IsSet() || len(into.Objects.Shallow()) > 0) {
-		return errors.New("Server does not support shallow clients")
+	if err := s.checkOffers(into, request.Depth); err != nil {
+		return err
 	}
-	if !s.version2 && !s.offered("side-band-64k") && !s.offered("side-band") {
-		return errors.New("a server with no side-band is not supported")
-	}
+	rules := packing.RulesFor(into, "fetch")
 	answer, err := s.channel.ask(s.fetchMessage(into, request).writeTo)
 	if err != nil {
 		return err
@@ -31,25 +29,44 @@ func (s *server) Fetch(into *repo.Repo, request FetchRequest) error {
 	for _, id := range s.shallow {
 		moved.shallow[id] = true
 	}
-	first, err := readUpToPack(answer, &moved)
-	if err != nil {
+	if err := readUpToPack(answer, &moved); err != nil {
 		return err
 	}
-	pack := &bands{packets: answer, messages: &relay{git: s.git}, packet: first}
-	arrival := packing.Arrival{Shallow: moved.shallow, Progress: progressOf(s.git, s.progress)}
+	if request.Complete && (len(s.shallow) > 0 || len(moved.shallow) > 0 && !request.Depth.IsSet()) {
+		return errShallowSource
+	}
+	pack := newBands(answer, &relay{git: s.git})
+	arrival := packing.Arrival{Shallow: moved.shallow, Progress: progressOf(s.git, s.progress), Rules: rules}
 	if err := packing.Receive(into, pack, arrival); err != nil {
 		return err
 	}
 	if at := slices.IndexFunc(request.Wants, func(id object.ID) bool { return !into.Objects.Has(id) }); at >= 0 {
 		return fmt.Errorf("the remote did not send all necessary objects: %s is missing", request.Wants[at])
 	}
-	return moved.save(into, request.Depth.IsSet())
+	return moved.save(into, request.Depth)
+}
+
+// checkOffers refuses a fetch that the server would take for another.
+func (s *server) checkOffers(into *repo.Repo, depth Depth) error {
+	switch {
+	case !s.offered("shallow") && (depth.IsSet() || len(into.Objects.Shallow()) > 0):
+		return errors.New("Server does not support shallow clients")
+	case s.version2:
+		return nil
+	case depth.Relative && !s.offered("deepen-relative"):
+		return errors.New("Server does not support --deepen")
+	case !depth.Since.IsZero() && !s.offered("deepen-since"):
+		return errors.New("Server does not support --shallow-since")
+	case !s.offered("side-band-64k") && !s.offered("side-band"):
+		return errors.New("a server with no side-band is not supported")
+	}
+	return nil
 }
 
 // fetchMessage says in one request all that we want and have. That costs no more round trips, and
 // the remote-tracking branches tell the server nearly all that a longer talk would.
 func (s *server) fetchMessage(into *repo.Repo, request FetchRequest) (text message) {
-	features := []string{"ofs-delta"}
+	features := []string{"thin-pack", "ofs-delta"}
 	if !s.progress {
 		features = append(features, "no-progress")
 	}
@@ -70,6 +87,8 @@ func (s *server) fetchMessage(into *repo.Repo, request FetchRequest) (text messa
 		if !s.offered(band) {
 			band = "side-band"
 		}
+		// Azure DevOps refuses a request that does not ask for multi_ack.
+		features = append(features, "multi_ack_detailed", "multi_ack")
 		accepted = s.accept(append(features, band, "shallow", "deepen-since", "agent="+agent)...)
 	}
 	for _, id := range request.Wants {
@@ -123,15 +142,12 @@ func (s *server) haves(r *repo.Repo) (commits []object.ID) {
 	return commits
 }
 
-// readUpToPack reads what precedes the pack, and returns the first packet of its bands.
-func readUpToPack(answer *packets, moved *boundary) ([]byte, error) {
-	for {
+// readUpToPack reads what precedes the pack.
+func readUpToPack(answer *packets, moved *boundary) error {
+	for !answer.atBands() {
 		packet, err := answer.next()
 		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		if len(packet) > 0 && packet[0] <= bandError {
-			return packet, nil
+			return err
 		}
 		line := strings.TrimSuffix(string(packet), "\n")
 		word, digits, _ := strings.Cut(line, " ")
@@ -142,10 +158,11 @@ func readUpToPack(answer *packets, moved *boundary) ([]byte, error) {
 		case "unshallow":
 			moved.unshallow = append(moved.unshallow, id)
 		case "ERR":
-			return nil, refusal(line)
+			return refusal(line)
 		case "", "ACK", "NAK", "shallow-info", "packfile":
 		default:
-			return nil, fmt.Errorf("protocol error: unexpected %q", line)
+			return fmt.Errorf("protocol error: unexpected %q", line)
 		}
 	}
+	return nil
 }

@@ -12,12 +12,19 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
+var (
+	errNotAtomic = errors.New("the receiving end does not support --atomic push")
+	errNoOptions = errors.New("the receiving end does not support push options")
+)
+
 func (s *server) Push(from *repo.Repo, request PushRequest) error {
 	switch {
 	case request.Atomic && !s.offered("atomic"):
-		return errors.New("the receiving end does not support --atomic push")
+		return errNotAtomic
 	case len(request.Options) > 0 && !s.offered("push-options"):
-		return errors.New("the receiving end does not support push options")
+		return errNoOptions
+	case s.offered("push-cert") && s.git.Config().Get("push.gpgSign") == "if-asked":
+		return errors.New("the receiving end asks for a signed push, and push.gpgSign=if-asked is not supported")
 	case !s.offered("report-status"):
 		return errors.New("a server that reports no status is not supported")
 	}
@@ -25,7 +32,7 @@ func (s *server) Push(from *repo.Repo, request PushRequest) error {
 	items, bases := packing.Beyond(from, tips, s.known())
 	contents := packing.Plan(from, items)
 	contents.ByName = !s.offered("ofs-delta")
-	if !s.offered("no-thin") {
+	if !s.offered("no-thin") && !request.SelfContained {
 		contents.Bases = bases
 	}
 	answer, err := s.channel.ask(func(to io.Writer) error {
@@ -42,7 +49,7 @@ func (s *server) Push(from *repo.Repo, request PushRequest) error {
 	}
 	var banded io.Reader = strings.NewReader("")
 	if s.offered("side-band-64k") {
-		banded = &bands{packets: answer, messages: &relay{git: s.git}}
+		banded = newBands(answer, &relay{git: s.git})
 		answer = newPackets(banded)
 	}
 	report, err := answer.lines()

@@ -3,9 +3,11 @@ package transport
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
@@ -23,8 +25,9 @@ func hasParents(source, r *repo.Repo, id object.ID) bool {
 	return err == nil && !slices.ContainsFunc(commit.Parents, func(id object.ID) bool { return !r.Objects.Has(id) })
 }
 
-// save moves a repository's boundary. Unless that was asked for, it hides no history that is there.
-func (b boundary) save(r *repo.Repo, asked bool) error {
+// save moves a repository's boundary. Unless a depth from the tips or a date asks for that, it hides no
+// history that is there.
+func (b boundary) save(r *repo.Repo, depth Depth) error {
 	if len(b.shallow)+len(b.unshallow) == 0 {
 		return nil
 	}
@@ -45,8 +48,12 @@ func (b boundary) save(r *repo.Repo, asked bool) error {
 			delete(edge, id)
 		}
 	}
+	shown := sync.OnceValue(func() map[object.ID]bool { return innerCommits(r) })
 	for id := range b.shallow {
-		if r.Objects.Has(id) && (asked || !hasParents(r, r, id)) {
+		if !r.Objects.Has(id) {
+			continue
+		}
+		if !hasParents(r, r, id) || depth.IsSet() && (!depth.Relative || !shown()[id]) {
 			edge[id] = true
 		}
 	}
@@ -63,6 +70,25 @@ func (b boundary) save(r *repo.Repo, asked bool) error {
 	return lock.Commit()
 }
 
+// innerCommits returns the commits that a repository's references show with their parents.
+func innerCommits(r *repo.Repo) map[object.ID]bool {
+	tips := []object.ID{r.HeadID()}
+	for _, ref := range r.Refs.List("refs/") {
+		tips = append(tips, ref.ID)
+	}
+	inner := map[object.ID]bool{}
+	for pending := packing.Commits(r, tips); len(pending) > 0; {
+		r.CheckInterrupt()
+		id := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !inner[id] && !r.Objects.IsShallow(id) {
+			inner[id] = true
+			pending = append(pending, r.Objects.Commit(id).Parents...)
+		}
+	}
+	return inner
+}
+
 // findBoundary walks down from tips, nearest first, to where a depth ends. It also returns the
 // commits that it met.
 func findBoundary(from, into *repo.Repo, tips []object.ID, depth Depth) (moved boundary, met []object.ID) {
@@ -77,7 +103,14 @@ func findBoundary(from, into *repo.Repo, tips []object.ID, depth Depth) (moved b
 		}
 	}
 	if depth.Relative {
+		// All that lies above the boundary is met first, so that no longer way gives it a level.
 		meet(tips, 0)
+		for at := 0; at < len(met); at++ {
+			from.CheckInterrupt()
+			if !into.Objects.IsShallow(met[at]) {
+				meet(from.Objects.Commit(met[at]).Parents, 0)
+			}
+		}
 	} else {
 		meet(tips, 1)
 	}

@@ -1,5 +1,5 @@
-// Package transport talks to another repository: over smart HTTP, to a git daemon, or at a path in
-// the workspace.
+// Package transport talks to another repository: over smart HTTP or ssh, to a git daemon, or at a
+// path in the workspace.
 package transport
 
 import (
@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +17,8 @@ import (
 // errUnreadable follows the account of why a repository could not be opened.
 var errUnreadable = errors.New("Could not read from remote repository.\n\n" +
 	"Please make sure you have the correct access rights\nand the repository exists.")
+
+var errShallowSource = errors.New("source repository is shallow, reject to clone.")
 
 // Connection is an open repository at the other end. It serves either fetches or one push.
 type Connection interface {
@@ -46,6 +47,8 @@ type FetchRequest struct {
 	Tags bool
 	// Everything says that the repository is new, and may be given more than it wants.
 	Everything bool
+	// Complete refuses a source that is shallow.
+	Complete bool
 }
 
 // Depth limits the history that is fetched. The zero Depth leaves it as deep as it is.
@@ -63,6 +66,8 @@ func (d Depth) IsSet() bool { return d.Commits > 0 || !d.Since.IsZero() }
 type PushRequest struct {
 	Updates []*Update
 	Atomic  bool
+	// SelfContained allows no delta on an object that only the other end has.
+	SelfContained bool
 	// Options are for the hooks at the other end.
 	Options []string
 }
@@ -76,59 +81,48 @@ type Update struct {
 
 // Endpoint says what to connect to, and how.
 type Endpoint struct {
-	// URL is what url.*.insteadOf has made of Given.
-	URL, Given string
+	// URL is that of the remote with the name Remote, once url.*.insteadOf has been applied.
+	URL, Remote string
 	// Dir is where a relative path starts.
 	Dir               string
 	Pushing, Progress bool
+	// Intended holds the URLs that the operator typed for this remote, if this call is the operator's.
+	// Hint is then added to a refusal.
+	Intended []string
+	Hint     string
 }
 
 // Open connects to a repository.
 func Open(git *repo.Session, endpoint Endpoint) (Connection, error) {
-	if err := checkAllowed(git, endpoint.URL); err != nil {
+	protocol := protocolOf(endpoint.URL)
+	newChannel, isNetwork := map[string]func(dialer, *url.URL) (channel, error){
+		"http": newWeb, "https": newWeb, "git": newDaemon, "ssh": newSecureShell,
+	}[protocol]
+	if strings.HasPrefix(endpoint.URL, protocol+"::") {
+		return nil, fmt.Errorf("the remote helper '%s' is not supported", protocol)
+	}
+	if !isNetwork && protocol != "file" {
+		return nil, fmt.Errorf("the protocol '%s' is not supported: use https, http, ssh, git or a path", protocol)
+	}
+	if err := checkProtocol(git, protocol); err != nil {
 		return nil, err
 	}
-	scheme, _, hasScheme := strings.Cut(endpoint.URL, "://")
-	switch {
-	case IsPath(endpoint.URL), scheme == "file" && hasScheme:
+	refusePrograms(git, endpoint)
+	if !isNetwork {
 		return openLocal(git, endpoint)
-	case strings.Contains(scheme, "::"):
-		helper, _, _ := strings.Cut(scheme, "::")
-		return nil, fmt.Errorf("the remote helper '%s' is not supported", helper)
-	case !hasScheme, slices.Contains([]string{"ssh", "git+ssh", "ssh+git"}, scheme):
-		return nil, fmt.Errorf("ssh is not supported: use an https:// URL in place of '%s'", Anonymous(endpoint.URL))
-	case scheme != "http" && scheme != "https" && scheme != "git":
-		return nil, fmt.Errorf("the protocol '%s' is not supported: use https, http, git or a path", scheme)
 	}
-	location, err := url.Parse(endpoint.URL)
-	if err != nil || location.Hostname() == "" || strings.ContainsAny(endpoint.URL, "?#") {
-		return nil, fmt.Errorf("'%s' is not a valid URL of a repository", Anonymous(endpoint.URL))
-	}
-	dialer := newDialer(git, location, endpoint.Given)
-	if scheme == "git" {
-		return openServer(git, &daemon{dialer: dialer, location: location}, endpoint)
-	}
-	web, err := newWeb(git, dialer, location)
+	location, err := parseLocation(endpoint.URL)
 	if err != nil {
 		return nil, err
 	}
-	return openServer(git, web, endpoint)
-}
-
-// IsPath reports whether a URL is a plain path: one with a colon before any slash is ssh's.
-func IsPath(location string) bool {
-	before, _, hasColon := strings.Cut(location, ":")
-	return !hasColon || strings.Contains(before, "/")
-}
-
-// Anonymous returns a URL without its user and password.
-func Anonymous(location string) string {
-	scheme, rest, ok := strings.Cut(location, "://")
-	if !ok || IsPath(location) {
-		return location
+	if err := checkPassword(git, location); err != nil {
+		return nil, err
 	}
-	authority, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndexByte(authority, '@')+1:]
+	opened, err := newChannel(newDialer(git, location, endpoint), location)
+	if err != nil {
+		return nil, err
+	}
+	return openServer(git, opened, endpoint)
 }
 
 // relay shows what the other end says, with each line marked as git marks it.

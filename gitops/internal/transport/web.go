@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,22 +12,18 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/pure/secret"
 )
 
 const (
 	maxRedirects = 20
-	// maxBuffered is the size up to which a request states its length, which some servers need.
-	maxBuffered  = 1 << 20
 	maxErrorText = 8 << 10
 	discovery    = "/info/refs"
 )
 
 // web is the channel of an http:// or https:// URL.
 type web struct {
-	git       *repo.Session
+	dialer
 	transport *http.Transport
 	// base is the repository's URL, with no user and no last slash.
 	base    *url.URL
@@ -41,72 +35,29 @@ type web struct {
 	login *url.Userinfo
 	// ownTrust says that the script has changed which certificates are believed.
 	ownTrust bool
+	agent    string
+	// postBuffer is the size up to which a request states its length, which some servers need.
+	postBuffer int
+	// staysPut refuses redirects.
+	staysPut bool
+	least    speed
 
-	bodies  []io.Closer
-	writing sync.WaitGroup
+	endWatch func()
+	bodies   []io.Closer
+	writing  sync.WaitGroup
 }
 
-func newWeb(git *repo.Session, dialer dialer, location *url.URL) (*web, error) {
-	w := &web{git: git, base: location, given: location.User, headers: http.Header{}}
+func newWeb(d dialer, location *url.URL) (channel, error) {
+	w := &web{dialer: d, base: location, given: location.User, headers: http.Header{}, endWatch: func() {}}
 	location.User, location.Path = nil, strings.TrimRight(location.Path, "/")
 	location.RawPath = strings.TrimRight(location.RawPath, "/")
-	if last(w.settings("http", "proxy")) != "" {
-		return nil, errors.New("http.proxy is not supported")
-	}
-	for _, header := range w.settings("http", "extraheader") {
-		if name, value, ok := strings.Cut(header, ":"); ok {
-			w.headers.Add(name, strings.TrimSpace(value))
-		} else {
-			clear(w.headers)
-		}
-	}
-	trust, err := w.trust()
-	w.transport = &http.Transport{DialContext: dialer.dial, TLSClientConfig: trust, ForceAttemptHTTP2: true}
-	return w, err
-}
-
-func (w *web) trust() (*tls.Config, error) {
-	verify := strings.ToLower(last(w.settings("http", "sslverify")))
-	trust := &tls.Config{
-		InsecureSkipVerify: w.git.Getenv("GIT_SSL_NO_VERIFY") != "" ||
-			verify == "false" || verify == "no" || verify == "off" || verify == "0",
-	}
-	if name := cmp.Or(w.git.Getenv("GIT_SSL_CAINFO"), last(w.settings("http", "sslcainfo"))); name != "" {
-		certificates, err := w.git.FS.ReadFile(w.git.ExpandHome(name))
-		if err != nil {
-			return nil, command.Errorf("cannot read the certificates in '%s': %w", name, err)
-		}
-		trust.RootCAs = x509.NewCertPool()
-		trust.RootCAs.AppendCertsFromPEM(certificates)
-	}
-	w.ownTrust = trust.InsecureSkipVerify || trust.RootCAs != nil
-	return trust, nil
-}
-
-// settings returns the values of SECTION.NAME, and of SECTION.URL.NAME for the URLs above ours.
-func (w *web) settings(section, name string) (values []string) {
-	for _, entry := range w.git.Config() {
-		scope, inSection := strings.CutPrefix(entry.Key, section)
-		scope, named := strings.CutSuffix(scope, "."+name)
-		above := strings.HasPrefix("."+w.base.String()+"/", strings.TrimSuffix(scope, "/")+"/")
-		if inSection && named && (scope == "" || above) {
-			values = append(values, entry.Value)
-		}
-	}
-	return values
-}
-
-func last(values []string) string {
-	if len(values) == 0 {
-		return ""
-	}
-	return values[len(values)-1]
+	return w, w.configure()
 }
 
 func (w *web) greet(service string) ([]string, error) {
 	w.service = service
 	response, err := w.send(nil)
-	for redirects := 0; err == nil && response.StatusCode/100 == 3; redirects++ {
+	for redirects := 0; err == nil && response.StatusCode/100 == 3 && !w.staysPut; redirects++ {
 		if redirects == maxRedirects {
 			return nil, w.inaccessible(fmt.Sprintf("Maximum (%d) redirects followed", maxRedirects))
 		}
@@ -138,6 +89,9 @@ func (w *web) follow(response *http.Response) error {
 	}
 	if target.Scheme != w.base.Scheme || addressOf(target) != addressOf(w.base) {
 		w.headers, w.given, w.login = http.Header{}, nil, nil
+	}
+	if err := checkProtocol(w.git, target.Scheme); err != nil {
+		return err
 	}
 	w.base = &url.URL{Scheme: target.Scheme, Host: target.Host, Path: strings.TrimSuffix(target.Path, discovery)}
 	w.git.Notef("warning: redirecting to %s/", w.base.String())
@@ -176,12 +130,14 @@ func (w *web) sendOnce(write func(io.Writer) error) (*http.Response, error) {
 		}
 		body = content
 	}
-	request, err := http.NewRequestWithContext(w.git.Context, method, w.base.String()+target, body)
+	var ctx context.Context
+	ctx, w.endWatch = w.least.enforce(w.git.Context, &w.writing)
+	request, err := http.NewRequestWithContext(ctx, method, w.base.String()+target, body)
 	if err != nil {
 		return nil, w.inaccessible(err.Error())
 	}
 	request.Header = w.headers.Clone()
-	request.Header.Set("User-Agent", agent)
+	request.Header.Set("User-Agent", w.agent)
 	request.Header.Set("Git-Protocol", versionFor(w.git, w.service))
 	if write != nil {
 		request.Header.Set("Content-Type", "application/x-"+w.service+"-request")
@@ -220,8 +176,8 @@ func (w *web) produce(write func(io.Writer) error) (io.Reader, error) {
 		buffered := bufio.NewWriterSize(writer, 64<<10)
 		writer.CloseWithError(cmp.Or(write(buffered), buffered.Flush()))
 	})
-	start, err := io.ReadAll(io.LimitReader(reader, maxBuffered))
-	if len(start) < maxBuffered {
+	start, err := io.ReadAll(io.LimitReader(reader, int64(w.postBuffer)))
+	if len(start) < w.postBuffer {
 		return bytes.NewReader(start), err
 	}
 	return io.MultiReader(bytes.NewReader(start), reader), nil
@@ -256,6 +212,7 @@ func (w *web) endRequest() {
 		_ = body.Close() // all that matters has been read
 	}
 	w.bodies = nil
+	w.endWatch()
 	w.writing.Wait()
 }
 

@@ -1,0 +1,134 @@
+package checkout
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+)
+
+// Each git sees paths that the other does not, and would prune a working tree that is still in use.
+// So ours are locked against real git, and we prune only what is known to lie in the workspace.
+
+// shield is the reason of that lock, which this git does not count as one.
+const shield = "its path is one in a computerfs workspace\n"
+
+const prunableReason = "gitdir file points to non-existent location"
+
+// lockReason returns why the user has locked a working tree.
+func lockReason(r *repo.Repo, checkout repo.Checkout) (reason string, locked bool) {
+	text, locked := lockfile.Read(r.FS, checkout.GitDir+"/locked")
+	if !locked || string(text) == shield {
+		return "", false
+	}
+	return strings.TrimSpace(string(text)), true
+}
+
+func isOwn(r *repo.Repo, checkout repo.Checkout) bool {
+	return r.Exists(checkout.GitDir + "/" + repo.OwnWorktreeMark)
+}
+
+// mayBeOnHost reports whether a working tree that is missing here may exist for real git.
+func mayBeOnHost(r *repo.Repo, checkout repo.Checkout) bool {
+	link, _ := lockfile.Read(r.FS, checkout.GitDir+"/gitdir")
+	isInside := strings.HasPrefix(checkout.Dir, "/workspace/")
+	// Real git rewrites the link when it moves or repairs a working tree.
+	mark, _ := lockfile.Read(r.FS, checkout.GitDir+"/"+repo.OwnWorktreeMark)
+	return !isInside && string(mark) != string(link)
+}
+
+func isPrunable(r *repo.Repo, checkout repo.Checkout) bool {
+	_, locked := lockReason(r, checkout)
+	return checkout.GitDir != r.CommonDir && !r.Exists(checkout.Dir+"/.git") && !locked && !mayBeOnHost(r, checkout)
+}
+
+// link writes the files by which a working tree and its git directory find each other.
+func link(r *repo.Repo, dir, gitDir string) {
+	// A relative path leads to the same place on a mount.
+	relative := fatal.Must(filepath.Rel(dir, gitDir))
+	fatal.Check(r.FS.WriteFile(dir+"/.git", []byte("gitdir: "+relative+"\n"), 0o666))
+	for _, name := range [...]string{"gitdir", repo.OwnWorktreeMark} {
+		fatal.Check(r.FS.WriteFile(gitDir+"/"+name, []byte(dir+"/.git\n"), 0o666))
+	}
+	if !r.Exists(gitDir + "/locked") {
+		fatal.Check(r.FS.WriteFile(gitDir+"/locked", []byte(shield), 0o666))
+	}
+}
+
+func pruneWorktrees(r *repo.Repo) error {
+	var dryRun, verbose bool
+	expiry := "now"
+	operands := r.Parse(
+		command.Flag("-n --dry-run", &dryRun, "remove nothing"),
+		command.Flag("-v --verbose", &verbose, "list them"),
+		command.Text("--expire=DATE", &expiry, "remove only those that were last used before"),
+	)
+	cutoff, ok := r.ParseExpiry(expiry)
+	if len(operands) > 0 {
+		return command.Usagef("too many arguments")
+	}
+	if !ok {
+		return fmt.Errorf("malformed expiration date '%s'", expiry)
+	}
+	remove := func(gitDir, reason string) {
+		if dryRun || verbose {
+			r.Notef("Removing worktrees/%s: %s", path.Base(gitDir), reason)
+		}
+		if !dryRun {
+			unregister(r, gitDir)
+		}
+	}
+	for _, checkout := range r.Checkouts() {
+		index, err := r.FS.Stat(checkout.GitDir + "/index")
+		if isPrunable(r, checkout) && (err != nil || !index.Mtime.After(cutoff)) {
+			remove(checkout.GitDir, prunableReason)
+		}
+	}
+	for _, entry := range lockfile.List(r.FS, r.CommonDir+"/worktrees") {
+		gitDir := r.CommonDir + "/worktrees/" + entry.Name
+		if !entry.Mode.IsDir() {
+			remove(gitDir, "not a valid directory")
+		} else if !r.Exists(gitDir+"/gitdir") && !r.Exists(gitDir+"/locked") {
+			remove(gitDir, "gitdir file does not exist")
+		}
+	}
+	return nil
+}
+
+func unregister(r *repo.Repo, gitDir string) {
+	steady := r.Steady()
+	fatal.Check(steady.RemoveAll(gitDir))
+	_ = steady.Rmdir(path.Dir(gitDir)) // it stays while there are others
+}
+
+// repairWorktrees links each working tree anew: those that are named, or else the current one, and
+// then those that the repository can find.
+func repairWorktrees(r *repo.Repo) (failure error) {
+	dirs := r.Parse()
+	if len(dirs) == 0 && r.GitDir != r.CommonDir {
+		dirs = []string{r.WorkTree}
+	}
+	for _, name := range dirs {
+		dir := r.RealPath(name)
+		text, _ := lockfile.Read(r.FS, dir+"/.git")
+		gitDir := r.CommonDir + "/worktrees/" + path.Base(strings.TrimRight(string(text), "\r\n"))
+		if !strings.Contains(string(text), "/worktrees/") || !r.Exists(gitDir+"/HEAD") {
+			failure = r.Failf("unable to locate repository; .git file broken: %s/.git", dir)
+			continue
+		}
+		link(r, dir, gitDir)
+	}
+	for _, checkout := range r.Checkouts()[1:] {
+		_, works := r.FollowGitDir(checkout.Dir + "/.git")
+		if !works && r.Exists(checkout.Dir+"/") && !r.Exists(checkout.Dir+"/.git/") && !mayBeOnHost(r, checkout) {
+			r.Notef("repair: .git file broken: %s", checkout.Dir)
+			link(r, checkout.Dir, checkout.GitDir)
+		}
+	}
+	return failure
+}

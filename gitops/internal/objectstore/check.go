@@ -1,0 +1,81 @@
+package objectstore
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+)
+
+// Damage is a stored file that is not as it was written.
+type Damage struct {
+	Err    error
+	InPack bool
+}
+
+// Check looks for damage that reading each object once would miss: in the checksums of packs and
+// their indexes, and in a loose copy of what a pack has too.
+func (v *Inventory) Check() (found []Damage) {
+	for _, files := range v.Packs {
+		for _, err := range files.pack.check() {
+			found = append(found, Damage{err, true})
+		}
+	}
+	s := v.store
+	for _, id := range slices.SortedFunc(maps.Keys(v.Loose), object.ID.Compare) {
+		if !s.IsPacked(id) {
+			continue
+		}
+		if err := checkCopy(id, func() *Reader { return s.openLooseIn(s.dir, id) }); err != nil {
+			found = append(found, Damage{Err: err})
+		}
+	}
+	return found
+}
+
+func checkCopy(id object.ID, open func() *Reader) error {
+	return fatal.Catch(func() error {
+		content, err := openChecked(id, open)
+		if err == nil {
+			content.Close()
+		}
+		return err
+	})
+}
+
+// HasSoundPacked reports whether a pack has a copy of an object that matches its name.
+func (s *Store) HasSoundPacked(id object.ID) bool {
+	place, ok := s.findPacked(id, false)
+	return ok && checkCopy(id, place.open) == nil
+}
+
+func (p *pack) check() (found []error) {
+	data := fatal.Must(p.store.fs.ReadFile(p.base + ".idx"))
+	index := idxfile.NewMemoryIndex()
+	body := data[:len(data)-idSize]
+	if idxfile.NewDecoder(bytes.NewReader(data)).Decode(index) != nil || sha1.Sum(body) != object.ID(data[len(body):]) {
+		return []error{fmt.Errorf("the index %s.idx is corrupt", p.base)}
+	}
+	end, sum := max(p.layout().end, 0), sha1.New()
+	fatal.Must(io.CopyBuffer(sum, io.NewSectionReader(p.file, 0, end), make([]byte, 256<<10)))
+	stated := fatal.Must(io.ReadAll(io.NewSectionReader(p.file, end, int64(idSize))))
+	if bytes.Equal(sum.Sum(nil), stated) && bytes.Equal(stated, index.PackfileChecksum[:]) {
+		return nil
+	}
+	found = append(found, fmt.Errorf("%s.pack pack checksum mismatch", p.base))
+	for row := range p.index.count {
+		place := packPlace{p, p.index.offset(row)}
+		if _, _, ok := place.intact(); !ok {
+			found = append(found, fmt.Errorf("index CRC mismatch for object %s from %s.pack at offset %d",
+				p.index.id(row), p.base, place.offset))
+		}
+	}
+	return found
+}
