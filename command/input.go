@@ -34,6 +34,9 @@ func (env *Env) Open(name string) (*Input, error) {
 	return &Input{Name: name, File: file, env: env, reader: file, opened: true}, nil
 }
 
+// NewInput returns a standard input that reads from reader, for a command that runs another in itself.
+func (env *Env) NewInput(reader io.Reader) *Input { return &Input{Name: "-", env: env, reader: reader} }
+
 // EachInput calls use with each named file in turn, or with the standard input if there is none.
 // A file that cannot be opened or read is reported, as "name: reason", and skipped. Any other
 // error from use ends the loop.

@@ -10,9 +10,9 @@ import (
 )
 
 // unsupported names the commands of real git that are left out, so that they are not taken for typos.
-const unsupported = "lfs sparse-checkout notes replace bundle filter-branch rerere mergetool difftool " +
+const unsupported = "lfs sparse-checkout replace bundle filter-branch mergetool difftool " +
 	"send-email fast-export fast-import range-diff maintenance credential verify-commit verify-tag " +
-	"checkout-index interpret-trailers patch-id show-branch stripspace"
+	"checkout-index patch-id show-branch"
 
 // runOther runs a word that is not a subcommand: an alias, or a program named git-WORD.
 func runOther(git *repo.Session, words, aliases []string) error {

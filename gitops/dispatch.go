@@ -20,16 +20,19 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/history"
 	"github.com/computerfs/computerfs/gitops/internal/housekeeping"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
+	"github.com/computerfs/computerfs/gitops/internal/notes"
 	"github.com/computerfs/computerfs/gitops/internal/plumbing"
 	"github.com/computerfs/computerfs/gitops/internal/reflist"
 	"github.com/computerfs/computerfs/gitops/internal/remote"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/sequencer"
 	"github.com/computerfs/computerfs/gitops/internal/setup"
 	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/stash"
 	"github.com/computerfs/computerfs/gitops/internal/status"
 	"github.com/computerfs/computerfs/gitops/internal/submodule"
+	"github.com/computerfs/computerfs/gitops/internal/trailers"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
@@ -59,6 +62,9 @@ func subcommands() []repo.Subcommand {
 		merge.Subcommands,
 		stash.Subcommands,
 		sequencer.Subcommands,
+		notes.Subcommands,
+		rerere.Subcommands,
+		trailers.Subcommands,
 		[]repo.Subcommand{
 			{Name: "help", Usage: "[COMMAND]", Summary: "List the commands, or describe one.", Run: help},
 			{Name: "version", Summary: "Print the version of git that this one follows.", Run: printVersion},

@@ -1,132 +1,124 @@
 package apply
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/gitops/internal/pathspec"
-	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
-// stateDir holds a series that is being applied: its numbered mails, "next" and "last".
-const stateDir = "rebase-apply/"
-
+// series is a run of git am.
 type series struct {
 	*repo.Repo
 	settings
-	action                                   string
-	signOff, keepSubject, keepCR, authorTime bool
+	reading
+	action, format, ifEmpty, advice string
+	signOff, keepCR, recodes        bool
+	sameDates, newDates             bool
+	// rebasing is set for git rebase --apply, whose mails only name commits.
+	rebasing       bool
+	stagesResolved *bool
+	signing        commit.Signing
 }
 
-func (s *series) parse(args []string) []string {
-	s.Args = args
-	return s.Parse(s.table(
-		command.Set("-r --continue --resolved", &s.action, "continue", "commit what is staged, and go on"),
-		command.Set("--skip", &s.action, "skip", "drop this patch, and go on"),
-		command.Set("--abort", &s.action, "abort", "go back to where it began"),
-		command.Set("--quit", &s.action, "quit", "stop where it is"),
-		command.Func("--show-current-patch[=PART]", func(part string) error { s.action = "show" + part; return nil },
-			"print the raw mail, or its diff"),
+func (s *series) choose(action string) error {
+	if s.action != "" && s.action != action {
+		return command.Usagef("the options ask for two different actions")
+	}
+	s.action = action
+	return nil
+}
+
+func (s *series) options() []command.Option {
+	action := func(spelling, name, help string) command.Option {
+		return command.Func(spelling, func(string) error { return s.choose(name) }, help)
+	}
+	choice := func(name string, target *string, choices ...string) command.Option {
+		return command.Func(name+"=WORD", func(word string) error {
+			*target = word
+			if !slices.Contains(choices, word) {
+				return command.Usagef("the value '%s' of '%s' is not supported", word, name)
+			}
+			return nil
+		}, strings.Join(choices, " or "))
+	}
+	return s.table(s.signing.Options(
+		action("-r --continue --resolved", "continue", "commit what is staged, and go on"),
+		action("--allow-empty", "empty", "the same, even if nothing is"),
+		action("--skip", "skip", "drop this patch, and go on"),
+		action("--abort", "abort", "go back to where it began"),
+		action("--quit", "quit", "stop where it is"),
+		command.Func("--show-current-patch[=PART]", func(part string) error {
+			if part != "" && part != "raw" && part != "diff" {
+				return command.Usagef("invalid value for '--show-current-patch': '%s'", part)
+			}
+			return s.choose(cmp.Or(part, "raw"))
+		}, "print the raw mail, or its diff"),
 		command.Flag("-s --signoff", &s.signOff, "add Signed-off-by"),
 		command.Flag("-k --keep", &s.keepSubject, "keep [PATCH] in subjects"),
+		command.Flag("--keep-non-patch", &s.keepBrackets, "keep other brackets"),
 		command.Flag("--keep-cr", &s.keepCR, "keep carriage returns"),
-		command.Flag("--committer-date-is-author-date", &s.authorTime, "commit at the author's time"),
+		command.Flag("-c --scissors", &s.scissors, "drop all above a line of scissors"),
+		command.Flag("-m --message-id", &s.addsID, "add the Message-Id to the message"),
+		command.Flag("-u --utf8", &s.recodes, "convert the message from the mail's character set"),
+		choice("--quoted-cr", &s.quotedCR, "nowarn", "warn", "strip"),
+		choice("--empty", &s.ifEmpty, "stop", "drop", "keep"),
+		choice("--patch-format", &s.format, "mbox", "mboxrd"),
+		command.Flag("--committer-date-is-author-date", &s.sameDates, "commit at the author's time"),
+		command.Flag("--ignore-date", &s.newDates, "date each author now"),
+		command.Text("--resolvemsg=TEXT", &s.advice, "say TEXT when a patch fails"),
+		command.Flag("--rebasing", &s.rebasing, "work for git rebase"),
+		rerere.Option(&s.stagesResolved),
 	)...)
 }
 
 func runAm(git *repo.Session) error {
-	s := series{Repo: git.WorkRepo(), settings: newSettings(git)}
-	args := git.Args
-	names := s.parse(args)
-	switch active := s.HasState(stateDir + "last"); {
-	case s.action == "" && s.HasState(stateDir):
-		return command.Errorf("previous rebase directory %s/rebase-apply still exists but mbox given.", s.FromTop(s.GitDir))
-	case s.action == "":
-		s.begin(names, args)
-		return s.proceed()
-	case !active:
+	s := series{settings: newSettings(git), recodes: true}
+	settings := git.Config()
+	s.threeWay, s.addsID = settings.Bool("am.threeWay", false), settings.Bool("am.messageId", false)
+	s.keepCR, s.scissors = settings.Bool("am.keepCR", false), settings.Bool("mailinfo.scissors", false)
+	s.quotedCR = cmp.Or(settings.Get("mailinfo.quotedCR"), "warn")
+	// What the series began with comes first, so that this command line can overrule it.
+	s.Repo, _ = git.FindRepo()
+	active := s.Repo != nil && s.HasState(stateDir+"last") && s.HasState(stateDir+"next")
+	if active {
+		s.load()
+	}
+	names := git.Parse(s.options()...)
+	s.Repo = git.WorkRepo()
+	if s.recodes {
+		s.encoding = git.CommitEncoding()
+	}
+	switch {
+	case !slices.Contains([]string{"nowarn", "warn", "strip"}, s.quotedCR):
+		return fmt.Errorf("bad action '%s' for 'mailinfo.quotedcr'", s.quotedCR)
+	case active && (s.action == "" || len(names) > 0):
+		return fmt.Errorf("previous rebase directory %s still exists but mbox given.", s.FromTop(s.GitDir+"/rebase-apply"))
+	case active:
+		return s.resume()
+	case s.HasState(stateDir) && (s.action == "abort" || s.action == "quit"):
+		s.RemoveState("rebase-apply")
+		return nil
+	case s.HasState(stateDir) && !s.rebasing:
+		return fmt.Errorf("Stray %s directory found.\nUse \"git am --abort\" to remove it.", s.FromTop(s.GitDir+"/rebase-apply"))
+	case s.action != "":
 		return errors.New("Resolve operation not in progress, we are not resuming.")
 	}
-	if saved := s.State(stateDir + "arguments"); saved != "" {
-		s.parse(strings.Split(saved, "\x00"))
+	if err := s.signing.Check(git); err != nil {
+		return err
 	}
-	switch s.action {
-	case "continue":
-		return s.resume()
-	case "skip":
-		fatal.Check(s.restore(s.HeadID()))
-		s.advance()
-		return s.proceed()
-	case "abort":
-		fatal.Check(s.abort())
-	case "quit":
-	case "showdiff":
-		s.Stdout.Text(s.current().patch)
-		return nil
-	default:
-		s.Stdout.Text(s.State(mailName(s.number("next"))))
-		return nil
-	}
-	s.RemoveState("rebase-apply")
-	return nil
-}
-
-func mailName(number int) string { return fmt.Sprintf("%s%04d", stateDir, number) }
-
-func (s *series) number(name string) int {
-	return fatal.Must(strconv.Atoi(strings.TrimSpace(s.State(stateDir + name))))
-}
-
-func (s *series) current() letter {
-	return parseLetter(s.State(mailName(s.number("next"))), s.keepSubject)
-}
-
-func (s *series) advance() {
-	s.SetState(stateDir+"next", fmt.Sprintln(s.number("next")+1))
-	s.SetState(stateDir+"abort-safety", s.HeadID().String()+"\n")
-}
-
-func (s *series) begin(names, args []string) {
-	if staged := merge.StagedPaths(worktree.Open(s.Repo), s.HeadTree()); len(staged) > 0 {
-		fatal.Stopf("Dirty index: cannot apply patches (dirty: %s)", strings.Join(staged, " "))
-	}
-	if len(names) == 0 {
-		names = []string{"-"}
-	}
-	var mails []string
-	for _, name := range names {
-		text, err := s.ReadInput(name)
-		if err != nil {
-			fatal.Stopf("could not open '%s' for reading: %w", name, err)
-		} else if !s.keepCR {
-			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-		}
-		mails = append(mails, splitMailbox(string(text))...)
-		if len(text) > 0 && !bytes.Contains(text, []byte("From: ")) {
-			s.Notef("Patch format detection failed.")
-			fatal.Check(command.Exit(repo.StatusFatal))
-		}
-	}
-	for i, mail := range mails {
-		s.SetState(mailName(i+1), mail)
-	}
-	s.SetState(stateDir+"arguments", strings.Join(args, "\x00"))
-	s.SetState(stateDir+"applying", "")
-	s.SetState(stateDir+"next", "0")
-	s.advance()
-	s.SetState(stateDir+"last", fmt.Sprintln(len(mails)))
-	fatal.Check(s.Refs.Set("ORIG_HEAD", s.HeadID(), ""))
+	s.begin(names)
+	return s.proceed()
 }
 
 func (s *series) say(text string) {
@@ -136,116 +128,114 @@ func (s *series) say(text string) {
 }
 
 func (s *series) stop() error {
+	if s.advice != "" {
+		s.Stdout.Line(s.advice)
+		return command.Exit(repo.StatusFatal)
+	}
 	s.Stdout.Text("When you have resolved this problem, run \"git am --continue\".\n" +
-		"If you prefer to skip this patch, run \"git am --skip\" instead.\n" +
-		"To restore the original branch and stop patching, run \"git am --abort\".\n")
+		"If you prefer to skip this patch, run \"git am --skip\" instead.\n")
+	if s.State(stateDir+"patch") == "" && len(s.staged()) == 0 {
+		s.Stdout.Line("To record the empty patch as an empty commit, run \"git am --allow-empty\".")
+	}
+	s.Stdout.Line("To restore the original branch and stop patching, run \"git am --abort\".")
 	return command.Exit(repo.StatusFatal)
 }
 
+func (s *series) staged() []string { return merge.StagedPaths(worktree.Open(s.Repo), s.HeadTree()) }
+
+func (s *series) subject() string { return commit.FirstLine(s.State(messageFile)) }
+
 func (s *series) proceed() error {
-	for s.number("next") <= s.number("last") {
-		mail := s.current()
-		s.SetState(stateDir+"patch", mail.patch)
-		if mail.patch == "" {
-			s.Stdout.Line("Patch is empty.")
-			return s.stop()
-		}
-		s.say("Applying: " + commit.FirstLine(mail.message))
-		if !s.apply(mail) {
-			s.Stdout.Printf("Patch failed at %04d %s\n", s.number("next"), commit.FirstLine(mail.message))
-			s.Advise("amWorkDir", "Use 'git am --show-current-patch=diff' to see the failed patch")
-			return s.stop()
-		}
-		s.commit(mail)
+	s.RemoveState(stateDir + "dirtyindex")
+	if staged := s.staged(); len(staged) > 0 {
+		s.SetState(stateDir+"dirtyindex", "t\n")
+		return fmt.Errorf("Dirty index: cannot apply patches (dirty: %s)", strings.Join(staged, " "))
 	}
-	s.RemoveState("rebase-apply")
+	for last := s.number("last"); s.number("next") <= last; s.advance() {
+		if !s.unpack() {
+			continue
+		}
+		if err := s.applyCurrent(); err != nil {
+			return err
+		}
+	}
+	if rewritten := s.State(stateDir + "rewritten"); rewritten != "" {
+		commit.Rewritten(s.Repo, "rebase", rewritten)
+	}
+	if !s.rebasing {
+		s.RemoveState("rebase-apply")
+	}
 	return nil
 }
 
-func (s *series) apply(mail letter) bool {
-	attempt := func(quiet, threeWay bool) (merged []string, ok bool) {
-		how := s.settings
-		how.index, how.quiet, how.threeWay = true, quiet, threeWay
-		a := newApplier(s.Session, how, changes.NewPlain(s.Session))
-		a.fromTop = true
-		err := a.run(s.FromTop(s.GitDir+"/"+stateDir+"patch"), []byte(mail.patch), true)
-		return a.merged, err == nil
+func (s *series) applyCurrent() error {
+	patch := s.State(stateDir + "patch")
+	switch {
+	case patch != "":
+	case s.ifEmpty == "drop":
+		s.say("Skipping: " + s.subject())
+		return nil
+	case s.ifEmpty == "keep":
+		s.say("Creating an empty commit: " + s.subject())
+	default:
+		s.Stdout.Line("Patch is empty.")
+		return s.stop()
 	}
-	if _, ok := attempt(s.threeWay, false); ok || !s.threeWay {
-		return ok
+	if !s.Hook("applypatch-msg", "", s.FromTop(s.GitDir+"/"+messageFile)) {
+		return command.Exit(1)
 	}
-	merged, ok := attempt(true, true)
-	s.say("Using index info to reconstruct a base tree...")
-	for _, path := range merged {
-		s.say("M\t" + path)
+	if patch == "" {
+		return s.commit()
 	}
-	s.say("Falling back to patching base and 3-way merge...")
-	for _, path := range merged {
-		s.say("Auto-merging " + path)
-		if len(s.Index().Stages(path)) > 1 {
-			s.Stdout.Line("CONFLICT (content): Merge conflict in " + path)
+	s.say("Applying: " + s.subject())
+	err := s.applier(s.threeWay).run(s.FromTop(s.GitDir+"/"+stateDir+"patch"), []byte(patch), true)
+	if err != nil && s.threeWay {
+		if err = s.fallBack(patch); err == nil && len(s.staged()) == 0 {
+			s.say("No changes -- Patch already applied.")
+			return nil
 		}
 	}
-	s.Stdout.Flush()
-	if !ok {
-		s.Notef("error: Failed to merge in the changes.")
+	if err != nil {
+		s.Stdout.Printf("Patch failed at %04d %s\n", s.number("next"), s.subject())
+		s.Advise("amWorkDir", "Use 'git am --show-current-patch=diff' to see the failed patch")
+		return s.stop()
 	}
-	return ok
+	return s.commit()
 }
 
-func (s *series) commit(mail letter) {
+func (s *series) applier(silent bool) *applier {
+	how := s.settings
+	how.index, how.quiet, how.threeWay = true, silent, false
+	a := newApplier(s.Session, how, changes.NewPlain(s.Session))
+	a.fromTop = true
+	return a
+}
+
+func (s *series) commit() error {
+	if !s.Hook("pre-applypatch", "") {
+		return command.Exit(1)
+	}
+	authored := s.Fork()
+	commit.UseAuthorScript(authored.Session, s.State(stateDir+"author-script"))
 	made := &object.Commit{
-		Tree: s.WriteTree(s.Index()), Author: mail.author(s.Session), Committer: s.Committer(), Message: mail.message,
+		Tree: s.WriteTree(s.Index()), Author: authored.Author(), Committer: s.Committer(), Message: s.State(messageFile),
 	}
 	head := s.HeadID()
-	if !head.IsZero() {
+	if head.IsZero() {
+		s.say("applying to an empty history")
+	} else {
 		made.Parents = []object.ID{head}
 	}
-	if s.signOff {
-		made.Message = commit.SignOff(s.Session, made.Message)
+	if s.newDates {
+		made.Author.When = s.Now()
 	}
-	if s.authorTime {
+	if s.sameDates {
 		made.Committer.When = made.Author.When
 	}
-	fatal.Check(s.Refs.Update(refs.Update{
-		Name: refs.Head, New: s.WriteCommit(made), Old: &head, Message: "am: " + commit.FirstLine(made.Message),
-	}))
-	s.advance()
-}
-
-func (s *series) resume() error {
-	mail := s.current()
-	s.say("Applying: " + commit.FirstLine(mail.message))
-	if len(s.Index().Unmerged()) > 0 {
-		s.Stdout.Line("You still have unmerged paths in your index.")
-		return s.stop()
-	}
-	if len(merge.StagedPaths(worktree.Open(s.Repo), s.HeadTree())) == 0 {
-		s.Stdout.Line("No changes - did you forget to use 'git add'?")
-		return s.stop()
-	}
-	s.commit(mail)
-	return s.proceed()
-}
-
-// restore drops what is staged or in conflict, and keeps other changes to the files.
-func (s *series) restore(to object.ID) error {
-	return worktree.Edit(s.Repo, func(tx *worktree.Transaction) error {
-		if conflicts := tx.Staged.Unmerged(); len(conflicts) > 0 {
-			tx.Restore(tx.Files(s.HeadTree()), pathspec.Literal(conflicts...), true)
-		}
-		return tx.SwitchFiles(tx.StagedFiles(), tx.Files(s.Objects.TreeOf(to)))
-	})
-}
-
-func (s *series) abort() error {
-	if strings.TrimSpace(s.State(stateDir+"abort-safety")) != s.HeadID().String() {
-		s.Notef("warning: You seem to have moved HEAD since the last 'am' failure.\nNot rewinding to ORIG_HEAD")
-		return nil
-	}
-	start := s.Refs.ID("ORIG_HEAD")
-	if err := s.restore(start); err != nil {
+	if err := s.MoveHead(head, s.WriteCommit(made), s.ReflogAction("am")+": "+s.subject()); err != nil {
 		return err
 	}
-	return s.Refs.Set(refs.Head, start, "am --abort")
+	s.noteRewritten()
+	s.Hook("post-applypatch", "")
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -14,6 +15,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/internal/pure/patch"
@@ -29,6 +31,7 @@ var Subcommands = []repo.Subcommand{
 type settings struct {
 	strip, leastContext                            int
 	directory, whitespace                          string
+	words                                          []string
 	filters                                        []pathFilter
 	check, index, cached, threeWay, reverse        bool
 	reject, verbose, quiet, recount, zeroContext   bool
@@ -41,35 +44,86 @@ type pathFilter struct {
 }
 
 func newSettings(git *repo.Session) settings {
-	return settings{strip: 1, leastContext: math.MaxInt, whitespace: cmp.Or(git.Config().Get("apply.whitespace"), "warn")}
+	_, _ = git.FindRepo() // its settings count, if there is one
+	s := settings{strip: 1, leastContext: math.MaxInt}
+	fatal.Check(s.setWhitespace(cmp.Or(git.Config().Get("apply.whitespace"), "warn")))
+	switch how := git.Config().Get("apply.ignoreWhitespace"); how {
+	case "change":
+		s.looseSpace = true
+	case "", "no", "none", "never", "false":
+	default:
+		fatal.Stopf("unrecognized whitespace ignore option '%s'", how)
+	}
+	return s
 }
 
-// table returns the options that apply and am share, after more.
-func (s *settings) table(more ...command.Option) []command.Option {
+func (s *settings) setWhitespace(action string) error {
+	s.whitespace = action
+	if !slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, action) {
+		return command.Usagef("unrecognized whitespace option '%s'", action)
+	}
+	return nil
+}
+
+// passed is an option that am passes on to apply.
+type passed struct {
+	spelling, help string
+	set            func(value string) error
+}
+
+func (s *settings) passedOptions() []passed {
 	filter := func(include bool) func(string) error {
 		return func(pattern string) error {
 			s.filters = append(s.filters, pathFilter{glob.Compile(pattern, glob.Options{}), include})
 			return nil
 		}
 	}
-	return append(more,
-		command.Count("-p COUNT", &s.strip, "drop COUNT leading directories (1)"),
-		command.Count("-C LINES", &s.leastContext, "let only LINES of context match"),
-		command.Text("--directory=DIR", &s.directory, "put DIR before each path"),
-		command.Func("--include=GLOB", filter(true), "patch matching files"),
-		command.Func("--exclude=GLOB", filter(false), "leave matching files alone"),
-		command.Flag("-3 --3way", &s.threeWay, "merge, if the patch names its blobs"),
-		command.Flag("--reject", &s.reject, "apply what fits, and write the rest to .rej files"),
-		command.Flag("--ignore-whitespace --ignore-space-change", &s.looseSpace, "let any blanks match any others"),
-		command.Func("--whitespace=ACTION", func(action string) error {
-			s.whitespace = action
-			if !slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, action) {
-				return command.Usagef("unrecognized whitespace option '%s'", action)
+	count := func(target *int) func(string) error {
+		return func(digits string) (err error) {
+			if *target, err = strconv.Atoi(digits); err != nil || *target < 0 {
+				return command.Usagef("expected a number, not '%s'", digits)
 			}
 			return nil
-		}, "on bad white space: nowarn, warn, fix or error"),
-		command.Flag("-q --quiet", &s.quiet, "report less"),
-	)
+		}
+	}
+	flag := func(target *bool, value bool) func(string) error {
+		return func(string) error {
+			*target = value
+			return nil
+		}
+	}
+	return []passed{
+		{"-p COUNT", "drop COUNT leading directories (1)", count(&s.strip)},
+		{"-C LINES", "let only LINES of context match", count(&s.leastContext)},
+		{"--directory=DIR", "put DIR before each path", func(dir string) error {
+			s.directory = dir
+			return nil
+		}},
+		{"--include=GLOB", "patch matching files", filter(true)},
+		{"--exclude=GLOB", "leave matching files alone", filter(false)},
+		{"--reject", "apply what fits, and write the rest to .rej files", flag(&s.reject, true)},
+		{"--ignore-whitespace --ignore-space-change", "let any blanks match any others", flag(&s.looseSpace, true)},
+		{"--no-ignore-whitespace --no-ignore-space-change", "do not", flag(&s.looseSpace, false)},
+		{"--whitespace=ACTION", "on bad white space: nowarn, warn, fix or error", s.setWhitespace},
+	}
+}
+
+// table returns the options that apply and am share, after more. Those that am passes on are noted
+// in s.words.
+func (s *settings) table(more ...command.Option) []command.Option {
+	for _, option := range s.passedOptions() {
+		name := option.spelling[:strings.IndexAny(option.spelling+" ", " =")]
+		if strings.Contains(option.spelling, "=") {
+			name += "="
+		}
+		more = append(more, command.Func(option.spelling, func(value string) error {
+			s.words = append(s.words, name+value)
+			return option.set(value)
+		}, option.help))
+	}
+	return append(more,
+		command.Flag("-3 --3way", &s.threeWay, "merge, if the patch names its blobs"),
+		command.Flag("-q --quiet", &s.quiet, "report less"))
 }
 
 func runApply(git *repo.Session) error {
@@ -93,6 +147,10 @@ func runApply(git *repo.Session) error {
 		command.Flag("-v --verbose", &s.verbose, "report each file"),
 		command.Implied("--binary", "binary patches are always allowed"),
 	)...)
+	if s.reject && s.threeWay {
+		git.Notef("error: options '--reject' and '--3way' cannot be used together")
+		return command.Exit(repo.StatusFatal)
+	}
 	if len(names) == 0 {
 		names = []string{"-"}
 	}
@@ -125,8 +183,6 @@ type applier struct {
 	// results holds what each patched path will be, and order the paths.
 	results map[string]*result
 	order   []string
-	// merged holds the paths that --3way found changed since the patch was made.
-	merged []string
 	// faulty counts the added lines with bad white space, and unclean is set by a reject or conflict.
 	faulty  int
 	unclean bool
@@ -177,6 +233,9 @@ func (a *applier) run(name string, text []byte, writes bool) error {
 	a.describe(files)
 	if writes {
 		a.reportSpace()
+	}
+	if a.unclean && a.threeWay && !a.cached {
+		rerere.Run(a.repo, nil)
 	}
 	if a.unclean {
 		return command.Exit(1)

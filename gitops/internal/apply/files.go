@@ -1,7 +1,6 @@
 package apply
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -193,12 +193,9 @@ func (a *applier) merge(file *patch.File, before, after *result) bool {
 	if err != nil {
 		return false
 	}
-	if !bytes.Equal(base, before.content) {
-		a.merged = append(a.merged, file.New.Name)
-	}
 	var conflicts int
 	after.content, conflicts, err = diff.Merge(a.Context, base, before.content, theirs,
-		diff.MergeOptions{OursLabel: "ours", TheirsLabel: "theirs"})
+		diff.MergeOptions{OursLabel: "ours", BaseLabel: "base", TheirsLabel: "theirs", Style: merge.Style(a.Session, "")})
 	fatal.Check(err)
 	if conflicts == 0 {
 		a.tell("Applied patch to '%s' cleanly.", file.New.Name)

@@ -1,17 +1,16 @@
 package apply
 
 import (
-	"encoding/base64"
-	"io"
-	"mime"
-	"mime/quotedprintable"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/gitops/internal/reflist"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // splitMailbox cuts a mailbox at each "From " line that ends in a time and a year.
@@ -35,74 +34,72 @@ func hasYear(line string) bool {
 	return err == nil && year > 90
 }
 
-// letter is a mail that carries a commit.
-type letter struct {
-	headers        map[string]string
-	message, patch string
+// readMailbox returns the mails of a file, or of a Maildir.
+func (s *series) readMailbox(name string) (mails []string) {
+	if attr, err := s.FS.Stat(name); err == nil && attr.Mode.IsDir() && name != "-" {
+		for _, folder := range [...]string{name + "/cur/", name + "/new/"} {
+			entries := lockfile.List(s.FS, folder)
+			order := reflist.VersionOrder(nil)
+			slices.SortFunc(entries, func(a, b sqlfs.Entry) int { return order(a.Name, b.Name) })
+			for _, entry := range entries {
+				if entry.Name[0] != '.' {
+					mails = append(mails, s.readMail(folder+entry.Name))
+				}
+			}
+		}
+		return mails
+	}
+	text := strings.TrimLeft(s.readMail(name), " \t\r\n")
+	if name != "-" && s.format == "" {
+		s.requireMail(text)
+	}
+	mails = splitMailbox(text)
+	for i := range mails {
+		if s.format == "mboxrd" {
+			mails[i] = unescapeFromLines(mails[i])
+		}
+	}
+	return mails
 }
 
-// readHeaders takes the header lines off a text.
-func (l *letter) readHeaders(text string) string {
-	head, body, _ := strings.Cut(text, "\n\n")
-	for line := range strings.SplitSeq(strings.NewReplacer("\n ", " ", "\n\t", " ").Replace(head), "\n") {
-		key, value, _ := strings.Cut(line, ":")
-		if decoded, err := new(mime.WordDecoder).DecodeHeader(value); err == nil {
-			value = decoded
-		}
-		l.headers[strings.ToLower(key)] = strings.TrimSpace(value)
+func (s *series) readMail(name string) string {
+	text, err := s.ReadInput(name)
+	if err != nil {
+		fatal.Stopf("could not open '%s' for reading: %w", name, err)
 	}
-	return body
+	if s.keepCR {
+		return string(text)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-func parseLetter(text string, keepSubject bool) letter {
-	l := letter{headers: map[string]string{}}
-	body := l.readHeaders(text)
-	switch strings.ToLower(l.headers["content-transfer-encoding"]) {
-	case "quoted-printable":
-		body = string(fatal.Must(io.ReadAll(quotedprintable.NewReader(strings.NewReader(body)))))
-	case "base64":
-		body = string(fatal.Must(base64.StdEncoding.DecodeString(body)))
+// requireMail is fatal unless a text starts as a mailbox or a mail does.
+func (s *series) requireMail(text string) {
+	if strings.HasPrefix(text, "From ") || strings.HasPrefix(text, "From: ") {
+		return
 	}
-	if strings.HasPrefix(body, "From: ") {
-		body = l.readHeaders(body)
+	head, body, _ := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n")
+	key, _, _ := strings.Cut(body, ":")
+	switch {
+	case strings.HasPrefix(text, "# HG changeset patch"):
+		fatal.Stopf("the patch format 'hg' is not supported")
+	case strings.HasPrefix(text, "# This series applies on GIT commit"),
+		!strings.Contains(head, "\n") && slices.Contains([]string{"From", "Author", "Date"}, key):
+		fatal.Stopf("the patch format 'stgit' is not supported")
 	}
-	end := 0
-	for line := range strings.Lines(body) {
-		if strings.TrimSpace(line) == "---" && line[0] == '-' || strings.HasPrefix(line, "--- ") ||
-			strings.HasPrefix(line, "diff -") || strings.HasPrefix(line, "Index: ") {
-			break
-		}
-		end += len(line)
+	if _, rest := readHeaders(head + "\n\n"); head == "" || rest != "" {
+		s.Notef("Patch format detection failed.")
+		fatal.Check(command.Exit(repo.StatusFatal))
 	}
-	subject := l.headers["subject"]
-	for !keepSubject {
-		_, rest, closed := strings.Cut(subject, "]")
-		if strings.HasPrefix(strings.ToLower(subject), "re:") {
-			rest = subject[len("re:"):]
-		} else if !closed || subject[0] != '[' {
-			break
-		}
-		subject = strings.TrimSpace(rest)
-	}
-	l.message, l.patch = commit.Tidy(subject+"\n\n"+body[:end], ""), body[end:]
-	return l
 }
 
-func (l letter) author(git *repo.Session) object.Signature {
-	from := l.headers["from"]
-	if !strings.Contains(from, "<") {
-		from += " <" + from + ">"
+func unescapeFromLines(mail string) string {
+	var plain strings.Builder
+	for line := range strings.Lines(mail) {
+		if strings.HasPrefix(strings.TrimLeft(line, ">"), "From ") {
+			line = strings.TrimPrefix(line, ">")
+		}
+		plain.WriteString(line)
 	}
-	who := object.ParseSignature(from)
-	if name, err := strconv.Unquote(who.Name); err == nil {
-		who.Name = name
-	}
-	if who.Email == "" {
-		fatal.Stopf("empty ident name (for <>) not allowed")
-	}
-	var ok bool
-	if who.When, ok = git.ParseExactDate(l.headers["date"]); !ok {
-		who.When = git.Now()
-	}
-	return who
+	return plain.String()
 }

@@ -3,8 +3,6 @@ package apply
 import (
 	"strings"
 	"testing"
-
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 )
 
 func FuzzSplittingAMailboxLosesNothing(f *testing.F) {
@@ -16,7 +14,7 @@ func FuzzSplittingAMailboxLosesNothing(f *testing.F) {
 			t.Errorf("got %q", got)
 		}
 		for _, mail := range mails {
-			_ = fatal.Catch(func() error { parseLetter(mail, false); return nil }) // a bad encoding is fatal
+			_, _ = reading{scissors: true, encoding: "UTF-8"}.parse(mail) // a bad encoding is an error, and no panic
 		}
 	})
 }

@@ -4,14 +4,14 @@ package branch
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/columns"
 	"github.com/computerfs/computerfs/gitops/internal/config"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/reflist"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
@@ -25,44 +25,76 @@ var Subcommands = []repo.Subcommand{
 
 type branchCommand struct {
 	*repo.Repo
-	Filter
-	action, upstream           string
-	force, quiet, remotes, all bool
-	verbose, abbrev            int
-	track                      Tracking
+	filter reflist.Filter
+	layout columns.Layout
+	// actions holds each one that an option asked for, and action the one that is done.
+	actions                              []string
+	action, upstream                     string
+	force, quiet, remotes, all, startLog bool
+	verbose, abbrev                      int
+	track                                Tracking
 }
 
 func (c *branchCommand) options() []command.Option {
-	forced := func(spelling, action string) command.Option {
-		return command.Do(spelling, func() { c.action, c.force = action, true }, action+" by force")
+	action := func(spelling, name, help string) command.Option {
+		return command.Do(spelling, func() { c.actions = append(c.actions, name) }, help)
 	}
-	return c.Options(append(c.track.Options(),
-		command.Set("-l --list", &c.action, "list", "list those that match the patterns"),
-		command.Set("--show-current", &c.action, "current", "print the current branch"),
-		command.Set("-d --delete", &c.action, "delete", "delete merged branches"), forced("-D", "delete"),
-		command.Set("-m --move", &c.action, "rename", "rename a branch"), forced("-M", "rename"),
-		command.Set("-c --copy", &c.action, "copy", "copy a branch"), forced("-C", "copy"),
-		command.Unsupported("--set-upstream"),
+	forced := func(spelling, name string) command.Option {
+		return command.Do(spelling, func() { c.actions, c.force = append(c.actions, name), true }, name+" by force")
+	}
+	return c.filter.Options(c.layout.Options(append(c.track.Options(),
+		action("-l --list", "list", "list those that match the patterns"),
+		action("--show-current", "current", "print the current branch"),
+		action("-d --delete", "delete", "delete merged branches"), forced("-D", "delete"),
+		action("-m --move", "rename", "rename a branch"), forced("-M", "rename"),
+		action("-c --copy", "copy", "copy a branch"), forced("-C", "copy"),
+		command.Func("--set-upstream", func(string) error {
+			return errors.New("the '--set-upstream' option is no longer supported. " +
+				"Please use '--track' or '--set-upstream-to' instead.")
+		}, "fail: use --track or --set-upstream-to"),
 		command.Func("-u --set-upstream-to=UPSTREAM", func(name string) error {
-			c.action, c.upstream = "follow", name
+			c.actions, c.upstream = append(c.actions, "follow"), name
 			return nil
 		}, "set the upstream"),
-		command.Set("--unset-upstream", &c.action, "unfollow", "forget the upstream"),
+		action("--unset-upstream", "unfollow", "forget the upstream"),
+		action("--edit-description", "describe", "edit the branch's description"),
+		command.Flag("--create-reflog", &c.startLog, "keep a reflog, whatever the settings say"),
 		command.Flag("-f --force", &c.force, "replace or delete whatever is there"),
-		command.Flag("-r --remotes", &c.remotes, "act on remote-tracking branches"),
-		command.Flag("-a --all", &c.all, "list both kinds"),
-		command.Do("-v --verbose", func() { c.verbose++ }, "show each commit; twice, each upstream"),
+		command.Do("-r --remotes", func() { c.remotes, c.all = true, false }, "act on remote-tracking branches"),
+		command.Do("-a --all", func() { c.remotes, c.all = false, true }, "list both kinds"),
+		command.Do("-v --verbose", func() { c.verbose++ }, "show each commit; twice, each upstream").
+			Negated(func() { c.verbose = 0 }),
 		command.Flag("-q --quiet", &c.quiet, "print only errors"),
 		repo.AbbrevOption(&c.abbrev),
 		command.Set("--no-abbrev", &c.abbrev, object.HexSize, "show whole object names"),
-	)...)
+	)...)...)
+}
+
+// chooseAction refuses options that ask for two different things.
+func (c *branchCommand) chooseAction(names []string) error {
+	if c.filter.Narrows() || len(c.actions)+len(names) == 0 {
+		c.actions = append(c.actions, "list")
+	}
+	c.actions = slices.Compact(c.actions)
+	if len(c.actions) > 1 {
+		return command.Usagef("the options ask for two different actions")
+	}
+	c.action = cmp.Or(c.actions...)
+	if c.Config().Bool("submodule.propagateBranches", false) && c.action == "" {
+		c.Refuse("submodule.recurse", "false")
+	}
+	autoRebase(c.Repo, true) // a bad value is refused whatever the action
+	return c.layout.Configure(c.Session, "branch")
 }
 
 func runBranch(git *repo.Session) error {
 	var c branchCommand
-	DefaultToHead(git)
+	reflist.DefaultToHead(git)
 	names := git.Parse(c.options()...)
 	c.Repo = git.Repo()
+	if err := c.chooseAction(names); err != nil {
+		return err
+	}
 	current, _ := c.Head()
 	switch {
 	case c.action == "current":
@@ -70,9 +102,10 @@ func runBranch(git *repo.Session) error {
 			git.Stdout.Line(refs.Short(current))
 		}
 		return nil
-	case c.action == "list", c.action == "" && (len(names) == 0 || c.narrows()):
-		c.list(names)
-		return nil
+	case c.action == "list":
+		return c.list(names)
+	case c.action == "describe":
+		return c.describe(names, current)
 	case c.action == "delete":
 		return c.delete(names)
 	case c.action == "rename" || c.action == "copy":
@@ -86,17 +119,30 @@ func runBranch(git *repo.Session) error {
 		return command.Usagef("too many arguments")
 	}
 	start := cmp.Or(strings.Join(names[1:], ""), refs.Short(current), refs.Head)
-	creation := Plan(c.Repo, Creation{Name: names[0], Start: start, Force: c.force, Track: c.track, Quiet: c.quiet})
+	creation := Plan(c.Repo, Creation{
+		Name: c.expand(names[0]), Start: start, Force: c.force, Track: c.track, Quiet: c.quiet, StartLog: c.startLog,
+	})
 	return creation.Do(c.Repo)
+}
+
+// expand replaces @{-1} and the like, if it stands for a branch of the kind that is being acted on.
+func (c *branchCommand) expand(name string) string {
+	expanded, err := revision.ExpandBranch(c.Repo, name)
+	if err != nil || name == "@" || strings.HasPrefix(revision.FullName(c.Repo, name), refs.Remotes) != c.remotes {
+		return name
+	}
+	return expanded
 }
 
 func (c *branchCommand) delete(names []string) (err error) {
 	if len(names) == 0 {
 		return errors.New("branch name required")
 	}
+	if c.all {
+		return errors.New("cannot use -a with -d")
+	}
 	for _, name := range names {
-		name, _ = revision.ExpandBranch(c.Repo, name)
-		err = cmp.Or(c.deleteOne(name), err)
+		err = cmp.Or(c.deleteOne(c.expand(name)), err)
 	}
 	return err
 }
@@ -147,108 +193,3 @@ func (c *branchCommand) isMerged(name string, tip object.ID) bool {
 	}
 	return merged
 }
-
-func (c *branchCommand) copy(names []string, current string) error {
-	switch {
-	case len(names) == 0:
-		return errors.New("branch name required")
-	case len(names) > 2:
-		return fmt.Errorf("too many arguments for a %s operation", c.action)
-	case len(names) == 1 && current == "":
-		return fmt.Errorf("cannot %s the current branch while not on any.", c.action)
-	case len(names) == 1:
-		names = []string{refs.Short(current), names[0]}
-	}
-	from, to, moving := refs.Heads+names[0], refs.Heads+names[1], c.action == "rename"
-	if !c.Refs.Exists(from) && (from != current || !moving) {
-		return fmt.Errorf("No branch named '%s'.", names[0])
-	}
-	if from == to {
-		return nil
-	}
-	if checkout, busy := c.CheckedOut(from); busy && checkout.Branch != from {
-		return fmt.Errorf("Branch %s is being rebased at %s", from, checkout.Dir)
-	}
-	CheckNew(c.Repo, names[1], c.force, false)
-	message := fmt.Sprintf("Branch: copied %s to %s", from, to)
-	if moving {
-		message = fmt.Sprintf("Branch: renamed %s to %s", from, to)
-	}
-	if c.Refs.Exists(from) {
-		if err := c.Refs.Copy(from, to, moving, message); err != nil {
-			c.Notef("error: %w", err)
-			return fmt.Errorf("Branch %s failed", c.action)
-		}
-	}
-	for _, checkout := range c.Checkouts() {
-		if moving && checkout.Branch == from {
-			heads := c.RefsAt(checkout.GitDir)
-			fatal.Check(heads.SetSymbolic(refs.Head, to, message))
-		}
-	}
-	c.copySettings(names[0], names[1], moving)
-	return nil
-}
-
-func (c *branchCommand) copySettings(from, to string, moving bool) {
-	if !slices.Contains(c.Config().Subsections("branch"), from) {
-		return
-	}
-	settings := c.Config()
-	c.EditConfig(func(file *config.File) {
-		file.RemoveSection("branch." + to)
-		if moving {
-			file.RenameSection("branch."+from, "branch."+to)
-			return
-		}
-		for _, entry := range settings {
-			if section, subsection, name := config.SplitKey(entry.Key); section == "branch" && subsection == "."+from {
-				file.Add("branch."+to+"."+name, entry.Value)
-			}
-		}
-	})
-}
-
-func (c *branchCommand) changeUpstream(names []string, current string) error {
-	name := refs.Short(current)
-	if len(names) > 1 {
-		return errors.New("too many arguments to set new upstream")
-	}
-	if len(names) == 1 && names[0] != refs.Head {
-		name = names[0]
-	}
-	switch {
-	case name == "" && c.action == "follow":
-		return fmt.Errorf("could not set upstream of HEAD to %s when it does not point to any branch.", c.upstream)
-	case name == "":
-		return errors.New("could not unset upstream of HEAD when it does not point to any branch.")
-	case c.action == "unfollow" && c.Config().Get("branch."+name+".merge") == "":
-		return fmt.Errorf("Branch '%s' has no upstream information", name)
-	case c.action == "unfollow":
-		c.EditConfig(func(file *config.File) {
-			file.Unset("branch."+name+".remote", nil)
-			file.Unset("branch."+name+".merge", nil)
-		})
-		return nil
-	case !c.Refs.Exists(refs.Heads + name):
-		return fmt.Errorf("branch '%s' does not exist", name)
-	case revision.FullName(c.Repo, c.upstream) == "":
-		c.Notef("fatal: the requested upstream branch '%s' does not exist", c.upstream)
-		c.Advise("setUpstreamFailure", missingUpstreamAdvice)
-		return command.Exit(repo.StatusFatal)
-	}
-	creation := Creation{Name: name, Start: c.upstream, Track: TrackAlways, Quiet: c.quiet}
-	creation.findUpstream(c.Repo)
-	creation.follow(c.Repo)
-	return nil
-}
-
-const missingUpstreamAdvice = `
-If you are planning on basing your work on an upstream
-branch that already exists at the remote, you may need to
-run "git fetch" to retrieve it.
-
-If you are planning to push out a new local branch that
-will track its remote counterpart, you may want to use
-"git push -u" to set the upstream config as you push.
-Disable this message with "git config advice.setUpstreamFailure false"`

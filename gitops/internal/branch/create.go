@@ -1,6 +1,8 @@
 package branch
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -46,9 +48,12 @@ type Creation struct {
 	// MayBeCurrent lets Force reset the branch that is checked out here.
 	MayBeCurrent bool
 	Track        Tracking
+	// StartLog gives the branch a reflog, whatever the settings say.
+	StartLog bool
 
-	commit        object.ID
-	remote, merge string
+	commit object.ID
+	remote string
+	merges []string
 }
 
 // CheckNew is fatal unless a branch of that name can be made, or with force be replaced.
@@ -70,12 +75,59 @@ func CheckNew(r *repo.Repo, name string, force, mayBeCurrent bool) {
 // Plan checks a creation, and changes nothing. One that cannot be done is fatal.
 func Plan(r *repo.Repo, c Creation) *Creation {
 	CheckNew(r, c.Name, c.Force, c.MayBeCurrent)
+	if len(r.Refs.Expand(c.Start)) > 1 && c.Start != refs.Head && r.Config().Bool("core.warnAmbiguousRefs", true) {
+		fatal.Stopf("ambiguous object name: '%s'", c.Start)
+	}
 	var ok bool
-	if c.commit, ok = revision.Commit(r, c.Start); !ok {
+	if c.commit, ok = StartingPoint(r, c.Start); !ok {
 		fatal.Stopf("not a valid object name: '%s'", c.Start)
 	}
 	c.findUpstream(r)
 	return &c
+}
+
+// StartingPoint resolves a commit's name, or A...B for the one merge base of two.
+func StartingPoint(r *repo.Repo, name string) (object.ID, bool) {
+	from, to, symmetric, _ := revision.SplitRange(name)
+	if !symmetric {
+		return revision.Commit(r, name)
+	}
+	one, hasOne := revision.Commit(r, from)
+	other, hasOther := revision.Commit(r, to)
+	if !hasOne || !hasOther {
+		return object.ID{}, false
+	}
+	bases := revision.MergeBases(r, one, other)
+	return cmp.Or(bases...), len(bases) == 1
+}
+
+// refuseAmbiguous is fatal if several remotes are fetched into one reference.
+func refuseAmbiguous(r *repo.Repo, tracking string) {
+	remotes := slices.DeleteFunc(r.Config().Subsections("remote"), func(remote string) bool {
+		return !slices.ContainsFunc(r.Config().All("remote."+remote+".fetch"), func(refspec string) bool {
+			source, destination, _ := strings.Cut(refspec, ":")
+			_, ok := refs.Map(destination, source, tracking)
+			return ok
+		})
+	})
+	if len(remotes) < 2 {
+		return
+	}
+	r.Notef("fatal: not tracking: ambiguous information for ref '%s'", tracking)
+	r.Advise("ambiguousFetchRefspec", "There are multiple remotes whose fetch refspecs map to the remote\n"+
+		"tracking ref '"+tracking+"':\n  "+strings.Join(remotes, "\n  ")+"\n\nThis is typically a configuration error.\n\n"+
+		"To support setting up tracking branches, ensure that\ndifferent remotes' fetch refspecs map into different\n"+
+		"tracking namespaces.")
+	fatal.Check(command.Exit(repo.StatusFatal))
+}
+
+// autoRebase reports whether branch.autoSetupRebase covers a branch that follows a local or a remote one.
+func autoRebase(r *repo.Repo, isLocal bool) bool {
+	entry, isSet := r.Config().Lookup("branch.autoSetupRebase")
+	if isSet && !slices.Contains([]string{"never", "local", "remote", "always"}, entry.Value) {
+		fatal.Stopf("malformed value for branch.autosetuprebase")
+	}
+	return entry.Value == "always" || entry.Value == "local" && isLocal || entry.Value == "remote" && !isLocal
 }
 
 func (c *Creation) findUpstream(r *repo.Repo) {
@@ -87,11 +139,16 @@ func (c *Creation) findUpstream(r *repo.Repo) {
 	case c.Track == TrackNever, byDefault && automatic == "false",
 		byDefault && automatic == "simple" && theirs != refs.Heads+c.Name:
 	case c.Track == TrackInherit, byDefault && automatic == "inherit":
-		c.remote, c.merge = r.Config().Get("branch."+local+".remote"), r.Config().Get("branch."+local+".merge")
+		c.remote, c.merges = r.Config().Get("branch."+local+".remote"), r.Config().All("branch."+local+".merge")
+		if c.remote == "" {
+			r.Notef("warning: asked to inherit tracking from '%s', but no remote is set", local)
+			c.merges = nil
+		}
 	case isRemote:
-		c.remote, c.merge = remote, theirs
+		refuseAmbiguous(r, start.Name)
+		c.remote, c.merges = remote, []string{theirs}
 	case isLocal && (!byDefault || automatic == "always"):
-		c.remote, c.merge = ".", start.Name
+		c.remote, c.merges = ".", []string{start.Name}
 	case !byDefault:
 		fatal.Stopf("cannot set up tracking information; starting point '%s' is not a branch", c.Start)
 	}
@@ -99,7 +156,9 @@ func (c *Creation) findUpstream(r *repo.Repo) {
 
 // Do makes the branch.
 func (c *Creation) Do(r *repo.Repo) error {
-	update := refs.Update{Name: refs.Heads + c.Name, New: c.commit, Message: "branch: Reset to " + c.Start}
+	update := refs.Update{
+		Name: refs.Heads + c.Name, New: c.commit, Message: "branch: Reset to " + c.Start, StartLog: c.StartLog,
+	}
 	if !r.Refs.Exists(update.Name) {
 		update.Old, update.Message = &object.ID{}, "branch: Created from "+c.Start
 	}
@@ -111,20 +170,36 @@ func (c *Creation) Do(r *repo.Repo) error {
 }
 
 func (c *Creation) follow(r *repo.Repo) {
-	if c.merge == "" {
+	if len(c.merges) == 0 {
 		return
 	}
-	if c.remote == "." && c.merge == refs.Heads+c.Name {
+	if c.remote == "." && slices.Contains(c.merges, refs.Heads+c.Name) {
 		r.Notef("warning: not setting branch '%s' as its own upstream", c.Name)
 		return
 	}
+	section, rebases := "branch."+c.Name, autoRebase(r, c.remote == ".")
 	r.EditConfig(func(file *config.File) {
-		file.Set("branch."+c.Name+".remote", c.remote)
-		file.Set("branch."+c.Name+".merge", c.merge)
+		file.Set(section+".remote", c.remote)
+		file.Set(section+".merge", c.merges[0])
+		for _, merge := range c.merges[1:] {
+			file.Add(section+".merge", merge)
+		}
+		if rebases {
+			file.Set(section+".rebase", "true")
+		}
 	})
-	if !c.Quiet {
-		upstream := strings.TrimPrefix(c.remote+"/"+refs.Short(c.merge), "./")
-		r.Stdout.Printf("branch '%s' set up to track '%s'.\n", c.Name, upstream)
+	var upstreams []string
+	for _, merge := range c.merges {
+		upstreams = append(upstreams, strings.TrimPrefix(c.remote+"/"+strings.TrimPrefix(merge, refs.Heads), "./"))
+	}
+	switch {
+	case c.Quiet:
+	case len(upstreams) > 1:
+		r.Stdout.Printf("branch '%s' set up to track:\n  %s\n", c.Name, strings.Join(upstreams, "\n  "))
+	case rebases:
+		r.Stdout.Printf("branch '%s' set up to track '%s' by rebasing.\n", c.Name, upstreams[0])
+	default:
+		r.Stdout.Printf("branch '%s' set up to track '%s'.\n", c.Name, upstreams[0])
 	}
 }
 

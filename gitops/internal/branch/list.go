@@ -1,55 +1,98 @@
 package branch
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/computerfs/computerfs/gitops/internal/colors"
+	"github.com/computerfs/computerfs/gitops/internal/columns"
+	"github.com/computerfs/computerfs/gitops/internal/reflist"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/status"
+	"github.com/computerfs/computerfs/internal/pure/cells"
 )
 
-func (c *branchCommand) list(patterns []string) {
+func (c *branchCommand) list(patterns []string) error {
+	if c.verbose > 0 && c.layout.Asked {
+		return errors.New("options '--column' and '--verbose' cannot be used together")
+	}
+	if c.verbose > 0 {
+		c.layout = columns.Layout{}
+	}
 	var list []refs.Ref
 	current, head := c.Head()
-	if c.all || !c.remotes {
-		list = c.Refs.List(refs.Heads)
+	if current == "" && !c.remotes {
+		list = append(list, refs.Ref{Name: refs.Head, ID: head})
+	}
+	if !c.remotes {
+		list = append(list, c.Refs.List(refs.Heads)...)
 	}
 	if c.all || c.remotes {
 		list = append(list, c.Refs.List(refs.Remotes)...)
 	}
-	list = c.arrange(c.Repo, c.Keep(c.Repo, list, patterns), "branch.sort")
-	if current == "" && (c.all || !c.remotes) && c.Format == "" {
-		current = refs.Head
-		list = append(c.Keep(c.Repo, []refs.Ref{{Name: refs.Head, ID: head}}, patterns), list...)
-	}
-	width := 0
-	for _, ref := range list {
-		width = max(width, utf8.RuneCountInString(c.label(ref)))
-	}
-	elsewhere := map[string]string{}
+	lister := reflist.NewLister(c.Repo, &c.filter, "branch")
+	list = lister.Choose(list, patterns)
+	rows := listing{branchCommand: c, current: cmp.Or(current, refs.Head), colored: lister.Color, dirs: map[string]string{}}
 	for _, checkout := range c.Checkouts() {
 		if checkout.Branch != current {
-			elsewhere[checkout.Branch] = checkout.Dir
+			rows.dirs[checkout.Branch] = checkout.Dir
 		}
 	}
 	for _, ref := range list {
-		mark, label := "  ", c.label(ref)
-		if ref.Name == current {
-			mark = "* "
-		} else if elsewhere[ref.Name] != "" {
-			mark = "+ "
-		}
-		if c.verbose > 0 {
-			label = fmt.Sprintf("%-*s", width, label)
-		}
-		if ref.Target != "" {
-			label += " -> " + c.Refs.Shorten(ref.Target)
-		} else if c.verbose > 0 {
-			label += " " + c.details(ref, elsewhere[ref.Name])
-		}
-		c.Stdout.Line(mark + label)
+		rows.width = max(rows.width, cells.Width(c.label(ref)))
 	}
+	describe := rows.describe
+	if c.filter.Format != "" {
+		describe = lister.Describe
+	}
+	var lines []string
+	for _, ref := range list {
+		lines = append(lines, describe(ref))
+	}
+	c.layout.Print(c.Session, c.Stdout, lines)
+	return nil
+}
+
+// listing is the usual format.
+type listing struct {
+	*branchCommand
+	current string
+	// dirs holds the other working tree that is on a branch.
+	dirs    map[string]string
+	width   int
+	colored bool
+}
+
+func (l listing) paint(slot, usual, text string) string {
+	if !l.colored {
+		return text
+	}
+	return colors.Slot(l.Config(), usual, "color.branch."+slot) + text + colors.Reset
+}
+
+func (l listing) describe(ref refs.Ref) string {
+	mark, slot, color := "  ", "local", "normal"
+	switch {
+	case ref.Name == l.current:
+		mark, slot, color = "* ", "current", "green"
+	case l.dirs[ref.Name] != "":
+		mark, slot, color = "+ ", "worktree", "cyan"
+	case strings.HasPrefix(ref.Name, refs.Remotes):
+		slot, color = "remote", "red"
+	}
+	label := l.label(ref)
+	if l.verbose > 0 {
+		label += strings.Repeat(" ", l.width-cells.Width(label))
+	}
+	line := mark + l.paint(slot, color, label)
+	switch {
+	case ref.Target != "" && (l.verbose == 0 || slot == "remote"):
+		return line + " -> " + l.Refs.Shorten(ref.Target)
+	case l.verbose > 0:
+		return line + " " + l.details(ref)
+	}
+	return line
 }
 
 func (c *branchCommand) label(ref refs.Ref) string {
@@ -62,20 +105,20 @@ func (c *branchCommand) label(ref refs.Ref) string {
 	return refs.Short(ref.Name)
 }
 
-// details returns what -v and -vv add. dir is the other working tree that is on the branch, if any.
-func (c *branchCommand) details(ref refs.Ref, dir string) string {
-	text := c.AbbrevTo(ref.ID, c.abbrev) + " "
-	if dir != "" && c.verbose > 1 {
-		text += "(" + dir + ") "
+// details returns what -v and -vv add.
+func (l listing) details(ref refs.Ref) string {
+	text := l.AbbrevTo(ref.ID, l.abbrev) + " "
+	if dir := l.dirs[ref.Name]; dir != "" && l.verbose > 1 {
+		text += "(" + l.paint("worktree", "cyan", dir) + ") "
 	}
-	if tracking, ok := status.Track(c.Repo, ref.Name); ok && strings.HasPrefix(ref.Name, refs.Heads) {
+	if tracking, ok := status.Track(l.Repo, ref.Name); ok && strings.HasPrefix(ref.Name, refs.Heads) {
 		note := tracking.Brief()
-		if c.verbose > 1 {
-			note = strings.TrimSuffix(tracking.Upstream+": "+note, ": ")
+		if l.verbose > 1 {
+			note = strings.TrimSuffix(l.paint("upstream", "blue", tracking.Upstream)+": "+note, ": ")
 		}
 		if note != "" {
 			text += "[" + note + "] "
 		}
 	}
-	return text + c.Objects.Commit(ref.ID).Subject()
+	return text + l.Objects.Commit(ref.ID).Subject()
 }

@@ -3,30 +3,28 @@ package commit
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/trailers"
 )
 
-const (
-	messageFile      = "COMMIT_EDITMSG"
-	editInstructions = "Please enter the commit message for your changes. Lines starting\n" +
-		"with '%s' will be ignored, and an empty message aborts the commit.\n\n"
-)
+const messageFile = "COMMIT_EDITMSG"
 
 // draft returns the message before any editing, and the words that tell a hook where it came from.
 func (c *request) draft() (text string, source []string) {
-	kind, target, hasKind := strings.Cut(c.fixup, ":")
 	switch {
 	case c.given.IsSet():
 		text, source = c.given.Text(c.Session), []string{"message"}
 	case c.reuse != "":
 		text, source = c.lookup(c.reuse).Message, []string{"commit", c.reuse}
-	case c.fixup != "" || c.squash != "":
+	case c.fixup != "":
 		source = []string{"message"}
 	case c.amend:
 		text, source = c.head.Message, []string{"commit", refs.Head}
@@ -34,70 +32,95 @@ func (c *request) draft() (text string, source []string) {
 		text, source = c.State("SQUASH_MSG")+c.State("MERGE_MSG"), []string{"squash"}
 	case c.HasState("MERGE_MSG"):
 		text, source = c.State("MERGE_MSG"), []string{"merge"}
-	default:
-		if name := cmp.Or(c.template, c.ExpandHome(c.Config().Get("commit.template"))); name != "" {
-			text, source = string(fatal.Must(c.ReadInput(name))), []string{"template"}
-		}
+	case c.squash == "":
+		text, source = c.readTemplate()
 	}
 	switch {
+	case c.squash != "" && c.squash == c.reuse:
+		return "squash! " + text, []string{"message"}
 	case c.squash != "":
-		text = "squash! " + c.lookup(c.squash).Subject() + "\n\n" + text
-	case hasKind && (kind == "amend" || kind == "reword"):
-		text = "amend! " + c.lookup(target).Subject() + "\n\n" + c.lookup(target).Message
+		return "squash! " + c.lookup(c.squash).Subject() + "\n\n" + text, []string{"message"}
+	case c.fixupKind != "":
+		target := c.lookup(c.fixup)
+		subject, body := object.SplitMessage(target.Message)
+		if !strings.HasPrefix(subject, "amend!") {
+			body = target.Message
+		}
+		text = "amend! " + subject + "\n\n" + body
 	case c.fixup != "":
 		text = "fixup! " + c.lookup(c.fixup).Subject() + "\n\n" + text
 	}
 	return text, source
 }
 
+func (c *request) readTemplate() (text string, source []string) {
+	name := c.ExpandHome(cmp.Or(c.template, c.Config().Get("commit.template")))
+	if name == "" {
+		return "", nil
+	}
+	if c.template == "" && !path.IsAbs(name) {
+		name = c.FullPath(name)
+	}
+	data, err := c.ReadInput(name)
+	if err != nil {
+		fatal.Stopf("could not read '%s': %w", name, err)
+	}
+	return string(data), []string{"template"}
+}
+
 func (c *request) usesEditor() bool {
 	if c.edit != nil {
 		return *c.edit
 	}
-	return !c.given.IsSet() && c.reuse == "" &&
-		(c.fixup == "" || strings.HasPrefix(c.fixup, "amend:") || strings.HasPrefix(c.fixup, "reword:"))
+	return !c.given.IsSet() && c.reuse == c.reedit && (c.fixup == "" || c.fixupKind != "")
 }
 
 // composeMessage passes the draft through the hooks and the editor.
 func (c *request) composeMessage(view *repo.Repo) (string, error) {
 	draft, source := c.draft()
-	cleanup, editing := cmp.Or(c.cleanup, c.Config().Get("commit.cleanup")), c.usesEditor()
-	text := draft
-	if cleanup != "verbatim" {
+	text, editing, isTemplate := draft, c.usesEditor(), slices.Equal(source, []string{"template"})
+	if c.cleanup != "verbatim" && !isTemplate {
 		text = Tidy(text, "")
 	}
 	if c.signOff {
 		text = SignOff(c.Session, text)
 	}
-	for _, trailer := range c.trailers {
-		at := strings.IndexAny(trailer+":", ":=")
-		text = AddTrailer(text, strings.TrimSpace(trailer[:at])+": "+strings.TrimSpace((trailer + " ")[at+1:]))
+	if strings.EqualFold(c.Config().Get("core.commentChar"), "auto") {
+		view = view.Fork()
+		view.Override("core.commentChar", freeCommentMark(text))
 	}
-	if editing && !c.noStatus && (cleanup == "" || cleanup == "default" || cleanup == "strip") {
-		var report strings.Builder
-		out := c.NewOutput(&report)
-		out.Printf(editInstructions, CommentMark(c.Session))
-		c.printStatus(view, out)
-		out.Flush()
-		text += "\n" + Comment(c.Session, report.String())
+	verbosity := c.verbosity()
+	if editing && *cmp.Or(c.showsStatus, new(c.Config().Bool("commit.status", true))) {
+		text += c.guidance(view, text, verbosity)
+	}
+	if c.trailers != nil {
+		text = trailers.Add(view.Session, text, c.trailers)
 	}
 	text, err := Revise(view, Revision{Text: text, Source: source, Edit: editing, NoVerify: c.noVerify})
 	if err != nil {
 		return "", err
 	}
-	switch text = Clean(c.Session, text, cleanup, editing); {
+	if verbosity > 0 {
+		text = trailers.BeforeCutLine(text, trailers.CommentMark(view.Session))
+	}
+	text = Clean(view.Session, text, c.cleanup, editing)
+	_, body := object.SplitMessage(text)
+	switch {
 	case strings.IndexByte(text, 0) >= 0:
 		c.Notef("error: a NUL byte in commit log message not allowed.")
 		return "", errors.New("failed to write commit object")
-	case c.allowEmptyMessage:
-	case strings.TrimSpace(text) == "" || strings.HasPrefix(text, "Signed-off-by: ") && strings.Count(text, "\n") == 1:
+	case c.allowEmptyMessage, c.cleanup == "verbatim" && text != "":
+		return text, nil
+	case IsBlank(text):
 		c.Notef("Aborting commit due to empty commit message.")
-		return "", command.Exit(1)
-	case slices.Equal(source, []string{"template"}) && text == Clean(c.Session, draft, cleanup, editing):
+	case isTemplate && IsBlank(strings.TrimPrefix(text, Clean(view.Session, draft, c.cleanup, editing))):
 		c.Notef("Aborting commit; you did not edit the message.")
-		return "", command.Exit(1)
+	case c.fixupKind != "" && strings.HasPrefix(text, "amend! ") && IsBlank(body):
+		c.Notef("Aborting commit due to empty commit message body.")
+	default:
+		return text, nil
 	}
-	return text, nil
+	return "", command.Exit(1)
 }
 
 // Revision is a message on its way through the hooks and the editor.

@@ -12,6 +12,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
+const dateLayout = "Mon Jan 2 15:04:05 2006 -0700"
+
 // ClearOperation removes the files of a merge, or of one cherry-pick or revert, and the list of a
 // series whose last step that was.
 func ClearOperation(r *repo.Repo) {
@@ -48,14 +50,26 @@ func Announce(r *repo.Repo, made *object.Commit, isFirst, withDate bool) {
 	if isFirst {
 		place += " (root-commit)"
 	}
+	made = repo.Reencode(made, cmp.Or(r.Config().Get("i18n.logOutputEncoding"), r.CommitEncoding()))
 	r.Stdout.Printf("[%s %s] %s\n", place, r.Abbrev(made.ID), made.Subject())
 	if made.Author.Person() != made.Committer.Person() {
 		r.Stdout.Line(" Author: " + made.Author.Person())
 	}
 	if withDate {
-		r.Stdout.Line(" Date: " + made.Author.When.Format("Mon Jan 2 15:04:05 2006 -0700"))
+		r.Stdout.Line(" Date: " + made.Author.When.Format(dateLayout))
 	}
 	if len(made.Parents) < 2 {
 		changes.Report(r, r.Objects.TreeOf(made.FirstParent()), made.Tree, changes.ShortStat|changes.Summary)
 	}
+}
+
+// Rewritten copies notes and runs the post-rewrite hook, after an "amend" or a "rebase". Each line of
+// pairs has an old commit and the one that took its place.
+func Rewritten(r *repo.Repo, by, pairs string) {
+	if r.Getenv("GIT_NOTES_REWRITE_REF") != "" || r.Config().Get("notes.rewriteRef") != "" {
+		copier := r.Child("notes", "copy", "--for-rewrite="+by)
+		copier.Stdin = r.NewInput(strings.NewReader(pairs))
+		_ = copier.Dispatch() // it has said why, and the commits stand
+	}
+	r.Hook("post-rewrite", pairs, by)
 }

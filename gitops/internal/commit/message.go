@@ -1,29 +1,22 @@
 package commit
 
 import (
+	"cmp"
 	"strings"
-	"unicode"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/trailers"
 )
 
-const scissors = " ------------------------ >8 ------------------------\n"
-
-// CommentMark returns what starts a comment in a message that is being edited.
-func CommentMark(git *repo.Session) string {
-	if mark := git.Config().Get("core.commentChar"); mark != "" && mark != "auto" {
-		return mark
-	}
-	return "#"
-}
+const signOffKey = "Signed-off-by: "
 
 // Comment turns each line of text into a comment.
 func Comment(git *repo.Session, text string) string {
 	var commented strings.Builder
 	for line := range strings.Lines(text) {
-		commented.WriteString(CommentMark(git))
+		commented.WriteString(trailers.CommentMark(git))
 		if line[0] != '\n' && line[0] != '\t' {
 			commented.WriteByte(' ')
 		}
@@ -54,13 +47,13 @@ func Tidy(text, mark string) string {
 
 // Clean tidies a message as --cleanup=MODE says. The mode "" depends on whether it was edited.
 func Clean(git *repo.Session, text, mode string, edited bool) string {
-	mark := CommentMark(git)
+	mark := trailers.CommentMark(git)
 	switch mode {
 	case "verbatim":
 		return text
 	case "scissors":
 		if edited {
-			text, _, _ = strings.Cut(text, mark+scissors)
+			text = trailers.BeforeCutLine(text, mark)
 		}
 		fallthrough
 	case "whitespace":
@@ -74,6 +67,18 @@ func Clean(git *repo.Session, text, mode string, edited bool) string {
 		fatal.Stopf("Invalid cleanup mode %s", mode)
 	}
 	return Tidy(text, mark)
+}
+
+// CleanupMode returns the value of --cleanup, or else that of commit.cleanup. A bad one is fatal.
+func CleanupMode(git *repo.Session, given string) string {
+	mode := cmp.Or(given, git.Config().Get("commit.cleanup"))
+	Clean(git, "", mode, false)
+	return mode
+}
+
+// CutNote returns the comment below which an edited message is ignored.
+func CutNote(git *repo.Session) string {
+	return Comment(git, trailers.CutLine[1:]+"Do not modify or remove the line above.\nEverything below it will be ignored.\n")
 }
 
 // Given is a message from the command line.
@@ -111,51 +116,12 @@ func (g *Given) Text(git *repo.Session) string {
 	return string(text)
 }
 
-// AddTrailer appends a line such as "Signed-off-by: ..." to a message's last block of such lines,
-// or starts one. It does not repeat the last line.
-func AddTrailer(message, trailer string) string {
-	body := strings.TrimRight(message, "\n")
-	// Comments at the end stay at the end.
-	for at := strings.LastIndexByte(body, '\n'); at >= 0 && strings.HasPrefix(body[at+1:], "#"); {
-		body = strings.TrimRight(body[:at], "\n")
-		at = strings.LastIndexByte(body, '\n')
-	}
-	comments := strings.TrimPrefix(message[len(body):], "\n")
-	at := strings.LastIndex(body, "\n\n")
-	switch {
-	case strings.HasSuffix(body, "\n"+trailer):
-		return message
-	case at >= 0 && isTrailerBlock(body[at+2:]):
-		return body + "\n" + trailer + "\n" + comments
-	}
-	return body + "\n\n" + trailer + "\n" + comments
-}
-
-// isTrailerBlock follows git: all lines are trailers, or a quarter are and git wrote one of them.
-func isTrailerBlock(paragraph string) bool {
-	trailers, others, ours := 0, 0, false
-	for line := range strings.Lines(paragraph) {
-		key, _, hasColon := strings.Cut(line, ":")
-		switch {
-		case strings.HasPrefix(line, "Signed-off-by: ") || strings.HasPrefix(line, "(cherry picked from commit "):
-			trailers, ours = trailers+1, true
-		case line[0] == ' ' || line[0] == '\t':
-		case hasColon && key != "" && !strings.ContainsFunc(strings.TrimSpace(key), notInKey):
-			trailers++
-		default:
-			others++
-		}
-	}
-	return trailers > 0 && others == 0 || ours && 3*trailers >= others
-}
-
-func notInKey(r rune) bool {
-	return r > unicode.MaxASCII || r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-}
+// IsBlank reports whether a message says nothing but who signed it off.
+func IsBlank(text string) bool { return Tidy(text, signOffKey) == "" }
 
 // SignOff adds the committer's Signed-off-by line.
 func SignOff(git *repo.Session, message string) string {
-	return AddTrailer(message, "Signed-off-by: "+git.Committer().Person())
+	return trailers.Append(git, message, signOffKey+git.Committer().Person(), true)
 }
 
 // FirstLine returns what a reflog records of a message.

@@ -1,6 +1,7 @@
 package commit
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -72,7 +73,11 @@ func (c *request) stage(tx *worktree.Transaction) (*index.Index, error) {
 // make stores the commit of view's index.
 func (c *request) make(view *repo.Repo) error {
 	if c.dryRun {
-		if !c.printStatus(view, c.Stdout).Committable() {
+		report := c.printStatus(view, c.Stdout)
+		if c.verbose != nil && *c.verbose > 0 && cmp.Or(c.style.Format, "long") == "long" {
+			c.Stdout.Text(c.patches(view, *c.verbose))
+		}
+		if !report.Committable() {
 			return command.Exit(1)
 		}
 		return command.Exit(0)
@@ -116,13 +121,9 @@ func (c *request) refuseEmpty(view *repo.Repo) error {
 			"it empty. You can repeat your command with --allow-empty, or you can\n" +
 			"remove the commit entirely with \"git reset HEAD^\".")
 	} else if c.HasState("CHERRY_PICK_HEAD") {
-		skip := "cherry-pick"
-		if c.HasState("rebase-merge") {
-			skip = "rebase"
-		}
 		c.Notef("The previous cherry-pick is now empty, possibly due to conflict resolution.\n"+
 			"If you wish to commit it anyway, use:\n\n    git commit --allow-empty\n\n"+
-			"Otherwise, please use 'git %s --skip'", skip)
+			"Otherwise, please use 'git %s --skip'", c.operation())
 	}
 	return command.Exit(1)
 }
@@ -156,7 +157,7 @@ func (c *request) lookup(name string) *object.Commit {
 	if !ok {
 		fatal.Stopf("could not lookup commit %s", name)
 	}
-	return c.Objects.Commit(id)
+	return c.Reusable(id)
 }
 
 func (c *request) chooseAuthor() (author object.Signature) {

@@ -4,14 +4,19 @@ package merge
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 )
 
 // Subcommands is this package's part of git's table.
@@ -24,37 +29,41 @@ var Subcommands = []repo.Subcommand{
 // statusFailed means that a merge could not even be tried.
 const statusFailed = command.Exit(2)
 
+const usualLogLength = 20
+
 type request struct {
 	*repo.Repo
-	given                                   commit.Given
-	action, forward, strategy, cleanup      string
-	words                                   []string
-	noCommit, squash, edit, quiet, noVerify bool
-	signOff, unrelated                      bool
-	stat, autostash                         *bool
-	log                                     int
+	given                                         commit.Given
+	action, forward, strategy, cleanup, into      string
+	strategies, words                             []string
+	squash, edit, quiet, noVerify                 bool
+	signOff, unrelated, stat, autostash, verifies bool
+	commits, stagesResolved                       *bool
+	signing                                       commit.Signing
+	log                                           int
 
 	head   object.ID
 	others []other
+	// trivial is set if the strategy resolve had no file to merge.
+	conflicted, trivial bool
 }
 
 func (c *request) options() []command.Option {
-	return c.given.Options(
+	return c.given.Options(c.signing.Options(
 		command.Set("--abort", &c.action, "abort", "give up a merge that stopped"),
 		command.Set("--continue", &c.action, "continue", "commit it"),
 		command.Set("--quit", &c.action, "quit", "forget it, and leave the files"),
 		command.Set("--ff", &c.forward, "true", "fast-forward if possible"),
 		command.Set("--no-ff", &c.forward, "false", "always make a commit"),
 		command.Set("--ff-only", &c.forward, "only", "only fast-forward"),
-		command.Flag("--no-commit", &c.noCommit, "stop before committing"),
-		command.Set("--commit", &c.noCommit, false, "do not"),
+		command.Set("--no-commit", &c.commits, new(false), "stop before committing"),
 		command.Flag("--squash", &c.squash, "stage the result, and record no merge"),
 		command.Set("--no-squash", &c.squash, false, "do not"),
 		command.Flag("-e --edit", &c.edit, "edit the message"),
 		command.Set("--no-edit", &c.edit, false, "do not"),
 		command.Text("--cleanup=MODE", &c.cleanup, "strip, whitespace or verbatim"),
 		command.Func("--log[=N]", func(value string) (err error) {
-			if c.log, err = strconv.Atoi(cmp.Or(value, "20")); err != nil {
+			if c.log, err = strconv.Atoi(cmp.Or(value, strconv.Itoa(usualLogLength))); err != nil {
 				return command.Usagef("option `log' expects a numerical value")
 			}
 			return nil
@@ -62,38 +71,47 @@ func (c *request) options() []command.Option {
 		command.Set("--no-log", &c.log, 0, "do not"),
 		command.Flag("--signoff", &c.signOff, "add Signed-off-by"),
 		command.Set("--no-signoff", &c.signOff, false, "do not"),
-		command.Text("-s --strategy=NAME", &c.strategy, "ort, recursive, resolve, octopus or ours"),
+		command.Text("--into-name=BRANCH", &c.into, "word the message as if on BRANCH"),
+		command.List("-s --strategy=NAME", &c.strategies, "ort, recursive, resolve, octopus or ours"),
 		command.List("-X --strategy-option=OPTION", &c.words, "ours, theirs, ignore-all-space, no-renames and others"),
 		command.Flag("--allow-unrelated-histories", &c.unrelated, "merge with no common ancestor"),
-		command.Set("--stat --summary", &c.stat, new(true), "show what changed"),
-		command.Set("-n --no-stat --no-summary", &c.stat, new(false), "do not"),
-		command.Set("--autostash", &c.autostash, new(true), "stash local changes meanwhile"),
-		command.Set("--no-autostash", &c.autostash, new(false), "do not"),
+		command.Set("--stat --summary", &c.stat, true, "show what changed"),
+		command.Set("-n --no-stat --no-summary", &c.stat, false, "do not"),
+		command.Flag("--autostash", &c.autostash, "stash local changes meanwhile"),
 		command.Flag("--no-verify", &c.noVerify, "skip the pre-merge-commit and commit-msg hooks"),
 		command.Flag("-q --quiet", &c.quiet, "print less"),
 		command.Set("-v --verbose", &c.quiet, false, "do not"),
 		command.Implied("--no-progress --progress", "there is no progress to show"),
-		command.Implied("--no-gpg-sign", "commits are never signed"),
-		command.Implied("--no-rerere-autoupdate", "resolutions are never recorded"),
-	)
+		command.Implied("--overwrite-ignore", "ignored files are never protected"),
+		command.Flag("--verify-signatures", &c.verifies, "fail: signatures cannot be checked"),
+		rerere.Option(&c.stagesResolved),
+	)...)
 }
 
 func run(git *repo.Session) error {
 	var c request
+	args := git.Args
+	if r, err := git.FindRepo(); err == nil {
+		c.configure(r)
+	}
+	git.Args = args
 	names := git.Parse(c.options()...)
 	c.Repo = git.WorkRepo()
+	if c.action != "" && len(args) > 1 {
+		return command.Usagef("--%s expects no arguments", c.action)
+	}
 	if c.action != "" {
 		return c.resume()
 	}
 	if err := c.check(); err != nil {
 		return err
 	}
-	c.head, c.forward = c.HeadID(), cmp.Or(c.forward, c.Config().Word("merge.ff"), "true")
-	if c.stat == nil {
-		c.stat = new(c.Config().Bool("merge.stat", true))
-	}
+	c.head, c.cleanup = c.HeadID(), commit.CleanupMode(git, c.cleanup)
 	if err := c.findOthers(names); err != nil {
 		return err
+	}
+	if c.head.IsZero() && len(c.others) != 1 {
+		return errors.New("Can merge only exactly one commit into empty head")
 	}
 	c.Setenv("GIT_REFLOG_ACTION", c.ReflogAction("merge "+strings.Join(c.otherNames(), " ")))
 	if err := c.Refs.Set("ORIG_HEAD", c.head, ""); err != nil {
@@ -111,6 +129,28 @@ func run(git *repo.Session) error {
 	return c.merge()
 }
 
+// configure takes the defaults from the settings, and then from the current branch's own options.
+func (c *request) configure(r *repo.Repo) {
+	settings := r.Config()
+	c.forward = settings.Word("merge.ff")
+	c.stat = settings.Bool("merge.stat", settings.Bool("merge.diffstat", true))
+	c.autostash, c.verifies = settings.Bool("merge.autoStash", false), settings.Bool("merge.verifySignatures", false)
+	c.edit, _ = config.ParseBool(r.Getenv("GIT_MERGE_AUTOEDIT"))
+	for _, key := range [...]string{"merge.summary", "merge.log"} {
+		if count, err := strconv.Atoi(settings.Get(key)); err == nil {
+			c.log = count
+		} else if _, isSet := settings.Lookup(key); isSet {
+			c.log = map[bool]int{true: usualLogLength}[settings.Bool(key, false)]
+		}
+	}
+	branch, _ := r.Head()
+	var err error
+	if r.Args, err = repo.SplitWords(settings.Get("branch." + refs.Short(branch) + ".mergeOptions")); err != nil {
+		fatal.Stopf("Bad branch.%s.mergeoptions string: %w", refs.Short(branch), err)
+	}
+	r.Parse(c.options()...)
+}
+
 func (c *request) tell(text string) {
 	if !c.quiet {
 		c.Stdout.Line(text)
@@ -121,7 +161,7 @@ func (c *request) resume() error {
 	switch merging := c.HasState("MERGE_HEAD"); {
 	case c.action == "quit":
 		commit.SaveAutostash(c.Repo, autostashFile, "")
-		c.RemoveState("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "AUTO_MERGE")
+		c.RemoveState("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "MERGE_RR", "AUTO_MERGE")
 		return nil
 	case !merging && c.action == "abort":
 		return errors.New("There is no merge to abort (MERGE_HEAD missing).")
@@ -155,9 +195,44 @@ func (c *request) check() error {
 		return errors.New("You have not concluded your cherry-pick (CHERRY_PICK_HEAD exists)." + advice)
 	case c.squash && c.forward == "false":
 		return errors.New("options '--squash' and '--no-ff.' cannot be used together")
-	case !slices.Contains([]string{"", "ort", "recursive", "resolve", "octopus", "ours"}, c.strategy):
-		c.Notef("Could not find merge strategy '%s'.\nAvailable strategies are: octopus ours recursive resolve.", c.strategy)
-		return command.Exit(1)
+	case c.squash && c.commits != nil && *c.commits:
+		return errors.New("options '--squash' and '--commit.' cannot be used together")
+	case c.verifies:
+		return errors.New("--verify-signatures and merge.verifySignatures are not supported: pass --no-verify-signatures")
+	}
+	return c.checkStrategies()
+}
+
+func (c *request) checkStrategies() error {
+	for _, name := range c.strategies {
+		if name == "subtree" {
+			return errors.New("the strategy 'subtree' is not supported")
+		}
+		if !slices.Contains([]string{"ort", "recursive", "resolve", "octopus", "ours"}, name) {
+			c.Notef("Could not find merge strategy '%s'.\nAvailable strategies are: octopus ours recursive resolve.", name)
+			return command.Exit(1)
+		}
 	}
 	return nil
+}
+
+// chooseStrategy takes the one strategy, of those that were named, that suits the number of commits.
+func (c *request) chooseStrategy() error {
+	key, usual := "pull.twohead", "ort"
+	if len(c.others) > 1 {
+		key, usual = "pull.octopus", "octopus"
+	}
+	if c.strategies == nil {
+		c.strategies = strings.Fields(cmp.Or(strings.TrimSpace(c.Config().Get(key)), usual))
+	}
+	suited := slices.Compact(slices.DeleteFunc(slices.Clone(c.strategies), func(name string) bool { return !c.suits(name) }))
+	if len(suited) > 1 {
+		return fmt.Errorf("trying several strategies (%s) is not supported", strings.Join(suited, ", "))
+	}
+	c.strategy = append(suited, c.strategies...)[0]
+	return c.checkStrategies()
+}
+
+func (c *request) suits(strategy string) bool {
+	return strategy == "ours" || (strategy == "octopus") == (len(c.others) > 1)
 }

@@ -24,15 +24,7 @@ type settings struct {
 func readSettings(git *repo.Session, options Options) (s settings) {
 	s.text.Algorithm, s.renormalize = diff.Histogram, git.Config().Bool("merge.renormalize", false)
 	s.noRenames = cmp.Or(git.Config().Word("merge.renames"), git.Config().Word("diff.renames")) == "false"
-	switch style := cmp.Or(options.Style, git.Config().Get("merge.conflictStyle"), "merge"); style {
-	case "merge":
-	case "diff3":
-		s.text.Style = diff.StyleDiff3
-	case "zdiff3":
-		s.text.Style = diff.StyleZealousDiff3
-	default:
-		fatal.Stopf("unknown style '%s' given for 'merge.conflictstyle'", style)
-	}
+	s.text.Style = Style(git, options.Style)
 	for _, word := range options.Strategy {
 		if !s.apply(word) {
 			fatal.Stopf("unknown strategy option: -X%s", word)
@@ -42,6 +34,20 @@ func readSettings(git *repo.Session, options Options) (s settings) {
 		s.text.Favor = diff.FavorNone
 	}
 	return s
+}
+
+// Style returns the style of conflicts that has the given name, or else merge.conflictStyle.
+func Style(git *repo.Session, given string) (style diff.ConflictStyle) {
+	switch name := cmp.Or(given, git.Config().Get("merge.conflictStyle"), "merge"); name {
+	case "merge":
+	case "diff3":
+		style = diff.StyleDiff3
+	case "zdiff3":
+		style = diff.StyleZealousDiff3
+	default:
+		fatal.Stopf("unknown style '%s' given for 'merge.conflictstyle'", name)
+	}
+	return style
 }
 
 func (s *settings) apply(word string) bool {
@@ -134,7 +140,10 @@ func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id obj
 			labels[side] += ":" + version.Name
 		}
 	}
-	options, driver := m.text, m.Attribute(path, "merge")
+	options, driver := m.text, cmp.Or(m.Attribute(path, "merge"), m.Config().Get("merge.default"))
+	if m.depth > 0 {
+		driver = cmp.Or(m.Config().Get("merge."+driver+".recursive"), driver)
+	}
 	options.BaseLabel, options.OursLabel, options.TheirsLabel = labels[base], labels[ours], labels[theirs]
 	size, _ := strconv.Atoi(m.Attribute(path, "conflict-marker-size"))
 	options.MarkerSize = cmp.Or(min(max(size, 0), 1000), 7) + 2*m.depth + extra

@@ -1,6 +1,8 @@
 package merge
 
 import (
+	"slices"
+
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -21,7 +23,7 @@ func StagedPaths(files *worktree.Tree, tree object.ID) (paths []string) {
 // returns status 1.
 func RequireClean(r *repo.Repo, action string) (err error) {
 	files := worktree.Open(r)
-	if len(files.Outdated(nil)) > 0 {
+	if HasUnstaged(files) {
 		err = r.Failf("cannot %s: You have unstaged changes.", action)
 	}
 	switch staged := len(StagedPaths(files, r.HeadTree())) > 0; {
@@ -31,4 +33,13 @@ func RequireClean(r *repo.Repo, action string) (err error) {
 		return r.Failf("cannot %s: Your index contains uncommitted changes.", action)
 	}
 	return err
+}
+
+// HasUnstaged reports whether a path is in conflict, or a tracked file has changed. A submodule does
+// not count, since no merge touches its files.
+func HasUnstaged(files *worktree.Tree) bool {
+	return slices.ContainsFunc(files.Outdated(nil), func(path string) bool {
+		entry := files.Staged.Find(path)
+		return entry == nil || entry.Mode != object.ModeSubmodule
+	})
 }

@@ -1,19 +1,17 @@
 package merge
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
-	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
 // other is a commit to merge into HEAD.
@@ -27,15 +25,10 @@ type other struct {
 
 func (c *request) findOthers(names []string) error {
 	if len(names) == 0 {
-		branch, _ := c.Head()
-		upstream := c.Upstream(refs.Short(branch))
-		if branch == "" {
-			return errors.New("No current branch.")
+		var err error
+		if names, err = c.upstreams(); err != nil {
+			return err
 		}
-		if upstream == "" {
-			return errors.New("No remote for the current branch.")
-		}
-		names = []string{upstream}
 	}
 	if slices.Equal(names, []string{"FETCH_HEAD"}) && c.HasState("FETCH_HEAD") {
 		c.readFetched()
@@ -47,12 +40,53 @@ func (c *request) findOthers(names []string) error {
 		var ok bool
 		if found.commit, ok = revision.Commit(c.Repo, name); !ok {
 			c.Notef("merge: %s - not something we can merge", name)
+			c.suggestRemote(name)
 			return command.Exit(1)
 		}
 		found.id = fatal.Must(revision.Resolve(c.Repo, name))
 		c.others = append(c.others, found)
 	}
 	return nil
+}
+
+func (c *request) upstreams() (names []string, err error) {
+	branch, _ := c.Head()
+	section := "branch." + refs.Short(branch)
+	remote, merges := c.Config().Get(section+".remote"), c.Config().All(section+".merge")
+	switch {
+	case !c.Config().Bool("merge.defaultToUpstream", true):
+		return nil, errors.New("No commit specified and merge.defaultToUpstream not set.")
+	case branch == "":
+		return nil, errors.New("No current branch.")
+	case remote == "":
+		return nil, errors.New("No remote for the current branch.")
+	case merges == nil:
+		return nil, errors.New("No default upstream defined for the current branch.")
+	case remote == ".":
+		return merges, nil
+	}
+	for _, theirs := range merges {
+		tracking := c.TrackingRef(remote, theirs)
+		if tracking == "" {
+			return nil, fmt.Errorf("No remote-tracking branch for %s from %s", theirs, remote)
+		}
+		names = append(names, tracking)
+	}
+	return names, nil
+}
+
+func (c *request) suggestRemote(name string) {
+	var similar []string
+	for _, ref := range c.Refs.List(refs.Remotes) {
+		if path.Base(ref.Name) == name {
+			similar = append(similar, c.Refs.Shorten(ref.Name))
+		}
+	}
+	if len(similar) == 1 {
+		c.Notef("\nDid you mean this?\n\t%s", similar[0])
+	} else if len(similar) > 1 {
+		c.Notef("\nDid you mean one of these?\n\t%s", strings.Join(similar, "\n\t"))
+	}
 }
 
 func (c *request) describe(name string) other {
@@ -119,71 +153,4 @@ func (c *request) dropMerged() {
 		}
 		return at < 0
 	})
-}
-
-func (c *request) message() string {
-	text := c.title()
-	if c.given.IsSet() {
-		text = strings.TrimSuffix(c.given.Text(c.Session), "\n") + "\n"
-	}
-	for _, other := range c.others {
-		if other.id != other.commit && !c.given.IsSet() {
-			text += "\n" + c.Objects.Tag(other.id).Message
-		}
-		if c.log > 0 {
-			text += c.shortLog(other)
-		}
-	}
-	if c.signOff {
-		return commit.SignOff(c.Session, text)
-	}
-	return text
-}
-
-// title returns "Merge branches 'a' and 'b' into c", and the like.
-func (c *request) title() string {
-	var groups []string
-	for _, kind := range [...]string{"branch", "remote-tracking branch", "tag", "commit", ""} {
-		var titles []string
-		for _, other := range c.others {
-			if other.kind == kind && other.title != "" {
-				titles = append(titles, other.title)
-			}
-		}
-		if last := len(titles) - 1; last > 0 {
-			plural := strings.Replace(kind+"s", "branchs", "branches", 1)
-			groups = append(groups, plural+" "+strings.Join(titles[:last], ", ")+" and "+titles[last])
-		} else if last == 0 {
-			groups = append(groups, strings.TrimSpace(kind+" "+titles[0]))
-		}
-	}
-	title := "Merge " + strings.Join(groups, ", ")
-	source := c.others[0].source
-	if len(groups) == 0 {
-		title += source
-	} else if source != "" && source != "." {
-		title += " of " + source
-	}
-	branch, _ := c.Head()
-	into := cmp.Or(refs.Short(branch), refs.Head)
-	unsaid := c.Config().All("merge.suppressDest")
-	if unsaid == nil {
-		unsaid = []string{"master", "main"}
-	}
-	if !slices.ContainsFunc(unsaid, func(pattern string) bool {
-		return glob.Compile(pattern, glob.Options{}).Match(into)
-	}) {
-		title += " into " + into
-	}
-	return title + "\n"
-}
-
-func (c *request) shortLog(from other) string {
-	subjects := slices.Collect(strings.Lines(
-		c.Capture("log", "--no-merges", "--format=  %s", c.head.String()+".."+from.commit.String())))
-	heading := "\n* " + from.name + ":"
-	if len(subjects) > c.log {
-		heading, subjects = fmt.Sprintf("%s (%d commits)", heading, len(subjects)), append(subjects[:c.log], "  ...\n")
-	}
-	return heading + "\n" + strings.Join(subjects, "")
 }

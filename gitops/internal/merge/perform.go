@@ -1,15 +1,18 @@
 package merge
 
 import (
-	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
@@ -17,22 +20,33 @@ import (
 const autostashFile = "MERGE_AUTOSTASH"
 
 func (c *request) merge() error {
+	if err := c.chooseStrategy(); err != nil {
+		return err
+	}
+	if c.forward != "only" && !c.squash && slices.ContainsFunc(c.others, c.isPassingTag) {
+		c.forward = "false"
+	}
 	first := c.others[0].commit
 	behind := c.head.IsZero() || len(c.others) == 1 && revision.IsAncestor(c.Repo, c.head, first)
 	forward := behind && (c.head.IsZero() || c.forward != "false" && c.strategy != "ours")
 	switch {
-	case c.head.IsZero() && (c.squash || len(c.others) > 1):
-		return errors.New("Can merge only exactly one commit into empty head")
+	case c.head.IsZero() && c.squash:
+		return errors.New("Squash commit into empty head not supported yet")
+	case c.head.IsZero() && c.forward == "false" && c.others[0].id == first:
+		return errors.New("Non-fast-forward commit does not make sense into an empty head")
 	case !behind && !c.unrelated && len(revision.MergeBases(c.Repo, c.head, first)) == 0:
 		return errors.New("refusing to merge unrelated histories")
 	case !forward && c.forward == "only":
 		return errors.New("Not possible to fast-forward, aborting.")
 	case !forward && !c.squash:
 		c.Committer() // an unknown one stops the merge before it changes anything
+		if !c.stopsShort() {
+			fatal.Check(c.signing.Check(c.Session))
+		}
 	case forward && !c.head.IsZero():
 		c.tell("Updating " + c.Abbrev(c.head) + ".." + c.Abbrev(first))
 	}
-	if *cmp.Or(c.autostash, new(c.Config().Bool("merge.autoStash", false))) && !c.head.IsZero() {
+	if c.autostash && !c.head.IsZero() {
 		commit.Autostash(c.Repo, autostashFile)
 	}
 	var err error
@@ -41,13 +55,21 @@ func (c *request) merge() error {
 	} else {
 		err = c.threeWay()
 	}
-	if !c.HasState("MERGE_HEAD") && len(c.Index().Unmerged()) == 0 {
+	if !c.HasState("MERGE_HEAD") && (!c.squash || !c.conflicted) {
 		commit.ApplyAutostash(c.Repo, autostashFile)
 	} else if c.HasState(autostashFile) {
 		c.Stdout.Line("When finished, apply stashed changes with `git stash pop`")
 	}
 	return err
 }
+
+// isPassingTag reports whether an annotated tag is not kept under its own name. Only a merge commit
+// would then record what it says.
+func (c *request) isPassingTag(o other) bool {
+	return o.id != o.commit && c.Refs.ID(refs.Tags+c.Objects.Tag(o.id).Name) != o.id
+}
+
+func (c *request) stopsShort() bool { return c.squash || c.commits != nil && !*c.commits }
 
 func (c *request) fastForward(to object.ID) error {
 	note := "Fast-forward"
@@ -77,22 +99,19 @@ func (c *request) finish(to object.ID) {
 	if c.squash {
 		squashed = "1"
 		c.Stdout.Line("Squash commit -- not updating HEAD")
-		args := []string{"log", "--no-decorate", "--format=medium", "--no-merges", "^" + c.head.String()}
+		args := []string{"log", "--no-decorate", "--no-color", "--no-notes", "--format=medium", "^" + c.head.String()}
 		for _, other := range c.others {
 			args = append(args, other.commit.String())
 		}
 		c.SetState("SQUASH_MSG", "Squashed commit of the following:\n\n"+c.Capture(args...))
 	}
-	if !to.IsZero() && *c.stat && !c.quiet {
+	if !to.IsZero() && c.stat && !c.quiet {
 		changes.Report(c.Repo, c.Objects.TreeOf(c.head), c.Objects.TreeOf(to), changes.Stat|changes.Summary)
 	}
 	c.Hook("post-merge", "", squashed)
 }
 
 func (c *request) threeWay() error {
-	if c.strategy = cmp.Or(c.strategy, "ort"); len(c.others) > 1 && c.strategy != "ours" {
-		c.strategy = "octopus"
-	}
 	var result *Result
 	made := object.Commit{Message: c.message()}
 	// With no hook or editor to wait for, the commit is part of the same change as the files.
@@ -102,7 +121,9 @@ func (c *request) threeWay() error {
 			c.Notef("Merge with strategy %s failed.", c.strategy)
 			return statusFailed
 		}
-		if atOnce = atOnce && result.Clean() && !c.noCommit && !c.squash; atOnce {
+		atOnce, c.conflicted = atOnce && result.Clean() && !c.stopsShort(), !result.Clean()
+		if atOnce {
+			made.Message = c.signedOff(made.Message)
 			made.Tree = c.WriteTree(tx.Staged)
 			tx.Finally(func() error { return c.record(&made) })
 		}
@@ -116,7 +137,7 @@ func (c *request) threeWay() error {
 			return err
 		}
 	}
-	c.tell("Merge made by the '" + c.strategy + "' strategy.")
+	c.tell(c.outcome())
 	c.finish(made.ID)
 	return nil
 }
@@ -128,8 +149,15 @@ func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) 
 		return nil, c.Failf("Your local changes to the following files would be overwritten by merge:\n  %s",
 			strings.Join(staged, " "))
 	}
+	if !c.suits(c.strategy) {
+		return nil, c.Failf("The strategy %s cannot merge %s.", c.strategy, repo.Plural(len(c.others), "commit"))
+	}
 	if c.strategy == "ours" {
 		return &Result{}, nil
+	}
+	words := c.words
+	if c.strategy == "resolve" || c.strategy == "octopus" {
+		words = append(words, "no-renames")
 	}
 	for i, other := range c.others {
 		if i > 0 && !result.Clean() {
@@ -144,8 +172,12 @@ func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) 
 		} else if c.strategy == "octopus" {
 			c.Stdout.Line("Trying simple merge with " + other.name)
 		}
-		options := Options{Labels: Labels{Ours: refs.Head, Theirs: other.name}, Strategy: c.words}
+		options := Options{Labels: Labels{Ours: refs.Head, Theirs: other.name}, Strategy: words}
 		result, merged = mergeCommits(tx.Tree, merged, tree, other.commit, options), append(merged, other.commit)
+	}
+	if c.strategy == "resolve" && !c.stopsShort() {
+		c.trivial = len(result.Messages) == 0
+		c.Stdout.Line("Trying really trivial in-index merge...\n" + map[bool]string{true: "Wonderful.", false: "Nope."}[c.trivial])
 	}
 	return result, worktree.Refuse(c.Session, result.Apply(tx, false), "merge")
 }
@@ -155,7 +187,7 @@ func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err 
 	if c.squash {
 		c.finish(object.ID{})
 		if !result.Clean() {
-			c.SetState("MERGE_MSG", result.ConflictNote(c.Session))
+			c.SetState("MERGE_MSG", result.ConflictNote(c.Session, c.cleanup))
 		}
 	} else {
 		var heads, mode string
@@ -165,21 +197,23 @@ func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err 
 		if c.forward == "false" {
 			mode = "no-ff"
 		}
-		c.SetState("MERGE_MSG", made.Message+result.ConflictNote(c.Session))
+		c.SetState("MERGE_MSG", made.Message+result.ConflictNote(c.Session, c.cleanup))
 		c.SetState("MERGE_MODE", mode)
 		c.SetState("MERGE_HEAD", heads)
 	}
 	if !result.Clean() {
+		rerere.Run(c.Repo, c.stagesResolved)
 		c.Stdout.Line("Automatic merge failed; fix conflicts and then commit the result.")
 		return true, command.Exit(1)
 	}
-	if c.squash || c.noCommit {
+	if c.stopsShort() {
 		c.Notef("Automatic merge went well; stopped before committing as requested")
 		return true, nil
 	}
 	if c.noVerify || c.Hook("pre-merge-commit", "") {
 		made.Message, err = commit.Revise(c.Repo, commit.Revision{
-			Text: made.Message, File: "MERGE_MSG", Source: []string{"merge"}, Edit: c.edit, NoVerify: c.noVerify,
+			Text: c.signedOff(made.Message) + c.guidance(), File: "MERGE_MSG", Source: []string{"merge"},
+			Edit: c.edit, NoVerify: c.noVerify,
 		})
 		made.Tree = c.WriteTree(c.Index())
 		if err == nil && c.record(made) == nil {
@@ -192,7 +226,8 @@ func (c *request) pause(result *Result, made *object.Commit) (stopped bool, err 
 }
 
 func (c *request) record(made *object.Commit) error {
-	if made.Message = commit.Clean(c.Session, made.Message, c.cleanup, c.edit); made.Message == "" {
+	made.Message = commit.Clean(c.Session, made.Message, c.cleanup, c.edit)
+	if made.Message == "" {
 		return c.Failf("Empty commit message.")
 	}
 	made.Parents = []object.ID{c.head}
@@ -203,5 +238,12 @@ func (c *request) record(made *object.Commit) error {
 		made.Parents = revision.Independent(c.Repo, made.Parents)
 	}
 	made.Author, made.Committer = c.Author(), c.Committer()
-	return c.MoveHead(c.head, c.WriteCommit(made), c.ReflogAction("")+": Merge made by the '"+c.strategy+"' strategy.")
+	return c.MoveHead(c.head, c.WriteCommit(made), c.ReflogAction("")+": "+c.outcome())
+}
+
+func (c *request) outcome() string {
+	if c.trivial {
+		return "In-index merge"
+	}
+	return "Merge made by the '" + c.strategy + "' strategy."
 }

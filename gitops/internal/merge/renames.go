@@ -66,7 +66,7 @@ func (m *merger) findRenames(side int) renames {
 	}
 	differ := changes.NewPlain(m.Session)
 	differ.Detect, differ.NoEmptyRenames = changes.DetectRenames, true
-	differ.RenameLimit = m.Config().Int("merge.renameLimit", 7000)
+	differ.RenameLimit = m.Config().Int("merge.renameLimit", m.Config().Int("diff.renameLimit", 7000))
 	// The differ starts at half of its own scale.
 	differ.MinimumScore = differ.MinimumScore * cmp.Or(m.minimumPercent, 50) / 50
 	for _, change := range differ.FindRenames(list) {

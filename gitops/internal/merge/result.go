@@ -36,11 +36,16 @@ func (r *Result) Unstage(tx *worktree.Transaction, files []object.Entry) {
 	tx.Staged.Add(r.Conflicts...)
 }
 
-// ConflictNote returns the comment that a message gets when there are conflicts.
-func (r *Result) ConflictNote(git *repo.Session) string {
+// ConflictNote returns the comment that a message gets when there are conflicts. cleanup is the
+// mode in which the message will be tidied.
+func (r *Result) ConflictNote(git *repo.Session, cleanup string) string {
 	if r.Clean() {
 		return ""
 	}
 	paths := (&index.Index{Entries: r.Conflicts}).Unmerged()
-	return "\n" + commit.Comment(git, "Conflicts:\n\t"+strings.Join(paths, "\n\t")+"\n")
+	opening := "\n"
+	if cleanup == "scissors" {
+		opening += commit.CutNote(git) + commit.Comment(git, "\n")
+	}
+	return opening + commit.Comment(git, "Conflicts:\n\t"+strings.Join(paths, "\n\t")+"\n")
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pretty"
@@ -13,39 +14,50 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/status"
 )
 
-func (l *lister) field(ref refs.Ref, field string) string {
+func (l *Lister) field(ref refs.Ref, field string) string {
 	field, peeled := strings.CutPrefix(field, "*")
 	name, argument, _ := strings.Cut(field, ":")
 	switch name {
 	case "refname":
+		if ref.Name == refs.Head {
+			return status.DescribeDetached(l.Repo)
+		}
+		if peeled {
+			return l.refName(ref.Name, argument) + "^{}"
+		}
 		return l.refName(ref.Name, argument)
 	case "symref":
 		return l.refName(ref.Target, argument)
 	case "upstream", "push":
-		return l.upstream(ref, argument)
+		return l.counterpart(ref, name == "push", argument)
 	case "HEAD":
-		if current, _ := l.Head(); current == ref.Name {
+		if current, _ := l.Head(); cmp.Or(current, refs.Head) == ref.Name {
 			return "*"
 		}
 		return " "
 	case "worktreepath":
-		checkout, _ := l.CheckedOut(ref.Name)
-		return checkout.Dir
+		if checkout, ok := l.CheckedOut(ref.Name); ok && checkout.Branch == ref.Name && ref.Name != "" {
+			return checkout.Dir
+		}
+		return ""
 	case "color":
-		return l.printer.Expand("%C("+argument+")", nil)
+		if code := fatal.Must(colors.Parse(argument)); l.Color {
+			return code
+		}
+		return ""
 	}
 	id := ref.ID
-	if peeled {
-		if kind, _ := l.Objects.Info(id); kind != object.TypeTag {
+	if peeled && !id.IsZero() {
+		id = tagged(l.Repo, id)
+		if id == ref.ID {
 			return ""
 		}
-		id = l.Objects.Tag(id).Target
 	}
 	return l.objectField(id, name, argument)
 }
 
-func (l *lister) refName(name, argument string) string {
-	if argument == "" || name == "" {
+func (l *Lister) refName(name, argument string) string {
+	if argument == "" {
 		return name
 	}
 	if argument == "short" {
@@ -67,48 +79,32 @@ func (l *lister) refName(name, argument string) string {
 	return strings.Join(parts[count:], "/")
 }
 
-func (l *lister) upstream(ref refs.Ref, argument string) string {
-	short, isBranch := strings.CutPrefix(ref.Name, refs.Heads)
-	upstream := l.Upstream(short)
-	switch {
-	case !isBranch || upstream == "":
-		return ""
-	case argument == "remotename":
-		return l.Config().Get("branch." + short + ".remote")
-	case argument == "remoteref":
-		return l.Config().Get("branch." + short + ".merge")
-	case !strings.Contains(argument, "track"):
-		return l.refName(upstream, argument)
-	}
-	tracking, _ := status.Track(l.Repo, ref.Name)
-	text, sign := tracking.Brief(), ""
-	if !tracking.Gone {
-		sign = []string{"=", ">", "<", "<>"}[min(tracking.Ahead, 1)+2*min(tracking.Behind, 1)]
-	}
-	if argument == "trackshort" {
-		return sign
-	}
-	if text == "" || strings.Contains(argument, "nobracket") {
-		return text
-	}
-	return "[" + text + "]"
-}
-
-func (l *lister) objectName(id object.ID, argument string) string {
-	if length, err := strconv.Atoi(strings.TrimPrefix(argument, "short=")); err == nil {
+func (l *Lister) objectName(id object.ID, argument string) string {
+	if length, err := strconv.Atoi(strings.TrimPrefix(argument, "short=")); err == nil && length > 0 {
 		return l.Objects.Abbreviate(id, min(max(length, 4), object.HexSize))
 	}
 	if argument == "short" {
 		return l.Abbrev(id)
 	}
+	if argument != "" {
+		fatal.Stopf("unrecognized %%(objectname) argument: %s", argument)
+	}
 	return id.String()
 }
 
-func (l *lister) objectField(id object.ID, name, argument string) string {
+func (l *Lister) objectField(id object.ID, name, argument string) string {
 	if name == "objectname" {
 		return l.objectName(id, argument)
 	}
-	kind, data := l.Objects.Read(id)
+	// The zero ID is only asked about to check a format.
+	kind, data := object.TypeBlob, []byte(nil)
+	if !id.IsZero() {
+		kind, data = l.Objects.Read(id)
+	}
+	takesNone := []string{"objecttype", "objectsize", "numparent", "type", "tag", "object", "body"}
+	if argument != "" && (slices.Contains(takesNone, name) || name == "raw" && argument != "size") {
+		fatal.Stopf("unrecognized %%(%s) argument: %s", name, argument)
+	}
 	headers, message := map[string][]string{}, ""
 	if kind == object.TypeCommit || kind == object.TypeTag {
 		var head string
@@ -125,6 +121,9 @@ func (l *lister) objectField(id object.ID, name, argument string) string {
 	case "objectsize":
 		return strconv.Itoa(len(data))
 	case "raw":
+		if argument == "size" {
+			return strconv.Itoa(len(data))
+		}
 		return string(data)
 	case "tree", "parent", "object":
 		for i, text := range headers[name] {
@@ -133,12 +132,21 @@ func (l *lister) objectField(id object.ID, name, argument string) string {
 		}
 		return strings.Join(headers[name], " ")
 	case "numparent":
+		if kind != object.TypeCommit {
+			return ""
+		}
 		return strconv.Itoa(len(headers["parent"]))
 	case "type", "tag", "author", "committer", "tagger", "creator":
 		return strings.Join(headers[name], " ")
 	case "contents":
+		if argument == "size" && kind != object.TypeCommit && kind != object.TypeTag {
+			return ""
+		}
 		return messageField(message, argument)
-	case "subject", "body", "trailers":
+	case "body":
+		_, body := object.SplitMessage(message)
+		return body
+	case "subject", "trailers":
 		return messageField(message, strings.TrimSuffix(name+":"+argument, ":"))
 	}
 	for _, role := range []string{"author", "committer", "tagger", "creator"} {
@@ -153,7 +161,7 @@ func (l *lister) objectField(id object.ID, name, argument string) string {
 	return ""
 }
 
-func (l *lister) personField(who object.Signature, detail, argument string) string {
+func (l *Lister) personField(who object.Signature, detail, argument string) string {
 	switch {
 	case detail == "name":
 		return who.Name
@@ -164,15 +172,20 @@ func (l *lister) personField(who object.Signature, detail, argument string) stri
 	case argument == "localpart":
 		user, _, _ := strings.Cut(who.Email, "@")
 		return user
+	case argument != "":
+		fatal.Stopf("unrecognized email option: %s", argument)
 	}
 	return "<" + who.Email + ">"
 }
 
 func messageField(message, argument string) string {
-	subject, body := object.SplitMessage(message)
+	unsigned, signature := SplitSignature(message)
+	subject, body := object.SplitMessage(unsigned)
 	switch argument {
 	case "":
 		return message
+	case "signature":
+		return signature
 	case "subject":
 		return subject
 	case "subject:sanitize":
@@ -183,13 +196,25 @@ func messageField(message, argument string) string {
 		return strconv.Itoa(len(message))
 	}
 	if count, err := strconv.ParseUint(strings.TrimPrefix(argument, "lines="), 10, 31); err == nil {
-		lines := strings.Split(strings.TrimSuffix(message, "\n"), "\n")
+		lines := strings.Split(strings.TrimSuffix(unsigned, "\n"), "\n")
 		return strings.Join(lines[:min(int(count), len(lines))], "\n    ")
 	}
 	options, isTrailers := strings.CutPrefix(argument, "trailers")
-	text, ok := pretty.FormatTrailers(message, strings.TrimPrefix(options, ":"))
+	text, ok := pretty.FormatTrailers(unsigned, strings.TrimPrefix(options, ":"))
 	if !isTrailers || !ok {
 		fatal.Stopf("unrecognized %%(contents) argument: %s", argument)
 	}
 	return text
+}
+
+// SplitSignature returns a tag's message, and the signature that may end it.
+func SplitSignature(message string) (text, signature string) {
+	at := -1
+	for _, kind := range [...]string{"PGP SIGNATURE", "PGP MESSAGE", "SIGNED MESSAGE", "SSH SIGNATURE"} {
+		at = max(at, strings.LastIndex("\n"+message, "\n-----BEGIN "+kind+"-----"))
+	}
+	if at < 0 {
+		return message, ""
+	}
+	return message[:at], message[at:]
 }

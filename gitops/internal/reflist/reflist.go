@@ -1,18 +1,13 @@
-// Package reflist is git for-each-ref, whose formats and sort keys branch and tag use too.
+// Package reflist chooses, orders and describes references, for git for-each-ref, branch and tag.
 package reflist
 
 import (
 	"cmp"
-	"encoding/hex"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/branch"
-	"github.com/computerfs/computerfs/gitops/internal/changes"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/pretty"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/pure/glob"
@@ -24,175 +19,89 @@ var Subcommands = []repo.Subcommand{
 	{Name: "pack-refs", Usage: "[OPTION]...", Summary: "Gather references in one file.", Run: packRefs},
 }
 
-type lister struct {
+// Lister describes references as a Filter's options ask.
+type Lister struct {
 	*repo.Repo
-	filter  branch.Filter
-	printer *pretty.Printer
-	quotes  bool
+	*Filter
+	// Color says whether colours are printed.
+	Color bool
+
+	format []part
+	quote  func(value string) string
+}
+
+// NewLister checks the format. settings is "branch" or "tag", whose keys for sorting and colour then
+// count, or "".
+func NewLister(r *repo.Repo, filter *Filter, settings string) *Lister {
+	l := &Lister{Repo: r, Filter: filter, format: parseFormat(filter.Format)}
+	l.Color = *cmp.Or(filter.color, new(colors.Wanted(r.Config(), "color."+cmp.Or(settings, "ui"))))
+	if settings != "" && !filter.forgetsSorting {
+		filter.sorting = append(r.Config().All(settings+".sort"), filter.sorting...)
+	}
+	// A fault in the format or a key must not hide behind an empty list.
+	l.Describe(refs.Ref{})
+	for _, key := range filter.sorting {
+		l.sort([]refs.Ref{{}}, key)
+	}
+	return l
+}
+
+// Describe fills in the format.
+func (l *Lister) Describe(ref refs.Ref) string {
+	text, _ := l.expand(l.format, ref, 0)
+	last := strings.LastIndex(l.Format, "%(color:")
+	if l.Color && last >= 0 && !strings.HasPrefix(l.Format[last:], "%(color:reset)") {
+		text += colors.Reset
+	}
+	return text
 }
 
 func run(git *repo.Session) error {
-	l := lister{Repo: git.Repo(), printer: pretty.New(git.Repo())}
-	count := 0
-	branch.DefaultToHead(git)
-	patterns := git.Parse(l.filter.Options(append(changes.ColorOptions(&l.printer.Color),
-		command.Count("--count=COUNT", &count, "stop after COUNT"),
-		command.Flag("-s --shell", &l.quotes, "quote each field for a shell"),
-	)...)...)
-	format := parseFormat(cmp.Or(l.filter.Format, "%(objectname) %(objecttype)\t%(refname)"))
-	list := slices.DeleteFunc(l.Refs.List("refs/"), func(ref refs.Ref) bool { return !l.matches(patterns, ref.Name) })
-	list = l.filter.Keep(l.Repo, list, nil)
-	for _, key := range append([]string{"refname"}, l.filter.Sorting...) {
-		l.sort(list, key)
+	filter := Filter{Format: "%(objectname) %(objecttype)\t%(refname)"}
+	count, languages := 0, map[string]bool{}
+	quoting := func(spelling, language string) command.Option {
+		return command.Do(spelling, func() { languages[language] = true }, "quote each field for "+language)
 	}
+	DefaultToHead(git)
+	patterns := git.Parse(filter.Options(
+		command.Count("--count=COUNT", &count, "stop after COUNT"),
+		quoting("-s --shell", "sh"), quoting("-p --perl", "Perl"), quoting("--python", "Python"), quoting("--tcl", "Tcl"),
+	)...)
+	if len(languages) > 1 {
+		return command.Usagef("more than one quoting style?")
+	}
+	l := NewLister(git.Repo(), &filter, "")
+	for language := range languages {
+		l.quote = func(value string) string { return quoteFor(language, value) }
+	}
+	list := slices.DeleteFunc(l.Refs.List("refs/"), func(ref refs.Ref) bool { return !l.matches(patterns, ref.Name) })
+	list = l.Choose(list, nil)
 	for _, ref := range list[:min(len(list), cmp.Or(count, len(list)))] {
-		text, _ := l.expand(format, ref, 0)
-		git.Stdout.Line(text)
+		git.Stdout.Line(l.Describe(ref))
 	}
 	return nil
 }
 
-func (l *lister) matches(patterns []string, name string) bool {
+func quoteFor(language, value string) string {
+	switch language {
+	case "Perl":
+		return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(value) + "'"
+	case "Python":
+		return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`).Replace(value) + "'"
+	case "Tcl":
+		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`,
+			"\f", `\f`, "\r", `\r`, "\n", `\n`, "\t", `\t`, "\v", `\v`).Replace(value) + `"`
+	}
+	return repo.ShellQuote(value)
+}
+
+func (l *Lister) matches(patterns []string, name string) bool {
 	if len(patterns) == 0 || slices.Contains(patterns, name) {
 		return true
 	}
-	options := glob.Options{Pathname: true, DoubleStar: true, FoldCase: l.filter.FoldCase}
+	options := glob.Options{Pathname: true, DoubleStar: true, FoldCase: l.foldCase}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		return strings.HasPrefix(name, strings.TrimSuffix(pattern, "/")+"/") ||
 			(options.FoldCase || glob.HasMeta(pattern)) && glob.Compile(pattern, options).Match(name)
 	})
-}
-
-func (l *lister) sort(list []refs.Ref, key string) {
-	key, descending := strings.CutPrefix(key, "-")
-	field := strings.TrimPrefix(strings.TrimPrefix(key, "version:"), "v:")
-	name, _, _ := strings.Cut(field, ":")
-	natural := field != key || strings.HasSuffix(name, "size") || strings.HasSuffix(name, "date")
-	if strings.HasSuffix(name, "date") {
-		field = name + ":unix"
-	}
-	values := map[string]string{}
-	for _, ref := range list {
-		values[ref.Name] = l.field(ref, field)
-		if l.filter.FoldCase {
-			values[ref.Name] = strings.ToLower(values[ref.Name])
-		}
-	}
-	slices.SortStableFunc(list, func(a, b refs.Ref) int {
-		if descending {
-			a, b = b, a
-		}
-		if natural {
-			return CompareVersions(values[a.Name], values[b.Name])
-		}
-		return strings.Compare(values[a.Name], values[b.Name])
-	})
-}
-
-// CompareVersions compares runs of digits as numbers, and all else as bytes.
-func CompareVersions(a, b string) int {
-	run := func(text string) int { return max(len(text)-len(strings.TrimLeft(text, "0123456789")), 1) }
-	for a != "" && b != "" {
-		x, y := a[:run(a)], b[:run(b)]
-		if '1' <= min(x[0], y[0]) && max(x[0], y[0]) <= '9' && len(x) != len(y) {
-			return len(x) - len(y)
-		}
-		if x != y {
-			return strings.Compare(x, y)
-		}
-		a, b = a[len(x):], b[len(y):]
-	}
-	return len(a) - len(b)
-}
-
-// part is some literal text, and then a field unless that is "".
-type part struct{ text, field string }
-
-func parseFormat(format string) (parts []part) {
-	var text []byte
-	for format != "" {
-		code, notHex := hex.DecodeString(format[1:min(3, len(format))])
-		switch {
-		case strings.HasPrefix(format, "%("):
-			field, rest, closed := strings.Cut(format[2:], ")")
-			if !closed {
-				fatal.Check(command.Usagef("malformed format string %s", format))
-			}
-			parts, text, format = append(parts, part{string(text), field}), nil, rest
-		case strings.HasPrefix(format, "%%"):
-			text, format = append(text, '%'), format[2:]
-		case format[0] == '%' && notHex == nil && len(code) == 1:
-			text, format = append(text, code[0]), format[3:]
-		default:
-			text, format = append(text, format[0]), format[1:]
-		}
-	}
-	return append(parts, part{text: string(text)})
-}
-
-// expand fills in parts up to a %(then), %(else) or %(end), with which the rest starts.
-func (l *lister) expand(parts []part, ref refs.Ref, depth int) (text string, rest []part) {
-	const deepest = 100
-	if depth > deepest {
-		fatal.Stopf("format: blocks nest past the limit of %d", deepest)
-	}
-	block := func(closers ...string) (inside string) {
-		if inside, parts = l.expand(parts[1:], ref, depth+1); len(parts) == 0 || !slices.Contains(closers, parts[0].field) {
-			fatal.Stopf("format: %%(%s) atom missing", closers[0])
-		}
-		return inside
-	}
-	for ; len(parts) > 0; parts = parts[1:] {
-		text += parts[0].text
-		var value string
-		switch name, argument, _ := strings.Cut(parts[0].field, ":"); name {
-		case "":
-			continue
-		case "then", "else", "end":
-			if depth == 0 {
-				fatal.Stopf("format: %%(%s) atom used without corresponding atom", name)
-			}
-			return text, parts
-		case "align":
-			value = align(block("end"), argument)
-		case "if":
-			holds, otherwise := satisfies(block("then"), argument), ""
-			value = block("end", "else")
-			if parts[0].field == "else" {
-				otherwise = block("end")
-			}
-			if !holds {
-				value = otherwise
-			}
-		default:
-			value = l.field(ref, parts[0].field)
-		}
-		if l.quotes && depth == 0 {
-			value = repo.ShellQuote(value)
-		}
-		text += value
-	}
-	return text, nil
-}
-
-func satisfies(value, test string) bool {
-	if kind, wanted, compares := strings.Cut(test, "="); compares {
-		return (value == wanted) == (kind == "equals")
-	}
-	return strings.TrimSpace(value) != ""
-}
-
-func align(text, arguments string) string {
-	room, before := 0, 0
-	for word := range strings.SplitSeq(arguments, ",") {
-		if width, err := strconv.ParseUint(strings.TrimPrefix(word, "width="), 10, 14); err == nil {
-			room = max(int(width)-pretty.VisibleWidth(text), 0)
-		}
-	}
-	if strings.Contains(arguments, "right") {
-		before = room
-	} else if strings.Contains(arguments, "middle") {
-		before = room / 2
-	}
-	return strings.Repeat(" ", before) + text + strings.Repeat(" ", room-before)
 }

@@ -50,6 +50,11 @@ func (s *Store) Update(update Update) error {
 		return fmt.Errorf("cannot lock ref '%s': %w", update.Name, err)
 	}
 	if update.New.IsZero() {
+		if head, _ := s.Read(Head); head.Target == name && !old.IsZero() {
+			if err := s.appendLog(Head, LogEntry{Old: old, Message: update.Message}, false); err != nil {
+				return err
+			}
+		}
 		return s.remove(name, lock)
 	}
 	if err := lock.Write([]byte(update.New.String() + "\n")); err != nil {
@@ -101,16 +106,23 @@ func (s *Store) SetSymbolic(name, target, message string) error {
 
 // Copy gives a reference's value and reflog to another name. If move is set, the first name goes.
 func (s *Store) Copy(from, to string, move bool, message string) error {
+	if stored, _ := s.Read(from); stored.Target != "" {
+		return fmt.Errorf("refname %s is a symbolic ref, which cannot be renamed or copied", from)
+	}
+	if attr, err := s.FS.Lstat(s.logPath(from)); err == nil && attr.Mode.IsSymlink() {
+		return fmt.Errorf("reflog for %s is a symlink", from)
+	}
 	id, log := s.ID(from), s.Log(from)
+	leave := Update{Name: from, Old: &id, NoDeref: true, Message: message}
 	nested := strings.HasPrefix(to, from+"/") || strings.HasPrefix(from, to+"/")
 	if !move || !nested {
 		if err := s.create(to, id, log, message); err != nil || !move || from == to {
 			return err
 		}
-		return s.Delete(from)
+		return s.Update(leave)
 	}
 	// The old name is in the way of the new one, so it goes first, and comes back on a failure.
-	if err := s.Delete(from); err != nil {
+	if err := s.Update(leave); err != nil {
 		return err
 	}
 	err := s.create(to, id, log, message)

@@ -37,7 +37,7 @@ func list(git *repo.Session) error {
 		return nil
 	}
 	rows := rowsOf(from.list(prefixes...), prefixes, operands[min(1, len(operands)):], plain)
-	if err := sortRows(rows, order); err != nil {
+	if err := sortRows(git, rows, order); err != nil {
 		return err
 	}
 	if len(operands) == 0 && !quiet {
@@ -90,7 +90,7 @@ func rowsOf(list []transport.Ref, prefixes, words []string, plain bool) (rows []
 	return rows
 }
 
-func sortRows(rows []transport.Ref, order string) error {
+func sortRows(git *repo.Session, rows []transport.Ref, order string) error {
 	key, reversed := strings.CutPrefix(order, "-")
 	compare := strings.Compare
 	switch key {
@@ -98,7 +98,7 @@ func sortRows(rows []transport.Ref, order string) error {
 		return nil
 	case "refname":
 	case "v:refname", "version:refname":
-		compare = reflist.CompareVersions
+		compare = reflist.VersionOrder(git.Config())
 	default:
 		return fmt.Errorf("sorting a remote's references by '%s' is not supported", key)
 	}

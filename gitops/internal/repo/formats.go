@@ -17,6 +17,8 @@ func AbbrevOption(length *int, then ...func()) command.Option {
 		*length = min(max(digits, 4), object.HexSize)
 		if value == "" {
 			*length = 0
+		} else if value == "0" {
+			*length = object.HexSize
 		} else if err != nil {
 			return command.Usagef("option `abbrev' expects a numerical value")
 		}

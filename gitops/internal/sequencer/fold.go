@@ -6,65 +6,112 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/trailers"
 )
 
-// A run of squash and fixup steps gathers its messages in one file, and lists itself in another.
+// A run of squash and fixup steps gathers all its messages in one file, and lists itself in another.
+// Until it has a squash, a third holds the one message that will be kept.
 const (
 	foldedFile = stateDir + "message-squash"
 	foldsFile  = stateDir + "current-fixups"
+	keptFile   = stateDir + "message-fixup"
 )
 
-// foldedMessage adds a step's message to the run's, as a comment if it is to be dropped, and returns
-// what the commit should say for now.
-func (c *rebaser) foldedMessage(s step, head *object.Commit, more bool) string {
-	note := func(format string, args ...any) string {
-		return commit.Comment(c.Session, fmt.Sprintf(format, args...))
-	}
+func (c *rebaser) forgetFolds() { c.RemoveState(foldedFile, foldsFile, keptFile) }
+
+// gather adds a step's message to the run's, as a comment if it is to be dropped, and returns them all.
+func (c *rebaser) gather(s step, head *object.Commit) string {
+	note := func(text string) string { return commit.Comment(c.Session, text) }
 	folds := c.State(foldsFile)
-	count := len(strings.Fields(folds))/2 + 2
+	count, squashed := len(strings.Fields(folds))/2+2, strings.Contains(folds, "squash")
 	_, earlier, _ := strings.Cut(c.State(foldedFile), "\n")
 	if folds == "" {
 		earlier = note("This is the 1st commit message:\n") + "\n" + head.Message
+		c.SetState(keptFile, head.Message)
 	}
-	own, heading := s.commit.Message, "This is the commit message #%d:\n"
-	_, marked := stripMarks(s.commit.Subject())
-	if s.verb == "fixup" && s.flag == "" {
-		own, heading = note("%s", own), "The commit message #%d will be skipped:\n"
-	} else {
-		subject, body, _ := strings.Cut(own, "\n")
-		if marked {
-			own = note("%s\n", subject) + body
+	own, heading := s.commit.Message, fmt.Sprintf("This is the commit message #%d:\n", count)
+	subject, body, _ := strings.Cut(own, "\n\n")
+	_, marked := stripMarks(subject)
+	switch {
+	case s.verb == "fixup" && s.flag == "":
+		own, heading = note(own), fmt.Sprintf("The commit message #%d will be skipped:\n", count)
+	case strings.HasPrefix(subject, "amend!") || marked && (s.verb == "squash" || squashed):
+		own = note(strings.TrimSuffix(subject, "\n")+"\n") + own[min(len(subject)+1, len(own)):]
+	default:
+		body = own
+	}
+	if s.flag != "" && !squashed {
+		if c.has("signoff") {
+			own, body = commit.SignOff(c.Session, own), commit.SignOff(c.Session, body)
 		}
+		earlier = c.skipped(earlier)
+		c.SetState(keptFile, strings.TrimLeft(body, "\n"))
+	} else if s.verb == "squash" || s.flag != "" {
+		c.RemoveState(keptFile)
 	}
-	if s.flag != "" && !strings.Contains(folds, "squash") {
-		earlier = note("%s", earlier)
-	}
-	text := note("This is a combination of %d commits.\n", count) + earlier + "\n" + note(heading, count) + "\n" + own
+	text := note(fmt.Sprintf("This is a combination of %d commits.\n", count)) + earlier + "\n" + note(heading) + "\n" + own
 	c.SetState(foldedFile, text)
 	c.SetState(foldsFile, strings.TrimSpace(folds+"\n"+s.verb+" "+s.commit.ID.String()))
-	switch {
-	case s.verb == "fixup" && s.flag == "" && !strings.Contains(folds, "squash"):
-		return head.Message // which may have lines that only look like comments
-	case more && s.flag == "":
-		return text
-	}
-	return commit.Clean(c.Session, text, "strip", true)
+	return text
 }
 
-// endFold lets the user edit the message once a run that has a squash in it is over.
-func (c *rebaser) endFold(s step, more bool) error {
-	if !s.folds() || more {
-		return nil
+// skipped turns the messages that have been gathered into comments, and rewords their headings.
+func (c *rebaser) skipped(gathered string) string {
+	var text strings.Builder
+	mark := trailers.CommentMark(c.Session)
+	for line := range strings.Lines(gathered) {
+		which, isHeading := strings.CutPrefix(line, mark+" This is the ")
+		switch {
+		case isHeading:
+			line = mark + " The " + strings.TrimSuffix(which, ":\n") + " will be skipped:\n"
+		case line != "\n" && !strings.HasPrefix(line, mark):
+			line = commit.Comment(c.Session, line)
+		}
+		text.WriteString(line)
 	}
-	text, edit := c.State(foldedFile), strings.Contains(c.State(foldsFile), "squash") || s.flag == "-c"
-	c.RemoveState(foldedFile, foldsFile)
-	if !edit {
-		return nil
-	}
-	c.SetState("SQUASH_MSG", text)
+	return text.String()
+}
+
+// endFold amends HEAD with what is staged, and lets the user edit the gathered messages.
+func (c *rebaser) endFold(s step, gathered string) error {
+	c.SetState("SQUASH_MSG", gathered)
 	if err := c.commit(s.verb, "-n", "--amend", "--allow-empty", "-e", "-F", c.GitDir+"/SQUASH_MSG"); err != nil {
-		c.recordStop(s, text, true)
+		c.recordStop(s, gathered, true)
 		return err
 	}
+	c.forgetFolds()
+	return nil
+}
+
+// abandonFold takes back a squash or a fixup that stopped and left nothing to commit. If the run ends
+// with it, HEAD still has the comments of the steps before, which must go.
+func (c *rebaser) abandonFold(more bool) error {
+	folds := c.State(foldsFile)
+	if c.stateID(stateDir+"amend") != c.HeadID() || !c.has("stopped-sha") {
+		c.forgetFolds() // the user has made the commit, so what follows starts from that
+		return nil
+	}
+	folds = folds[:max(strings.LastIndexByte(folds, '\n'), 0)]
+	if folds == "" {
+		c.forgetFolds()
+		return nil
+	}
+	squashed, gathered := strings.Contains(folds, "squash"), c.Reusable(c.HeadID()).Message
+	c.SetState(foldsFile, folds)
+	c.SetState(foldedFile, gathered)
+	if !squashed {
+		c.SetState(keptFile, commit.Clean(c.Session, gathered, "strip", true))
+	}
+	if more {
+		return nil
+	}
+	args := []string{"-n", "--amend", "--allow-empty", "--no-edit", "--cleanup=strip"}
+	if squashed {
+		args = []string{"-n", "--amend", "--allow-empty"}
+	}
+	if c.commit("continue", args...) != nil {
+		return c.Failf("could not commit staged changes.")
+	}
+	c.forgetFolds()
 	return nil
 }

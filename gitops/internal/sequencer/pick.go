@@ -1,8 +1,12 @@
 package sequencer
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -16,7 +20,23 @@ type picker struct {
 	*repo.Repo
 	// mainline is the parent, from 1, that a merge is compared with.
 	mainline int
-	strategy []string
+	// strategyName is the value of --strategy, and strategy holds those of -X.
+	strategyName   string
+	strategy       []string
+	stagesResolved *bool
+}
+
+// strategyOption must be in each table, or --strategy=ours would be taken as short for --strategy-option=ours.
+func (p *picker) strategyOption(spelling string) command.Option {
+	return command.Func(spelling, p.setStrategy, "ort, recursive or resolve")
+}
+
+func (p *picker) setStrategy(name string) error {
+	p.strategyName = name
+	if !slices.Contains([]string{"", "ort", "recursive", "resolve"}, name) {
+		return fmt.Errorf("the strategy '%s' is not supported here: use ort, recursive or resolve", name)
+	}
+	return nil
 }
 
 // parentOf returns the commit that a change is measured from, or the zero ID.
@@ -33,7 +53,8 @@ func (p *picker) parentOf(picked *object.Commit) (object.ID, error) {
 }
 
 // apply merges a step's change, or for a revert its reverse, into the index. If the merge is clean,
-// then runs as the last part of the same transaction, with the merged tree.
+// then runs as the last part of the same transaction, with the merged tree. With a hook that
+// must see the index first, it runs just after.
 func (p *picker) apply(s step, then func(tree object.ID) error) (result *merge.Result, err error) {
 	parent, err := p.parentOf(s.commit)
 	if err != nil {
@@ -48,20 +69,37 @@ func (p *picker) apply(s step, then func(tree object.ID) error) (result *merge.R
 	} else if parent.IsZero() {
 		labels.Base = "(empty tree)"
 	}
+	options, hooked := merge.Options{Labels: labels, Strategy: p.strategy}, p.HasHook("prepare-commit-msg")
+	if p.strategyName == "resolve" {
+		options.Strategy = append(slices.Clip(p.strategy), "no-renames")
+	}
+	var tree object.ID
 	err = worktree.Edit(p.Repo, func(tx *worktree.Transaction) error {
-		result = merge.Trees(tx.Tree, from, p.WriteTree(tx.Staged), to, merge.Options{Labels: labels, Strategy: p.strategy})
+		result = merge.Trees(tx.Tree, from, p.WriteTree(tx.Staged), to, options)
 		if err := result.Apply(tx, p.Subcommand.Name == "rebase"); err != nil || !result.Clean() {
 			return worktree.Refuse(p.Session, err, "merge")
 		}
-		tree := p.WriteTree(tx.Staged)
-		tx.Finally(func() error { return then(tree) })
+		tree = p.WriteTree(tx.Staged)
+		if !hooked {
+			tx.Finally(func() error { return then(tree) })
+		}
 		return nil
 	})
+	if err == nil && hooked && result.Clean() {
+		err = then(tree)
+	}
 	return result, err
 }
 
 // record commits on HEAD, or in its place if made has HEAD's parents.
-func (p *picker) record(made *object.Commit, action string) error {
+func (p *picker) record(made *object.Commit, action, cleanup string) (err error) {
+	if p.HasHook("prepare-commit-msg") {
+		draft := commit.Revision{Text: made.Message, Source: []string{"message"}, NoVerify: true}
+		if made.Message, err = commit.Revise(p.Repo, draft); err != nil {
+			return p.Failf("'prepare-commit-msg' hook failed")
+		}
+	}
+	made.Message = commit.Clean(p.Session, made.Message, cmp.Or(cleanup, "verbatim"), false)
 	made.Committer = p.Committer()
 	return p.MoveHead(p.HeadID(), p.WriteCommit(made), action+": "+commit.FirstLine(made.Message))
 }
@@ -88,6 +126,11 @@ func (p *picker) advance(update refs.Update, operation string) error {
 
 func (p *picker) hasStaged() bool {
 	return len(merge.StagedPaths(worktree.Open(p.Repo), p.HeadTree())) > 0
+}
+
+// wasEmpty reports whether a commit changed nothing.
+func (p *picker) wasEmpty(picked *object.Commit) bool {
+	return picked.Tree == p.Objects.TreeOf(picked.FirstParent())
 }
 
 func (p *picker) describe(picked *object.Commit) string {

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/branch"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -17,115 +21,70 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 )
 
-// stateDir holds a rebase that is under way.
-const stateDir = "rebase-merge/"
+// stateDir holds a rebase that is under way, and applyDir one that applies patches.
+const (
+	stateDir = "rebase-merge/"
+	applyDir = "rebase-apply/"
+)
 
-const alreadyRebasing = `It seems that there is already a rebase-merge directory, and
+const alreadyRebasing = `It seems that there is already a %s directory, and
 I wonder if you are in the middle of another rebase.  If that is the
 case, please try
 	git rebase (--continue | --abort | --skip)
 If that is not the case, please
-	rm -fr "%s/rebase-merge"
+	rm -fr "%s"
 and run me again.  I am stopping in case you still have something
 valuable there.
 `
 
-// rebaseRequest is a command line of git rebase.
-type rebaseRequest struct {
-	rebaser
-	action, onto, empty                                    string
-	scripts                                                []string
-	interactive, root, keepBase, force, noVerify, reapply  bool
-	quiet, signOff, sameDates, newDates, dropEmptyOriginal bool
-	stat                                                   bool
-	autosquash, autostash, forkPoint                       *bool
-
-	branch                string
-	tip, upstream, ontoID object.ID
-	// fork is where the branch left a past state of the upstream, if that is asked for and known.
-	fork object.ID
-}
-
-func (c *rebaseRequest) options() []command.Option {
-	action := func(name, help string) command.Option { return command.Set("--"+name, &c.action, name, help) }
-	return []command.Option{
-		action("continue", "go on after a stop"), action("skip", "drop this commit, and go on"),
-		action("abort", "go back to where it began"), action("quit", "forget it, and leave HEAD"),
-		action("edit-todo", "edit what is left"), action("show-current-patch", "show the commit that stopped"),
-		command.Text("--onto=COMMIT", &c.onto, "build on this, and not on the upstream"),
-		command.Flag("--keep-base", &c.keepBase, "build on the merge base"),
-		command.Flag("--root", &c.root, "take every commit"),
-		command.Flag("-i --interactive", &c.interactive, "edit the list with GIT_SEQUENCE_EDITOR"),
-		command.List("-x --exec=SCRIPT", &c.scripts, "run a script after each commit"),
-		command.Set("--autosquash", &c.autosquash, new(true), "with -i, fold in fixup! and squash! commits"),
-		command.Set("--no-autosquash", &c.autosquash, new(false), "do not"),
-		command.Set("--autostash", &c.autostash, new(true), "stash local changes meanwhile"),
-		command.Set("--no-autostash", &c.autostash, new(false), "do not"),
-		command.Set("--fork-point", &c.forkPoint, new(true), "leave out what the upstream once had"),
-		command.Set("--no-fork-point", &c.forkPoint, new(false), "do not"),
-		command.Flag("-f --force-rebase --no-ff", &c.force, "make every commit anew"),
-		command.Flag("--reapply-cherry-picks", &c.reapply, "keep commits that the upstream has copies of"),
-		command.Text("--empty=MODE", &c.empty, "drop, keep or ask about commits that become empty"),
-		command.Set("--keep-empty", &c.dropEmptyOriginal, false, "keep commits that were empty"),
-		command.Flag("--no-keep-empty", &c.dropEmptyOriginal, "do not"),
-		command.Flag("--signoff", &c.signOff, "add Signed-off-by"),
-		command.Flag("--committer-date-is-author-date", &c.sameDates, "date each commit as it was authored"),
-		command.Flag("--reset-author-date --ignore-date", &c.newDates, "date each author now"),
-		strategyOption("-s --strategy=NAME"),
-		command.List("-X --strategy-option=OPTION", &c.strategy, "as for merge"),
-		command.Implied("--no-rerere-autoupdate", "resolutions are never recorded"),
-		command.Flag("--no-verify", &c.noVerify, "skip the pre-rebase hook"),
-		command.Flag("-q --quiet", &c.quiet, "print less"),
-		command.Implied("-m --merge", "commits are always merged"),
-		command.Flag("--stat", &c.stat, "show what changed upstream"),
-		command.Set("-n --no-stat", &c.stat, false, "do not"),
-		command.Implied("--no-gpg-sign", "commits are never signed"),
-	}
-}
-
-// strategyOption must be in each table, or --strategy=ours would be taken as short for --strategy-option=ours.
-func strategyOption(spelling string) command.Option {
-	return command.Func(spelling, func(name string) error {
-		if name != "ort" && name != "recursive" {
-			return fmt.Errorf("the strategy '%s' is not supported here: use ort or recursive", name)
-		}
-		return nil
-	}, "ort or recursive, which are the same")
-}
-
 func runRebase(git *repo.Session) error {
 	var c rebaseRequest
+	_, _ = git.FindRepo() // its settings count, if there is one
+	c.stat, c.autostash = git.Config().Bool("rebase.stat", false), git.Config().Bool("rebase.autoStash", false)
+	args := git.Args
 	names := git.Parse(c.options()...)
-	c.Repo = git.WorkRepo()
-	switch {
-	case c.HasState("rebase-apply"):
-		return errors.New("It looks like 'git am' is in progress. Cannot rebase.")
-	case c.action != "" && !c.HasState(stateDir):
-		return errors.New("No rebase in progress?")
-	case c.action != "":
-		return c.resume(c.action)
-	case c.HasState(stateDir):
-		return fmt.Errorf(alreadyRebasing, strings.TrimPrefix(c.GitDir, strings.TrimSuffix(c.WorkTree, "/")+"/"))
-	case len(names) > 2 || c.root && len(names) > 1:
-		return command.Usagef("too many arguments")
-	case !slices.Contains([]string{"", "drop", "keep", "ask"}, c.empty):
-		return fmt.Errorf(`unrecognized empty type '%s'; valid values are "drop", "keep", and "ask".`, c.empty)
+	c.Repo, c.dir = git.WorkRepo(), stateDir
+	if c.HasState(applyDir) {
+		c.dir = applyDir
 	}
-	c.autosquash = cmp.Or(c.autosquash, new(c.Config().Bool("rebase.autoSquash", false)))
-	c.force = c.force || c.signOff || c.sameDates || c.newDates
+	switch {
+	case c.HasState(applyDir + "applying"):
+		return errors.New("It looks like 'git am' is in progress. Cannot rebase.")
+	case c.actions != nil && len(args) > 1:
+		return command.Usagef("--%s takes nothing else", c.actions[0])
+	case c.actions != nil && !c.HasState(c.dir):
+		return errors.New("No rebase in progress?")
+	case c.actions != nil:
+		return c.resume(c.actions[0])
+	case c.HasState(c.dir):
+		return fmt.Errorf(alreadyRebasing, path.Base(c.dir), c.FromTop(path.Join(c.GitDir, c.dir)))
+	}
+	fatal.Check(c.check(names))
+	fatal.Check(c.configure())
 	if err := c.resolve(names); err != nil {
 		return err
 	}
 	c.Committer()
-	if *cmp.Or(c.autostash, new(c.Config().Bool("rebase.autoStash", false))) {
-		commit.Autostash(c.Repo, stateDir+"autostash")
+	if c.backend == "apply" {
+		c.dir = applyDir
 	}
-	started, err := c.start(names)
-	if !started {
-		c.clear()
+	if c.autostash {
+		commit.Autostash(c.Repo, c.dir+"autostash")
 	}
-	if !started || err != nil {
+	// Whatever stops it from starting, the stashed changes must come back.
+	started := false
+	err := fatal.Catch(func() (err error) {
+		started, err = c.start(names)
 		return err
+	})
+	switch {
+	case !started:
+		c.clear()
+		return err
+	case err != nil:
+		return err
+	case c.backend == "apply":
+		return c.applyAll()
 	}
 	return c.run()
 }
@@ -155,7 +114,7 @@ func (c *rebaseRequest) resolve(names []string) error {
 	if len(names) > 0 {
 		if c.branch, c.tip = refs.Heads+names[0], c.Refs.ID(refs.Heads+names[0]); c.tip.IsZero() {
 			c.branch = ""
-			if !c.setCommit(&c.tip, names[0]) {
+			if c.tip, ok = revision.Commit(c.Repo, names[0]); !ok {
 				return fmt.Errorf("no such branch/commit '%s'", names[0])
 			}
 		} else if other, busy := c.CheckedOut(c.branch); busy && other.GitDir != c.GitDir {
@@ -164,39 +123,24 @@ func (c *rebaseRequest) resolve(names []string) error {
 	} else if c.tip.IsZero() {
 		return errors.New("Could not resolve HEAD to a commit")
 	}
-	c.onto = cmp.Or(c.onto, upstream)
+	c.onto, c.upstreamName = cmp.Or(c.onto, upstream), cmp.Or(upstream, "--root")
 	if c.keepBase {
-		c.onto, c.reapply = upstream+"..."+c.tip.String(), true
+		c.onto = upstream + "..." + cmp.Or(refs.Short(c.branch), c.tip.String())
 	}
 	if c.onto == "" {
 		// An empty commit stands in for the base that a root commit lacks.
 		c.ontoID = c.WriteCommit(&object.Commit{Tree: c.WriteTree(&index.Index{}), Author: c.Author(),
 			Committer: c.Committer()})
-	} else if !c.setCommit(&c.ontoID, c.onto) {
+	} else if c.ontoID, ok = branch.StartingPoint(c.Repo, c.onto); !ok {
+		if strings.Contains(c.onto, "...") {
+			return fmt.Errorf("'%s': need exactly one merge base", c.onto)
+		}
 		return fmt.Errorf("Does not point to a valid commit '%s'", c.onto)
 	}
 	if c.forkPoint != nil && *c.forkPoint && !c.root {
 		c.fork, _ = revision.ForkPoint(c.Repo, revision.FullName(c.Repo, upstream), c.tip)
 	}
 	return nil
-}
-
-// setCommit resolves a name, or A...B for the one merge base of two.
-func (c *rebaseRequest) setCommit(target *object.ID, name string) (ok bool) {
-	from, to, symmetric, _ := revision.SplitRange(name)
-	if !symmetric {
-		*target, ok = revision.Commit(c.Repo, name)
-		return ok
-	}
-	var one, other object.ID
-	if !c.setCommit(&one, from) || !c.setCommit(&other, to) {
-		return false
-	}
-	bases := revision.MergeBases(c.Repo, one, other)
-	if len(bases) == 1 {
-		*target = bases[0]
-	}
-	return len(bases) == 1
 }
 
 // start writes the state and detaches HEAD, unless there is nothing to do or something is in the way.
@@ -210,12 +154,21 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 		}
 		c.sayUpToDate(", rebase forced")
 	}
-	if !c.noVerify && !c.Hook("pre-rebase", "", names...) {
+	hookArgs := []string{c.upstreamName}
+	if len(names) > 1 || c.root {
+		hookArgs = append(hookArgs, names[max(len(names)-1, 0):]...)
+	}
+	if !c.noVerify && !c.Hook("pre-rebase", "", hookArgs...) {
 		return false, errors.New("The pre-rebase hook refused to rebase.")
 	}
 	if c.stat {
-		// Histories with no merge base have no summary, and can still be rebased.
-		_ = c.Git("diff", "--stat", "--summary", c.tip.String()+"..."+c.ontoID.String(), "--")
+		c.reportUpstream()
+	}
+	c.SetState(c.dir+"head-name", cmp.Or(c.branch, "detached HEAD")+"\n")
+	c.SetState(c.dir+"onto", c.ontoID.String()+"\n")
+	c.SetState(c.dir+"orig-head", c.tip.String()+"\n")
+	if c.backend == "apply" {
+		return c.rewind()
 	}
 	steps := c.plan()
 	c.writeState()
@@ -224,11 +177,16 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 			return started, err
 		}
 	}
+	steps = slices.DeleteFunc(steps, func(s step) bool { return s.verb == remark })
+	c.trackRefs(steps)
 	// Commits that are already in place need no replaying.
 	base, kept := c.ontoID, 0
 	for ; !c.force && kept < len(steps) && steps[kept].verb == "pick" &&
 		slices.Equal(steps[kept].commit.Parents, []object.ID{base}); kept++ {
 		base = steps[kept].commit.ID
+	}
+	if kept > 0 && kept < len(steps) && steps[kept].folds() {
+		c.SetState(pendingFile, base.String()+"\n")
 	}
 	c.SetState(stateDir+"done", formatSteps(steps[:kept], object.ID.String))
 	c.SetState(todoFile, formatSteps(steps[kept:], object.ID.String))
@@ -238,10 +196,24 @@ func (c *rebaseRequest) start(names []string) (started bool, err error) {
 
 func (c *rebaseRequest) detach(base object.ID) error {
 	message := c.reflog("start") + ": checkout " + cmp.Or(c.onto, base.String())
+	left := c.HeadID()
 	if c.advance(refs.Update{Name: refs.Head, New: base, NoDeref: true, Message: message}, "checkout") != nil {
 		return c.Failf("could not detach HEAD")
 	}
+	c.Hook("post-checkout", "", left.String(), base.String(), "1")
 	return c.Refs.Set("ORIG_HEAD", c.tip, "")
+}
+
+// reportUpstream shows what the new base has that the branch lacks.
+func (c *rebaseRequest) reportUpstream() {
+	base := cmp.Or(revision.MergeBases(c.Repo, c.ontoID, c.tip)...)
+	if c.verbose && base.IsZero() {
+		c.Stdout.Printf("Changes to %s:\n", c.ontoID)
+	} else if c.verbose {
+		c.Stdout.Printf("Changes from %s to %s:\n", base, c.ontoID)
+	}
+	changes.Report(c.Repo, c.Objects.TreeOf(base), c.Objects.TreeOf(c.ontoID), changes.Stat|changes.Summary)
+	c.Stdout.Flush()
 }
 
 // isUpToDate reports whether the commits already lie, in one line, on the new base.
@@ -259,8 +231,11 @@ func (c *rebaseRequest) isUpToDate() bool {
 }
 
 func (c *rebaseRequest) stay() error {
-	if branch, head := c.Head(); branch != c.branch || head != c.tip {
-		if err := c.Git("checkout", "-q", cmp.Or(refs.Short(c.branch), c.tip.String()), "--"); err != nil {
+	if current, head := c.Head(); current != c.branch || head != c.tip {
+		target := cmp.Or(refs.Short(c.branch), c.tip.String())
+		switcher := c.Child("checkout", "-q", target, "--")
+		switcher.Setenv("GIT_REFLOG_ACTION", c.ReflogAction("rebase")+": checkout "+target)
+		if err := switcher.Dispatch(); err != nil {
 			return err
 		}
 	}

@@ -1,17 +1,20 @@
 package sequencer
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/apply"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 )
 
 const rebaseAdvice = `Resolve all conflicts manually, mark them as resolved with
@@ -20,46 +23,90 @@ You can instead skip this commit: run "git rebase --skip".
 To abort and get back to the state before "git rebase", run "git rebase --abort".`
 
 // rebaser works through the list of a rebase that has begun.
-type rebaser struct{ picker }
+type rebaser struct {
+	picker
+	// dir is stateDir or applyDir.
+	dir string
+}
 
 // paused ends a rebase's run, with success, at an edit or a break.
 const paused = command.Exit(0)
 
-func (c *rebaser) has(name string) bool { return c.HasState(stateDir + name) }
+func (c *rebaser) has(name string) bool { return c.HasState(c.dir + name) }
 
 func (c *rebaser) reflog(stage string) string { return c.ReflogAction("rebase") + " (" + stage + ")" }
 
 // wipeProgress clears the line that counts the steps, as git does for a terminal that it does not know.
 func (c *rebaser) wipeProgress() {
-	fmt.Fprintf(c.Stderr(), "\r%80s\r", "")
+	if !c.has("verbose") {
+		fmt.Fprintf(c.Stderr(), "\r%80s\r", "")
+	}
+}
+
+// load takes the options that the rebase began with, and returns the steps that are left.
+func (c *rebaser) load() ([]step, error) {
+	if c.has("gpg_sign_opt") {
+		return nil, errors.New("this rebase was begun with --gpg-sign, which is not supported")
+	}
+	c.strategy = nil
+	for _, word := range fatal.Must(repo.SplitWords(c.State(stateDir + "strategy_opts"))) {
+		c.strategy = append(c.strategy, strings.TrimPrefix(word, "--"))
+	}
+	if option := c.State(stateDir + "allow_rerere_autoupdate"); option != "" {
+		c.stagesResolved = new(!strings.HasPrefix(option, "--no-"))
+	}
+	steps, err := c.readSteps()
+	if err != nil {
+		return nil, c.Failf("please fix this using 'git rebase --edit-todo'.")
+	}
+	return steps, c.setStrategy(strings.TrimSpace(c.State(stateDir + "strategy")))
 }
 
 func (c *rebaser) run() error {
-	steps, err := c.readSteps(c.State(todoFile))
+	steps, err := c.load()
+	for err == nil && len(steps) > 0 {
+		if err := c.step(steps); err != nil {
+			return err
+		}
+		// A script, an editor or a hook may have changed the list.
+		steps = steps[1:]
+		if c.State(todoFile) != formatSteps(steps, object.ID.String) {
+			steps, err = c.load()
+		}
+	}
 	if err != nil {
 		return err
 	}
-	c.strategy = strings.Fields(strings.NewReplacer(" --", " ", "'--", "", "'",
-		"").Replace(c.State(stateDir + "strategy_opts")))
-	for ; len(steps) > 0; steps = steps[1:] {
-		done := c.State(stateDir + "done")
-		number := strings.Count(done, "\n") + 1
-		c.forgetStop()
-		c.saveLists(done+formatSteps(steps[:1], object.ID.String), steps[1:])
-		if !c.has("quiet") && steps[0].verb != "noop" {
-			fmt.Fprintf(c.Stderr(), "Rebasing (%d/%d)\r", number, number+len(steps)-1)
-		}
-		head := c.HeadID()
-		err := fatal.Catch(func() error { return c.do(steps[0], len(steps) > 1 && steps[1].folds()) })
-		if err != nil && steps[0].commit != nil && !c.HasState("REBASE_HEAD") && c.HeadID() == head {
-			c.saveLists(done, steps)
-			c.Advise("rebaseTodoError", "Could not execute the todo command; it has been rescheduled.")
-		}
-		if err != nil {
-			return err
-		}
-	}
 	return c.finish()
+}
+
+// step does the first of the steps. If that fails before it has changed anything, it stays on the list.
+func (c *rebaser) step(steps []step) error {
+	s, done, head := steps[0], c.State(stateDir+"done"), c.HeadID()
+	number := strings.Count(done, "\n") + 1
+	c.forgetStop()
+	c.saveLists(done+formatSteps(steps[:1], object.ID.String), steps[1:])
+	if !c.has("quiet") && s.verb != "noop" {
+		ending := map[bool]string{true: "\n", false: "\r"}[c.has("verbose")]
+		fmt.Fprintf(c.Stderr(), "Rebasing (%d/%d)%s", number, number+len(steps)-1, ending)
+	}
+	err := fatal.Catch(func() error { return c.do(s, foldsNext(steps[1:])) })
+	untouched := !c.has("message") && c.HeadID() == head
+	switch {
+	case err == nil && s.commit != nil && s.verb != "drop":
+		c.noteRewritten(s.commit.ID, foldsNext(steps[1:]))
+	case err == nil || s.verb == "break":
+	case s.verb == "exec" && c.has("reschedule-failed-exec"), s.verb != "exec" && untouched:
+		c.saveLists(done, steps)
+		c.Advise("rebaseTodoError", "Could not execute the todo command; it has been rescheduled.")
+	}
+	return err
+}
+
+// foldsNext reports whether the next step that does anything is a squash or a fixup.
+func foldsNext(steps []step) bool {
+	at := slices.IndexFunc(steps, func(s step) bool { return s.verb != "drop" && s.verb != "noop" })
+	return at >= 0 && steps[at].folds()
 }
 
 func (c *rebaser) saveLists(done string, left []step) {
@@ -72,7 +119,7 @@ func (c *rebaser) saveLists(done string, left []step) {
 
 func (c *rebaser) forgetStop() {
 	c.RemoveState(stateDir+"message", stateDir+"author-script", stateDir+"stopped-sha", stateDir+"amend",
-		"REBASE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD")
+		stateDir+"patch", "REBASE_HEAD", "MERGE_MSG", "MERGE_HEAD", "CHERRY_PICK_HEAD")
 }
 
 func (c *rebaser) do(s step, foldFollows bool) error {
@@ -85,13 +132,22 @@ func (c *rebaser) do(s step, foldFollows bool) error {
 		return paused
 	case "exec":
 		return c.execute(s.rest)
+	case "update-ref":
+		c.markRef(s.rest)
+		return nil
+	case "label":
+		return c.setLabel(s.rest)
+	case "reset":
+		return c.reset(s)
+	case "merge":
+		return c.merge(s)
 	}
 	if err := c.replay(s, foldFollows); err != nil {
 		return err
 	}
 	switch s.verb {
 	case "reword":
-		if c.commit("reword", "--amend", "--allow-empty") != nil {
+		if c.commit("reword", "--amend", "--allow-empty", "--edit") != nil {
 			c.recordStop(s, s.commit.Message, true)
 			return command.Exit(1)
 		}
@@ -130,95 +186,93 @@ func (c *rebaser) commit(stage string, args ...string) error {
 }
 
 func (c *rebaser) replay(s step, foldFollows bool) error {
-	head := c.Objects.Commit(c.HeadID())
+	head := c.Reusable(c.HeadID())
 	made := object.Commit{Parents: []object.ID{head.ID}, Author: s.commit.Author, Message: s.commit.Message}
 	if head.ID == c.stateID(stateDir+"squash-onto") {
 		made.Parents = nil
 	}
-	if s.folds() {
-		made.Parents, made.Author, made.Message = head.Parents, head.Author, c.foldedMessage(s, head, foldFollows)
-	} else if slices.Equal(s.commit.Parents, made.Parents) && !c.has("no-fast-forward") {
+	cleanup, endsInEditor := commit.CleanupMode(c.Session, ""), false
+	switch {
+	case s.folds() && made.Parents == nil:
+		return c.Failf("cannot fixup root commit")
+	case s.folds():
+		made.Parents, made.Author, cleanup = head.Parents, head.Author, ""
+	case slices.Equal(s.commit.Parents, made.Parents) && !c.has("no-fast-forward"):
 		return c.advance(refs.Update{Name: refs.Head, New: s.commit.ID, Message: "rebase: fast-forward"}, "merge")
-	} else if c.has("signoff") {
+	case c.has("signoff"):
 		made.Message = commit.SignOff(c.Session, made.Message)
 	}
 	redundant := false
 	result, err := c.apply(s, func(tree object.ID) error {
-		redundant = tree == head.Tree && !s.folds() && s.commit.Tree != c.Objects.TreeOf(s.commit.FirstParent())
-		if made.Tree, redundant = tree, redundant && !c.has("keep_redundant_commits"); redundant {
+		made.Tree = tree
+		redundant = tree == head.Tree && !s.folds() && !c.wasEmpty(s.commit) && !c.has("keep_redundant_commits")
+		if s.folds() {
+			made.Message = c.gather(s, head)
+			endsInEditor = !foldFollows && (!c.HasState(keptFile) || s.flag == "-c")
+			if !foldFollows && !endsInEditor {
+				made.Message = c.State(keptFile)
+			}
+		}
+		if redundant || endsInEditor {
 			return nil
 		}
-		return c.recordDated(&made, s.verb)
+		return c.dated(&made.Author).record(&made, c.reflog(s.verb), cleanup)
 	})
 	switch {
 	case err != nil:
 		return err
 	case !result.Clean():
+		if s.folds() {
+			made.Message = c.gather(s, head)
+		}
 		c.Notef("error: could not apply %s", c.describe(s.commit))
 		c.Advise("mergeConflict", rebaseAdvice)
+		rerere.Run(c.Repo, c.stagesResolved)
+	case endsInEditor:
+		return c.endFold(s, made.Message)
 	case redundant && c.has("drop_redundant_commits"):
 		c.Notef("dropping %s %s -- patch contents already upstream", s.commit.ID, s.rest)
 		return nil
 	case redundant:
 		c.SetState("CHERRY_PICK_HEAD", s.commit.ID.String()+"\n")
+		c.SetState("REBASE_HEAD", s.commit.ID.String()+"\n")
 		_ = c.commit(s.verb, "-n") // it explains that the commit is empty
 	default:
 		c.Hook("post-commit", "")
-		return c.endFold(s, foldFollows)
+		if s.folds() && !foldFollows {
+			c.forgetFolds()
+		}
+		return nil
 	}
-	c.recordStop(s, made.Message+result.ConflictNote(c.Session), s.folds())
+	c.recordStop(s, made.Message+result.ConflictNote(c.Session, cleanup), s.folds())
 	c.SetState("MERGE_MSG", c.State(stateDir+"message"))
-	c.Notef("Could not apply %s", c.describe(s.commit))
+	c.Notef("Could not apply %s... %s", c.Abbrev(s.commit.ID), s.rest)
 	return command.Exit(1)
 }
 
-func (c *rebaser) recordDated(made *object.Commit, verb string) error {
+// dated applies the options about dates to an author, and returns a picker whose committer follows them.
+func (c *rebaser) dated(author *object.Signature) *picker {
 	dated := c.apart()
 	if c.has("ignore_date") {
-		made.Author.When = c.Now()
+		author.When = c.Now()
 	}
 	if c.has("cdate_is_adate") {
-		dated.Setenv("GIT_COMMITTER_DATE", "@"+made.Author.Stamp())
+		dated.Setenv("GIT_COMMITTER_DATE", "@"+author.Stamp())
 	}
-	return dated.record(made, c.reflog(verb))
+	return &dated
 }
 
 // recordStop writes what --continue needs in order to commit, or to amend HEAD.
 func (c *rebaser) recordStop(s step, message string, amend bool) {
-	author := s.commit.Author
-	c.SetState(stateDir+"author-script", fmt.Sprintf("GIT_AUTHOR_NAME=%s\nGIT_AUTHOR_EMAIL=%s\nGIT_AUTHOR_DATE=%s\n",
-		repo.ShellQuote(author.Name), repo.ShellQuote(author.Email), repo.ShellQuote("@"+author.Stamp())))
+	c.SetState(stateDir+"author-script", commit.AuthorScript(s.commit.Author))
 	c.SetState(stateDir+"message", message)
-	c.SetState(stateDir+"stopped-sha", s.commit.ID.String()+"\n")
-	c.SetState("REBASE_HEAD", s.commit.ID.String()+"\n")
 	if amend {
 		c.SetState(stateDir+"amend", c.HeadID().String()+"\n")
 	}
-}
-
-func (c *rebaser) finish() error {
-	branch := strings.TrimSpace(c.State(stateDir + "head-name"))
-	if strings.HasPrefix(branch, "refs/") {
-		err := c.Refs.Update(refs.Update{
-			Name: branch, New: c.HeadID(), Old: new(c.stateID(stateDir + "orig-head")),
-			Message: fmt.Sprintf("%s: %s onto %s", c.reflog("finish"), branch, c.stateID(stateDir+"onto")),
-		})
-		if err != nil {
-			return c.Failf("could not update %s: %w", branch, err)
-		}
-		fatal.Check(c.Refs.SetSymbolic(refs.Head, branch, c.reflog("finish")+": returning to "+branch))
+	if s.commit.ID.IsZero() { // a new merge
+		return
 	}
-	commit.ApplyAutostash(c.Repo, stateDir+"autostash")
-	if !c.has("quiet") {
-		c.wipeProgress()
-		c.Notef("Successfully rebased and updated %s.", branch)
-	}
-	c.clear()
-	return nil
-}
-
-// clear ends a rebase, and brings back what was stashed for it.
-func (c *rebaser) clear() {
-	commit.ApplyAutostash(c.Repo, stateDir+"autostash")
-	c.RemoveState(strings.TrimSuffix(stateDir, "/"), "REBASE_HEAD")
+	c.SetState(stateDir+"stopped-sha", s.commit.ID.String()+"\n")
+	c.SetState(stateDir+"patch", apply.Patch(c.Repo, s.commit, false))
+	c.SetState("REBASE_HEAD", s.commit.ID.String()+"\n")
 }

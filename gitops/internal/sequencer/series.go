@@ -1,11 +1,14 @@
 package sequencer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
@@ -15,13 +18,20 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/trailers"
 )
 
 // series is a cherry-pick or a revert. One of several commits keeps its list in .git/sequencer.
 type series struct {
 	picker
-	name                                                       string
+	name, cleanup string
+	reference     bool
+	signing       commit.Signing
+	// limits holds the options for the walk that lists the commits.
+	limits                                                     []string
+	walks, fromInput                                           bool
 	noCommit, edit, signOff, origin, forward, empty, redundant bool
 }
 
@@ -33,36 +43,90 @@ func (c *series) saved() map[string]*bool {
 	}
 }
 
-func runSeries(git *repo.Session) error {
-	c := series{name: git.Subcommand.Name}
-	var action string
-	names := git.Parse(
-		command.Set("--continue", &action, "continue", "go on after a conflict"),
-		command.Set("--skip", &action, "skip", "drop this commit, and go on"),
-		command.Set("--abort", &action, "abort", "go back to where it began"),
-		command.Set("--quit", &action, "quit", "forget it, and leave the files"),
+func (c *series) options(actions *[]string) []command.Option {
+	action := func(name, help string) command.Option {
+		return command.Do("--"+name, func() { *actions = append(*actions, name) }, help)
+	}
+	options := c.signing.Options(
+		action("continue", "go on after a conflict"), action("skip", "drop this commit, and go on"),
+		action("abort", "go back to where it began"), action("quit", "forget it, and leave the files"),
 		command.Flag("-n --no-commit", &c.noCommit, "stage the change, and do not commit"),
 		command.Flag("-e --edit", &c.edit, "edit the message"),
-		command.Set("--no-edit", &c.edit, false, "do not"),
+		command.Text("--cleanup=MODE", &c.cleanup, "strip, whitespace, verbatim or scissors"),
 		command.Flag("-s --signoff", &c.signOff, "add Signed-off-by"),
-		command.Flag("-x", &c.origin, "name the original in the message"),
 		command.Count("-m --mainline=N", &c.mainline, "compare a merge with its Nth parent"),
+		c.strategyOption("--strategy=NAME"),
+		command.List("-X --strategy-option=OPTION", &c.strategy, "as for merge"),
+		rerere.Option(&c.stagesResolved),
+		command.Flag("--stdin", &c.fromInput, "read more commits, one on each line"),
+		command.Func("-NUM --max-count=COUNT", func(count string) error {
+			c.limits, c.walks = append(c.limits, "--max-count="+count), true
+			return nil
+		}, "take COUNT commits of the history"),
+	)
+	for spelling := range strings.FieldsSeq("--no-merges --first-parent --right-only --cherry-pick --topo-order " +
+		"--author=PATTERN --grep=PATTERN --since=DATE --until=DATE") {
+		name, _, _ := strings.Cut(spelling, "=")
+		options = append(options, command.Func(spelling, func(value string) error {
+			c.limits = append(c.limits, strings.TrimSuffix(name+"="+value, "="))
+			return nil
+		}, "as for log"))
+	}
+	if c.name == "revert" {
+		return append(options, command.Flag("--reference", &c.reference, "name the original by its subject and date"))
+	}
+	return append(options,
+		command.Flag("-x", &c.origin, "name the original in the message"),
 		command.Flag("--ff", &c.forward, "fast-forward if possible"),
 		command.Flag("--allow-empty", &c.empty, "keep commits that were empty"),
 		command.Flag("--keep-redundant-commits", &c.redundant, "and those that become so"),
-		strategyOption("--strategy=NAME"),
-		command.List("-X --strategy-option=OPTION", &c.strategy, "as for merge"),
-		command.Implied("--no-rerere-autoupdate", "resolutions are never recorded"),
-		command.Implied("--allow-empty-message", "messages are taken as they are"),
-		command.Implied("--no-gpg-sign", "commits are never signed"),
-	)
-	c.Repo = git.WorkRepo()
+		command.Implied("--allow-empty-message", "a commit with no message is always taken"))
+}
+
+// refuseWith returns an error if an option is given that another cannot be used with.
+func (c *series) refuseWith(option string, others map[string]bool) error {
+	for _, other := range slices.Sorted(maps.Keys(others)) {
+		if others[other] {
+			return fmt.Errorf("%s: %s cannot be used with %s", c.name, other, option)
+		}
+	}
+	return nil
+}
+
+func runSeries(git *repo.Session) error {
+	c := series{name: git.Subcommand.Name}
+	_, _ = git.FindRepo() // its settings count, if there is one
+	c.reference = git.Config().Bool("revert.reference", false)
+	var actions []string
+	names := git.Parse(c.options(&actions)...)
+	c.Repo, c.cleanup = git.WorkRepo(), commit.CleanupMode(git, c.cleanup)
+	if c.fromInput {
+		names = append(names, git.Records("-", false)...)
+	}
 	switch {
-	case action != "":
-		return c.resume(action)
+	case len(slices.Compact(slices.Clone(actions))) > 1, actions != nil && len(names) > 0:
+		return command.Usagef("--%s takes nothing else", actions[0])
+	case actions != nil:
+		fatal.Check(c.refuseWith("--"+actions[0], map[string]bool{
+			"--no-commit": c.noCommit, "--signoff": c.signOff, "--mainline": c.mainline > 0, "-x": c.origin,
+			"--strategy": c.strategyName != "", "--strategy-option": c.strategy != nil, "--ff": c.forward,
+			"--rerere-autoupdate": c.stagesResolved != nil,
+		}))
+		return c.resume(actions[0])
 	case len(names) == 0:
 		return command.Usagef("a commit is needed")
+	case c.forward:
+		fatal.Check(c.refuseWith("--ff", map[string]bool{
+			"--signoff": c.signOff, "--no-commit": c.noCommit, "-x": c.origin, "--edit": c.edit,
+		}))
 	}
+	if !c.noCommit {
+		fatal.Check(c.signing.Check(git))
+	}
+	return c.start(names)
+}
+
+func (c *series) start(names []string) error {
 	steps, single := c.list(names)
 	switch {
 	case len(steps) == 0:
@@ -70,16 +134,16 @@ func runSeries(git *repo.Session) error {
 	case single:
 		return c.pick(steps[0])
 	case c.HasState("sequencer"):
-		c.Notef("error: %s is already in progress", c.name)
-		c.Advise("sequencerInUse", `try "git `+c.name+` (--continue | --skip | --abort | --quit)"`)
+		name, skip := cmp.Or(c.underWay(), c.name), ""
+		if c.HasState("CHERRY_PICK_HEAD") || c.HasState("REVERT_HEAD") {
+			skip = "--skip | "
+		}
+		c.Notef("error: %s is already in progress", name)
+		c.Advise("sequencerInUse", `try "git `+name+` (--continue | `+skip+`--abort | --quit)"`)
 		return c.failure()
 	}
 	c.begin()
-	err := c.run(steps)
-	if c.HeadID() == c.stateID("sequencer/head") && !c.hasStaged() && !c.HasState("MERGE_MSG") {
-		c.RemoveState("sequencer") // it failed before it did anything
-	}
-	return err
+	return c.run(steps)
 }
 
 func (c *series) failure() error { return errors.New(c.name + " failed") }
@@ -93,14 +157,19 @@ func (c *series) fail(format string, args ...any) error {
 func (c *series) list(names []string) (steps []step, single bool) {
 	verb, args := "revert", []string{"rev-list"}
 	if c.name != verb {
-		verb, args = "pick", append(args, "--reverse")
+		verb = "pick"
 	}
-	isRange := func(name string) bool {
-		return strings.Contains(name, "..") || name[0] == '^' || strings.HasSuffix(name, "^!")
+	walks := c.walks || slices.ContainsFunc(names, func(name string) bool {
+		return strings.Contains(name, "..") || strings.HasPrefix(name, "^") || strings.HasSuffix(name, "^!")
+	})
+	if !walks {
+		args = append(args, "--no-walk=unsorted")
+	} else if verb == "pick" {
+		args = append(args, "--reverse")
 	}
-	single = len(names) == 1
-	if !slices.Contains(names, "") && slices.ContainsFunc(names, isRange) {
-		names, single = strings.Fields(c.Capture(append(append(args, names...), "--")...)), false
+	single = len(names) == 1 && !walks
+	if walks || c.limits != nil {
+		names = strings.Fields(c.Capture(slices.Concat(args, c.limits, names, []string{"--"})...))
 	}
 	for _, name := range names {
 		name = revision.ExpandDash(name)
@@ -108,7 +177,7 @@ func (c *series) list(names []string) (steps []step, single bool) {
 		if !ok {
 			fatal.Stopf("bad revision '%s'", name)
 		}
-		steps = append(steps, stepFor(verb, c.Objects.Commit(id)))
+		steps = append(steps, stepFor(verb, c.Reusable(id)))
 	}
 	return steps, single
 }
@@ -126,6 +195,15 @@ func (c *series) begin() {
 		}
 		if c.mainline > 0 {
 			file.Set("options.mainline", strconv.Itoa(c.mainline))
+		}
+		if c.strategyName != "" {
+			file.Set("options.strategy", c.strategyName)
+		}
+		if c.cleanup != "" {
+			file.Set("options.default-msg-cleanup", c.cleanup)
+		}
+		if c.stagesResolved != nil {
+			file.Set("options.allow-rerere-auto", strconv.FormatBool(*c.stagesResolved))
 		}
 		return nil
 	}))
@@ -160,11 +238,16 @@ func (c *series) pick(s step) error {
 		made.Author = c.Author()
 	}
 	result, err := c.apply(s, func(tree object.ID) error {
-		wanted := tree != c.HeadTree() || c.redundant || c.empty && s.commit.Tree == c.Objects.TreeOf(s.commit.FirstParent())
-		if made.Tree, done = tree, wanted && !c.noCommit && !c.edit; !done {
+		wanted := tree != c.HeadTree() || c.redundant || c.empty && c.wasEmpty(s.commit)
+		made.Tree, done = tree, wanted && !c.noCommit && !c.edit
+		if !done {
 			return nil
 		}
-		return c.record(&made, c.ReflogAction(c.name))
+		cleanup := c.cleanup
+		if cleanup == "" && (c.signOff || c.origin) {
+			cleanup = "whitespace"
+		}
+		return c.record(&made, c.ReflogAction(c.name), cleanup)
 	})
 	if _, isStatus := errors.AsType[command.Exit](err); isStatus {
 		return c.failure()
@@ -185,12 +268,15 @@ func (c *series) message(s step) string {
 	text := strings.TrimLeft(s.commit.Message, "\n")
 	if s.verb == "revert" {
 		text = fmt.Sprintf("Revert \"%s\"\n\nThis reverts commit %s", commit.FirstLine(text), s.commit.ID)
+		if c.reference {
+			text = "# *** SAY WHY WE ARE REVERTING ON THE TITLE LINE ***\n\nThis reverts commit " + c.refer(s.commit.ID)
+		}
 		if parents := s.commit.Parents; len(parents) > 1 && c.mainline > 0 && c.mainline <= len(parents) {
-			text += ", reversing\nchanges made to " + parents[c.mainline-1].String()
+			text += ", reversing\nchanges made to " + c.refer(parents[c.mainline-1])
 		}
 		text += ".\n"
 	} else if c.origin {
-		text = commit.AddTrailer(text, "(cherry picked from commit "+s.commit.ID.String()+")")
+		text = trailers.Append(c.Session, text, "(cherry picked from commit "+s.commit.ID.String()+")", false)
 	}
 	if c.signOff {
 		return commit.SignOff(c.Session, text)
@@ -198,11 +284,28 @@ func (c *series) message(s step) string {
 	return text
 }
 
+func (c *series) refer(id object.ID) string {
+	if !c.reference {
+		return id.String()
+	}
+	named := c.Reusable(id)
+	return fmt.Sprintf("%s (%s, %s)", c.Abbrev(id), named.Subject(), named.Author.When.Format(time.DateOnly))
+}
+
+// commit runs git commit on what is staged and on MERGE_MSG.
+func (c *series) commit(cleanup string, more ...string) error {
+	args := append([]string{"commit", "--no-gpg-sign"}, more...)
+	if c.edit {
+		return c.Git(append(args, "--edit", "--cleanup="+c.cleanup)...)
+	}
+	return c.Git(append(args, "--no-edit", "--cleanup="+cleanup)...)
+}
+
 // leave records a step that was not committed at once, and lets git commit edit or refuse it.
 func (c *series) leave(s step, message string, result *merge.Result) error {
-	c.SetState("MERGE_MSG", message+result.ConflictNote(c.Session))
-	verb := "apply"
-	if s.verb == "pick" && !c.noCommit {
+	c.SetState("MERGE_MSG", message+result.ConflictNote(c.Session, c.cleanup))
+	verb, help := "apply", c.Getenv("GIT_CHERRY_PICK_HELP")
+	if s.verb == "pick" && !c.noCommit && (help == "" || result.Clean()) {
 		c.SetState("CHERRY_PICK_HEAD", s.commit.ID.String()+"\n")
 	} else if s.verb == "revert" && (c.noCommit || !result.Clean()) {
 		verb = "revert"
@@ -211,18 +314,18 @@ func (c *series) leave(s step, message string, result *merge.Result) error {
 	switch {
 	case result.Clean() && c.noCommit:
 		return nil
-	case result.Clean() && c.edit:
-		return c.Git("commit", "-n", "--edit")
+	case result.Clean() && (c.redundant || c.empty && c.wasEmpty(s.commit)):
+		return c.commit(c.cleanup, "-n", "--allow-empty")
 	case result.Clean():
-		return c.Git("commit", "-n", "--no-edit")
+		return c.commit(c.cleanup, "-n")
 	}
 	c.Notef("error: could not %s %s", verb, c.describe(s.commit))
+	advice := strings.ReplaceAll(seriesAdvice, "NAME", c.name)
 	if c.noCommit {
-		c.Advise("mergeConflict", "after resolving the conflicts, mark the corrected paths\n"+
-			"with 'git add <paths>' or 'git rm <paths>'")
-	} else {
-		c.Advise("mergeConflict", strings.ReplaceAll(seriesAdvice, "NAME", c.name))
+		advice = "after resolving the conflicts, mark the corrected paths\nwith 'git add <paths>' or 'git rm <paths>'"
 	}
+	c.Advise("mergeConflict", cmp.Or(help, advice))
+	rerere.Run(c.Repo, c.stagesResolved)
 	return command.Exit(1)
 }
 
@@ -232,39 +335,3 @@ const seriesAdvice = `After resolving the conflicts, mark them with
 You can instead skip this commit with "git NAME --skip".
 To abort and get back to the state before "git NAME",
 run "git NAME --abort".`
-
-func (c *series) resume(action string) error {
-	stopped, listed := c.HasState("CHERRY_PICK_HEAD") || c.HasState("REVERT_HEAD"), c.HasState("sequencer/todo")
-	// The list is read first, as concluding its last step removes it.
-	steps, err := parseSteps(c.Repo, c.State("sequencer/todo"))
-	start, options := c.stateID("sequencer/head"), c.ReadConfig(c.GitDir+"/sequencer/opts", "")
-	switch {
-	case action == "quit":
-		commit.ClearOperation(c.Repo)
-		steps = nil
-	case !stopped && !listed && action == "skip":
-		return c.fail("no %s in progress", c.name)
-	case !stopped && !listed:
-		return c.fail("no cherry-pick or revert in progress")
-	case action == "abort" && listed && c.stateID("sequencer/abort-safety") != c.HeadID():
-		c.Notef("warning: You seem to have moved HEAD. Not rewinding, check your HEAD!")
-		steps = nil
-	case action == "abort" && listed:
-		steps, err = nil, c.Git("reset", "--merge", start.String())
-	case err != nil:
-	case action != "continue":
-		err = c.Git("reset", "--merge", c.HeadID().String())
-	case stopped:
-		err = c.Git("commit", "--no-edit", "--cleanup=strip")
-	case c.hasStaged():
-		return c.fail("your local changes would be overwritten by %s.", c.name)
-	}
-	if err != nil {
-		return err
-	}
-	for key, flag := range c.saved() {
-		*flag = options.Bool("options."+key, false)
-	}
-	c.mainline, c.strategy = options.Int("options.mainline", 0), options.All("options.strategy-option")
-	return c.run(steps[min(1, len(steps)):])
-}

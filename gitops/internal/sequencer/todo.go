@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/trailers"
 )
 
 // Subcommands is this package's part of git's table.
@@ -20,13 +21,24 @@ var Subcommands = []repo.Subcommand{
 	{Name: "rebase", Usage: "[OPTION]... [UPSTREAM [BRANCH]]", Summary: "Move commits to another base.", Run: runRebase},
 }
 
+// letters holds the short form of each verb.
+func letters() map[string]string {
+	return map[string]string{
+		"pick": "p", "reword": "r", "edit": "e", "squash": "s", "fixup": "f", "exec": "x", "break": "b", "drop": "d",
+		"label": "l", "reset": "t", "merge": "m", "update-ref": "u",
+	}
+}
+
+// remark is the verb of a blank line or a comment, which only the editor sees.
+const remark = ""
+
 // step is a line of a list of things to do.
 type step struct {
 	verb string
-	// flag is fixup's -C or -c.
+	// flag is the -C or -c of fixup and merge.
 	flag   string
 	commit *object.Commit
-	// rest is the subject, or exec's script.
+	// rest is the subject, exec's script, or the labels or the reference that the step is about.
 	rest string
 }
 
@@ -51,14 +63,16 @@ func formatSteps(steps []step, name func(id object.ID) string) string {
 // parseSteps reads a list. It prints what is wrong with each bad line, and then returns status 1.
 func parseSteps(r *repo.Repo, text string) (steps []step, err error) {
 	for number, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, commit.CommentMark(r.Session)) {
+		line = strings.TrimSpace(line)
+		if line == "" || strings.HasPrefix(line, trailers.CommentMark(r.Session)) {
 			continue
 		}
 		s, ok := parseStep(r, line)
-		steps = append(steps, s)
 		if !ok {
 			err = r.Failf("invalid line %d: %s", number+1, line)
+			continue
 		}
+		steps = append(steps, s)
 	}
 	return steps, err
 }
@@ -70,65 +84,38 @@ func cutWord(text string) (word, rest string) {
 
 func parseStep(r *repo.Repo, line string) (s step, ok bool) {
 	s.verb, s.rest = cutWord(line)
-	if at := strings.Index("presfxbd", s.verb); len(s.verb) == 1 && at >= 0 {
-		s.verb = strings.Fields("pick reword edit squash fixup exec break drop")[at]
+	if len(s.verb) == 1 {
+		for verb, letter := range letters() {
+			if letter == s.verb {
+				s.verb = verb
+			}
+		}
 	}
+	name, rest := cutWord(s.rest)
+	hasFlag := name == "-C" || name == "-c"
 	switch s.verb {
-	case "exec":
+	case "exec", "reset":
 		return s, s.rest != ""
+	case "label":
+		return s, refs.ValidName(labelPrefix + s.rest)
+	case "update-ref":
+		return s, refs.ValidName(s.rest) && strings.HasPrefix(s.rest, "refs/")
 	case "break", "noop":
 		return s, s.rest == ""
-	case "pick", "revert", "reword", "edit", "squash", "fixup", "drop":
+	case "merge", "fixup":
+		if hasFlag {
+			s.flag = name
+			name, rest = cutWord(rest)
+		} else if s.verb == "merge" {
+			return s, s.rest != ""
+		}
+	case "pick", "revert", "reword", "edit", "squash", "drop":
 	default:
 		return s, false
 	}
-	name, rest := cutWord(s.rest)
-	if s.verb == "fixup" && (name == "-C" || name == "-c") {
-		s.flag = name
-		name, rest = cutWord(rest)
-	}
 	id, ok := revision.Commit(r, name)
 	if ok {
-		s.commit, s.rest = r.Objects.Commit(id), rest
+		s.commit, s.rest = r.Reusable(id), rest
 	}
 	return s, ok
-}
-
-// autosquash moves each "fixup! X", "squash! X" and "amend! X" to just after X.
-func autosquash(r *repo.Repo, steps []step) (arranged []step) {
-	var groups [][]step
-	for _, s := range steps {
-		at := -1
-		if target, marked := stripMarks(s.rest); marked {
-			id, _ := revision.Commit(r, target)
-			for _, matches := range []func(step) bool{
-				func(other step) bool { return other.rest == target },
-				func(other step) bool { return other.commit.ID == id },
-				func(other step) bool { return strings.HasPrefix(other.rest, target) },
-			} {
-				if at < 0 {
-					at = slices.IndexFunc(groups, func(group []step) bool { return slices.ContainsFunc(group, matches) })
-				}
-			}
-		}
-		if at < 0 {
-			groups = append(groups, []step{s})
-			continue
-		}
-		if s.verb, _, _ = strings.Cut(s.rest, "!"); s.verb == "amend" {
-			s.verb, s.flag = "fixup", "-C"
-		}
-		groups[at] = append(groups[at], s)
-	}
-	return slices.Concat(groups...)
-}
-
-func stripMarks(subject string) (target string, marked bool) {
-	for {
-		mark, rest, _ := strings.Cut(subject, "! ")
-		if mark != "fixup" && mark != "squash" && mark != "amend" {
-			return subject, marked
-		}
-		subject, marked = strings.TrimSpace(rest), true
-	}
 }

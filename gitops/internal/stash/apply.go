@@ -6,6 +6,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
@@ -72,6 +73,9 @@ func (s stash) apply(withIndex, quiet bool) error {
 		}
 		return s.restoreUntracked(tx)
 	})
+	if err == nil && !clean {
+		rerere.Run(s.Repo, nil)
+	}
 	if tried && !quiet {
 		_ = s.Git("status") // the stash is applied, whatever becomes of the report
 	}

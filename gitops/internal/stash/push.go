@@ -7,44 +7,54 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 // pusher puts local changes away.
 type pusher struct {
 	*repo.Repo
-	message                                      string
-	untracked, ignored, keepIndex, staged, quiet bool
-	paths                                        pathspec.Set
+	message                                  string
+	untracked, ignored, staged, patch, quiet bool
+	keepIndex                                *bool
+	paths                                    pathspec.Set
 
 	// others lists the untracked files that are stashed.
 	others []string
 }
 
-func push(git *repo.Session, wordsAreMessage bool) error {
+// push is the actions "push" and "save", and "" for a command line that names none.
+func push(git *repo.Session, action string) error {
 	var p pusher
 	var file repo.PathspecFile
-	words := git.Parse(file.Options(
+	words, paths, _ := git.ParseDashes(file.Options(
 		command.Text("-m --message=MESSAGE", &p.message, "describe the stash"),
 		command.Flag("-u --include-untracked", &p.untracked, "stash untracked files too"),
 		command.Flag("-a --all", &p.ignored, "and ignored ones"),
-		command.Flag("-k --keep-index", &p.keepIndex, "leave what is staged in place"),
-		command.Set("--no-keep-index", &p.keepIndex, false, "do not"),
+		command.Set("-k --keep-index", &p.keepIndex, new(true), "leave what is staged in place"),
+		command.Flag("-p --patch", &p.patch, "ask about each hunk"),
 		command.Flag("-S --staged", &p.staged, "stash only what is staged"),
 		quietOption(&p.quiet),
 	)...)
 	p.Repo = git.WorkRepo()
-	if wordsAreMessage && len(words) > 0 {
+	if action == "" && len(words) > 0 && !p.patch {
+		return unexpected(words[0])
+	}
+	words, p.staged = append(words, paths...), p.staged && !p.patch
+	p.keepIndex = cmp.Or(p.keepIndex, new(p.patch))
+	if action == "save" && len(words) > 0 {
 		p.message, words = strings.Join(words, " "), nil
 	}
-	if p.staged && (p.untracked || p.ignored) {
-		git.Notef("Can't use --staged and --include-untracked or --all at the same time")
+	if (p.staged || p.patch) && (p.untracked || p.ignored) {
+		git.Notef("Can't use %s and --include-untracked or --all at the same time",
+			map[bool]string{true: "--patch", false: "--staged"}[p.patch])
 		return command.Exit(1)
 	}
 	p.paths, p.untracked = p.Pathspec(file.Words(git, words)), p.untracked || p.ignored
@@ -60,7 +70,7 @@ func push(git *repo.Session, wordsAreMessage bool) error {
 		}
 		report = "Saved working directory and index state " + made.Message
 		tx.Finally(func() error { return p.record(made) })
-		return p.clear(tx)
+		return p.clear(tx, made.Tree)
 	})
 	if err == nil && !p.quiet {
 		p.Stdout.Line(report)
@@ -84,8 +94,7 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 		return nil, command.Exit(1)
 	}
 	if head.IsZero() {
-		p.Notef("You do not have the initial commit yet")
-		return nil, command.Exit(1)
+		return nil, p.decline("You do not have the initial commit yet")
 	}
 	staged := slices.DeleteFunc(merge.StagedPaths(files, p.HeadTree()), func(path string) bool {
 		return !p.paths.Match(path)
@@ -96,14 +105,22 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 	case len(staged)+len(outdated)+len(p.others) == 0:
 		return nil, nil
 	case p.staged && len(staged) == 0:
-		p.Notef("No staged changes")
-		return nil, command.Exit(1)
-	case slices.ContainsFunc(files.Staged.Entries, func(entry *index.Entry) bool { return entry.IntentToAdd }):
+		return nil, p.decline("No staged changes")
+	case !p.patch && slices.ContainsFunc(files.Staged.Entries, func(entry *index.Entry) bool { return entry.IntentToAdd }):
 		p.Notef("error: a file is only intended to be added\nCannot save the current worktree state")
 		return nil, command.Exit(1)
 	}
 	working := files.Scratch(files.Staged.Clone())
-	if !p.staged {
+	if p.staged && len(p.paths) > 0 {
+		working.ResetIndex(files.Files(p.HeadTree()), nil)
+		working.ResetIndex(files.StagedFiles(), p.paths)
+	}
+	if p.patch {
+		var err error
+		if working.Staged, err = p.chooseHunks(files); err != nil {
+			return nil, err
+		}
+	} else if !p.staged {
 		// A file that left the index but not the tree is about to be overwritten, so it is saved too.
 		working.Stage(append(outdated, slices.DeleteFunc(staged, func(path string) bool {
 			return files.Staged.Has(path) || files.IsDir(path)
@@ -121,10 +138,37 @@ func (p *pusher) snapshot(files *worktree.Tree) (*object.Commit, error) {
 	return p.commit(working.Staged, "WIP on "+title, parents...), nil
 }
 
+func (p *pusher) decline(reason string) error {
+	if !p.quiet {
+		p.Notef("%s", reason)
+	}
+	return command.Exit(1)
+}
+
+// chooseHunks returns an index of HEAD with the changes that the user picks.
+func (p *pusher) chooseHunks(files *worktree.Tree) (*index.Index, error) {
+	start := index.FromFiles(files.Files(p.HeadTree()))
+	start.Add(files.Placeholders(slices.DeleteFunc(files.Staged.Paths(), func(path string) bool {
+		return start.Has(path) || files.Mode(path) == 0
+	}))...)
+	// The real index is locked, so nobody else is using this name.
+	name, view := p.IndexPath()+".stash", p.Fork()
+	fatal.Check(p.FS.WriteFile(name, start.Encode(), 0o666))
+	defer func() { _ = p.Steady().Unlink(name) }() // a stray copy does no harm
+	view.Setenv("GIT_INDEX_FILE", name)
+	if err := stage.ChooseHunks(view, p.paths, stage.StashHunks); err != nil {
+		return nil, err
+	}
+	if p.WriteTree(view.Index()) == p.HeadTree() {
+		return nil, p.decline("No changes selected")
+	}
+	return view.Index(), nil
+}
+
 // findOthers chooses the untracked files to stash. Those that the changed paths would be restored
 // over are always among them, where git would lose them.
 func (p *pusher) findOthers(files *worktree.Tree, changed []string) {
-	if !p.staged {
+	if !p.staged && !p.patch {
 		p.others = files.InTheWay(changed)
 	}
 	if p.untracked {
@@ -144,35 +188,37 @@ func (p *pusher) commit(files *index.Index, message string, parents ...object.ID
 }
 
 // clear takes what was stashed out of the index and the files.
-func (p *pusher) clear(tx *worktree.Transaction) error {
+func (p *pusher) clear(tx *worktree.Transaction, stashed object.ID) error {
 	committed, staged := tx.Files(p.HeadTree()), tx.StagedFiles()
-	if p.staged {
-		return p.clearStaged(tx, committed)
+	if p.staged || p.patch {
+		return p.clearPart(tx, stashed, committed)
 	}
 	tx.Remove(p.others...)
-	if p.keepIndex {
+	if *p.keepIndex {
 		committed = staged
 	}
 	tx.Restore(committed, p.paths, true)
 	return nil
 }
 
-// clearStaged takes the staged changes out of the files, and leaves the others.
-func (p *pusher) clearStaged(tx *worktree.Transaction, committed []object.Entry) error {
-	staged := p.WriteTree(tx.Staged)
+// clearPart takes the stashed changes out of the files, and leaves the others.
+func (p *pusher) clearPart(tx *worktree.Transaction, stashed object.ID, committed []object.Entry) error {
+	before := tx.Staged.Clone()
 	tx.Stage(tx.Outdated(nil))
-	result := merge.Trees(tx.Tree, staged, p.WriteTree(tx.Staged), p.HeadTree(), merge.Options{})
+	result := merge.Trees(tx.Tree, stashed, p.WriteTree(tx.Staged), p.HeadTree(), merge.Options{})
 	if !result.Clean() || result.Apply(tx, true) != nil {
-		p.Notef("Cannot remove worktree changes")
-		return command.Exit(1)
+		return p.decline("Cannot remove worktree changes")
 	}
-	tx.ResetIndex(committed, nil)
+	tx.Staged = before
+	if !*p.keepIndex {
+		tx.ResetIndex(committed, p.paths)
+	}
 	return nil
 }
 
 func (p *pusher) record(made *object.Commit) error {
 	head := made.Parents[0]
-	if len(p.paths) == 0 && !p.staged {
+	if len(p.paths) == 0 && !p.staged && !p.patch {
 		if err := p.JumpHead(head, head, "reset: moving to HEAD"); err != nil {
 			return err
 		}

@@ -28,13 +28,18 @@ var Subcommands = []repo.Subcommand{{
 }}
 
 func run(git *repo.Session) error {
-	action := "push"
+	action := ""
 	if len(git.Args) > 0 && !strings.HasPrefix(git.Args[0], "-") {
 		action, git.Args = git.Args[0], git.Args[1:]
 	}
+	git.Subcommand.Usage = usage(action)
+	if slices.Equal(git.Args, []string{"-h"}) {
+		git.Stdout.Line("usage: git stash " + git.Subcommand.Usage)
+		return command.Exit(repo.StatusUsage)
+	}
 	switch action {
-	case "push", "save":
-		return push(git, action == "save")
+	case "", "push", "save":
+		return push(git, action)
 	case "apply", "pop":
 		return applyCommand(git, action == "pop")
 	case "list":
@@ -57,7 +62,26 @@ func run(git *repo.Session) error {
 	case "store":
 		return store(git)
 	}
-	return fmt.Errorf("subcommand wasn't specified; 'push' can't be assumed due to unexpected token '%s'", action)
+	return unexpected(action)
+}
+
+// usage returns the line of one action, or those of all.
+func usage(action string) string {
+	lines := []string{
+		"list [LOG-OPTION]...", "show [OPTION]... [STASH]", "drop [-q] [STASH]", "pop [--index] [-q] [STASH]",
+		"apply [--index] [-q] [STASH]", "branch NAME [STASH]", "[push] [OPTION]... [--] [PATHSPEC]...",
+		"save [OPTION]... [MESSAGE]", "clear", "create [MESSAGE]", "store [OPTION]... COMMIT",
+	}
+	for _, line := range lines {
+		if strings.Trim(strings.Fields(line)[0], "[]") == action {
+			return line
+		}
+	}
+	return strings.Join(lines, "\n   or: git stash ")
+}
+
+func unexpected(word string) error {
+	return fmt.Errorf("subcommand wasn't specified; 'push' can't be assumed due to unexpected token '%s'", word)
 }
 
 func quietOption(quiet *bool) command.Option {
@@ -155,14 +179,20 @@ func list(r *repo.Repo) error {
 }
 
 func show(r *repo.Repo) error {
-	var withUntracked, onlyUntracked bool
+	withUntracked, onlyUntracked := r.Config().Bool("stash.showIncludeUntracked", false), false
 	differ := changes.New(r.Session)
+	tunesDiff := slices.ContainsFunc(r.Args, func(word string) bool {
+		return strings.HasPrefix(word, "-") && word != "-u" && !strings.HasSuffix(word, "-untracked")
+	})
 	s := find(r, r.Parse(append([]command.Option{
-		command.Flag("-u --include-untracked", &withUntracked, "show its untracked files too"),
+		command.Do("-u --include-untracked", func() { withUntracked, onlyUntracked = true, false },
+			"show its untracked files too").Negated(func() { withUntracked, onlyUntracked = false, false }),
 		command.Flag("--only-untracked", &onlyUntracked, "show only those"),
 	}, differ.Table()...)...))
-	if differ.Format == 0 {
-		differ.Format = changes.Stat
+	if tunesDiff {
+		differ.Format = cmp.Or(differ.Format, changes.Patch)
+	} else if differ.Format = configuredFormat(r); differ.Format == 0 {
+		return nil
 	}
 	var found []changes.Change
 	if !onlyUntracked {
@@ -174,6 +204,16 @@ func show(r *repo.Repo) error {
 	}
 	differ.Print(differ.Refine(found))
 	return differ.Outcome()
+}
+
+func configuredFormat(r *repo.Repo) (format changes.Format) {
+	if r.Config().Bool("stash.showStat", true) {
+		format |= changes.Stat
+	}
+	if r.Config().Bool("stash.showPatch", false) {
+		format |= changes.Patch
+	}
+	return format
 }
 
 func store(git *repo.Session) error {

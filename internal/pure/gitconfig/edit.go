@@ -118,6 +118,20 @@ func (f *File) RenameSection(from, to string) (found bool) {
 	return found
 }
 
+// CopySection repeats each part of a section, comments included, under another name.
+func (f *File) CopySection(from, to string) {
+	end := len(f.text)
+	for _, header := range slices.Backward(f.items()) {
+		if header.Key != "" {
+			continue
+		}
+		if header.section == canonicalSection(from) {
+			f.splice(end, end, headerLine(to)+f.text[header.end:end])
+		}
+		end = header.start
+	}
+}
+
 // RemoveSection removes a section with all in it, and reports whether it was there.
 func (f *File) RemoveSection(section string) (found bool) {
 	end := len(f.text)
