@@ -36,7 +36,7 @@ func (s *switcher) announce(branchExisted bool) {
 		if s.from.branch != "" && !s.detach && s.Config().Bool("advice.detachedHead", true) {
 			s.Notef(DetachedAdvice, s.name)
 		}
-		s.Notef("HEAD is now at %s", s.Oneline(s.to.commit))
+		s.Notef("HEAD is now at %s", s.describe(s.to.commit))
 	case s.to.branch == s.from.branch && s.recreate && branchExisted:
 		s.Notef("Reset branch '%s'", name)
 	case s.to.branch == s.from.branch && s.create == "":
@@ -50,12 +50,20 @@ func (s *switcher) announce(branchExisted bool) {
 	}
 }
 
+// describe returns the short name and subject of a commit at which HEAD is detached.
+func (s *switcher) describe(commit object.ID) string {
+	if strings.EqualFold(s.Getenv("GIT_PRINT_SHA1_ELLIPSIS"), "yes") {
+		return strings.Replace(s.Oneline(commit), " ", "... ", 1)
+	}
+	return s.Oneline(commit)
+}
+
 // announceDeparture warns of the commits that only the detached HEAD led to.
 func (s *switcher) announceDeparture() {
 	const shown = 4
 	left := strings.Fields(s.Capture("rev-list", s.from.commit.String(), "--not", "--all"))
 	if len(left) == 0 {
-		s.Notef("Previous HEAD position was %s", s.Oneline(s.from.commit))
+		s.Notef("Previous HEAD position was %s", s.describe(s.from.commit))
 		return
 	}
 	s.Notef("Warning: you are leaving %s behind, not connected to\nany of your branches:\n",
@@ -67,6 +75,10 @@ func (s *switcher) announceDeparture() {
 		}
 		id, _ := object.ParseID(name)
 		s.Notef("  %s", s.Oneline(id))
+	}
+	if !s.Config().Bool("advice.detachedHead", true) {
+		s.Notef("")
+		return
 	}
 	pronoun := "it"
 	if len(left) > 1 {

@@ -35,14 +35,19 @@ func runCheckout(git *repo.Session) error {
 	if dashes && len(before) > 1 {
 		return fmt.Errorf("only one reference expected, %d given.", len(before))
 	}
-	paths = file.Words(git, paths)
 	var name string
 	if len(before) > 0 && (dashes || s.namesRevision(before)) {
 		name, before = before[0], before[1:]
 	}
-	if paths = append(before, paths...); len(paths) == 0 && !files.patch {
+	file.Excludes("--detach", s.detach)
+	file.Excludes("--patch", files.patch)
+	paths = file.Words(git, append(before, paths...))
+	if len(paths) == 0 && !files.patch {
 		if files.side != 0 {
 			return errors.New("'--ours/--theirs' cannot be used with switching branches")
+		}
+		if files.overlay != nil {
+			return errors.New("'--[no]-overlay' cannot be used with switching branches")
 		}
 		s.alwaysCompare = len(git.Args) != 2 || git.Args[0] != "-b"
 		return s.run(name)
@@ -52,8 +57,15 @@ func runCheckout(git *repo.Session) error {
 		return fmt.Errorf("'%s' is not a commit and a branch '%s' cannot be created from it", paths[0], s.create)
 	case s.create != "":
 		return fmt.Errorf("Cannot update paths and switch to branch '%s' at the same time.", s.create)
+	case s.track != branch.TrackDefault:
+		return errors.New("'--track' cannot be used with updating paths")
+	case s.detach && files.patch:
+		return errors.New("'--patch' cannot be used with '--detach'")
 	case s.detach:
 		return fmt.Errorf("git checkout: --detach does not take a path argument '%s'", paths[0])
+	}
+	if base, ok := commitNamed(s.Repo, name); ok && strings.Contains(name, "...") {
+		name = base.String()
 	}
 	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(name)); name != "" && !ok {
 		return fmt.Errorf("invalid reference: %s", name)
@@ -61,6 +73,7 @@ func runCheckout(git *repo.Session) error {
 	files.Repo, files.source = s.Repo, revision.ExpandDash(name)
 	files.staged, files.counting = name != "", !dashes && !s.quiet
 	files.force, files.merge, files.style = s.force, s.merge, s.style
+	files.quiet, files.submodules = s.quiet, s.submodules
 	return files.run(paths)
 }
 
@@ -69,7 +82,10 @@ func (s *switcher) namesRevision(words []string) bool {
 	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(words[0])); ok {
 		return true
 	}
-	if len(words) > 1 || s.noGuess || s.create != "" {
+	if _, ok := commitNamed(s.Repo, words[0]); ok {
+		return true
+	}
+	if len(words) > 1 || !s.guesses() || s.create != "" {
 		return false
 	}
 	_, remote := branch.GuessRemote(s.Repo, words[0])
@@ -102,6 +118,9 @@ func runSwitch(git *repo.Session) error {
 			return fmt.Errorf("cannot switch branch %s\nConsider \"git %s --quit\" or \"git worktree add\".", busy.doing,
 				busy.name)
 		}
+	}
+	if s.HasState("BISECT_LOG") {
+		s.Notef("warning: you are switching branch while bisecting")
 	}
 	return s.run(strings.Join(names, ""))
 }

@@ -15,13 +15,15 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/stage"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 type resetter struct {
 	*repo.Repo
-	mode                 string
-	quiet, intent, patch bool
+	mode                            string
+	quiet, intent, patch, noRefresh bool
+	submodules                      submodule.Follower
 }
 
 func runReset(git *repo.Session) error {
@@ -36,7 +38,8 @@ func runReset(git *repo.Session) error {
 		command.Flag("-N --intent-to-add", &c.intent, "keep tracking the files that are unstaged"),
 		command.Flag("-p --patch", &c.patch, "ask about each staged hunk"),
 		command.Flag("-q --quiet", &c.quiet, "print only errors"),
-		command.Implied("--refresh --no-refresh", "the index is refreshed as files are compared"),
+		command.Flag("--no-refresh", &c.noRefresh, "do not compare the files with the index afterwards"),
+		c.submodules.Option(),
 	)...)
 	c.Repo = git.Repo()
 	name := refs.Head
@@ -51,11 +54,14 @@ func runReset(git *repo.Session) error {
 			return revision.NeitherError(before[0])
 		}
 	}
+	file.Excludes("--patch", c.patch)
 	paths = file.Words(git, append(before, paths...))
 	if c.mode != "soft" {
 		git.WorkRepo()
 	}
 	switch {
+	case c.intent && c.mode != "" && c.mode != "mixed":
+		return errors.New("the option '-N' requires '--mixed'")
 	case c.patch && (c.mode != "" || name != refs.Head):
 		return errors.New("--patch takes neither a mode nor a commit other than HEAD")
 	case c.patch:
@@ -69,6 +75,9 @@ func runReset(git *repo.Session) error {
 func (c *resetter) resetPaths(name string, paths []string) error {
 	if c.mode != "" && c.mode != "mixed" {
 		return fmt.Errorf("Cannot do %s reset with paths.", c.mode)
+	}
+	if c.mode == "mixed" {
+		c.Notef("warning: --mixed with paths is deprecated; use 'git reset -- <paths>' instead.")
 	}
 	tree, ok := revision.Tree(c.Repo, name)
 	if !ok && name != refs.Head {
@@ -85,6 +94,9 @@ func (c *resetter) unstage(tx *worktree.Transaction, tree object.ID, spec pathsp
 	tx.ResetIndex(tx.Files(tree), spec)
 	if c.intent {
 		tx.Staged.Add(tx.Placeholders(slices.DeleteFunc(before, tx.Staged.Has))...)
+	}
+	if c.noRefresh {
+		return
 	}
 	for i, path := range tx.Outdated(nil) {
 		if c.quiet {
@@ -132,8 +144,14 @@ func (c *resetter) resetHead(name string) error {
 		err = moveHead()
 	} else {
 		err = worktree.Edit(c.Repo, func(tx *worktree.Transaction) error {
-			tx.Finally(moveHead)
-			return c.resetFiles(tx, c.Objects.TreeOf(target), name)
+			defer tx.Finally(moveHead)
+			if c.mode == "" || c.mode == "mixed" {
+				c.unstage(tx, c.Objects.TreeOf(target), nil)
+				return nil
+			}
+			return c.submodules.Around(tx, nil, c.mode == "hard", func() error {
+				return c.resetFiles(tx, c.Objects.TreeOf(target), name)
+			})
 		})
 	}
 	if err != nil {
@@ -156,8 +174,6 @@ func (c *resetter) resetFiles(tx *worktree.Transaction, tree object.ID, name str
 	case "keep":
 		err = tx.Switch(c.HeadTree(), tree)
 		tx.ResetIndex(tx.Files(tree), nil)
-	default:
-		c.unstage(tx, tree, nil)
 	}
 	if obstacles, ok := errors.AsType[*worktree.Obstacles](err); ok {
 		c.Notef("error: %w", obstacles)

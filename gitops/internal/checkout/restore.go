@@ -15,6 +15,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/stage"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
@@ -26,8 +27,11 @@ type restorer struct {
 	// staged and working are the destinations.
 	staged, working bool
 	// prune removes what the source lacks.
-	prune                  bool
-	patch                  bool
+	prune bool
+	// overlay is its opposite, if the command line says.
+	overlay                *bool
+	patch, quiet           bool
+	submodules             submodule.Follower
 	force, merge, counting bool
 	// side is the stage to take of a conflict, or 0.
 	side int
@@ -40,8 +44,7 @@ func (f *restorer) options() []command.Option {
 		command.Set("-2 --ours", &f.side, index.Ours, "take our side of a conflict"),
 		command.Set("-3 --theirs", &f.side, index.Theirs, "take their side"),
 		command.Flag("-p --patch", &f.patch, "ask about each hunk"),
-		command.Set("--overlay", &f.prune, false, "remove no file"),
-		command.Flag("--no-overlay", &f.prune, "remove the files that the source lacks"),
+		command.Set("--overlay", &f.overlay, new(true), "remove no file that the source lacks"),
 	}
 }
 
@@ -58,9 +61,12 @@ func runRestore(git *repo.Session) error {
 			return nil
 		}, "as --merge, with merge, diff3 or zdiff3 markers"),
 		command.Flag("--ignore-unmerged", &f.force, "skip the paths in conflict"),
-		command.Implied("-q --quiet", "only errors are printed"),
+		command.Flag("-q --quiet", &f.quiet, "print only errors"),
+		command.Implied("--progress --no-progress", "there is no progress to show"),
+		f.submodules.Option(),
 	)...)...)
 	f.Repo, f.working = git.WorkRepo(), f.working || !f.staged
+	file.Excludes("--patch", f.patch)
 	if words = file.Words(git, words); len(words) == 0 && !f.patch {
 		return errors.New("you must specify path(s) to restore")
 	}
@@ -80,12 +86,33 @@ func (f *restorer) chooseHunks(spec pathspec.Set) error {
 	return errors.New("--patch only unstages, or restores files from the index")
 }
 
+func (f *restorer) checkOptions() error {
+	switch {
+	case f.patch && f.overlay != nil && *f.overlay:
+		return errors.New("options '-p' and '--overlay' cannot be used together")
+	case f.patch && (f.force || f.merge):
+		return errors.New("'--patch' cannot be used with '--force', '--ignore-unmerged' or '--merge'")
+	case !f.working && (f.side != 0 || f.merge):
+		return errors.New("'--ours', '--theirs', '--merge' or '--conflict' cannot be used with --staged")
+	case f.force && (f.merge || f.side != 0), f.merge && f.side != 0:
+		return errors.New("git checkout: --ours/--theirs, --force and --merge are incompatible when\n" +
+			"checking out of the index.")
+	}
+	return checkStyle(f.style)
+}
+
 func (f *restorer) run(words []string) error {
 	spec, origin := f.Pathspec(words), "the index"
+	if err := f.checkOptions(); err != nil {
+		return err
+	}
 	if f.patch {
 		return f.chooseHunks(spec)
 	}
-	err := worktree.Edit(f.Repo, func(tx *worktree.Transaction) error {
+	if f.overlay != nil {
+		f.prune = !*f.overlay
+	}
+	restore := func(tx *worktree.Transaction) error {
 		if f.source == "" {
 			return f.fromIndex(tx, spec)
 		}
@@ -98,6 +125,12 @@ func (f *restorer) run(words []string) error {
 		}
 		origin = f.Abbrev(tree)
 		return f.fromTree(tx, tx.Files(tree), spec)
+	}
+	err := worktree.Edit(f.Repo, func(tx *worktree.Transaction) error {
+		if !f.working {
+			return restore(tx)
+		}
+		return f.submodules.Around(tx, spec, true, func() error { return restore(tx) })
 	})
 	if err != nil {
 		return err
@@ -141,7 +174,20 @@ func (f *restorer) fromTree(tx *worktree.Transaction, files []object.Entry, spec
 }
 
 func (f *restorer) fromIndex(tx *worktree.Transaction, spec pathspec.Set) (err error) {
-	if err := f.RequireKnown(spec, tx.Staged.Paths()); err != nil {
+	if f.merge {
+		for path := range tx.Staged.Resolved {
+			if spec.Match(path) {
+				tx.Staged.Unresolve(path)
+			}
+		}
+	}
+	var known []string
+	for _, entry := range tx.Staged.Entries {
+		if !entry.SkipWorktree {
+			known = append(known, entry.Path)
+		}
+	}
+	if err := f.RequireKnown(spec, known); err != nil {
 		return err
 	}
 	var written []*index.Entry
@@ -150,7 +196,7 @@ func (f *restorer) fromIndex(tx *worktree.Transaction, spec pathspec.Set) (err e
 	}
 	for _, path := range tx.Staged.Unmerged() {
 		switch side := tx.Staged.FindStage(path, f.side); {
-		case !spec.Match(path):
+		case !spec.Match(path), f.force && f.quiet:
 		case f.force:
 			f.Notef("warning: path '%s' is unmerged", path)
 		case side != nil:

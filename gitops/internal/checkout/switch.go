@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -14,8 +15,8 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
-	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/status"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
@@ -24,8 +25,12 @@ type switcher struct {
 	*repo.Repo
 	create, style                                 string
 	recreate, orphan, detach, force, merge, quiet bool
-	noGuess, ignoreOthers                         bool
-	track                                         branch.Tracking
+	ignoreOthers, keepsIgnored                    bool
+	guess                                         *bool
+	submodules                                    submodule.Follower
+	// creations has the options that name a new branch.
+	creations map[string]bool
+	track     branch.Tracking
 	// strict is git switch: it detaches only when told to, and an orphan starts empty.
 	strict bool
 	// alwaysCompare checks and lists local changes even when no commit was named.
@@ -44,9 +49,10 @@ type place struct {
 }
 
 func (s *switcher) options(create, recreate string) []command.Option {
+	s.creations = map[string]bool{}
 	naming := func(spelling string, flag *bool, help string) command.Option {
 		return command.Func(spelling, func(name string) error {
-			s.create, *flag = name, true
+			s.create, *flag, s.creations[spelling] = name, true, true
 			if name == "" {
 				return errors.New("'' is not a valid branch name")
 			}
@@ -65,15 +71,51 @@ func (s *switcher) options(create, recreate string) []command.Option {
 			return nil
 		}, "as --merge, with merge, diff3 or zdiff3 markers"),
 		command.Flag("-q --quiet", &s.quiet, "print only errors"),
-		command.Flag("--no-guess", &s.noGuess, "do not make a branch from a remote's of the same name"),
-		command.Set("--guess", &s.noGuess, false, "do"),
+		command.Set("--guess", &s.guess, new(true), "make a branch from a remote's of the same name"),
+		command.Flag("--no-overwrite-ignore", &s.keepsIgnored, "refuse to overwrite an ignored file"),
 		command.Flag("--ignore-other-worktrees", &s.ignoreOthers, "allow a branch that is checked out elsewhere"),
 		command.Implied("--no-progress --progress", "there is no progress to show"),
-		command.Implied("--no-recurse-submodules", "a submodule's files are left alone"),
+		s.submodules.Option(),
 	)
 }
 
+// guesses reports whether a name that is only a remote's branch makes a local one.
+func (s *switcher) guesses() bool {
+	if s.guess != nil {
+		return *s.guess
+	}
+	return s.Config().Bool("checkout.guess", true)
+}
+
+// checkOptions refuses those that contradict each other.
+func (s *switcher) checkOptions() error {
+	tracks := s.track != branch.TrackDefault
+	switch {
+	case len(s.creations) > 1 && s.strict:
+		return errors.New("options '-c', '-C', and '--orphan' cannot be used together")
+	case len(s.creations) > 1:
+		return errors.New("options '-b', '-B', and '--orphan' cannot be used together")
+	case s.force && s.merge:
+		return errors.New("'-f' cannot be used with '-m'")
+	case s.orphan && tracks:
+		return errors.New("'--orphan' cannot be used with '-t'")
+	case s.detach && tracks:
+		return errors.New("'--detach' cannot be used with '-t'")
+	}
+	return checkStyle(s.style)
+}
+
+func checkStyle(style string) error {
+	if !slices.Contains([]string{"", "merge", "diff3", "zdiff3"}, style) {
+		return fmt.Errorf("unknown style '%s' given for 'merge.conflictstyle'", style)
+	}
+	return nil
+}
+
 func (s *switcher) run(name string) error {
+	if err := s.checkOptions(); err != nil {
+		return err
+	}
 	s.from.branch, s.from.commit = s.Head()
 	if err := s.resolve(name); err != nil {
 		return err
@@ -97,7 +139,7 @@ func (s *switcher) run(name string) error {
 		s.announce(existed)
 	}
 	if tracking, ok := status.Track(s.Repo, s.to.branch); ok && !s.quiet && (existed || s.create == "") {
-		s.Stdout.Text(tracking.Describe(true))
+		s.Stdout.Text(tracking.Describe(s.Config().Bool("advice.statusHints", true)))
 	}
 	if !s.Hook("post-checkout", "", s.from.commit.String(), s.to.commit.String(), "1") {
 		return command.Exit(1)
@@ -107,85 +149,16 @@ func (s *switcher) run(name string) error {
 
 func (s *switcher) moveFilesAndHead() error {
 	return worktree.Edit(s.Repo, func(tx *worktree.Transaction) error {
-		tx.Finally(s.moveHead)
-		err := s.changeFiles(tx)
-		if err == nil && !s.quiet && !s.force && !(s.orphan && s.strict) {
-			s.listChanges(tx.Tree)
-		}
+		tx.KeepsIgnored = s.keepsIgnored
+		err := s.submodules.Around(tx, nil, s.force, func() error { return s.changeFiles(tx) })
+		tx.Finally(func() error {
+			if !s.quiet && !s.force && !(s.orphan && s.strict) {
+				s.listChanges(tx.Tree)
+			}
+			return s.moveHead()
+		})
 		return err
 	})
-}
-
-// resolve decides where HEAD goes, and which branch is made on the way.
-func (s *switcher) resolve(given string) error {
-	name, err := revision.ExpandBranch(s.Repo, revision.ExpandDash(cmp.Or(given, refs.Head)))
-	if err != nil && !errors.Is(err, revision.ErrUnknown) {
-		return err
-	}
-	if s.track == branch.TrackAlways && s.create == "" {
-		_, s.create, _ = strings.Cut(strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "remotes/"), "/")
-		if s.create == "" {
-			return errors.New("missing branch name; try -b")
-		}
-	}
-	id, ok := s.Refs.ID(refs.Heads+name), true
-	isBranch := !id.IsZero()
-	if !isBranch {
-		id, ok = revision.Commit(s.Repo, name)
-	}
-	if !ok && s.create == "" && !s.noGuess && !s.detach {
-		if remote, found := branch.GuessRemote(s.Repo, name); found {
-			s.create, name, id, ok = name, remote, s.Refs.ID(remote), true
-		}
-	}
-	s.name, s.to = name, place{commit: id}
-	switch {
-	case !ok && (given != "" || s.create == ""):
-		return s.unknown(given)
-	case s.create != "" && s.detach:
-		return errors.New("'--detach' cannot be used with '-b/-B/--orphan'")
-	case s.create != "" && (s.orphan || !ok):
-		branch.CheckNew(s.Repo, s.create, false, false)
-		s.to.branch = refs.Heads + s.create
-	case s.create != "":
-		s.to.branch = refs.Heads + s.create
-		s.creation = branch.Plan(s.Repo, branch.Creation{
-			Name: s.create, Start: name, Force: s.recreate, MayBeCurrent: true, Track: s.track, Quiet: s.quiet,
-		})
-	case s.detach:
-	case isBranch:
-		s.to.branch = refs.Heads + name
-	case s.strict:
-		return s.refuseDetaching()
-	case name == refs.Head:
-		s.to = s.from
-	}
-	return nil
-}
-
-func (s *switcher) unknown(name string) error {
-	if _, isTree := revision.Tree(s.Repo, name); isTree {
-		return fmt.Errorf("Cannot switch branch to a non-commit '%s'", name)
-	}
-	if name == "" {
-		return errors.New("You are on a branch yet to be born")
-	}
-	return fmt.Errorf("invalid reference: %s", revision.ExpandDash(name))
-}
-
-func (s *switcher) refuseDetaching() error {
-	kind := "commit "
-	switch full := revision.FullName(s.Repo, s.name); {
-	case strings.HasPrefix(full, refs.Tags):
-		kind = "tag "
-	case strings.HasPrefix(full, refs.Remotes):
-		kind = "remote branch "
-	case full != "":
-		kind = ""
-	}
-	s.Notef("fatal: a branch is expected, got %s'%s'", kind, s.name)
-	s.Advise("suggestDetachingHead", "If you want to detach HEAD at the commit, try again with the --detach option.")
-	return command.Exit(repo.StatusFatal)
 }
 
 func (s *switcher) changeFiles(tx *worktree.Transaction) error {
@@ -229,6 +202,7 @@ func (s *switcher) mergeLocalChanges(tx *worktree.Transaction, from, to object.I
 func (s *switcher) listChanges(files *worktree.Tree) {
 	differ := changes.NewPlain(files.Session)
 	differ.Files, differ.Format = files, changes.NameStatus
+	differ.UsuallyIgnored = s.Config().Get("diff.ignoreSubmodules")
 	differ.Print(differ.TreeToFiles(s.Objects.TreeOf(s.to.commit)))
 }
 

@@ -40,14 +40,6 @@ type Entry struct {
 // Version returns the entry as a flattened tree would hold it.
 func (e *Entry) Version() object.Entry { return object.Entry{Name: e.Path, Mode: e.Mode, ID: e.ID} }
 
-// MatchName returns the path as a pathspec is matched with it: a submodule's is a directory's.
-func (e *Entry) MatchName() string {
-	if e.Mode == object.ModeSubmodule {
-		return e.Path + "/"
-	}
-	return e.Path
-}
-
 // NewEntry returns the entry for a file of a flattened tree.
 func NewEntry(file object.Entry) *Entry { return &Entry{Path: file.Name, Mode: file.Mode, ID: file.ID} }
 
@@ -242,13 +234,4 @@ func (x *Index) Paths() []string {
 		paths[i] = entry.Path
 	}
 	return slices.Compact(paths)
-}
-
-// MatchNames is Paths as [Entry.MatchName] gives them.
-func (x *Index) MatchNames() []string {
-	names := make([]string, len(x.Entries))
-	for i, entry := range x.Entries {
-		names[i] = entry.MatchName()
-	}
-	return slices.Compact(names)
 }

@@ -5,6 +5,7 @@ package pathspec
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/pure/glob"
@@ -28,11 +29,12 @@ type Pattern struct {
 type Set []*Pattern
 
 // Parse reads words that were given in the directory prefix ("" or "dir/") of the tree at root.
-func Parse(root, prefix string, words []string) (Set, error) {
+// Each has the usual magic words, unless its own say otherwise.
+func Parse(root, prefix string, words []string, usual ...string) (Set, error) {
 	var set Set
 	includes := false
 	for _, word := range words {
-		pattern, err := parsePattern(root, prefix, word)
+		pattern, err := parsePattern(root, prefix, word, usual)
 		if err != nil {
 			return nil, err
 		}
@@ -44,6 +46,13 @@ func Parse(root, prefix string, words []string) (Set, error) {
 	return set, nil
 }
 
+// AllowSubmodules lets a pattern that ends in a slash match a submodule, which is not stored as a directory.
+func (s Set) AllowSubmodules(isSubmodule func(name string) bool) {
+	for _, pattern := range s {
+		pattern.dirOnly = pattern.dirOnly && !isSubmodule(pattern.Path)
+	}
+}
+
 // Literal returns the set that matches these paths from the top of the tree, and all below them.
 func Literal(paths ...string) (set Set) {
 	for _, name := range paths {
@@ -52,15 +61,18 @@ func Literal(paths ...string) (set Set) {
 	return set
 }
 
-func parsePattern(root, prefix, word string) (*Pattern, error) {
+func parsePattern(root, prefix, word string, usual []string) (*Pattern, error) {
 	if word == "" {
 		return nil, fmt.Errorf(
 			"empty string is not a valid pathspec. please use . instead if you meant to match all paths")
 	}
 	pattern := &Pattern{Original: word}
 	magic, text := splitMagic(word)
+	if slices.Contains(magic, "literal") && slices.Contains(magic, "glob") {
+		return nil, fmt.Errorf("%s: 'literal' and 'glob' are incompatible", word)
+	}
 	literal, pathname := false, false
-	for _, name := range magic {
+	for _, name := range slices.Concat(usual, magic) {
 		switch name {
 		case "top":
 			prefix = ""
@@ -69,7 +81,7 @@ func parsePattern(root, prefix, word string) (*Pattern, error) {
 		case "literal":
 			literal = true
 		case "glob":
-			pathname = true
+			literal, pathname = false, true
 		case "icase":
 			pattern.foldCase = true
 		case "":

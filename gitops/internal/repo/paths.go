@@ -9,6 +9,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 )
 
@@ -21,7 +22,28 @@ func (r *Repo) Pathspec(words []string) pathspec.Set {
 		}
 		return pathspec.Literal(paths...)
 	}
-	return fatal.Must(pathspec.Parse(r.WorkTree, r.Prefix, words))
+	spec := fatal.Must(pathspec.Parse(r.WorkTree, r.Prefix, words, r.usualMagic()...))
+	spec.AllowSubmodules(r.isSubmodule)
+	return spec
+}
+
+// usualMagic returns the magic words that the environment gives to every pathspec.
+func (r *Repo) usualMagic() (magic []string) {
+	for _, pair := range [...][2]string{{"GLOB", "glob"}, {"NOGLOB", "literal"}, {"ICASE", "icase"}} {
+		if on, _ := config.ParseBool(r.Getenv("GIT_" + pair[0] + "_PATHSPECS")); on {
+			magic = append(magic, pair[1])
+		}
+	}
+	return magic
+}
+
+// isSubmodule reads the index only where there is a sign of one.
+func (r *Repo) isSubmodule(name string) bool {
+	if r.WorkTree == "" || !r.Exists(r.FullPath(name)+"/.git") && !r.Exists(r.FullPath(".gitmodules")) {
+		return false
+	}
+	stages := r.Index().Stages(name)
+	return len(stages) > 0 && stages[0].Mode == object.ModeSubmodule
 }
 
 // PathspecHere is Pathspec for a subcommand that keeps to the current directory when given none.
@@ -131,6 +153,13 @@ func (p *PathspecFile) Words(s *Session, given []string) []string {
 		words[i] = Unquote(strings.TrimSuffix(words[i], "\r"), false)
 	}
 	return words
+}
+
+// Excludes refuses --pathspec-from-file together with another option, if that was given.
+func (p *PathspecFile) Excludes(option string, given bool) {
+	if p.name != "" && given {
+		fatal.Stopf("options '--pathspec-from-file' and '%s' cannot be used together", option)
+	}
 }
 
 // RequireKnown says which patterns match none of the paths, and then returns status 1.

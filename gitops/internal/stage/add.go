@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -21,17 +22,20 @@ type addOptions struct {
 	skipErrors bool
 	// embeds adds a repository without a warning.
 	embeds bool
+	// sparse lets a sparse checkout take any path.
+	sparse bool
 	// chmod is "+x", "-x" or "".
 	chmod string
 }
 
 func add(git *repo.Session) error {
 	var options addOptions
-	var all, patch bool
+	var patch, refresh bool
+	var all, skipErrors *bool
 	var file repo.PathspecFile
 	words := git.Parse(file.Options(
-		command.Flag("-A --all --no-ignore-removal", &all, "stage new, changed and removed files"),
-		command.Flag("--no-all --ignore-removal", &options.keepRemoved, "do not stage removals"),
+		command.Set("-A --all", &all, new(true), "stage new, changed and removed files"),
+		command.Set("--ignore-removal", &all, new(false), "do not stage removals"),
 		command.Flag("-u --update", &options.trackedOnly, "stage tracked files only"),
 		command.Flag("-p --patch", &patch, "ask about each hunk"),
 		command.Flag("-f --force", &options.force, "stage ignored files too"),
@@ -40,25 +44,49 @@ func add(git *repo.Session) error {
 		command.Flag("-N --intent-to-add", &options.intentOnly, "track new files without their content"),
 		command.Flag("--renormalize", &options.renormalize, "convert the line endings of tracked files again"),
 		command.Flag("--ignore-missing", &options.ignoreMissing, "let a pathspec match nothing"),
-		command.Flag("--ignore-errors", &options.skipErrors, "stage the rest if a path cannot be staged"),
+		command.Flag("--refresh", &refresh, "stage nothing, and only compare the files with the index"),
+		command.Set("--ignore-errors", &skipErrors, new(true), "stage the rest if a path cannot be staged"),
 		command.Flag("--no-warn-embedded-repo", &options.embeds, "add a repository without a warning"),
-		command.Implied("--sparse", "no checkout is sparse"),
+		command.Flag("--sparse", &options.sparse, "add new files even in a sparse checkout"),
 		command.Text("--chmod=(+|-)x", &options.chmod, "set the staged executable bit"),
 	)...)
 	r := git.WorkRepo()
+	options.keepRemoved = all != nil && !*all && !options.trackedOnly
+	options.skipErrors = r.Config().Bool("add.ignoreErrors", r.Config().Bool("add.ignore-errors", false))
+	if skipErrors != nil {
+		options.skipErrors = *skipErrors
+	}
+	everything := all != nil && *all
+	file.Excludes("--interactive/--patch", patch)
 	switch words = file.Words(git, words); {
+	case patch && options.dryRun:
+		return errors.New("options '--dry-run' and '--interactive/--patch' cannot be used together")
 	case patch:
 		return ChooseHunks(r, r.Pathspec(words), StageHunks)
-	case all && options.trackedOnly:
+	case everything && options.trackedOnly:
 		return errors.New("options '-A' and '-u' cannot be used together")
+	case options.ignoreMissing && !options.dryRun:
+		return errors.New("the option '--ignore-missing' requires '--dry-run'")
 	case options.chmod != "" && options.chmod != "+x" && options.chmod != "-x":
 		return fmt.Errorf("--chmod param '%s' must be either -x or +x", options.chmod)
-	case len(words) == 0 && !all && !options.trackedOnly && !options.renormalize:
+	case len(words) == 0 && !everything && !options.trackedOnly && !options.renormalize:
 		git.Notef("Nothing specified, nothing added.")
 		git.Advise("addEmptyPathspec", "Maybe you wanted to say 'git add .'?"+howToSilence("addEmptyPathspec"))
 		return nil
+	case refresh:
+		return refreshFiles(r, r.Pathspec(words))
 	}
 	return addFiles(r, r.Pathspec(words), options)
+}
+
+func refreshFiles(r *repo.Repo, spec pathspec.Set) error {
+	return worktree.Edit(r, func(tx *worktree.Transaction) error {
+		if unmatched := spec.Unmatched(tx.Staged.Paths()); len(unmatched) > 0 {
+			return fmt.Errorf("pathspec '%s' did not match any files", unmatched[0].Original)
+		}
+		tx.Changes(spec)
+		return nil
+	})
 }
 
 const embeddedAdvice = `You've added another git repository inside your current repository.
@@ -90,6 +118,9 @@ func addFiles(r *repo.Repo, spec pathspec.Set, options addOptions) error {
 		if ignored, err = checkNamed(tx.Tree, spec, untracked, options); err != nil {
 			return err
 		}
+		if !options.sparse {
+			checkSkipped(tx.Tree, spec, untracked)
+		}
 		return stageAll(tx, spec, untracked, options)
 	})
 	if err != nil || len(ignored) == 0 {
@@ -100,10 +131,29 @@ func addFiles(r *repo.Repo, spec pathspec.Set, options addOptions) error {
 	return command.Exit(1)
 }
 
+// checkSkipped keeps add from passing in silence over what it is told to leave alone.
+func checkSkipped(tree *worktree.Tree, spec pathspec.Set, untracked []string) {
+	if len(untracked) > 0 {
+		tree.RefuseSparse()
+	}
+	isSkipped := func(entry *index.Entry) bool { return entry.SkipWorktree }
+	if !slices.ContainsFunc(tree.Staged.Entries, isSkipped) {
+		return
+	}
+	others := &index.Index{Entries: slices.DeleteFunc(slices.Clone(tree.Staged.Entries), isSkipped)}
+	tracked := tree.Staged.Paths()
+	onlySkipped := slices.DeleteFunc(spec.Unmatched(untracked, others.Paths()), func(pattern *pathspec.Pattern) bool {
+		return !slices.ContainsFunc(tracked, pattern.Match)
+	})
+	if len(onlySkipped) > 0 {
+		adviseOfSkipped(tree.Repo, onlySkipped)
+	}
+}
+
 // checkNamed refuses a pathspec that names nothing, and returns the ignored paths that were named.
 func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, options addOptions) ([]string, error) {
 	var ignored []string
-	for _, pattern := range spec.Unmatched(untracked, tree.Staged.MatchNames()) {
+	for _, pattern := range spec.Unmatched(untracked, tree.Staged.Paths()) {
 		_, exists := tree.Lstat(pattern.Path)
 		for dir := index.Parent(pattern.Path); dir != ""; dir = index.Parent(dir) {
 			mode := tree.Mode(dir)
@@ -135,11 +185,17 @@ func topmostIgnored(tree *worktree.Tree, name string) (top string) {
 func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, options addOptions) error {
 	paths := tx.Outdated(spec)
 	if options.renormalize {
-		paths = slices.DeleteFunc(tx.Staged.Paths(), func(name string) bool { return !spec.Match(name) })
+		paths = slices.DeleteFunc(tx.Staged.Paths(), func(name string) bool {
+			entry := tx.Staged.Find(name)
+			return !spec.Match(name) || entry == nil || entry.SkipWorktree || entry.Mode == object.ModeSubmodule
+		})
 		tx.Renormalize = true
 	}
 	paths = slices.DeleteFunc(paths, func(name string) bool {
 		if tx.Mode(name) == 0 {
+			if options.keepRemoved && tx.Staged.Find(name) == nil {
+				fatal.Stopf("unable to stat '%s': No such file or directory", name)
+			}
 			return options.keepRemoved
 		}
 		return options.intentOnly
@@ -169,20 +225,28 @@ func stageAll(tx *worktree.Transaction, spec pathspec.Set, untracked []string, o
 	}
 	switch {
 	case options.dryRun:
-		return nil
 	case options.intentOnly:
 		tx.Stage(paths[:tracked])
 		tx.Staged.Add(tx.Placeholders(paths[tracked:])...)
 	default:
 		tx.Stage(paths)
 	}
-	for _, entry := range tx.Staged.Entries {
-		if options.chmod != "" && spec.Match(entry.Path) && !setExecutable(entry, options.chmod) {
-			tx.Notef("error: cannot chmod %s '%s'", options.chmod, entry.Path)
-			tx.Status = 255
-		}
+	if options.chmod != "" {
+		changeModes(tx.Tree, spec, options)
 	}
 	return nil
+}
+
+func changeModes(tree *worktree.Tree, spec pathspec.Set, options addOptions) {
+	for _, entry := range tree.Staged.Entries {
+		if options.dryRun {
+			entry = new(*entry)
+		}
+		if spec.Match(entry.Path) && !entry.SkipWorktree && !setExecutable(entry, options.chmod) {
+			tree.Notef("error: cannot chmod %s '%s'", options.chmod, entry.Path)
+			tree.Status = 255 // git's -1
+		}
+	}
 }
 
 func announce(tree *worktree.Tree, paths []string) {

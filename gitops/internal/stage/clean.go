@@ -12,32 +12,33 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/ignore"
 )
 
-func excludeOption(spelling string, rules *ignore.Rules) command.Option {
-	return command.Func(spelling, func(pattern string) error {
-		rules.Add(ignore.NewRule(pattern, false))
-		return nil
-	}, "also ignore what matches PATTERN")
-}
-
 func clean(git *repo.Session) error {
 	var dirs, dryRun, quiet, ignoredOnly bool
 	force := 0
 	search := worktree.Search{Collapse: true, EmptyDirs: true, Ignored: true, SplitMixed: true, Rules: &ignore.Rules{}}
 	words := git.Parse(
-		command.Do("-f --force", func() { force++ }, "really remove; twice, also repositories within the tree"),
+		command.Do("-f --force", func() { force++ }, "really remove; twice, also repositories within the tree").
+			Negated(func() { force = 0 }),
 		command.Flag("-d", &dirs, "remove untracked directories too"),
 		command.Flag("-n --dry-run", &dryRun, "only say what would be removed"),
 		command.Flag("-q --quiet", &quiet, "do not list the files"),
 		command.Flag("-x", &search.NoStandardRules, "remove ignored files too"),
 		command.Flag("-X", &ignoredOnly, "remove only ignored files"),
-		excludeOption("-e --exclude=PATTERN", search.Rules),
+		command.Func("-e --exclude=PATTERN", func(pattern string) error {
+			search.Rules.Add(ignore.NewRule(pattern, false))
+			return nil
+		}, "also ignore what matches PATTERN"),
 	)
 	r := git.WorkRepo()
 	if search.NoStandardRules && ignoredOnly {
 		return errors.New("options '-x' and '-X' cannot be used together")
 	}
 	if force == 0 && !dryRun && r.Config().Bool("clean.requireForce", true) {
-		return errors.New("clean.requireForce defaults to true and neither -i, -n, nor -f given; refusing to clean")
+		how := "defaults"
+		if _, isSet := r.Config().Lookup("clean.requireForce"); isSet {
+			how = "set"
+		}
+		return errors.New("clean.requireForce " + how + " to true and neither -i, -n, nor -f given; refusing to clean")
 	}
 	search.Pathspec, search.SplitAtRepositories = r.PathspecHere(words), force < 2
 	tree := worktree.Open(r)

@@ -2,13 +2,17 @@ package stage
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
 )
@@ -17,6 +21,7 @@ type fileLister struct {
 	*worktree.Tree
 	cached, stages, unmerged, modified, deleted, others, ignored bool
 	nul, fullName, deduplicate, tags, flags, endings             bool
+	resolved, recursive, hasPatterns                             bool
 	abbrev                                                       int
 	format                                                       string
 	listed                                                       []string
@@ -32,11 +37,16 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 		command.Flag("-o --others", &l.others, "list untracked files"),
 		command.Flag("-i --ignored", &l.ignored, "list only ignored files"),
 		command.Set("--exclude-standard", &search.NoStandardRules, false, "use the usual ignore files"),
-		excludeOption("-x --exclude=PATTERN", search.Rules),
+		command.Func("-x --exclude=PATTERN", func(pattern string) error {
+			l.hasPatterns = true
+			search.Rules.Add(ignore.NewRule(pattern, false))
+			return nil
+		}, "also ignore what matches PATTERN"),
 		command.Func("-X --exclude-from=FILE", func(name string) error {
+			l.hasPatterns = true
 			text, err := git.ReadInput(name)
 			for _, line := range strings.Split(string(text), "\n") {
-				if line != "" && line[0] != '#' {
+				if line = strings.TrimSuffix(line, "\r"); line != "" && line[0] != '#' {
 					search.Rules.Add(ignore.NewRule(line, false))
 				}
 			}
@@ -52,6 +62,8 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 		command.Flag("-v", &l.flags, "as -t, in lower case for assume-unchanged"),
 		command.Flag("--eol", &l.endings, "show line endings"),
 		command.Text("--format=FORMAT", &l.format, "print %(objectmode), %(objectname), %(stage) or %(path)"),
+		command.Flag("--resolve-undo", &l.resolved, "list the conflicts that have been resolved"),
+		command.Flag("--recurse-submodules", &l.recursive, "list the files of submodules in their place"),
 		repo.AbbrevOption(&l.abbrev),
 	}
 }
@@ -63,10 +75,10 @@ func listFiles(git *repo.Session) error {
 	words := git.Parse(l.options(git, &search, &mustMatch)...)
 	l.Tree = worktree.Open(git.Repo())
 	l.stages = l.stages || l.unmerged
-	if l.ignored && !l.others && !l.cached {
-		return errors.New("ls-files -i must be used with either -o or -c")
+	if err := l.checkOptions(search, mustMatch); err != nil {
+		return err
 	}
-	l.cached = l.cached || l.stages || !l.modified && !l.deleted && !l.others
+	l.cached = l.cached || l.stages || !l.modified && !l.deleted && !l.others && !l.resolved
 	search.Pathspec, search.Ignored = l.PathspecHere(words), l.ignored
 	if l.others {
 		found := l.Others(search)
@@ -77,17 +89,53 @@ func listFiles(git *repo.Session) error {
 			l.print('?', &index.Entry{Path: name})
 		}
 	}
-	for _, entry := range l.Staged.Entries {
+	entries := l.Staged.Entries
+	if l.recursive {
+		entries = submodule.Entries(l.Tree)
+	}
+	for _, entry := range entries {
 		if search.Pathspec.Match(entry.Path) && (!l.ignored || search.Rules.Match(entry.Path, false).Ignores() ||
 			!search.NoStandardRules && l.IgnoreRule(entry.Path, false).Ignores()) {
 			l.printTracked(entry)
 		}
+	}
+	if l.resolved {
+		l.printResolved(search.Pathspec)
 	}
 	if mustMatch && len(words) > 0 && git.RequireKnown(search.Pathspec, l.listed) != nil {
 		git.Notef("Did you forget to 'git add'?")
 		return command.Exit(1)
 	}
 	return nil
+}
+
+func (l *fileLister) checkOptions(search worktree.Search, mustMatch bool) error {
+	switch {
+	case l.ignored && !l.others && !l.cached:
+		return errors.New("ls-files -i must be used with either -o or -c")
+	case l.ignored && search.NoStandardRules && !l.hasPatterns:
+		return errors.New("ls-files --ignored needs some exclude pattern")
+	case l.format != "" && (l.stages || l.others || l.tags || l.resolved || l.deduplicate || l.endings):
+		return command.Usagef("--format cannot be used with -s, -o, -k, -t, --resolve-undo, --deduplicate, --eol")
+	case l.recursive && (l.others || l.modified || l.deleted || l.unmerged || l.resolved || l.endings):
+		return errors.New("ls-files --recurse-submodules unsupported mode")
+	case l.recursive && mustMatch:
+		return errors.New("ls-files --recurse-submodules does not support --error-unmatch")
+	case l.others || l.modified || l.deleted:
+		l.WorkRepo()
+	}
+	return nil
+}
+
+func (l *fileLister) printResolved(spec pathspec.Set) {
+	l.stages = true
+	for _, name := range slices.Sorted(maps.Keys(l.Staged.Resolved)) {
+		for _, entry := range l.Staged.Resolved[name].Entries() {
+			if spec.Match(name) {
+				l.print('U', entry)
+			}
+		}
+	}
 }
 
 func (l *fileLister) printTracked(entry *index.Entry) {
@@ -123,10 +171,14 @@ func (l *fileLister) print(tag byte, entry *index.Entry) {
 		name = l.Relative(name)
 	}
 	if l.format != "" {
-		l.Stdout.Line(repo.FillFormat(l.format, map[string]string{
+		end := "\x00"
+		if !l.nul {
+			name, end = l.Quote(name), "\n"
+		}
+		l.Stdout.Text(repo.FillFormat(l.format, map[string]string{
 			"objectmode": entry.Mode.String(), "objectname": l.AbbrevTo(entry.ID, l.abbrev),
-			"stage": strconv.Itoa(entry.Stage), "path": l.Quote(name),
-		}))
+			"stage": strconv.Itoa(entry.Stage), "path": name,
+		}) + end)
 		return
 	}
 	if l.flags && entry.AssumeUnchanged {

@@ -29,6 +29,7 @@ func move(git *repo.Session) error {
 	}
 	sources, last := words[:len(words)-1], words[len(words)-1]
 	return worktree.Edit(r, func(tx *worktree.Transaction) error {
+		tx.RefuseSparse()
 		destination := r.TreePath(last)
 		intoDir := tx.IsDir(destination)
 		if !intoDir && len(sources) > 1 {

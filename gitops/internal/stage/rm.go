@@ -35,23 +35,23 @@ func remove(git *repo.Session) error {
 	spec := r.Pathspec(words)
 	var paths []string
 	err := worktree.Edit(r, func(tx *worktree.Transaction) error {
-		var matched, dirs, skipped []string
+		var dirs, skipped []string
 		for _, name := range tx.Staged.Paths() {
 			switch entry := tx.Staged.Stages(name)[0]; {
-			case !spec.Match(entry.MatchName()):
+			case !spec.Match(entry.Path):
 			case entry.SkipWorktree && !sparse:
-				skipped = append(skipped, entry.MatchName())
+				skipped = append(skipped, entry.Path)
 			case entry.Mode == object.ModeSubmodule:
 				dirs = append(dirs, name)
 				fallthrough
 			default:
-				paths, matched = append(paths, name), append(matched, entry.MatchName())
+				paths = append(paths, name)
 			}
 		}
-		if unmatched := spec.Unmatched(matched, skipped); len(unmatched) > 0 && !ignoreUnmatched {
+		if unmatched := spec.Unmatched(paths, skipped); len(unmatched) > 0 && !ignoreUnmatched {
 			return fmt.Errorf("pathspec '%s' did not match any files", unmatched[0].Original)
 		}
-		if unmatched := spec.Unmatched(matched); len(unmatched) > 0 && !ignoreUnmatched {
+		if unmatched := spec.Unmatched(paths); len(unmatched) > 0 && !ignoreUnmatched {
 			adviseOfSkipped(r, unmatched)
 		}
 		if len(dirs) > 0 {

@@ -15,5 +15,6 @@ var Subcommands = []repo.Subcommand{
 	{Name: "check-attr", Usage: "[-a | NAME...] [--] PATH...", Summary: "Print attributes.", Run: checkAttributes},
 	{Name: "update-index", Usage: "[OPTION]... [PATH]...", Summary: "Change entries of the index.", Run: updateIndex},
 	{Name: "read-tree", Usage: "[OPTION]... [TREE [TREE]]", Summary: "Fill the index from a tree.", Run: readTree},
+	{Name: "checkout-index", Usage: "[OPTION]... [PATH]...", Summary: "Write staged files.", Run: checkoutIndex},
 	{Name: "write-tree", Summary: "Store the index as a tree.", Run: writeTree},
 }

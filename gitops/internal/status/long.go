@@ -6,6 +6,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
 // longPrinter writes the sections of the long format.
@@ -15,6 +16,7 @@ type longPrinter struct {
 	hints bool
 	// initial is set when the commit to come will have no parent.
 	initial bool
+	style   Style
 }
 
 func (p longPrinter) hint(text string) {
@@ -27,13 +29,14 @@ func (p longPrinter) name(path string) string { return p.tree.Quote(p.relative(p
 
 func (r *Report) printLong(out *command.Output, style Style) {
 	branch, head := r.tree.Head()
-	p := longPrinter{Report: r, out: out, hints: r.tree.Config().Bool("advice.statusHints", true)}
+	p := longPrinter{Report: r, out: out, style: style, hints: r.tree.Config().Bool("advice.statusHints", true)}
 	p.initial = head.IsZero() || style.Amend && len(r.tree.Objects.Commit(head).Parents) == 0
 	out.Line(headline(r.tree.Repo))
-	if tracking, ok := Track(r.tree.Repo, branch); ok && !p.initial {
+	if tracking, ok := track(r.tree.Repo, branch, *style.counts); ok && !p.initial {
 		out.Line(tracking.Describe(p.hints))
 	}
 	p.printOperation()
+	p.printSparse()
 	if p.initial && style.Committing {
 		out.Text("\nInitial commit\n\n")
 	} else if p.initial {
@@ -56,11 +59,27 @@ func (r *Report) printLong(out *command.Output, style Style) {
 	}
 }
 
+func (p longPrinter) printSparse() {
+	entries := p.tree.Staged.Entries
+	if len(entries) == 0 || !p.tree.Config().Bool("core.sparseCheckout", false) {
+		return
+	}
+	skipped := 0
+	for _, entry := range entries {
+		if entry.SkipWorktree {
+			skipped++
+		}
+	}
+	p.out.Printf("You are in a sparse checkout with %d%% of tracked files present.\n\n", 100-100*skipped/len(entries))
+}
+
 func (p longPrinter) hintUnstage() {
 	switch {
 	case p.tree.HasState("MERGE_HEAD") || p.tree.HasState("CHERRY_PICK_HEAD"):
 	case p.initial:
 		p.hint(`use "git rm --cached <file>..." to unstage`)
+	case p.style.Amend:
+		p.hint(`use "git restore --source=HEAD^1 --staged <file>..." to unstage`)
 	default:
 		p.hint(`use "git restore --staged <file>..." to unstage`)
 	}
@@ -148,8 +167,15 @@ func (p longPrinter) printOthers(heading, how string, paths []string) {
 	}
 	p.out.Line(heading)
 	p.hint(`use "` + how + ` <file>..." to include in what will be committed`)
-	for _, path := range paths {
-		p.out.Line("\t" + p.name(path))
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = p.name(path)
+	}
+	if layout := p.style.layout; layout.IsOn() {
+		layout.Indent, layout.Padding = "\t", 1
+		layout.Print(p.tree.Session, p.out, names)
+	} else {
+		p.out.Line("\t" + strings.Join(names, "\n\t"))
 	}
 	p.out.Line("")
 }
@@ -183,4 +209,12 @@ func (p longPrinter) printVerdict(style Style) {
 	default:
 		p.out.Line("nothing to commit, working tree clean")
 	}
+}
+
+// commentMark returns what starts a comment.
+func commentMark(git *repo.Session) string {
+	if mark := git.Config().Get("core.commentChar"); mark != "" && mark != "auto" {
+		return mark
+	}
+	return "#"
 }

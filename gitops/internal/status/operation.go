@@ -102,11 +102,7 @@ func (p longPrinter) printOperation() {
 		}
 		p.printMerge()
 	case r.HasState("rebase-apply/applying"):
-		p.out.Line("You are in the middle of an am session.")
-		p.hint(`fix conflicts and then run "git am --continue"`)
-		p.hint(`use "git am --skip" to skip this patch`)
-		p.hint(`use "git am --abort" to restore the original branch`)
-		p.out.Line("")
+		p.printMailbox()
 	case rebasing:
 		p.printRebase(rebase)
 	case r.HasState("CHERRY_PICK_HEAD") || strings.HasPrefix(todo, "p"):
@@ -119,6 +115,22 @@ func (p longPrinter) printOperation() {
 		p.hint(`use "git bisect reset" to get back to the original branch`)
 		p.out.Line("")
 	}
+}
+
+func (p longPrinter) printMailbox() {
+	p.out.Line("You are in the middle of an am session.")
+	empty := p.tree.HasState("rebase-apply/patch") && p.tree.State("rebase-apply/patch") == ""
+	if empty {
+		p.out.Line("The current patch is empty.")
+	} else {
+		p.hint(`fix conflicts and then run "git am --continue"`)
+	}
+	p.hint(`use "git am --skip" to skip this patch`)
+	if empty {
+		p.hint(`use "git am --allow-empty" to record this patch as an empty commit`)
+	}
+	p.hint(`use "git am --abort" to restore the original branch`)
+	p.out.Line("")
 }
 
 func (p longPrinter) printMerge() {
@@ -214,7 +226,7 @@ func (p longPrinter) printTodo() {
 func (p longPrinter) readTodo(name string) (lines []string) {
 	for line := range strings.Lines(p.tree.State("rebase-merge/" + name)) {
 		words := strings.SplitN(strings.TrimSpace(line), " ", 3)
-		if words[0] == "" || words[0][0] == '#' {
+		if words[0] == "" || strings.HasPrefix(words[0], commentMark(p.tree.Session)) {
 			continue
 		}
 		if id, ok := object.ParseID(words[min(1, len(words)-1)]); ok {

@@ -25,8 +25,8 @@ func (r *Report) printShort(out *command.Output, style Style) {
 	if style.Nul {
 		end, name = "\x00", func(path string) string { return path }
 	}
-	if style.Branch {
-		out.Text("## " + r.shortBranch() + end)
+	if *style.branch {
+		out.Text("## " + r.shortBranch(style) + end)
 	}
 	for _, file := range r.Files {
 		switch move, moved := file.Move(); {
@@ -55,7 +55,7 @@ func (r *Report) relative(path string) string {
 	return path
 }
 
-func (r *Report) shortBranch() string {
+func (r *Report) shortBranch(style Style) string {
 	branch, head := r.tree.Head()
 	if branch == "" {
 		return "HEAD (no branch)"
@@ -64,7 +64,7 @@ func (r *Report) shortBranch() string {
 	if head.IsZero() {
 		text = "No commits yet on " + text
 	}
-	if tracking, ok := Track(r.tree.Repo, branch); ok {
+	if tracking, ok := track(r.tree.Repo, branch, *style.counts); ok {
 		text += "..." + tracking.Upstream
 		if tracking.Brief() != "" {
 			text += " [" + tracking.Brief() + "]"
@@ -78,8 +78,8 @@ func (r *Report) printVersion2(out *command.Output, style Style) {
 	if style.Nul {
 		between, end, name = "\x00", "\x00", func(path string) string { return path }
 	}
-	if style.Branch {
-		out.Text(strings.ReplaceAll(r.branchHeaders(), "\n", end))
+	if *style.branch {
+		out.Text(strings.ReplaceAll(r.branchHeaders(*style.counts), "\n", end))
 	}
 	if count := len(r.tree.Refs.Log(refs.Stash)); style.Stash && count > 0 {
 		out.Printf("# stash %d%s", count, end)
@@ -98,7 +98,11 @@ func (r *Report) printVersion2(out *command.Output, style Style) {
 			for _, entry := range r.tree.Staged.Stages(file.Path) {
 				stages[entry.Stage] = *entry
 			}
-			out.Printf("u %s N... %s %s %s %s %s %s %s %s%s", file.Code(), stages[1].Mode, stages[2].Mode, stages[3].Mode,
+			kind := "N..."
+			if slices.ContainsFunc(stages[:], func(entry index.Entry) bool { return entry.Mode == object.ModeSubmodule }) {
+				kind = "S..."
+			}
+			out.Printf("u %s %s %s %s %s %s %s %s %s %s%s", file.Code(), kind, stages[1].Mode, stages[2].Mode, stages[3].Mode,
 				r.tree.Mode(file.Path), stages[1].ID, stages[2].ID, stages[3].ID, name(file.Path), end)
 		}
 	}
@@ -110,16 +114,18 @@ func (r *Report) printVersion2(out *command.Output, style Style) {
 	}
 }
 
-func (r *Report) branchHeaders() string {
+func (r *Report) branchHeaders(counts bool) string {
 	branch, head := r.tree.Head()
 	commit := head.String()
 	if head.IsZero() {
 		commit = "(initial)"
 	}
 	text := fmt.Sprintf("# branch.oid %s\n# branch.head %s\n", commit, cmp.Or(refs.Short(branch), "(detached)"))
-	if tracking, ok := Track(r.tree.Repo, branch); ok {
+	if tracking, ok := track(r.tree.Repo, branch, counts); ok {
 		text += "# branch.upstream " + tracking.Upstream + "\n"
-		if !tracking.Gone {
+		if tracking.differs {
+			text += "# branch.ab +? -?\n"
+		} else if !tracking.Gone {
 			text += fmt.Sprintf("# branch.ab +%d -%d\n", tracking.Ahead, tracking.Behind)
 		}
 	}

@@ -3,12 +3,14 @@ package status
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/config"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -57,7 +59,9 @@ type Query struct {
 	// Untracked is no, normal or all, and Ignored is no, traditional or matching. Empty ones are
 	// the configured defaults.
 	Untracked, Ignored string
-	NoRenames          bool
+	// renames and score are from the command line.
+	renames *bool
+	score   string
 	// IgnoreSubmodules is the value of --ignore-submodules.
 	IgnoreSubmodules string
 	// Base is the tree that the index is compared with. The zero ID is HEAD's.
@@ -75,7 +79,10 @@ type Report struct {
 // Collect makes a report.
 func Collect(tree *worktree.Tree, query Query) *Report {
 	report := &Report{tree: tree, Query: query}
-	report.Query.Untracked = cmp.Or(query.Untracked, tree.Config().Get("status.showUntrackedFiles"), "normal")
+	report.Query.Untracked = cmp.Or(query.Untracked, configuredUntracked(tree.Config()))
+	if query.Ignored == "matching" && report.Query.Untracked == "no" {
+		fatal.Stopf("Unsupported combination of ignored and untracked-files arguments")
+	}
 	report.collectTracked()
 	if report.Query.Untracked != "no" {
 		report.Others = tree.Others(worktree.Search{
@@ -86,14 +93,47 @@ func Collect(tree *worktree.Tree, query Query) *Report {
 	return report
 }
 
+func configuredUntracked(settings config.Config) string {
+	switch mode := settings.Word("status.showUntrackedFiles"); mode {
+	case "no", "false":
+		return "no"
+	case "", "normal", "true":
+		return "normal"
+	case "all":
+		return mode
+	default:
+		fatal.Stopf("Invalid untracked files mode '%s' in status.showUntrackedFiles", mode)
+		return ""
+	}
+}
+
+func (r *Report) configureRenames(differ *changes.Differ) {
+	settings := r.tree.Config()
+	differ.RenameLimit = settings.Int("status.renameLimit", differ.RenameLimit)
+	wanted := settings.Word("status.renames")
+	if r.renames != nil {
+		wanted = strconv.FormatBool(*r.renames)
+	}
+	switch wanted {
+	case "":
+	case "false":
+		differ.Detect = changes.DetectNothing
+	case "copy", "copies":
+		differ.Detect = changes.DetectCopies
+	default:
+		differ.Detect = changes.DetectRenames
+	}
+	if r.score != "" {
+		fatal.Must(command.Parser{Options: differ.Table()}.Parse(r.tree.Env, []string{"-M" + r.score}))
+	}
+}
+
 func (r *Report) collectTracked() {
 	stagedTree := make(chan object.ID, 1)
 	go func() { stagedTree <- r.tree.Staged.TreeIDs()[""] }() // it reads nothing that a comparison refreshes
 	differ := changes.New(r.tree.Session)
 	differ.Files, differ.Paths, differ.Relative = r.tree, r.Paths, ""
-	if r.NoRenames || r.tree.Config().Word("status.renames") == "false" {
-		differ.Detect = changes.DetectNothing
-	}
+	r.configureRenames(differ)
 	differ.IgnoreSubmodules = r.IgnoreSubmodules
 	if r.Query.Untracked != "no" {
 		differ.UsuallyIgnored = cmp.Or(differ.UsuallyIgnored, "none")
@@ -135,101 +175,3 @@ func (r *Report) has(test func(file *File) bool) bool { return slices.ContainsFu
 func isStaged(file *File) bool     { return file.Staged.Status != 0 }
 func isUnstaged(file *File) bool   { return file.Unstaged.Status != 0 }
 func isConflicted(file *File) bool { return file.Conflict != 0 }
-
-// Style says how a report is printed.
-type Style struct {
-	// Format is long, short, v1 or v2.
-	Format                    string
-	Branch, Stash, Nul, Amend bool
-	// Committing words the report as git commit does.
-	Committing bool
-	// verbosity counts -v.
-	verbosity int
-}
-
-// Options returns the options that git status shares with git commit.
-func (s *Style) Options(query *Query) []command.Option {
-	return []command.Option{
-		command.Set("--short", &s.Format, "short", "one line a file"),
-		command.Set("--long", &s.Format, "long", "the usual sections"),
-		command.Func("--porcelain[=VERSION]", func(version string) error {
-			if s.Format = "v" + cmp.Or(strings.TrimPrefix(version, "v"), "1"); s.Format != "v1" && s.Format != "v2" {
-				return fmt.Errorf("unsupported porcelain version '%s'", version)
-			}
-			return nil
-		}, "a stable format, v1 or v2"),
-		command.Flag("--branch", &s.Branch, "show the branch in the short formats"),
-		command.Flag("-z --null", &s.Nul, "end each entry with NUL"),
-		command.Func("-u[MODE] --untracked-files[=MODE]", func(mode string) error {
-			if query.Untracked = cmp.Or(mode, "all"); !slices.Contains([]string{"no", "normal", "all"}, query.Untracked) {
-				return fmt.Errorf("Invalid untracked files mode '%s'", mode)
-			}
-			return nil
-		}, "no, normal or all"),
-	}
-}
-
-// Print writes the report.
-func (r *Report) Print(out *command.Output, style Style) {
-	switch {
-	case style.Format == "v2":
-		r.printVersion2(out, style)
-	case style.Format == "short" || style.Format == "v1" || style.Nul:
-		r.printShort(out, style)
-	default:
-		r.printLong(out, style)
-	}
-}
-
-func run(git *repo.Session) error {
-	var query Query
-	var style Style
-	var noBranch bool
-	words := git.Parse(append(style.Options(&query),
-		command.Set("-s", &style.Format, "short", "the same as --short"),
-		command.Flag("-b", &style.Branch, "the same as --branch"),
-		command.Flag("--no-branch", &noBranch, "do not show it"),
-		command.Flag("--show-stash", &style.Stash, "count the stashes"),
-		command.Func("--ignored[=MODE]", func(mode string) error {
-			query.Ignored = cmp.Or(mode, "traditional")
-			if !slices.Contains([]string{"no", "traditional", "matching"}, query.Ignored) {
-				return fmt.Errorf("Invalid ignored mode '%s'", mode)
-			}
-			return nil
-		}, "show ignored files: traditional, matching or no"),
-		command.Flag("--no-renames", &query.NoRenames, "do not look for renames"),
-		command.Set("--renames -M --find-renames", &query.NoRenames, false, "look for renames"),
-		command.Do("-v --verbose", func() { style.verbosity++ }, "also show what is staged, as a diff; twice for the rest"),
-		command.Implied("--ahead-behind", "commits are always counted"),
-		command.Implied("--no-column", "there are no columns"),
-		changes.IgnoreSubmodulesOption(&query.IgnoreSubmodules),
-	)...)
-	r := git.WorkRepo()
-	if style.Format == "" && !style.Nul && r.Config().Bool("status.short", false) {
-		style.Format = "short"
-	}
-	style.Branch = !noBranch && (style.Branch || style.Format == "short" && r.Config().Bool("status.branch", false))
-	style.Stash = style.Stash || r.Config().Bool("status.showStash", false)
-	query.Paths = r.Pathspec(words)
-	tree := worktree.Open(r)
-	Collect(tree, query).Print(git.Stdout, style)
-	tree.SaveRefreshed()
-	return nil
-}
-
-// printDiffs shows what is staged, and perhaps what is not.
-func (r *Report) printDiffs(out *command.Output, unstagedToo bool) {
-	git := r.tree.Session
-	if !unstagedToo {
-		out.Text(git.Capture("diff", "--cached"))
-		return
-	}
-	if r.has(isStaged) {
-		out.Line("Changes to be committed:")
-		out.Text(git.Capture("diff", "--cached", "--src-prefix=c/", "--dst-prefix=i/"))
-	}
-	if r.has(isUnstaged) {
-		out.Line(strings.Repeat("-", 50) + "\nChanges not staged for commit:")
-		out.Text(git.Capture("diff", "--src-prefix=i/", "--dst-prefix=w/"))
-	}
-}

@@ -15,17 +15,22 @@ type Tracking struct {
 	Upstream      string
 	Gone          bool
 	Ahead, Behind int
+	// differs stands for the counts where they were not wanted.
+	differs bool
 }
 
 // Track returns how a branch, given by its full name, stands. It returns false if it has no upstream.
-func Track(r *repo.Repo, branch string) (Tracking, bool) {
+func Track(r *repo.Repo, branch string) (Tracking, bool) { return track(r, branch, true) }
+
+func track(r *repo.Repo, branch string, counts bool) (Tracking, bool) {
 	upstream := r.Upstream(refs.Short(branch))
 	if upstream == "" {
 		return Tracking{}, false
 	}
 	ours, theirs := r.Refs.ID(branch), r.Refs.ID(upstream)
 	tracking := Tracking{Upstream: r.Refs.Shorten(upstream), Gone: ours.IsZero() || theirs.IsZero()}
-	if !tracking.Gone {
+	tracking.differs = !counts && !tracking.Gone && ours != theirs
+	if counts && !tracking.Gone {
 		tracking.Ahead, tracking.Behind = revision.Divergence(r, ours, theirs)
 	}
 	return tracking, true
@@ -36,6 +41,9 @@ func (t Tracking) Brief() string {
 	var parts []string
 	if t.Gone {
 		parts = append(parts, "gone")
+	}
+	if t.differs {
+		parts = append(parts, "different")
 	}
 	if t.Ahead > 0 {
 		parts = append(parts, fmt.Sprint("ahead ", t.Ahead))
@@ -53,6 +61,9 @@ func (t Tracking) Describe(hints bool) string {
 	case t.Gone:
 		text = fmt.Sprintf("Your branch is based on '%s', but the upstream is gone.\n", t.Upstream)
 		hint = `"git branch --unset-upstream" to fixup`
+	case t.differs:
+		text = fmt.Sprintf("Your branch and '%s' refer to different commits.\n", t.Upstream)
+		hint = `"git status --ahead-behind" for details`
 	case t.Ahead == 0 && t.Behind == 0:
 		return fmt.Sprintf("Your branch is up to date with '%s'.\n", t.Upstream)
 	case t.Behind == 0:

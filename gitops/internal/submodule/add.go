@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 
@@ -89,8 +90,11 @@ func (p *project) checkAddition(l link, force bool) error {
 		return fmt.Errorf("'%s' is not a valid submodule name", l.Name)
 	case exists && !isRepository:
 		return fmt.Errorf("'%s' already exists and is not a valid git repo", l.Path)
-	case !force && p.IgnoreRule(l.Path, exists).Ignores():
-		return cmp.Or(p.Git("add", "--dry-run", "--ignore-missing", "--", topPath(l.Path)), error(command.Exit(1)))
+	case !force:
+		// This finds an ignored path or a locked index, before anything is cloned.
+		check := p.Child("add", "--dry-run", "--ignore-missing", "--no-warn-embedded-repo", "--", topPath(l.Path))
+		check.Stdout = p.NewOutput(io.Discard)
+		return check.Dispatch()
 	}
 	return nil
 }

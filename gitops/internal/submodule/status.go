@@ -2,7 +2,9 @@ package submodule
 
 import (
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 func runStatus(call *invocation) error {
@@ -54,4 +56,24 @@ func (p *project) describe(commit object.ID) string {
 		}
 	}
 	return ""
+}
+
+// Entries returns the index with the entries of each active submodule in its place.
+func Entries(tree *worktree.Tree) (entries []*index.Entry) {
+	p := &project{Tree: tree}
+	for _, entry := range tree.Staged.Entries {
+		if entry.Mode != object.ModeSubmodule || !p.isActive(p.link(entry)) {
+			entries = append(entries, entry)
+			continue
+		}
+		if nested, ok := tree.OpenNested(entry.Path); ok {
+			for _, inner := range Entries(nested) {
+				moved := *inner
+				moved.Path = entry.Path + "/" + inner.Path
+				entries = append(entries, &moved)
+			}
+			nested.Close()
+		}
+	}
+	return entries
 }

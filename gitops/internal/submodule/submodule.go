@@ -100,10 +100,10 @@ func (p *project) link(entry *index.Entry) link {
 func (p *project) links(words []string) (links []link) {
 	spec := p.Pathspec(words)
 	if len(words) > 0 {
-		fatal.Check(p.RequireKnown(spec, p.Staged.MatchNames()))
+		fatal.Check(p.RequireKnown(spec, p.Staged.Paths()))
 	}
 	for _, entry := range p.Submodules() {
-		if spec.Match(entry.MatchName()) {
+		if spec.Match(entry.Path) {
 			checkPath(p.Tree, entry.Path)
 			links = append(links, p.link(entry))
 		}

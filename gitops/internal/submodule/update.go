@@ -49,6 +49,10 @@ func runUpdate(call *invocation) error {
 		command.Set("-v --verbose", &call.quiet, false, "undo --quiet"),
 		command.Implied("-j --jobs=N", "submodules are fetched in turn"),
 	)
+	isFilter := func(option string) bool { return strings.HasPrefix(option, "--filter") }
+	if slices.ContainsFunc(u.cloneOptions, isFilter) && !u.initialize {
+		return command.Usagef("the option '--filter' requires '--init'")
+	}
 	if err := u.run(p, words); err != nil {
 		return err
 	}
@@ -114,6 +118,7 @@ func (u *updater) methodFor(p *project, l link) string {
 }
 
 func (u *updater) clone(p *project, l link) error {
+	p.Refuse("submodule.alternateLocation", "no")
 	url := p.Config().Get(l.Key("url"))
 	if url == "" {
 		url = p.resolveURL(l.URL, true)
@@ -158,7 +163,14 @@ func (u *updater) update(p, inner *project, l link, fresh bool) error {
 		return nil
 	}
 	// The checkout has changed its index and its .gitmodules.
-	return p.inside(l, func(inner *project) error { return u.run(inner, nil) })
+	err := p.inside(l, func(inner *project) error { return u.run(inner, nil) })
+	if _, told := errors.AsType[command.Exit](err); err != nil && !told {
+		p.Notef("fatal: %w", err)
+	}
+	if err != nil {
+		return fmt.Errorf("Failed to recurse into submodule path '%s'", l.shown)
+	}
+	return nil
 }
 
 func (u *updater) fetch(inner *project, args ...string) bool {

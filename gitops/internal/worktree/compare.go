@@ -22,7 +22,7 @@ type Change struct {
 func (t *Tree) Changes(spec pathspec.Set) []Change {
 	entries := make([]*index.Entry, 0, len(t.Staged.Entries))
 	for _, entry := range t.Staged.Entries {
-		if entry.Stage == index.Merged && spec.Match(entry.MatchName()) {
+		if entry.Stage == index.Merged && spec.Match(entry.Path) {
 			entries = append(entries, entry)
 		}
 	}

@@ -24,13 +24,16 @@ func (o *Obstacles) isEmpty() bool {
 }
 
 // describe returns git's account of the obstacles to a checkout or a merge, with no last newline.
-func (o *Obstacles) describe(operation string) string {
+func (o *Obstacles) describe(operation string, advises bool) string {
 	goal := operation
 	if operation == "checkout" {
 		goal = "switch branches"
 	}
 	var text strings.Builder
 	section := func(paths []string, heading, advice string) {
+		if !advises {
+			advice = ""
+		}
 		if len(paths) > 0 {
 			text.WriteString("error: " + heading + ":\n\t" + strings.Join(paths, "\n\t") + "\n" + advice + "\n")
 		}
@@ -61,7 +64,7 @@ func (o *Obstacles) Error() string {
 // Refuse prints err if it is *Obstacles, and returns status 1. It returns any other error as it is.
 func Refuse(git *repo.Session, err error, operation string) error {
 	if obstacles, ok := errors.AsType[*Obstacles](err); ok {
-		git.Notef("%s", obstacles.describe(operation))
+		git.Notef("%s", obstacles.describe(operation, git.Config().Bool("advice.commitBeforeMerge", true)))
 		return command.Exit(1)
 	}
 	return err
@@ -135,10 +138,11 @@ func (t *Tree) checkAbsent(entry *index.Entry, leaving map[string]bool, found *O
 			found.Staged = append(found.Staged, path)
 		case !exists, attr.Mode.IsDir() && (!own || entry.Mode == object.ModeSubmodule):
 		case attr.Mode.IsDir():
-			if len(t.Others(Search{Pathspec: pathspec.Literal(path)}).Untracked) > 0 && !t.Staged.Has(path) {
+			if len(t.Others(Search{Pathspec: pathspec.Literal(path), NoStandardRules: t.KeepsIgnored}).Untracked) > 0 &&
+				!t.Staged.Has(path) {
 				found.Dirs = append(found.Dirs, path)
 			}
-		case !t.IgnoreRule(path, false).Ignores():
+		case t.KeepsIgnored || !t.IgnoreRule(path, false).Ignores():
 			found.Untracked = append(found.Untracked, path)
 		}
 	}

@@ -102,12 +102,24 @@ func (tx *Transaction) apply(p plan) {
 	if len(p.removed)+len(p.written) > 0 {
 		tx.RefuseSparse()
 	}
-	tx.Remove(p.removed...)
 	for _, path := range p.removed {
-		if entry := tx.Staged.Find(path); entry != nil && entry.Mode == object.ModeSubmodule && len(tx.list(path)) > 0 {
+		entry := tx.Staged.Find(path)
+		if entry == nil || entry.Mode != object.ModeSubmodule {
+			continue
+		}
+		if tx.Leaving != nil {
+			tx.Leaving(entry)
+		}
+		if len(tx.list(path)) > 0 {
 			tx.Notef("warning: unable to rmdir '%s': Directory not empty", path)
 		}
 	}
+	for _, entry := range p.written {
+		if entry.Mode != object.ModeSubmodule && tx.IsDir(entry.Path+"/.git") {
+			fatal.Stopf("'%s' is a repository, and would be lost under the file that takes its place", entry.Path)
+		}
+	}
+	tx.Remove(p.removed...)
 	tx.stagePlan(p)
 	tx.Checkout(p.written...)
 }
@@ -126,9 +138,35 @@ func (tx *Transaction) Switch(from, to object.ID) error {
 
 // SwitchFiles is Switch for flattened trees.
 func (tx *Transaction) SwitchFiles(from, to []object.Entry) error {
-	var p plan
-	var found Obstacles
-	for path, row := range Align(tx.StagedFiles(), from, to) {
+	p, found := tx.planSwitch(from, to)
+	tx.findObstacles(p, &found)
+	if !found.isEmpty() {
+		return &found
+	}
+	tx.startsAfresh = true
+	tx.apply(p)
+	return nil
+}
+
+// SwitchIndex is SwitchFiles for the index alone. The flags say which working files still count as
+// obstacles.
+func (t *Tree) SwitchIndex(from, to []object.Entry, changed, untracked bool) error {
+	p, found := t.planSwitch(from, to)
+	if changed {
+		t.findObstacles(p, &found)
+	}
+	if !untracked {
+		found.Dirs, found.Untracked = nil, nil
+	}
+	if !found.isEmpty() {
+		return &found
+	}
+	t.stagePlan(p)
+	return nil
+}
+
+func (t *Tree) planSwitch(from, to []object.Entry) (p plan, found Obstacles) {
+	for path, row := range Align(t.StagedFiles(), from, to) {
 		switch staged, old, target := row[0], row[1], row[2]; {
 		case old == target, staged == target:
 		case staged != old:
@@ -137,13 +175,7 @@ func (tx *Transaction) SwitchFiles(from, to []object.Entry) error {
 			p.add(path, target)
 		}
 	}
-	tx.findObstacles(p, &found)
-	if !found.isEmpty() {
-		return &found
-	}
-	tx.startsAfresh = true
-	tx.apply(p)
-	return nil
+	return p, found
 }
 
 // Reset makes the index and the tracked files those of a tree, and discards local changes. Of the

@@ -18,6 +18,8 @@ import (
 type Transaction struct {
 	// Tree.Staged is the index that will be written. Change it freely.
 	*Tree
+	// Leaving, if set, is called before a switch or a reset removes a submodule's entry.
+	Leaving func(submodule *index.Entry)
 	// steady ignores interruption, for taking changes back.
 	steady *sqlfs.FS
 	undo   []func() error

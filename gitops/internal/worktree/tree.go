@@ -29,6 +29,8 @@ type Tree struct {
 	Staged *index.Index
 	// Renormalize converts even the files that were committed with CRLF.
 	Renormalize bool
+	// KeepsIgnored makes an ignored file an obstacle, as any other untracked one is.
+	KeepsIgnored bool
 
 	listings   map[string][]sqlfs.Entry
 	ignores    map[string]*ignore.Stack
