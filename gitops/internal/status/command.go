@@ -27,6 +27,9 @@ type Style struct {
 	// counts is --ahead-behind, and branch is --branch, if the command line says.
 	counts, branch *bool
 	layout         columns.Layout
+	palette
+	// commented is status.displayCommentPrefix.
+	commented bool
 }
 
 // Options returns the options that git status shares with git commit.
@@ -54,9 +57,12 @@ func (s *Style) Options(query *Query) []command.Option {
 }
 
 // settle takes from the configuration what the command line has left open. No setting changes the
-// stable formats.
-func (s *Style) settle(git *repo.Session) {
+// stable formats, and a report that goes into a commit's message has no colour or marks.
+func (s *Style) settle(git *repo.Session, toUser bool) {
 	stable := s.Nul || s.Format == "v1" || s.Format == "v2"
+	if toUser && !stable {
+		s.palette, s.commented = readPalette(git.Config()), git.Config().Bool("status.displayCommentPrefix", false)
+	}
 	if s.branch == nil {
 		s.branch = new(!stable && git.Config().Bool("status.branch", false))
 	}
@@ -67,7 +73,7 @@ func (s *Style) settle(git *repo.Session) {
 
 // Print writes the report.
 func (r *Report) Print(out *command.Output, style Style) {
-	style.settle(r.tree.Session)
+	style.settle(r.tree.Session, out == r.tree.Stdout)
 	switch {
 	case style.Format == "long" && style.Nul:
 		fatal.Check(errors.New("options '--long' and '-z' cannot be used together"))

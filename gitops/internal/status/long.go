@@ -1,6 +1,7 @@
 package status
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -12,7 +13,7 @@ import (
 // longPrinter writes the sections of the long format.
 type longPrinter struct {
 	*Report
-	out   *command.Output
+	out   lines
 	hints bool
 	// initial is set when the commit to come will have no parent.
 	initial bool
@@ -29,18 +30,23 @@ func (p longPrinter) name(path string) string { return p.tree.Quote(p.relative(p
 
 func (r *Report) printLong(out *command.Output, style Style) {
 	branch, head := r.tree.Head()
-	p := longPrinter{Report: r, out: out, style: style, hints: r.tree.Config().Bool("advice.statusHints", true)}
+	p := longPrinter{Report: r, style: style, hints: r.tree.Config().Bool("advice.statusHints", true)}
+	p.out = lines{palette: style.palette, raw: out}
+	if style.commented {
+		p.out.mark = commentMark(r.tree.Session)
+	}
 	p.initial = head.IsZero() || style.Amend && len(r.tree.Objects.Commit(head).Parents) == 0
-	out.Line(headline(r.tree.Repo))
+	words, name := headline(r.tree.Repo)
+	p.out.headline(words, name, branch != "")
 	if tracking, ok := track(r.tree.Repo, branch, *style.counts); ok && !p.initial {
-		out.Line(tracking.Describe(p.hints))
+		p.out.Line(tracking.Describe(p.hints))
 	}
 	p.printOperation()
 	p.printSparse()
 	if p.initial && style.Committing {
-		out.Text("\nInitial commit\n\n")
+		p.out.Text("\nInitial commit\n\n")
 	} else if p.initial {
-		out.Text("\nNo commits yet\n\n")
+		p.out.Text("\nNo commits yet\n\n")
 	}
 	p.printStaged()
 	p.printConflicts()
@@ -53,9 +59,9 @@ func (r *Report) printLong(out *command.Output, style Style) {
 	}
 	p.printVerdict(style)
 	if count := len(r.tree.Refs.Log(refs.Stash)); style.Stash && count == 1 {
-		out.Line("Your stash currently has 1 entry")
+		p.out.Line("Your stash currently has 1 entry")
 	} else if style.Stash && count > 1 {
-		out.Printf("Your stash currently has %d entries\n", count)
+		p.out.Printf("Your stash currently has %d entries\n", count)
 	}
 }
 
@@ -85,7 +91,7 @@ func (p longPrinter) hintUnstage() {
 	}
 }
 
-func (p longPrinter) printChange(change changes.Change, note string) {
+func (p longPrinter) printChange(change changes.Change, color, note string) {
 	label, name := "modified:", p.name(change.New.Path)
 	switch change.Status {
 	case 0:
@@ -104,7 +110,7 @@ func (p longPrinter) printChange(change changes.Change, note string) {
 	if change.Moved() {
 		name = p.name(change.Old.Path) + " -> " + name
 	}
-	p.out.Printf("\t%-12s%s\n", label, name+note)
+	p.out.item(color, fmt.Sprintf("%-12s%s", label, name), note)
 }
 
 func (p longPrinter) printStaged() {
@@ -114,7 +120,7 @@ func (p longPrinter) printStaged() {
 	p.out.Line("Changes to be committed:")
 	p.hintUnstage()
 	for _, file := range p.Files {
-		p.printChange(file.Staged, "")
+		p.printChange(file.Staged, p.out.added, "")
 	}
 	p.out.Line("")
 }
@@ -135,7 +141,8 @@ func (p longPrinter) printConflicts() {
 	}
 	for _, file := range p.Files {
 		if isConflicted(file) {
-			p.out.Printf("\t%-17s%s\n", conflictKinds[file.Conflict].label+":", p.name(file.Path))
+			label := conflictKinds[file.Conflict].label + ":"
+			p.out.item(p.out.unmerged, fmt.Sprintf("%-17s%s", label, p.name(file.Path)), "")
 		}
 	}
 	p.out.Line("")
@@ -156,7 +163,7 @@ func (p longPrinter) printUnstaged() {
 		p.hint("commit or discard the untracked or modified content in submodules")
 	}
 	for _, file := range p.Files {
-		p.printChange(file.Unstaged, file.submoduleNote())
+		p.printChange(file.Unstaged, p.out.changed, file.submoduleNote())
 	}
 	p.out.Line("")
 }
@@ -172,10 +179,12 @@ func (p longPrinter) printOthers(heading, how string, paths []string) {
 		names[i] = p.name(path)
 	}
 	if layout := p.style.layout; layout.IsOn() {
-		layout.Indent, layout.Padding = "\t", 1
-		layout.Print(p.tree.Session, p.out, names)
-	} else {
-		p.out.Line("\t" + strings.Join(names, "\n\t"))
+		layout.Indent, layout.Padding = p.out.mark+"\t", 1
+		layout.Print(p.tree.Session, p.out.raw, names)
+		names = nil
+	}
+	for _, name := range names {
+		p.out.item(p.out.untracked, name, "")
 	}
 	p.out.Line("")
 }
@@ -190,7 +199,11 @@ func (p longPrinter) printVerdict(style Style) {
 		if p.hints {
 			verdict += " (" + advice + ")"
 		}
-		p.out.Line(verdict)
+		if p.Committable() {
+			p.out.Line(verdict)
+		} else {
+			p.out.raw.Line(verdict)
+		}
 	}
 	switch hidden := p.Query.Untracked == "no"; {
 	case p.Committable() && hidden:
@@ -207,7 +220,7 @@ func (p longPrinter) printVerdict(style Style) {
 	case hidden:
 		say("nothing to commit", "use -u to show untracked files")
 	default:
-		p.out.Line("nothing to commit, working tree clean")
+		p.out.raw.Line("nothing to commit, working tree clean")
 	}
 }
 

@@ -42,17 +42,19 @@ func stateName(r *repo.Repo, file string) string {
 	return strings.TrimPrefix(name, refs.Heads)
 }
 
-func headline(r *repo.Repo) string {
+// headline returns the words that say where HEAD is, and the name that ends them.
+func headline(r *repo.Repo) (words, name string) {
 	branch, _ := r.Head()
 	switch rebase, rebasing := readRebase(r); {
 	case branch != "":
-		return "On branch " + strings.TrimPrefix(branch, refs.Heads)
+		return "On branch ", strings.TrimPrefix(branch, refs.Heads)
 	case rebase.interactive:
-		return "interactive rebase in progress; onto " + rebase.onto
+		return "interactive rebase in progress; onto ", rebase.onto
 	case rebasing:
-		return "rebase in progress; onto " + rebase.onto
+		return "rebase in progress; onto ", rebase.onto
 	}
-	return cmp.Or(detachment(r), "Not currently on any branch.")
+	words, name = detachment(r)
+	return cmp.Or(words, "Not currently on any branch."), name
 }
 
 // DescribeDetached returns what git branch lists in the place of a detached HEAD.
@@ -65,18 +67,19 @@ func DescribeDetached(r *repo.Repo) string {
 	case r.HasState("BISECT_LOG"):
 		return "(no branch, bisect started on " + stateName(r, "BISECT_START") + ")"
 	}
-	return "(" + cmp.Or(detachment(r), "no branch") + ")"
+	words, name := detachment(r)
+	return "(" + cmp.Or(words+name, "no branch") + ")"
 }
 
 // detachment names the last checkout, if the reflog has one.
-func detachment(r *repo.Repo) string {
+func detachment(r *repo.Repo) (words, name string) {
 	for _, entry := range slices.Backward(r.Refs.Log(refs.Head)) {
 		move, ok := strings.CutPrefix(entry.Message, "checkout: moving from ")
 		if !ok {
 			continue
 		}
 		_, target, _ := strings.Cut(move, " to ")
-		name := r.Abbrev(entry.New)
+		name = r.Abbrev(entry.New)
 		if meanings := r.Refs.Expand(target); len(meanings) == 1 && target != refs.Head {
 			ref, _ := r.Refs.Resolve(meanings[0])
 			if commit, _ := r.Objects.Peel(ref.ID, object.TypeCommit); commit == entry.New {
@@ -84,11 +87,11 @@ func detachment(r *repo.Repo) string {
 			}
 		}
 		if entry.New == r.HeadID() {
-			return "HEAD detached at " + name
+			return "HEAD detached at ", name
 		}
-		return "HEAD detached from " + name
+		return "HEAD detached from ", name
 	}
-	return ""
+	return "", ""
 }
 
 func (p longPrinter) printOperation() {

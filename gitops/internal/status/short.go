@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
@@ -26,25 +27,24 @@ func (r *Report) printShort(out *command.Output, style Style) {
 		end, name = "\x00", func(path string) string { return path }
 	}
 	if *style.branch {
-		out.Text("## " + r.shortBranch(style) + end)
+		out.Text(colors.Paint(style.header, "## ") + r.shortBranch(style) + end)
 	}
 	for _, file := range r.Files {
+		code := style.paintCode(file)
 		switch move, moved := file.Move(); {
 		case moved && style.Nul:
-			out.Text(file.Code() + " " + file.Path + end + move.Old.Path + end)
+			out.Text(code + " " + file.Path + end + move.Old.Path + end)
 		case moved:
-			out.Text(file.Code() + " " + name(move.Old.Path) + " -> " + name(file.Path) + end)
-		case style.Format == "short":
-			out.Text(file.shortCode() + " " + name(file.Path) + end)
+			out.Text(code + " " + name(move.Old.Path) + " -> " + name(file.Path) + end)
 		default:
-			out.Text(file.Code() + " " + name(file.Path) + end)
+			out.Text(code + " " + name(file.Path) + end)
 		}
 	}
 	for _, path := range r.Others.Untracked {
-		out.Text("?? " + name(path) + end)
+		out.Text(colors.Paint(style.untracked, "??") + " " + name(path) + end)
 	}
 	for _, path := range r.Others.Ignored {
-		out.Text("!! " + name(path) + end)
+		out.Text(colors.Paint(style.untracked, "!!") + " " + name(path) + end)
 	}
 }
 
@@ -55,19 +55,36 @@ func (r *Report) relative(path string) string {
 	return path
 }
 
+func (s *Style) paintCode(file *File) string {
+	code := file.Code()
+	if s.Format == "short" {
+		code = file.shortCode()
+	}
+	if file.Conflict != 0 {
+		return colors.Paint(s.unmerged, code)
+	}
+	paint := func(color, letter string) string {
+		if letter == " " {
+			return letter
+		}
+		return colors.Paint(color, letter)
+	}
+	return paint(s.added, code[:1]) + paint(s.changed, code[1:])
+}
+
 func (r *Report) shortBranch(style Style) string {
 	branch, head := r.tree.Head()
 	if branch == "" {
-		return "HEAD (no branch)"
+		return colors.Paint(style.noBranch, "HEAD (no branch)")
 	}
-	text := refs.Short(branch)
+	text := colors.Paint(style.localBranch, refs.Short(branch))
 	if head.IsZero() {
-		text = "No commits yet on " + text
+		text = colors.Paint(style.header, "No commits yet on ") + text
 	}
 	if tracking, ok := track(r.tree.Repo, branch, *style.counts); ok {
-		text += "..." + tracking.Upstream
-		if tracking.Brief() != "" {
-			text += " [" + tracking.Brief() + "]"
+		text += colors.Paint(style.header, "...") + colors.Paint(style.remoteBranch, tracking.Upstream)
+		if brief := tracking.paint(style.palette); brief != "" {
+			text += colors.Paint(style.header, " [") + brief + colors.Paint(style.header, "]")
 		}
 	}
 	return text

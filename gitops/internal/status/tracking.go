@@ -2,8 +2,10 @@ package status
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
@@ -37,21 +39,23 @@ func track(r *repo.Repo, branch string, counts bool) (Tracking, bool) {
 }
 
 // Brief returns "ahead 1, behind 2" or the like, and "" if the two are level.
-func (t Tracking) Brief() string {
+func (t Tracking) Brief() string { return t.paint(palette{}) }
+
+func (t Tracking) paint(p palette) string {
 	var parts []string
 	if t.Gone {
-		parts = append(parts, "gone")
+		parts = append(parts, colors.Paint(p.header, "gone"))
 	}
 	if t.differs {
-		parts = append(parts, "different")
+		parts = append(parts, colors.Paint(p.header, "different"))
 	}
 	if t.Ahead > 0 {
-		parts = append(parts, fmt.Sprint("ahead ", t.Ahead))
+		parts = append(parts, colors.Paint(p.header, "ahead ")+colors.Paint(p.localBranch, strconv.Itoa(t.Ahead)))
 	}
 	if t.Behind > 0 {
-		parts = append(parts, fmt.Sprint("behind ", t.Behind))
+		parts = append(parts, colors.Paint(p.header, "behind ")+colors.Paint(p.remoteBranch, strconv.Itoa(t.Behind)))
 	}
-	return strings.Join(parts, ", ")
+	return strings.Join(parts, colors.Paint(p.header, ", "))
 }
 
 // Describe returns the lines that status and checkout print.
