@@ -118,7 +118,8 @@ func (d *Differ) TreeToFiles(tree object.ID) []Change {
 }
 
 func (d *Differ) changesNothing(c Change) bool {
-	return c.New.Load != nil && c.Old.Mode == c.New.Mode && d.files().Hash(c.New.Path) == c.Old.ID
+	return c.New.Load != nil && c.Old.Mode == c.New.Mode && !d.files().StatOnly &&
+		d.files().Hash(c.New.Path) == c.Old.ID
 }
 
 func (d *Differ) fromTree(tree object.ID, current func(entry *index.Entry) (v Version, merged bool)) (list []Change) {

@@ -58,7 +58,7 @@ func (d *Differ) FindRenames(list []Change) []Change {
 			r.targets = append(r.targets, &candidate{Version: change.New, at: i})
 		case change.Status == Deleted:
 			r.sources = append(r.sources, &candidate{Version: change.Old, at: i})
-		case change.Old.Exists() && change.Status != Unmerged && d.Detect >= DetectCopies:
+		case change.Old.Exists() && d.Detect >= DetectCopies:
 			r.sources = append(r.sources, &candidate{Version: change.Old, at: i, uses: 1})
 		}
 	}

@@ -151,12 +151,10 @@ func (s *switcher) moveFilesAndHead() error {
 	return worktree.Edit(s.Repo, func(tx *worktree.Transaction) error {
 		tx.KeepsIgnored = s.keepsIgnored
 		err := s.submodules.Around(tx, nil, s.force, func() error { return s.changeFiles(tx) })
-		tx.Finally(func() error {
-			if !s.quiet && !s.force && !(s.orphan && s.strict) {
-				s.listChanges(tx.Tree)
-			}
-			return s.moveHead()
-		})
+		if err == nil && !s.quiet && !s.force && !(s.orphan && s.strict) {
+			s.listChanges(tx.Tree)
+		}
+		tx.Finally(s.moveHead)
 		return err
 	})
 }
@@ -203,6 +201,9 @@ func (s *switcher) listChanges(files *worktree.Tree) {
 	differ := changes.NewPlain(files.Session)
 	differ.Files, differ.Format = files, changes.NameStatus
 	differ.UsuallyIgnored = s.Config().Get("diff.ignoreSubmodules")
+	if s.submodules.IsOn(s.Config()) {
+		differ.IgnoreSubmodules = "all" // they have yet to follow
+	}
 	differ.Print(differ.TreeToFiles(s.Objects.TreeOf(s.to.commit)))
 }
 

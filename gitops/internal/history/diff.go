@@ -24,6 +24,8 @@ type comparison struct {
 	walk   *revwalk.Walk
 
 	cached, mergeBase, noIndex, quiet bool
+	// statOnly is for the plumbing, which does not read a file whose attributes have changed.
+	statOnly bool
 	// stage is what a file in conflict is compared with, or 0 for both sides at once.
 	stage int
 }
@@ -142,6 +144,7 @@ func (c *comparison) compareTree(tree object.ID) error {
 func (c *comparison) compareFiles(r *repo.Repo) error {
 	d := c.differ
 	d.Files = worktree.Open(r.WorkRepo())
+	d.Files.StatOnly = c.statOnly
 	defer d.Files.SaveRefreshed()
 	d.NamePrefixes("i/", "w/")
 	return c.print(func() []changes.Change {

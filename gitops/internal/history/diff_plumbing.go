@@ -12,7 +12,7 @@ import (
 )
 
 func newPlumbing(git *repo.Session) *comparison {
-	c := &comparison{git: git, differ: changes.NewPlain(git)}
+	c := &comparison{git: git, differ: changes.NewPlain(git), statOnly: true}
 	c.differ.FullRaw = true
 	c.readWords(c.parse(changes.Raw))
 	return c

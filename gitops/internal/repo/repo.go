@@ -152,5 +152,6 @@ func (r *Repo) Abbrev(id object.ID) string { return r.Objects.Abbreviate(id, r.A
 
 // Oneline returns a commit's short name and subject.
 func (r *Repo) Oneline(id object.ID) string {
-	return r.Abbrev(id) + " " + r.Objects.Commit(id).Subject()
+	encoding := cmp.Or(r.Config().Get("i18n.logOutputEncoding"), r.CommitEncoding())
+	return r.Abbrev(id) + " " + Reencode(r.Objects.Commit(id), encoding).Subject()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
@@ -63,6 +64,9 @@ func move(git *repo.Session) error {
 			}
 		}
 		submodules.Finish(tx)
+		if !dryRun && len(taken) > 0 {
+			tx.Changes(pathspec.Literal(destination)) // a rename changes the attributes that the index has
+		}
 		return nil
 	})
 }

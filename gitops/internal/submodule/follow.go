@@ -27,14 +27,18 @@ func (f *Follower) Option() command.Option {
 	}, "update the active submodules too").Negated(func() { f.asked = new(false) })
 }
 
-// Around runs change. If the option or submodule.recurse asks, the active submodules that match spec
+// IsOn reports whether the option, or else submodule.recurse, asks for submodules to follow.
+func (f *Follower) IsOn(settings config.Config) bool {
+	if f.asked != nil {
+		return *f.asked
+	}
+	return settings.Bool("submodule.recurse", false)
+}
+
+// Around runs change. If the Follower is on, the active submodules that match spec
 // are then brought to the commits in the index. force discards their local changes.
 func (f *Follower) Around(tx *worktree.Transaction, spec pathspec.Set, force bool, change func() error) error {
-	wanted := tx.Config().Bool("submodule.recurse", false)
-	if f.asked != nil {
-		wanted = *f.asked
-	}
-	if !wanted {
+	if !f.IsOn(tx.Config()) {
 		return change()
 	}
 	p, before := &project{Tree: tx.Tree, quiet: true}, map[string]object.ID{}

@@ -48,7 +48,8 @@ func (t *Tree) compare(entries []*index.Entry) (changes []Change) {
 		entry.Verified = true
 		switch mode := t.modeOf(entry.Path, attr); {
 		case mode == entry.Mode && t.isFresh(entry, attr):
-		case mode != entry.Mode || entry.IntentToAdd || sizeDiffers(entry, attr):
+		case mode != entry.Mode || entry.IntentToAdd || sizeDiffers(entry, attr),
+			t.StatOnly && mode != object.ModeSubmodule && !entry.Stat.Matches(attr):
 			changes = append(changes, Change{entry, mode})
 		default:
 			doubtful, sources = append(doubtful, entry), append(sources, t.source(entry.Path))

@@ -83,8 +83,11 @@ func (tx *Transaction) Finally(step func() error) { tx.last = append(tx.last, st
 func (t *Tree) encodeIndex() []byte {
 	var doubted []*index.Entry
 	for _, entry := range t.Staged.Entries {
-		if !entry.Verified && int64(max(entry.Stat.MtimeSeconds, entry.Stat.CtimeSeconds)) >= t.Staged.Written.Unix() &&
-			entry.Stat != (index.Stat{}) {
+		isRecent := int64(max(entry.Stat.MtimeSeconds, entry.Stat.CtimeSeconds)) >= t.Staged.Written.Unix()
+		if entry.Verified || !isRecent || entry.Stat == (index.Stat{}) {
+			continue
+		}
+		if attr, _ := t.Lstat(entry.Path); uint32(attr.Mtime.Unix()) == entry.Stat.MtimeSeconds {
 			doubted = append(doubted, entry)
 		}
 	}

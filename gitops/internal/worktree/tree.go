@@ -31,6 +31,8 @@ type Tree struct {
 	Renormalize bool
 	// KeepsIgnored makes an ignored file an obstacle, as any other untracked one is.
 	KeepsIgnored bool
+	// StatOnly takes a file whose attributes have changed for a changed one, as git's plumbing does.
+	StatOnly bool
 
 	listings   map[string][]sqlfs.Entry
 	ignores    map[string]*ignore.Stack
