@@ -168,12 +168,15 @@ func globalOptions(git *repo.Session, instead *[]string) []command.Option {
 		}, "run in DIR"),
 		command.Func("-c SETTING", func(setting string) error {
 			key, value, hasValue := strings.Cut(setting, "=")
-			if !hasValue {
-				value = "true"
+			if hasValue {
+				git.Override(key, value)
+			} else {
+				git.OverrideBare(key)
 			}
-			git.Override(key, value)
 			return config.CheckKey(key)
 		}, "set KEY=VALUE for this command"),
+		command.Func("--config-env=SETTING", func(setting string) error { return overrideFromVariable(git, setting) },
+			"the same, for KEY=VARIABLE"),
 		variable("--git-dir=DIR", "GIT_DIR", "use this repository"),
 		variable("--work-tree=DIR", "GIT_WORK_TREE", "use this working tree"),
 		command.Do("--bare", func() { git.Setenv("GIT_DIR", ".") }, "use the current directory as the repository"),
@@ -184,6 +187,23 @@ func globalOptions(git *repo.Session, instead *[]string) []command.Option {
 		command.Set("-v --version", instead, []string{"version"}, "print the version"),
 		command.Set("-h --help", instead, []string{"help"}, "list the commands"),
 	}
+}
+
+func overrideFromVariable(git *repo.Session, setting string) error {
+	at := strings.LastIndexByte(setting, '=')
+	if at < 0 {
+		return fmt.Errorf("invalid config format: %s", setting)
+	}
+	key, name := setting[:at], setting[at+1:]
+	value, ok := git.Shell.LookupEnv(name)
+	switch {
+	case name == "":
+		return fmt.Errorf("missing environment variable name for configuration '%s'", key)
+	case !ok:
+		return fmt.Errorf("missing environment variable '%s' for configuration '%s'", name, key)
+	}
+	git.Override(key, value)
+	return config.CheckKey(key)
 }
 
 func printVersion(git *repo.Session) error {

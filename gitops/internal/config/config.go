@@ -2,6 +2,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,7 +18,7 @@ type Entry struct {
 	Key, Value string
 	// Bare is set for a name with no "=", which means true.
 	Bare bool
-	// Scope is global, local, worktree or command. Origin is the file, if any.
+	// Scope is system, global, local, worktree or command. Origin is the file, if any.
 	Scope, Origin string
 }
 
@@ -111,6 +112,9 @@ func (c Config) Word(key string) string {
 
 // Bool returns the value as a boolean, or is fatal.
 func (e Entry) Bool() bool {
+	if number, err := ParseInt(e.Value); err == nil {
+		return number != 0
+	}
 	value, ok := ParseBool(e.Value)
 	if !ok {
 		fatal.Stopf("bad boolean config value '%s' for '%s'", e.Value, e.Key)
@@ -120,17 +124,34 @@ func (e Entry) Bool() bool {
 
 // Int returns the value as a number, which may end in k, m or g, or is fatal.
 func (e Entry) Int() int {
-	digits, scale := e.Value, 1
+	number, err := ParseInt(e.Value)
+	if err == nil {
+		return number
+	}
+	place := ""
+	if e.Origin != "" {
+		place = " in file " + e.Origin
+	}
+	fatal.Stopf("bad numeric config value '%s' for '%s'%s: %w", e.Value, e.Key, place, err)
+	return 0
+}
+
+// ParseInt reads a number that may end in k, m or g.
+func ParseInt(text string) (int, error) {
+	digits, scale := text, 1
 	if digits != "" {
 		if unit := strings.IndexByte("kmg", digits[len(digits)-1]|0x20); unit >= 0 {
 			digits, scale = digits[:len(digits)-1], 1<<(10*(unit+1))
 		}
 	}
 	number, err := strconv.ParseInt(digits, 0, 64)
-	if err != nil {
-		fatal.Stopf("bad numeric config value '%s' for '%s': invalid unit", e.Value, e.Key)
+	switch {
+	case errors.Is(err, strconv.ErrRange) || int(number)*scale/scale != int(number):
+		return 0, errors.New("out of range")
+	case err != nil || strings.Contains(digits, "_"):
+		return 0, errors.New("invalid unit")
 	}
-	return int(number) * scale
+	return int(number) * scale, nil
 }
 
 // ParseBool reads each of git's spellings of true and false.

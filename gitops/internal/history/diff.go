@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
@@ -170,23 +169,8 @@ func (c *comparison) compareFiles(r *repo.Repo) error {
 
 // blobVersion describes a blob by the path and mode that its name, such as HEAD:a, gives it.
 func blobVersion(r *repo.Repo, tip revwalk.Tip) changes.Version {
-	version := changes.Version{Path: tip.Name, Mode: object.ModeFile, ID: tip.ID}
-	name, path, found := strings.Cut(tip.Name, ":")
-	if !found {
-		return version
-	}
-	if name == "" && len(path) > 2 && path[1] == ':' {
-		path = path[2:]
-	}
-	version.Path = path
-	if strings.HasPrefix(path, "./") || strings.HasPrefix(path, "../") {
-		version.Path = r.TreePath(path)
-	}
-	if tree, ok := revision.Tree(r, name); ok {
-		entry, _ := r.Objects.Lookup(tree, version.Path)
-		version.Mode = cmp.Or(entry.Mode, version.Mode)
-	}
-	return version
+	path, mode, _ := revision.PathOf(r, tip.Name)
+	return changes.Version{Path: cmp.Or(path, tip.Name), Mode: cmp.Or(mode, object.ModeFile), ID: tip.ID}
 }
 
 func (c *comparison) compareBlobs(r *repo.Repo) error {

@@ -36,6 +36,7 @@ func (l *logger) parse(more ...command.Option) {
 
 func runLog(git *repo.Session) error {
 	l := newPorcelain(git.Repo())
+	l.walk.PrefersCommits = true
 	l.parse()
 	return l.run(l.showAll)
 }

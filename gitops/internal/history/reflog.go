@@ -30,7 +30,7 @@ func runReflog(git *repo.Session) error {
 			if len(rest) != 1 {
 				return command.Usagef("one reference is required")
 			}
-			if len(r.Refs.Log(rest[0])) == 0 {
+			if !r.Refs.HasLog(rest[0]) {
 				return command.Exit(1)
 			}
 			return nil

@@ -2,67 +2,102 @@ package plumbing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 func catFile(git *repo.Session) error {
-	var mode, format string
-	var everything bool
-	batch := func(name, help string) command.Option {
-		return command.Func("--"+name+"[=FORMAT]", func(value string) error {
-			mode, format = name, cmp.Or(value, "%(objectname) %(objecttype) %(objectsize)")
-			return nil
-		}, help)
-	}
-	operands := git.Parse(
-		command.Set("-p", &mode, "print", "print the content, and a tree as a listing"),
-		command.Set("-t", &mode, "type", "print the type"),
-		command.Set("-s", &mode, "size", "print the size"),
-		command.Set("-e", &mode, "exists", "only say, by the status, whether it exists"),
-		batch("batch", "describe and print each object that the input names"),
-		batch("batch-check", "only describe each"),
-		command.Flag("--batch-all-objects", &everything, "take every object, not the input"),
-		command.Implied("--buffer", "output is flushed before more input is read"),
-	)
+	var mode string
+	var b batch
+	operands := git.Parse(append([]command.Option{
+		modeOption("-p", &mode, "print the content, and a tree as a listing"),
+		modeOption("-t", &mode, "print the type"),
+		modeOption("-s", &mode, "print the size"),
+		modeOption("-e", &mode, "only say, by the status, whether it exists"),
+		modeOption("--textconv", &mode, "print what a driver's textconv makes of REVISION:PATH"),
+		modeOption("--filters", &mode, "print it as it would be checked out"),
+		modeOption("--batch-all-objects", &mode, "in a batch, take every object and not the input"),
+		command.Text("--path=PATH", &b.path, "convert as for this path"),
+	}, b.table()...)...)
 	r := git.Repo()
+	b.Repo, b.mode = r, mode
+	if err := b.check(operands); err != nil {
+		return err
+	}
 	switch {
-	case format != "":
-		return catBatch(r, format, mode == "batch", everything)
+	case b.kind != "":
+		return b.run()
 	case mode == "" && len(operands) == 2:
 		kind, ok := object.ParseType(operands[0])
 		if !ok {
 			return fmt.Errorf("invalid object type \"%s\"", operands[0])
 		}
 		return printObject(r, mustResolve(r, operands[1], kind))
-	case mode == "" || len(operands) != 1:
-		return command.Usagef("one object is needed, with a type or an option")
+	case mode == "":
+		return command.Usagef("only two arguments allowed in <type> <object> mode, not %d", len(operands))
+	case len(operands) == 0:
+		return command.Usagef("<object> required with '%s'", mode)
+	case len(operands) > 1:
+		return command.Usagef("too many arguments")
+	case b.converts():
+		return catConverted(r, mode, operands[0], b.path)
 	}
-	if id, ok := object.ParseID(operands[0]); ok && mode == "exists" && id != object.EmptyTree && !r.Objects.Has(id) {
-		return command.Exit(1)
-	}
-	id := mustResolve(r, operands[0], 0)
-	switch kind, size := r.Objects.Info(id); {
-	case mode == "type":
-		git.Stdout.Line(kind.String())
-	case mode == "size":
-		git.Stdout.Printf("%d\n", size)
-	case mode == "print" && kind == object.TypeTree:
-		for _, entry := range r.Objects.Tree(id) {
-			git.Stdout.Printf("%s %s %s\t%s\n", entry.Mode, entry.Mode.Type(), entry.ID, git.Quote(entry.Name))
+	return catOne(r, mode, operands[0])
+}
+
+func catOne(r *repo.Repo, mode, name string) error {
+	if id, ok := object.ParseID(name); ok && id != object.EmptyTree && !r.Objects.Has(id) && mode != "-p" {
+		if mode == "-e" {
+			return command.Exit(1)
 		}
-	case mode == "print":
+		return errors.New("git cat-file: could not get object info")
+	}
+	id := mustResolve(r, name, 0)
+	switch kind, size := r.Objects.Info(id); {
+	case mode == "-t":
+		r.Stdout.Line(kind.String())
+	case mode == "-s":
+		r.Stdout.Printf("%d\n", size)
+	case mode == "-p" && kind == object.TypeTree:
+		for _, entry := range r.Objects.Tree(id) {
+			r.Stdout.Printf("%s %s %s\t%s\n", entry.Mode, entry.Mode.Type(), entry.ID, r.Quote(entry.Name))
+		}
+	case mode == "-p":
 		return printObject(r, id)
 	}
 	return nil
+}
+
+func catConverted(r *repo.Repo, mode, name, path string) error {
+	id := mustResolve(r, name, 0)
+	own, fileMode, hasPath := revision.PathOf(r, name)
+	if path == "" && !hasPath {
+		return fmt.Errorf("<object>:<path> required, only <object> '%s' given", name)
+	}
+	if kind, _ := r.Objects.Info(id); kind != object.TypeBlob || fileMode == object.ModeSymlink {
+		return catOne(r, "-p", name)
+	}
+	r.Stdout.Bytes(convert(r, mode, cmp.Or(path, own), r.Objects.Blob(id)))
+	return nil
+}
+
+// convert does the work of --textconv or --filters.
+func convert(r *repo.Repo, mode, path string, data []byte) []byte {
+	if mode == "--filters" {
+		return worktree.Open(r).Smudge(path, data)
+	}
+	differ := changes.NewPlain(r.Session)
+	differ.Textconv = true
+	data, _ = differ.Convert(path, data)
+	return data
 }
 
 func printObject(r *repo.Repo, id object.ID) error {
@@ -72,35 +107,4 @@ func printObject(r *repo.Repo, id object.ID) error {
 		return command.Errorf("unable to read object %s: %w", id, err)
 	}
 	return nil
-}
-
-func catBatch(r *repo.Repo, format string, withContent, everything bool) error {
-	lines := command.NewLines(r.Stdin, '\n')
-	if everything {
-		var names strings.Builder
-		for _, id := range r.Objects.All() {
-			names.WriteString(id.String() + "\n")
-		}
-		lines.Reset(strings.NewReader(names.String()))
-	}
-	for lines.Next() {
-		name, rest := string(lines.Bytes()), ""
-		if at := strings.IndexAny(name, " \t"); at >= 0 && strings.Contains(format, "%(rest)") {
-			name, rest = name[:at], strings.TrimLeft(name[at:], " \t")
-		}
-		id, err := revision.Resolve(r, name)
-		if err != nil || !r.Objects.Has(id) {
-			r.Stdout.Line(name + " missing")
-			continue
-		}
-		kind, size := r.Objects.Info(id)
-		r.Stdout.Line(repo.FillFormat(format, map[string]string{
-			"objectname": id.String(), "objecttype": kind.String(), "objectsize": strconv.FormatInt(size, 10), "rest": rest,
-		}))
-		if withContent {
-			fatal.Check(printObject(r, id))
-			r.Stdout.Byte('\n')
-		}
-	}
-	return lines.Err()
 }

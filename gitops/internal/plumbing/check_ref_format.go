@@ -11,11 +11,12 @@ import (
 )
 
 func checkRefFormat(git *repo.Session) error {
-	var branch, oneLevel, normalize bool
+	var branch, oneLevel, normalize, pattern bool
 	names := git.Parse(
 		command.Flag("--branch", &branch, "check and print a branch's name"),
 		command.Flag("--allow-onelevel", &oneLevel, "allow a name with no slash"),
-		command.Flag("--normalize", &normalize, "drop extra slashes, and print the name"),
+		command.Flag("--refspec-pattern", &pattern, "allow one *"),
+		command.Flag("--normalize --print", &normalize, "drop extra slashes, and print the name"),
 	)
 	if len(names) != 1 {
 		return command.Usagef("one name is needed")
@@ -27,10 +28,14 @@ func checkRefFormat(git *repo.Session) error {
 	if r, err := git.FindRepo(); branch && err == nil {
 		name, _ = revision.ExpandBranch(r, name)
 	}
+	checked := name
+	if pattern {
+		checked = strings.Replace(name, "*", "x", 1)
+	}
 	switch {
 	case branch && !refs.ValidBranch(name):
 		return fmt.Errorf("'%s' is not a valid branch name", names[0])
-	case !refs.ValidName(name) || !branch && !oneLevel && !strings.Contains(name, "/"):
+	case !refs.ValidName(checked) || !branch && !oneLevel && !strings.Contains(name, "/"):
 		return command.Exit(1)
 	case branch || normalize:
 		git.Stdout.Line(name)

@@ -28,10 +28,20 @@ func hashObject(git *repo.Session) error {
 	switch {
 	case !ok:
 		return fmt.Errorf("invalid object type \"%s\"", typeName)
+	case pathsFromInput && fromInput:
+		return command.Usagef("Can't use --stdin-paths with --stdin")
+	case pathsFromInput && len(names) > 0:
+		return command.Usagef("Can't specify files with --stdin-paths")
+	case pathsFromInput && asPath != "":
+		return command.Usagef("Can't use --stdin-paths with --path")
+	case noFilters && asPath != "":
+		return command.Usagef("Can't use --path with --no-filters")
 	case write && err != nil:
 		return err
 	case pathsFromInput:
-		names = git.Records("-", false)
+		for _, line := range git.Records("-", false) {
+			names = append(names, repo.Unquote(line, false))
+		}
 	case fromInput:
 		names = append([]string{"-"}, names...)
 	}
@@ -43,7 +53,7 @@ func hashObject(git *repo.Session) error {
 		if !literally && !wellFormed(kind, data) {
 			return fmt.Errorf("corrupt %s", kind)
 		}
-		if name = cmp.Or(asPath, name); r != nil && name != "-" && kind == object.TypeBlob && !noFilters {
+		if name = cmp.Or(asPath, name); r != nil && name != "-" && kind == object.TypeBlob && !noFilters && !literally {
 			if inside, ok := pathspec.Resolve(r.WorkTree, r.Prefix, name); ok {
 				data = worktree.Open(r).Clean(inside, data)
 			}

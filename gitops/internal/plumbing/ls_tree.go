@@ -23,14 +23,16 @@ type treeLister struct {
 
 func listTree(git *repo.Session) error {
 	var fullTree bool
+	var form string
 	l := treeLister{abbrev: object.HexSize}
 	operands := git.Parse(
 		command.Flag("-r", &l.recursive, "enter subtrees"),
 		command.Flag("-t", &l.showTrees, "also list the subtrees that are entered"),
 		command.Flag("-d", &l.treesOnly, "list only subtrees"),
-		command.Flag("-l --long", &l.long, "show sizes"),
-		command.Flag("--name-only --name-status", &l.namesOnly, "print only paths"),
-		command.Set("--object-only", &l.format, "%(objectname)", "print only object names"),
+		modeOption("-l --long", &form, "show sizes"),
+		modeOption("--name-only", &form, "print only paths"),
+		modeOption("--name-status", &form, "the same"),
+		modeOption("--object-only", &form, "print only object names"),
 		command.Text("--format=FORMAT", &l.format, "print %(objectmode), %(objectname), %(path) and the like"),
 		command.Flag("-z", &l.nul, "end each line with NUL"),
 		command.Flag("--full-name", &l.fullName, "print paths from the top"),
@@ -39,6 +41,13 @@ func listTree(git *repo.Session) error {
 	)
 	if len(operands) == 0 {
 		return command.Usagef("a tree is needed")
+	}
+	if form != "" && l.format != "" {
+		return command.Usagef("--format can't be combined with other format-altering options")
+	}
+	l.long, l.namesOnly = form == "--long", strings.HasPrefix(form, "--name")
+	if form == "--object-only" {
+		l.format = "%(objectname)"
 	}
 	l.Repo = git.Repo()
 	if fullTree {
@@ -68,7 +77,7 @@ func (l *treeLister) visit(entry object.Entry) bool {
 		return name == "" || name == entry.Name || strings.HasPrefix(entry.Name, strings.TrimSuffix(name, "/")+"/")
 	})
 	enter := leadsOn || wanted && isTree && l.recursive
-	if enter && l.showTrees || !enter && wanted && (isTree || !l.treesOnly) {
+	if enter && l.showTrees || !enter && wanted && (entry.Mode.Type() != object.TypeBlob || !l.treesOnly) {
 		l.print(entry)
 	}
 	return enter
@@ -86,10 +95,11 @@ func (l *treeLister) print(entry object.Entry) {
 	id := l.AbbrevTo(entry.ID, l.abbrev)
 	switch {
 	case l.format != "":
-		l.Stdout.Line(repo.FillFormat(l.format, map[string]string{
+		l.Stdout.Text(repo.FillFormat(l.format, map[string]string{
 			"objectmode": entry.Mode.String(), "objecttype": entry.Mode.Type().String(), "objectname": id,
 			"objectsize": size, "objectsize:padded": fmt.Sprintf("%7s", size), "path": l.Quote(name),
 		}))
+		l.PrintPath("", l.nul)
 		return
 	case l.long:
 		l.Stdout.Printf("%s %s %s %7s\t", entry.Mode, entry.Mode.Type(), id, size)

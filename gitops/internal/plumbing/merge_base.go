@@ -1,6 +1,8 @@
 package plumbing
 
 import (
+	"fmt"
+
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
@@ -13,13 +15,16 @@ func mergeBase(git *repo.Session) error {
 	var mode string
 	names := git.Parse(
 		command.Flag("-a --all", &all, "print every best ancestor"),
-		command.Set("--is-ancestor", &mode, "ancestor", "say, by the status, whether the first is in the second's history"),
-		command.Set("--octopus", &mode, "octopus", "find the ancestors that all share"),
-		command.Set("--independent", &mode, "independent", "print the commits that no other reaches"),
-		command.Set("--fork-point", &mode, "fork", "find where a commit left any past state of a branch"),
+		modeOption("--is-ancestor", &mode, "say, by the status, whether the first is in the second's history"),
+		modeOption("--octopus", &mode, "find the ancestors that all share"),
+		modeOption("--independent", &mode, "print the commits that no other reaches"),
+		modeOption("--fork-point", &mode, "find where a commit left any past state of a branch"),
 	)
+	if all && (mode == "--is-ancestor" || mode == "--independent") {
+		return fmt.Errorf("options '%s' and '--all' cannot be used together", mode)
+	}
 	r := git.Repo()
-	if mode == "fork" && len(names) == 1 {
+	if mode == "--fork-point" && len(names) == 1 {
 		names = append(names, refs.Head)
 	}
 	var commits, found []object.ID
@@ -27,17 +32,17 @@ func mergeBase(git *repo.Session) error {
 		commits = append(commits, mustResolve(r, name, object.TypeCommit))
 	}
 	switch {
-	case mode == "independent":
+	case mode == "--independent":
 		found, all = revision.Independent(r, commits), true
-	case mode == "octopus":
+	case mode == "--octopus":
 		found = revision.SharedBases(r, commits)
 	case len(commits) < 2 || mode != "" && len(commits) > 2:
 		return command.Usagef("two commits are needed")
-	case mode == "ancestor":
+	case mode == "--is-ancestor":
 		if revision.IsAncestor(r, commits[0], commits[1]) {
 			return nil
 		}
-	case mode == "fork":
+	case mode == "--fork-point":
 		if point, ok := revision.ForkPoint(r, revision.FullName(r, names[0]), commits[1]); ok {
 			found = []object.ID{point}
 		}

@@ -31,6 +31,14 @@ func makeTree(git *repo.Session) error {
 		if !missing && entry.Mode != object.ModeSubmodule && !r.Objects.Has(id) {
 			return fmt.Errorf("entry '%s' object %s is unavailable", name, id)
 		}
+		if kind := entry.Mode.Type(); kind.String() != fields[1] {
+			return fmt.Errorf("entry '%s' object type (%s) doesn't match mode type (%s)", name, fields[1], kind)
+		}
+		if r.Objects.Has(id) {
+			if kind, _ := r.Objects.Info(id); kind != entry.Mode.Type() {
+				return fmt.Errorf("entry '%s' object %s is a %s but specified type was (%s)", name, id, kind, fields[1])
+			}
+		}
 		tree = append(tree, entry)
 	}
 	slices.SortFunc(tree, object.CompareEntries)

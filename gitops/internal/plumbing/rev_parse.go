@@ -3,7 +3,8 @@ package plumbing
 import (
 	"cmp"
 	"errors"
-	"path"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,32 +14,63 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 	"github.com/computerfs/computerfs/internal/pure/glob"
 )
+
+const endOfOptions = "--end-of-options"
 
 // revParser answers each argument where it stands, as options change how later names are printed.
 type revParser struct {
 	*repo.Session
-	verify, quiet, negate, absolute, pathsOnly, revisionsOnly bool
-	// style is "", "short", "abbrev-ref", "symbolic" or "symbolic-full-name".
-	style  string
+	verify, quiet, negate, quotes bool
+	// These leave a kind of argument out of the output.
+	noRevisions, noFlags, noOthers bool
+	// optionsEnded is set by --end-of-options, sawDashes by "--", and pathsOnly by that or the first path.
+	optionsEnded, sawDashes, pathsOnly bool
+
+	// symbolic is "", "given" or "full". shortens is the mode of --abbrev-ref, if that was given.
+	symbolic, shortens string
+	// length is that of an object's name, or 0 for the usual short one.
 	length int
+	// pathFormat is "", "absolute" or "relative", and prefix is the value of --prefix.
+	pathFormat, prefix string
+	// fallback is the value of --default, until a revision is met.
+	fallback string
+	hidden   []*glob.Pattern
 	// held is the output of --verify, which must be one name.
-	held []string
+	held []func()
 }
 
 func revParse(git *repo.Session) error {
-	p := revParser{Session: git}
+	if len(git.Args) > 0 && git.Args[0] == "--sq-quote" {
+		for _, word := range git.Args[1:] {
+			git.Stdout.Text(" " + repo.ShellQuote(word))
+		}
+		git.Stdout.Byte('\n')
+		return nil
+	}
 	if len(git.Args) == 0 {
 		git.Repo()
 	}
-	git.ParseWith(command.Parser{Options: append(p.nameOptions(), p.questions()...), KeepDashes: true,
-		Exact: true, OnOperand: p.operand})
+	p := revParser{Session: git, length: object.HexSize}
+	parser := command.Parser{
+		Usage: "rev-parse " + git.Subcommand.Usage, Summary: git.Subcommand.Summary,
+		Options:    slices.Concat(p.outputOptions(), p.listingOptions(), p.questions()),
+		KeepDashes: true, Exact: true, OnOperand: p.operand,
+		IsOperand: func(word string) bool { return word == endOfOptions || p.optionsEnded || p.pathsOnly },
+	}
+	if _, err := parser.Parse(git.Env, git.Args); err != nil {
+		return err
+	}
+	if len(p.held) == 0 {
+		p.useFallback()
+	}
 	if p.verify && len(p.held) != 1 {
 		return p.unverified()
 	}
-	for _, line := range p.held {
-		git.Stdout.Line(line)
+	for _, show := range p.held {
+		show()
 	}
 	return nil
 }
@@ -50,201 +82,260 @@ func (p *revParser) unverified() error {
 	return errors.New("Needed a single revision")
 }
 
-func (p *revParser) nameOptions() []command.Option {
-	listing := func(spelling, prefix string) command.Option {
-		return command.Func(spelling, func(pattern string) error {
-			for _, ref := range p.Repo().Refs.List(prefix) {
-				short := ref.Name
-				if prefix != "refs/" {
-					short = short[len(prefix):]
-				}
-				if pattern == "" || glob.Compile(pattern, glob.Options{}).Match(short) ||
-					strings.HasPrefix(short, strings.TrimSuffix(pattern, "/")+"/") {
-					p.emit(ref.ID, short, false)
-				}
+func (p *revParser) outputOptions() []command.Option {
+	verify := func() { p.verify, p.noOthers = true, true }
+	return []command.Option{
+		command.Do("--verify", verify, "demand exactly one name"),
+		command.Flag("-q --quiet", &p.quiet, "with --verify, fail silently"),
+		command.Func("--short[=N]", func(value string) error {
+			verify()
+			p.length = 0
+			if value != "" {
+				digits, _ := strconv.Atoi(value) // git takes anything else for the least length
+				p.length = max(digits, 4)
 			}
 			return nil
-		}, "print the references in "+prefix)
+		}, "print a short object name"),
+		command.Func("--abbrev-ref[=MODE]", p.setShortening, "print a short reference name: strict or loose"),
+		command.Set("--symbolic", &p.symbolic, "given", "print names as given"),
+		command.Set("--symbolic-full-name", &p.symbolic, "full", "print full names"),
+		command.Do("--not", func() { p.negate = !p.negate }, "flip the ^ of the names that follow"),
+		command.Flag("--revs-only", &p.noOthers, "leave out what is not a revision"),
+		command.Flag("--no-revs", &p.noRevisions, "leave out revisions"),
+		command.Flag("--no-flags", &p.noFlags, "leave out options"),
+		command.Flag("--sq", &p.quotes, "print one line, quoted for a shell"),
+		command.Text("--default=REVISION", &p.fallback, "use this if no revision is given"),
+		command.Func("--prefix=DIR", func(dir string) error {
+			p.prefix, p.Repo().Prefix = dir, dir
+			return nil
+		}, "act as if run in DIR, and print paths from the top"),
+	}
+}
+
+func (p *revParser) setShortening(mode string) error {
+	p.shortens = cmp.Or(mode, "strict")
+	if mode == "" && !p.Repo().Config().Bool("core.warnAmbiguousRefs", true) {
+		p.shortens = "loose"
+	}
+	if p.shortens != "strict" && p.shortens != "loose" {
+		return fmt.Errorf("unknown mode for --abbrev-ref: %s", mode)
+	}
+	return nil
+}
+
+func (p *revParser) listingOptions() []command.Option {
+	listing := func(spelling, prefix, help string) command.Option {
+		return command.Func(spelling, func(pattern string) error {
+			for _, tip := range revwalk.MatchingRefs(p.Repo(), prefix, pattern, p.hidden) {
+				p.showRevision(tip.ID, tip.Name, false)
+			}
+			p.hidden = nil
+			return nil
+		}, help)
 	}
 	age := func(spelling, printed string) command.Option {
 		return command.Func(spelling, func(date string) error {
 			when, _ := p.ParseDate(date)
-			p.Stdout.Printf("%s=%d\n", printed, when.Unix())
+			if !p.noFlags && !p.noRevisions && !p.verify {
+				p.show(fmt.Sprintf("%s=%d", printed, when.Unix()))
+			}
 			return nil
 		}, "print the date as "+printed)
 	}
 	return []command.Option{
 		age("--since --after=DATE", "--max-age"), age("--until --before=DATE", "--min-age"),
-		command.Flag("--verify", &p.verify, "demand exactly one name"),
-		command.Flag("-q --quiet", &p.quiet, "with --verify, fail silently"),
-		command.Func("--short[=N]", func(value string) error {
-			p.style, p.verify = "short", true
-			p.length, _ = strconv.Atoi(value) // git takes anything else for the usual length
+		listing("--all", "", "print every reference"),
+		listing("--branches[=GLOB]", refs.Heads, "print the branches"),
+		listing("--tags[=GLOB]", refs.Tags, "print the tags"),
+		listing("--remotes[=GLOB]", refs.Remotes, "print the remote branches"),
+		listing("--glob=GLOB", "", "print the matching references"),
+		command.Func("--exclude=GLOB", func(pattern string) error {
+			p.hidden = append(p.hidden, glob.Compile(pattern, glob.Options{}))
 			return nil
-		}, "print a short object name"),
-		command.Set("--abbrev-ref[=MODE]", &p.style, "abbrev-ref", "print a short reference name"),
-		command.Set("--symbolic", &p.style, "symbolic", "print names as given"),
-		command.Do("--symbolic-full-name", func() { p.style = cmp.Or(p.style, "symbolic-full-name") }, "print full names"),
-		command.Do("--not", func() { p.negate = !p.negate }, "flip the ^ of the names that follow"),
-		command.Flag("--revs-only", &p.revisionsOnly, "leave out what is not a revision"),
-		command.Func("--path-format=FORMAT", func(format string) error {
-			p.absolute = format == "absolute"
-			return nil
-		}, "absolute or relative"),
-		listing("--all", "refs/"), listing("--branches[=GLOB]", refs.Heads),
-		listing("--tags[=GLOB]", refs.Tags), listing("--remotes[=GLOB]", refs.Remotes),
-	}
-}
-
-func (p *revParser) questions() []command.Option {
-	ask := func(spelling string, answer func(r *repo.Repo) string, help string) command.Option {
-		return command.Do(spelling, func() { p.Stdout.Line(answer(p.Repo())) }, help)
-	}
-	test := func(spelling string, answer func(r *repo.Repo) bool) command.Option {
-		return ask(spelling, func(r *repo.Repo) string { return strconv.FormatBool(answer(r)) }, "print true or false")
-	}
-	within := func(dir string) bool { return dir != "" && strings.HasPrefix(p.RealPath(".")+"/", dir+"/") }
-	return []command.Option{
-		ask("--show-toplevel", func(*repo.Repo) string { return p.WorkRepo().WorkTree }, "print the working tree"),
-		ask("--show-prefix", func(r *repo.Repo) string { return r.Prefix }, "print the path from the top"),
-		ask("--show-cdup", func(r *repo.Repo) string { return strings.Repeat("../", strings.Count(r.Prefix, "/")) },
-			"print the path to the top"),
-		ask("--git-dir", func(r *repo.Repo) string {
-			if r.Prefix != "" {
-				return r.GitDir
+		}, "hide references from the next of those"),
+		command.Func("--disambiguate=DIGITS", func(digits string) error {
+			if len(digits) < 4 || len(digits) > object.HexSize {
+				return nil
 			}
-			return p.gitPath(r, r.GitDir)
-		}, "print the git directory"),
-		ask("--absolute-git-dir", func(r *repo.Repo) string { return r.GitDir }, "print it as an absolute path"),
-		ask("--git-common-dir", func(r *repo.Repo) string { return p.gitPath(r, r.CommonDir) }, "print the shared one"),
-		command.Func("--git-path=PATH", func(name string) error {
-			p.Stdout.Line(p.gitPath(p.Repo(), placeOf(p.Repo(), name)))
+			for _, id := range p.Repo().Objects.WithPrefix(strings.ToLower(digits)) {
+				p.showRevision(id, "", false)
+			}
 			return nil
-		}, "print where a file of the git directory is"),
-		ask("--show-object-format", func(*repo.Repo) string { return "sha1" }, "print sha1"),
-		command.Do("--show-superproject-working-tree", func() { p.Repo() }, "print nothing: there are no submodules"),
-		test("--is-inside-work-tree", func(r *repo.Repo) bool { return within(r.WorkTree) }),
-		test("--is-inside-git-dir", func(r *repo.Repo) bool { return within(r.GitDir) }),
-		test("--is-bare-repository", (*repo.Repo).IsBare),
-		test("--is-shallow-repository", func(r *repo.Repo) bool { return r.Exists(r.CommonDir + "/shallow") }),
+		}, "print each object whose name starts so"),
 	}
 }
 
-func placeOf(r *repo.Repo, name string) string {
-	switch first, _, _ := strings.Cut(name, "/"); first {
-	case "hooks":
-		if dir := r.Config().Get("core.hooksPath"); dir != "" {
-			return dir + name[len(first):]
-		}
-		fallthrough
-	case "objects", "refs", "info", "config", "packed-refs", "shallow", "worktrees":
-		return r.CommonDir + "/" + name
-	}
-	return r.GitDir + "/" + name
-}
-
-// gitPath is relative where git's is: in the main working tree, and at the top of a bare repository.
-func (p *revParser) gitPath(r *repo.Repo, name string) string {
-	if inside, ok := strings.CutPrefix(name+"/", p.RealPath(".")+"/"); ok && !p.absolute && r.WorkTree == "" {
-		return path.Clean(inside)
-	}
-	if r.GitDir == r.WorkTree+"/.git" && !p.absolute {
-		return r.Relative(r.FromTop(name))
-	}
-	return name
-}
-
-func (p *revParser) operand(word string) {
-	var err error
-	if p.pathsOnly = p.pathsOnly || word == "--"; !p.pathsOnly {
-		if err = p.revision(word); err == nil {
-			return
-		}
-		if !errors.Is(err, revision.ErrUnknown) && strings.Contains(word, "@{") && !p.quiet {
-			fatal.Check(err)
-		} else if p.verify {
-			fatal.Check(p.unverified())
-		}
-	}
-	if p.revisionsOnly || p.verify {
+func (p *revParser) show(word string) {
+	if p.quotes {
+		p.Stdout.Text("'" + strings.ReplaceAll(word, "'", `'\''`) + "' ")
 		return
 	}
 	p.Stdout.Line(word)
-	if p.pathsOnly || p.Exists(word) {
-		p.pathsOnly = true
-	} else if errors.Is(err, revision.ErrUnknown) {
-		fatal.Check(revision.NeitherError(word))
-	} else {
+}
+
+func (p *revParser) useFallback() {
+	name := p.fallback
+	p.fallback = ""
+	if name == "" {
+		return
+	}
+	if id, err := revision.Resolve(p.Repo(), name); err == nil {
+		p.accept(id, name, false)
+	}
+}
+
+func (p *revParser) operand(word string) {
+	p.Repo()
+	switch {
+	case p.pathsOnly:
+		p.showPath(word, false)
+	case word == "--" || word == endOfOptions && !p.optionsEnded:
+		p.optionsEnded, p.sawDashes, p.pathsOnly = true, word == "--", word == "--"
+		if !p.noOthers {
+			p.useFallback()
+			p.show(word)
+		}
+	default:
+		p.revisionOrPath(word)
+	}
+}
+
+func (p *revParser) revisionOrPath(word string) {
+	if p.quiet {
+		p.Silence()
+	}
+	err := p.revision(word)
+	switch {
+	case err == nil:
+		return
+	case !errors.Is(err, revision.ErrUnknown) && strings.Contains(word, "@{") && !p.quiet:
 		fatal.Check(err)
+	case p.verify:
+		fatal.Check(p.unverified())
+	case slices.Contains(p.Args, "--"):
+		fatal.Stopf("bad revision '%s'", word)
+	}
+	p.pathsOnly = true
+	p.showPath(word, true)
+}
+
+func (p *revParser) showPath(word string, first bool) {
+	if !p.verify {
+		p.useFallback()
+	}
+	if p.noOthers {
+		return
+	}
+	p.show(p.prefix + word)
+	if !p.sawDashes && (p.prefix == "" || !p.Exists(p.prefix+word)) {
+		revwalk.CheckPath(p.Repo(), word, first)
 	}
 }
 
 func (p *revParser) revision(word string) error {
 	r := p.Repo()
-	if from, to, symmetric, ok := revision.SplitRange(word); ok {
-		return p.span(r, from, to, symmetric)
+	if from, to, symmetric, ok := revision.SplitRange(word); ok && p.span(from, to, symmetric) {
+		return nil
 	}
-	if name, found := strings.CutSuffix(word, "^@"); found || strings.HasSuffix(word, "^!") {
-		commit, ok := revision.Commit(r, strings.TrimSuffix(name, "^!"))
-		if !ok {
-			return revision.ErrUnknown
+	if name, id, parents, ok := revision.SplitParents(r, word); ok {
+		excludes := !strings.HasSuffix(word, "^@")
+		if excludes {
+			p.showRevision(id, name, false)
 		}
-		if !found {
-			p.emit(commit, word[:len(word)-2], false)
-		}
-		for _, parent := range r.Objects.Commit(commit).Parents {
-			p.emit(parent, "", !found)
+		all := r.Objects.Commit(id).Parents
+		for _, parent := range parents {
+			p.showRevision(parent, p.parentName(name, slices.Index(all, parent)+1), excludes)
 		}
 		return nil
 	}
 	name, negated := strings.CutPrefix(word, "^")
 	id, err := revision.Resolve(r, name)
 	if err == nil {
-		p.emit(id, name, negated)
+		p.accept(id, name, negated)
 	}
 	return err
 }
 
-func (p *revParser) span(r *repo.Repo, from, to string, symmetric bool) error {
-	start, hasStart := revision.Commit(r, from)
-	end, hasEnd := revision.Commit(r, to)
-	if !hasStart || !hasEnd {
-		return revision.ErrUnknown
+func (p *revParser) parentName(child string, number int) string {
+	if p.symbolic == "" {
+		return ""
 	}
-	p.emit(fatal.Must(revision.Resolve(r, to)), to, false)
-	p.emit(fatal.Must(revision.Resolve(r, from)), from, !symmetric)
-	if symmetric {
-		for _, base := range revision.MergeBases(r, start, end) {
-			p.emit(base, "", true)
-		}
-	}
-	return nil
+	return child + "^" + strconv.Itoa(number)
 }
 
-func (p *revParser) emit(id object.ID, name string, negated bool) {
-	r, line := p.Repo(), id.String()
-	switch {
-	case p.style == "short":
-		line = r.AbbrevTo(id, p.length)
-	case p.style == "" || name == "":
-	case p.style == "symbolic":
-		line = name
-	default:
-		ref, ok := r.Refs.Resolve(revision.FullName(r, name))
-		line = ref.Name
-		if !ok {
-			return
-		}
-		if p.style == "abbrev-ref" {
-			line = r.Refs.Shorten(line)
-		}
+// span prints a range, if both its ends are revisions.
+func (p *revParser) span(from, to string, symmetric bool) bool {
+	r := p.Repo()
+	start, badStart := revision.ResolveCommitish(r, from)
+	end, badEnd := revision.ResolveCommitish(r, to)
+	if badStart != nil || badEnd != nil {
+		return false
 	}
-	if negated != p.negate {
-		line = "^" + line
+	var bases []object.ID
+	if symmetric {
+		one, isCommit := revision.Commit(r, start.String())
+		other, otherIsCommit := revision.Commit(r, end.String())
+		if !isCommit || !otherIsCommit {
+			return false
+		}
+		bases = revision.MergeBases(r, one, other)
 	}
+	p.showRevision(end, to, false)
+	p.showRevision(start, from, !symmetric)
+	for _, base := range bases {
+		p.showRevision(base, "", true)
+	}
+	return true
+}
+
+// accept takes a single revision, which --verify holds back until it knows that there is no other.
+func (p *revParser) accept(id object.ID, name string, negated bool) {
 	if p.verify {
-		p.held = append(p.held, line)
-	} else {
-		p.Stdout.Line(line)
+		p.held = append(p.held, func() { p.showRevision(id, name, negated) })
+		return
 	}
+	p.showRevision(id, name, negated)
+}
+
+func (p *revParser) showRevision(id object.ID, name string, negated bool) {
+	if p.noRevisions {
+		return
+	}
+	p.fallback = ""
+	text := name
+	switch {
+	case name == "" || p.symbolic == "" && p.shortens == "":
+		text = p.Repo().AbbrevTo(id, p.length)
+	case p.symbolic == "full" || p.shortens != "":
+		text = p.refName(name)
+	}
+	switch {
+	case text == "":
+	case negated != p.negate:
+		p.show("^" + text)
+	default:
+		p.show(text)
+	}
+}
+
+// refName returns the reference that a name stands for, or "" if there is not just one.
+func (p *revParser) refName(name string) string {
+	r := p.Repo()
+	expanded, _ := revision.ExpandBranch(r, name)
+	meanings := r.Refs.Expand(expanded)
+	if len(meanings) == 0 {
+		return ""
+	}
+	if len(meanings) > 1 && r.Config().Bool("core.warnAmbiguousRefs", true) {
+		p.Notef("error: refname '%s' is ambiguous", name)
+		return ""
+	}
+	ref, _ := r.Refs.Resolve(meanings[0])
+	if short := refs.Short(ref.Name); p.shortens == "loose" && revision.FullName(r, short) == ref.Name {
+		return short
+	}
+	if p.shortens != "" {
+		return r.Refs.Shorten(ref.Name)
+	}
+	return ref.Name
 }

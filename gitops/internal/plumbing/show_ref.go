@@ -1,6 +1,7 @@
 package plumbing
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,6 +48,9 @@ func showRef(git *repo.Session) error {
 		if peeled, _ := r.Objects.Peel(id, 0); dereference && peeled != id {
 			git.Stdout.Line(r.AbbrevTo(peeled, abbrev) + " " + name + "^{}")
 		}
+	}
+	if verify && len(patterns) == 0 {
+		return errors.New("--verify requires a reference")
 	}
 	if verify {
 		for _, name := range patterns {

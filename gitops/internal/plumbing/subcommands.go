@@ -3,7 +3,9 @@ package plumbing
 
 import (
 	"errors"
+	"strings"
 
+	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -32,19 +34,30 @@ var Subcommands = []repo.Subcommand{
 	{Name: "var", Usage: "VARIABLE", Summary: "Print an identity or the editor.", Run: printVariable},
 }
 
+// modeOption returns one of some options of which only one may be given. It stores its last name.
+func modeOption(spelling string, mode *string, help string) command.Option {
+	name := spelling[strings.LastIndexByte(spelling, ' ')+1:]
+	return command.Func(spelling, func(string) error {
+		if *mode != "" && *mode != name {
+			return command.Usagef("%s is incompatible with %s", name, *mode)
+		}
+		*mode = name
+		return nil
+	}, help)
+}
+
 // mustResolve returns the object that a name stands for, peeled to a type unless that is zero.
 func mustResolve(r *repo.Repo, name string, kind object.Type) object.ID {
+	if id, err := revision.As(r, name, kind); kind != 0 && err == nil {
+		return id
+	}
 	id, err := revision.Resolve(r, name)
 	if errors.Is(err, revision.ErrUnknown) || err == nil && id != object.EmptyTree && !r.Objects.Has(id) {
 		fatal.Stopf("Not a valid object name %s", name)
 	}
 	fatal.Check(err)
-	if kind == 0 {
-		return id
-	}
-	peeled, ok := r.Objects.Peel(id, kind)
-	if !ok {
+	if kind != 0 {
 		fatal.Stopf("not a %s object", kind)
 	}
-	return peeled
+	return id
 }

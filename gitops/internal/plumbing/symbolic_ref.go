@@ -13,14 +13,16 @@ import (
 func symbolicRef(git *repo.Session) error {
 	var quiet, short, remove bool
 	var message string
+	recurses := true
 	operands := git.Parse(
 		command.Flag("-q --quiet", &quiet, "fail silently if the reference is not symbolic"),
 		command.Flag("--short", &short, "print a short name"),
 		command.Flag("-d --delete", &remove, "delete the reference"),
+		command.Flag("--recurse", &recurses, "follow a chain of symbolic references to its end"),
 		command.Text("-m REASON", &message, "the reflog's message"),
 	)
 	r := git.Repo()
-	if len(operands) == 0 || len(operands) > 2 {
+	if len(operands) == 0 || len(operands) > 2 || remove && len(operands) > 1 {
 		return command.Usagef("a name is needed")
 	}
 	name := operands[0]
@@ -33,7 +35,13 @@ func symbolicRef(git *repo.Session) error {
 		}
 		return r.Refs.SetSymbolic(name, operands[1], message)
 	}
-	switch last, _ := r.Refs.Resolve(name); {
+	last, _ := r.Refs.Resolve(name)
+	if first, _ := r.Refs.Read(name); !recurses && first.Target != "" {
+		last.Name = first.Target
+	}
+	switch {
+	case last.Name == name && remove:
+		return fmt.Errorf("Cannot delete %s, not a symbolic ref", name)
 	case last.Name == name && quiet:
 		return command.Exit(1)
 	case last.Name == name:

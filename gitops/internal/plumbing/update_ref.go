@@ -2,6 +2,7 @@ package plumbing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,17 +17,25 @@ import (
 
 func updateRef(git *repo.Session) error {
 	var update refs.Update
-	var remove, fromInput bool
+	var remove, fromInput, nul bool
 	operands := git.Parse(
 		command.Flag("-d", &remove, "delete the reference: NAME [OLD]"),
 		command.Text("-m REASON", &update.Message, "the reflog's message"),
 		command.Flag("--no-deref", &update.NoDeref, "change a symbolic reference itself"),
 		command.Flag("--create-reflog", &update.StartLog, "start a reflog"),
-		command.Flag("--stdin", &fromInput, "read update, create and delete lines"),
+		command.Flag("--stdin", &fromInput, "read a transaction: update, create, delete and verify lines"),
+		command.Flag("-z", &nul, "its fields end in NUL"),
 	)
 	r := git.Repo()
-	if fromInput {
-		return updateFromInput(r, update)
+	switch {
+	case update.Message == "" && slices.Contains(git.Args, "-m"):
+		return errors.New("Refusing to perform update with empty message.")
+	case fromInput && (remove || len(operands) > 0):
+		return command.Usagef("--stdin takes no other arguments")
+	case fromInput:
+		return updateFromInput(r, update, nul)
+	case nul:
+		return command.Usagef("the option '-z' requires '--stdin'")
 	}
 	if remove && len(operands) > 0 {
 		operands = slices.Insert(operands, 1, "")
@@ -54,11 +63,18 @@ func fillUpdate(r *repo.Repo, update refs.Update, words []string) refs.Update {
 		}
 	}
 	update.Name, update.New = words[0], values[0]
-	if len(values) > 1 {
+	// To delete, git takes zeros as any old value.
+	if len(values) > 1 && (words[1] != "" || !values[1].IsZero()) {
 		update.Old = &values[1]
 	}
+	checkTarget(r, update)
+	return update
+}
+
+// checkTarget refuses an object that a reference must not point at.
+func checkTarget(r *repo.Repo, update refs.Update) {
 	if update.New.IsZero() {
-		return update
+		return
 	}
 	if !r.Objects.Has(update.New) {
 		fatal.Stopf("cannot update ref '%s': trying to write ref '%[1]s' with nonexistent object %s", update.Name, update.New)
@@ -67,30 +83,4 @@ func fillUpdate(r *repo.Repo, update refs.Update, words []string) refs.Update {
 		(update.Name == refs.Head || strings.HasPrefix(update.Name, refs.Heads)) {
 		fatal.Stopf("cannot update ref '%s': trying to write non-commit object %s to branch '%[1]s'", update.Name, update.New)
 	}
-	return update
-}
-
-// updateFromInput checks every line before it changes anything.
-func updateFromInput(r *repo.Repo, common refs.Update) error {
-	var updates []refs.Update
-	for _, line := range r.Records("-", false) {
-		words := strings.Split(line, " ")
-		switch verb := words[0]; {
-		case verb == "create" && len(words) == 3:
-			words = append(words, "")
-		case verb == "delete" && (len(words) == 2 || len(words) == 3):
-			words = slices.Insert(words, 2, "")
-		case verb != "update" || len(words) < 3 || len(words) > 4:
-			return fmt.Errorf("unknown command: %s", line)
-		}
-		update := fillUpdate(r, common, words[1:])
-		if have := r.Refs.ID(update.Name); update.Old != nil && have != *update.Old {
-			return fmt.Errorf("cannot lock ref '%s': is at %s but expected %s", update.Name, have, update.Old)
-		}
-		updates = append(updates, update)
-	}
-	for _, update := range updates {
-		fatal.Check(r.Refs.Update(update))
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package plumbing
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -19,7 +20,7 @@ func printVariable(git *repo.Session) error {
 	case "GIT_DEFAULT_BRANCH":
 		git.Stdout.Line(git.DefaultBranch())
 	case "GIT_PAGER":
-		git.Stdout.Line("cat")
+		git.Stdout.Line(cmp.Or(git.Getenv("GIT_PAGER"), git.Config().Get("core.pager"), git.Getenv("PAGER"), "cat"))
 	case "GIT_EDITOR":
 		if git.Editor() == "" {
 			return errors.New("Terminal is dumb, but EDITOR unset")

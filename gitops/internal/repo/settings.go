@@ -2,58 +2,49 @@ package repo
 
 import (
 	"cmp"
-	"path"
-	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
-	"github.com/computerfs/computerfs/internal/pure/glob"
 )
 
-const maxIncludeDepth = 10
-
-// Config returns the global settings, then the repository's if one has been opened, then those of
-// the command line.
+// Config returns the system's and the global settings, then the repository's if one has been opened,
+// then those of the command line.
 func (s *Session) Config() config.Config {
-	if s.settings != nil {
-		return *s.settings
+	if s.settings == nil {
+		s.settings = new(s.LoadConfig(true))
 	}
+	return *s.settings
+}
+
+// LoadConfig reads what Config returns, with or without the files that it includes.
+func (s *Session) LoadConfig(withIncludes bool) config.Config {
 	var all config.Config
+	if off, _ := config.ParseBool(s.Getenv("GIT_CONFIG_NOSYSTEM")); !off {
+		all = s.ReadConfig(s.SystemConfigFile(), "system")
+	}
 	for _, name := range s.GlobalConfigFiles() {
 		all = append(all, s.ReadConfig(name, "global")...)
 	}
 	if s.repo != nil {
-		all = append(all, s.ReadConfig(s.repo.CommonDir+"/config", "local")...)
-		if all.Bool("extensions.worktreeConfig", false) {
+		local := s.ReadConfig(s.repo.CommonDir+"/config", "local")
+		all = append(all, local...)
+		if local.Bool("extensions.worktreeConfig", false) {
 			all = append(all, s.ReadConfig(s.repo.GitDir+"/config.worktree", "worktree")...)
 		}
 	}
-	for i := range s.overrideCount() {
-		key, ok := s.Shell.LookupEnv("GIT_CONFIG_KEY_" + strconv.Itoa(i))
-		if !ok {
-			fatal.Stopf("missing config key GIT_CONFIG_KEY_%d", i)
-		}
-		value := s.Getenv("GIT_CONFIG_VALUE_" + strconv.Itoa(i))
-		all = append(all, config.Entry{Key: config.Canonical(key), Value: value, Scope: "command"})
+	all = append(all, s.overrides()...)
+	if withIncludes {
+		return s.Include(all)
 	}
-	s.settings = &all
 	return all
 }
 
-func (s *Session) overrideCount() int {
-	count, _ := strconv.Atoi(s.Getenv("GIT_CONFIG_COUNT"))
-	return max(count, 0)
-}
-
-// Override sets a key as "git -c" does, for the session and the programs that it runs.
-func (s *Session) Override(key, value string) {
-	count := s.overrideCount()
-	s.Setenv("GIT_CONFIG_KEY_"+strconv.Itoa(count), key)
-	s.Setenv("GIT_CONFIG_VALUE_"+strconv.Itoa(count), value)
-	s.Setenv("GIT_CONFIG_COUNT", strconv.Itoa(count+1))
+// SystemConfigFile returns the workspace's own system configuration file.
+func (s *Session) SystemConfigFile() string {
+	return cmp.Or(s.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig")
 }
 
 // GlobalConfigFiles returns the user's configuration files. The last is the one to write.
@@ -77,51 +68,10 @@ func (s *Session) ExpandHome(name string) string {
 	return name
 }
 
-// ReadConfig returns the settings of a file, which may be missing, and of those that it includes.
-func (s *Session) ReadConfig(name, scope string) config.Config { return s.readConfig(name, scope, 0) }
-
-func (s *Session) readConfig(name, scope string, depth int) (all config.Config) {
-	if depth > maxIncludeDepth {
-		fatal.Stopf("exceeded maximum include depth (%d) while including %s", maxIncludeDepth, name)
-	}
+// ReadConfig returns the settings of a file, which may be missing. It does not follow includes.
+func (s *Session) ReadConfig(name, scope string) config.Config {
 	text, _ := lockfile.Read(s.FS, name)
-	for _, entry := range fatal.Must(config.Parse(text, scope, name)) {
-		all = append(all, entry)
-		if s.includes(entry.Key) {
-			included := s.ExpandHome(entry.Value)
-			if !path.IsAbs(included) {
-				included = path.Dir(name) + "/" + included
-			}
-			all = append(all, s.readConfig(included, scope, depth+1)...)
-		}
-	}
-	return all
-}
-
-// includes reports whether a key is include.path, or an includeIf whose condition holds.
-func (s *Session) includes(key string) bool {
-	section, condition, name := config.SplitKey(key)
-	if section != "includeif" || name != "path" || s.repo == nil {
-		return key == "include.path"
-	}
-	kind, pattern, _ := strings.Cut(condition, ":")
-	subject := s.repo.GitDir
-	switch kind {
-	case ".gitdir", ".gitdir/i":
-		if pattern = s.ExpandHome(pattern); !path.IsAbs(pattern) {
-			pattern = "**/" + pattern
-		}
-	case ".onbranch":
-		branch, _ := s.repo.Head()
-		subject = refs.Short(branch)
-	default:
-		return false
-	}
-	if strings.HasSuffix(pattern, "/") {
-		pattern += "**"
-	}
-	options := glob.Options{Pathname: true, DoubleStar: true, FoldCase: kind == ".gitdir/i"}
-	return glob.Compile(pattern, options).Match(subject)
+	return fatal.Must(config.Parse(text, scope, name))
 }
 
 // EditConfig changes the repository's configuration file.

@@ -2,6 +2,7 @@ package revision
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,7 +16,7 @@ import (
 )
 
 // resolveBase reads a name that has no ~, ^ or colon.
-func resolveBase(r *repo.Repo, name string) (object.ID, error) {
+func resolveBase(r *repo.Repo, name string, hint object.Type) (object.ID, error) {
 	if id, ok := object.ParseID(name); ok {
 		return id, nil
 	}
@@ -32,17 +33,56 @@ func resolveBase(r *repo.Repo, name string) (object.ID, error) {
 		}
 		return r.Refs.ID(meanings[0]), nil
 	}
+	if id, ok := inOtherWorktree(r, name); ok {
+		return id, nil
+	}
 	if at := strings.LastIndex(name, "-g"); at > 0 { // as git describe prints
-		name = name[at+2:]
+		name, hint = name[at+2:], object.TypeCommit
 	}
 	if len(name) < 4 || len(name) > object.HexSize {
 		return object.ID{}, ErrUnknown
 	}
-	return resolveAbbreviation(r, name)
+	return resolveAbbreviation(r, name, hint)
 }
 
-func resolveAbbreviation(r *repo.Repo, digits string) (object.ID, error) {
+// inOtherWorktree reads main-worktree/HEAD and worktrees/NAME/HEAD.
+func inOtherWorktree(r *repo.Repo, name string) (object.ID, bool) {
+	dir := r.CommonDir
+	ref, ok := strings.CutPrefix(name, "main-worktree/")
+	if rest, linked := strings.CutPrefix(name, "worktrees/"); linked {
+		var id string
+		id, ref, ok = strings.Cut(rest, "/")
+		dir += "/worktrees/" + id
+	}
+	if !ok || !refs.ValidName(name) {
+		return object.ID{}, false
+	}
+	id := r.RefsAt(dir).ID(ref)
+	return id, !id.IsZero()
+}
+
+// suits reports whether an object is of the kind that a hint, or else core.disambiguate, asks for.
+func suits(r *repo.Repo, id object.ID, hint object.Type) bool {
+	if hint == 0 {
+		word := strings.ToLower(r.Config().Get("core.disambiguate"))
+		if exact, ok := object.ParseType(word); ok {
+			kind, _ := r.Objects.Info(id)
+			return kind == exact
+		}
+		hint = map[string]object.Type{"committish": object.TypeCommit, "treeish": object.TypeTree}[word]
+	}
+	_, err := peel(r, id, hint)
+	return err == nil
+}
+
+func resolveAbbreviation(r *repo.Repo, digits string, hint object.Type) (object.ID, error) {
 	found := r.Objects.WithPrefix(strings.ToLower(digits))
+	if len(found) > 1 {
+		suitable := slices.DeleteFunc(slices.Clone(found), func(id object.ID) bool { return !suits(r, id, hint) })
+		if len(suitable) == 1 {
+			return suitable[0], nil
+		}
+	}
 	if len(found) > 1 {
 		r.Notef("error: short object ID %s is ambiguous", digits)
 	}
@@ -96,11 +136,53 @@ func trackedBranch(r *repo.Repo, branch string, pushing bool) (string, error) {
 			return "", fmt.Errorf("HEAD does not point to a branch")
 		}
 	}
-	settings := r.Config()
-	remote := cmp.Or(settings.Get("branch."+branch+".pushRemote"), settings.Get("remote.pushDefault"))
-	if pushing && remote != "" {
-		return r.TrackingRef(remote, refs.Heads+branch), nil
+	if pushing {
+		return pushedBranch(r, branch)
 	}
+	return upstreamOf(r, branch)
+}
+
+// pushedBranch returns the remote-tracking branch of where git push would send a branch.
+func pushedBranch(r *repo.Repo, branch string) (string, error) {
+	settings, full := r.Config(), refs.Heads+branch
+	remote := cmp.Or(settings.Get("branch."+branch+".pushRemote"), settings.Get("remote.pushDefault"),
+		settings.Get("branch."+branch+".remote"), "origin")
+	tracking := func(theirs string) (string, error) {
+		if ours := r.TrackingRef(remote, theirs); ours != "" {
+			return ours, nil
+		}
+		return "", fmt.Errorf("push destination '%s' on remote '%s' has no local tracking branch", theirs, remote)
+	}
+	refspecs := settings.All("remote." + remote + ".push")
+	for _, refspec := range refspecs {
+		source, destination, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+		if theirs, ok := refs.Map(source, cmp.Or(destination, source), full); ok {
+			return tracking(theirs)
+		}
+	}
+	switch mode := settings.Get("push.default"); {
+	case len(refspecs) > 0:
+		return "", fmt.Errorf("push refspecs for '%s' do not include '%s'", remote, branch)
+	case mode == "current" || mode == "matching" || settings.Bool("remote."+remote+".mirror", false):
+		return tracking(full)
+	case mode == "nothing":
+		return "", errors.New("push has no destination (push.default is 'nothing')")
+	case mode == "upstream" || mode == "tracking":
+		return upstreamOf(r, branch)
+	}
+	upstream, err := upstreamOf(r, branch)
+	if err != nil {
+		return "", err
+	}
+	ours, err := tracking(full)
+	if err == nil && ours != upstream {
+		return "", errors.New("cannot resolve 'simple' push to a single destination")
+	}
+	return ours, err
+}
+
+func upstreamOf(r *repo.Repo, branch string) (string, error) {
+	settings := r.Config()
 	switch upstream, merge := r.Upstream(branch), settings.Get("branch."+branch+".merge"); {
 	case upstream != "":
 		return upstream, nil
@@ -132,6 +214,9 @@ func resolveLogged(r *repo.Repo, name, selector string) (object.ID, error) {
 		name = refs.Short(full)
 	}
 	log := r.Refs.Log(full)
+	if len(log) == 0 && selector == "0" && r.Refs.HasLog(full) {
+		return r.Refs.ID(full), nil
+	}
 	if len(log) == 0 {
 		return object.ID{}, ErrUnknown
 	}
@@ -169,6 +254,9 @@ func allTips(r *repo.Repo) (tips []object.ID) {
 // searchMessages returns the newest commit below the tips whose message matches, or after "!-" does not.
 func searchMessages(r *repo.Repo, tips []object.ID, pattern string) (object.ID, error) {
 	pattern, negated := strings.CutPrefix(pattern, "!-")
+	if !negated && strings.HasPrefix(pattern, "!") && !strings.HasPrefix(pattern, "!!") {
+		return object.ID{}, ErrUnknown // git keeps such patterns for later use
+	}
 	expression, err := regex.Compile(strings.TrimPrefix(pattern, "!"), regex.Options{
 		Syntax: regex.Extended, OnLimit: fatal.Check,
 	})

@@ -3,11 +3,13 @@
 package revision
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -32,7 +34,10 @@ func BothError(word string) error {
 }
 
 // Resolve returns the object that a name stands for. Forty digits need not name a stored object.
-func Resolve(r *repo.Repo, name string) (object.ID, error) {
+func Resolve(r *repo.Repo, name string) (object.ID, error) { return resolve(r, name, 0) }
+
+// resolve is Resolve with a type that the object should lead to, which can settle an ambiguous short name.
+func resolve(r *repo.Repo, name string, hint object.Type) (object.ID, error) {
 	if pattern, ok := strings.CutPrefix(name, ":/"); ok && pattern != "" {
 		return searchMessages(r, allTips(r), pattern)
 	}
@@ -44,18 +49,34 @@ func Resolve(r *repo.Repo, name string) (object.ID, error) {
 	}
 	end := indexOutsideBraces(name, "~^")
 	if end < 0 {
-		return resolveBase(r, name)
+		return resolveBase(r, name, hint)
 	}
-	id, err := resolveBase(r, name[:end])
+	id, err := resolveBase(r, name[:end], neededBy(name[end:]))
 	for suffixes := name[end:]; err == nil && suffixes != ""; {
 		id, suffixes, err = applySuffix(r, id, suffixes)
 	}
 	return id, err
 }
 
+// neededBy returns the type that some suffixes must start from, or 0 if any will do.
+func neededBy(suffixes string) object.Type {
+	switch {
+	case strings.HasPrefix(suffixes, "^{tree}"):
+		return object.TypeTree
+	case !strings.HasPrefix(suffixes, "^{"), strings.HasPrefix(suffixes, "^{commit}"), strings.HasPrefix(suffixes, "^{/"):
+		return object.TypeCommit
+	}
+	return 0
+}
+
+// ResolveCommitish is Resolve for a place where a commit is most likely meant.
+func ResolveCommitish(r *repo.Repo, name string) (object.ID, error) {
+	return resolve(r, name, object.TypeCommit)
+}
+
 // As resolves a name, and peels it to an object of the given type.
 func As(r *repo.Repo, name string, kind object.Type) (object.ID, error) {
-	id, err := Resolve(r, name)
+	id, err := resolve(r, name, kind)
 	if err != nil {
 		return id, err
 	}
@@ -87,6 +108,31 @@ func SplitRange(word string) (from, to string, symmetric, ok bool) {
 		from = "HEAD"
 	}
 	return from, to, symmetric, true
+}
+
+// SplitParents reads A^@, A^! and A^-N. It returns A, its commit, and the parents that are meant.
+func SplitParents(r *repo.Repo, word string) (name string, commit object.ID, parents []object.ID, ok bool) {
+	at := strings.LastIndexByte(word, '^')
+	if at <= 0 {
+		return "", commit, nil, false
+	}
+	name, suffix := word[:at], word[at+1:]
+	digits, picksOne := strings.CutPrefix(suffix, "-")
+	if !picksOne && suffix != "@" && suffix != "!" {
+		return "", commit, nil, false
+	}
+	if commit, ok = Commit(r, name); !ok {
+		return "", commit, nil, false
+	}
+	parents = r.Objects.Commit(commit).Parents
+	if !picksOne {
+		return name, commit, parents, true
+	}
+	number, err := strconv.Atoi(cmp.Or(digits, "1"))
+	if err != nil || number < 1 || number > len(parents) {
+		return "", commit, nil, false
+	}
+	return name, commit, parents[number-1 : number], true
 }
 
 func indexOutsideBraces(text, characters string) int {
@@ -163,9 +209,38 @@ func applyBraces(r *repo.Repo, id object.ID, inside string) (object.ID, error) {
 // treePath reads the path after a colon, which starts at the top unless it starts with a dot.
 func treePath(r *repo.Repo, name string) string {
 	if first, _, _ := strings.Cut(name, "/"); first == "." || first == ".." {
+		if r.WorkTree == "" {
+			fatal.Stopf("relative path syntax can't be used outside working tree")
+		}
 		return r.TreePath(name)
 	}
 	return name
+}
+
+// PathOf returns the path and the mode that a name such as HEAD:a or :2:a gives its object.
+func PathOf(r *repo.Repo, name string) (path string, mode object.Mode, ok bool) {
+	colon := indexOutsideBraces(name, ":")
+	if colon < 0 || strings.HasPrefix(name, ":/") {
+		return "", 0, false
+	}
+	if colon == 0 {
+		stage, path := splitStage(r, name[1:])
+		if entry := r.Index().FindStage(path, stage); entry != nil {
+			mode = entry.Mode
+		}
+		return path, mode, true
+	}
+	path = treePath(r, name[colon+1:])
+	tree, _ := Tree(r, name[:colon])
+	entry, _ := r.Objects.Lookup(tree, path)
+	return path, entry.Mode, true
+}
+
+func splitStage(r *repo.Repo, name string) (stage int, path string) {
+	if len(name) > 1 && name[1] == ':' && '0' <= name[0] && name[0] <= '3' {
+		return int(name[0] - '0'), treePath(r, name[2:])
+	}
+	return index.Merged, treePath(r, name)
 }
 
 func resolveInTree(r *repo.Repo, treeish, name string) (object.ID, error) {
@@ -187,17 +262,17 @@ func resolveInTree(r *repo.Repo, treeish, name string) (object.ID, error) {
 }
 
 func resolveStaged(r *repo.Repo, name string) (object.ID, error) {
-	stage := index.Merged
-	if len(name) > 1 && name[1] == ':' && '0' <= name[0] && name[0] <= '3' {
-		stage, name = int(name[0]-'0'), name[2:]
-	}
-	name = treePath(r, name)
+	stage, name := splitStage(r, name)
 	if entry := r.Index().FindStage(name, stage); entry != nil {
 		return entry.ID, nil
 	}
 	if others := r.Index().Stages(name); len(others) > 0 {
 		return object.ID{}, fmt.Errorf("path '%s' is in the index, but not at stage %d\nhint: Did you mean ':%d:%[1]s'?",
 			name, stage, others[0].Stage)
+	}
+	if below := r.Index().Stages(r.Prefix + name); len(below) > 0 {
+		return object.ID{}, fmt.Errorf("path '%s' is in the index, but not '%s'\nhint: Did you mean ':%d:%[1]s' aka ':%[3]d:./%[2]s'?",
+			r.Prefix+name, name, below[0].Stage)
 	}
 	if r.Exists(name) {
 		return object.ID{}, fmt.Errorf("path '%s' exists on disk, but not in the index", name)

@@ -3,8 +3,8 @@ package revwalk
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
+	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/internal/pure/glob"
 )
@@ -97,7 +98,7 @@ func (w *Walk) ReadWords() (named bool) {
 		case dashes >= 0 || strings.HasPrefix(item.word, "^"):
 			fatal.Stopf("bad revision '%s'", item.word)
 		default:
-			w.checkPath(item.word, len(paths) == 0)
+			CheckPath(w.repo, item.word, len(paths) == 0)
 			paths = append(paths, item.word)
 		}
 	}
@@ -109,21 +110,38 @@ func (w *Walk) ReadWords() (named bool) {
 
 func (w *Walk) isFile(word string) bool { return w.repo.WorkTree != "" && w.repo.Exists(word) }
 
-func (w *Walk) checkPath(word string, first bool) {
+// CheckPath ends the command unless a word that no "--" comes before can be taken for a path. The
+// first such word could have been meant as a revision.
+func CheckPath(r *repo.Repo, word string, first bool) {
+	if strings.HasPrefix(word, "-") {
+		fatal.Stopf("option '%s' must come before non-option arguments", word)
+	}
 	bare := strings.TrimLeft(strings.TrimPrefix(word, ":"), "!^")
-	if strings.ContainsAny(word, "*?[") || strings.HasPrefix(word, ":(") || w.repo.Exists(word) ||
-		len(bare) < len(word)-1 && w.repo.Exists(bare) ||
-		strings.HasPrefix(word, ":/") && w.repo.Exists(w.repo.FullPath(word[2:])) {
+	if hasWildcard(word) || strings.HasPrefix(word, ":(") || r.Exists(word) ||
+		len(bare) < len(word)-1 && (bare == "" || r.Exists(bare)) ||
+		strings.HasPrefix(word, ":/") && r.Exists(r.FullPath(word[2:])) {
 		return
 	}
 	if !first {
 		fatal.Stopf("%s: no such path in the working tree.\n"+
 			"Use 'git <command> -- <path>...' to specify paths that do not exist locally.", word)
 	}
-	if _, err := revision.Resolve(w.repo, word); err != nil && !errors.Is(err, revision.ErrUnknown) {
+	if _, err := revision.Resolve(r, word); err != nil && !errors.Is(err, revision.ErrUnknown) {
 		fatal.Check(err)
 	}
 	fatal.Check(revision.NeitherError(word))
+}
+
+func hasWildcard(word string) bool {
+	for i := 0; i < len(word); i++ {
+		switch word[i] {
+		case '\\':
+			i++
+		case '*', '?', '[':
+			return true
+		}
+	}
+	return false
 }
 
 // AddHead starts the walk at HEAD. That it has no commit is fatal.
@@ -157,7 +175,11 @@ func (w *Walk) AddRevision(word string) bool {
 		return true
 	}
 	name, excluded := strings.CutPrefix(word, "^")
-	id, err := revision.Resolve(w.repo, name)
+	resolve := revision.Resolve
+	if w.PrefersCommits {
+		resolve = revision.ResolveCommitish
+	}
+	id, err := resolve(w.repo, name)
 	if err == nil {
 		w.add(Tip{ID: id, Name: name, Excluded: excluded})
 	} else if !errors.Is(err, revision.ErrUnknown) && strings.Contains(name, "@{") {
@@ -174,7 +196,7 @@ func (w *Walk) addRange(word string) bool {
 	var ids [2]object.ID
 	for i, name := range []string{from, to} {
 		var err error
-		if ids[i], err = revision.Resolve(w.repo, name); err != nil {
+		if ids[i], err = revision.ResolveCommitish(w.repo, name); err != nil {
 			if !errors.Is(err, revision.ErrUnknown) && strings.Contains(name, "@{") {
 				fatal.Check(err)
 			}
@@ -198,61 +220,88 @@ func (w *Walk) addRange(word string) bool {
 
 // addParents reads A^@, A^! and A^-N.
 func (w *Walk) addParents(word string) bool {
-	at := strings.LastIndexByte(word, '^')
-	if at <= 0 || at == len(word)-1 || !strings.Contains("@!-", word[at+1:at+2]) {
-		return false
-	}
-	name, suffix := word[:at], word[at+1:]
-	id, ok := revision.Commit(w.repo, name)
+	bare, negated := strings.CutPrefix(word, "^")
+	name, id, parents, ok := revision.SplitParents(w.repo, bare)
 	if !ok {
 		return false
 	}
-	parents := w.repo.Objects.Commit(id).Parents
-	if suffix != "@" && suffix != "!" {
-		number, err := strconv.Atoi(cmp.Or(strings.TrimPrefix(suffix, "-"), "1"))
-		if err != nil || number < 1 || number > len(parents) {
-			return false
-		}
-		parents = parents[number-1 : number]
-	}
+	onlyParents := strings.HasSuffix(word, "^@")
 	for _, parent := range parents {
-		w.add(Tip{ID: parent, Name: name, Excluded: suffix != "@"})
+		w.add(Tip{ID: parent, Name: name, Excluded: onlyParents == negated})
 	}
-	if suffix != "@" {
-		w.add(Tip{ID: id, Name: name})
+	if !onlyParents {
+		w.add(Tip{ID: id, Name: name, Excluded: negated})
 	}
 	return true
 }
 
-// addRefs adds the references below a prefix that match a pattern, and uses up --exclude.
-func (w *Walk) addRefs(prefix, pattern string) {
+// MatchingRefs returns the references below a prefix that match a pattern and none of hidden, each
+// named without that prefix.
+func MatchingRefs(r *repo.Repo, prefix, pattern string, hidden []*glob.Pattern) (tips []Tip) {
 	if pattern != "" && !strings.ContainsAny(pattern, "*?[") {
 		pattern = strings.TrimSuffix(pattern, "/") + "/*"
 	}
+	if prefix == "" {
+		pattern = "refs/" + strings.TrimPrefix(cmp.Or(pattern, "*"), "refs/")
+	}
 	wanted := glob.Compile(prefix+cmp.Or(pattern, "*"), glob.Options{})
-	for _, ref := range w.repo.Refs.List(cmp.Or(prefix, "refs/")) {
-		name := strings.TrimPrefix(ref.Name, prefix)
-		hides := func(pattern *glob.Pattern) bool { return pattern.Match(name) }
-		if wanted.Match(ref.Name) && !slices.ContainsFunc(w.words.hidden, hides) {
-			w.add(Tip{ID: ref.ID, Name: name})
+	for _, ref := range r.Refs.List(cmp.Or(prefix, "refs/")) {
+		if name := strings.TrimPrefix(ref.Name, prefix); wanted.Match(ref.Name) && !hides(hidden, name) {
+			tips = append(tips, Tip{ID: ref.ID, Name: name})
 		}
+	}
+	return tips
+}
+
+func hides(patterns []*glob.Pattern, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern *glob.Pattern) bool { return pattern.Match(name) })
+}
+
+// addRefs adds what MatchingRefs returns, and uses up --exclude.
+func (w *Walk) addRefs(prefix, pattern string) {
+	for _, tip := range MatchingRefs(w.repo, prefix, pattern, w.words.hidden) {
+		w.add(tip)
 	}
 	w.words.hidden = nil
 }
 
-// addAll adds every reference, and HEAD.
+// addAll adds every reference, and the HEAD of each working tree.
 func (w *Walk) addAll() {
+	hidesHead := hides(w.words.hidden, refs.Head)
 	w.addRefs("", "")
-	if head := w.repo.HeadID(); !head.IsZero() {
+	if head := w.repo.HeadID(); !head.IsZero() && !hidesHead {
 		w.add(Tip{ID: head, Name: refs.Head})
+	}
+	for _, other := range w.otherCheckouts() {
+		name := "worktrees/" + path.Base(other.GitDir) + "/HEAD"
+		if other.GitDir == w.repo.CommonDir {
+			name = "main-worktree/HEAD"
+		}
+		if !other.Head.IsZero() {
+			w.add(Tip{ID: other.Head, Name: name})
+		}
 	}
 }
 
+func (w *Walk) otherCheckouts() []repo.Checkout {
+	if w.singleWorktree || !w.repo.Exists(w.repo.CommonDir+"/worktrees") {
+		return nil
+	}
+	return slices.DeleteFunc(w.repo.Checkouts(), func(c repo.Checkout) bool { return c.GitDir == w.repo.GitDir })
+}
+
 func (w *Walk) addLogged() {
+	var entries []refs.LogEntry
 	for _, ref := range append(w.repo.Refs.List("refs/"), refs.Ref{Name: refs.Head}) {
-		for _, entry := range w.repo.Refs.Log(ref.Name) {
-			if w.repo.Objects.Has(entry.New) {
-				w.add(Tip{ID: entry.New})
+		entries = append(entries, w.repo.Refs.Log(ref.Name)...)
+	}
+	for _, other := range w.otherCheckouts() {
+		entries = append(entries, w.repo.RefsAt(other.GitDir).Log(refs.Head)...)
+	}
+	for _, entry := range entries {
+		for _, id := range [...]object.ID{entry.Old, entry.New} {
+			if !id.IsZero() && w.repo.Objects.Has(id) {
+				w.add(Tip{ID: id})
 			}
 		}
 	}

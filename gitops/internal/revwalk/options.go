@@ -3,7 +3,6 @@ package revwalk
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -49,8 +48,7 @@ func (w *Walk) tipTable() []command.Option {
 		w.inPlace("--branches[=GLOB]", below(refs.Heads), "at each branch"),
 		w.inPlace("--tags[=GLOB]", below(refs.Tags), "at each tag"),
 		w.inPlace("--remotes[=GLOB]", below(refs.Remotes), "at each remote branch"),
-		w.inPlace("--glob=GLOB", func(pattern string) { w.addRefs("", "refs/"+strings.TrimPrefix(pattern, "refs/")) },
-			"at each matching reference"),
+		w.inPlace("--glob=GLOB", below(""), "at each matching reference"),
 		w.inPlace("--exclude=GLOB", func(pattern string) {
 			w.words.hidden = append(w.words.hidden, glob.Compile(pattern, glob.Options{}))
 		}, "hide references from the next of those"),
@@ -58,6 +56,7 @@ func (w *Walk) tipTable() []command.Option {
 		w.inPlace("--merge", func(string) { w.addConflict() }, "at both sides of the conflict"),
 		w.inPlace("--not", func(string) { w.words.negated = !w.words.negated }, "exclude the revisions that follow"),
 		command.Func("--stdin", func(string) error { return w.readInput() }, "read more revisions"),
+		command.Flag("--single-worktree", &w.singleWorktree, "leave other working trees out of --all and --reflog"),
 		command.Flag("--ignore-missing", &w.ignoresMissing, "pass over revisions that name nothing"),
 		command.Text("--default=REVISION", &w.fallback, "start here if no revision is given"),
 		command.Flag("-g --walk-reflogs", &w.Reflogs, "list reflog entries, not ancestors"),

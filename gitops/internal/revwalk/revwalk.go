@@ -84,6 +84,8 @@ type Walk struct {
 	KeepsAncestry, WithChildren bool
 	// Follows leaves the paths to the caller, who tracks one through renames.
 	Follows bool
+	// PrefersCommits reads an ambiguous short name as the one commit that has it.
+	PrefersCommits bool
 	// Boundary adds the excluded parents of what is listed.
 	Boundary bool
 	// Reflogs lists the entries of the tips' reflogs in place of their ancestors.
@@ -103,6 +105,7 @@ type Walk struct {
 	// fallback is the value of --default.
 	fallback       string
 	ignoresMissing bool
+	singleWorktree bool
 	words          arguments
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -28,90 +27,185 @@ const (
 
 type configCommand struct {
 	*repo.Session
-	action, scope, file, kind             string
+	// repo is nil outside a repository.
+	repo                                  *repo.Repo
+	action, scope, file, blob, kind       string
 	fallback                              *string
+	includes                              *bool
 	nul, nameOnly, origins, scopes, exact bool
 }
 
-func (c *configCommand) options() []command.Option {
-	action := func(spelling, help string) command.Option {
-		return command.Set(spelling, &c.action, spelling[strings.LastIndex(spelling, "--")+2:], help)
+// only returns an option that stores its name, and that no other of its kind may come with.
+func only(spelling string, target *string, kind, help string) command.Option {
+	name := spelling[strings.LastIndex(spelling, "--")+2:]
+	return command.Func(spelling, func(string) error { return choose(target, name, kind) }, help)
+}
+
+func choose(target *string, value, kind string) error {
+	if *target != "" && *target != value {
+		return command.Usagef("only one %s at a time", kind)
 	}
+	*target = value
+	return nil
+}
+
+func (c *configCommand) options() []command.Option {
+	action := func(spelling, help string) command.Option { return only(spelling, &c.action, "action", help) }
 	options := []command.Option{
 		action("--get", "print a key's last value"), action("--get-all", "print all its values"),
 		action("--get-regexp", "print the keys that match a pattern"), action("-l --list", "print everything"),
+		action("--get-color", "print a colour's code: KEY [DEFAULT]"),
+		action("--get-colorbool", "say whether colours are on: KEY [IS-TERMINAL]"),
 		action("--add", "add a value"), action("--replace-all", "replace every value"),
 		action("--unset", "remove a value"), action("--unset-all", "remove every value"),
 		action("--rename-section", "rename a section"), action("--remove-section", "remove a section"),
+		action("-e --edit", "run the editor on the file"),
 		command.Text("-f --file=FILE", &c.file, "use this file"),
-		command.Text("-t --type=TYPE", &c.kind, "read values as bool, int, bool-or-int or path"),
+		command.Text("--blob=OBJECT", &c.blob, "read this blob"),
+		command.Func("-t --type=TYPE", c.setKind, "read values as "+strings.Join(valueKinds[:], ", ")).
+			Negated(func() { c.kind = "" }),
 		command.Func("--default=VALUE", func(value string) error { c.fallback = &value; return nil }, "print this if unset"),
 		command.Flag("-z --null", &c.nul, "end values with NUL"),
 		command.Flag("--name-only", &c.nameOnly, "print no values"),
 		command.Flag("--show-origin", &c.origins, "print each value's file"),
 		command.Flag("--show-scope", &c.scopes, "print each value's scope"),
 		command.Flag("--fixed-value", &c.exact, "PATTERN is a whole value"),
-		command.Implied("--includes", "included files are read"),
+		command.Set("--includes", &c.includes, new(true), "read included files, even with one file named"),
 	}
 	for _, scope := range [...]string{"global", "local", "worktree", "system"} {
-		options = append(options, command.Set("--"+scope, &c.scope, scope, "use the "+scope+" file"))
+		options = append(options, only("--"+scope, &c.scope, "config file", "use the "+scope+" file"))
 	}
-	for _, kind := range [...]string{"bool", "int", "bool-or-int", "path"} {
-		options = append(options, command.Set("--"+kind, &c.kind, kind, "the same as --type="+kind))
+	for _, kind := range valueKinds {
+		options = append(options, only("--"+kind, &c.kind, "type", "the same as --type="+kind))
 	}
 	return options
 }
 
-// operandCounts returns the fewest and most operands of an action.
-func operandCounts(action string) (least, most int) {
-	switch action {
-	case "list":
-		return 0, 0
-	case "remove-section":
-		return 1, 1
-	case "add", "rename-section":
-		return 2, 2
-	case "set", "replace-all":
-		return 2, 3
+var valueKinds = [...]string{"bool", "int", "bool-or-int", "bool-or-str", "path", "expiry-date", "color"}
+
+func (c *configCommand) setKind(kind string) error {
+	if !slices.Contains(valueKinds[:], kind) {
+		return fmt.Errorf("unrecognized --type argument, %s", kind)
 	}
-	return 1, 2
+	return choose(&c.kind, kind, "type")
+}
+
+// operandCounts returns the fewest and most operands of an action, and which of them is a pattern for values.
+func operandCounts(action string) (least, most, pattern int) {
+	const none = 3
+	switch action {
+	case "list", "edit":
+		return 0, 0, none
+	case "remove-section":
+		return 1, 1, none
+	case "add", "rename-section":
+		return 2, 2, none
+	case "get-color", "get-colorbool":
+		return 1, 2, none
+	case "set", "replace-all":
+		return 2, 3, 2
+	}
+	return 1, 2, 1
+}
+
+// check refuses options that do not go with the action.
+func (c *configCommand) check(operands []string) error {
+	switch least, most, pattern := operandCounts(c.action); {
+	case min(len(c.scope), 1)+min(len(c.file), 1)+min(len(c.blob), 1) > 1:
+		return command.Usagef("only one config file at a time")
+	case strings.HasPrefix(c.action, "get-color") && c.kind != "":
+		return command.Usagef("--get-color and variable type are incoherent")
+	case c.nameOnly && c.action != "list" && c.action != "get-regexp":
+		return command.Usagef("--name-only is only applicable to --list or --get-regexp")
+	case c.origins && !c.lists():
+		return command.Usagef("--show-origin is only applicable to --get, --get-all, --get-regexp, and --list")
+	case c.fallback != nil && c.action != "get":
+		return command.Usagef("--default is only applicable to --get")
+	case c.exact && len(operands) <= pattern:
+		return command.Usagef("--fixed-value only applies with 'value-pattern'")
+	case len(operands) != least && least == most:
+		return command.Usagef("wrong number of arguments, should be %d", least)
+	case len(operands) < least || len(operands) > most:
+		return command.Usagef("wrong number of arguments, should be from %d to %d", least, most)
+	}
+	return nil
+}
+
+func (c *configCommand) lists() bool {
+	return slices.Contains([]string{"get", "get-all", "get-regexp", "list"}, c.action)
 }
 
 func configure(git *repo.Session) error {
-	c := configCommand{Session: git}
+	c := configCommand{Session: git, file: git.Getenv("GIT_CONFIG")}
 	operands := git.ParseWith(command.Parser{Options: c.options(), InOrder: true})
 	if c.action == "" && len(operands) > 1 {
 		c.action = "set"
 	}
-	if least, most := operandCounts(c.action); len(operands) < least || len(operands) > most {
-		return command.Usagef("wrong number of arguments, should be from %d to %d", least, most)
+	c.action = cmp.Or(c.action, "get")
+	if err := c.check(operands); err != nil {
+		return err
 	}
-	r, _ := git.FindRepo()
+	c.repo, _ = git.FindRepo()
+	if err := c.findFile(); err != nil {
+		return err
+	}
 	switch {
-	case c.scope == "system":
-		return errors.New("a workspace has no system configuration: use --global")
-	case c.scope == "global":
-		files := git.GlobalConfigFiles()
-		if c.file = files[len(files)-1]; !git.Exists(c.file) && git.Exists(files[0]) {
-			c.file = files[0]
-		}
-	case c.scope != "" && r == nil:
-		return fmt.Errorf("--%s can only be used inside a git repository", c.scope)
-	case c.scope == "worktree" && r.Config().Bool("extensions.worktreeConfig", false):
-		c.file = r.GitDir + "/config.worktree"
-	case c.scope != "":
-		c.file = r.CommonDir + "/config"
-	}
-	if c.action == "" || c.action == "list" || strings.HasPrefix(c.action, "get") {
-		return c.read(r, operands)
-	}
-	if c.file == "" && r == nil {
+	case c.lists():
+		return c.read(operands)
+	case c.action == "get-color":
+		return c.printColor(operands)
+	case c.action == "get-colorbool":
+		return c.testColor(operands)
+	case c.file == "-":
+		return errors.New("writing to stdin is not supported")
+	case c.blob != "":
+		return errors.New("writing config blobs is not supported")
+	case c.file == "" && c.repo == nil:
 		return errors.New("not in a git directory")
+	case c.file == "":
+		c.file = c.repo.CommonDir + "/config"
 	}
-	if c.file == "" {
-		c.file = r.CommonDir + "/config"
+	if c.action == "edit" {
+		return c.runEditor()
 	}
 	return c.write(operands)
+}
+
+// findFile turns a scope into its file.
+func (c *configCommand) findFile() error {
+	switch r := c.repo; {
+	case c.blob != "" && r == nil:
+		return errors.New("--blob can only be used inside a git repository")
+	case c.scope == "":
+	case c.scope == "system":
+		c.file = c.SystemConfigFile()
+	case c.scope == "global":
+		files := c.GlobalConfigFiles()
+		c.file = files[len(files)-1]
+		if !c.Exists(c.file) && c.Exists(files[0]) {
+			c.file = files[0]
+		}
+	case r == nil:
+		return fmt.Errorf("--%s can only be used inside a git repository", c.scope)
+	case c.scope == "worktree" && r.Config().Bool("extensions.worktreeConfig", false):
+		c.file, c.scope = r.GitDir+"/config.worktree", "local"
+	case c.scope == "worktree" && len(r.Checkouts()) > 1:
+		return errors.New("--worktree cannot be used with multiple working trees unless the config\n" +
+			"extension worktreeConfig is enabled.")
+	default:
+		c.file, c.scope = r.CommonDir+"/config", "local"
+	}
+	return nil
+}
+
+func (c *configCommand) runEditor() error {
+	if c.Editor() == "" {
+		return c.Failf("Terminal is dumb, but EDITOR unset")
+	}
+	if c.RunScript("", c.Editor(), c.RealPath(c.file)) != 0 {
+		return c.Failf("There was a problem with the editor '%s'.", c.Editor())
+	}
+	return nil
 }
 
 // filter reads the operand at an index, if there is one, as a pattern for values.
@@ -134,94 +228,6 @@ func (c *configCommand) compile(pattern string) *regex.Regexp {
 		fatal.Check(statusBadPattern)
 	}
 	return expression
-}
-
-func (c *configCommand) read(r *repo.Repo, operands []string) error {
-	entries := slices.Clone(c.Config())
-	if c.file != "" {
-		if c.action == "list" && !c.Exists(c.file) {
-			return fmt.Errorf("unable to read config file '%s': No such file or directory", c.file)
-		}
-		entries = c.ReadConfig(c.file, cmp.Or(c.scope, "command"))
-	}
-	if c.action != "list" {
-		entries = c.choose(entries, operands)
-	}
-	if len(entries) == 0 && c.fallback != nil {
-		entries = config.Config{{Key: operands[0], Value: *c.fallback}}
-	} else if len(entries) == 0 && c.action != "list" {
-		return statusKeyNotListed
-	}
-	for _, entry := range entries {
-		if r != nil {
-			entry.Origin = r.FromTop(entry.Origin)
-		}
-		c.print(entry)
-	}
-	return nil
-}
-
-func (c *configCommand) choose(entries config.Config, operands []string) config.Config {
-	matches := func(key string) bool { return key == config.Canonical(operands[0]) }
-	if c.action == "get-regexp" {
-		section, subsection, name := config.SplitKey(operands[0])
-		pattern := strings.ToLower(name)
-		if subsection != "" || strings.Contains(operands[0], ".") {
-			pattern = strings.ToLower(section) + subsection + "." + pattern
-		}
-		matches = c.compile(pattern).MatchString
-	} else if err := config.CheckKey(operands[0]); err != nil {
-		fatal.Check(c.Failf("%w", err))
-	}
-	filter := c.filter(operands, 1)
-	entries = slices.DeleteFunc(entries, func(entry config.Entry) bool {
-		return !matches(entry.Key) || filter != nil && !filter(entry.Value)
-	})
-	if c.action == "" || c.action == "get" {
-		return entries[max(len(entries)-1, 0):]
-	}
-	return entries
-}
-
-func (c *configCommand) print(entry config.Entry) {
-	between, end, field := " ", "\n", "\t"
-	if c.nul {
-		between, end, field = "\n", "\x00", "\x00"
-	} else if c.action == "list" {
-		between = "="
-	}
-	if c.scopes {
-		c.Stdout.Text(entry.Scope + field)
-	}
-	if c.origins && entry.Origin == "" {
-		c.Stdout.Text("command line:" + field)
-	} else if c.origins {
-		c.Stdout.Text("file:" + entry.Origin + field)
-	}
-	switch {
-	case c.action != "list" && c.action != "get-regexp":
-		c.Stdout.Text(c.convert(entry) + end)
-	case c.nameOnly || entry.Bare && c.kind == "":
-		c.Stdout.Text(entry.Key + end)
-	default:
-		c.Stdout.Text(entry.Key + between + c.convert(entry) + end)
-	}
-}
-
-// convert spells a value in the canonical way of the type that was asked for.
-func (c *configCommand) convert(entry config.Entry) string {
-	_, notNumber := strconv.Atoi(strings.TrimRight(entry.Value, "kmgKMG"))
-	switch {
-	case c.kind == "":
-		return entry.Value
-	case c.kind == "path":
-		return c.ExpandHome(entry.Value)
-	case c.kind == "int", c.kind == "bool-or-int" && notNumber == nil:
-		return strconv.Itoa(entry.Int())
-	case c.kind != "bool" && c.kind != "bool-or-int":
-		fatal.Stopf("unrecognized --type argument, %s", c.kind)
-	}
-	return strconv.FormatBool(entry.Bool())
 }
 
 func (c *configCommand) write(operands []string) error {
@@ -266,8 +272,13 @@ func (c *configCommand) edit(file *config.File, operands []string) error {
 		return nil
 	}
 	value, filter := operands[1], c.filter(operands, 2)
-	if c.kind != "path" {
-		value = c.convert(config.Entry{Key: key, Value: value})
+	// These three depend on where and when they are read, so they are stored as they are given.
+	switch entry := (config.Entry{Key: key, Value: value}); c.kind {
+	case "path", "expiry-date":
+	case "color":
+		c.convert(entry)
+	default:
+		value = c.convert(entry)
 	}
 	switch {
 	case c.action == "add":
