@@ -58,8 +58,11 @@ func (b *blamer) printColumns(lines [][]byte) {
 			continue
 		}
 		name := v.commit.ID.String()
-		if mark := b.marks[i]; mark == "?" && b.marksIgnored || mark == "*" && b.marksUnblamable {
-			name = mark + name
+		if b.marksIgnored && b.guessed[i] {
+			name = "?" + name
+		}
+		if b.marksUnblamable && b.unblamable[i] {
+			name = "*" + name
 		}
 		if v.boundary && b.blankBoundary {
 			name = strings.Repeat(" ", len(name))

@@ -46,12 +46,13 @@ type tracer struct {
 	// A block counts as moved, or as copied, if it has this many letters and digits.
 	moveScore, copyScore int
 	differ               *changes.Differ
-	// marks holds, for a final line that an ignored commit changed, ? if it was passed on and * if not.
-	marks             map[int]string
-	since             time.Time
-	excluded, ignored []object.ID
-	pending           []*origin
-	verdicts          []verdict
+	// guessed holds the final lines that were passed through an ignored commit, and unblamable those
+	// that could not be.
+	guessed, unblamable map[int]bool
+	since               time.Time
+	excluded, ignored   []object.ID
+	pending             []*origin
+	verdicts            []verdict
 }
 
 func (t *tracer) read(o *origin) []byte {
@@ -70,7 +71,7 @@ func (t *tracer) convert(o *origin, content []byte) []byte {
 
 // trace gives a verdict on each suspect of start.
 func (t *tracer) trace(start *origin) {
-	t.marks = map[int]string{}
+	t.guessed, t.unblamable = map[int]bool{}, map[int]bool{}
 	for t.pending = []*origin{start}; len(t.pending) > 0; t.CheckInterrupt() {
 		next := slices.MaxFunc(t.pending, func(a, b *origin) int {
 			return a.commit.Committer.When.Compare(b.commit.Committer.When)
@@ -113,6 +114,11 @@ func (t *tracer) passOn(o *origin) {
 		o.previous = cmp.Or(o.previous, parent)
 		t.passUnchanged(o, parent)
 	}
+	for _, parent := range parents {
+		if len(o.suspects) > 0 && slices.Contains(t.ignored, o.commit.ID) {
+			t.passIgnored(o, parent)
+		}
+	}
 	if t.findsMoves || t.copyEffort > 0 {
 		t.passMoved(o, parents)
 	}
@@ -120,24 +126,16 @@ func (t *tracer) passOn(o *origin) {
 
 func (t *tracer) passUnchanged(o, parent *origin) {
 	edits := fatal.Must(diff.Compare(t.Context, t.read(parent), t.read(o), t.options)).Changes
-	ignored := slices.Contains(t.ignored, o.commit.ID)
 	var kept, passed []suspect
 	shift := 0
 	for _, line := range o.suspects {
 		for len(edits) > 0 && edits[0].NewEnd <= line.here {
 			shift, edits = edits[0].OldEnd-edits[0].NewEnd, edits[1:]
 		}
-		changed := len(edits) > 0 && line.here >= edits[0].NewStart
-		switch {
-		case !changed:
-			passed = append(passed, suspect{line.final, line.here + shift})
-		case ignored && line.here+shift < edits[0].OldEnd:
-			// A line that an ignored commit changed goes to the line that was in its place.
-			passed, t.marks[line.final] = append(passed, suspect{line.final, line.here + shift}), "?"
-		case ignored:
-			kept, t.marks[line.final] = append(kept, line), "*"
-		default:
+		if len(edits) > 0 && line.here >= edits[0].NewStart {
 			kept = append(kept, line)
+		} else {
+			passed = append(passed, suspect{line.final, line.here + shift})
 		}
 	}
 	o.suspects = kept

@@ -42,13 +42,13 @@ func (d *Differ) driver(path string) *driver {
 		name: name, wordPattern: cmp.Or(settings.Get(key+"wordRegex"), words),
 		converter: settings.Get(key + "textconv"), program: settings.Get(key + "command"),
 	}
-	options := regex.Options{Syntax: regex.Extended, OnLimit: fatal.Check}
+	options := regex.Options{Syntax: regex.Extended, FoldCase: foldsCase(name), OnLimit: fatal.Check}
 	for _, entry := range settings {
 		switch entry.Key {
 		case key + "funcname":
-			headings, options.Syntax = entry.Value, regex.Basic
+			headings, options.Syntax, options.FoldCase = entry.Value, regex.Basic, false
 		case key + "xfuncname":
-			headings, options.Syntax = entry.Value, regex.Extended
+			headings, options.Syntax, options.FoldCase = entry.Value, regex.Extended, false
 		}
 	}
 	for pattern := range strings.Lines(headings) {

@@ -95,7 +95,7 @@ func sortByPath(list []Change) []Change {
 // TreeToIndex lists what is staged, against a tree. A path in conflict is Unmerged.
 func (d *Differ) TreeToIndex(tree object.ID) []Change {
 	return d.fromTree(tree, func(entry *index.Entry) (Version, bool) {
-		if entry.IntentToAdd {
+		if entry.IntentToAdd && !d.ShowsPlaceholders {
 			return Version{Path: entry.Path}, true
 		}
 		return stored(entry.Path, entry.Version()), entry.Stage == index.Merged
@@ -183,7 +183,7 @@ func (d *Differ) Working(path string) Version {
 func (d *Differ) IndexToFiles(stage int) (list []Change) {
 	for _, change := range d.files().Changes(d.Paths) {
 		old := stored(change.Entry.Path, change.Entry.Version())
-		if change.Entry.IntentToAdd && change.Mode != 0 {
+		if change.Entry.IntentToAdd && change.Mode != 0 && !d.ShowsPlaceholders {
 			old = Version{Path: old.Path}
 		}
 		// A change of size can be one of line endings alone.

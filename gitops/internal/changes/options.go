@@ -87,12 +87,15 @@ type Options struct {
 	Textconv, External bool
 	// NoIndex says that paths start at the current directory, and not at the top of the working tree.
 	NoIndex bool
+	// ShowsPlaceholders lists a file that git add -N has named as staged, and empty.
+	ShowsPlaceholders bool
 	// NeedsFirstPath makes it an error that the file of --skip-to or --rotate-to has not changed.
 	NeedsFirstPath bool
 
 	statNameWidth, statGraphWidth, statCount int
 	compactSummary, omitDeleted, bareBlanks  bool
 	moved                                    moveFinder
+	submoduleForm                            string
 	orderFile, firstPath                     string
 	skipsToFirst                             bool
 	// indicators stand for usualIndicators. spaceSigns are those of the lines whose bad white space is shown.
@@ -245,6 +248,8 @@ func (d *Differ) formatTable() []command.Option {
 		command.Func("--color-moved-ws=MODES", func(modes string) error {
 			return badValue("--color-moved-ws", modes, d.moved.setSpacing(modes))
 		}, "the white space that a moved line may change").Negated(func() { d.moved.spacing = "no" }),
+		command.Func("--submodule[=FORM]", func(form string) error { return d.setSubmoduleForm(cmp.Or(form, "log")) },
+			"show a submodule's change as short, log or diff"),
 		command.Func("--ws-error-highlight=KINDS", d.setSpaceSigns, "show bad white space in old, new or context lines"),
 	}
 }
@@ -301,7 +306,10 @@ func (d *Differ) patchTable() []command.Option {
 			d.IgnoredLines, err = regex.CompileAny(ignored, regex.Options{
 				Syntax: regex.Extended, Multiline: true, OnLimit: fatal.Check,
 			})
-			return err
+			if err != nil {
+				return command.Usagef("invalid regex given to -I: '%s'", pattern)
+			}
+			return nil
 		}, "ignore changes of matching lines"),
 		command.Func("--word-diff[=MODE]", d.setWordStyle, "compare words: plain, color, porcelain or none"),
 		command.Func("--word-diff-regex=REGEX", func(pattern string) error {
@@ -361,6 +369,7 @@ func (d *Differ) selectionTable() []command.Option {
 		command.Func("--skip-to=FILE", func(name string) error { d.firstPath, d.skipsToFirst = name, true; return nil },
 			"leave out those before it"),
 		command.Set("--rename-empty", &d.NoEmptyRenames, false, "take empty files as renamed too"),
+		IgnoreSubmodulesOption(&d.IgnoreSubmodules),
 		command.Flag("-R", &d.Reverse, "swap the sides"),
 		command.Func("--relative[=DIR]", d.setRelative, "keep to a directory, and name files from it"),
 		command.Set("--no-relative", &d.Relative, "", "do not"),

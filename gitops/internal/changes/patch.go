@@ -20,6 +20,9 @@ func (d *Differ) AppendPatch(to []byte, c Change) []byte {
 		to = d.AppendPatch(to, Between(c.Old, Version{Path: c.Old.Path}))
 		return d.AppendPatch(to, Between(Version{Path: c.New.Path}, c.New))
 	}
+	if d.expandsSubmodule(c) {
+		return d.appendSubmodule(to, c)
+	}
 	old, new := d.loadText(c.Old), d.loadText(c.New)
 	binary := old.ID != new.ID && d.isBinary(old, new)
 	start := len(to)

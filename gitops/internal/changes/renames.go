@@ -30,6 +30,8 @@ type candidate struct {
 	at int
 	// uses counts the moves that it is part of. A source that still exists starts with one.
 	uses int
+	// unchanged marks a source that only --find-copies-harder looks at.
+	unchanged bool
 	// A target that has been matched has a source and a score.
 	source *candidate
 	score  int
@@ -59,7 +61,7 @@ func (d *Differ) FindRenames(list []Change) []Change {
 		case change.Status == Deleted:
 			r.sources = append(r.sources, &candidate{Version: change.Old, at: i})
 		case change.Old.Exists() && d.Detect >= DetectCopies:
-			r.sources = append(r.sources, &candidate{Version: change.Old, at: i, uses: 1})
+			r.sources = append(r.sources, &candidate{Version: change.Old, at: i, uses: 1, unchanged: change.Status == unchanged})
 		}
 	}
 	allSources, allTargets := slices.Clone(r.sources), slices.Clone(r.targets)
@@ -165,10 +167,20 @@ func (r *renamer) matchByName() {
 	}
 }
 
+func (r *renamer) tooMany() bool {
+	return r.RenameLimit > 0 && len(r.sources)*len(r.targets)/r.RenameLimit > r.RenameLimit
+}
+
 // matchSimilar scores every pair, keeps the best few of each target, and takes the best first.
 func (r *renamer) matchSimilar() {
 	const kept = 4
-	if limit := r.RenameLimit; limit > 0 && len(r.sources)*len(r.targets)/limit > limit {
+	if r.tooMany() && r.Detect == DetectCopiesHarder {
+		r.sources = slices.DeleteFunc(r.sources, func(c *candidate) bool { return c.unchanged })
+		if !r.tooMany() {
+			r.git.Notef("warning: only found copies from modified paths due to too many files.")
+		}
+	}
+	if r.tooMany() {
 		r.git.Notef("warning: exhaustive rename detection was skipped due to too many files.")
 		return
 	}

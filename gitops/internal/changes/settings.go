@@ -89,6 +89,7 @@ func (d *Differ) setOrderFile(name string) error {
 // Settle checks the options against each other once all are read, and applies GIT_DIFF_OPTS.
 func (d *Differ) Settle() {
 	d.Forms()
+	d.git.RefuseVariable("GIT_PRINT_SHA1_ELLIPSIS", "false")
 	switch {
 	case min(len(d.counted), 1)+min(len(d.touched), 1)+min(len(d.objects), 1) > 1:
 		fatal.Stopf("options '-G', '-S', and '--find-object' cannot be used together")

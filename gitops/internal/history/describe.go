@@ -26,6 +26,8 @@ type landmark struct {
 	// rank is 2 for an annotated tag, 1 for another tag, and 0 for any other reference.
 	rank   int
 	tagged time.Time
+	// ownName is the name in an annotated tag, which counts for more than its reference's.
+	ownName string
 }
 
 type describer struct {
@@ -45,7 +47,16 @@ func matchesAny(patterns []string, name string) bool {
 func runDescribe(git *repo.Session) error {
 	d := describer{Repo: git.Repo(), candidates: 10}
 	d.abbrev = d.AbbrevLength()
-	var dirty *string
+	var dirty, broken *string
+	mark := func(name string, target **string, help string) command.Option {
+		return command.Func("--"+name+"[=MARK]", func(text string) error {
+			if text == "" && !slices.Contains(git.Args, "--"+name+"=") {
+				text = "-" + name
+			}
+			*target = &text
+			return nil
+		}, help).Negated(func() { *target = nil })
+	}
 	names := git.Parse(
 		command.Flag("--tags", &d.tags, "use lightweight tags too"),
 		command.Flag("--all", &d.all, "use any reference"),
@@ -66,17 +77,19 @@ func runDescribe(git *repo.Session) error {
 			}
 			return nil
 		}, "the length of the commit's name, or 0 for the tag alone"),
-		command.Func("--dirty[=MARK] --broken[=MARK]", func(mark string) error {
-			dirty = new(cmp.Or(mark, "-dirty"))
-			return nil
-		}, "add MARK if the files have changed"),
+		mark("dirty", &dirty, "add MARK if the files have changed"),
+		mark("broken", &broken, "the same, and MARK if that cannot be told"),
 	)
 	suffix := ""
-	if dirty != nil && len(names) > 0 {
+	switch {
+	case d.long && d.abbrev == 0:
+		return errors.New("options '--long' and '--abbrev=0' cannot be used together")
+	case dirty != nil && len(names) > 0:
 		return errors.New("option '--dirty' and commit-ishes cannot be used together")
-	}
-	if dirty != nil && isDirty(git.WorkRepo()) {
-		suffix = *dirty
+	case broken != nil && len(names) > 0:
+		return errors.New("option '--broken' and commit-ishes cannot be used together")
+	case dirty != nil || broken != nil:
+		suffix = dirtMark(git.WorkRepo(), *cmp.Or(dirty, new("-dirty")), broken)
 	}
 	if len(names) == 0 {
 		names = []string{refs.Head}
@@ -86,18 +99,53 @@ func runDescribe(git *repo.Session) error {
 		return errors.New("No names found, cannot describe anything.")
 	}
 	for _, name := range names {
-		id, ok := revision.Commit(d.Repo, name)
-		if !ok {
+		id, err := revision.ResolveCommitish(d.Repo, name)
+		if err != nil || !d.Objects.Has(id) {
 			return command.Errorf("Not a valid object name %s", name)
 		}
-		git.Stdout.Line(d.describe(id) + suffix)
+		commit, isCommit := d.Objects.Peel(id, object.TypeCommit)
+		switch kind, _ := d.Objects.Info(id); {
+		case isCommit:
+			git.Stdout.Line(d.describe(commit) + suffix)
+		case kind == object.TypeBlob:
+			git.Stdout.Line(d.describeBlob(id))
+		default:
+			return command.Errorf("%s is neither a commit nor blob", name)
+		}
 	}
 	return nil
 }
 
-func isDirty(r *repo.Repo) bool {
-	d := changes.NewPlain(r.Session)
-	return len(d.TreeToFiles(r.HeadTree())) > 0
+// dirtMark returns what says that the files have changed, or that they cannot be compared, or "".
+func dirtMark(r *repo.Repo, dirty string, broken *string) (mark string) {
+	err := fatal.Catch(func() error {
+		if len(changes.NewPlain(r.Session).TreeToFiles(r.HeadTree())) > 0 {
+			mark = dirty
+		}
+		return nil
+	})
+	if err != nil && broken != nil {
+		return *broken
+	}
+	fatal.Check(err)
+	return mark
+}
+
+// describeBlob names the first commit in the history of HEAD that has a blob, and its path there.
+func (d *describer) describeBlob(blob object.ID) string {
+	w, differ := revwalk.New(d.Repo), changes.NewPlain(d.Session)
+	w.Reverse = true
+	w.AddHead()
+	var before object.ID
+	for n := range w.All {
+		for _, change := range differ.Trees(before, n.Tree) {
+			if change.New.ID == blob {
+				return d.describe(n.ID) + ":" + change.New.Path
+			}
+		}
+		before = n.Tree
+	}
+	return ""
 }
 
 func (d *describer) loadLandmarks() {
@@ -107,13 +155,20 @@ func (d *describer) loadLandmarks() {
 		if !isTag && !d.all || matchesAny(d.excluded, short) || len(d.matching) > 0 && !matchesAny(d.matching, short) {
 			continue
 		}
+		if short == ref.Name && len(d.excluded)+len(d.matching) > 0 {
+			continue // patterns are only for tags and branches
+		}
 		mark := landmark{name: short}
 		if d.all {
 			mark.name = strings.TrimPrefix(ref.Name, "refs/")
 		}
 		id, _ := d.Objects.Peel(ref.ID, 0)
 		if id != ref.ID {
-			mark.rank, mark.tagged = 2, d.Objects.Tag(ref.ID).Tagger.When
+			tag := d.Objects.Tag(ref.ID)
+			mark.rank, mark.tagged, mark.ownName = 2, tag.Tagger.When, tag.Name
+			if d.all {
+				mark.ownName = "tags/" + tag.Name
+			}
 		} else if isTag {
 			mark.rank = 1
 		}
@@ -142,10 +197,17 @@ func (d *describer) describe(id object.ID) string {
 		return d.fallBack(id, true, "No annotated tags can describe '%s'.\nHowever, there were unannotated tags: try --tags.")
 	case best.IsZero():
 		return d.fallBack(id, true, "No tags can describe '%s'.\nTry --always, or create some tags.")
-	case d.abbrev == 0 || distance == 0 && !d.long:
-		return d.landmarks[best].name
 	}
-	return fmt.Sprintf("%s-%d-g%s", d.landmarks[best].name, distance, d.Objects.Abbreviate(id, d.abbrev))
+	mark := d.landmarks[best]
+	misnamed := mark.rank == 2 && mark.ownName != mark.name
+	if misnamed {
+		d.Notef("warning: tag '%s' is externally known as '%s'", mark.name, mark.ownName)
+		mark.name = mark.ownName
+	}
+	if !misnamed && (d.abbrev == 0 || distance == 0 && !d.long) {
+		return mark.name
+	}
+	return fmt.Sprintf("%s-%d-g%s", mark.name, distance, d.Objects.Abbreviate(id, cmp.Or(d.abbrev, object.HexSize)))
 }
 
 func (d *describer) fallBack(id object.ID, needed bool, complaint string) string {

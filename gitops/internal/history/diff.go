@@ -42,7 +42,8 @@ func (c *comparison) parse(standard changes.Format) (operands []string) {
 		command.Set("-0", &c.stage, -1, "with nothing"),
 		command.Do("-c --cc", func() { d.Format |= changes.Patch }, "with both sides"),
 		command.Implied("-r", "subtrees are always entered"),
-		changes.IgnoreSubmodulesOption(&d.IgnoreSubmodules),
+		command.Set("--ita-visible-in-index", &d.ShowsPlaceholders, true, "take a file of git add -N as staged"),
+		command.Set("--ita-invisible-in-index", &d.ShowsPlaceholders, false, "do not"),
 	}, d.Table()...)})
 	d.Format = cmp.Or(d.Format, standard)
 	if c.quiet {
@@ -66,7 +67,9 @@ func (c *comparison) print(list func() []changes.Change) error {
 
 func runDiff(git *repo.Session) error {
 	c := comparison{git: git, differ: changes.New(git)}
-	c.differ.Textconv, c.differ.External, c.differ.NeedsFirstPath = true, true, true
+	c.differ.ForPeople()
+	c.statOnly = !git.Config().Bool("diff.autoRefreshIndex", true)
+	c.differ.External, c.differ.NeedsFirstPath = true, true
 	operands := c.parse(changes.Patch)
 	paths := slices.DeleteFunc(slices.Clone(operands), func(word string) bool { return word == "--" })
 	if c.noIndex || c.isOutside(paths) {
@@ -101,9 +104,13 @@ func runDiff(git *repo.Session) error {
 // trees returns what the revisions mean to a diff, in which A...B starts at their merge base.
 func (c *comparison) trees(r *repo.Repo) (trees []object.ID) {
 	tips := c.walk.Tips
+	c.checkRanges()
 	switch left := slices.IndexFunc(tips, func(tip revwalk.Tip) bool { return tip.Left }); {
 	case left == 0:
 		fatal.Stopf("%s...%s: no merge base", tips[0].Name, tips[1].Name)
+	case left > 1:
+		r.Notef("warning: %s...%s: multiple merge bases, using %s", tips[left].Name, tips[left+1].Name, tips[0].Name)
+		fallthrough
 	case left > 0:
 		tips = []revwalk.Tip{tips[0], tips[left+1]}
 	case len(tips) == 2 && tips[1].Excluded:
@@ -112,10 +119,16 @@ func (c *comparison) trees(r *repo.Repo) (trees []object.ID) {
 		ends := [2]object.ID{1: r.HeadID()}
 		for i, tip := range tips[:min(len(tips), 2)] {
 			ends[i], _ = r.Objects.Peel(tip.ID, object.TypeCommit)
+			if ends[i].IsZero() {
+				fatal.Stopf("--merge-base only works with commits")
+			}
 		}
 		bases := revision.MergeBases(r, ends[0], ends[1])
 		if len(bases) == 0 {
 			fatal.Stopf("no merge base found")
+		}
+		if len(bases) > 1 {
+			fatal.Stopf("multiple merge bases found")
 		}
 		tips[0].ID = bases[0]
 	}
@@ -129,13 +142,28 @@ func (c *comparison) trees(r *repo.Repo) (trees []object.ID) {
 	return trees
 }
 
+// checkRanges refuses revisions that do not say which two trees are meant.
+func (c *comparison) checkRanges() {
+	tips := slices.DeleteFunc(slices.Clone(c.walk.Tips), func(tip revwalk.Tip) bool { return tip.MergeBase })
+	hasRange := slices.ContainsFunc(tips, func(tip revwalk.Tip) bool { return tip.InRange })
+	switch {
+	case hasRange && len(tips) > 2:
+		fatal.Check(command.Usagef("a range comes with no other revision"))
+	case c.mergeBase && hasRange:
+		fatal.Stopf("--merge-base does not work with ranges")
+	case c.mergeBase && (len(tips) > 2 || len(tips) == 0 && !c.cached):
+		fatal.Check(command.Usagef("--merge-base takes one commit or two"))
+	}
+}
+
 func (c *comparison) compareTree(tree object.ID) error {
 	d := c.differ
 	if c.cached {
 		d.NamePrefixes("c/", "i/")
 		return c.print(func() []changes.Change { return d.TreeToIndex(tree) })
 	}
-	c.git.WorkRepo()
+	d.Files = worktree.Open(c.git.WorkRepo())
+	d.Files.StatOnly = c.statOnly
 	d.NamePrefixes("c/", "w/")
 	return c.print(func() []changes.Change { return d.TreeToFiles(tree) })
 }

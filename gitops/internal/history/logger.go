@@ -30,6 +30,12 @@ const (
 	mergesDense
 )
 
+var mergeDiffNames = map[string]mergeDiffs{
+	"off": mergesHidden, "none": mergesHidden, "1": mergesFirstParent, "first-parent": mergesFirstParent,
+	"m": mergesSeparate, "on": mergesSeparate, "separate": mergesSeparate,
+	"c": mergesCombined, "combined": mergesCombined, "cc": mergesDense, "dense-combined": mergesDense,
+}
+
 // logger shows commits, each with its changes if they are asked for.
 type logger struct {
 	*repo.Repo
@@ -64,8 +70,12 @@ func newLogger(r *repo.Repo, differ *changes.Differ) *logger {
 // newPorcelain returns a logger with the defaults of git log and git show.
 func newPorcelain(r *repo.Repo) *logger {
 	l, settings := newLogger(r, changes.New(r.Session)), r.Config()
-	l.showsRoot, l.differ.Textconv = settings.Bool("log.showRoot", true), true
+	l.differ.ForPeople()
+	l.showsRoot = settings.Bool("log.showRoot", true)
 	l.mayFollow, l.usualMerges = settings.Bool("log.follow", false), cmp.Or(settings.Get("log.diffMerges"), "separate")
+	if _, known := mergeDiffNames[l.usualMerges]; !known {
+		fatal.Stopf("the setting log.diffMerges=%s is not supported", l.usualMerges)
+	}
 	l.format.Configure()
 	return l
 }
@@ -75,11 +85,7 @@ func (l *logger) setMerges(name string) error {
 		name = l.usualMerges
 	}
 	var known bool
-	l.merges, known = map[string]mergeDiffs{
-		"off": mergesHidden, "none": mergesHidden, "1": mergesFirstParent, "first-parent": mergesFirstParent,
-		"m": mergesSeparate, "on": mergesSeparate, "separate": mergesSeparate,
-		"c": mergesCombined, "combined": mergesCombined, "cc": mergesDense, "dense-combined": mergesDense,
-	}[name]
+	l.merges, known = mergeDiffNames[name]
 	l.impliesPatch = l.merges != mergesHidden
 	if !known {
 		return command.Errorf("invalid value for '--diff-merges': '%s'", name)

@@ -147,13 +147,19 @@ func runNameRev(git *repo.Session) error {
 	if annotates && all || (annotates || all) && len(words) > 0 {
 		return command.Usagef("Specify either a list, or --all, not both!")
 	}
+	if slices.Contains(git.Args, "--stdin") {
+		git.Notef("warning: --stdin is deprecated. Please use --annotate-stdin instead, which is functionally equivalent.\n" +
+			"This option will be removed in a future release.")
+	}
 	if annotates {
 		n.annotate(string(fatal.Must(git.ReadInput("-"))))
 	}
 	if all {
 		n.name(object.ID{})
 		for id := range n.routes {
-			words = append(words, id.String())
+			if kind, _ := n.Objects.Info(id); kind == object.TypeCommit {
+				words = append(words, id.String())
+			}
 		}
 		slices.Sort(words)
 	}

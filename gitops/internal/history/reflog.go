@@ -12,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/revwalk"
 )
 
 func runReflog(git *repo.Session) error {
@@ -100,43 +101,75 @@ func deleteFromReflogs(r *repo.Repo) error {
 	return nil
 }
 
-func expireReflogs(r *repo.Repo) error {
-	edit, all := reflogEdit{Repo: r}, false
-	ages := [2]string{
-		cmp.Or(r.Config().Get("gc.reflogExpire"), "90 days ago"),
-		cmp.Or(r.Config().Get("gc.reflogExpireUnreachable"), "30 days ago"),
-	}
-	usual := ages
-	names := edit.parse(
-		command.Flag("--all", &all, "of every reference"),
-		command.Text("--expire=DATE", &ages[0], "drop older entries"),
-		command.Text("--expire-unreachable=DATE", &ages[1], "drop older entries that the reference no longer has"),
-	)
-	var limits [2]time.Time
-	for i, age := range ages {
-		var ok bool
-		if limits[i], ok = r.ParseExpiry(age); !ok {
-			return command.Errorf("invalid timestamp '%s' given to '--expire'", age)
+// usualAge returns the age at which a reference's entries expire, by gc.PATTERN.NAME or gc.NAME.
+func usualAge(r *repo.Repo, ref, name, fallback string) string {
+	settings := r.Config()
+	for _, pattern := range settings.Subsections("gc") {
+		if matchesAny([]string{pattern}, ref) {
+			return cmp.Or(settings.Get("gc."+pattern+"."+name), "never")
 		}
 	}
+	if ref == refs.Stash {
+		return "never" // a stash is only its reflog
+	}
+	return cmp.Or(settings.Get("gc."+name), fallback)
+}
+
+func expiryOf(r *repo.Repo, age string) time.Time {
+	limit, ok := r.ParseExpiry(age)
+	if !ok {
+		fatal.Stopf("invalid timestamp '%s' given to '--expire'", age)
+	}
+	return limit
+}
+
+func expireReflogs(r *repo.Repo) error {
+	edit, all := reflogEdit{Repo: r}, false
+	var age, unreachableAge string
+	names := edit.parse(
+		command.Flag("--all", &all, "of every reference"),
+		command.Text("--expire=DATE", &age, "drop older entries"),
+		command.Text("--expire-unreachable=DATE", &unreachableAge, "drop older entries that the reference no longer has"),
+	)
+	expiryOf(r, cmp.Or(age, "never"))
+	expiryOf(r, cmp.Or(unreachableAge, "never"))
 	if all {
 		for _, ref := range append(r.Refs.List("refs/"), refs.Ref{Name: refs.Head, ID: r.HeadID()}) {
-			// A stash is only its reflog, so it never grows old by itself.
-			if !ref.ID.IsZero() && (ref.Name != refs.Stash || ages != usual) {
+			if !ref.ID.IsZero() {
 				names = append(names, ref.Name)
 			}
 		}
 	}
 	for _, name := range names {
-		tip, _ := revision.Commit(r, name)
-		lost := func(id object.ID) bool {
-			return !id.IsZero() && (tip.IsZero() || !r.Objects.Has(id) || !revision.IsAncestor(r, id, tip))
-		}
+		full := revision.FullName(r, name)
+		limit := expiryOf(r, cmp.Or(age, usualAge(r, full, "reflogExpire", "90 days ago")))
+		lostLimit := expiryOf(r, cmp.Or(unreachableAge, usualAge(r, full, "reflogExpireUnreachable", "30 days ago")))
+		isLost := lostFrom(r, full)
 		if err := edit.drop(name, func(_ int, entry refs.LogEntry) bool {
-			return entry.Who.When.Before(limits[0]) || entry.Who.When.Before(limits[1]) && (lost(entry.Old) || lost(entry.New))
+			return entry.Who.When.Before(limit) || entry.Who.When.Before(lostLimit) && (isLost(entry.Old) || isLost(entry.New))
 		}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lostFrom returns a test of whether a commit is no longer in a reference's history. For HEAD, that
+// of any reference will do.
+func lostFrom(r *repo.Repo, name string) func(id object.ID) bool {
+	var reached map[object.ID]bool
+	return func(id object.ID) bool {
+		if reached == nil {
+			reached = map[object.ID]bool{{}: true}
+			w := revwalk.New(r)
+			if name == refs.Head {
+				w.Tips = revwalk.MatchingRefs(r, "", "", nil)
+			}
+			w.AddRevision(name)
+			for n := range w.All {
+				reached[n.ID] = true
+			}
+		}
+		return !reached[id]
+	}
 }

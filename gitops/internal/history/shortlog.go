@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -10,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pretty"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -29,11 +30,17 @@ func newShortlog() *shortlog {
 	return &shortlog{groups: map[string][]string{}, wrapping: [3]int{0, 6, 6}}
 }
 
-func (s *shortlog) add(who object.Signature, subject string) {
-	name := who.Name
+func (s *shortlog) heading(who object.Signature) string {
 	if s.emails {
-		name = who.Person()
+		return who.Person()
 	}
+	return who.Name
+}
+
+func (s *shortlog) add(who object.Signature, subject string) { s.addUnder(s.heading(who), subject) }
+
+func (s *shortlog) addUnder(name, subject string) {
+	subject = strings.TrimSpace(subject)
 	if _, rest, closed := strings.Cut(subject, "]"); closed && strings.HasPrefix(subject, "[PATCH") {
 		subject = rest
 	}
@@ -71,73 +78,119 @@ func (s *shortlog) setWrapping(sizes string) error {
 }
 
 // readLog takes the commits from what git log has printed.
-func (s *shortlog) readLog(text []byte, label string, mailmap *pretty.Mailmap) {
+func (s *shortlog) readLog(r *repo.Repo, groups []string) error {
+	labels := map[string][]string{"author": {"Author: ", "author "}, "committer": {"Commit: ", "committer "}}[groups[0]]
+	switch {
+	case len(groups) > 1:
+		return errors.New("using multiple --group options with stdin is not supported")
+	case labels == nil:
+		kind, _, _ := strings.Cut(groups[0], ":")
+		return fmt.Errorf("using --group=%s with stdin is not supported", kind)
+	}
 	var who *object.Signature
-	for line := range strings.Lines(string(text)) {
-		if person, ok := strings.CutPrefix(line, label); ok {
-			who = new(mailmap.Map(object.ParseSignature(person)))
-		} else if who != nil && strings.HasPrefix(line, " ") {
+	mailmap := pretty.NewMailmap(r)
+	for _, line := range r.Records("-", false) {
+		for _, label := range labels {
+			if person, ok := strings.CutPrefix(line, label); ok {
+				who = new(mailmap.Map(object.ParseSignature(person)))
+			}
+		}
+		if who != nil && strings.HasPrefix(line, "    ") {
 			s.add(*who, line)
 			who = nil
 		}
 	}
+	return nil
 }
 
-func groupMembers(commit *object.Commit, group string) (people []object.Signature) {
-	key, isTrailer := strings.CutPrefix(group, "trailer:")
-	switch {
-	case group == "author":
-		return []object.Signature{commit.Author}
-	case group == "committer":
-		return []object.Signature{commit.Committer}
-	case !isTrailer:
-		fatal.Check(command.Usagef("unknown group type: %s", group))
+// readGroup returns a value of --group as author, committer, trailer:KEY or format:FORMAT.
+func readGroup(word string) (string, error) {
+	switch lower := strings.ToLower(word); {
+	case lower == "author" || lower == "committer":
+		return lower, nil
+	case strings.HasPrefix(word, "trailer:") || strings.HasPrefix(word, "format:"):
+		return word, nil
+	case strings.Contains(word, "%"):
+		return "format:" + word, nil
 	}
-	for _, trailer := range pretty.Trailers(commit.Message) {
-		if strings.EqualFold(trailer.Key, key) {
-			people = append(people, object.ParseSignature(trailer.Value))
+	return "", command.Usagef("unknown group type: %s", word)
+}
+
+// headings returns the names under which a group lists a commit.
+func (s *shortlog) headings(n *revwalk.Node, group string, format *pretty.Printer) (names []string) {
+	decoded := *n
+	decoded.Commit = format.Decode(n.Commit)
+	switch kind, argument, _ := strings.Cut(group, ":"); kind {
+	case "author":
+		return []string{s.heading(format.Mailmap().Map(decoded.Author))}
+	case "committer":
+		return []string{s.heading(format.Mailmap().Map(decoded.Committer))}
+	case "format":
+		return []string{format.Expand(argument, &decoded)}
+	default:
+		values := format.Expand("%(trailers:unfold,valueonly,key="+argument+")", &decoded)
+		for line := range strings.Lines(values) {
+			name := strings.TrimSuffix(line, "\n")
+			if strings.Contains(name, "<") && strings.Contains(name, ">") {
+				name = s.heading(format.Mailmap().Map(object.ParseSignature(name)))
+			}
+			names = append(names, name)
 		}
 	}
-	return people
+	return names
+}
+
+func (s *shortlog) addCommit(n *revwalk.Node, groups []string, format *pretty.Printer) {
+	subject := format.Encode(format.Decode(n.Commit).Subject())
+	if format.Style == pretty.Custom {
+		subject, _ = object.SplitMessage(format.Body(n))
+	}
+	var names []string
+	for _, group := range groups {
+		names = append(names, s.headings(n, group, format)...)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		s.addUnder(format.Encode(name), subject)
+	}
 }
 
 func runShortlog(git *repo.Session) error {
-	r, s := git.Repo(), newShortlog()
-	w, format, mailmap := revwalk.New(r), pretty.New(r), pretty.NewMailmap(r)
+	r, missing := git.FindRepo()
+	if missing != nil {
+		r = &repo.Repo{Session: git, WorkTree: git.RealPath(".")}
+	}
+	s, w, format, differ := newShortlog(), revwalk.New(r), pretty.New(r), changes.NewPlain(git)
 	var groups []string
-	w.Parse(append([]command.Option{
+	options := append([]command.Option{
 		command.Flag("-n --numbered", &s.numbered, "most commits first"),
 		command.Flag("-s --summary", &s.summary, "only count them"),
 		command.Flag("-e --email", &s.emails, "show addresses"),
 		command.Do("-c", func() { groups = append(groups, "committer") }, "by committer"),
-		command.List("--group=KIND", &groups, "by author, committer or trailer:KEY"),
+		command.Func("--group=KIND", func(word string) error {
+			group, err := readGroup(word)
+			groups = append(groups, group)
+			return err
+		}, "by author, committer, trailer:KEY or format:FORMAT").Negated(func() { groups = nil }),
 		command.Func("-w[WIDTH,FIRST,REST]", s.setWrapping, "wrap subjects"),
-	}, format.Table()...)...)
+		command.Text("--output=FILE", &differ.OutputFile, "write to FILE"),
+		repo.AbbrevOption(&format.Abbrev),
+	}, format.Table()...)
+	named := false
+	if missing == nil {
+		named = w.Parse(options...)
+	} else if len(git.Parse(options...)) > 0 {
+		return command.Usagef("too many arguments given outside repository")
+	}
 	if len(groups) == 0 {
 		groups = []string{"author"}
 	}
-	if len(w.Tips) == 0 {
-		// As no stream is a terminal, git would read a log here.
-		label := map[string]string{"author": "Author: ", "committer": "Commit: "}[groups[0]]
-		s.readLog(fatal.Must(git.ReadInput("-")), label, mailmap)
-	}
-	for n := range w.All {
-		commit := format.Decode(n.Commit)
-		subject := format.Encode(commit.Subject())
-		if format.Style == pretty.Custom {
-			subject, _ = object.SplitMessage(format.Body(n))
+	if named {
+		for n := range w.All {
+			s.addCommit(n, groups, format)
 		}
-		seen := map[string]bool{}
-		for _, group := range groups {
-			for _, who := range groupMembers(commit, group) {
-				if who = mailmap.Map(who); !seen[who.Person()] {
-					seen[who.Person()] = true
-					who.Name = format.Encode(who.Name)
-					s.add(who, subject)
-				}
-			}
-		}
+	} else if err := s.readLog(r, groups); err != nil { // as no stream is a terminal, git would read a log too
+		return err
 	}
-	s.print(git.Stdout)
-	return nil
+	return printTo(git, differ, func(out *command.Output) { s.print(out) })
 }

@@ -96,6 +96,9 @@ func (f File) bound(text string, from int) (line int, rest string) {
 			}
 		}
 	}
+	if len(text) > 1 && text[0] == '-' {
+		fatal.Stopf("-L invalid line number: %s", text)
+	}
 	rest = strings.TrimLeft(text, "0123456789")
 	if line, _ = strconv.Atoi(text[:len(text)-len(rest)]); line == 0 && rest != text {
 		fatal.Stopf("-L invalid line number: 0")

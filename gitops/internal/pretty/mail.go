@@ -132,48 +132,6 @@ func (p *Printer) mailBody(message string) string {
 	return text.String()
 }
 
-// Wrap breaks lines at spaces to fit a width, unless it is 0, and indents the first line and the
-// rest. A line that starts with a letter or digit is joined to the one before.
-func Wrap(text string, width, firstIndent, indent int) string {
-	var wrapped strings.Builder
-	margin, column := firstIndent, -1
-	for line := range strings.Lines(text) {
-		line = strings.TrimSuffix(line, "\n")
-		joins := width > 0 && column > 0 && line != "" && (unicode.IsLetter(rune(line[0])) || unicode.IsDigit(rune(line[0])))
-		if width > 0 && column >= 0 {
-			line = strings.TrimPrefix(line, " ") // git takes it for the space at which the line broke
-		}
-		if !joins && column >= 0 {
-			wrapped.WriteByte('\n')
-			column = 0
-		}
-		if line == "" {
-			column = 0
-			continue
-		}
-		for i, word := range strings.Split(line, " ") {
-			size := VisibleWidth(word)
-			if column > 0 && (width <= 0 || column+1+size <= width) {
-				wrapped.WriteString(" " + word)
-				column += 1 + size
-				continue
-			}
-			if column > 0 {
-				if joins && i == 0 {
-					wrapped.WriteByte(' ') // git has put it in before it sees that the word is too long
-				}
-				wrapped.WriteByte('\n')
-			}
-			wrapped.WriteString(strings.Repeat(" ", margin) + word)
-			column, margin = max(margin+size, 1), indent
-		}
-	}
-	if strings.HasSuffix(text, "\n") {
-		wrapped.WriteByte('\n')
-	}
-	return wrapped.String()
-}
-
 // FileName makes a subject fit for the name of a file, as %f does.
 func FileName(subject string) string {
 	words := strings.FieldsFunc(subject, func(r rune) bool {

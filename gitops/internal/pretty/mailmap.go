@@ -37,12 +37,13 @@ func (m *Mailmap) load() {
 		blob = "HEAD:.mailmap"
 	}
 	// A link could lead out of the working tree, so git does not follow one.
-	if attr, err := r.FS.Lstat(r.FullPath(".mailmap")); r.WorkTree != "" && err == nil && attr.Mode.IsRegular() {
+	attr, err := r.FS.Lstat(r.FullPath(".mailmap"))
+	if r.WorkTree != "" && err == nil && (attr.Mode.IsRegular() || r.GitDir == "") {
 		text, _ := lockfile.Read(r.FS, r.FullPath(".mailmap"))
 		m.add(text)
 	}
-	if id, err := revision.As(r, blob, object.TypeBlob); err == nil {
-		m.add(r.Objects.Blob(id))
+	if blob != "" && r.GitDir != "" {
+		m.addBlob(blob)
 	}
 	if name := r.ExpandHome(settings.Get("mailmap.file")); name != "" {
 		if !path.IsAbs(name) {
@@ -53,10 +54,22 @@ func (m *Mailmap) load() {
 	}
 }
 
+func (m *Mailmap) addBlob(name string) {
+	id, err := revision.Resolve(m.repo, name)
+	if err != nil {
+		return
+	}
+	if kind, _ := m.repo.Objects.Info(id); kind != object.TypeBlob {
+		m.repo.Notef("error: mailmap is not a blob: %s", name)
+		return
+	}
+	m.add(m.repo.Objects.Blob(id))
+}
+
 func (m *Mailmap) add(text []byte) {
 	for line := range strings.Lines(string(text)) {
 		proper, rest, ok := cutPerson(line)
-		if !ok || line[0] == '#' {
+		if !ok || line[0] == '#' || proper.email == "" {
 			continue
 		}
 		found, _, ok := cutPerson(rest)

@@ -193,6 +193,9 @@ func (p *Printer) setDate(text string) (err error) {
 	return err
 }
 
+// Mailmap returns the printer's mailmap.
+func (p *Printer) Mailmap() *Mailmap { return p.mailmap }
+
 // Short abbreviates an object's name.
 func (p *Printer) Short(id object.ID) string {
 	return p.repo.Objects.Abbreviate(id, cmp.Or(p.Abbrev, p.repo.AbbrevLength()))

@@ -19,6 +19,11 @@ func (s *Session) FindRepo() (*Repo, error) {
 	if s.repo != nil {
 		return s.repo, nil
 	}
+	for _, name := range [...]string{
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_SHALLOW_FILE",
+	} {
+		s.RefuseVariable(name)
+	}
 	cwd, err := s.FS.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("Unable to read current working directory: %w", err)

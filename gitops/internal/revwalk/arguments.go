@@ -23,6 +23,8 @@ type Tip struct {
 	Name string
 	// Left marks the A of A...B, and MergeBase what that range excludes.
 	Excluded, Left, MergeBase bool
+	// InRange marks both ends of A..B and A...B.
+	InRange bool
 }
 
 // arguments holds the command line's words, and the options among them whose place matters.
@@ -213,8 +215,8 @@ func (w *Walk) addRange(word string) bool {
 			w.add(Tip{ID: base, Name: base.String(), Excluded: true, MergeBase: true})
 		}
 	}
-	w.add(Tip{ID: ids[0], Name: from, Excluded: !symmetric, Left: symmetric})
-	w.add(Tip{ID: ids[1], Name: to})
+	w.add(Tip{ID: ids[0], Name: from, Excluded: !symmetric, Left: symmetric, InRange: true})
+	w.add(Tip{ID: ids[1], Name: to, InRange: true})
 	return true
 }
 

@@ -57,7 +57,7 @@ func openLocal(git *repo.Session, endpoint Endpoint) (Connection, error) {
 		return nil, errUnreadable
 	}
 	// The settings of this command line are not the other repository's.
-	found.Setenv("GIT_CONFIG_COUNT", "0")
+	found.DropOverrides()
 	section := "uploadpack"
 	if endpoint.Pushing {
 		section = "receive"
