@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/testing/sshtest"
 )
 
 // gitHost serves empty repositories to whoever logs in, and notes what it is asked for.
@@ -50,6 +52,18 @@ func (h *gitHost) take() string {
 	asked := strings.Join(slices.Compact(h.asked), ", ")
 	h.asked = nil
 	return asked
+}
+
+func TestATypedCallUsesSSHOnAGrantedHost(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t, t.TempDir(), "")
+	w := open(t, computerfs.Options{
+		AllowHosts: []string{server.Address},
+		GitSSH:     computerfs.GitSSH{Key: must(os.ReadFile(server.Key)), KnownHosts: must(os.ReadFile(server.KnownHosts))},
+	})
+	if _, err := w.Git().Run(t.Context(), "clone", server.Repository); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestTheOperatorsGitReachesOnlyWhatTheOperatorTyped(t *testing.T) {

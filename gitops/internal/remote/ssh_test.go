@@ -1,53 +1,18 @@
 package remote_test
 
 import (
-	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"os/user"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/computerfs/computerfs/gitops"
-	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/testing/sshtest"
 )
 
-// sshServer serves the host through OpenSSH's sshd, one process a connection. It returns an agent
-// that has a key for it.
-func (h host) sshServer(settings string) *agent {
-	const sshd = "/usr/sbin/sshd"
-	storetest.NeedPrograms(h.t, sshd, "ssh-keygen")
-	_ = os.MkdirAll("/run/sshd", 0o755) // sshd needs it only as root
-	me, err := user.Current()
-	if err != nil {
-		h.t.Fatal(err)
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		h.t.Fatal(err)
-	}
-	name := strings.Replace(listener.Addr().String(), "127.0.0.1", "[127.0.0.1]", 1)
-	// The server has two keys, and the client knows only the one that it would not choose.
-	h.run(fmt.Sprintf(`for name in key stranger host; do ssh-keygen -q -N '' -t ed25519 -f $name; done
-ssh-keygen -q -N '' -t ecdsa -f host2
-printf '%%s\n' "HostKey $PWD/host2" "HostKey $PWD/host" "AuthorizedKeysFile $PWD/key.pub" 'StrictModes no' \
-  'UsePAM no' 'PasswordAuthentication no' 'PermitUserRC no' "SetEnv HOME=$PWD" '%s' > sshd_config
-echo "%s $(cat host.pub)" > known`, settings, name))
-	var serving sync.WaitGroup
-	h.t.Cleanup(func() { listener.Close(); serving.Wait() })
-	serving.Go(func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			socket, _ := conn.(*net.TCPConn).File()
-			conn.Close()
-			server := exec.Command(sshd, "-i", "-q", "-f", h.dir+"/sshd_config")
-			server.Stdin, server.Stdout = socket, socket
-			serving.Go(func() { _ = server.Run(); socket.Close() })
-		}
-	})
-	a := newAgent(h.t, "ssh://"+listener.Addr().String())
-	a.url = "ssh://" + me.Username + "@" + listener.Addr().String() + h.dir + "/o.git"
+// sshServer serves the host through sshd, and returns an agent that has a key for it.
+func (h host) sshServer(setting string) *agent {
+	server := sshtest.Start(h.t, h.dir, setting)
+	a := newAgent(h.t, "ssh://"+server.Address)
+	a.url = server.URL + h.dir + "/o.git"
 	a.options.SSH = gitops.SSH{Key: []byte(h.run("cat key")), KnownHosts: []byte(h.run("cat known"))}
 	return a
 }
