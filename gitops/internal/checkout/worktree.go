@@ -6,11 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
-	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/status"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
@@ -29,7 +27,7 @@ func runWorktree(git *repo.Session) error {
 	case "add":
 		return addWorktree(r)
 	case "list":
-		listWorktrees(r)
+		return listWorktrees(r)
 	case "remove":
 		return removeWorktree(r)
 	case "move":
@@ -42,37 +40,6 @@ func runWorktree(git *repo.Session) error {
 		return lockWorktree(r, words[0] == "lock")
 	default:
 		return command.Usagef("unknown subcommand: `%s'", words[0])
-	}
-	return nil
-}
-
-func listWorktrees(r *repo.Repo) {
-	var porcelain bool
-	r.Parse(command.Flag("--porcelain", &porcelain, "a stable format"))
-	all := r.Checkouts()
-	slices.SortFunc(all[1:], func(a, b repo.Checkout) int { return strings.Compare(a.Dir, b.Dir) })
-	width := 0
-	for _, checkout := range all {
-		width = max(width, utf8.RuneCountInString(checkout.Dir))
-	}
-	for _, checkout := range all {
-		brief, lines := r.Abbrev(checkout.Head)+" (detached HEAD)", "HEAD "+checkout.Head.String()+"\ndetached\n"
-		if checkout.Bare {
-			brief, lines = "(bare)", "bare\n"
-		} else if checkout.Branch != "" {
-			brief = r.Abbrev(checkout.Head) + " [" + refs.Short(checkout.Branch) + "]"
-			lines = "HEAD " + checkout.Head.String() + "\nbranch " + checkout.Branch + "\n"
-		}
-		if reason, locked := lockReason(r, checkout); locked {
-			brief, lines = brief+" locked", lines+strings.TrimSpace("locked "+reason)+"\n"
-		} else if isPrunable(r, checkout) {
-			brief, lines = brief+" prunable", lines+"prunable "+prunableReason+"\n"
-		}
-		if porcelain {
-			r.Stdout.Line("worktree " + checkout.Dir + "\n" + lines)
-		} else {
-			r.Stdout.Printf("%-*s  %s\n", width, checkout.Dir, brief)
-		}
 	}
 }
 
@@ -144,6 +111,9 @@ func moveWorktree(r *repo.Repo) error {
 	}
 	if r.Exists(to) {
 		return fmt.Errorf("'%s' already exists", operands[1])
+	}
+	if err := reclaim(r, to, operands[1], "move", force); err != nil {
+		return err
 	}
 	if err := r.FS.Rename(checkout.Dir, to); err != nil {
 		return command.Errorf("failed to move '%s' to '%s': %w", checkout.Dir, operands[1], err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/branch"
+	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -22,12 +23,13 @@ import (
 // addition is a command line of git worktree add.
 type addition struct {
 	*repo.Repo
-	guesses                                            bool
-	create, reason                                     string
-	recreate, detach, force, quiet, noCheckout, locked bool
-	track                                              branch.Tracking
-	to                                                 place
-	creation                                           *branch.Creation
+	guesses                                     bool
+	force                                       int
+	create, reason                              string
+	recreate, detach, quiet, noCheckout, locked bool
+	track                                       branch.Tracking
+	to                                          place
+	creation                                    *branch.Creation
 }
 
 func addWorktree(r *repo.Repo) error {
@@ -37,7 +39,7 @@ func addWorktree(r *repo.Repo) error {
 		command.Text("-b BRANCH", &fresh, "make a branch for it"),
 		command.Text("-B BRANCH", &reset, "or reset one"),
 		command.Flag("-d --detach", &a.detach, "leave its HEAD on no branch"),
-		command.Flag("-f --force", &a.force, "allow a branch that is checked out elsewhere"),
+		command.Do("-f --force", func() { a.force++ }, "allow a branch that is checked out elsewhere"),
 		command.Flag("--no-checkout", &a.noCheckout, "write no files"),
 		command.Flag("--lock", &a.locked, "keep it from being pruned"),
 		command.Text("--reason=TEXT", &a.reason, "say why it is locked"),
@@ -47,6 +49,9 @@ func addWorktree(r *repo.Repo) error {
 	a.create, a.recreate = cmp.Or(fresh, reset), reset != ""
 	if fresh != "" && reset != "" || a.create != "" && a.detach {
 		return errors.New("options '-b', '-B', and '--detach' cannot be used together")
+	}
+	if !a.noCheckout {
+		r.Refuse("core.sparseCheckout", "false")
 	}
 	if a.reason != "" && !a.locked {
 		return errors.New("the option '--reason' requires '--lock'")
@@ -61,16 +66,10 @@ func addWorktree(r *repo.Repo) error {
 	if r.Exists(dir) && (!r.Exists(dir+"/") || len(lockfile.List(r.FS, dir)) > 0) {
 		return fmt.Errorf("'%s' already exists", operands[0])
 	}
-	for _, other := range r.Checkouts() {
-		if other.Dir == dir && !(a.force && isPrunable(r, other)) {
-			return fmt.Errorf("'%s' is a missing but already registered worktree;\n"+
-				"use 'add -f' to override, or 'prune' or 'remove' to clear", operands[0])
-		}
-		if other.Dir == dir {
-			unregister(r, other.GitDir)
-		}
+	if err := reclaim(r, dir, operands[0], "add", a.force); err != nil {
+		return err
 	}
-	if other, busy := r.CheckedOut(a.to.branch); a.to.branch != "" && busy && !a.force {
+	if other, busy := r.CheckedOut(a.to.branch); a.to.branch != "" && busy && a.force == 0 {
 		return fmt.Errorf("'%s' is already checked out at '%s'", refs.Short(a.to.branch), other.Dir)
 	}
 	return a.build(dir)
@@ -86,6 +85,9 @@ func (a *addition) resolve(dirName, name string) error {
 		}
 	}
 	name = cmp.Or(name, refs.Head)
+	if expanded, err := revision.ExpandBranch(a.Repo, name); err == nil && a.Refs.Exists(refs.Heads+expanded) {
+		name = expanded
+	}
 	id, ok := revision.Commit(a.Repo, name)
 	if !ok && a.create == "" {
 		if remote, found := branch.GuessRemote(a.Repo, name); found {
@@ -118,13 +120,28 @@ func (a *addition) resolve(dirName, name string) error {
 	return nil
 }
 
-func (a *addition) build(dir string) error {
+// nameFor makes of a directory's name one that can be part of a reference, as in worktrees/NAME/HEAD.
+func nameFor(dir string) string {
 	name := strings.Map(func(r rune) rune {
 		if !refs.ValidName("a" + string(r) + "a") {
 			return '-'
 		}
 		return r
-	}, path.Base(dir))
+	}, strings.ReplaceAll(path.Base(dir), "@{", "@-"))
+	for strings.Contains(name, "..") {
+		name = strings.ReplaceAll(name, "..", ".")
+	}
+	if name[0] == '.' {
+		name = "-" + name[1:]
+	}
+	for strings.HasSuffix(name, ".lock") {
+		name = strings.TrimSuffix(name, ".lock")
+	}
+	return name
+}
+
+func (a *addition) build(dir string) error {
+	name := nameFor(dir)
 	gitDir := a.CommonDir + "/worktrees/" + name
 	for n := 1; a.Exists(gitDir); n++ {
 		gitDir = a.CommonDir + "/worktrees/" + name + strconv.Itoa(n)
@@ -174,6 +191,21 @@ func (a *addition) register(dir, gitDir string) {
 		fatal.Check(a.FS.WriteFile(gitDir+"/"+name, []byte(content+"\n"), 0o666))
 	}
 	link(a.Repo, dir, gitDir)
+	a.copySettings(gitDir)
+}
+
+// copySettings gives the new working tree the current one's own settings, but for those that locate it.
+func (a *addition) copySettings(gitDir string) {
+	text, ok := lockfile.Read(a.FS, a.GitDir+"/config.worktree")
+	if !ok || !a.Config().Bool("extensions.worktreeConfig", false) {
+		return
+	}
+	fatal.Check(a.FS.WriteFile(gitDir+"/config.worktree", text, 0o666))
+	fatal.Check(config.Edit(a.FS, gitDir+"/config.worktree", func(file *config.File) error {
+		file.Unset("core.bare", nil)
+		file.Unset("core.worktree", nil)
+		return nil
+	}))
 }
 
 func (a *addition) populate(tx *worktree.Transaction) error {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
@@ -47,6 +48,15 @@ func isPrunable(r *repo.Repo, checkout repo.Checkout) bool {
 	return checkout.GitDir != r.CommonDir && !r.Exists(checkout.Dir+"/.git") && !locked && !mayBeOnHost(r, checkout)
 }
 
+func isIdleSince(r *repo.Repo, checkout repo.Checkout, cutoff time.Time) bool {
+	index, err := r.FS.Stat(checkout.GitDir + "/index")
+	if err != nil && isOwn(r, checkout) {
+		// A working tree with no files has no index yet.
+		index, err = r.FS.Stat(checkout.GitDir + "/HEAD")
+	}
+	return err != nil || !index.Mtime.After(cutoff)
+}
+
 // link writes the files by which a working tree and its git directory find each other.
 func link(r *repo.Repo, dir, gitDir string) {
 	// A relative path leads to the same place on a mount.
@@ -84,17 +94,38 @@ func pruneWorktrees(r *repo.Repo) error {
 		}
 	}
 	for _, checkout := range r.Checkouts() {
-		index, err := r.FS.Stat(checkout.GitDir + "/index")
-		if isPrunable(r, checkout) && (err != nil || !index.Mtime.After(cutoff)) {
+		if isPrunable(r, checkout) && isIdleSince(r, checkout, cutoff) {
 			remove(checkout.GitDir, prunableReason)
 		}
 	}
 	for _, entry := range lockfile.List(r.FS, r.CommonDir+"/worktrees") {
 		gitDir := r.CommonDir + "/worktrees/" + entry.Name
-		if !entry.Mode.IsDir() {
+		switch link, err := r.FS.Stat(gitDir + "/gitdir"); {
+		case !entry.Mode.IsDir():
 			remove(gitDir, "not a valid directory")
-		} else if !r.Exists(gitDir+"/gitdir") && !r.Exists(gitDir+"/locked") {
+		case r.Exists(gitDir + "/locked"):
+		case lockfile.IsAbsent(err):
 			remove(gitDir, "gitdir file does not exist")
+		case err == nil && link.Size == 0:
+			remove(gitDir, "invalid gitdir file")
+		}
+	}
+	return nil
+}
+
+// reclaim forgets a missing working tree at the place where another is to go, if force allows that.
+func reclaim(r *repo.Repo, dir, shown, verb string, force int) error {
+	for _, other := range r.Checkouts() {
+		switch _, locked := lockReason(r, other); {
+		case other.Dir != dir:
+		case locked && force < 2:
+			return fmt.Errorf("'%s' is a missing but locked worktree;\n"+
+				"use '%s -f -f' to override, or 'unlock' and 'prune' or 'remove' to clear", shown, verb)
+		case force == 0 || other.GitDir == r.CommonDir || mayBeOnHost(r, other):
+			return fmt.Errorf("'%s' is a missing but already registered worktree;\n"+
+				"use '%s -f' to override, or 'prune' or 'remove' to clear", shown, verb)
+		default:
+			unregister(r, other.GitDir)
 		}
 	}
 	return nil

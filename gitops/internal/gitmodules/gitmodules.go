@@ -18,7 +18,9 @@ const File = ".gitmodules"
 type Module struct {
 	Name, Path, URL        string
 	Branch, Update, Ignore string
-	Shallow                bool
+	// Fetch says when a fetch goes into it: true, false or on-demand.
+	Fetch   string
+	Shallow bool
 }
 
 // Key returns the key of one of the submodule's settings.
@@ -60,6 +62,8 @@ func Parse(text []byte, warn func(format string, args ...any)) (map[string]*Modu
 			module.URL = entry.Value
 		case "branch":
 			module.Branch = entry.Value
+		case "fetchrecursesubmodules":
+			module.Fetch = config.Config{entry}.Word(entry.Key)
 		case "shallow":
 			module.Shallow = entry.Bool()
 		case "update":

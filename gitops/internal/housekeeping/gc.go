@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -16,13 +17,15 @@ import (
 )
 
 func collectGarbage(git *repo.Session) error {
-	var auto, aggressive bool
+	var auto, aggressive, keepLargest, force bool
 	var expiry string
 	operands := git.Parse(
 		command.Text("--prune[=DATE]", &expiry, "remove the lost objects that are older (2 weeks ago)"),
 		command.Set("--no-prune", &expiry, "never", "remove none"),
 		command.Flag("--auto", &auto, "only if there are many loose objects or packs"),
 		command.Flag("--aggressive", &aggressive, "make every delta anew"),
+		command.Flag("--keep-largest-pack", &keepLargest, "leave the largest pack as it is"),
+		command.Flag("--force", &force, "run even if real git's gc may be running"),
 		command.Implied("-q --quiet --no-quiet", "only errors are printed"),
 	)
 	r := git.Repo()
@@ -36,6 +39,13 @@ func collectGarbage(git *repo.Session) error {
 	}
 	r.Refuse("pack.packSizeLimit", "0")
 	r.Refuse("gc.recentObjectsHook")
+	r.Refuse("gc.repackFilter", "")
+	if err := checkAlone(r); err != nil && !force {
+		if auto {
+			return nil
+		}
+		return err
+	}
 	inventory, release := takeStock(r)
 	defer release()
 	if auto && !(isCluttered(r, inventory) && r.Hook("pre-auto-gc", "")) {
@@ -44,6 +54,7 @@ func collectGarbage(git *repo.Session) error {
 	if err := tidyReferences(r); err != nil || isPrecious(r) {
 		return err
 	}
+	keepLarge(r, inventory, keepLargest, auto)
 	items, wanted := inUse(r)
 	contents := packing.Plan(r, items)
 	if aggressive {
@@ -51,9 +62,46 @@ func collectGarbage(git *repo.Session) error {
 		contents.Window = r.Config().Int("gc.aggressiveWindow", 250)
 		contents.Depth = r.Config().Int("gc.aggressiveDepth", 50)
 	}
-	inventory.Repack(contents, spare(r, wanted, inventory.Newer(cutoff)))
+	// What a kept pack holds stays, so all that it refers to must stay too.
+	inventory.Repack(contents, spare(r, wanted, append(inventory.Newer(cutoff), inventory.Kept()...)))
 	removeGarbage(r, inventory, cutoff)
 	return nil
+}
+
+// checkAlone looks for the file that real git's gc keeps while it runs. Whether that process still
+// lives cannot be seen from here, so the file counts for as long as git counts another machine's.
+func checkAlone(r *repo.Repo) error {
+	name := r.CommonDir + "/gc.pid"
+	text, _ := lockfile.Read(r.FS, name)
+	pid, machine, ok := strings.Cut(strings.TrimSpace(string(text)), " ")
+	if attr, err := r.FS.Stat(name); !ok || err != nil || time.Since(attr.Mtime) > 12*time.Hour {
+		return nil
+	}
+	return fmt.Errorf("gc is already running on machine '%s' pid %s (use --force if not)", machine, pid)
+}
+
+// keepLarge marks the packs that --keep-largest-pack or gc.bigPackThreshold leaves alone.
+func keepLarge(r *repo.Repo, inventory *objectstore.Inventory, largest, auto bool) {
+	threshold := int64(r.Config().Int("gc.bigPackThreshold", 0))
+	if largest {
+		threshold = 0
+		for _, pack := range inventory.Packs {
+			threshold = max(threshold, pack.Size)
+		}
+	}
+	var large []int
+	for at, pack := range inventory.Packs {
+		if threshold > 0 && pack.Size >= threshold {
+			large = append(large, at)
+		}
+	}
+	// Otherwise there would be too many packs again at once.
+	if limit := r.Config().Int("gc.autoPackLimit", 50); auto && limit > 0 && len(large) >= limit {
+		return
+	}
+	for _, at := range large {
+		inventory.Packs[at].Kept = true
+	}
 }
 
 // takeStock keeps out others who would delete objects, and lists the files. That comes before all
@@ -94,7 +142,7 @@ func removeGarbage(r *repo.Repo, inventory *objectstore.Inventory, cutoff time.T
 
 func isCluttered(r *repo.Repo, inventory *objectstore.Inventory) bool {
 	loose, packs := r.Config().Int("gc.auto", 6700), r.Config().Int("gc.autoPackLimit", 50)
-	return loose > 0 && (len(inventory.Loose) > loose || packs > 0 && len(inventory.Packs) > packs)
+	return loose > 0 && (len(inventory.Loose) > loose || packs > 0 && len(inventory.Replaceable()) > packs)
 }
 
 // inUse returns the objects that the references, the indexes, unfinished work and more lead to.

@@ -142,7 +142,7 @@ func repack(git *repo.Session) error {
 		if loosens {
 			kept = inventory.Newer(time.Time{})
 		}
-		inventory.Repack(contents, spare(r, wanted, kept))
+		inventory.Repack(contents, spare(r, wanted, append(kept, inventory.Kept()...)))
 		return nil
 	}
 	inventory.Pack(contents)

@@ -3,6 +3,7 @@ package housekeeping
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
@@ -13,6 +14,9 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
+
+// anyType is that of a link which may lead to any object, as a reference may.
+const anyType object.Type = 0
 
 // roots returns the objects that the references and the index of each working tree name.
 // It also tells of each reference that is damaged, or whose object is missing.
@@ -27,16 +31,20 @@ func roots(r *repo.Repo, withReflogs bool) (links []packing.Link, broken []error
 		broken = append(broken, unreadableRefs(r, store, checkout.GitDir, "refs")...)
 		for _, ref := range append(store.List("refs/"), refs.Ref{Name: refs.Head, ID: store.ID(refs.Head)}) {
 			if !ref.ID.IsZero() && !r.Objects.Has(ref.ID) && ref.ID != object.EmptyTree {
-				broken = append(broken, fmt.Errorf("%s: invalid sha1 pointer %s", ref.Name, ref.ID))
+				name := ref.Name
+				if name == refs.Head {
+					name = headName(r, checkout)
+				}
+				broken = append(broken, fmt.Errorf("%s: invalid sha1 pointer %s", name, ref.ID))
 			} else {
-				add(ref.ID, object.TypeCommit)
+				add(ref.ID, anyType)
 			}
 			if !withReflogs {
 				continue
 			}
 			for _, entry := range store.Log(ref.Name) {
-				add(entry.Old, object.TypeCommit)
-				add(entry.New, object.TypeCommit)
+				add(entry.Old, anyType)
+				add(entry.New, anyType)
 			}
 		}
 		if data, ok := lockfile.Read(r.FS, checkout.GitDir+"/index"); ok {
@@ -44,6 +52,13 @@ func roots(r *repo.Repo, withReflogs bool) (links []packing.Link, broken []error
 			for _, entry := range staged.Entries {
 				if entry.Mode != object.ModeSubmodule {
 					add(entry.ID, object.TypeBlob)
+				}
+			}
+			for _, conflict := range staged.Resolved {
+				for _, entry := range conflict.Entries() {
+					if entry.Mode != object.ModeSubmodule {
+						add(entry.ID, object.TypeBlob)
+					}
 				}
 			}
 			// Real git notes in the index the trees that it has written for it.
@@ -56,6 +71,17 @@ func roots(r *repo.Repo, withReflogs bool) (links []packing.Link, broken []error
 		}
 	}
 	return links, broken
+}
+
+// headName returns how the current working tree names the HEAD of one of the repository's.
+func headName(r *repo.Repo, checkout repo.Checkout) string {
+	switch checkout.GitDir {
+	case r.GitDir:
+		return refs.Head
+	case r.CommonDir:
+		return "main-worktree/HEAD"
+	}
+	return "worktrees/" + path.Base(checkout.GitDir) + "/HEAD"
 }
 
 // unreadableRefs tells of the files below a directory of references that are named as one, but hold none.

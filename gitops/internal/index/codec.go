@@ -38,7 +38,11 @@ func Decode(data []byte) (*Index, error) {
 	if err := index.decodeExtensions(extensions); err != nil {
 		return nil, err
 	}
+	// The order is checked last, since a split index, which an extension names, has entries with no path.
 	for i := range entries {
+		if i > 0 && Compare(&entries[i-1], &entries[i]) >= 0 {
+			return nil, errCorrupt
+		}
 		index.Entries[i] = &entries[i]
 	}
 	return index, nil
@@ -77,7 +81,7 @@ func decodeEntries(data []byte) (entries []Entry, extensions []byte, err error) 
 	rest, previous := body[headerSize:], ""
 	for i := range entries {
 		size := entries[i].decode(rest, version, previous)
-		if size == 0 || i > 0 && Compare(&entries[i-1], &entries[i]) >= 0 {
+		if size == 0 {
 			return nil, nil, errCorrupt
 		}
 		previous = entries[i].Path

@@ -93,7 +93,8 @@ func (f *fields) take(key string) (value string, ok bool) {
 
 func (f *flaws) readHeader(text string) fields {
 	header, _, hasBody := strings.Cut(text, "\n\n")
-	f.note(strings.Contains(header, "\x00"), Error, "nulInHeader", "unterminated header: it holds a NUL")
+	at := strings.IndexByte(header, 0)
+	f.note(at >= 0, Error, "nulInHeader", "unterminated header: NUL at offset "+strconv.Itoa(at))
 	f.note(!hasBody && !strings.HasSuffix(text, "\n"), Error, "unterminatedHeader", "unterminated header")
 	return strings.Split(header, "\n")
 }

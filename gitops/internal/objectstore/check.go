@@ -21,7 +21,7 @@ type Damage struct {
 }
 
 // Check looks for damage that reading each object once would miss: in the checksums of packs and
-// their indexes, and in a loose copy of what a pack has too.
+// their indexes, at the end of a loose file, and in a loose copy of what a pack has too.
 func (v *Inventory) Check() (found []Damage) {
 	for _, files := range v.Packs {
 		for _, err := range files.pack.check() {
@@ -30,6 +30,9 @@ func (v *Inventory) Check() (found []Damage) {
 	}
 	s := v.store
 	for _, id := range slices.SortedFunc(maps.Keys(v.Loose), object.ID.Compare) {
+		if s.hasTrailingBytes(id) {
+			found = append(found, Damage{Err: fmt.Errorf("garbage at end of loose object '%s'", id)})
+		}
 		if !s.IsPacked(id) {
 			continue
 		}
@@ -38,6 +41,25 @@ func (v *Inventory) Check() (found []Damage) {
 		}
 	}
 	return found
+}
+
+// hasTrailingBytes reports whether a loose file goes on after its content, which real git refuses to read.
+func (s *Store) hasTrailingBytes(id object.ID) bool {
+	file, err := s.fs.Open(loosePath(s.dir, id))
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	stream, err := inflate(file)
+	if err != nil {
+		return false
+	}
+	defer stream.release()
+	if _, err := io.Copy(io.Discard, stream); err != nil {
+		return false
+	}
+	_, err = stream.source.ReadByte()
+	return err == nil
 }
 
 func checkCopy(id object.ID, open func() *Reader) error {

@@ -1,6 +1,7 @@
 package objectstore
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -23,9 +24,9 @@ type PackFiles struct {
 	pack     *pack
 	Size     int64
 	Modified time.Time
-	// kept is set by a .keep file, which asks that the pack be left alone, or by a partial
+	// Kept is set by a .keep file, which asks that the pack be left alone, or by a partial
 	// clone's .promisor file.
-	kept bool
+	Kept bool
 }
 
 // Inventory lists the store's files. Nothing else may be using the store.
@@ -82,4 +83,10 @@ func (v *Inventory) Newer(than time.Time) (ids []object.ID) {
 // Packed returns the objects that the packs hold.
 func (v *Inventory) Packed() []object.ID {
 	return (&Inventory{Packs: v.Packs}).Newer(time.Time{})
+}
+
+// Kept returns the objects of the packs that are left alone.
+func (v *Inventory) Kept() []object.ID {
+	kept := slices.DeleteFunc(slices.Clone(v.Packs), func(files PackFiles) bool { return !files.Kept })
+	return (&Inventory{Packs: kept}).Packed()
 }

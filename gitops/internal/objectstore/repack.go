@@ -15,7 +15,7 @@ import (
 // copy of each is written, and nothing that came after the inventory was taken.
 func (v *Inventory) Repack(contents Contents, spared map[object.ID]bool) {
 	s := v.store
-	old := v.replaceable()
+	old := v.Replaceable()
 	for _, files := range old {
 		v.loosen(files, spared)
 	}
@@ -35,12 +35,13 @@ func (v *Inventory) Repack(contents Contents, spared map[object.ID]bool) {
 	}
 }
 
-func (v *Inventory) replaceable() []PackFiles {
-	return slices.DeleteFunc(slices.Clone(v.Packs), func(files PackFiles) bool { return files.kept })
+// Replaceable returns the packs that are not kept.
+func (v *Inventory) Replaceable() []PackFiles {
+	return slices.DeleteFunc(slices.Clone(v.Packs), func(files PackFiles) bool { return files.Kept })
 }
 
-// Pack writes the items that are loose or in a pack that is not kept. It returns the new pack's
-// path without its extension, or "" if there was nothing to write.
+// Pack writes the items that the inventory holds, but for those of a kept pack. It returns the new
+// pack's path without its extension, or "" if there was nothing to write.
 func (v *Inventory) Pack(contents Contents) (base string) {
 	copies := func(id object.ID, packs []PackFiles) (count int) {
 		if _, isLoose := v.Loose[id]; isLoose {
@@ -53,17 +54,26 @@ func (v *Inventory) Pack(contents Contents) (base string) {
 		}
 		return count
 	}
-	old := v.replaceable()
+	old := v.Replaceable()
+	hasKept := len(old) < len(v.Packs)
 	contents.Items = slices.DeleteFunc(slices.Clone(contents.Items), func(item Item) bool {
 		if contents.Borrowed && copies(item.ID, v.Packs) == 0 {
 			return !v.store.Has(item.ID)
 		}
-		return copies(item.ID, old) == 0
+		replaced := copies(item.ID, old)
+		return replaced == 0 || hasKept && copies(item.ID, v.Packs) > replaced && v.isSoundWhereKept(item.ID)
 	})
 	writer := v.store.newPackWriter()
 	defer writer.discard()
 	v.store.pack(&writer.entryWriter, contents, func(id object.ID) bool { return copies(id, v.Packs) > 1 })
 	return writer.finish()
+}
+
+func (v *Inventory) isSoundWhereKept(id object.ID) bool {
+	return slices.ContainsFunc(v.Packs, func(files PackFiles) bool {
+		offset, isThere := files.pack.index.find(id)
+		return files.Kept && isThere && checkCopy(id, packPlace{files.pack, offset}.open) == nil
+	})
 }
 
 // RemoveLoose removes an object's own file.

@@ -6,7 +6,9 @@ package objectstore
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -107,7 +109,12 @@ func (s *Store) readAlternates() []string {
 			if !path.IsAbs(line) {
 				line = dirs[i] + "/" + line
 			}
-			if dir, err := s.fs.RealPath(line, sqlfs.MissingNone); err == nil && !slices.Contains(dirs, dir) {
+			dir, err := s.fs.RealPath(line, sqlfs.MissingNone)
+			if errors.Is(err, fs.ErrNotExist) {
+				fatal.Stopf("%s/info/alternates borrows objects from %s, which is not in the workspace", dirs[i], line)
+			}
+			fatal.Check(err)
+			if !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
 		}

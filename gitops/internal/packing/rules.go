@@ -9,6 +9,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
@@ -18,11 +19,16 @@ type Rules struct {
 	prefix   string
 	strict   bool
 	skipped  map[object.ID]bool
+	// checked holds the files, such as .gitmodules, whose content has been looked at.
+	checked map[object.Entry]bool
 }
 
 // NewRules reads the settings under a prefix such as "fsck". Strict rules take warnings for errors.
 func NewRules(r *repo.Repo, prefix string, strict bool) *Rules {
-	rules := &Rules{settings: r.Config(), prefix: prefix + ".", strict: strict, skipped: map[object.ID]bool{}}
+	rules := &Rules{
+		settings: r.Config(), prefix: prefix + ".", strict: strict,
+		skipped: map[object.ID]bool{}, checked: map[object.Entry]bool{},
+	}
 	for _, name := range r.Config().All(prefix + ".skipList") {
 		text, err := r.FS.ReadFile(r.ExpandHome(name))
 		if err != nil {
@@ -74,18 +80,60 @@ func (rules *Rules) Check(r *repo.Repo, id object.ID, kind object.Type) (sound b
 		return true
 	}
 	_, data := r.Objects.Read(id)
-	sound = rules.report(r, Link{id, kind}, object.Check(kind, data))
+	sound = rules.report(r, Link{id, kind}, append(checkTagName(kind, data), object.Check(kind, data)...))
 	if kind != object.TypeTree {
 		return sound
 	}
 	tree, _ := object.ParseTree(data) // that it cannot be parsed has been told
 	for _, entry := range tree {
-		if entry.Mode != object.ModeSymlink && object.IsDotFile(entry.Name, ".gitmodules") && !rules.skipped[entry.ID] {
-			rules.skipped[entry.ID] = true
-			sound = rules.report(r, Link{entry.ID, entry.Mode.Type()}, checkModules(r, entry)) && sound
+		check := checkModules
+		switch {
+		case entry.Mode == object.ModeSymlink, rules.skipped[entry.ID]:
+			continue
+		case object.IsDotFile(entry.Name, ".gitattributes"):
+			check = checkAttributes
+		case !object.IsDotFile(entry.Name, ".gitmodules"):
+			continue
+		}
+		if key := (object.Entry{Name: entry.Name, ID: entry.ID}); !rules.checked[key] {
+			rules.checked[key] = true
+			sound = rules.report(r, Link{entry.ID, entry.Mode.Type()}, check(r, entry)) && sound
 		}
 	}
 	return sound
+}
+
+func checkTagName(kind object.Type, data []byte) []object.Flaw {
+	if kind != object.TypeTag {
+		return nil
+	}
+	header, _, _ := strings.Cut(string(data), "\n\n")
+	_, rest, isNamed := strings.Cut(header, "\ntag ")
+	name, _, _ := strings.Cut(rest, "\n")
+	if !isNamed || refs.ValidName(refs.Tags+name) {
+		return nil
+	}
+	return []object.Flaw{{Name: "badTagName", Text: "invalid 'tag' name: " + name, Severity: object.Notice}}
+}
+
+// checkAttributes looks in a .gitattributes file for what overflows the parser of an older git.
+func checkAttributes(r *repo.Repo, file object.Entry) []object.Flaw {
+	const maxSize, maxLine = 100 << 20, 2048
+	refuse := func(name, text string) []object.Flaw {
+		return []object.Flaw{{Name: name, Text: text, Severity: object.Error}}
+	}
+	if !file.Mode.IsFile() || !r.Objects.Has(file.ID) {
+		return refuse("gitattributesBlob", "non-blob found at .gitattributes")
+	}
+	if _, size := r.Objects.Info(file.ID); size > maxSize {
+		return refuse("gitattributesLarge", ".gitattributes too large to parse")
+	}
+	for line := range strings.SplitSeq(string(r.Objects.Blob(file.ID)), "\n") {
+		if len(line) >= maxLine {
+			return refuse("gitattributesLineLength", ".gitattributes has too long lines to parse")
+		}
+	}
+	return nil
 }
 
 func (rules *Rules) report(r *repo.Repo, flawed Link, flaws []object.Flaw) (sound bool) {

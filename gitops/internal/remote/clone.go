@@ -23,7 +23,7 @@ type cloner struct {
 	*repo.Repo
 	talk
 	depth                            transport.Depth
-	branch, origin, filter           string
+	branch, origin, filter, separate string
 	settings                         []string
 	rejectShallow                    *bool
 	single                           *bool
@@ -49,6 +49,7 @@ func (c *cloner) options(git *repo.Session) []command.Option {
 		command.Flag("-n --no-checkout", &c.noCheckout, "write no working file"),
 		command.Flag("--no-tags", &c.noTags, "fetch no tags, now or later"),
 		command.List("-c --config=SETTING", &c.settings, "set KEY=VALUE in the new repository"),
+		command.Text("--separate-git-dir=DIR", &c.separate, "keep the repository in DIR, and point to it"),
 		command.Flag("--no-local", &c.noLocal, "treat a path as a file:// URL"),
 		command.Text("--filter=FILTER", &c.filter, "warn, and fetch every object"),
 		command.Implied("-l --local --no-hardlinks", "a copy shares its storage, and is independent"),
@@ -74,6 +75,11 @@ func Clone(git *repo.Session) (dir string, err error) {
 		return "", errDepthAndDate
 	}
 	c.bare, c.origin = c.bare || c.mirror, cmp.Or(c.origin, git.Config().Get("clone.defaultRemoteName"), "origin")
+	if c.bare && c.separate != "" {
+		return "", errors.New("options '--bare' and '--separate-git-dir' cannot be used together")
+	}
+	git.RefuseVariable("GIT_WORK_TREE")
+	git.Refuse("core.sharedRepository", "false", "umask")
 	if !validRemoteName(c.origin) {
 		return "", fmt.Errorf("'%s' is not a valid remote name", c.origin)
 	}
@@ -97,6 +103,19 @@ func Clone(git *repo.Session) (dir string, err error) {
 			giveUp()
 		}
 	}()
+	if c.separate != "" {
+		separate, giveUpToo, err := claim(git, c.separate)
+		if err != nil {
+			return "", err
+		}
+		c.separate = separate
+		defer func() {
+			if !whole {
+				git.Close()
+				giveUpToo()
+			}
+		}()
+	}
 	if err := c.fill(git, dir, shown); err != nil {
 		return "", err
 	}
@@ -173,6 +192,10 @@ func (c *cloner) fill(git *repo.Session, dir, shown string) error {
 	}
 	if !c.quiet {
 		git.Notef("Cloning into %s'%s'...", kind, shown)
+	}
+	if c.separate != "" {
+		fatal.Check(git.FS.WriteFile(gitDir, []byte("gitdir: "+c.separate+"\n"), 0o666))
+		gitDir = c.separate
 	}
 	fatal.Check(git.Create(gitDir, git.DefaultBranch(), c.bare))
 	c.Repo = fatal.Must(git.OpenRepo(dir))

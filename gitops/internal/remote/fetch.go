@@ -17,14 +17,16 @@ import (
 // fetchOptions is what fetch and pull share.
 type fetchOptions struct {
 	talk
-	depth                                                 transport.Depth
-	tags, prune                                           *bool
-	all, force, pruneTags, unshallow, dryRun, setUpstream bool
-	submodules                                            string
-	deepen                                                int
-	appends, noFetchHead, multiple                        bool
-	// movesHead lets the branch that is checked out be fetched into.
-	movesHead bool
+	depth                                  transport.Depth
+	all, tags, prune, pruneTags            *bool
+	force, unshallow, dryRun, setUpstream  bool
+	submodules                             string
+	deepen                                 int
+	appends, noFetchHead, multiple, atomic bool
+	// refmap, if there is one, stands for remote.NAME.fetch in updating the remote-tracking branches.
+	refmap []string
+	// movesHead lets the current branch be fetched into, and movesAnyHead that of every working tree.
+	movesHead, movesAnyHead bool
 }
 
 func depthOptions(git *repo.Session, depth *transport.Depth) []command.Option {
@@ -57,7 +59,11 @@ func (o *fetchOptions) options(git *repo.Session, others ...command.Option) []co
 			return nil
 		}, "add N commits to a shallow history"),
 		command.Flag("--unshallow", &o.unshallow, "fetch all the history"),
-		command.Flag("--all", &o.all, "fetch from every remote"),
+		command.Set("--all", &o.all, new(true), "fetch from every remote"),
+		command.List("--refmap=REFSPEC", &o.refmap, "track what is named by this, and not as configured"),
+		command.Implied("-k --keep", "a pack is kept as it came"),
+		command.Implied("--update-shallow", "a shallow remote's boundary is always taken"),
+		command.Implied("--show-forced-updates", "they are always found"),
 		command.Set("-t --tags", &o.tags, new(true), "fetch every tag"),
 		command.Set("-p --prune", &o.prune, new(true), "remove what the remote no longer has"),
 		command.Set("--no-prune", &o.prune, new(false), "do not"),
@@ -80,11 +86,11 @@ func Fetch(git *repo.Session) ([]Change, error) {
 	var o fetchOptions
 	operands := git.Parse(o.options(git,
 		command.Set("-n --no-tags", &o.tags, new(false), "fetch no tag that is not named"),
-		command.Flag("-P --prune-tags", &o.pruneTags, "with --prune, remove tags too"),
+		command.Set("-P --prune-tags", &o.pruneTags, new(true), "with --prune, remove tags too"),
 		command.Flag("-m --multiple", &o.multiple, "take each operand as a remote"),
-		command.Flag("-u --update-head-ok", &o.movesHead, "allow fetching into the current branch"),
+		command.Flag("-u --update-head-ok", &o.movesAnyHead, "allow fetching into a branch that is checked out"),
 		command.Flag("--no-write-fetch-head", &o.noFetchHead, "leave FETCH_HEAD alone"),
-		command.Implied("--update-shallow", "a shallow remote's boundary is always taken"),
+		command.Flag("--atomic", &o.atomic, "make every update or none"),
 		command.Implied("--no-auto-gc --no-auto-maintenance", "there is none"),
 	)...)
 	r := git.Repo()
@@ -138,10 +144,15 @@ func (o *fetchOptions) fetch(r *repo.Repo, operands []string) ([]Change, error) 
 }
 
 func (o *fetchOptions) fetchNamed(r *repo.Repo, operands []string) ([]Change, error) {
+	all := choose(o.all, len(operands) == 0 && r.Config().Bool("fetch.all", false))
 	switch {
-	case o.all && len(operands) > 0:
+	case all && len(operands) == 1:
 		return nil, errors.New("fetch --all does not take a repository argument")
-	case o.all:
+	case all && len(operands) > 1:
+		return nil, errors.New("fetch --all does not make sense with refspecs")
+	case len(o.refmap) > 0 && (len(operands) < 2 || o.multiple):
+		return nil, errors.New("--refmap option is only meaningful with command-line refspec(s)")
+	case all:
 		return o.fetchEach(r, activeRemotes(r))
 	case o.multiple:
 		return o.fetchEach(r, expandGroups(r, operands))
@@ -152,8 +163,13 @@ func (o *fetchOptions) fetchNamed(r *repo.Repo, operands []string) ([]Change, er
 		}
 		r.SetState(fetchHead, "")
 		return nil, nil
-	case len(operands) == 1 && r.Config().Get("remotes."+operands[0]) != "":
+	case r.Config().Get("remotes."+operands[0]) == "":
+	case len(operands) == 1:
 		return o.fetchEach(r, expandGroups(r, operands))
+	case len(expandGroups(r, operands[:1])) > 1:
+		return nil, errors.New("fetching a group and specifying refspecs does not make sense")
+	default:
+		operands[0] = expandGroups(r, operands[:1])[0]
 	}
 	return o.fetchFrom(r, remoteOf(r, operands[0]), parseRefspecs(operands[1:], false))
 }
@@ -189,8 +205,11 @@ func expandGroups(r *repo.Repo, words []string) (names []string) {
 
 // fetchEach fetches from several remotes, and goes on after one that fails.
 func (o *fetchOptions) fetchEach(r *repo.Repo, names []string) (changes []Change, failure error) {
-	if len(names) == 1 {
+	if len(names) == 1 && !o.multiple {
 		return o.fetchFrom(r, remoteOf(r, names[0]), nil)
+	}
+	if o.atomic {
+		return nil, errors.New("--atomic can only be used when fetching from one remote")
 	}
 	for _, name := range names {
 		if !o.quiet {

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,12 +43,23 @@ type fetcher struct {
 	// column is the width of the remote's names in the report, which has begun if begun is set.
 	column int
 	begun  bool
+	// compact shortens the names in the report.
+	compact bool
+	// spoilt says that an atomic fetch has an update that is refused, and so makes none.
+	spoilt bool
 }
 
 func (o *fetchOptions) fetchFrom(r *repo.Repo, from remote, given refspecs) ([]Change, error) {
-	r.Refuse("fetch.output", "full")
 	r.Refuse("fetch.showForcedUpdates", "true")
-	f := &fetcher{fetchOptions: o, Repo: r, from: from}
+	r.Refuse("fetch.followRemoteHEAD", "never")
+	if from.isConfigured() {
+		r.Refuse(from.key("followRemoteHEAD"), "never")
+	}
+	form := cmp.Or(r.Config().Get("fetch.output"), "full")
+	f := &fetcher{fetchOptions: o, Repo: r, from: from, compact: strings.EqualFold(form, "compact")}
+	if !f.compact && !strings.EqualFold(form, "full") {
+		return nil, fmt.Errorf("invalid value for 'fetch.output': '%s'", form)
+	}
 	if !o.appends && !o.dryRun && !o.noFetchHead {
 		r.SetState(fetchHead, "") // a failed fetch must leave nothing old to merge
 	}
@@ -69,7 +81,8 @@ func (f *fetcher) run(given refspecs) (err error) {
 	if len(given) == 0 {
 		specs = f.from.refspecs("fetch")
 	}
-	if prunes && (f.pruneTags || f.setting("pruneTags")) && f.from.isConfigured() {
+	// Refspecs on the command line say all that may be pruned.
+	if prunes && len(given) == 0 && choose(f.pruneTags, f.setting("pruneTags")) {
 		specs = append(specs, allTags())
 	}
 	if option := f.Config().Get(f.from.key("tagOpt")); tags == nil && (option == "--tags" || option == "--no-tags") {
@@ -100,10 +113,17 @@ func (f *fetcher) run(given refspecs) (err error) {
 		}
 		plan = append(plan, followed...)
 	}
-	if prunes {
-		f.removeStale(specs)
+	f.spoilt = f.atomic && slices.ContainsFunc(plan, f.wouldRefuse)
+	failure := fatal.Catch(func() error {
+		if prunes {
+			f.removeStale(specs)
+		}
+		return f.store(plan)
+	})
+	if failure != nil && f.atomic {
+		f.takeBack()
 	}
-	return f.store(plan)
+	return failure
 }
 
 // merges returns what the current branch follows at this remote.
@@ -186,6 +206,9 @@ func localName(name string) string {
 // alsoTracked keeps the remote-tracking branches of what was named up to date.
 func (f *fetcher) alsoTracked(plan []fetched) (more []fetched) {
 	configured := f.from.refspecs("fetch")
+	if len(f.refmap) > 0 {
+		configured = parseRefspecs(slices.DeleteFunc(slices.Clone(f.refmap), func(word string) bool { return word == "" }), false)
+	}
 	for _, spec := range configured {
 		for _, one := range plan {
 			local, ok := refs.Map(spec.source, spec.destination, one.Name)
@@ -209,7 +232,7 @@ func (f *fetcher) settle(plan []fetched) (settled []fetched) {
 		}
 		if strings.HasPrefix(one.local, refs.Heads) {
 			checkout, busy := f.CheckedOut(one.local)
-			if busy && !(f.movesHead && checkout.GitDir == f.GitDir) {
+			if busy && !f.movesAnyHead && !(f.movesHead && checkout.GitDir == f.GitDir) {
 				fatal.Stopf("refusing to fetch into branch '%s' checked out at '%s'", one.local, checkout.Dir)
 			}
 		}

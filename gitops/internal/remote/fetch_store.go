@@ -40,8 +40,57 @@ func (f *fetcher) report(line outcome, theirs, ours string) {
 	if line.reason != "" {
 		line.reason = "  (" + line.reason + ")"
 	}
+	theirs, ours = refs.Short(theirs), refs.Short(ours)
+	if f.compact {
+		theirs, ours = abridge(theirs, ours)
+	}
 	f.Notef(" %c %-*s %-*s -> %s%s", line.mark, summaryWidth(f.Repo), line.summary,
-		max(f.column, leastColumn), refs.Short(theirs), refs.Short(ours), line.reason)
+		max(f.column, leastColumn), theirs, ours, line.reason)
+}
+
+// abridge puts a "*" where one name repeats the other, between slashes.
+func abridge(theirs, ours string) (string, string) {
+	starred := func(whole, part string) (string, bool) {
+		whole = "/" + whole + "/"
+		at := strings.LastIndex(whole, "/"+part+"/")
+		if at < 0 {
+			return "", false
+		}
+		return strings.Trim(whole[:at+1]+"*"+whole[at+1+len(part):], "/"), true
+	}
+	if short, ok := starred(ours, theirs); ok {
+		return theirs, short
+	}
+	if short, ok := starred(theirs, ours); ok {
+		return short, ours
+	}
+	return theirs, ours
+}
+
+// changesRefs reports whether updates are made, and not only reported.
+func (f *fetcher) changesRefs() bool { return !f.dryRun && !f.spoilt }
+
+func (f *fetcher) wouldRefuse(one fetched) bool {
+	if one.local == "" {
+		return false
+	}
+	old := f.Refs.ID(one.local)
+	line, _ := f.judge(one, old)
+	return old != one.ID && line.mark == markRefused
+}
+
+// takeBack undoes the changes of an atomic fetch that has failed.
+func (f *fetcher) takeBack() {
+	for at, change := range slices.Backward(f.changes) {
+		if change.Refusal != "" {
+			continue
+		}
+		if f.changesRefs() {
+			message := f.ReflogAction("fetch") + ": another update failed"
+			fatal.Check(f.Refs.Update(refs.Update{Name: change.Name, Old: &change.New, New: change.Old, Message: message}))
+		}
+		f.changes[at].Refusal = "atomic fetch failed"
+	}
 }
 
 func (f *fetcher) removeStale(specs refspecs) {
@@ -50,7 +99,7 @@ func (f *fetcher) removeStale(specs refspecs) {
 		if _, busy := f.CheckedOut(ref.Name); busy {
 			continue
 		}
-		if !f.dryRun {
+		if f.changesRefs() {
 			fatal.Check(f.Refs.Delete(ref.Name))
 		}
 		f.changes = append(f.changes, Change{Name: ref.Name, Old: ref.ID})
@@ -71,7 +120,7 @@ func (f *fetcher) store(plan []fetched) (failure error) {
 		}
 		width := len(refs.Short(one.Name))
 		shown := one.local != "" && one.Name != refs.Head && (f.verbose || f.Refs.ID(one.local) != one.ID)
-		if shown && width+len(refs.Short(one.local)) < maxNamesWide {
+		if shown && (f.compact && width < maxNamesWide || width+len(refs.Short(one.local)) < maxNamesWide) {
 			f.column = max(f.column, width)
 		}
 	}
@@ -90,7 +139,7 @@ func (f *fetcher) store(plan []fetched) (failure error) {
 			failure = command.Exit(1)
 		}
 	}
-	if !f.dryRun && !f.noFetchHead {
+	if !f.dryRun && !f.noFetchHead && (failure == nil || !f.atomic) {
 		f.SetState(fetchHead, f.State(fetchHead)+record.String())
 	}
 	if f.setUpstream && !f.dryRun && failure == nil {
@@ -124,7 +173,7 @@ func (f *fetcher) update(one fetched) bool {
 		return true
 	}
 	line, logged := f.judge(one, old)
-	if line.mark != markRefused && !f.dryRun {
+	if line.mark != markRefused && f.changesRefs() {
 		message := f.ReflogAction("fetch") + ": " + logged
 		if err := f.Refs.Update(refs.Update{Name: one.local, Old: &old, New: one.ID, Message: message}); err != nil {
 			f.CheckInterrupt()

@@ -81,7 +81,7 @@ func operandsOf(r *repo.Repo, least, most int, options ...command.Option) []stri
 // existing returns a remote that must be configured. Some actions put a colon in their complaint.
 func existing(r *repo.Repo, name, colon string) remote {
 	found := remoteOf(r, name)
-	if !found.isConfigured() {
+	if !found.isLocal() {
 		r.Notef("error: No such remote%s '%s'", colon, name)
 		fatal.Check(statusNoRemote)
 	}
@@ -91,7 +91,7 @@ func existing(r *repo.Repo, name, colon string) remote {
 func validRemoteName(name string) bool { return refs.ValidName(refs.Remotes + name + "/test") }
 
 func checkNewName(r *repo.Repo, name string) error {
-	if remoteOf(r, name).isConfigured() {
+	if remoteOf(r, name).isLocal() {
 		r.Notef("error: remote %s already exists.", name)
 		return statusRemoteExists
 	}
@@ -103,9 +103,13 @@ func checkNewName(r *repo.Repo, name string) error {
 
 func (m remote) trackingPrefix() string { return refs.Remotes + m.name + "/" }
 
-func (m remote) addBranches(file *config.File, branches []string) {
+func (m remote) addBranches(file *config.File, branches []string, mirrors bool) {
+	from, to := refs.Heads, m.trackingPrefix()
+	if mirrors {
+		from, to = "refs/", "refs/"
+	}
 	for _, branch := range branches {
-		file.Add(m.key("fetch"), "+"+refs.Heads+branch+":"+m.trackingPrefix()+branch)
+		file.Add(m.key("fetch"), "+"+from+branch+":"+to+branch)
 	}
 }
 
@@ -127,6 +131,9 @@ func addRemote(r *repo.Repo) error {
 			return err
 		}, "copy every reference"),
 	)
+	if mirror == "both" {
+		r.Notef("warning: --mirror is dangerous and deprecated; please\n\t use --mirror=fetch or --mirror=push instead")
+	}
 	if mirror != "" && head != "" {
 		return errors.New("specifying a master branch makes no sense with --mirror")
 	}
@@ -142,12 +149,8 @@ func addRemote(r *repo.Repo) error {
 	}
 	r.EditConfig(func(file *config.File) {
 		file.Set(added.key("url"), operands[1])
-		if mirror == "" {
-			added.addBranches(file, branches)
-		} else if mirror != "push" {
-			for _, branch := range branches {
-				file.Add(added.key("fetch"), "+refs/"+branch+":refs/"+branch)
-			}
+		if mirror != "push" {
+			added.addBranches(file, branches, mirror != "")
 		}
 		if mirror == "push" || mirror == "both" {
 			file.Set(added.key("mirror"), "true")
@@ -170,92 +173,16 @@ func addRemote(r *repo.Repo) error {
 	return nil
 }
 
-// mentions returns the keys of the local configuration whose value is a remote's name.
-func (m remote) mentions() (keys []string) {
-	for _, entry := range m.git.Config() {
-		section, _, name := config.SplitKey(entry.Key)
-		names := section == "branch" && (name == "remote" || name == "pushremote") || entry.Key == "remote.pushdefault"
-		if names && entry.Value == m.name && entry.Scope == "local" {
-			keys = append(keys, entry.Key)
-		}
-	}
-	return keys
-}
-
-// trackingRefs returns the remote's tracking branches, the symbolic ones first.
-func (m remote) trackingRefs(r *repo.Repo, keep func(name string) bool) (all []refs.Ref) {
-	if head, ok := r.Refs.Read(m.trackingPrefix() + refs.Head); ok && head.Target != "" {
-		all = append(all, head) // it is not listed if it dangles
-	}
-	for _, ref := range r.Refs.List(refs.Remotes) {
-		if keep(ref.Name) && (len(all) == 0 || ref.Name != all[0].Name) {
-			all = append(all, ref)
-		}
-	}
-	return all
-}
-
-func removeRemote(r *repo.Repo) error {
-	gone := existing(r, operandsOf(r, 1, 1)[0], ":")
-	var others refspecs
-	for _, name := range r.Config().Subsections("remote") {
-		if name != gone.name {
-			others = append(others, remoteOf(r, name).refspecs("fetch")...)
-		}
-	}
-	own, keys := gone.refspecs("fetch"), gone.mentions()
-	isOwn := func(name string) bool { return len(own.sources(name)) > 0 && len(others.sources(name)) == 0 }
-	for _, ref := range gone.trackingRefs(r, isOwn) {
-		fatal.Check(r.Refs.Delete(ref.Name))
-	}
-	r.EditConfig(func(file *config.File) {
-		for _, key := range keys {
-			if branch, ok := strings.CutSuffix(key, ".remote"); ok {
-				file.Unset(branch+".merge", nil)
-			}
-			file.Unset(key, nil)
-		}
-		file.RemoveSection("remote." + gone.name)
-	})
-	moveRecord(r, gone.name, "")
-	return nil
-}
-
-func renameRemote(r *repo.Repo) error {
-	operands := operandsOf(r, 2, 2, command.Implied("--progress --no-progress", "there is no progress to show"))
-	from, to := existing(r, operands[0], ":"), remoteOf(r, operands[1])
-	if err := checkNewName(r, to.name); err != nil {
-		return err
-	}
-	renamed := func(name string) string { return strings.Replace(name, from.trackingPrefix(), to.trackingPrefix(), 1) }
-	specs, keys := r.Config().All(from.key("fetch")), from.mentions()
-	r.EditConfig(func(file *config.File) {
-		file.RenameSection("remote."+from.name, "remote."+to.name)
-		file.Unset(to.key("fetch"), nil)
-		for _, spec := range specs {
-			file.Add(to.key("fetch"), renamed(spec))
-		}
-		for _, key := range keys {
-			file.Set(key, to.name)
-		}
-	})
-	moveRecord(r, from.name, to.name)
-	for _, ref := range from.trackingRefs(r, func(name string) bool { return renamed(name) != name }) {
-		if ref.Target == "" {
-			fatal.Check(r.Refs.Copy(ref.Name, renamed(ref.Name), true, "remote: renamed "+ref.Name+" to "+renamed(ref.Name)))
-			continue
-		}
-		fatal.Check(r.Refs.SetSymbolic(renamed(ref.Name), renamed(ref.Target), ""))
-		fatal.Check(r.Refs.Delete(ref.Name))
-	}
-	return nil
-}
-
 func getURL(r *repo.Repo) error {
 	var pushing, all bool
 	name := operandsOf(r, 1, 1,
 		command.Flag("--push", &pushing, "the URL to push to"), command.Flag("--all", &all, "not only the first"))[0]
-	for i, url := range existing(r, name, "").urls(pushing) {
+	found := remoteOf(r, name)
+	if !found.isConfigured() {
+		r.Notef("error: No such remote '%s'", name)
+		return statusNoRemote
+	}
+	for i, url := range found.urls(pushing) {
 		if i == 0 || all {
 			r.Stdout.Line(url)
 		}
@@ -306,11 +233,12 @@ func setBranches(r *repo.Repo) error {
 	var adds bool
 	operands := operandsOf(r, 1, anyNumber, command.Flag("--add", &adds, "keep those that are fetched now"))
 	changed := existing(r, operands[0], "")
+	mirrors := r.Config().Bool(changed.key("mirror"), false)
 	r.EditConfig(func(file *config.File) {
 		if !adds {
 			file.Unset(changed.key("fetch"), nil)
 		}
-		changed.addBranches(file, operands[1:])
+		changed.addBranches(file, operands[1:], mirrors)
 	})
 	return nil
 }
@@ -344,16 +272,19 @@ func setHead(r *repo.Repo) error {
 func pruneRemotes(r *repo.Repo) error {
 	var dryRun bool
 	for _, name := range operandsOf(r, 1, anyNumber, command.Flag("-n --dry-run", &dryRun, "only list them")) {
-		pruned, verb := remoteOf(r, name), "would prune"
+		pruned, verb, fate := remoteOf(r, name), "would prune", "will become"
 		for i, ref := range staleRefs(r, pruned.refspecs("fetch"), byName(pruned.list())) {
 			if i == 0 {
 				r.Stdout.Printf("Pruning %s\nURL: %s\n", name, pruned.url())
 			}
 			if !dryRun {
-				verb = "pruned"
+				verb, fate = "pruned", "has become"
 				fatal.Check(r.Refs.Delete(ref.Name))
 			}
 			r.Stdout.Printf(" * [%s] %s\n", verb, strings.TrimPrefix(ref.Name, refs.Remotes))
+			if head, _ := r.Refs.Read(pruned.trackingPrefix() + refs.Head); head.Target == ref.Name {
+				r.Stdout.Printf(" %s %s dangling!\n", head.Name, fate)
+			}
 		}
 	}
 	return nil

@@ -55,10 +55,12 @@ func (p *puller) options(git *repo.Session) []command.Option {
 		command.Set("--no-autostash", &p.autostash, new(false), "do not"),
 		command.Set("--no-tags", &p.tags, new(false), "fetch no tag that is not named"),
 		passOn(&p.forBoth, "-X --strategy-option=OPTION"), passOn(&p.forBoth, "-s --strategy=NAME"),
-		passOn(&p.forBoth, "-n --no-stat"), passOn(&p.forBoth, "--signoff"),
+		passOn(&p.forBoth, "-n --no-stat"), passOn(&p.forBoth, "--stat"),
+		passOn(&p.forBoth, "--signoff"), passOn(&p.forBoth, "--no-signoff"), passOn(&p.forBoth, "--no-gpg-sign"),
+		command.Implied("--no-verify-signatures", "signatures are never checked"),
 	}
-	for spelling := range strings.FieldsSeq("--commit --no-commit --squash --no-squash --edit --no-edit --stat " +
-		"--log[=N] --no-log --no-verify --allow-unrelated-histories") {
+	for spelling := range strings.FieldsSeq("--commit --no-commit --squash --no-squash --edit --no-edit --cleanup=MODE " +
+		"--log[=N] --no-log --verify --no-verify --allow-unrelated-histories") {
 		options = append(options, passOn(&p.forMerge, spelling))
 	}
 	return p.fetchOptions.options(git, options...)
@@ -127,6 +129,9 @@ func (p *puller) readSettings() error {
 	} else if !slices.Contains([]string{"", "merges", "m", "interactive", "i"}, p.rebase) {
 		return command.Usagef("invalid value for '--rebase': '%s'", p.rebase)
 	}
+	if entry, isSet := p.Config().Lookup("pull.autoStash"); isSet && p.autostash == nil {
+		p.autostash = new(entry.Bool())
+	}
 	if p.autostash == nil && p.rebases() {
 		p.autostash = new(p.Config().Bool("rebase.autoStash", false))
 	}
@@ -144,6 +149,9 @@ func (p *puller) checkState() error {
 		p.Advise("resolveConflict", "Please, commit your changes before merging.")
 		return errors.New("Exiting because of unfinished merge.")
 	}
+	if p.rebases() && p.HeadID().IsZero() && len(worktree.Open(p.Repo).Staged.Entries) > 0 {
+		return errors.New("Updating an unborn branch with changes added to the index.")
+	}
 	if !p.rebases() || *p.autostash || merge.RequireClean(p.Repo, "pull with rebase") == nil {
 		return nil
 	}
@@ -156,7 +164,10 @@ func (p *puller) checkState() error {
 func (p *puller) forkPoint(operands []string) object.ID {
 	tracking := p.Upstream(currentBranch(p.Repo))
 	if len(operands) > 1 {
-		tracking = p.TrackingRef(operands[0], localName(parseRefspecs(operands[1:], false)[0].source))
+		tracking = localName(parseRefspecs(operands[1:], false)[0].source)
+		if operands[0] != "." {
+			tracking = p.TrackingRef(operands[0], tracking)
+		}
 	} else if len(operands) == 1 && operands[0] != defaultRemote(p.Repo) {
 		tracking = ""
 	}
@@ -241,6 +252,9 @@ func (p *puller) run(name string, last ...string) error {
 	words := append([]string{name}, p.forBoth...)
 	if p.quiet {
 		words = append(words, "-q")
+	}
+	if p.verbose {
+		words = append(words, "-v")
 	}
 	if p.autostash != nil {
 		words = append(words, map[bool]string{true: "--autostash", false: "--no-autostash"}[*p.autostash])

@@ -186,6 +186,10 @@ func (p *pusher) pushTo(target string, specs refspecs) error {
 	for _, update := range updates {
 		update.Refusal = p.judge(update)
 	}
+	if ok && len(list)+len(updates) == 0 {
+		p.Notef("No refs in common and none specified; doing nothing.\nPerhaps you should specify a branch.")
+		ok = false
+	}
 	if !ok || !p.noVerify && !p.Hook("pre-push", hookInput(updates), p.to.name, target) {
 		return p.Failf("failed to push some refs to '%s'", url)
 	}

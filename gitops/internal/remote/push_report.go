@@ -77,8 +77,9 @@ func (p *pusher) conclude(url string, updates []*pushed) error {
 			p.track(update)
 		}
 	}
+	// Git's helper for HTTP fails when the server refuses an update, and so never gets to say this.
 	refusedThere := func(update *pushed) bool { return isRefused(update) && update.sent }
-	if p.porcelain && !slices.ContainsFunc(updates, refusedThere) {
+	if p.porcelain && !(strings.HasPrefix(url, "http") && slices.ContainsFunc(updates, refusedThere)) {
 		p.Stdout.Line("Done")
 	}
 	if slices.ContainsFunc(updates, isRefused) {
@@ -112,6 +113,9 @@ func (p *pusher) track(update *pushed) {
 	}
 	if p.verbose {
 		p.Notef("updating local tracking ref '%s'", tracking)
+	}
+	if p.Refs.ID(tracking) == update.New {
+		return
 	}
 	if err := p.Refs.Set(tracking, update.New, "update by push"); err != nil {
 		p.Notef("error: update_ref failed for ref '%s': %w", tracking, err)

@@ -43,6 +43,14 @@ func (m remote) isConfigured() bool {
 	return slices.Contains(m.git.Config().Subsections("remote"), m.name)
 }
 
+// isLocal reports whether the repository's own configuration has the remote, so that it can be changed.
+func (m remote) isLocal() bool {
+	local := slices.DeleteFunc(slices.Clone(m.git.Config()), func(entry config.Entry) bool {
+		return entry.Scope != "local" && entry.Scope != "worktree"
+	})
+	return slices.Contains(local.Subsections("remote"), m.name)
+}
+
 // refspecs returns those of remote.NAME.fetch or remote.NAME.push.
 func (m remote) refspecs(name string) refspecs {
 	return parseRefspecs(m.git.Config().All(m.key(name)), name == "push")

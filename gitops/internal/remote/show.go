@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/transport"
 )
 
 func showRemotes(r *repo.Repo) error {
@@ -16,9 +18,10 @@ func showRemotes(r *repo.Repo) error {
 	for _, name := range r.Parse(command.Flag("-n", &offline, "do not ask the remote")) {
 		shown := remoteOf(r, name)
 		var theirs advertised
+		var list []transport.Ref
 		head := "(not queried)"
 		if !offline {
-			list := shown.list()
+			list = shown.list()
 			theirs, head = byName(list), "(unknown)"
 			if found := remoteHead(list, r.DefaultBranch()); !found.ID.IsZero() && found.Name != refs.Head {
 				head = refs.Short(found.Name)
@@ -31,7 +34,7 @@ func showRemotes(r *repo.Repo) error {
 		r.Stdout.Printf("  HEAD branch: %s\n", head)
 		showBranches(r, shown, theirs)
 		showPulls(r, shown)
-		showPushes(r, theirs)
+		showPushes(r, shown, theirs, list)
 	}
 	return nil
 }
@@ -72,10 +75,14 @@ func showBranches(r *repo.Repo, shown remote, theirs advertised) {
 		return
 	}
 	for name := range theirs {
-		if tracking := r.TrackingRef(shown.name, name); r.Refs.Exists(tracking) {
-			rows[refs.Short(name)] = "tracked"
-		} else if tracking != "" {
-			rows[refs.Short(name)] = "new (next fetch will store in remotes/" + shown.name + ")"
+		switch tracking := r.TrackingRef(shown.name, name); {
+		case tracking == "":
+		case specs.excludes(name):
+			rows[branchOrFull(name)] = "skipped"
+		case r.Refs.Exists(tracking):
+			rows[branchOrFull(name)] = "tracked"
+		default:
+			rows[branchOrFull(name)] = "new (next fetch will store in remotes/" + shown.name + ")"
 		}
 	}
 	for _, ref := range staleRefs(r, specs, theirs) {
@@ -85,46 +92,121 @@ func showBranches(r *repo.Repo, shown remote, theirs advertised) {
 }
 
 func showPulls(r *repo.Repo, shown remote) {
-	rows, rebases := map[string]string{}, false
+	verbs, merges, rebases := map[string]string{}, map[string][]string{}, false
 	for _, branch := range r.Config().Subsections("branch") {
-		merge := r.Config().Get("branch." + branch + ".merge")
-		if merge == "" || r.Config().Get("branch."+branch+".remote") != shown.name {
+		names := strings.FieldsFunc(strings.Join(r.Config().All("branch."+branch+".merge"), " "), func(c rune) bool {
+			return c == ' '
+		})
+		if len(names) == 0 || r.Config().Get("branch."+branch+".remote") != shown.name {
 			continue
 		}
-		rows[branch] = "merges with remote " + refs.Short(merge)
-		if how := r.Config().Word("branch." + branch + ".rebase"); how != "" && how != "false" {
-			rows[branch], rebases = "rebases onto remote "+refs.Short(merge), true
+		merges[branch] = names
+		switch r.Config().Word("branch." + branch + ".rebase") {
+		case "", "false":
+			continue
+		case "interactive", "i":
+			verbs[branch] = "rebases interactively onto"
+		case "merges", "m":
+			verbs[branch] = "rebases interactively (with merges) onto"
+		default:
+			verbs[branch] = "rebases onto"
 		}
+		rebases = true
 	}
-	for branch, row := range rows {
-		if rebases && strings.HasPrefix(row, "merges") {
-			rows[branch] = " " + row
+	rows, margin := map[string]string{}, widest(slices.Collect(maps.Keys(merges)))+len("     ")
+	for branch, names := range merges {
+		merging := "merges with"
+		if rebases {
+			merging = " merges with"
+		}
+		rows[branch] = cmp.Or(verbs[branch], merging) + " remote " + refs.Short(names[0])
+		for _, name := range names[1:] {
+			rows[branch] += fmt.Sprintf("\n%*s remote %s", margin+len(merging), "and with", refs.Short(name))
 		}
 	}
 	printRows(r, "Local branch%s configured for 'git pull':", "es", rows)
 }
 
-func showPushes(r *repo.Repo, theirs advertised) {
-	if theirs == nil {
-		printRows(r, "Local ref%s configured for 'git push' (status not queried):", "s",
-			map[string]string{"(matching)": "pushes to (matching)"})
+// pushRow is what a push with no operands would do with one of our references.
+type pushRow struct {
+	source, destination, state string
+	force                      bool
+}
+
+func showPushes(r *repo.Repo, shown remote, theirs advertised, list []transport.Ref) {
+	if r.Config().Bool(shown.key("mirror"), false) {
+		r.Stdout.Line("  Local refs will be mirrored by 'git push'")
 		return
 	}
-	rows := map[string]string{}
-	for _, ref := range r.Refs.List(refs.Heads) {
-		switch forward, _ := isForward(r, theirs[ref.Name].ID, ref.ID); {
-		case !theirs.has(ref.Name):
-		case theirs[ref.Name].ID == ref.ID:
-			rows[refs.Short(ref.Name)] = "up to date"
-		case forward:
-			rows[refs.Short(ref.Name)] = "fast-forwardable"
-		default:
-			rows[refs.Short(ref.Name)] = "local out of date"
+	specs := shown.refspecs("push")
+	if len(specs) == 0 {
+		specs = refspecs{{hasColon: true}}
+	}
+	rows, note := unaskedPushes(specs), " (status not queried)"
+	if theirs != nil {
+		rows, note = plannedPushes(r, specs, list), ""
+	}
+	if len(rows) == 0 {
+		return
+	}
+	slices.SortFunc(rows, func(a, b pushRow) int {
+		return cmp.Or(strings.Compare(a.source, b.source), strings.Compare(a.destination, b.destination))
+	})
+	plural := "s"
+	if len(rows) == 1 {
+		plural = ""
+	}
+	r.Stdout.Printf("  Local ref%s configured for 'git push'%s:\n", plural, note)
+	var sourceWidth, destinationWidth int
+	for _, row := range rows {
+		sourceWidth, destinationWidth = max(sourceWidth, len(row.source)), max(destinationWidth, len(row.destination))
+	}
+	for _, row := range rows {
+		verb, end := "pushes", row.destination
+		if row.force {
+			verb = "forces"
 		}
+		if row.state != "" {
+			end = fmt.Sprintf("%-*s (%s)", destinationWidth, row.destination, row.state)
+		}
+		r.Stdout.Printf("    %-*s %s to %s\n", sourceWidth, row.source, verb, end)
 	}
-	width := widest(slices.Collect(maps.Keys(rows)))
-	for name, state := range rows {
-		rows[name] = fmt.Sprintf("pushes to %-*s (%s)", width, name, state)
-	}
-	printRows(r, "Local ref%s configured for 'git push':", "s", rows)
 }
+
+func unaskedPushes(specs refspecs) (rows []pushRow) {
+	for _, spec := range specs {
+		row := pushRow{source: spec.source, destination: cmp.Or(spec.destination, spec.source), force: spec.force}
+		if row.destination == "" {
+			row.source, row.destination = "(matching)", "(matching)"
+		}
+		row.source = cmp.Or(row.source, "(delete)")
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func plannedPushes(r *repo.Repo, specs refspecs, list []transport.Ref) (rows []pushRow) {
+	planner := pusher{Repo: r, followTags: new(false)}
+	updates, _ := planner.plan(specs, list) // it has told of a refspec that matches nothing
+	for _, update := range updates {
+		row := pushRow{
+			source: cmp.Or(branchOrFull(update.source), "(none)"), destination: branchOrFull(update.Name), force: update.force,
+		}
+		switch forward, _ := isForward(r, update.Old, update.New); {
+		case update.New.IsZero():
+			row.state = "delete"
+		case update.isUpToDate():
+			row.state = "up to date"
+		case update.Old.IsZero():
+			row.state = "create"
+		case forward:
+			row.state = "fast-forwardable"
+		default:
+			row.state = "local out of date"
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func branchOrFull(name string) string { return strings.TrimPrefix(name, refs.Heads) }

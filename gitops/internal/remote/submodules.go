@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/gitmodules"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
@@ -48,7 +49,8 @@ func recursion(r *repo.Repo, option, key string, words ...string) string {
 // nested is a submodule whose files are checked out.
 type nested struct {
 	*repo.Repo
-	path, name string
+	path   string
+	module gitmodules.Module
 }
 
 func nestedRepos(r *repo.Repo) (all []nested) {
@@ -61,7 +63,7 @@ func nestedRepos(r *repo.Repo) (all []nested) {
 		inner, err := r.OpenRepo(dir)
 		if err == nil && inner.WorkTree == dir {
 			module, _ := tree.Module(entry.Path)
-			all = append(all, nested{inner, entry.Path, module.Name})
+			all = append(all, nested{inner, entry.Path, module})
 		}
 	}
 	return all
@@ -70,14 +72,18 @@ func nestedRepos(r *repo.Repo) (all []nested) {
 // fetchSubmodules fetches in each submodule that the options or settings name.
 func (o *fetchOptions) fetchSubmodules(r *repo.Repo, changes []Change) (failure error) {
 	usual := recursion(r, o.submodules, "fetch.recurseSubmodules", onDemand)
+	// The operator did not type a submodule's URL, so a fetch that nobody asked for would be refused.
+	if usual == "" && r.Defaults.Operator == nil {
+		usual = onDemand
+	}
 	for _, inner := range nestedRepos(r) {
 		mode := usual
-		if own := r.Config().Word("submodule." + inner.name + ".fetchRecurseSubmodules"); o.submodules == "" {
-			mode = cmp.Or(own, usual)
+		if o.submodules == "" {
+			mode = cmp.Or(r.Config().Word(inner.module.Key("fetchRecurseSubmodules")), inner.module.Fetch, usual)
 		}
 		lacks := func(change Change) bool {
 			tree, isTree := object.ID{}, false
-			if !change.New.IsZero() {
+			if !change.New.IsZero() && change.Refusal == "" {
 				tree, isTree = r.Objects.Peel(change.New, object.TypeTree)
 			}
 			if !isTree {

@@ -103,6 +103,22 @@ func TestHTTPSettingsAreHonouredOrRefused(t *testing.T) {
 	a.run("git -c http.http://elsewhere.test.proxy=x ls-remote $url")
 }
 
+func TestALoginComesFromAnAskPassProgram(t *testing.T) {
+	t.Parallel()
+	backend := newHost(t).backend()
+	a := newAgent(t, serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user != "Username" || password != "Password" {
+			w.WriteHeader(map[bool]int{false: http.StatusUnauthorized, true: http.StatusNotFound}[r.UserAgent() == "eager"])
+			return
+		}
+		backend.ServeHTTP(w, r)
+	})))
+	a.run(`echo 'echo ${1%% *}' > ask; chmod +x ask; git -c core.askPass=./ask ls-remote $url`)
+	a.fails("GIT_ASKPASS=./ask git -c credential.interactive=false ls-remote $url", "could not read Username")
+	// This server hides its repositories from a client that has not logged in.
+	a.run("GIT_ASKPASS=./ask git -c http.userAgent=eager -c http.proactiveAuth=basic ls-remote $url")
+}
+
 func TestAFlawedPackIsNotKeptWhenChecksAreAskedFor(t *testing.T) {
 	t.Parallel()
 	h := newHost(t)
@@ -139,8 +155,10 @@ func TestEditsOfOneFileArePackedAsSmallAsGitDoes(t *testing.T) {
 	ours := size(a.run(`cd o; for i in $(seq 40); do sed -i "$((i * 50))s/$/ edit/" text; git add text; git commit -qm $i; done
 git push -q; git gc; cat .git/objects/pack/*.pack | wc -c`))
 	theirs := size(h.run("cd o.git; git repack -adfq; cat objects/pack/*.pack | wc -c"))
-	if pushed := sent.Swap(0); theirs == 0 || 2*max(ours, pushed) > 3*theirs {
-		t.Errorf("gc left %d bytes and push sent %d, where git's pack has %d", ours, pushed, theirs)
+	pushed := sent.Swap(0)
+	t.Logf("gc left %d bytes and push sent %d, where git's pack has %d", ours, pushed, theirs)
+	if theirs == 0 || 2*max(ours, pushed) > 3*theirs {
+		t.Error("that is more than half as much again")
 	}
 	a.run("cd o; c last text; git push -q")
 	if sent.Load() > 4000 {

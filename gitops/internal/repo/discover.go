@@ -32,6 +32,11 @@ func (s *Session) FindRepo() (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range [...]string{
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_SHALLOW_FILE",
+	} {
+		s.RefuseVariable(name)
+	}
 	r := s.open(gitDir, workTree)
 	r.setOverlay()
 	if named := s.Getenv("GIT_WORK_TREE"); named != "" {
@@ -74,7 +79,11 @@ func (s *Session) discover(cwd string) (gitDir, workTree string, err error) {
 	}
 	ceilings := strings.Split(s.Getenv("GIT_CEILING_DIRECTORIES"), ":")
 	for dir := cwd; ; dir = path.Dir(dir) {
-		if gitDir, workTree, ok := s.repoAt(dir); ok {
+		gitDir, workTree, ok := s.repoAt(dir)
+		if ok && workTree == "" && s.Config().Get("safe.bareRepository") == "explicit" {
+			return "", "", fmt.Errorf("cannot use bare repository '%s' (safe.bareRepository is 'explicit')", dir)
+		}
+		if ok {
 			return gitDir, workTree, nil
 		}
 		// A link whose target is gone must not hand its files to a repository above.

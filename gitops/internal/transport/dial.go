@@ -36,6 +36,10 @@ func newDialer(git *repo.Session, location *url.URL, endpoint Endpoint) dialer {
 		if stands(location, typed) {
 			return dialer{git: git, typed: addressOf(location)}
 		}
+		if isWebForm(location, typed) {
+			// It is the same repository, but at an address that needs a grant.
+			continue
+		}
 		isOtherServer := location.Scheme == typed.Scheme && !strings.EqualFold(addressOf(location), addressOf(typed))
 		d.swapped = d.swapped || strings.EqualFold(location.Hostname(), typed.Hostname()) && !isOtherServer
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/packing"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
 )
 
 // local is another repository in the workspace, which is read and changed where it lies.
@@ -113,6 +114,12 @@ func (l *local) Fetch(into *repo.Repo, request FetchRequest) error {
 			return fmt.Errorf("remote error: upload-pack: not our ref %s", id)
 		}
 	}
+	if versionFor(into.Session, uploadPack) != "version=2" {
+		if err := l.checkOffered(request.Wants); err != nil {
+			return err
+		}
+	}
+	l.Refuse("uploadpack.packObjectsHook")
 	if request.Complete && len(l.Objects.Shallow()) > 0 {
 		return errShallowSource
 	}
@@ -137,4 +144,26 @@ func (l *local) Fetch(into *repo.Repo, request FetchRequest) error {
 	}
 	packing.Copy(l.Repo, into, items)
 	return moved.save(into, request.Depth)
+}
+
+// checkOffered applies the rule of protocol version 0: only what a listed reference names may be
+// asked for, unless uploadpack.allow*SHA1InWant allows more.
+func (l *local) checkOffered(wants []object.ID) error {
+	allows := func(what string) bool { return l.Config().Bool("uploadpack.allow"+what+"SHA1InWant", false) }
+	tips, offered := []object.ID{l.HeadID()}, map[object.ID]bool{l.HeadID(): true}
+	for _, ref := range l.Refs.List("refs/") {
+		tips = append(tips, ref.ID)
+		offered[ref.ID] = offered[ref.ID] || !l.hides(ref.Name) || allows("Tip") || allows("Reachable")
+	}
+	for _, id := range wants {
+		commits := packing.Commits(l.Repo, []object.ID{id})
+		switch {
+		case offered[id], allows("Any"):
+		case !allows("Tip") && !allows("Reachable"):
+			return fmt.Errorf("Server does not allow request for unadvertised object %s", id)
+		case !allows("Reachable"), len(commits) == 0, !revision.IsAncestor(l.Repo, commits[0], packing.Commits(l.Repo, tips)...):
+			return fmt.Errorf("remote error: upload-pack: not our ref %s", id)
+		}
+	}
+	return nil
 }

@@ -59,8 +59,12 @@ func (l *local) Push(from *repo.Repo, request PushRequest) error {
 		refuseRest(request.Updates, "pre-receive hook declined")
 		return nil
 	}
+	repeats := l.findAliases(request.Updates)
 	for _, update := range request.Updates {
-		if update.Refusal = l.vet(update); update.Refusal != "" && request.Atomic {
+		if update.Refusal == "" {
+			update.Refusal = l.vet(update)
+		}
+		if update.Refusal != "" && request.Atomic {
 			refuseRest(request.Updates, "atomic push failure")
 			return nil
 		}
@@ -68,6 +72,13 @@ func (l *local) Push(from *repo.Repo, request PushRequest) error {
 	var made []*Update
 	var names []string
 	for _, update := range request.Updates {
+		if repeats[update] {
+			continue
+		}
+		// Deleting what is not there changes nothing that the last hooks should hear of.
+		if update.Refusal == "" && update.New.IsZero() && !l.Refs.Exists(update.Name) {
+			continue
+		}
 		if update.Refusal == "" {
 			update.Refusal = l.apply(update)
 		}
@@ -82,6 +93,28 @@ func (l *local) Push(from *repo.Repo, request PushRequest) error {
 		l.Hook("post-update", "", names...)
 	}
 	return nil
+}
+
+// findAliases returns the updates of symbolic references whose targets are given the same update.
+// If the two differ, it refuses both.
+func (l *local) findAliases(updates []*Update) (repeats map[*Update]bool) {
+	repeats, byName := map[*Update]bool{}, map[string]*Update{}
+	for _, update := range updates {
+		byName[update.Name] = update
+	}
+	for _, update := range updates {
+		target, _ := l.Refs.Resolve(update.Name)
+		switch other := byName[target.Name]; {
+		case other == nil, other == update:
+		case other.New == update.New:
+			repeats[update] = true
+		default:
+			update.Refusal = l.refuse("inconsistent aliased update",
+				"refusing inconsistent update between symref '%s' and its target '%s'", update.Name, other.Name)
+			other.Refusal = update.Refusal
+		}
+	}
+	return repeats
 }
 
 // checkSettings refuses a push that the repository does not take, or would take in a way that we lack.
@@ -152,6 +185,7 @@ func (l *local) policy(key, branch string) string {
 func (l *local) vet(update *Update) string {
 	name, isBranch := update.Name, strings.HasPrefix(update.Name, refs.Heads)
 	current, _ := l.Head()
+	_, isCheckedOut := l.CheckedOut(name)
 	switch settings, deleting := l.Config(), update.New.IsZero(); {
 	case !strings.HasPrefix(name, "refs/") || path.Dir(name) == "refs":
 		return l.refuse("funny refname", "refusing to create funny ref '%s' remotely", name)
@@ -165,7 +199,7 @@ func (l *local) vet(update *Update) string {
 			"branch, or set 'receive.denyCurrentBranch' to 'updateInstead' there.", name)
 	case deleting && isBranch && settings.Bool("receive.denyDeletes", false):
 		return l.refuse("deletion prohibited", "denying ref deletion for %s", name)
-	case deleting && name == current &&
+	case deleting && (name == current || isCheckedOut) &&
 		!slices.Contains([]string{"false", "warn", "ignore"}, settings.Word("receive.denyDeleteCurrent")):
 		return l.refuse("deletion of the current branch prohibited", "refusing to delete the current branch: %s", name)
 	case deleting || !isBranch:
@@ -189,7 +223,11 @@ func (l *local) isCommit(id object.ID) bool {
 // apply makes an update, and returns why it failed, or "".
 func (l *local) apply(update *Update) (refusal string) {
 	move := func() error {
-		return l.Refs.Update(refs.Update{Name: update.Name, Old: &update.Old, New: update.New, Message: "push"})
+		old := update.Old
+		if stored := l.Refs.ID(update.Name); update.New.IsZero() && !l.Objects.Has(stored) {
+			old = stored // it was not listed, as its object is missing
+		}
+		return l.Refs.Update(refs.Update{Name: update.Name, Old: &old, New: update.New, Message: "push"})
 	}
 	var err error
 	switch l.policy("receive.denyCurrentBranch", update.Name) {

@@ -108,14 +108,15 @@ func addressOf(location *url.URL) string {
 	return net.JoinHostPort(location.Hostname(), cmp.Or(location.Port(), usual))
 }
 
-// stands reports whether location is the repository that the operator meant by typed: the same
-// URL, or the https form of an ssh one.
+// isWebForm reports whether location is the https form of a typed ssh URL.
+func isWebForm(location, typed *url.URL) bool {
+	name := func(u *url.URL) string { return strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git") }
+	return typed.Scheme == "ssh" && location.Scheme == "https" && name(location) == name(typed) &&
+		strings.EqualFold(addressOf(location), net.JoinHostPort(typed.Hostname(), "443"))
+}
+
+// stands reports whether location is the URL that the operator typed, however it is spelled.
 func stands(location, typed *url.URL) bool {
-	if typed.Scheme == "ssh" && location.Scheme == "https" {
-		name := func(u *url.URL) string { return strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git") }
-		return strings.EqualFold(addressOf(location), net.JoinHostPort(typed.Hostname(), "443")) &&
-			name(location) == name(typed)
-	}
 	if location.Scheme == "ssh" && location.User.Username() != typed.User.Username() {
 		return false
 	}

@@ -27,7 +27,7 @@ func TestOnlyTheSameRepositoryStandsForATypedOne(t *testing.T) {
 		want        bool
 	}{
 		{"https://u:p@Example.com:443/a/", "https://example.com/a", true},
-		{"https://example.com/me/a", "git@example.com:me/a.git", true},
+		{"https://example.com/me/a", "git@example.com:me/a.git", false},
 		{"http://example.com/a", "https://example.com/a", false},
 		{"https://example.com/a/../b", "https://example.com/a", false},
 		{"https://example.com:8443/a", "git@example.com:a", false},

@@ -40,6 +40,9 @@ func (w *web) findLogin() (*url.Userinfo, error) {
 			return login, nil
 		}
 	}
+	if login := w.askProgram(); login != nil {
+		return login, nil
+	}
 	if w.given != nil { // a token may stand as the user
 		return w.given, nil
 	}
@@ -86,6 +89,36 @@ func (w *web) askHelper(helper string) *url.Userinfo {
 		return nil
 	}
 	return url.UserPassword(fields["username"], fields["password"])
+}
+
+// askProgram puts to $GIT_ASKPASS, or the like, the questions that git would put to a terminal.
+func (w *web) askProgram() *url.Userinfo {
+	program := cmp.Or(w.git.Getenv("GIT_ASKPASS"), w.git.Config().Get("core.askPass"), w.git.Getenv("SSH_ASKPASS"))
+	mode := w.git.Config().Word("credential.interactive")
+	if program == "" || mode == "false" || mode == "never" {
+		return nil
+	}
+	ask := func(what, userPart string) (string, bool) {
+		var answer strings.Builder
+		question := fmt.Sprintf("%s for '%s://%s%s': ", what, w.base.Scheme, userPart, w.base.Host)
+		status, err := w.git.Run(command.Call{
+			Args: []string{program, question}, Stdin: strings.NewReader(""), Stdout: &answer,
+		})
+		line, _, _ := strings.Cut(answer.String(), "\n")
+		return strings.TrimSuffix(line, "\r"), err == nil && status == 0
+	}
+	user, answered := w.user(), true
+	if user == "" {
+		user, answered = ask("Username", "")
+	}
+	if !answered {
+		return nil
+	}
+	password, answered := ask("Password", user+"@")
+	if !answered {
+		return nil
+	}
+	return url.UserPassword(user, password)
 }
 
 // user returns whom the URL or the configuration says to log in as, or "".

@@ -55,6 +55,7 @@ func refusePrograms(git *repo.Session, endpoint Endpoint) {
 		git.Refuse(key+".receivepack", receivePack, "git receive-pack")
 	} else {
 		git.Refuse(key+".uploadpack", uploadPack, "git upload-pack")
+		git.Refuse(key+".serverOption", "")
 	}
 	if strings.HasPrefix(protocolOf(endpoint.URL), "http") {
 		git.Refuse(key+".proxy", "")

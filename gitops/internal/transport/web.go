@@ -56,6 +56,13 @@ func newWeb(d dialer, location *url.URL) (channel, error) {
 
 func (w *web) greet(service string) ([]string, error) {
 	w.service = service
+	if mode := w.text("proactiveAuth", ""); mode == "basic" || mode == "auto" {
+		login, err := w.findLogin()
+		if err != nil {
+			return nil, err
+		}
+		w.login = login
+	}
 	response, err := w.send(nil)
 	for redirects := 0; err == nil && response.StatusCode/100 == 3 && !w.staysPut; redirects++ {
 		if redirects == maxRedirects {

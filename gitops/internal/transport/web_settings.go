@@ -84,6 +84,16 @@ func (w *web) configure() error {
 			return fmt.Errorf("http.%s is not supported", setting.name)
 		}
 	}
+	for name, harmless := range map[string][]string{
+		"emptyAuth": {"false", "auto"}, "maxRetries": {"0", "false"}, "sslCertType": {"PEM"}, "sslKeyType": {"PEM"},
+		"proactiveAuth": {"none", "basic", "auto"},
+		"sslVersion":    {"sslv2", "sslv3", "tlsv1", "tlsv1.0", "tlsv1.1", "tlsv1.2", "tlsv1.3"},
+	} {
+		found := w.settings("http", name)
+		if value := found.Word("http." + name); value != "" && !slices.Contains(harmless, value) {
+			return fmt.Errorf("the setting http.%s=%s is not supported", name, value)
+		}
+	}
 	for _, header := range w.settings("http", "extraHeader") {
 		if name, value, ok := strings.Cut(header.Value, ":"); ok {
 			w.headers.Add(name, strings.Trim(value, " \t"))
