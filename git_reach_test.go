@@ -89,6 +89,7 @@ func TestTheOperatorsGitReachesOnlyWhatTheOperatorTyped(t *testing.T) {
 		{name: "an include", script: "git config -f x url.OTHER/.insteadOf HOME/; git config include.path ../x", typed: []string{"fetch"}},
 		{name: "an alias", script: "git config alias.st '-c remote.o.url=OTHER/x fetch o'", typed: []string{"st"}},
 		{name: "an alias that adds", script: "git config alias.st 'remote add o'", typed: []string{"st OTHER/x", "fetch o"}},
+		{name: "an option's value", script: "git config remote.pushDefault OTHER/x", typed: []string{"push -o OTHER/x --all"}},
 		{name: "a branch's remote", script: "git config branch.main.remote OTHER/x", typed: []string{"fetch"}},
 		{name: "a remote named as the URL", script: "git config remote.HOME/app.url HOME/private", typed: []string{"fetch HOME/app"}},
 		{name: "a new remote", script: "git remote add o OTHER/x", typed: []string{"fetch --all"}, want: reached},

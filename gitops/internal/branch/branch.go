@@ -83,7 +83,7 @@ func (c *branchCommand) chooseAction(names []string) error {
 	if c.Config().Bool("submodule.propagateBranches", false) && c.action == "" {
 		c.Refuse("submodule.recurse", "false")
 	}
-	autoRebase(c.Repo, true) // a bad value is refused whatever the action
+	AutoRebase(c.Repo, true) // a bad value is refused whatever the action
 	return c.layout.Configure(c.Session, "branch")
 }
 

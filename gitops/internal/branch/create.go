@@ -121,8 +121,8 @@ func refuseAmbiguous(r *repo.Repo, tracking string) {
 	fatal.Check(command.Exit(repo.StatusFatal))
 }
 
-// autoRebase reports whether branch.autoSetupRebase covers a branch that follows a local or a remote one.
-func autoRebase(r *repo.Repo, isLocal bool) bool {
+// AutoRebase reports whether branch.autoSetupRebase covers a branch that follows a local or a remote one.
+func AutoRebase(r *repo.Repo, isLocal bool) bool {
 	entry, isSet := r.Config().Lookup("branch.autoSetupRebase")
 	if isSet && !slices.Contains([]string{"never", "local", "remote", "always"}, entry.Value) {
 		fatal.Stopf("malformed value for branch.autosetuprebase")
@@ -177,7 +177,7 @@ func (c *Creation) follow(r *repo.Repo) {
 		r.Notef("warning: not setting branch '%s' as its own upstream", c.Name)
 		return
 	}
-	section, rebases := "branch."+c.Name, autoRebase(r, c.remote == ".")
+	section, rebases := "branch."+c.Name, AutoRebase(r, c.remote == ".")
 	r.EditConfig(func(file *config.File) {
 		file.Set(section+".remote", c.remote)
 		file.Set(section+".merge", c.merges[0])

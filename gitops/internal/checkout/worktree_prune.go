@@ -37,7 +37,8 @@ func isOwn(r *repo.Repo, checkout repo.Checkout) bool {
 // mayBeOnHost reports whether a working tree that is missing here may exist for real git.
 func mayBeOnHost(r *repo.Repo, checkout repo.Checkout) bool {
 	link, _ := lockfile.Read(r.FS, checkout.GitDir+"/gitdir")
-	isInside := strings.HasPrefix(checkout.Dir, "/workspace/")
+	// An absolute path proves nothing, since the host may have a /workspace of its own.
+	isInside := !path.IsAbs(string(link)) && strings.HasPrefix(checkout.Dir, "/workspace/")
 	// Real git rewrites the link when it moves or repairs a working tree.
 	mark, _ := lockfile.Read(r.FS, checkout.GitDir+"/"+repo.OwnWorktreeMark)
 	return !isInside && string(mark) != string(link)

@@ -72,7 +72,8 @@ func checkTree(text string) (found flaws) {
 		found.note(isLink && IsDotFile(name, ".gitignore"), Notice, "gitignoreSymlink", ".gitignore is a symlink")
 		found.note(isLink && IsDotFile(name, ".mailmap"), Notice, "mailmapSymlink", ".mailmap is a symlink")
 		found.note(seen[name], Error, "duplicateEntries", "contains duplicate file entries")
-		found.note(previous.Name != name && CompareEntries(previous, entry) > 0, Error, "treeNotSorted", "not properly sorted")
+		isOutOfOrder := previous.Name != name && CompareEntries(previous, entry) > 0
+		found.note(isOutOfOrder, Error, "treeNotSorted", "not properly sorted")
 		seen[name], previous = true, entry
 	}
 	return found

@@ -169,9 +169,9 @@ func (o *fetchOptions) fetchNamed(r *repo.Repo, operands []string) ([]Change, er
 	case len(expandGroups(r, operands[:1])) > 1:
 		return nil, errors.New("fetching a group and specifying refspecs does not make sense")
 	default:
-		operands[0] = expandGroups(r, operands[:1])[0]
+		return o.fetchFrom(r, remoteOf(r, expandGroups(r, operands[:1])[0]), parseRefspecs(operands[1:], false))
 	}
-	return o.fetchFrom(r, remoteOf(r, operands[0]), parseRefspecs(operands[1:], false))
+	return o.fetchFrom(r, operandRemote(r, operands[0]), parseRefspecs(operands[1:], false))
 }
 
 // activeRemotes returns the remotes that are not to be skipped. Git has two names for that setting.

@@ -207,7 +207,8 @@ func localName(name string) string {
 func (f *fetcher) alsoTracked(plan []fetched) (more []fetched) {
 	configured := f.from.refspecs("fetch")
 	if len(f.refmap) > 0 {
-		configured = parseRefspecs(slices.DeleteFunc(slices.Clone(f.refmap), func(word string) bool { return word == "" }), false)
+		words := slices.DeleteFunc(slices.Clone(f.refmap), func(word string) bool { return word == "" })
+		configured = parseRefspecs(words, false)
 	}
 	for _, spec := range configured {
 		for _, one := range plan {

@@ -61,7 +61,7 @@ func remoteToList(git *repo.Session, operands []string) (remote, error) {
 		from = remoteOf(r, defaultRemote(r))
 	}
 	if len(operands) > 0 {
-		from.name = operands[0]
+		from.name, from.isOperand = operands[0], true
 	} else if !from.isConfigured() {
 		return from, errors.New("No remote configured to list refs from.")
 	}

@@ -272,7 +272,7 @@ func setHead(r *repo.Repo) error {
 func pruneRemotes(r *repo.Repo) error {
 	var dryRun bool
 	for _, name := range operandsOf(r, 1, anyNumber, command.Flag("-n --dry-run", &dryRun, "only list them")) {
-		pruned, verb, fate := remoteOf(r, name), "would prune", "will become"
+		pruned, verb, fate := operandRemote(r, name), "would prune", "will become"
 		for i, ref := range staleRefs(r, pruned.refspecs("fetch"), byName(pruned.list())) {
 			if i == 0 {
 				r.Stdout.Printf("Pruning %s\nURL: %s\n", name, pruned.url())

@@ -95,7 +95,7 @@ func Push(git *repo.Session) (changes []Change, failure error) {
 		operands = []string{p.repository}
 	}
 	if len(operands) > 0 {
-		p.to, operands = remoteOf(p.Repo, operands[0]), operands[1:]
+		p.to, operands = operandRemote(p.Repo, operands[0]), operands[1:]
 	} else if err := p.chooseRemote(); err != nil {
 		return nil, err
 	}

@@ -100,10 +100,13 @@ func (p *pusher) track(update *pushed) {
 		if p.dryRun {
 			p.Stdout.Printf("Would set upstream of '%s' to '%s' of '%s'\n", branch, refs.Short(update.Name), p.to.name)
 		} else {
-			follow(p.Repo, branch, p.to.name, update.Name)
+			how := ""
+			if follow(p.Repo, branch, p.to.name, update.Name) {
+				how = " by rebasing"
+			}
 			if !p.quiet {
 				upstream := strings.TrimPrefix(p.to.name+"/"+refs.Short(update.Name), "./")
-				p.Stdout.Printf("branch '%s' set up to track '%s'.\n", branch, upstream)
+				p.Stdout.Printf("branch '%s' set up to track '%s'%s.\n", branch, upstream, how)
 			}
 		}
 	}

@@ -91,9 +91,11 @@ func (m remote) intended(pushing bool) []string {
 			settings = append(settings, entry)
 		}
 	}
-	if wasTyped(m.git, m.name) && !transport.IsPath(m.name) {
+	// Another word of the line, such as the refspec main:main, can look like an ssh URL too.
+	if m.isOperand && wasTyped(m.git, m.name) && !transport.IsPath(m.name) {
 		// A script can name a remote after a URL.
-		settings = slices.DeleteFunc(settings, func(entry config.Entry) bool { return strings.HasPrefix(entry.Key, m.key("")) })
+		isItsOwn := func(entry config.Entry) bool { return strings.HasPrefix(entry.Key, m.key("")) }
+		settings = slices.DeleteFunc(settings, isItsOwn)
 	} else if len(settings.All(m.key("url"))) == 0 {
 		settings = append(settings, config.Entry{Key: m.key("url")})
 	}

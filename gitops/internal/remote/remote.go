@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/branch"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
@@ -31,10 +32,19 @@ type remote struct {
 	name string
 	// dir is where a relative path starts.
 	dir string
+	// isOperand says that the command line gives the name, and no setting.
+	isOperand bool
 }
 
 func remoteOf(r *repo.Repo, name string) remote {
 	return remote{git: r.Session, name: name, dir: r.WorkTree}
+}
+
+// operandRemote is remoteOf for a name on the command line.
+func operandRemote(r *repo.Repo, name string) remote {
+	named := remoteOf(r, name)
+	named.isOperand = true
+	return named
 }
 
 func (m remote) key(name string) string { return "remote." + m.name + "." + name }
@@ -110,8 +120,8 @@ func rewrite(settings config.Config, rule, url string) (rewritten string, found 
 
 // currentBranch returns a short name, or "" if HEAD is detached.
 func currentBranch(r *repo.Repo) string {
-	branch, _ := r.Head()
-	return refs.Short(branch)
+	name, _ := r.Head()
+	return refs.Short(name)
 }
 
 // defaultRemote returns the name of the remote to fetch from when none is given. It may not exist.
@@ -123,12 +133,18 @@ func defaultRemote(r *repo.Repo) string {
 	return cmp.Or(r.Config().Get("branch."+currentBranch(r)+".remote"), fallback)
 }
 
-// follow makes a branch, given by its short name, follow a remote's reference.
-func follow(r *repo.Repo, branch, remote, theirs string) {
+// follow makes a branch, given by its short name, follow a remote's reference. It reports whether
+// that is by rebasing.
+func follow(r *repo.Repo, name, remote, theirs string) (rebases bool) {
+	rebases = branch.AutoRebase(r, remote == ".")
 	r.EditConfig(func(file *config.File) {
-		file.Set("branch."+branch+".remote", remote)
-		file.Set("branch."+branch+".merge", theirs)
+		file.Set("branch."+name+".remote", remote)
+		file.Replace("branch."+name+".merge", theirs, nil)
+		if rebases {
+			file.Set("branch."+name+".rebase", "true")
+		}
 	})
+	return rebases
 }
 
 // talk is how much a transfer says.

@@ -16,7 +16,7 @@ import (
 func showRemotes(r *repo.Repo) error {
 	var offline bool
 	for _, name := range r.Parse(command.Flag("-n", &offline, "do not ask the remote")) {
-		shown := remoteOf(r, name)
+		shown := operandRemote(r, name)
 		var theirs advertised
 		var list []transport.Ref
 		head := "(not queried)"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 )
 
 // hookPath returns the file of a hook, and whether it can be run.
@@ -31,6 +32,12 @@ func (r *Repo) HasHook(name string) bool {
 // Hook runs a hook with the given input, and reports whether it succeeded or is absent.
 // All that it prints goes to the error stream.
 func (r *Repo) Hook(name, input string, args ...string) bool {
+	for _, entry := range r.Config() {
+		// A newer git also runs the hooks that its configuration lists.
+		if strings.HasPrefix(entry.Key, "hook.") && strings.HasSuffix(entry.Key, ".event") && entry.Value == name {
+			fatal.Stopf("the setting %s=%s is not supported", entry.Key, name)
+		}
+	}
 	file, ok := r.hookPath(name)
 	if !ok {
 		if r.Exists(file) {

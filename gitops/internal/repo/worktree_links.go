@@ -51,7 +51,8 @@ func (s *Session) findStrayGitDir(dotGit string) (string, bool) {
 		return "", false
 	}
 	if path.IsAbs(target) {
-		return s.followFromHost(dotGit, path.Clean(target), func(there string) string { return s.linkText(there+"/gitdir", "") })
+		back := func(there string) string { return s.linkText(there+"/gitdir", "") }
+		return s.followFromHost(dotGit, path.Clean(target), back)
 	}
 	// Our own link is relative, for real git's sake. It should survive a move, as git's absolute one does.
 	for top := path.Dir(dotGit); ; top = path.Dir(top) {
@@ -72,7 +73,8 @@ func (s *Session) findDotGit(gitDir string) (string, bool) {
 	if !ok || s.Exists(dotGit) || !path.IsAbs(target) {
 		return dotGit, ok && target != ""
 	}
-	found, ok := s.followFromHost(gitDir, path.Clean(target), func(there string) string { return s.linkText(there, "gitdir: ") })
+	back := func(there string) string { return s.linkText(there, "gitdir: ") }
+	found, ok := s.followFromHost(gitDir, path.Clean(target), back)
 	if !ok {
 		return dotGit, true
 	}

@@ -155,13 +155,14 @@ func (l *local) checkOffered(wants []object.ID) error {
 		tips = append(tips, ref.ID)
 		offered[ref.ID] = offered[ref.ID] || !l.hides(ref.Name) || allows("Tip") || allows("Reachable")
 	}
+	tips = packing.Commits(l.Repo, tips)
 	for _, id := range wants {
 		commits := packing.Commits(l.Repo, []object.ID{id})
 		switch {
 		case offered[id], allows("Any"):
 		case !allows("Tip") && !allows("Reachable"):
 			return fmt.Errorf("Server does not allow request for unadvertised object %s", id)
-		case !allows("Reachable"), len(commits) == 0, !revision.IsAncestor(l.Repo, commits[0], packing.Commits(l.Repo, tips)...):
+		case !allows("Reachable"), len(commits) == 0, !revision.IsAncestor(l.Repo, commits[0], tips...):
 			return fmt.Errorf("remote error: upload-pack: not our ref %s", id)
 		}
 	}
