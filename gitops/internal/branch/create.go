@@ -215,6 +215,8 @@ func GuessRemote(r *repo.Repo, name string) (string, bool) {
 		}
 	}
 	if len(found) > 1 {
+		r.Advise("checkoutAmbiguousRemoteBranchName", "More than one remote has a branch of that name.\n"+
+			"Name one, as in 'git checkout --track origin/<name>', or set checkout.defaultRemote.")
 		fatal.Stopf("'%s' matched multiple (%d) remote tracking branches", name, len(found))
 	}
 	return strings.Join(found, ""), len(found) == 1

@@ -28,7 +28,7 @@ Turn off this advice by setting config variable advice.detachedHead to false
 `
 
 func (s *switcher) announce(branchExisted bool) {
-	if s.from.branch == "" && s.from.commit != s.to.commit {
+	if s.from.branch == "" && s.from.commit != s.to.commit && !s.from.commit.IsZero() {
 		s.announceDeparture()
 	}
 	switch name := refs.Short(s.to.branch); {

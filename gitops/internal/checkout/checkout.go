@@ -10,6 +10,7 @@ import (
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/branch"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 )
@@ -38,6 +39,9 @@ func runCheckout(git *repo.Session) error {
 	var name string
 	if len(before) > 0 && (dashes || s.namesRevision(before)) {
 		name, before = before[0], before[1:]
+		if !dashes && len(before) > 0 && s.Exists(name) {
+			return revision.BothError(name)
+		}
 	}
 	file.Excludes("--detach", s.detach)
 	file.Excludes("--patch", files.patch)
@@ -53,12 +57,12 @@ func runCheckout(git *repo.Session) error {
 		return s.run(name)
 	}
 	switch {
+	case s.track != branch.TrackDefault && (name != "" || s.create == ""):
+		return errors.New("'--track' cannot be used with updating paths")
 	case s.create != "" && name == "" && len(paths) == 1:
 		return fmt.Errorf("'%s' is not a commit and a branch '%s' cannot be created from it", paths[0], s.create)
 	case s.create != "":
 		return fmt.Errorf("Cannot update paths and switch to branch '%s' at the same time.", s.create)
-	case s.track != branch.TrackDefault:
-		return errors.New("'--track' cannot be used with updating paths")
 	case s.detach && files.patch:
 		return errors.New("'--patch' cannot be used with '--detach'")
 	case s.detach:
@@ -67,7 +71,8 @@ func runCheckout(git *repo.Session) error {
 	if base, ok := commitNamed(s.Repo, name); ok && strings.Contains(name, "...") {
 		name = base.String()
 	}
-	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(name)); name != "" && !ok {
+	unborn := files.patch && name == refs.Head
+	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(name)); name != "" && !ok && !unborn {
 		return fmt.Errorf("invalid reference: %s", name)
 	}
 	files.Repo, files.source = s.Repo, revision.ExpandDash(name)
@@ -82,7 +87,7 @@ func (s *switcher) namesRevision(words []string) bool {
 	if _, ok := revision.Tree(s.Repo, revision.ExpandDash(words[0])); ok {
 		return true
 	}
-	if _, ok := commitNamed(s.Repo, words[0]); ok {
+	if _, ok := commitNamed(s.Repo, words[0]); ok || s.Refs.Exists(refs.Heads+words[0]) {
 		return true
 	}
 	if len(words) > 1 || !s.guesses() || s.create != "" {

@@ -14,7 +14,6 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
-	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
@@ -56,16 +55,21 @@ func runReset(git *repo.Session) error {
 	}
 	file.Excludes("--patch", c.patch)
 	paths = file.Words(git, append(before, paths...))
-	if c.mode != "soft" {
+	switch mixed := c.mode == "" || c.mode == "mixed"; {
+	case mixed && c.IsBare() && c.WorkTree == "":
+		return errors.New("mixed reset is not allowed in a bare repository")
+	case mixed:
+		c.noRefresh = c.noRefresh || c.WorkTree == ""
+	case c.mode != "soft":
 		git.WorkRepo()
 	}
 	switch {
 	case c.intent && c.mode != "" && c.mode != "mixed":
 		return errors.New("the option '-N' requires '--mixed'")
-	case c.patch && (c.mode != "" || name != refs.Head):
-		return errors.New("--patch takes neither a mode nor a commit other than HEAD")
+	case c.patch && c.mode != "":
+		return errors.New("options '--patch' and '--{hard,mixed,soft}' cannot be used together")
 	case c.patch:
-		return stage.ChooseHunks(c.Repo, c.Pathspec(paths), stage.UnstageHunks)
+		return chooseHunks(c.Repo, c.Pathspec(paths), name, true, false)
 	case len(paths) > 0:
 		return c.resetPaths(name, paths)
 	}
@@ -91,6 +95,7 @@ func (c *resetter) resetPaths(name string, paths []string) error {
 
 func (c *resetter) unstage(tx *worktree.Transaction, tree object.ID, spec pathspec.Set) {
 	before := tx.Staged.Paths()
+	tx.IsReset = true
 	tx.ResetIndex(tx.Files(tree), spec)
 	if c.intent {
 		tx.Staged.Add(tx.Placeholders(slices.DeleteFunc(before, tx.Staged.Has))...)

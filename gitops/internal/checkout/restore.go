@@ -76,14 +76,17 @@ func runRestore(git *repo.Session) error {
 	return f.run(words)
 }
 
-func (f *restorer) chooseHunks(spec pathspec.Set) error {
-	switch {
-	case f.source == "":
-		return stage.ChooseHunks(f.Repo, spec, stage.DiscardHunks)
-	case f.source == refs.Head && !f.working:
-		return stage.ChooseHunks(f.Repo, spec, stage.UnstageHunks)
+// chooseHunks is --patch. source is "" for the index.
+func chooseHunks(r *repo.Repo, spec pathspec.Set, source string, toIndex, toFiles bool) error {
+	if source == "" {
+		return stage.ChooseHunks(r, spec, stage.DiscardHunks)
 	}
-	return errors.New("--patch only unstages, or restores files from the index")
+	tree, ok := revision.Tree(r, source)
+	if !ok && source != refs.Head {
+		return fmt.Errorf("could not resolve %s", source)
+	}
+	action := stage.RestoreHunks(cmp.Or(tree, object.EmptyTree), source == refs.Head, toIndex, toFiles)
+	return stage.ChooseHunks(r, spec, action)
 }
 
 func (f *restorer) checkOptions() error {
@@ -107,7 +110,7 @@ func (f *restorer) run(words []string) error {
 		return err
 	}
 	if f.patch {
-		return f.chooseHunks(spec)
+		return chooseHunks(f.Repo, spec, f.source, f.staged, f.working)
 	}
 	if f.overlay != nil {
 		f.prune = !*f.overlay

@@ -20,6 +20,8 @@ type Pattern struct {
 	Exclude bool
 
 	dirOnly, foldCase bool
+	// implied marks the pattern that is added to a set of exclusions.
+	implied bool
 	// fixed is the start of Path that has no wildcard.
 	fixed    string
 	wildcard *glob.Pattern
@@ -41,9 +43,19 @@ func Parse(root, prefix string, words []string, usual ...string) (Set, error) {
 		set, includes = append(set, pattern), includes || !pattern.Exclude
 	}
 	if len(set) > 0 && !includes {
-		set = append(set, Literal(strings.TrimSuffix(prefix, "/"))...)
+		set = append(set, &Pattern{implied: true})
 	}
 	return set, nil
+}
+
+// KeepTo makes a set that has only exclusions start from a directory, and not from the whole tree.
+func (s Set) KeepTo(dir string) Set {
+	for i, pattern := range s {
+		if pattern.implied {
+			s[i] = Literal(dir)[0]
+		}
+	}
+	return s
 }
 
 // AllowSubmodules lets a pattern that ends in a slash match a submodule, which is not stored as a directory.
@@ -86,6 +98,9 @@ func parsePattern(root, prefix, word string, usual []string) (*Pattern, error) {
 			pattern.foldCase = true
 		case "":
 		default:
+			if strings.HasPrefix(name, "attr:") {
+				return nil, fmt.Errorf("the pathspec magic 'attr' is not supported, in '%s'", word)
+			}
 			return nil, fmt.Errorf("Invalid pathspec magic '%s' in '%s'", name, word)
 		}
 	}
@@ -157,7 +172,8 @@ func (p *Pattern) Match(name string) bool {
 	if p.dirOnly && !strings.HasSuffix(name, "/") {
 		return false
 	}
-	return p.wildcard != nil && p.wildcard.Match(strings.TrimSuffix(name, "/"))
+	dir, isDir := strings.CutSuffix(name, "/")
+	return p.wildcard != nil && (p.wildcard.Match(dir) || isDir && p.wildcard.Match(name))
 }
 
 // Match reports whether some pattern matches a path, and none excludes it.

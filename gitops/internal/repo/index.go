@@ -20,7 +20,14 @@ type cachedIndex struct {
 }
 
 // IndexPath returns the index's file.
-func (r *Repo) IndexPath() string { return cmp.Or(r.Getenv("GIT_INDEX_FILE"), r.GitDir+"/index") }
+// As in git, a relative GIT_INDEX_FILE starts at the top of the working tree.
+func (r *Repo) IndexPath() string {
+	name := cmp.Or(r.Getenv("GIT_INDEX_FILE"), r.GitDir+"/index")
+	if name[0] != '/' && r.Prefix != "" {
+		return r.WorkTree + "/" + name
+	}
+	return name
+}
 
 // Index returns the index as it is stored now, for reading. Package worktree changes it.
 func (r *Repo) Index() *index.Index {

@@ -51,7 +51,7 @@ func (r *Repo) PathspecHere(words []string) pathspec.Set {
 	if len(words) == 0 && r.Prefix != "" {
 		return pathspec.Literal(strings.TrimSuffix(r.Prefix, "/"))
 	}
-	return r.Pathspec(words)
+	return r.Pathspec(words).KeepTo(strings.TrimSuffix(r.Prefix, "/"))
 }
 
 // TreePath returns the path from the top of the tree of a name given in the current directory.

@@ -33,6 +33,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -204,8 +205,12 @@ func (s *Session) Failf(format string, args ...any) error {
 // Advise prints each line of text after "hint: ", unless advice.NAME is off.
 func (s *Session) Advise(name, text string) {
 	if s.Config().Bool("advice."+name, true) {
+		color := ""
+		if when := s.Config().Get("color.advice"); strings.EqualFold(when, "always") {
+			color = colors.Slot(s.Config(), "yellow", "color.advice.hint")
+		}
 		for line := range strings.SplitSeq(text, "\n") {
-			s.Notef("hint: %s", line)
+			s.Notef("%s", colors.Paint(color, "hint: "+line))
 		}
 	}
 }

@@ -87,6 +87,9 @@ func (r *Repo) EditConfig(change func(file *config.File)) {
 // That reference may be gone.
 func (r *Repo) Upstream(branch string) string {
 	remote, merge := r.Config().Get("branch."+branch+".remote"), r.Config().Get("branch."+branch+".merge")
+	if remote == "." && merge != "" && !strings.HasPrefix(merge, "refs/") {
+		return append(r.Refs.Expand(merge), merge)[0]
+	}
 	if remote == "." || merge == "" {
 		return merge
 	}

@@ -155,14 +155,8 @@ func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, opti
 	var ignored []string
 	for _, pattern := range spec.Unmatched(untracked, tree.Staged.Paths()) {
 		_, exists := tree.Lstat(pattern.Path)
-		for dir := index.Parent(pattern.Path); dir != ""; dir = index.Parent(dir) {
-			mode := tree.Mode(dir)
-			if mode == object.ModeSymlink {
-				return nil, fmt.Errorf("pathspec '%s' is beyond a symbolic link", pattern.Original)
-			}
-			if mode == object.ModeSubmodule && tree.Staged.Has(dir) {
-				return nil, fmt.Errorf("Pathspec '%s' is in submodule '%s'", pattern.Original, dir)
-			}
+		if err := checkWay(tree, pattern.Path, pattern.Original); err != nil {
+			return nil, err
 		}
 		if !exists && !options.ignoreMissing {
 			return nil, fmt.Errorf("pathspec '%s' did not match any files", pattern.Original)
@@ -173,6 +167,19 @@ func checkNamed(tree *worktree.Tree, spec pathspec.Set, untracked []string, opti
 	}
 	slices.Sort(ignored)
 	return slices.Compact(ignored), nil
+}
+
+// checkWay refuses a path that leads through a link or into a submodule. given is the user's word for it.
+func checkWay(tree *worktree.Tree, name, given string) error {
+	for dir := index.Parent(name); dir != ""; dir = index.Parent(dir) {
+		if attr, _ := tree.Lstat(dir); attr.Mode.IsSymlink() {
+			return fmt.Errorf("pathspec '%s' is beyond a symbolic link", given)
+		}
+		if stages := tree.Staged.Stages(dir); len(stages) > 0 && stages[0].Mode == object.ModeSubmodule {
+			return fmt.Errorf("Pathspec '%s' is in submodule '%s'", given, dir)
+		}
+	}
+	return nil
 }
 
 func topmostIgnored(tree *worktree.Tree, name string) (top string) {

@@ -2,6 +2,8 @@ package stage
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -21,18 +23,27 @@ func checkAttributes(git *repo.Session) error {
 		tree = tree.WithRulesOf(tree.Staged)
 	}
 	switch {
-	case fromInput:
-		names = git.Records("-", nul)
+	case all && dashes && len(wanted) > 0:
+		return command.Usagef("Attributes and --all both specified")
 	case all:
 		names = append(wanted, names...)
-	case !dashes && len(wanted) > 0:
+	case len(wanted) == 0:
+		return command.Usagef("No attribute specified")
+	case !dashes && !fromInput:
 		wanted, names = wanted[:1], wanted[1:]
 	}
 	if len(names) == 0 && !fromInput {
 		return command.Usagef("No file specified")
 	}
-	for _, name := range names {
-		values := tree.Attributes(tree.TreePath(name))
+	if len(names) > 0 && fromInput {
+		return command.Usagef("Can't specify files with --stdin")
+	}
+	if !all && slices.ContainsFunc(wanted, isBadAttribute) {
+		git.Notef("error: not a valid attribute name, among: %s", strings.Join(wanted, " "))
+		return command.Exit(255) // git's -1
+	}
+	for name := range askedPaths(git, names, fromInput, nul) {
+		values := tree.Attributes(tree.TreePath(name) + trailingSlash(name))
 		if all {
 			wanted = tree.AttributeNames(values)
 		}
@@ -46,4 +57,9 @@ func checkAttributes(git *repo.Session) error {
 		}
 	}
 	return nil
+}
+
+func isBadAttribute(name string) bool {
+	const allowed = "-._0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return name == "" || name[0] == '-' || strings.Trim(name, allowed) != ""
 }

@@ -2,10 +2,13 @@ package stage
 
 import (
 	"errors"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
@@ -23,10 +26,16 @@ func checkIgnore(git *repo.Session) error {
 	)
 	tree := worktree.Open(git.WorkRepo())
 	switch {
-	case fromInput:
-		names = git.Records("-", nul)
-	case len(names) == 0:
+	case fromInput && len(names) > 0:
+		return errors.New("cannot specify pathnames with --stdin")
+	case nul && !fromInput:
+		return errors.New("-z only makes sense with --stdin")
+	case len(names) == 0 && !fromInput:
 		return errors.New("no path specified")
+	case quiet && len(names) > 1:
+		return errors.New("--quiet is only valid with a single pathname")
+	case quiet && verbose:
+		return errors.New("cannot have both --quiet and --verbose")
 	case nonMatching && !verbose:
 		return errors.New("--non-matching is only valid with --verbose")
 	}
@@ -35,9 +44,13 @@ func checkIgnore(git *repo.Session) error {
 		layout = "%s\x00%s\x00%s\x00"
 	}
 	git.Status = 1
-	for _, name := range names {
+	for name := range askedPaths(git, names, fromInput, nul) {
 		var rule *ignore.Rule
-		if inside := tree.TreePath(name); noIndex || !tree.Staged.Has(inside) && len(tree.Staged.Below(inside)) == 0 {
+		inside := tree.TreePath(name)
+		if err := checkWay(tree, inside, name); err != nil {
+			return err
+		}
+		if noIndex || !tree.Staged.Has(inside) && len(tree.Staged.Below(inside)) == 0 {
 			rule = tree.IgnoreRule(inside, tree.IsDir(inside) || strings.HasSuffix(name, "/"))
 		}
 		matched := rule.Ignores() || verbose && rule != nil
@@ -55,4 +68,24 @@ func checkIgnore(git *repo.Session) error {
 		git.PrintPath(name, nul)
 	}
 	return nil
+}
+
+// askedPaths yields the operands, or else the paths of the input. Each answer is sent before the
+// input is waited for, since the writer may be waiting for that answer.
+func askedPaths(git *repo.Session, operands []string, fromInput, nul bool) iter.Seq[string] {
+	if !fromInput {
+		return slices.Values(operands)
+	}
+	return func(yield func(string) bool) {
+		lines := command.NewLines(git.Stdin, '\n')
+		if nul {
+			lines = command.NewLines(git.Stdin, 0)
+		}
+		for lines.Next() && yield(repo.Unquote(string(lines.Bytes()), nul)) {
+			if lines.Buffered() == 0 {
+				git.Stdout.Flush()
+			}
+		}
+		fatal.Check(lines.Err())
+	}
 }

@@ -2,12 +2,14 @@ package stage
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -17,200 +19,340 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/diff"
 )
 
-// HunkAction is what --patch does with a chosen hunk. Its value is the question.
-type HunkAction string
+// HunkAction is what --patch does with a chosen hunk.
+type HunkAction struct {
+	// question has a place for "this hunk" or the like.
+	question string
+	// stages copies from the files to the index. Any other action copies from tree, or else the index.
+	stages bool
+	tree   *object.ID
+	// toIndex and toFiles are the destinations.
+	toIndex, toFiles bool
+	// undoes shows each hunk as a change to take back, and not as one to make.
+	undoes bool
+}
 
-// The actions of add, of reset, and of checkout and restore.
-const (
-	StageHunks HunkAction = "Stage %s"
+// The actions that need no tree.
+var (
+	StageHunks = HunkAction{question: "Stage %s", stages: true, toIndex: true}
 	// StashHunks stages too, for a caller that has given it an index of its own.
-	StashHunks   HunkAction = "Stash %s"
-	UnstageHunks HunkAction = "Unstage %s"
-	DiscardHunks HunkAction = "Discard %s from worktree"
+	StashHunks   = HunkAction{question: "Stash %s", stages: true, toIndex: true}
+	DiscardHunks = HunkAction{question: "Discard %s from worktree", toFiles: true, undoes: true}
 )
 
-func (a HunkAction) stages() bool { return a == StageHunks || a == StashHunks }
+// RestoreHunks copies from a tree to the index, the files or both. isHead says that it was named as HEAD.
+func RestoreHunks(tree object.ID, isHead, toIndex, toFiles bool) HunkAction {
+	action := HunkAction{tree: &tree, toIndex: toIndex, toFiles: toFiles, undoes: isHead}
+	where := "index and worktree"
+	if !toFiles {
+		where = "index"
+	} else if !toIndex {
+		where = "worktree"
+	}
+	switch {
+	case !isHead:
+		action.question = "Apply %s to " + where
+	case toFiles:
+		action.question = "Discard %s from " + where
+	default:
+		action.question = "Unstage %s"
+	}
+	return action
+}
 
 // hunkChooser asks, on the standard streams, which hunks to act on.
 type hunkChooser struct {
 	*worktree.Transaction
-	action  HunkAction
+	HunkAction
+	differ  *changes.Differ
 	answers *command.Lines
 	quit    bool
 }
 
 // ChooseHunks is the --patch option.
 func ChooseHunks(r *repo.Repo, spec pathspec.Set, action HunkAction) error {
+	if colors.Wanted(r.Config(), "color.interactive") {
+		return errors.New("color.interactive=always or color.ui=always is not supported with --patch")
+	}
 	return worktree.Edit(r, func(tx *worktree.Transaction) error {
-		c := hunkChooser{Transaction: tx, action: action, answers: command.NewLines(r.Stdin, '\n')}
-		differ := changes.NewPlain(r.Session)
-		differ.Files, differ.Paths = tx.Tree, spec
-		list := c.candidates(differ)
-		if len(list) == 0 {
+		c := hunkChooser{Transaction: tx, HunkAction: action, answers: command.NewLines(r.Stdin, '\n')}
+		c.differ = changes.NewPlain(r.Session)
+		c.differ.Files, c.differ.Paths, c.differ.IgnoreSubmodules = tx.Tree, spec, "dirty"
+		if algorithm := r.Config().Get("diff.algorithm"); algorithm != "" {
+			fatal.Must(command.Parser{Options: c.differ.Table()}.Parse(r.Env, []string{"--diff-algorithm=" + algorithm}))
+		}
+		list := c.candidates()
+		binary := len(list)
+		list = slices.DeleteFunc(list, c.isBinary)
+		if len(list) == 0 && binary > 0 {
+			r.Notef("Only binary files changed.")
+		} else if len(list) == 0 {
 			r.Notef("No changes.")
 		}
 		for i := 0; i < len(list) && !c.quit; i++ {
-			c.chooseIn(differ, list[i])
+			c.chooseIn(list[i])
 			r.Stdout.Line("")
 		}
 		return nil
 	})
 }
 
-// candidates returns the changes to text files that are not in conflict.
-func (c *hunkChooser) candidates(differ *changes.Differ) (list []changes.Change) {
-	if c.action == UnstageHunks {
-		list = differ.TreeToIndex(c.HeadTree())
-	} else {
-		list = differ.IndexToFiles(index.Ours)
+// candidates returns the changes as they are shown, but for those in conflict.
+func (c *hunkChooser) candidates() (list []changes.Change) {
+	switch {
+	case c.tree == nil:
+		list = c.differ.IndexToFiles(index.Ours)
+	case c.toFiles:
+		list = c.differ.TreeToFiles(*c.tree)
+	default:
+		list = c.differ.TreeToIndex(*c.tree)
 	}
-	unmerged := c.Staged.Unmerged()
+	if !c.stages && !c.undoes {
+		c.differ.OldPrefix, c.differ.NewPrefix = c.differ.NewPrefix, c.differ.OldPrefix
+		for i, change := range list {
+			list[i] = changes.Between(change.New, change.Old)
+		}
+	}
 	return slices.DeleteFunc(list, func(change changes.Change) bool {
-		return slices.Contains(unmerged, change.New.Path) || !change.New.Mode.IsFile() && change.New.Exists() ||
-			diff.IsBinary(differ.Content(change.New))
+		return c.Staged.Has(change.New.Path) && c.Staged.Find(change.New.Path) == nil
 	})
 }
 
-func (c *hunkChooser) chooseIn(differ *changes.Differ, change changes.Change) {
-	patch := string(differ.AppendPatch(nil, change))
-	if change.Status != changes.Modified {
-		c.Stdout.Text(patch)
-		c.chooseWhole(change)
-		return
-	}
-	header, _, _ := strings.Cut(patch, "\n@@ ")
-	c.Stdout.Line(strings.TrimSuffix(header, "\n"))
-	script := fatal.Must(diff.Compare(c.Context, differ.Content(change.Old), differ.Content(change.New),
-		diff.Options{Context: 3}))
-	chosen := c.chooseHunks(script, script.Hunks(diff.Layout{Heading: differ.Headings(change.New.Path)}))
-	if len(chosen) == 0 {
-		return
-	}
-	mode := change.Old.Mode
-	if !c.action.stages() {
-		mode, script.Old, script.New = change.New.Mode, script.New, script.Old
-		for i, edit := range chosen {
-			chosen[i].OldStart, chosen[i].OldEnd = edit.NewStart, edit.NewEnd
-			chosen[i].NewStart, chosen[i].NewEnd = edit.OldStart, edit.OldEnd
-		}
-	}
-	c.put(&index.Entry{Path: change.New.Path, Mode: mode, ID: c.Objects.Write(object.TypeBlob, edited(script, chosen))})
+func (c *hunkChooser) isBinary(change changes.Change) bool {
+	return c.differ.IsBinary(change.Old.Path, c.differ.Content(change.Old)) ||
+		c.differ.IsBinary(change.New.Path, c.differ.Content(change.New))
 }
 
-// edited returns the old text with some of the script's changes.
-func edited(script *diff.Script, chosen []diff.Change) []byte {
-	var lines [][]byte
+// hunkFile is one file's differences, and what has been decided about each.
+type hunkFile struct {
+	changes.Change
+	script *diff.Script
+	pieces []*piece
+}
+
+// piece is what one question is about.
+type piece struct {
+	// what is "this hunk", "addition", "deletion" or "mode change".
+	what string
+	// hunk has no Changes for a change of mode, or for an empty file.
+	hunk            diff.Hunk
+	decided, chosen bool
+	// edit, if the user has made one, takes the place of the hunk's changes.
+	edit *splice
+}
+
+// The things that a question can be about.
+const (
+	pieceHunk     = "this hunk"
+	pieceAddition = "addition"
+	pieceDeletion = "deletion"
+	pieceMode     = "mode change"
+)
+
+// splice replaces some lines of the text that is being changed.
+type splice struct {
+	start, end int
+	lines      [][]byte
+}
+
+func (c *hunkChooser) chooseIn(change changes.Change) {
+	file := &hunkFile{Change: change, script: c.compare(c.differ.Content(change.Old), c.differ.Content(change.New))}
+	what := pieceHunk
+	switch {
+	case change.Status == changes.Added:
+		what = pieceAddition
+	case change.Status == changes.Deleted:
+		what = pieceDeletion
+	case change.Old.Mode != change.New.Mode && change.Status != changes.TypeChanged:
+		file.pieces = append(file.pieces, &piece{what: pieceMode})
+	}
+	for _, hunk := range file.script.Hunks(diff.Layout{Heading: c.differ.Headings(change.New.Path)}) {
+		file.pieces = append(file.pieces, &piece{what: what, hunk: hunk})
+	}
+	if len(file.pieces) == 0 {
+		file.pieces = append(file.pieces, &piece{what: what})
+	}
+	for line := range bytes.Lines(c.differ.AppendPatch(nil, change)) {
+		if bytes.HasPrefix(line, []byte("@@ ")) {
+			break
+		}
+		if !bytes.HasPrefix(line, []byte("old mode ")) && !bytes.HasPrefix(line, []byte("new mode ")) {
+			c.Stdout.Text(string(line))
+		}
+	}
+	if file.isIndivisible() {
+		whole := diff.Hunk{OldEnd: len(file.script.Old), NewEnd: len(file.script.New), Changes: file.script.Changes}
+		file.pieces = []*piece{{what: what, hunk: whole}}
+	}
+	c.askAbout(file)
+	c.apply(file)
+}
+
+// isIndivisible is true of what is not a plain file on both sides, and so is taken whole or not at all.
+func (f *hunkFile) isIndivisible() bool {
+	return f.Old.Exists() && !f.Old.Mode.IsFile() || f.New.Exists() && !f.New.Mode.IsFile()
+}
+
+func (c *hunkChooser) compare(old, new []byte) *diff.Script {
+	return fatal.Must(diff.Compare(c.Context, old, new, c.differ.Lines))
+}
+
+// splices returns what a chosen piece does to the destination's text.
+func (c *hunkChooser) splices(script *diff.Script, p *piece) (list []splice) {
+	if p.edit != nil {
+		return []splice{*p.edit}
+	}
+	for _, change := range p.hunk.Changes {
+		if c.undoes {
+			list = append(list, splice{change.NewStart, change.NewEnd, script.Old[change.OldStart:change.OldEnd]})
+		} else {
+			list = append(list, splice{change.OldStart, change.OldEnd, script.New[change.NewStart:change.NewEnd]})
+		}
+	}
+	return list
+}
+
+// spliced returns lines with some splices, which are in order.
+func spliced(lines [][]byte, splices []splice) []byte {
+	var result [][]byte
 	at := 0
-	for _, edit := range chosen {
-		lines, at = append(append(lines, script.Old[at:edit.OldStart]...), script.New[edit.NewStart:edit.NewEnd]...),
-			edit.OldEnd
+	for _, s := range splices {
+		if s.start < at {
+			fatal.Stopf("the edited hunks overlap")
+		}
+		result = append(append(result, lines[at:s.start]...), s.lines...)
+		at = s.end
 	}
-	return slices.Concat(append(lines, script.Old[at:]...)...)
+	return slices.Concat(append(result, lines[at:]...)...)
 }
 
-// chooseWhole asks about a file that comes or goes.
-func (c *hunkChooser) chooseWhole(change changes.Change) {
-	path, what := change.New.Path, "addition"
-	if change.Status == changes.Deleted {
-		what = "deletion"
+// apply carries out what has been chosen in a file.
+func (c *hunkChooser) apply(file *hunkFile) {
+	from, to, lines := file.Old, file.New, file.script.Old
+	if c.undoes {
+		from, to, lines = file.New, file.Old, file.script.New
 	}
-	switch answer := c.ask("(1/1) "+fmt.Sprintf(string(c.action), what), ""); {
-	case answer != 'y' && answer != 'a':
-	case c.action.stages():
-		c.Stage([]string{path})
-	case change.Old.Exists():
-		c.put(&index.Entry{Path: path, Mode: change.Old.Mode, ID: change.Old.ID})
-	case c.action == UnstageHunks:
-		c.Staged.Remove(path)
-	default:
-		c.Remove(path)
+	result, isAny := &index.Entry{Path: file.New.Path, Mode: from.Mode}, false
+	var splices []splice
+	for _, p := range file.pieces {
+		if !p.chosen {
+			continue
+		}
+		isAny, splices = true, append(splices, c.splices(file.script, p)...)
+		if p.what != pieceHunk || file.isIndivisible() {
+			result.Mode = to.Mode
+		}
 	}
-}
-
-func (c *hunkChooser) put(entry *index.Entry) {
-	if c.action == DiscardHunks {
-		c.Checkout(entry)
+	if !isAny {
+		return
+	}
+	text := spliced(lines, splices)
+	if result.Mode == 0 && len(text) > 0 {
+		result.Mode = from.Mode // an edit has kept some of it
+	}
+	result.ID = to.ID
+	if result.Mode != 0 && result.Mode != object.ModeSubmodule {
+		result.ID = c.Objects.Write(object.TypeBlob, text)
+	}
+	if c.toIndex && c.toFiles {
+		c.applyToBoth(from, result, text)
+	} else if c.toIndex {
+		c.stageResult(result)
 	} else {
-		c.Staged.Add(entry)
+		c.writeResult(result)
 	}
 }
 
-func (c *hunkChooser) chooseHunks(script *diff.Script, hunks []diff.Hunk) (chosen []diff.Change) {
-	answer := ' '
-	for i := 0; i < len(hunks); i++ {
-		if !strings.ContainsRune("adq", answer) {
-			c.show(script, hunks[i])
-			answer = c.ask(fmt.Sprintf("(%d/%d) "+string(c.action), i+1, len(hunks), "this hunk"), hunkKeys(hunks, i))
-		}
-		if answer == 'y' || answer == 'a' {
-			chosen = append(chosen, hunks[i].Changes...)
-		} else if answer == 's' {
-			c.Stdout.Printf("Split into %d hunks.\n", len(hunks[i].Changes))
-			hunks, i = slices.Replace(hunks, i, i+1, split(hunks[i])...), i-1
-		}
+func (c *hunkChooser) stageResult(result *index.Entry) {
+	if result.Mode == 0 {
+		c.Staged.Remove(result.Path)
+	} else {
+		c.Staged.Add(result)
 	}
-	return chosen
 }
 
-// hunkKeys returns the keys that git's prompt lists. Of these, only s is answered.
-func hunkKeys(hunks []diff.Hunk, at int) (keys string) {
-	if at > 0 {
-		keys += ",K"
+func (c *hunkChooser) writeResult(result *index.Entry) {
+	if result.Mode == 0 {
+		c.Remove(result.Path)
+	} else {
+		c.Checkout(index.NewEntry(result.Version()))
 	}
-	if at+1 < len(hunks) {
-		keys += ",j,J"
-	}
-	if len(hunks) > 1 {
-		keys += ",g,/"
-	}
-	if len(hunks[at].Changes) > 1 {
-		keys += ",s"
-	}
-	return keys + ",e"
 }
 
-// split gives each change of a hunk its own, with all the unchanged lines on both sides.
-func split(hunk diff.Hunk) (parts []diff.Hunk) {
-	for i := range hunk.Changes {
-		part := hunk
-		part.Changes = hunk.Changes[i : i+1]
-		if i > 0 {
-			part.OldStart, part.NewStart, part.Heading = hunk.Changes[i-1].OldEnd, hunk.Changes[i-1].NewEnd, nil
-		}
-		if i+1 < len(hunk.Changes) {
-			part.OldEnd, part.NewEnd = hunk.Changes[i+1].OldStart, hunk.Changes[i+1].NewStart
-		}
-		parts = append(parts, part)
+// applyToBoth makes to the index the change that turns the working file into result, which holds text.
+func (c *hunkChooser) applyToBoth(working changes.Version, result *index.Entry, text []byte) {
+	if staged, ok := c.carryToIndex(working, result, text); ok {
+		c.stageResult(staged)
+		c.writeResult(result)
+		return
 	}
-	return parts
+	c.Notef("The selected hunks do not apply to the index!")
+	if c.confirm("Apply them to the worktree anyway? ") {
+		c.writeResult(result)
+	} else {
+		c.Notef("Nothing was applied.\n")
+	}
 }
 
-func (c *hunkChooser) show(script *diff.Script, hunk diff.Hunk) {
-	c.Stdout.Line(strings.TrimSpace(string(hunk.AppendRanges(nil)) + " " + string(hunk.Heading)))
-	for sign, line := range script.Lines(hunk) {
-		c.Stdout.Printf("%c%s", sign, line)
+// carryToIndex returns false unless the staged text has each hunk's old lines, with their context.
+func (c *hunkChooser) carryToIndex(working changes.Version, result *index.Entry, text []byte) (*index.Entry, bool) {
+	entry := c.Staged.Find(result.Path)
+	if entry == nil || !working.Exists() {
+		return result, entry == nil && !working.Exists()
+	}
+	before := c.differ.Content(working)
+	staged := c.differ.Content(changes.Version{Path: entry.Path, Mode: entry.Mode, ID: entry.ID})
+	if isSame := bytes.Equal(before, staged); isSame || !result.Mode.IsFile() || !entry.Mode.IsFile() {
+		return result, isSame
+	}
+	script, lines, at := c.compare(before, text), diff.Lines(staged), 0
+	var splices []splice
+	for _, hunk := range script.Hunks(diff.Layout{}) {
+		old := script.Old[hunk.OldStart:hunk.OldEnd]
+		start, found := locate(lines[at:], old, hunk.OldStart-at)
+		if !found {
+			return nil, false
+		}
+		start, at = at+start, at+start+len(old)
+		splices = append(splices, splice{start, at, script.New[hunk.NewStart:hunk.NewEnd]})
+	}
+	carried := &index.Entry{Path: entry.Path, Mode: entry.Mode}
+	carried.ID = c.Objects.Write(object.TypeBlob, spliced(lines, splices))
+	if result.Mode != working.Mode {
+		carried.Mode = result.Mode
+	}
+	return carried, true
+}
+
+// locate returns the place nearest to guess at which lines has wanted.
+func locate(lines, wanted [][]byte, guess int) (int, bool) {
+	guess = min(max(guess, 0), len(lines))
+	for distance := range len(lines) + 1 {
+		for _, at := range [...]int{guess + distance, guess - distance} {
+			if at >= 0 && at+len(wanted) <= len(lines) && slices.EqualFunc(lines[at:at+len(wanted)], wanted, bytes.Equal) {
+				return at, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// render returns a piece as a patch shows it.
+func (f *hunkFile) render(p *piece) string {
+	if p.what == pieceMode {
+		return fmt.Sprintf("old mode %s\nnew mode %s\n", f.Old.Mode, f.New.Mode)
+	}
+	if len(p.hunk.Changes) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString(strings.TrimSpace(string(p.hunk.AppendRanges(nil))+" "+string(p.hunk.Heading)) + "\n")
+	for sign, line := range f.script.Lines(p.hunk) {
+		text.WriteByte(sign)
+		text.Write(line)
 		if !bytes.HasSuffix(line, []byte("\n")) {
-			c.Stdout.Line("\n" + diff.NoNewline)
+			text.WriteString("\n" + diff.NoNewline + "\n")
 		}
 	}
-}
-
-// ask returns y, n, q, a, d or s. The end of the input is d.
-func (c *hunkChooser) ask(question, keys string) rune {
-	for {
-		c.Stdout.Printf("%s [y,n,q,a,d%s,?]? ", question, keys)
-		if !c.answers.Next() {
-			return 'd'
-		}
-		switch answer := strings.ToLower(strings.TrimSpace(string(c.answers.Bytes()))); {
-		case answer == "":
-		case strings.Contains("ynqad", answer[:1]), answer == "s" && strings.Contains(keys, "s"):
-			c.quit = answer[0] == 'q'
-			return rune(answer[0])
-		case answer == "s":
-			c.Notef("Sorry, cannot split this hunk")
-		default:
-			fatal.Stopf("the answer '%s' is not supported: use y, n, q, a, d or s", answer)
-		}
-	}
+	return text.String()
 }

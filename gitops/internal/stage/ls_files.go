@@ -47,11 +47,12 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 			text, err := git.ReadInput(name)
 			for _, line := range strings.Split(string(text), "\n") {
 				if line = strings.TrimSuffix(line, "\r"); line != "" && line[0] != '#' {
-					search.Rules.Add(ignore.NewRule(line, false))
+					search.WeakRules.Add(ignore.NewRule(line, false))
 				}
 			}
 			return err
 		}, "also ignore what FILE's patterns match"),
+		command.Text("--exclude-per-directory=NAME", &search.RulesFile, "read patterns from each file of this name"),
 		command.Flag("--directory", &search.Collapse, "name an untracked directory, not its files"),
 		command.Set("--no-empty-directory", &search.EmptyDirs, false, "leave out empty directories"),
 		command.Flag("--error-unmatch", mustMatch, "fail if a pathspec matches nothing"),
@@ -71,7 +72,7 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 func listFiles(git *repo.Session) error {
 	var mustMatch bool
 	l := fileLister{abbrev: object.HexSize}
-	search := worktree.Search{NoStandardRules: true, EmptyDirs: true, Rules: &ignore.Rules{}}
+	search := worktree.Search{NoStandardRules: true, EmptyDirs: true, Rules: &ignore.Rules{}, WeakRules: &ignore.Rules{}}
 	words := git.Parse(l.options(git, &search, &mustMatch)...)
 	l.Tree = worktree.Open(git.Repo())
 	l.stages = l.stages || l.unmerged
@@ -94,8 +95,7 @@ func listFiles(git *repo.Session) error {
 		entries = submodule.Entries(l.Tree)
 	}
 	for _, entry := range entries {
-		if search.Pathspec.Match(entry.Path) && (!l.ignored || search.Rules.Match(entry.Path, false).Ignores() ||
-			!search.NoStandardRules && l.IgnoreRule(entry.Path, false).Ignores()) {
+		if search.Pathspec.Match(entry.Path) && (!l.ignored || l.Ignores(search, entry.Path)) {
 			l.printTracked(entry)
 		}
 	}
@@ -113,7 +113,7 @@ func (l *fileLister) checkOptions(search worktree.Search, mustMatch bool) error 
 	switch {
 	case l.ignored && !l.others && !l.cached:
 		return errors.New("ls-files -i must be used with either -o or -c")
-	case l.ignored && search.NoStandardRules && !l.hasPatterns:
+	case l.ignored && search.NoStandardRules && !l.hasPatterns && search.RulesFile == "":
 		return errors.New("ls-files --ignored needs some exclude pattern")
 	case l.format != "" && (l.stages || l.others || l.tags || l.resolved || l.deduplicate || l.endings):
 		return command.Usagef("--format cannot be used with -s, -o, -k, -t, --resolve-undo, --deduplicate, --eol")

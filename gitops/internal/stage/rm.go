@@ -32,7 +32,7 @@ func remove(git *repo.Session) error {
 	if words = file.Words(git, words); len(words) == 0 {
 		return errors.New("No pathspec was given. Which files should I remove?")
 	}
-	spec := r.Pathspec(words)
+	spec := r.PathspecHere(words)
 	var paths []string
 	err := worktree.Edit(r, func(tx *worktree.Transaction) error {
 		var dirs, skipped []string

@@ -19,6 +19,7 @@ type indexUpdate struct {
 	add, remove, forceRemove, replace, infoOnly  bool
 	quiet, verbose, nul                          bool
 	allowMissing, allowUnmerged, allowSubmodules bool
+	keepSkipped                                  bool
 	chmod                                        string
 	// assume and skip, if either is set, change an entry's flags, and no file is read.
 	assume, skip *bool
@@ -59,6 +60,7 @@ func (l *updateLine) options(fromInput *bool) []command.Option {
 		command.Flag("--ignore-missing", &l.allowMissing, "let it pass over files that are gone"),
 		command.Flag("--unmerged", &l.allowUnmerged, "let it pass over conflicts"),
 		command.Flag("--ignore-submodules", &l.allowSubmodules, "let it pass over submodules"),
+		command.Flag("--ignore-skip-worktree-entries", &l.keepSkipped, "let --remove keep what is marked skip-worktree"),
 		command.Flag("--verbose", &l.verbose, "say what is staged"),
 		command.Func("--chmod=(+|-)x", func(value string) error {
 			l.chmod = value
@@ -253,6 +255,7 @@ func (u *indexUpdate) update(word string) error {
 		entry.AssumeUnchanged = *u.assume
 	case u.skip != nil:
 		entry.SkipWorktree = *u.skip
+	case u.keepSkipped && !u.forceRemove && entry != nil && entry.SkipWorktree:
 	case u.forceRemove, u.remove && (u.Mode(name) == 0 || entry != nil && entry.SkipWorktree):
 		u.Staged.Remove(name)
 		u.report("remove", name)

@@ -103,7 +103,7 @@ func run(git *repo.Session) error {
 		}, "show ignored files: traditional, matching or no").Negated(func() { query.Ignored = "" }),
 		command.Set("--renames", &query.renames, new(true), "look for renames"),
 		command.Func("-M[SCORE] --find-renames[=SCORE]", func(score string) error {
-			query.renames, query.score = new(true), score
+			query.renames, query.findsRenames, query.score = new(true), true, strings.TrimPrefix(score, "=")
 			return nil
 		}, "among files that are this much alike"),
 		command.Do("-v --verbose", func() { style.verbosity++ }, "also show what is staged, as a diff; twice for the rest").

@@ -62,6 +62,8 @@ type Query struct {
 	// renames and score are from the command line.
 	renames *bool
 	score   string
+	// findsRenames is -M, which leaves the search for copies on.
+	findsRenames bool
 	// IgnoreSubmodules is the value of --ignore-submodules.
 	IgnoreSubmodules string
 	// Base is the tree that the index is compared with. The zero ID is HEAD's.
@@ -111,7 +113,7 @@ func (r *Report) configureRenames(differ *changes.Differ) {
 	settings := r.tree.Config()
 	differ.RenameLimit = settings.Int("status.renameLimit", differ.RenameLimit)
 	wanted := settings.Word("status.renames")
-	if r.renames != nil {
+	if r.renames != nil && (!r.findsRenames || !strings.HasPrefix(wanted, "cop")) {
 		wanted = strconv.FormatBool(*r.renames)
 	}
 	switch wanted {
@@ -124,6 +126,8 @@ func (r *Report) configureRenames(differ *changes.Differ) {
 		differ.Detect = changes.DetectRenames
 	}
 	if r.score != "" {
+		detect := differ.Detect
+		defer func() { differ.Detect = detect }()
 		fatal.Must(command.Parser{Options: differ.Table()}.Parse(r.tree.Env, []string{"-M" + r.score}))
 	}
 }

@@ -111,9 +111,9 @@ func (t *Tree) attributeRules(dir string) []attributeRule {
 		cache.mentioned = []string{"binary", "diff", "merge", "text"}
 		user, _ := lockfile.Read(t.FS, t.userRules("core.attributesFile", "attributes"))
 		local, _ := lockfile.Read(t.FS, t.CommonDir+"/info/attributes")
-		rules, cache.strongest = cache.parse(user, ""), cache.parse(local, "")
+		rules, cache.strongest = t.parseAttributes(user, ""), t.parseAttributes(local, "")
 	}
-	rules = append(slices.Clip(rules), cache.parse(t.readAttributes(join(dir, attributesFile)), join(dir, ""))...)
+	rules = append(slices.Clip(rules), t.parseAttributes(t.readAttributes(join(dir, attributesFile)), join(dir, ""))...)
 	cache.byDir[dir] = rules
 	return rules
 }
@@ -131,10 +131,21 @@ func (t *Tree) readAttributes(path string) []byte {
 	return t.Objects.Blob(entry.ID)
 }
 
-func (c *attributeCache) parse(text []byte, prefix string) (rules []attributeRule) {
+func (t *Tree) parseAttributes(text []byte, prefix string) (rules []attributeRule) {
+	const longestLine = 2047
+	c, number := &t.attributes, 0
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+		number++
+		isLong := len(strings.TrimSuffix(line, "\n")) > longestLine
 		line = strings.TrimSpace(line)
-		if line == "" || line[0] == '#' || line[0] == '!' {
+		switch {
+		case line == "" || line[0] == '#':
+			continue
+		case isLong:
+			t.Notef("warning: ignoring overly long attributes line %d", number)
+			continue
+		case line[0] == '!':
+			t.Notef("warning: Negative patterns are ignored in git attributes\nUse '\\!' for literal leading exclamation.")
 			continue
 		}
 		words := strings.Fields(line)

@@ -20,6 +20,8 @@ type Transaction struct {
 	*Tree
 	// Leaving, if set, is called before a switch or a reset removes a submodule's entry.
 	Leaving func(submodule *index.Entry)
+	// IsReset tells the post-index-change hook that the index has been filled from a tree.
+	IsReset bool
 	// steady ignores interruption, for taking changes back.
 	steady *sqlfs.FS
 	undo   []func() error
@@ -71,6 +73,10 @@ func Edit(r *repo.Repo, change func(tx *Transaction) error) error {
 		}
 	}
 	tx.undo = nil
+	if changed {
+		digit := map[bool]string{false: "0", true: "1"}
+		tx.Hook("post-index-change", "", digit[tx.startsAfresh], digit[tx.IsReset])
+	}
 	return nil
 }
 

@@ -107,7 +107,7 @@ func (t *Tree) NestedHead(dir string) (object.ID, bool) {
 		return object.ID{}, false
 	}
 	gitDir, ok := t.FollowGitDir(t.FullPath(dir) + "/.git")
-	if !ok {
+	if !ok || gitDir == t.GitDir { // core.worktree may put the tree around its own repository
 		return object.ID{}, false
 	}
 	return t.RefsAt(gitDir).ID(refs.Head), true

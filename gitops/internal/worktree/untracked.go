@@ -91,6 +91,9 @@ type Search struct {
 	// NoStandardRules reads no ignore file. Rules, if set, override those files.
 	NoStandardRules bool
 	Rules           *ignore.Rules
+	// RulesFile names another ignore file to read in each directory. WeakRules yield to all others.
+	RulesFile string
+	WeakRules *ignore.Rules
 }
 
 // Others holds paths in order. That of a directory ends in a slash. A repository within the tree
@@ -100,7 +103,7 @@ type Others struct{ Untracked, Ignored []string }
 // Others finds the files that are not tracked.
 func (t *Tree) Others(search Search) Others {
 	var found Others
-	finder{t, search}.visit("", false, false, &found)
+	finder{t, search, new(int)}.visit("", false, false, &found)
 	slices.Sort(found.Untracked)
 	slices.Sort(found.Ignored)
 	return found
@@ -109,6 +112,8 @@ func (t *Tree) Others(search Search) Others {
 type finder struct {
 	*Tree
 	Search
+	// passedOver counts the paths that the pathspec has left out.
+	passedOver *int
 }
 
 func (o *Others) add(path string, ignored bool) {
@@ -132,6 +137,7 @@ func (f finder) visit(dir string, dirIgnored, oneSuffices bool, found *Others) {
 		}
 		path := join(dir, entry.Name)
 		if isDir && !f.Search.Pathspec.MayContain(path) || !isDir && f.isRespelled(path) {
+			*f.passedOver++
 			continue
 		}
 		switch ignored := dirIgnored || f.isIgnored(dir, path, isDir); {
@@ -140,6 +146,8 @@ func (f finder) visit(dir string, dirIgnored, oneSuffices bool, found *Others) {
 			f.visitDir(path, ignored, found)
 		case f.Search.Pathspec.Match(path):
 			found.add(path, ignored)
+		default:
+			*f.passedOver++
 		}
 		if oneSuffices && len(found.Untracked)+len(found.Ignored) > 0 {
 			return
@@ -149,14 +157,52 @@ func (f finder) visit(dir string, dirIgnored, oneSuffices bool, found *Others) {
 
 func (f finder) isIgnored(dir, path string, isDir bool) bool {
 	rule := f.Rules.Match(path, isDir)
+	if rule == nil && f.RulesFile != "" {
+		rule = f.namedStack(dir).Match(path, isDir)
+	}
 	if rule == nil && !f.NoStandardRules {
 		rule = f.ignoreStack(dir).Match(path, isDir)
+	}
+	if rule == nil {
+		rule = f.WeakRules.Match(path, isDir)
 	}
 	return rule.Ignores()
 }
 
+// namedStack is ignoreStack for the files that Search.RulesFile names.
+func (f finder) namedStack(dir string) *ignore.Stack {
+	// No directory's path ends in a slash, so this shares the cache with the usual files.
+	key := join(dir, f.RulesFile) + "/"
+	stack, ok := f.ignores[key]
+	if ok {
+		return stack
+	}
+	if dir != "" {
+		stack = f.namedStack(index.Parent(dir))
+	}
+	if text, ok := f.readIgnores(join(dir, f.RulesFile)); ok {
+		stack = stack.Push(dir, f.parseIgnores(text, join(dir, f.RulesFile)))
+	}
+	f.ignores[key] = stack
+	return stack
+}
+
+// Ignores reports whether the rules of a search ignore a file, or a directory above it.
+func (t *Tree) Ignores(search Search, file string) bool {
+	f := finder{Tree: t, Search: search}
+	for path := file; path != ""; path = index.Parent(path) {
+		if f.isIgnored(index.Parent(path), path, path != file) {
+			return true
+		}
+	}
+	return false
+}
+
 func (f finder) visitDir(dir string, ignored bool, found *Others) {
 	stages, whole := f.Staged.Stages(dir), f.Search.Pathspec.Match(dir+"/")
+	if !whole {
+		*f.passedOver++
+	}
 	switch {
 	case len(stages) > 0 && (stages[0].Mode == object.ModeSubmodule || f.Collapse):
 	case len(f.Staged.Below(dir)) > 0:
@@ -179,13 +225,15 @@ func (f finder) collapse(dir string, ignored bool, found *Others) {
 		// A wildcard can match a directory and none of its files, and it must not then pass for empty.
 		f.Search.Pathspec = nil
 	}
+	before := *f.passedOver
 	f.visit(dir, ignored, (ignored || !f.Ignored) && !f.SplitMixed, &inside)
+	isPartial := *f.passedOver > before
 	switch {
 	case len(inside.Untracked)+len(inside.Ignored) == 0:
-		if f.EmptyDirs && (!excludes || len(f.list(dir)) == 0) {
+		if f.EmptyDirs && !isPartial {
 			found.add(dir+"/", ignored)
 		}
-	case f.SplitMixed && (excludes || len(inside.Ignored) > 0 && len(inside.Untracked) > 0),
+	case f.SplitMixed && (isPartial || len(inside.Ignored) > 0 && len(inside.Untracked) > 0),
 		f.SplitAtRepositories && slices.ContainsFunc(slices.Concat(inside.Untracked, inside.Ignored), f.holdsRepository),
 		f.Matching && len(inside.Untracked) == 0:
 		found.Untracked, found.Ignored = append(found.Untracked, inside.Untracked...),
