@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
@@ -30,6 +31,13 @@ type result struct {
 	// rejected holds, for each hunk of file, whether it did not fit.
 	file     *patch.File
 	rejected []bool
+}
+
+// commit reads the content of a submodule's result.
+func (r *result) commit() (object.ID, bool) {
+	name, ok := strings.CutPrefix(strings.TrimSuffix(string(r.content), "\n"), "Subproject commit ")
+	id, valid := object.ParseID(strings.TrimSuffix(name, "-dirty"))
+	return id, ok && valid
 }
 
 // prepare works out every result, and reports each patch that does not apply.
@@ -101,7 +109,8 @@ func (a *applier) source(file *patch.File) (*result, error) {
 	if entry == nil {
 		return nil, fmt.Errorf("%s: does not exist in index", path)
 	}
-	if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 {
+	isLink := entry.Mode == object.ModeSubmodule // its own files are never patched
+	if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 && !isLink {
 		return nil, fmt.Errorf("%s: does not match index", path)
 	}
 	return &result{mode: entry.Mode, content: a.differ.Content(changes.Version{Mode: entry.Mode, ID: entry.ID})}, nil
@@ -155,10 +164,11 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 	if file.New.Mode != 0 && file.New.Mode != file.Old.Mode {
 		after.mode = object.Mode(file.New.Mode).Canonical()
 	}
-	if after.mode == object.ModeSubmodule {
-		return fmt.Errorf("%s: submodules are not supported", file.New.Name)
+	isLink := after.mode == object.ModeSubmodule
+	if isLink && !a.index {
+		return fmt.Errorf("%s: a patch to a submodule needs --index or --cached", file.New.Name)
 	}
-	if !a.merge(file, before, after) {
+	if isLink || !a.merge(file, before, after) {
 		if after.content, after.rejected, err = a.patchContent(file, before.content); err != nil {
 			a.tell("error: %w", err)
 			return fmt.Errorf("%s: patch does not apply", file.Old.Name)
@@ -170,6 +180,8 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 	}
 	if file.New.Absent {
 		after.mode = 0
+	} else if _, ok := after.commit(); isLink && !ok {
+		return fmt.Errorf("corrupt patch for submodule %s", file.New.Name)
 	}
 	if earlier := a.results[file.Old.Name]; file.IsRename && (earlier == nil || !earlier.isNew) {
 		a.record(file.Old.Name, &result{})
@@ -222,6 +234,15 @@ func (a *applier) write(tx *worktree.Transaction) {
 	var staged []*index.Entry
 	for _, path := range a.order {
 		r := a.results[path]
+		if r.mode == object.ModeSubmodule {
+			commit, _ := r.commit()
+			link := &index.Entry{Path: path, Mode: r.mode, ID: commit}
+			staged = append(staged, link)
+			if !a.cached {
+				tx.Checkout(link)
+			}
+			continue
+		}
 		if r.mode != 0 && !a.cached {
 			tx.WriteFile(path, r.mode, r.content)
 		}

@@ -31,7 +31,9 @@ func runCheckout(git *repo.Session) error {
 	var s switcher
 	var file repo.PathspecFile
 	files := restorer{working: true}
-	before, paths, dashes := git.ParseDashes(file.Options(slices.Concat(s.options("-b", "-B"), files.options())...)...)
+	options := append(slices.Concat(s.options("-b", "-B"), files.options()),
+		command.Flag("-l", &s.startLog, "keep a reflog of the new branch, whatever the settings say"))
+	before, paths, dashes := git.ParseDashes(file.Options(options...)...)
 	s.Repo = git.WorkRepo()
 	if dashes && len(before) > 1 {
 		return fmt.Errorf("only one reference expected, %d given.", len(before))

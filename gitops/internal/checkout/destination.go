@@ -58,6 +58,7 @@ func (s *switcher) resolve(given string) error {
 		s.to.branch = refs.Heads + s.create
 		s.creation = branch.Plan(s.Repo, branch.Creation{
 			Name: s.create, Start: name, Force: s.recreate, MayBeCurrent: true, Track: s.track, Quiet: s.quiet,
+			StartLog: s.startLog,
 		})
 	case s.detach:
 	case isBranch:

@@ -173,6 +173,7 @@ func (c *resetter) resetHead(name string) error {
 func (c *resetter) resetFiles(tx *worktree.Transaction, tree object.ID, name string) (err error) {
 	switch c.mode {
 	case "hard":
+		tx.AssumesNothing = true
 		err = fatal.Catch(func() error { tx.Reset(tree); return nil })
 	case "merge":
 		err = tx.SwitchFiles(tx.StagedFiles(), tx.Files(tree))

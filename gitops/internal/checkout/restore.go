@@ -51,10 +51,11 @@ func (f *restorer) options() []command.Option {
 func runRestore(git *repo.Session) error {
 	f := restorer{prune: true}
 	var file repo.PathspecFile
+	var staged, working *bool
 	words := git.Parse(file.Options(append(f.options(),
 		command.Text("-s --source=TREE", &f.source, "take the files from this tree"),
-		command.Flag("-S --staged", &f.staged, "restore the index"),
-		command.Flag("-W --worktree", &f.working, "restore the working files"),
+		command.Set("-S --staged", &staged, new(true), "restore the index"),
+		command.Set("-W --worktree", &working, new(true), "restore the working files"),
 		command.Flag("-m --merge", &f.merge, "write a conflict's markers again"),
 		command.Func("--conflict=STYLE", func(style string) error {
 			f.style, f.merge = style, true
@@ -65,7 +66,11 @@ func runRestore(git *repo.Session) error {
 		command.Implied("--progress --no-progress", "there is no progress to show"),
 		f.submodules.Option(),
 	)...)...)
-	f.Repo, f.working = git.WorkRepo(), f.working || !f.staged
+	f.Repo, f.staged = git.WorkRepo(), staged != nil && *staged
+	f.working = working != nil && *working || working == nil && staged == nil
+	if !f.staged && !f.working {
+		return errors.New("neither '--staged' or '--worktree' is specified")
+	}
 	file.Excludes("--patch", f.patch)
 	if words = file.Words(git, words); len(words) == 0 && !f.patch {
 		return errors.New("you must specify path(s) to restore")
@@ -133,6 +138,7 @@ func (f *restorer) run(words []string) error {
 		if !f.working {
 			return restore(tx)
 		}
+		tx.AssumesNothing = true
 		return f.submodules.Around(tx, spec, true, func() error { return restore(tx) })
 	})
 	if err != nil {

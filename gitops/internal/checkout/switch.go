@@ -25,7 +25,7 @@ type switcher struct {
 	*repo.Repo
 	create, style                                 string
 	recreate, orphan, detach, force, merge, quiet bool
-	ignoreOthers, keepsIgnored                    bool
+	ignoreOthers, keepsIgnored, startLog          bool
 	guess                                         *bool
 	submodules                                    submodule.Follower
 	// creations has the options that name a new branch.
@@ -99,6 +99,8 @@ func (s *switcher) checkOptions() error {
 		return errors.New("'-f' cannot be used with '-m'")
 	case s.orphan && tracks:
 		return errors.New("'--orphan' cannot be used with '-t'")
+	case s.orphan && s.startLog && !s.Refs.StartsLogs:
+		return errors.New("'-l' is not supported with '--orphan' while core.logAllRefUpdates is off")
 	case s.detach && tracks:
 		return errors.New("'--detach' cannot be used with '-t'")
 	}

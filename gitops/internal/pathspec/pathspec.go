@@ -20,6 +20,8 @@ type Pattern struct {
 	Exclude bool
 
 	dirOnly, foldCase bool
+	// exact is the start of Path that comes from the current directory, whose case always counts.
+	exact string
 	// implied marks the pattern that is added to a set of exclusions.
 	implied bool
 	// fixed is the start of Path that has no wildcard.
@@ -108,6 +110,12 @@ func parsePattern(root, prefix, word string, usual []string) (*Pattern, error) {
 	if pattern.Path, ok = Resolve(root, prefix, text); !ok {
 		return nil, fmt.Errorf("%s: '%s' is outside repository at '%s'", word, text, root)
 	}
+	for dir := prefix; pattern.foldCase && dir != ""; dir, _ = path.Split(strings.TrimSuffix(dir, "/")) {
+		if strings.HasPrefix(pattern.Path, dir) {
+			pattern.exact = dir
+			break
+		}
+	}
 	pattern.dirOnly, pattern.fixed = strings.HasSuffix(text, "/"), pattern.Path
 	if at := strings.IndexAny(pattern.Path, wildcards); at >= 0 && !literal && strings.ContainsAny(text, wildcards) {
 		pattern.fixed = pattern.Path[:at]
@@ -165,6 +173,9 @@ func (p *Pattern) startsWith(text, prefix string) bool {
 // Match reports whether the pattern names a path or a directory above it. A directory's path is
 // given with a slash at its end.
 func (p *Pattern) Match(name string) bool {
+	if !strings.HasPrefix(name, p.exact) {
+		return false
+	}
 	if n := len(p.Path); n == 0 || p.startsWith(name, p.Path) &&
 		(len(name) == n && !p.dirOnly || len(name) > n && name[n] == '/') {
 		return true
@@ -186,6 +197,11 @@ func (s Set) Match(name string) bool {
 		matched = matched || !pattern.Exclude && pattern.Match(name)
 	}
 	return matched
+}
+
+// Excludes reports whether an exclusion matches a path.
+func (s Set) Excludes(name string) bool {
+	return slices.ContainsFunc(s, func(pattern *Pattern) bool { return pattern.Exclude && pattern.Match(name) })
 }
 
 // MayContain reports whether anything in a directory could match, so that a walk must enter it.

@@ -51,6 +51,9 @@ func add(git *repo.Session) error {
 		command.Text("--chmod=(+|-)x", &options.chmod, "set the staged executable bit"),
 	)...)
 	r := git.WorkRepo()
+	if err := checkPopulated(r); err != nil {
+		return err
+	}
 	options.keepRemoved = all != nil && !*all && !options.trackedOnly
 	options.skipErrors = r.Config().Bool("add.ignoreErrors", r.Config().Bool("add.ignore-errors", false))
 	if skipErrors != nil {
@@ -77,6 +80,16 @@ func add(git *repo.Session) error {
 		return refreshFiles(r, r.Pathspec(words))
 	}
 	return addFiles(r, r.Pathspec(words), options)
+}
+
+// checkPopulated refuses to run in the directory of a submodule that is not checked out.
+func checkPopulated(r *repo.Repo) error {
+	for dir := strings.TrimSuffix(r.Prefix, "/"); dir != ""; dir = index.Parent(dir) {
+		if stages := r.Index().Stages(dir); len(stages) > 0 && stages[0].Mode == object.ModeSubmodule {
+			return fmt.Errorf("in unpopulated submodule '%s'", dir)
+		}
+	}
+	return nil
 }
 
 func refreshFiles(r *repo.Repo, spec pathspec.Set) error {

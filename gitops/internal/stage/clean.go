@@ -76,7 +76,7 @@ func announceSkipped(tree *worktree.Tree, dir string, dryRun, quiet bool) {
 
 func inUntrackedDir(tree *worktree.Tree, name string) bool {
 	dir := index.Parent(name)
-	return len(dir) > len(tree.Prefix) && len(tree.Staged.Below(dir)) == 0
+	return dir != "" && len(tree.Staged.Below(dir)) == 0
 }
 
 // sweep removes a file or a directory. Of the current directory it removes only what is inside.

@@ -2,10 +2,13 @@ package stage
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/changes"
+	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/internal/pure/diff"
 )
@@ -19,7 +22,7 @@ func (c *hunkChooser) askAbout(file *hunkFile) {
 			return
 		}
 		keys := file.keys(at)
-		c.Stdout.Text(file.render(current))
+		c.show(file.render(current))
 		question := fmt.Sprintf(c.question, current.what)
 		answer, ok := c.ask(fmt.Sprintf("(%d/%d) %s [y,n,q,a,d%s,?]? ", at+1, len(file.pieces), question, keys))
 		if !ok {
@@ -32,6 +35,50 @@ func (c *hunkChooser) askAbout(file *hunkFile) {
 			return
 		}
 	}
+}
+
+// showHeader prints a patch up to its first hunk, but for the modes, which have their own question.
+func (c *hunkChooser) showHeader(change changes.Change) {
+	plain := *c.differ
+	plain.Color = false
+	for line := range strings.Lines(string(plain.AppendPatch(nil, change))) {
+		if strings.HasPrefix(line, "@@ ") {
+			return
+		}
+		if !strings.HasPrefix(line, "old mode ") && !strings.HasPrefix(line, "new mode ") {
+			c.Stdout.Line(c.differ.Paint(changes.Meta, strings.TrimSuffix(line, "\n")))
+		}
+	}
+}
+
+// show prints a rendered piece, with each line in the colour of its kind.
+func (c *hunkChooser) show(text string) {
+	slots := map[byte]changes.Slot{
+		'@': changes.Fragment, '-': changes.OldText, '+': changes.NewText, ' ': changes.Context, '\\': changes.Context,
+	}
+	for line := range strings.Lines(text) {
+		c.Stdout.Line(c.differ.Paint(cmp.Or(slots[line[0]], changes.Meta), strings.TrimSuffix(line, "\n")))
+	}
+}
+
+// render returns a piece as a patch shows it.
+func (f *hunkFile) render(p *piece) string {
+	if p.what == pieceMode {
+		return fmt.Sprintf("old mode %s\nnew mode %s\n", f.Old.Mode, f.New.Mode)
+	}
+	if len(p.hunk.Changes) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString(strings.TrimSpace(string(p.hunk.AppendRanges(nil))+" "+string(p.hunk.Heading)) + "\n")
+	for sign, line := range f.script.Lines(p.hunk) {
+		text.WriteByte(sign)
+		text.Write(line)
+		if !bytes.HasSuffix(line, []byte("\n")) {
+			text.WriteString("\n" + diff.NoNewline + "\n")
+		}
+	}
+	return text.String()
 }
 
 // undecided returns the nearest piece in a direction that has had no answer, or -1.
@@ -119,6 +166,9 @@ func split(hunk diff.Hunk) (parts []*piece) {
 
 // ask returns false at the end of the input.
 func (c *hunkChooser) ask(prompt string) (string, bool) {
+	if colors.Wanted(c.Config(), "color.interactive") {
+		prompt = colors.Paint(colors.Slot(c.Config(), "bold blue", "color.interactive.prompt"), prompt)
+	}
 	c.Stdout.Text(prompt)
 	c.Stdout.Flush()
 	if !c.answers.Next() {

@@ -21,7 +21,7 @@ type fileLister struct {
 	*worktree.Tree
 	cached, stages, unmerged, modified, deleted, others, ignored bool
 	nul, fullName, deduplicate, tags, flags, endings             bool
-	resolved, recursive, hasPatterns                             bool
+	resolved, recursive, hasPatterns, killed                     bool
 	abbrev                                                       int
 	format                                                       string
 	listed                                                       []string
@@ -35,6 +35,7 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 		command.Flag("-m --modified", &l.modified, "list files that differ from the index"),
 		command.Flag("-d --deleted", &l.deleted, "list files that are gone"),
 		command.Flag("-o --others", &l.others, "list untracked files"),
+		command.Flag("-k --killed", &l.killed, "list untracked files that are in the way of tracked ones"),
 		command.Flag("-i --ignored", &l.ignored, "list only ignored files"),
 		command.Set("--exclude-standard", &search.NoStandardRules, false, "use the usual ignore files"),
 		command.Func("-x --exclude=PATTERN", func(pattern string) error {
@@ -79,7 +80,7 @@ func listFiles(git *repo.Session) error {
 	if err := l.checkOptions(search, mustMatch); err != nil {
 		return err
 	}
-	l.cached = l.cached || l.stages || !l.modified && !l.deleted && !l.others && !l.resolved
+	l.cached = l.cached || l.stages || !l.modified && !l.deleted && !l.others && !l.resolved && !l.killed
 	search.Pathspec, search.Ignored = l.PathspecHere(words), l.ignored
 	if l.others {
 		found := l.Others(search)
@@ -89,6 +90,9 @@ func listFiles(git *repo.Session) error {
 		for _, name := range found.Untracked {
 			l.print('?', &index.Entry{Path: name})
 		}
+	}
+	if l.killed {
+		l.printKilled(search)
 	}
 	entries := l.Staged.Entries
 	if l.recursive {
@@ -115,16 +119,26 @@ func (l *fileLister) checkOptions(search worktree.Search, mustMatch bool) error 
 		return errors.New("ls-files -i must be used with either -o or -c")
 	case l.ignored && search.NoStandardRules && !l.hasPatterns && search.RulesFile == "":
 		return errors.New("ls-files --ignored needs some exclude pattern")
-	case l.format != "" && (l.stages || l.others || l.tags || l.resolved || l.deduplicate || l.endings):
+	case l.format != "" && (l.stages || l.others || l.killed || l.tags || l.resolved || l.deduplicate || l.endings):
 		return command.Usagef("--format cannot be used with -s, -o, -k, -t, --resolve-undo, --deduplicate, --eol")
-	case l.recursive && (l.others || l.modified || l.deleted || l.unmerged || l.resolved || l.endings):
+	case l.recursive && (l.others || l.killed || l.modified || l.deleted || l.unmerged || l.resolved || l.endings):
 		return errors.New("ls-files --recurse-submodules unsupported mode")
 	case l.recursive && mustMatch:
 		return errors.New("ls-files --recurse-submodules does not support --error-unmatch")
-	case l.others || l.modified || l.deleted:
+	case l.others || l.killed || l.modified || l.deleted:
 		l.WorkRepo()
 	}
 	return nil
+}
+
+func (l *fileLister) printKilled(search worktree.Search) {
+	isFile := func(entry *index.Entry) bool { return entry.Mode != object.ModeSubmodule }
+	paths := slices.DeleteFunc(l.Staged.Paths(), func(name string) bool { return !isFile(l.Staged.Stages(name)[0]) })
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(l.InTheWay(paths)))) {
+		if search.Pathspec.Match(name) && !l.Ignores(search, strings.TrimSuffix(name, "/")) {
+			l.print('K', &index.Entry{Path: name})
+		}
+	}
 }
 
 func (l *fileLister) printResolved(spec pathspec.Set) {
@@ -162,7 +176,7 @@ func (l *fileLister) printTracked(entry *index.Entry) {
 }
 
 func (l *fileLister) print(tag byte, entry *index.Entry) {
-	if l.deduplicate && !l.stages && len(l.listed) > 0 && l.listed[len(l.listed)-1] == entry.Path {
+	if l.deduplicate && !l.stages && !l.tags && !l.flags && len(l.listed) > 0 && l.listed[len(l.listed)-1] == entry.Path {
 		return
 	}
 	name := entry.Path

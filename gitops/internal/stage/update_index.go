@@ -19,7 +19,7 @@ type indexUpdate struct {
 	add, remove, forceRemove, replace, infoOnly  bool
 	quiet, verbose, nul                          bool
 	allowMissing, allowUnmerged, allowSubmodules bool
-	keepSkipped                                  bool
+	keepSkipped, unresolve                       bool
 	chmod                                        string
 	// assume and skip, if either is set, change an entry's flags, and no file is read.
 	assume, skip *bool
@@ -56,6 +56,8 @@ func (l *updateLine) options(fromInput *bool) []command.Option {
 		step("--really-refresh", func(u *indexUpdate) error { return u.refresh(true) }, "even if assumed unchanged"),
 		step("-g --again", (*indexUpdate).again, "stage again the files that are staged"),
 		step("--index-info", (*indexUpdate).readEntries, "read entries from the input"),
+		step("--clear-resolve-undo", (*indexUpdate).forgetResolved, "forget the conflicts that have been resolved"),
+		command.Flag("--unresolve", &l.unresolve, "bring back the conflicts of the paths"),
 		command.Flag("-q", &l.quiet, "let --refresh name none"),
 		command.Flag("--ignore-missing", &l.allowMissing, "let it pass over files that are gone"),
 		command.Flag("--unmerged", &l.allowUnmerged, "let it pass over conflicts"),
@@ -237,6 +239,11 @@ func (u *indexUpdate) again() error {
 	return nil
 }
 
+func (u *indexUpdate) forgetResolved() error {
+	u.Staged.Resolved = nil
+	return nil
+}
+
 func (u *indexUpdate) report(verb, path string) {
 	if u.verbose {
 		u.Stdout.Printf("%s '%s'\n", verb, path)
@@ -249,6 +256,8 @@ func (u *indexUpdate) update(word string) error {
 	case strings.HasSuffix(word, "/") || !worktree.MayHold(name, u.Mode(name)):
 		u.Notef("Ignoring path %s", word)
 		return nil
+	case u.unresolve:
+		u.Staged.Unresolve(name)
 	case cmp.Or(u.assume, u.skip) != nil && entry == nil:
 		return fmt.Errorf("Unable to mark file %s", name)
 	case u.assume != nil:

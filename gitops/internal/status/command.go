@@ -52,7 +52,7 @@ func (s *Style) Options(query *Query) []command.Option {
 				return fmt.Errorf("Invalid untracked files mode '%s'", mode)
 			}
 			return nil
-		}, "no, normal or all"),
+		}, "no, normal or all").Negated(func() { query.Untracked = "" }),
 	}
 }
 

@@ -73,9 +73,14 @@ func (p *project) leave(tx *worktree.Transaction, l link, force bool) error {
 	if err := p.absorb(l); err != nil {
 		return err
 	}
+	p.Forget()
+	var within Move
+	within.Plan(p.Tree, l.Path, l.Path)
 	tx.RemoveAll(l.Path)
 	tx.Finally(func() error {
-		disconnect(p.Session, p.storage(l))
+		for _, gitDir := range within.gitDirs {
+			disconnect(p.Session, gitDir)
+		}
 		return nil
 	})
 	return nil

@@ -105,7 +105,7 @@ func (t *Tree) attributeRules(dir string) []attributeRule {
 	if dir != "" {
 		rules = t.attributeRules(index.Parent(dir))
 	} else {
-		cache.byDir, cache.autocrlf = map[string][]attributeRule{}, t.Config().Word("core.autocrlf")
+		cache.byDir, cache.autocrlf = map[string][]attributeRule{}, t.autocrlf()
 		cache.foldCase = t.foldCase
 		cache.macros = map[string][]string{"binary": {"-diff", "-merge", "-text"}}
 		cache.mentioned = []string{"binary", "diff", "merge", "text"}

@@ -41,7 +41,7 @@ func (t *Tree) compare(entries []*index.Entry) (changes []Change) {
 	var doubtful []*index.Entry
 	var sources []source
 	for _, entry := range entries {
-		if entry.SkipWorktree || entry.AssumeUnchanged {
+		if entry.SkipWorktree || entry.AssumeUnchanged && !t.AssumesNothing {
 			continue
 		}
 		attr, _ := t.Lstat(entry.Path)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
@@ -19,11 +21,22 @@ type endings struct {
 	crlf  bool
 }
 
+// autocrlf returns core.autocrlf: input, true or false.
+func (t *Tree) autocrlf() string {
+	if strings.EqualFold(t.Config().Get("core.autocrlf"), "input") {
+		return "input"
+	}
+	return strconv.FormatBool(t.Config().Bool("core.autocrlf", false))
+}
+
 // endings reads a path's attributes.
 func (t *Tree) endings(values map[string]string) endings {
 	text, eol := cmp.Or(values["text"], values["crlf"]), values["eol"]
 	if text == "input" {
 		text, eol = Set, cmp.Or(eol, "lf")
+	}
+	if text != Set && text != Unset && text != "auto" {
+		text = "" // git passes over a value that it does not know
 	}
 	auto := t.attributes.autocrlf
 	switch {
@@ -34,7 +47,8 @@ func (t *Tree) endings(values map[string]string) endings {
 	case auto == "true" || auto == "input":
 		return endings{convert: true, guess: text != Set, crlf: auto == "true"}
 	case text != "":
-		return endings{convert: true, guess: text == "auto", crlf: t.Config().Get("core.eol") == "crlf"}
+		wantsCRLF := strings.EqualFold(t.Config().Get("core.eol"), "crlf")
+		return endings{convert: true, guess: text == "auto", crlf: wantsCRLF}
 	}
 	return endings{}
 }

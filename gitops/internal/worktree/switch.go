@@ -89,6 +89,7 @@ func (t *Tree) stagePlan(p plan) {
 	for _, entry := range p.written {
 		if old := t.Staged.Find(entry.Path); old != nil {
 			entry.SkipWorktree = old.SkipWorktree
+			entry.AssumeUnchanged = old.AssumeUnchanged && old.Version() == entry.Version()
 		}
 	}
 	t.Staged.Remove(p.removed...)

@@ -38,6 +38,7 @@ type Transaction struct {
 // the files are left as they were.
 func Edit(r *repo.Repo, change func(tx *Transaction) error) error {
 	r.Refuse("core.ignoreStat", "false")
+	r.Refuse("core.sharedRepository", "false", "umask")
 	lock, err := lockfile.Take(r.FS, r.IndexPath())
 	if err != nil {
 		return err

@@ -33,6 +33,8 @@ type Tree struct {
 	KeepsIgnored bool
 	// StatOnly takes a file whose attributes have changed for a changed one, as git's plumbing does.
 	StatOnly bool
+	// AssumesNothing looks even at the files that are marked assume-unchanged.
+	AssumesNothing bool
 
 	listings   map[string][]sqlfs.Entry
 	ignores    map[string]*ignore.Stack

@@ -208,7 +208,7 @@ func (f finder) visitDir(dir string, ignored bool, found *Others) {
 	case len(f.Staged.Below(dir)) > 0:
 		f.visit(dir, ignored, false, found)
 	case ignored && f.Matching, f.isRepository(dir):
-		if whole || ignored {
+		if whole || ignored && !f.Search.Pathspec.Excludes(dir+"/") {
 			found.add(dir+"/", ignored)
 		}
 	case !f.Collapse || !whole:

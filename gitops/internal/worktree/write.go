@@ -151,7 +151,7 @@ func (tx *Transaction) create(path string, mode object.Mode, content io.Reader, 
 // MayHold reports whether the index may have such an entry. A .gitmodules that is a link could
 // make a git read or write some other file.
 func MayHold(name string, mode object.Mode) bool {
-	return object.SafePath(name) && (mode != object.ModeSymlink || !strings.EqualFold(path.Base(name), gitmodules.File))
+	return object.SafePath(name) && (mode != object.ModeSymlink || !object.IsDotFile(path.Base(name), gitmodules.File))
 }
 
 func checkSafe(path string) {
