@@ -82,12 +82,23 @@ linters:
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: "the shell and git stand on sqlfs, and meet in command"}
         host:
-          files: ["**/mount/**", "**/transfer/**", "**/internal/host/**", "!$test"]
+          files: ["**/mount/**", "**/internal/host/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/computerfs/computerfs/sqlfs
             - github.com/computerfs/computerfs/command
             - github.com/computerfs/computerfs/internal
+          deny:
+            - {pkg: github.com/computerfs/computerfs, desc: imports point down}
+        transfer:
+          files: ["**/transfer/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/computerfs/computerfs/sqlfs
+            - github.com/computerfs/computerfs/command
+            - github.com/computerfs/computerfs/gitops
+            - github.com/computerfs/computerfs/internal
+            - github.com/computerfs/computerfs/transfer/internal
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: imports point down}
         linux-backend:

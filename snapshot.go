@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer"
 )
 
 // CreateSnapshot names the present. It takes the same time and space at any size.
@@ -37,7 +38,7 @@ func (w *Workspace) DeleteSnapshot(ctx context.Context, name string) error {
 }
 
 // Fork is [Workspace.Backup] without the history and the snapshots. Given the name of a snapshot,
-// the new workspace holds that one's files.
+// the new workspace holds that one's files. [transfer.Merge] takes a fork's changes back.
 func (w *Workspace) Fork(ctx context.Context, path, snapshot string) error {
-	return w.store.Fork(ctx, path, snapshot)
+	return transfer.Fork(ctx, w.store.FS(), path, snapshot)
 }

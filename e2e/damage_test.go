@@ -293,6 +293,17 @@ func TestAnEntryThatDropsOutOfItsPageIsFoundInTheIndex(t *testing.T) {
 	}
 }
 
+func TestAHiddenEntryIsNoDeletion(t *testing.T) {
+	t.Parallel()
+	w, target := &workspace{t: t, file: filepath.Join(t.TempDir(), "damaged.db")}, t.TempDir()
+	w.exec("echo a > a; echo b > b")
+	w.run("export", ".", target)
+	w.exec("echo c > c")
+	query(t, w.file, "UPDATE entries SET parent = 3 WHERE name = 'b'")
+	w.outcome("export", ".", target)
+	wantTree(t, "the host's files", hostTree(t, target), tree{"a": {0o644, "a\n"}, "b": {0o644, "b\n"}, "c": {0o644, "c\n"}})
+}
+
 func TestADamagedRowCostsJustItsPaths(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)
@@ -348,7 +359,8 @@ func TestADamagedFileLeavesTheHostsCopyAlone(t *testing.T) {
 	good := tree{"large": {0o600, "good"}, "4": {mode: fs.ModeDir | 0o755}, "4/hard": {0o600, "good too"}}
 	good.plant(t, target)
 	for _, args := range [][]string{{".", target}, {"large", target + "/large"}} {
-		if printed, failed := w.outcome("export", args[0], args[1]); !failed || !strings.Contains(printed, "large: chunk") {
+		printed, failed := w.outcome("export", "--force", args[0], args[1])
+		if !failed || !strings.Contains(printed, "large: chunk") {
 			t.Errorf("export %s: %s", args[0], printed)
 		}
 	}

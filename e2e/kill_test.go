@@ -225,7 +225,7 @@ func killImport(k *killer) func(int) {
 	source.plant(k.t, dir)
 	limit := k.duration("import", dir, "/workspace")
 	return func(round int) {
-		if round%4 != 1 { // the other rounds replace files
+		if round%4 != 1 { // the other rounds finish a killed one
 			k.exec("rm -rf d")
 		}
 		finished := k.killWithin(limit, "import", dir, "/workspace")

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -66,11 +67,13 @@ func TestAKilledExportLeavesNoTemporaryFile(t *testing.T) {
 			}
 			updated := linkedTree(t, source, "new")
 			k.run("import", source, ".")
+			k.run("snapshot", "create", "unexported")
 			linkedTree(t, target, "old")
-			limit := k.duration("export", ".", target)
+			limit := k.duration("export", "--force", ".", target)
 			for range *kills {
 				old := linkedTree(t, target, "old")
-				cmd := k.command("export", ".", target)
+				k.run("snapshot", "restore", "unexported")
+				cmd := k.command("export", "--force", ".", target)
 				cmd.Env = append(cmd.Env, environment)
 				cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 				cmd.Stderr = &strings.Builder{} // Wait then waits for all that hold the pipe
@@ -95,17 +98,41 @@ func TestAKilledExportLeavesNoTemporaryFile(t *testing.T) {
 func TestAKilledImportLeavesEachNameWithAWholeFile(t *testing.T) {
 	t.Parallel()
 	k := &killer{workspace: newWorkspace(t), random: rand.New(rand.NewPCG(*seed, 0))}
-	oldDir, newDir := t.TempDir(), t.TempDir()
-	old, updated := linkedTree(t, oldDir, "old"), linkedTree(t, newDir, "new")
+	dir := t.TempDir()
 	// A writer that waits makes the import commit every few milliseconds.
 	rival := k.command("exec", "echo started; while :; do echo > /tmp/a; sleep 0.001; done")
 	startAndAwaitOutput(t, rival)
 	defer kill(rival)
 	for range *kills {
-		limit := k.duration("import", oldDir, ".")
-		k.killWithin(limit+time.Millisecond, "import", newDir, ".")
+		k.exec("rm -rf ./*")
+		old := linkedTree(t, dir, "old")
+		limit := k.duration("import", dir, ".")
+		updated := linkedTree(t, dir, "new")
+		k.killWithin(limit+time.Millisecond, "import", dir, ".")
 		target := t.TempDir()
 		k.run("export", ".", target)
 		wantOldOrNew(t, hostTree(t, target), old, updated)
+	}
+}
+
+func TestTheNextExportFinishesAKilledOne(t *testing.T) {
+	t.Parallel()
+	k := &killer{workspace: newWorkspace(t), random: rand.New(rand.NewPCG(*seed, 0))}
+	target := t.TempDir()
+	k.exec("git init -q; git config user.name agent; git config user.email agent@example.com")
+	limit := 50 * time.Millisecond
+	for round := range *kills {
+		k.exec(fmt.Sprintf(`rm -rf d*; mkdir d%d; for n in {1..100}; do echo $n $RANDOM | tee $n > d%[1]d/$n; done
+			git add -A; git commit -qm %[1]d`, round))
+		if round%3 == 2 { // it starts afresh
+			must(t, os.RemoveAll(target))
+		}
+		k.killWithin(limit, "export", ".", target)
+		limit = max(limit/2, k.duration("export", ".", target))
+		state := exec.Command("sh", "-c", "git fsck --strict --no-dangling && git status --short && git log -1 --format=%s")
+		state.Dir = target
+		if got := output(t, state); got != fmt.Sprintln(round) {
+			t.Fatalf("in round %d, git says %q", round, got)
+		}
 	}
 }

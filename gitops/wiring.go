@@ -5,9 +5,13 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/handover"
 	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/refs"
 	"github.com/computerfs/computerfs/gitops/internal/transport"
 	"github.com/computerfs/computerfs/internal/wiring"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // internals has the calls by which a workspace connects git to its shell and its history.
@@ -33,6 +37,20 @@ func (internals) CheckSSHKey(key []byte) error {
 	_, err := transport.ParseKey(key)
 	return err
 }
+
+// Inspect calls use with the repository whose git directory is at that path, for import, export and merge.
+func (internals) Inspect(ctx context.Context, files *sqlfs.FS, gitDir string, use func(wiring.Repository) error) error {
+	return handover.Inspect(ctx, files, gitDir, use)
+}
+
+// TrackedPaths returns the paths of an index file, in order.
+func (internals) TrackedPaths(index []byte) ([]string, error) { return handover.TrackedPaths(index) }
+
+// IsValidReference reports whether git allows a reference that full name.
+func (internals) IsValidReference(name string) bool { return refs.ValidName(name) }
+
+// IsSafePath reports whether a path stays in a working tree and out of its .git, on any filesystem.
+func (internals) IsSafePath(path string) bool { return object.SafePath(path) }
 
 // IndexEquivalence takes two versions of an index for the same if they stage the same files.
 // git status rewrites the index only to note new file times.

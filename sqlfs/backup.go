@@ -12,40 +12,35 @@ import (
 // Backup writes a copy of the workspace as it is now, history included, while others use it.
 // The file at path must not exist, and appears only when it is whole.
 func (s *Store) Backup(ctx context.Context, path string) error {
-	return s.copyTo(ctx, path, func(*Store) error { return nil })
-}
-
-// Fork is Backup without the history and the snapshots. Given the name of a snapshot, the new
-// workspace holds that one's files.
-func (s *Store) Fork(ctx context.Context, path, snapshot string) error {
-	if snapshot != "" {
-		if _, err := s.SnapshotFS(snapshot); err != nil {
+	return createWhole(path, func(partial string) error {
+		if err := s.vacuumInto(ctx, partial); err != nil {
 			return err
 		}
-	}
-	return s.copyTo(ctx, path, func(fork *Store) error {
-		err := fork.FS().WithContext(ctx).alone(func(t *transaction) error {
-			if snapshot != "" {
-				if err := t.restore(snapshot); err != nil {
-					return err
-				}
-			}
-			for _, id := range t.numbers("SELECT id FROM snapshots ORDER BY id") {
-				t.deleteSnapshot(id)
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		return fork.DropHistory(ctx)
+		return withPrivate(partial, func(*Store) error { return nil }) // opening gives it a label of its own
 	})
 }
 
-func (s *Store) copyTo(ctx context.Context, path string, prepare func(*Store) error) error {
+// createWhole has fill write a temporary file, which takes the free name path once it is synced.
+func createWhole(path string, fill func(partial string) error) error {
 	if _, err := os.Lstat(path); err == nil {
 		return pathError("create", path, syscall.EEXIST)
 	}
+	return withPartial(path, func(partial string) error {
+		if err := fill(partial); err != nil {
+			return err
+		}
+		if err := syncPath(partial); err != nil {
+			return err
+		}
+		if _, err := os.Lstat(path); err == nil {
+			return pathError("create", path, syscall.EEXIST)
+		}
+		return cmp.Or(os.Rename(partial, path), syncPath(filepath.Dir(path)))
+	})
+}
+
+// withPartial lends use an empty temporary file beside path.
+func withPartial(path string, use func(partial string) error) error {
 	partial, err := os.CreateTemp(filepath.Dir(path), ".computerfs-*.partial")
 	if err != nil {
 		return pathError("create", path, withoutPath(err))
@@ -54,30 +49,23 @@ func (s *Store) copyTo(ctx context.Context, path string, prepare func(*Store) er
 	if err := partial.Close(); err != nil {
 		return err
 	}
-	s.awaitMounts()
-	if err := s.vacuumInto(ctx, partial.Name()); err != nil {
-		return err
-	}
-	copied, err := Open(partial.Name(), Options{private: true})
+	return use(partial.Name())
+}
+
+// withPrivate opens a workspace that no other process knows of.
+func withPrivate(path string, use func(*Store) error) error {
+	store, err := Open(path, Options{private: true})
 	if err != nil {
 		return err
 	}
-	if copied.unwritable != nil {
-		return errors.Join(copied.unwritable, copied.Close())
+	if store.unwritable != nil {
+		return errors.Join(store.unwritable, store.Close())
 	}
-	if err := errors.Join(prepare(copied), copied.Close()); err != nil {
-		return err
-	}
-	if err := syncPath(partial.Name()); err != nil {
-		return err
-	}
-	if _, err := os.Lstat(path); err == nil {
-		return pathError("create", path, syscall.EEXIST)
-	}
-	return cmp.Or(os.Rename(partial.Name(), path), syncPath(filepath.Dir(path)))
+	return errors.Join(use(store), store.Close())
 }
 
 func (s *Store) vacuumInto(ctx context.Context, path string) error {
+	s.awaitMounts()
 	path, err := filepath.Abs(path) // SQLite would read "file:" as a URI
 	if err == nil {
 		err = s.flush()

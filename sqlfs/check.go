@@ -18,12 +18,14 @@ var rules = []string{
 		FROM entries WHERE inode NOT IN (SELECT id FROM inodes)`,
 	`SELECT printf('entry %Q lies in inode %d, which is no directory', name, entries.parent)
 		FROM entries LEFT JOIN inodes ON id = entries.parent WHERE mode IS NULL OR mode >> 12 != 4`,
-	`WITH RECURSIVE reached(id) AS (SELECT 1 UNION SELECT inode FROM entries JOIN reached ON parent = id)
+	`WITH RECURSIVE reached(id) AS (SELECT 1 UNION SELECT ` + sqlBaseDir + `
+			UNION SELECT inode FROM entries JOIN reached ON parent = id)
 		SELECT printf('inode %d cannot be reached from the root', id)
 		FROM inodes WHERE links != 0 AND id NOT IN reached`,
 	`SELECT printf('inode %d has a link count of %d, and %d links', id, links, actual) FROM (
 		SELECT id, links, iif(mode >> 12 = 4,
-			2 * (id = 1) + 2 * (SELECT count(*) FROM entries WHERE inode = self.id) + (SELECT count(*)
+			2 * (id IN (1, ` + sqlBaseDir + `))
+			+ 2 * (SELECT count(*) FROM entries WHERE inode = self.id) + (SELECT count(*)
 				FROM entries JOIN inodes ON id = inode WHERE entries.parent = self.id AND mode >> 12 = 4),
 			(SELECT count(*) FROM entries WHERE inode = self.id)) AS actual
 		FROM inodes AS self) WHERE links != actual`,
@@ -49,7 +51,7 @@ var rules = []string{
 		SELECT owner FROM saved_inodes UNION SELECT owner FROM saved_entries UNION SELECT owner FROM saved_extents
 		UNION SELECT 2 * command FROM changes)
 		WHERE iif(owner < 0, -owner NOT IN (SELECT id FROM snapshots),
-			owner / 2 NOT IN (SELECT id FROM commands WHERE kept = 1))`,
+			owner != 1 AND owner / 2 NOT IN (SELECT id FROM commands WHERE kept = 1))`,
 	`SELECT printf('snapshot %Q lacks inode %d', snapshots.name, inode)
 		FROM snapshots JOIN saved_entries AS saved ON owner = -snapshots.id
 		WHERE inode != 0 AND inode < next_inode AND inode NOT IN (SELECT id FROM inodes) AND NOT EXISTS
@@ -139,11 +141,7 @@ func (t *transaction) checkPages(report func(string) bool) {
 }
 
 func (t *transaction) checkUsage(report func(string) bool) {
-	actual := t.savedRowBytes(minOwner) + t.logBytes() +
-		t.number("SELECT sum("+sqlInodeCost+") FROM inodes") +
-		t.number("SELECT sum("+sqlEntryCost+") FROM entries") +
-		t.number("SELECT count(*) FROM extents")*extentCost +
-		t.number("SELECT sum(size + ?) FROM chunks", int64(chunkCost))
+	actual := t.savedRowBytes(minOwner) + t.logBytes() + t.liveBytes("main")
 	if used := t.loadCounters().used; used != actual {
 		report(fmt.Sprintf("usage is recorded as %d bytes, and is %d", used, actual))
 	}

@@ -116,6 +116,7 @@ func (a *assessment) readSnapshot(name string) {
 
 func (a *assessment) readHistory() {
 	a.t.logBytes()
+	a.readSaved(pastOf(textOwner))
 	for _, id := range a.t.numbers("SELECT id FROM commands WHERE kept = 1") {
 		a.readSaved(pastOf(beforeOwner(id)))
 		a.readSaved(pastOf(afterOwner(id)))

@@ -52,7 +52,8 @@ func (u *undoing) indexRefreshed(path string, live Ino) bool {
 }
 
 func (u *undoing) conflictAt(path string, name entryName) {
-	if !isDisposable(path) {
+	// A layer of a base may have been deleted since, as a damaged one is.
+	if !isDisposable(path) && name.Dir != u.t.baseDir() {
 		u.conflicts[cmp.Or(path, name.Name)] = true
 	} else if !u.left.entries[name] {
 		u.left.entries[name], u.leftMore = true, true

@@ -21,6 +21,7 @@ func (u *undoing) keepOnly(paths []string) (partial bool, err error) {
 	if err != nil || !chosen.leavesSome() {
 		return false, err
 	}
+	u.layers, u.takenPaths = u.addedLayers(), append(chosen.paths(), paths...)
 	u.entries = chosen.placedEntries()
 	u.inodes = slices.DeleteFunc(u.inodes, func(saved savedInode) bool { return !chosen.inodes[saved.id] })
 	u.listed = slices.DeleteFunc(u.listed, func(listed change) bool { return !isWithinAny(listed.path, paths) })
@@ -188,6 +189,14 @@ func (c *choice) placedEntries() []savedEntry {
 	return slices.SortedFunc(maps.Values(rows), func(a, b savedEntry) int {
 		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Name, b.Name))
 	})
+}
+
+// paths returns the names that are put back with all below them.
+func (c *choice) paths() (paths []string) {
+	for name := range c.whole {
+		paths = append(paths, c.before.path(name), c.live.path(name))
+	}
+	return paths
 }
 
 // checkMoves refuses a path in a directory that the command moved, and that would stay where it is.

@@ -254,8 +254,17 @@ func (t *transaction) keepAfter(owner int64, ino Ino) {
 		return
 	}
 	node := t.storedInode(ino)
-	if node == nil || node.links == 0 || !t.saveInode(owner, &node.inodeRow, claimFull, stampGone) ||
-		node.size > maxComparedSize || node.extents == 0 {
+	if node == nil || node.links == 0 {
+		return
+	}
+	if t.saveInode(owner, &node.inodeRow, claimFull, stampGone) && node.size <= maxComparedSize {
+		t.keepExtents(owner, ino, node)
+	}
+}
+
+// keepExtents saves all of a file's blocks, holes too, as those of ino.
+func (t *transaction) keepExtents(owner int64, ino Ino, node *inode) {
+	if node.extents == 0 {
 		return
 	}
 	var next int64

@@ -64,7 +64,11 @@ func (t *transaction) makeRoom(enough func() bool, keepLines int64) bool {
 	}
 	// Lines of commands that changed nothing must not crowd out the history of those that did.
 	t.dropLogLines(latest-loggedCommands-trimInterval, latest-recentCommands)
-	if evictAll(func() int64 { return t.oldestEnded(false) }) || evictAll(t.oldestHoldingSpace) {
+	if evictAll(func() int64 { return t.oldestEnded(false) }) {
+		return true
+	}
+	t.dropSaved(textOwner)
+	if evictAll(t.oldestHoldingSpace) {
 		return true
 	}
 	t.dropLogLines(0, latest-keepLines)
@@ -121,22 +125,27 @@ func (t *transaction) changeListBytes(id int64) int64 {
 // further than makeRoom would go.
 func (t *transaction) historyCanFree(bytes int64) bool {
 	released := map[int64]int64{} // references, by chunk
+	release := func(owner, other int64) {
+		for row := range t.rows(`SELECT chunk, size, refs FROM saved_extents JOIN chunks ON id = chunk
+			WHERE owner IN (?, ?)`, owner, other) {
+			chunk := row.ColumnInt64(0)
+			released[chunk]++
+			if released[chunk] == row.ColumnInt64(2) {
+				bytes -= chunkCost + row.ColumnInt64(1)
+			}
+		}
+	}
 	for _, incidental := range []bool{true, false} {
 		for id := range t.keptIDs(incidental) {
 			if bytes <= 0 {
 				return true
 			}
 			bytes -= t.historyRowBytes(id)
-			for row := range t.rows(`SELECT chunk, size, refs FROM saved_extents JOIN chunks ON id = chunk
-				WHERE owner IN (?, ?)`, beforeOwner(id), afterOwner(id)) {
-				chunk := row.ColumnInt64(0)
-				released[chunk]++
-				if released[chunk] == row.ColumnInt64(2) {
-					bytes -= chunkCost + row.ColumnInt64(1)
-				}
-			}
+			release(beforeOwner(id), afterOwner(id))
 		}
 	}
+	bytes -= t.savedNameAndInodeBytes(textOwner)
+	release(textOwner, textOwner)
 	return bytes <= t.number("SELECT sum("+sqlCommandCost+") FROM commands")
 }
 
@@ -173,6 +182,7 @@ func (t *transaction) dropAllHistory() {
 		t.dropHistory(id)
 	}
 	t.dropLogLines(0, math.MaxInt64)
+	t.dropOutdatedTexts()
 	t.store.history.Store(nil)
 	t.exec("UPDATE journal SET items = ?", make([]byte, journalItemHeader)) // one item: everything
 }

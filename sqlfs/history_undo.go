@@ -172,6 +172,8 @@ type undoing struct {
 	left         *leftAlone
 	conflicts    map[string]bool
 	leftMore     bool
+	// A partial undo leaves the command's layers of a base in place, and notes the paths that it took.
+	layers, takenPaths []string
 
 	// These index listed, and are made when first needed.
 	listedByInode map[Ino][]string
@@ -211,7 +213,7 @@ func (t *transaction) undo(target Command, request undoRequest, left *leftAlone)
 		return err
 	}
 	t.noteUndone(target.ID, partial)
-	return nil
+	return t.notePartlyUndone(u.layers, u.takenPaths)
 }
 
 // noteUndone links the running undo with its target in the log.

@@ -69,6 +69,23 @@ func (internals) Salvage(ctx context.Context, f *FS, root string, to salvager) e
 	return walk.reach(root, name)
 }
 
+// CarefulLister returns a function that lists a directory, and fails if a name may be missing. Some
+// damage hides a row from an ordinary listing, and its file would pass for a deleted one.
+func (internals) CarefulLister(f *FS) func(dir Ino) ([]Entry, error) {
+	view := f.forSalvage()
+	walk := newSalvage(view, view.read, nil)
+	return func(dir Ino) ([]Entry, error) {
+		entries, err := inodeView{view: f}.List(dir, "", 0)
+		if err != nil || dir.unstored() || f.snapshot != 0 {
+			return entries, err
+		}
+		if names, complete := walk.list(dir); !complete || len(names) > len(entries) {
+			return nil, damaged("directory %d has names that cannot be listed", dir)
+		}
+		return entries, nil
+	}
+}
+
 func (f *FS) forSalvage() *FS { return f.with(func(view *FS) { view.salvaging = true }) }
 
 // salvage is one walk.

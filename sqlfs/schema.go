@@ -73,7 +73,7 @@ func (t *transaction) prepareFile() error {
 	}
 	current := t.number("PRAGMA user_version") == FormatVersion
 	if !t.inWALMode() {
-		if current && !t.store.created { // VACUUM INTO made it, with its source's label on other pages
+		if current && !t.store.created { // it is a backup or a fork, and has its source's label
 			t.saveFirstLabel()
 		}
 		t.pragma("synchronous=NORMAL", "journal_mode=WAL")
@@ -92,13 +92,17 @@ func (t *transaction) inWALMode() bool {
 	return false
 }
 
-// format makes a blank file a workspace, in one transaction.
-func (t *transaction) format() {
-	// The switch to WAL that follows syncs the file once.
+// beginWithSchema starts a transaction in a blank file, and makes the tables. The caller syncs the file later.
+func (t *transaction) beginWithSchema() {
 	t.pragma("synchronous=OFF", fmt.Sprint("page_size=", pageSize), "auto_vacuum=INCREMENTAL")
 	t.exec("BEGIN IMMEDIATE")
 	t.pragma(fmt.Sprint("application_id=", applicationID), fmt.Sprint("user_version=", FormatVersion))
 	t.script(schema)
+}
+
+// format makes a blank file a workspace, in one transaction. The switch to WAL that follows syncs it.
+func (t *transaction) format() {
+	t.beginWithSchema()
 	t.exec("INSERT INTO workspace VALUES(1, ?, 0, 0, 1, 1, 1, NULL)", int64(defaultQuota))
 
 	t.writer, t.now = &writer{}, time.Now().UnixNano()

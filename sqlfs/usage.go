@@ -70,7 +70,8 @@ func (s *Store) Info(ctx context.Context) (info Info, err error) {
 	err = s.scan(ctx, func(t *transaction) error {
 		info.Usage = t.usage(t.historyBytes())
 		info.SnapshotBytes = t.savedBytes(minOwner) + t.logBytes() - info.Reclaimable
-		for row := range t.rows("SELECT sum(mode >> 12 = 8), sum(mode >> 12 = 4) FROM inodes WHERE links > 0") {
+		for row := range t.rows(`SELECT sum(mode >> 12 = 8), sum(mode >> 12 = 4) FROM inodes
+			WHERE links > 0 AND id != ?1 AND id NOT IN (SELECT inode FROM entries WHERE parent = ?1)`, t.baseDir()) {
 			info.Files, info.Directories = row.ColumnInt64(0), row.ColumnInt64(1)
 		}
 		return nil
@@ -116,4 +117,12 @@ func (t *transaction) savedNameAndInodeBytes(owner int64) int64 {
 func (t *transaction) logBytes() int64 {
 	return t.number("SELECT sum("+sqlCommandCost+") FROM commands") +
 		t.number("SELECT sum("+sqlChangeCost+") FROM changes")
+}
+
+// liveBytes returns the cost of a database's files, and of all its chunks.
+func (t *transaction) liveBytes(database string) int64 {
+	return t.number("SELECT sum("+sqlInodeCost+") FROM "+database+".inodes") +
+		t.number("SELECT sum("+sqlEntryCost+") FROM "+database+".entries") +
+		t.number("SELECT count(*) FROM "+database+".extents")*extentCost +
+		t.number("SELECT sum(size + ?) FROM "+database+".chunks", int64(chunkCost))
 }

@@ -80,8 +80,8 @@ func advice(diagnosis sqlfs.Diagnosis, file string) string {
 	name := unusedName("rescued")
 	lines := []string{
 		"Go back to a backup, or move all that reads to a new workspace, without history and snapshots:",
-		run + "export / " + name,
-		"  computerfs -w " + name + ".db import " + name + " /",
+		run + "export --all / " + name,
+		"  computerfs -w " + name + ".db import --all " + name + " /",
 	}
 	if diagnosis.OnlyContent && diagnosis.LossCount > 0 {
 		lines = append(lines, "Or keep this workspace: remove those files, and run check again.")

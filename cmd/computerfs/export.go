@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
@@ -9,22 +12,42 @@ import (
 )
 
 func exportCommand(workspace *workspaceFlag) *cobra.Command {
-	var exclude []string
+	var chosen transferFlags
 	cmd := &cobra.Command{
 		Use:   "export [flags] PATH HOSTPATH",
-		Short: "Copy a file or tree of the workspace to the host",
-		Long: `Copy a file or tree of the workspace to the host. HOSTPATH is the copy's own name, not its parent.
+		Short: "Take a file or tree of the workspace to the host, or its changes since the last time",
+		Long: `Take a file or tree of the workspace to the host, or its changes since the last time. What only the
+host has changed is kept. If both have changed a file and it cannot be merged, nothing is written.
+HOSTPATH is the copy's own name, not its parent, and - writes a tar archive to the standard output.
 If some files cannot be read, it lists them, saves the rest, and exits with 1.`,
-		Example: `  computerfs export /workspace ./result --exclude .git`,
-		Args:    flags.Operands(2, 2),
+		Example: `  computerfs export --dry-run app ./app
+  computerfs export --only src app ./app
+  computerfs export app - | gzip > app.tar.gz`,
+		Args: flags.Operands(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			isArchive := args[1] == standardStream && !chosen.DryRun
+			if isArchive && isTerminal(os.Stdout) {
+				return errors.New("export - writes a tar archive, and the standard output is a terminal")
+			}
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				return copyWithProgress(exclude, args[1], func(options transfer.Options) (transfer.Totals, error) {
+				report, err := chosen.run(func(options transfer.Options) (transfer.Report, error) {
+					if args[1] == standardStream {
+						return transfer.ExportTar(cmd.Context(), w.FS(), args[0], os.Stdout, options)
+					}
 					return transfer.Export(cmd.Context(), w.FS(), args[0], args[1], options)
 				})
+				printed := reportPrinter{os.Stdout, pastTense{"export", "exported"}, chosen.DryRun, err != nil, 0}
+				if isArchive {
+					printed.to = os.Stderr
+					printed.printLeftOut(report)
+				} else {
+					printed.print(report)
+				}
+				return err
 			})
 		},
 	}
-	cmd.Flags().StringArrayVar(&exclude, "exclude", nil, excludeHelp)
+	chosen.register(cmd, "workspace")
+	chosen.registerPatterns(cmd)
 	return cmd
 }

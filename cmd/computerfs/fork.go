@@ -11,7 +11,7 @@ func forkCommand(workspace *workspaceFlag) *cobra.Command {
 	var snapshot string
 	cmd := &cobra.Command{
 		Use:     "fork [flags] FILE",
-		Short:   "Write an independent workspace with the same files and no history",
+		Short:   "Write a workspace with the same files and no history, whose changes merge can take",
 		Example: `  computerfs fork attempt-2.db --snapshot before-upgrade`,
 		Args:    flags.Operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

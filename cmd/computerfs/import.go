@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,36 +10,49 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer"
 )
 
-const excludeHelp = "skip what matches `PATTERN`, as in a .gitignore; repeat for more"
-
 func importCommand(workspace *workspaceFlag) *cobra.Command {
-	var exclude []string
+	var chosen transferFlags
 	cmd := &cobra.Command{
 		Use:   "import [flags] HOSTPATH [PATH]",
-		Short: "Copy a host file or tree into the workspace",
-		Long: `Copy a host file or tree into the workspace. PATH is the copy's own name, not its parent.
-With no PATH, ./app becomes /workspace/app, and . becomes /workspace.`,
-		Example: `  computerfs import . --exclude node_modules
-  computerfs import ~/notes.txt docs/notes.txt`,
+		Short: "Bring a host file or tree into the workspace, or its changes since the last time",
+		Long: `Bring a host file or tree into the workspace, or its changes since the last time. What only the
+workspace has changed is kept. From a git checkout, ignored files and credentials are left out.
+PATH is the copy's own name, not its parent. With no PATH, ./app becomes /workspace/app, and . becomes
+/workspace. A HOSTPATH of - reads a tar archive from the standard input.`,
+		Example: `  computerfs import . --include .env.test
+  computerfs import ~/notes.txt docs/notes.txt
+  git archive HEAD | computerfs import - app`,
 		Args: flags.Operands(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := os.Stat(args[0]); err != nil {
-				return err
+			source, target := args[0], "/workspace"
+			if source == standardStream && isTerminal(os.Stdin) {
+				return errors.New("import - reads a tar archive, and the standard input is a terminal")
 			}
-			target := path.Join("/workspace", path.Join("/", filepath.Base(args[0])))
+			if source != standardStream {
+				if _, err := os.Stat(source); err != nil {
+					return err
+				}
+				target = path.Join(target, path.Join("/", filepath.Base(source)))
+			}
 			if len(args) == 2 {
 				target = args[1]
 			}
+			work := func(files *sqlfs.FS, options transfer.Options) (transfer.Report, error) {
+				if source == standardStream {
+					return transfer.ImportTar(cmd.Context(), files, os.Stdin, target, options)
+				}
+				return transfer.Import(cmd.Context(), files, source, target, options)
+			}
 			return workspace.with(computerfs.Options{}, func(w *computerfs.Workspace) error {
-				return copyWithProgress(exclude, target, func(options transfer.Options) (transfer.Totals, error) {
-					return transfer.Import(cmd.Context(), w.FS(), args[0], target, options)
-				})
+				return chosen.runAsCommand(cmd, w, pastTense{"import", "imported"}, work)
 			})
 		},
 	}
-	cmd.Flags().StringArrayVar(&exclude, "exclude", nil, excludeHelp)
+	chosen.register(cmd, "host")
+	chosen.registerPatterns(cmd)
 	return cmd
 }

@@ -89,7 +89,11 @@ func listChanges(w *computerfs.Workspace, logged sqlfs.Command) string {
 func printOutcome(w *computerfs.Workspace, summary string, logged sqlfs.Command) error {
 	_, err := fmt.Print(summary, "\n", listChanges(w, logged))
 	if logged.CannotUndo() {
-		warn(fmt.Sprintf("command %d cannot be undone: the workspace has no room for its history", logged.ID))
+		warnCannotUndo(logged.ID)
 	}
 	return err
+}
+
+func warnCannotUndo(id int64) {
+	warn(fmt.Sprintf("command %d cannot be undone: the workspace has no room for its history", id))
 }

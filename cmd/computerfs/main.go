@@ -61,7 +61,7 @@ func rootCommand() *cobra.Command {
 	for _, build := range []func(*workspaceFlag) *cobra.Command{
 		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
-		logCommand, diffCommand, blameCommand, undoCommand, snapshotCommand, forkCommand, mcpCommand,
+		logCommand, diffCommand, blameCommand, undoCommand, snapshotCommand, forkCommand, mergeCommand, mcpCommand,
 		trustCommand, attachCommand, detachCommand, gitCommand,
 	} {
 		root.AddCommand(build(&workspace))

@@ -64,13 +64,17 @@ func (w *entryWriter) Write(data []byte) (int, error) {
 	return w.to.Write(data)
 }
 
-// SendPack writes a pack to a stream. No object may be among the items twice.
-func (s *Store) SendPack(to io.Writer, contents Contents) {
+// SendPack writes a pack to a stream, and returns what its index is made of. No object may be among
+// the items twice.
+func (s *Store) SendPack(to io.Writer, contents Contents) (objects []PackedObject, checksum object.ID) {
 	sum := sha1.New()
 	summed := io.MultiWriter(to, sum)
 	checkPackWrite(summed.Write(PackHeader(len(contents.Items))))
-	s.pack(&entryWriter{open: func() io.Writer { return summed }}, contents, doubtNone)
-	checkPackWrite(to.Write(sum.Sum(nil)))
+	out := &entryWriter{open: func() io.Writer { return summed }}
+	s.pack(out, contents, doubtNone)
+	checksum = object.ID(sum.Sum(nil))
+	checkPackWrite(to.Write(checksum[:]))
+	return out.objects, checksum
 }
 
 // TakePack stores objects of another store as one pack, which has no use for contents.Bases.

@@ -1,4 +1,4 @@
-package transfer
+package side
 
 import (
 	"errors"
@@ -35,3 +35,5 @@ func setUnnamedTimes(file *os.File, times []unix.Timespec) error {
 func linkUnnamed(file *os.File, at place) error {
 	return unix.Linkat(unix.AT_FDCWD, descriptorPath(file), at.fd(), at.name, unix.AT_SYMLINK_FOLLOW)
 }
+
+func syncFilesystem(dir *os.File) error { return unix.Syncfs(int(dir.Fd())) }

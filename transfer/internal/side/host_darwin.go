@@ -1,4 +1,4 @@
-package transfer
+package side
 
 import (
 	"errors"
@@ -12,3 +12,5 @@ import (
 func createUnnamed(place) (*os.File, error)           { return nil, errors.ErrUnsupported }
 func setUnnamedTimes(*os.File, []unix.Timespec) error { return errors.ErrUnsupported }
 func linkUnnamed(*os.File, place) error               { return errors.ErrUnsupported }
+
+func syncFilesystem(*os.File) error { return unix.Sync() }

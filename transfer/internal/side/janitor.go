@@ -1,19 +1,21 @@
-package transfer
+package side
 
 import (
+	"crypto/rand"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
 
-// janitorScript waits for the end of its input, which comes when the exporting process dies. Then
-// it removes the file that the last line names, and the directory that is its argument.
+// janitorScript waits for the end of its input, which comes when our process dies. Then
+// it removes the file that the last line names, and the private directory that is its argument.
 const janitorScript = `
 while IFS= read -r line; do last=$line; done
 command -p rm -f -- "$(printf %b "$last")"
-command -p rmdir -- "$1"`
+command -p rm -rf -- "$1"`
 
 var janitorEscapes = strings.NewReplacer(`\`, `\\`, "\n", `\n`)
 
@@ -57,4 +59,18 @@ func (j *janitor) dismiss() {
 	}
 	_ = j.process.Process.Kill() // it may have ended
 	_ = j.process.Wait()         // it reports the kill
+}
+
+// PrivateDir makes a temporary directory, which goes at remove or when the process dies.
+func PrivateDir() (dir string, remove func(), err error) {
+	dir = filepath.Join(os.TempDir(), "computerfs-import-"+rand.Text()[:12])
+	cleaner := startJanitor(dir)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		cleaner.dismiss()
+		return "", nil, err
+	}
+	return dir, func() {
+		_ = os.RemoveAll(dir) // the work is done, and the system clears this place in time
+		cleaner.dismiss()
+	}, nil
 }

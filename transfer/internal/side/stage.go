@@ -1,8 +1,7 @@
-package transfer
+package side
 
 import (
 	"crypto/rand"
-	"errors"
 	"os"
 	"path/filepath"
 
@@ -33,12 +32,11 @@ type stage struct {
 	unreachable *os.File
 }
 
-// put has create make a file under the target's name, in the place of any that is there.
+// put has create make a file under the target's name, which must be free unless replace is set.
 // create must fail with EEXIST if its name is taken, and may be called more than once.
-func (s *stage) put(target place, create func(at place) error) error {
-	err := create(target)
-	if !errors.Is(err, unix.EEXIST) {
-		return err
+func (s *stage) put(target place, replace bool, create func(at place) error) error {
+	if !replace {
+		return create(target)
 	}
 	s.open()
 	if s.outside != nil && s.unreachable != target.dir {

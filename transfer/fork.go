@@ -1,0 +1,150 @@
+package transfer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
+	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer/internal/base"
+	"github.com/computerfs/computerfs/transfer/internal/repository"
+	"github.com/computerfs/computerfs/transfer/internal/side"
+)
+
+// originFile is where a fork keeps its name, a line end, and the layer that describes its first files.
+// It is among the bases. The layers of later merges are in the workspace that took them.
+const originFile = "origin"
+
+// Fork writes a new workspace at hostPath, with the files of this one, or of a snapshot if one is
+// named. It has no history or snapshots, and remembers those files as its base for [Merge].
+func Fork(ctx context.Context, files *sqlfs.FS, hostPath, snapshot string) error {
+	return lowlevel.FS.Fork(ctx, files, hostPath, snapshot, func(fork *sqlfs.FS) error { return recordOrigin(ctx, fork) })
+}
+
+// Merge gives a workspace what has changed in a fork since it was made, or last merged here. It covers
+// all but /tmp, the caches in $HOME and attached buckets. It does not change the fork.
+func Merge(ctx context.Context, files, fork *sqlfs.FS, options Options) (Report, error) {
+	forkPath := lowlevel.FS.StorePath(fork)
+	if forkPath == lowlevel.FS.StorePath(files) {
+		return Report{}, errors.New("a workspace cannot be merged into itself")
+	}
+	bases, err := lowlevel.FS.BaseFS(fork, false)
+	var origin []byte
+	if err == nil {
+		origin, err = bases.ReadFile(originFile)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return Report{}, errors.New(forkPath + " has no base to merge from, since this release's fork did not make it: " +
+			"export its files, and import them here")
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	j := newJob(ctx, files, repository.MergeFork, options)
+	j.source, j.target, j.writer = side.NewWorkspace(ctx, fork), j.own, j.own
+	j.sourceTop, j.targetTop = "/", "/"
+	source, sourceErr := mustStat(j.source, "/")
+	target, targetErr := mustStat(j.target, "/")
+	if err := cmp.Or(sourceErr, targetErr); err != nil {
+		return Report{}, err
+	}
+	name, layer, _ := bytes.Cut(origin, []byte("\n"))
+	j.loadBase("/", "fork:"+string(name), layer)
+	return j.run(source, target)
+}
+
+// origin describes a new fork's files. It reads none: both workspaces know each by its stamp.
+type origin struct {
+	on        *side.Workspace
+	checkouts *checkouts
+	// nodes has each directory before what is in it.
+	nodes []placedNode
+	texts textKeeper
+}
+
+type placedNode struct {
+	dir   string
+	node  *base.Node
+	state repository.State
+}
+
+func recordOrigin(ctx context.Context, fork *sqlfs.FS) error {
+	o := &origin{on: side.NewWorkspace(ctx, fork)}
+	o.checkouts = newCheckouts(o.on, "/")
+	root, err := mustStat(o.on, "/")
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(o.add("", base.Root, root), o.texts.keep(o.on.FS)); err != nil {
+		return err
+	}
+	layer := base.Empty()
+	for _, placed := range o.nodes {
+		if placed.state != nil {
+			placed.state.Record(layer, placed.dir, placed.node.Name)
+		} else {
+			layer.Set(placed.dir, *placed.node)
+		}
+	}
+	bases, err := lowlevel.FS.BaseFS(fork, true)
+	if err != nil {
+		return err
+	}
+	return bases.WriteFile(originFile, append([]byte(rand.Text()+"\n"), layer.Encode()...), 0o600)
+}
+
+func (o *origin) add(dir, name string, file *side.File) error {
+	if isScratch(file.Path) || file.IsDir() && o.on.IsAttached(file) {
+		return nil
+	}
+	node := &base.Node{Name: name, Version: base.Version{Mode: versionMode(file.Mode)}}
+	if name == repository.DotGit {
+		o.addRepository(dir, node, file)
+		return nil
+	}
+	if file.IsDir() {
+		return o.addDirectory(dir, node, file)
+	}
+	node.Size, node.Stamps = file.Size, [2]base.Stamp{file.Stamp, file.Stamp}
+	o.nodes = append(o.nodes, placedNode{dir: dir, node: node})
+	if !file.IsRegular() {
+		digest, err := side.Read(o.on, file, nil)
+		node.Sum = digest.Sum
+		return err
+	}
+	if file.Size > 0 && file.Size <= maxText {
+		o.texts.add(node, file)
+	}
+	return nil
+}
+
+func (o *origin) addRepository(dir string, node *base.Node, file *side.File) {
+	if state := repository.CurrentState(o.on, file.Path); state != nil {
+		o.nodes = append(o.nodes, placedNode{dir, node, state})
+	}
+}
+
+func (o *origin) addDirectory(dir string, node *base.Node, file *side.File) error {
+	listing, err := o.on.List(file)
+	if err != nil {
+		return err
+	}
+	if looksLikeRepository(listing.Files) && !o.checkouts.tracks(file.Path+"/HEAD") {
+		o.addRepository(dir, node, file)
+		return nil
+	}
+	stamp := file.Stamp.WithNames(listing.NameSum())
+	node.Stamps = [2]base.Stamp{stamp, stamp}
+	o.nodes = append(o.nodes, placedNode{dir: dir, node: node})
+	dir = base.Join(dir, node.Name)
+	for _, child := range listing.Files {
+		if err := o.add(dir, child.Name(), child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
