@@ -10,7 +10,7 @@ import (
 )
 
 // unsupported names the commands of real git that are left out, so that they are not taken for typos.
-const unsupported = "lfs sparse-checkout replace bundle filter-branch mergetool difftool " +
+const unsupported = "lfs sparse-checkout bundle filter-branch mergetool difftool " +
 	"send-email fast-export fast-import range-diff maintenance credential verify-commit verify-tag " +
 	"checkout-index patch-id show-branch"
 

@@ -125,7 +125,13 @@ func (b *blamer) describe(o *origin) {
 		b.Stdout.Printf("%[1]s %[2]s\n%[1]s-mail <%[3]s>\n%[1]s-time %[4]d\n%[1]s-tz %[5]s\n",
 			[]string{"author", "committer"}[i], b.format.Encode(who.Name), who.Email, who.When.Unix(), who.When.Format("-0700"))
 	}
-	summary, _, _ := strings.Cut(strings.TrimLeft(commit.Message, "\n"), "\n")
+	summary := ""
+	for line := range strings.Lines(commit.Message) {
+		if strings.TrimSpace(line) != "" {
+			summary = strings.TrimSuffix(line, "\n")
+			break
+		}
+	}
 	b.Stdout.Line("summary " + cmp.Or(b.format.Encode(summary), "("+commit.ID.String()+")"))
 	if o.boundary {
 		b.Stdout.Line("boundary")

@@ -46,10 +46,19 @@ type Version struct {
 	Load func() []byte
 	// Dirt is what has changed inside a submodule in the working tree.
 	Dirt worktree.Dirt
+	// checkedOut marks a submodule whose ID is that of its own HEAD, which listings give as zeros.
+	checkedOut bool
 }
 
 // Exists reports whether there is a file on this side.
 func (v Version) Exists() bool { return v.Mode != 0 }
+
+func (v Version) listedID() object.ID {
+	if v.checkedOut {
+		return object.ID{}
+	}
+	return v.ID
+}
 
 // Change is what happened to one file.
 type Change struct {
@@ -131,6 +140,8 @@ func (d *Differ) Content(v Version) []byte {
 		return v.Load()
 	case v.Mode == object.ModeSubmodule:
 		return describeSubmodule(v)
+	case v.ID.IsZero():
+		fatal.Stopf("bogus object %s", v.ID)
 	}
 	return d.repo.Objects.Blob(v.ID)
 }
@@ -218,7 +229,12 @@ func (d *Differ) shortID(id object.ID) string {
 }
 
 // shown returns a path as the output has it, before any quoting.
-func (d *Differ) shown(path string) string { return strings.TrimPrefix(path, d.Relative) }
+func (d *Differ) shown(path string) string {
+	if d.Relative == "" {
+		return path
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(path, d.Relative), "/")
+}
 
 // Report prints how two trees differ, in some of the forms and with renames, as the commands
 // that make a commit do.

@@ -137,7 +137,7 @@ func (d *Differ) combinedHeader(file Merged, dense bool) []byte {
 	}
 	text := d.appendMeta(nil, "diff --%s %s", kind, d.git.Quote(result.Path))
 	ids := file.join(",", func(c Change) string { return d.shortID(c.Old.ID) })
-	text = d.appendMeta(text, "index %s..%s", ids, d.shortID(result.ID))
+	text = d.appendMeta(text, "index %s..%s", ids, d.shortID(result.listedID()))
 	switch {
 	case file.added():
 		return d.appendMeta(text, "new file mode %s", result.Mode)

@@ -1,11 +1,11 @@
 package changes
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/computerfs/computerfs/command"
 )
 
 type dirStatOptions struct {
@@ -18,10 +18,14 @@ type dirStatOptions struct {
 
 func (o *Options) setDirStat(how string) error {
 	o.Format |= DirStat
-	return o.dirStat.set(how)
+	if err := o.dirStat.set(how); err != nil {
+		return fmt.Errorf("Failed to parse --dirstat/-X option parameter:\n%w", err)
+	}
+	return nil
 }
 
 func (o *dirStatOptions) set(how string) error {
+	var faults []error
 	for word := range strings.SplitSeq(how, ",") {
 		switch percent, err := strconv.ParseFloat(word, 64); {
 		case err == nil && percent >= 0:
@@ -31,10 +35,10 @@ func (o *dirStatOptions) set(how string) error {
 		case word == "changes", word == "lines", word == "files":
 			o.unit = word
 		case word != "":
-			return command.Errorf("Unknown dirstat parameter '%s'", word)
+			faults = append(faults, fmt.Errorf("  Unknown dirstat parameter '%s'", word))
 		}
 	}
-	return nil
+	return errors.Join(faults...)
 }
 
 type damage struct {

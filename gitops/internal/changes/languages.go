@@ -45,13 +45,13 @@ func language(name string) (headings, words string) {
 	case "cpp":
 		// A label or an access specifier starts nothing.
 		return `!^\s*` + identifiers + `:\s*($|/[/*])` + "\n" + `^((::\s*)?[[:alpha:]_].*)`,
-			identifiers + `|[0-9][[:alnum:].]*|\.[0-9][[:alnum:]]*|` + operators + anyOther
+			identifiers + `|[0-9][[:alnum:].]*|\.[0-9][[:alnum:]]*|->\*|\.\*|<=>|` + operators + anyOther
 	case "csharp", "java":
 		return `!^\s*(if|else|for|foreach|while|do|switch|case|catch|throw|return|new|using|instanceof)\b` + "\n" +
 			`^\s*(([a-z]+\s+)*(class|enum|interface|struct|namespace)\s+[[:alpha:]].*)` + "\n" +
 			`^\s*(([[:alpha:]_<&][][[:alnum:]_<>&?.,]*\s+)+` + identifiers + `\s*\([^;]*)$`, cWords
 	case "css":
-		return `![:;]\s*$` + "\n" + `^[[:@.#]?[[:alnum:]_].*`, `-?[[:alpha:]_][-[:alnum:]_]*|-?[0-9]+|#[[:xdigit:]]+` + anyOther
+		return `![:;]\s*$` + "\n" + `^[#.:@[]?[[:alnum:]_].*`, `-?[[:alpha:]_][-[:alnum:]_]*|-?[0-9]+|#[[:xdigit:]]+` + anyOther
 	case "elixir":
 		return `^\s*((def(p|macro|module|impl|protocol)?|test)\s.*)`, cWords
 	case "golang":
@@ -59,7 +59,8 @@ func language(name string) (headings, words string) {
 	case "html":
 		return `^\s*(<[hH][1-6](\s.*)?>.*)`, `[^<>=[:space:]]+` + anyOther
 	case "kotlin":
-		return `^\s*(([a-z]+\s+)*(fun|class|interface)\s.*)`, cWords
+		return `^\s*(([a-z]+\s+)*(fun|class|interface)\s.*)`,
+			identifiers + `|\.?[0-9][[:alnum:]_]*(\.[0-9_]*)?|[!=]==|!!|[?.][.:]|\.\*|` + operators + anyOther
 	case "markdown":
 		return `^ {0,3}#{1,6}\s.*`, ""
 	case "perl":

@@ -171,7 +171,7 @@ func (d *Differ) flatten(tree object.ID) (files []object.Entry) {
 func (d *Differ) Working(path string) Version {
 	v := Version{Path: path, Mode: d.files().Mode(path)}
 	if v.Mode == object.ModeSubmodule {
-		v.ID = d.files().Hash(path)
+		v.ID, v.checkedOut = d.files().Hash(path), true
 	} else if v.Exists() {
 		v.Load = func() []byte { return d.files().Read(path) }
 	}

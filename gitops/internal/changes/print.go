@@ -123,7 +123,7 @@ func (d *Differ) rawID(id object.ID) string {
 
 func (d *Differ) printName(c Change, forms Format) {
 	if forms&Raw != 0 {
-		d.printf(":%s %s %s %s ", c.Old.Mode, c.New.Mode, d.rawID(c.Old.ID), d.rawID(c.New.ID))
+		d.printf(":%s %s %s %s ", c.Old.Mode, c.New.Mode, d.rawID(c.Old.listedID()), d.rawID(c.New.listedID()))
 	}
 	path := c.New.Path
 	switch {

@@ -40,6 +40,9 @@ func (d *Differ) Convert(name string, data []byte) (text []byte, converted bool)
 
 // temporary stores content for a program, under its own last name, by which some tell its kind.
 func (d *Differ) temporary(name string, data []byte) (file string, remove func()) {
+	if d.repo != nil && !d.NoIndex {
+		data = d.files().Smudge(name, data)
+	}
 	dir := d.git.RealPath(cmp.Or(d.git.Getenv("TMPDIR"), "/tmp")) + "/git-blob-" + rand.Text()[:6]
 	file = dir + "/" + path.Base(name)
 	fatal.Check(d.git.FS.Mkdir(dir, 0o700))

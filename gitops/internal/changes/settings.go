@@ -19,7 +19,7 @@ func (d *Differ) configureAll(settings config.Config) {
 	d.apply(settings, "diff.wsErrorHighlight", d.setSpaceSigns)
 	d.dirStat = dirStatOptions{unit: "changes", least: 30}
 	if err := d.dirStat.set(settings.Get("diff.dirstat")); err != nil {
-		d.git.Notef("warning: Found errors in 'diff.dirstat' config variable:\n  %w", err)
+		d.git.Notef("warning: Found errors in 'diff.dirstat' config variable:\n%w", err)
 	}
 }
 
@@ -36,7 +36,7 @@ func (d *Differ) configure(settings config.Config) {
 	d.UsuallyIgnored = settings.Get("diff.ignoreSubmodules")
 	d.apply(settings, "diff.context", setCount(&d.Lines.Context))
 	d.apply(settings, "diff.interHunkContext", setCount(&d.Layout.Between))
-	d.statGraphWidth = settings.Int("diff.statGraphWidth", 0)
+	d.BarWidth = settings.Int("diff.statGraphWidth", 0)
 	d.mnemonic = settings.Bool("diff.mnemonicPrefix", false)
 	d.Color = colors.Wanted(settings, "color.diff")
 	d.apply(settings, "diff.colorMoved", d.moved.setMode)

@@ -164,14 +164,14 @@ func (d *Differ) layOut(counts []Counted, names []string) (l statLayout) {
 	fixed := l.number + 6
 	width := max(cmp.Or(d.StatWidth, cmp.Or(max(columns, 0), 80)-d.Indent-len(d.LinePrefix)), 16+fixed)
 	l.bar = max(l.most, words-len("Bin "))
-	l.bar, l.name = min(l.bar, cmp.Or(d.statGraphWidth, l.bar)), min(l.name, cmp.Or(d.statNameWidth, l.name))
+	l.bar, l.name = min(l.bar, cmp.Or(d.BarWidth, l.bar)), min(l.name, cmp.Or(d.statNameWidth, l.name))
 	if l.name+fixed+l.bar <= width {
 		return l
 	}
 	if l.bar > width*3/8-fixed {
 		l.bar = max(width*3/8-fixed, 6)
 	}
-	l.bar = min(l.bar, cmp.Or(d.statGraphWidth, l.bar))
+	l.bar = min(l.bar, cmp.Or(d.BarWidth, l.bar))
 	if l.name > width-fixed-l.bar {
 		l.name = width - fixed - l.bar
 	} else {

@@ -64,7 +64,7 @@ func (d *Differ) withDirt(list []Change) []Change {
 			return cmp.Compare(c.New.Path, path)
 		})
 		if !listed {
-			working := d.Working(entry.Path)
+			working := stored(entry.Path, entry.Version())
 			at, list = len(list), append(list, Between(working, working))
 		}
 		list[at].New.Dirt = dirt

@@ -97,9 +97,15 @@ func (d *Differ) chooseWords(path string) {
 }
 
 func (d *Differ) splitWords(text []byte) (list wordList) {
-	for match := range d.wordFinder.All(text) {
-		if word, _, _ := bytes.Cut(text[match[0]:match[1]], []byte("\n")); len(word) > 0 {
-			list.words, list.ends = append(list.words, word), append(list.ends, match[0]+len(word))
+	for at := 0; at < len(text); {
+		start, end := d.wordFinder.Locate(text, at)
+		if start < 0 {
+			break
+		}
+		word, _, _ := bytes.Cut(text[start:end], []byte("\n"))
+		at = start + max(len(word), 1)
+		if len(word) > 0 {
+			list.words, list.ends = append(list.words, word), append(list.ends, at)
 		}
 	}
 	return list

@@ -192,9 +192,10 @@ func (c *request) chooseAuthor() (author object.Signature) {
 func (c *request) findAuthor() object.Signature {
 	text := c.author
 	if !strings.Contains(text, ">") {
-		text = c.Capture("log", "--all", "-1", "-i", "--format=%an <%ae>", "--author="+text)
+		text = c.Capture("log", "--all", "-1", "-i", "--format=%aN <%aE>", "--author="+text)
 	}
 	author := object.ParseSignature(text)
+	author.Name, author.Email = repo.TidyIdentity(author.Name), repo.TidyIdentity(author.Email)
 	if !strings.Contains(text, "<") {
 		fatal.Stopf("--author '%s' is not 'Name <email>' and matches no existing author", c.author)
 	} else if author.Name == "" {

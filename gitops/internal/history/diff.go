@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
@@ -183,7 +184,7 @@ func (c *comparison) compareFiles(r *repo.Repo) error {
 		for _, change := range list {
 			path := change.New.Path
 			ours, theirs := d.Files.Staged.FindStage(path, index.Ours), d.Files.Staged.FindStage(path, index.Theirs)
-			if change.Status == changes.Unmerged && ours != nil && theirs != nil {
+			if change.Status == changes.Unmerged && ours != nil && theirs != nil && strings.HasPrefix(path, d.Relative) {
 				against := func(entry *index.Entry) changes.Change {
 					return changes.Between(changes.Version{Path: path, Mode: entry.Mode, ID: entry.ID}, change.New)
 				}

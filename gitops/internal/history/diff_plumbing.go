@@ -57,7 +57,7 @@ func runDiffTree(git *repo.Session) error {
 	l.settle()
 	d.Format = cmp.Or(d.Format, changes.Raw)
 	if quiet {
-		d.Format, d.ExitCode, l.hidesName = changes.NoOutput, true, true
+		d.Format, d.ExitCode = changes.NoOutput, true
 	}
 	d.TopLevel = d.TopLevel && !d.ShowTrees && d.Forms()&^(changes.Raw|changes.NameOnly|changes.NameStatus) == 0
 	if mergeBase && fromInput {

@@ -131,7 +131,7 @@ func runFormatPatch(git *repo.Session) error {
 	m := mailer{Repo: r, differ: changes.New(git), format: pretty.New(r), first: 1}
 	m.configure()
 	d := m.differ
-	d.Binary, d.Color, d.StatWidth = true, false, 72
+	d.Binary, d.Color, d.StatWidth, d.BarWidth = true, false, 72, 0
 	d.NamePrefixes("a/", "b/")
 	commits := m.series()
 	m.settle(len(commits))
@@ -193,7 +193,7 @@ func (m *mailer) mail(original *object.Commit, number int) *bytes.Buffer {
 	if len(list) == 0 {
 		return nil
 	}
-	if m.signOff {
+	if m.signOff && !m.isSignedOff(shown.Message) {
 		shown.Message = commit.SignOff(m.Session, shown.Message)
 	}
 	text := m.header(&shown, number, false)
@@ -206,6 +206,12 @@ func (m *mailer) mail(original *object.Commit, number int) *bytes.Buffer {
 	d.Out = text
 	d.Print(list)
 	return text
+}
+
+func (m *mailer) isSignedOff(message string) bool {
+	return slices.ContainsFunc(pretty.Trailers(message), func(trailer pretty.Trailer) bool {
+		return trailer.Key == "Signed-off-by" && trailer.Value == m.Committer().Person()
+	})
 }
 
 func (m *mailer) coverLetter(commits []*object.Commit) *bytes.Buffer {

@@ -29,7 +29,7 @@ func runRevList(git *repo.Session) error {
 		command.Flag("--graph", &l.drawsGraph, "draw the lines of history"),
 		command.Flag("--parents", &l.showsParents, "name each commit's parents"),
 		command.Flag("--children", &l.walk.WithChildren, "name its children"),
-		repo.AbbrevOption(&l.differ.Abbrev),
+		l.differ.AbbrevOption(),
 	}, l.format.Table(), changes.ColorOptions(&l.differ.Color))...)
 	if !named {
 		return command.Usagef("a revision is required")

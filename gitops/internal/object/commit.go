@@ -19,8 +19,11 @@ func ParseSignature(text string) Signature {
 	name, rest, _ := strings.Cut(text, "<")
 	email, _, _ := strings.Cut(rest, ">")
 	digits, zone, _ := strings.Cut(strings.TrimSpace(rest[strings.LastIndexByte(rest, '>')+1:]), " ")
-	seconds, _ := strconv.ParseInt(digits, 10, 64)
+	seconds, err := strconv.ParseInt(digits, 10, 64)
 	offset, _ := strconv.Atoi(zone)
+	if err != nil {
+		seconds, offset = 0, 0 // as git shows a date that it cannot read
+	}
 	when := time.Unix(seconds, 0).In(time.FixedZone("", offset/100*3600+offset%100*60))
 	return Signature{Name: strings.TrimSpace(name), Email: email, When: when}
 }

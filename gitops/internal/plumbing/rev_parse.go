@@ -312,7 +312,8 @@ func (p *revParser) showRevision(id object.ID, name string, negated bool) {
 	switch {
 	case text == "":
 	case negated != p.negate:
-		p.show("^" + text)
+		p.Stdout.Byte('^')
+		p.show(text)
 	default:
 		p.show(text)
 	}

@@ -215,7 +215,7 @@ func (p *Printer) Selector(entry *revwalk.Selection, short bool) string {
 	if short && strings.HasPrefix(name, "refs/") {
 		name = p.repo.Refs.Shorten(name)
 	}
-	if entry.ByDate || p.Date.IsSet() && !entry.ByIndex {
+	if entry.ByDate || p.dateGiven && !entry.ByIndex {
 		which = p.Date.Format(entry.Who.When, p.now)
 	}
 	return name + "@{" + which + "}"

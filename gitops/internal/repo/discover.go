@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // errNoRepository is what a subcommand ends with outside any repository.
@@ -77,7 +78,7 @@ func (s *Session) discover(cwd string) (gitDir, workTree string, err error) {
 		}
 		return "", "", fmt.Errorf("not a git repository: '%s'", named)
 	}
-	ceilings := strings.Split(s.Getenv("GIT_CEILING_DIRECTORIES"), ":")
+	ceilings := s.ceilings()
 	for dir := cwd; ; dir = path.Dir(dir) {
 		gitDir, workTree, ok := s.repoAt(dir)
 		if ok && workTree == "" && s.Config().Get("safe.bareRepository") == "explicit" {
@@ -94,6 +95,23 @@ func (s *Session) discover(cwd string) (gitDir, workTree string, err error) {
 			return "", "", errNoRepository
 		}
 	}
+}
+
+// ceilings returns the directories in and above which no repository is sought. Links are not followed
+// in those that come after an empty entry.
+func (s *Session) ceilings() (dirs []string) {
+	followsLinks := true
+	for dir := range strings.SplitSeq(s.Getenv("GIT_CEILING_DIRECTORIES"), ":") {
+		followsLinks = followsLinks && dir != ""
+		if !path.IsAbs(dir) {
+			continue
+		}
+		if target, err := s.FS.RealPath(dir, sqlfs.MissingNone); followsLinks && err == nil {
+			dir = target
+		}
+		dirs = append(dirs, path.Clean(dir))
+	}
+	return dirs
 }
 
 func (s *Session) repoAt(dir string) (gitDir, workTree string, ok bool) {

@@ -48,9 +48,9 @@ func (s *Session) Anyone(role string) object.Signature {
 func (s *Session) identity(role string) object.Signature {
 	variable, settings := "GIT_"+strings.ToUpper(role), s.Config()
 	who := object.Signature{
-		Name: tidyIdentity(cmp.Or(s.Getenv(variable+"_NAME"),
+		Name: TidyIdentity(cmp.Or(s.Getenv(variable+"_NAME"),
 			settings.Get(role+".name"), settings.Get("user.name"), s.Defaults.Name)),
-		Email: tidyIdentity(cmp.Or(s.Getenv(variable+"_EMAIL"),
+		Email: TidyIdentity(cmp.Or(s.Getenv(variable+"_EMAIL"),
 			settings.Get(role+".email"), settings.Get("user.email"), s.Getenv("EMAIL"), s.Defaults.Email)),
 		When: s.Now(),
 	}
@@ -63,8 +63,8 @@ func (s *Session) identity(role string) object.Signature {
 	return who
 }
 
-// tidyIdentity drops what would break a signature, and the punctuation that git trims from its ends.
-func tidyIdentity(text string) string {
+// TidyIdentity drops what would break a signature, and the punctuation that git trims from its ends.
+func TidyIdentity(text string) string {
 	text = strings.TrimFunc(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`.,:;<>"\'`, r) })
 	for _, forbidden := range [...]string{"\n", "<", ">"} {
 		text = strings.ReplaceAll(text, forbidden, "")

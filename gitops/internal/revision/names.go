@@ -61,37 +61,6 @@ func inOtherWorktree(r *repo.Repo, name string) (object.ID, bool) {
 	return id, !id.IsZero()
 }
 
-// suits reports whether an object is of the kind that a hint, or else core.disambiguate, asks for.
-func suits(r *repo.Repo, id object.ID, hint object.Type) bool {
-	if hint == 0 {
-		word := strings.ToLower(r.Config().Get("core.disambiguate"))
-		if exact, ok := object.ParseType(word); ok {
-			kind, _ := r.Objects.Info(id)
-			return kind == exact
-		}
-		hint = map[string]object.Type{"committish": object.TypeCommit, "treeish": object.TypeTree}[word]
-	}
-	_, err := peel(r, id, hint)
-	return err == nil
-}
-
-func resolveAbbreviation(r *repo.Repo, digits string, hint object.Type) (object.ID, error) {
-	found := r.Objects.WithPrefix(strings.ToLower(digits))
-	if len(found) > 1 {
-		suitable := slices.DeleteFunc(slices.Clone(found), func(id object.ID) bool { return !suits(r, id, hint) })
-		if len(suitable) == 1 {
-			return suitable[0], nil
-		}
-	}
-	if len(found) > 1 {
-		r.Notef("error: short object ID %s is ambiguous", digits)
-	}
-	if len(found) != 1 {
-		return object.ID{}, ErrUnknown
-	}
-	return found[0], nil
-}
-
 // ExpandBranch replaces @, @{-N}, BRANCH@{upstream} and BRANCH@{push} with the short name that they
 // stand for, and returns any other name as it is.
 func ExpandBranch(r *repo.Repo, name string) (string, error) {
@@ -217,7 +186,7 @@ func resolveLogged(r *repo.Repo, name, selector string) (object.ID, error) {
 	if len(log) == 0 && selector == "0" && r.Refs.HasLog(full) {
 		return r.Refs.ID(full), nil
 	}
-	if len(log) == 0 {
+	if len(log) == 0 || strings.HasPrefix(selector, "-") {
 		return object.ID{}, ErrUnknown
 	}
 	if count, err := strconv.Atoi(selector); err == nil && count >= 0 && count < 100_000_000 {
@@ -232,6 +201,9 @@ func resolveLogged(r *repo.Repo, name, selector string) (object.ID, error) {
 	when, ok := r.ParseDate(selector)
 	if !ok {
 		return object.ID{}, ErrUnknown
+	}
+	if log[len(log)-1].Who.When.Before(when) {
+		return r.Refs.ID(full), nil // it may have moved since with no entry
 	}
 	for _, entry := range slices.Backward(log) {
 		if !entry.Who.When.After(when) {

@@ -209,7 +209,7 @@ func applyBraces(r *repo.Repo, id object.ID, inside string) (object.ID, error) {
 // treePath reads the path after a colon, which starts at the top unless it starts with a dot.
 func treePath(r *repo.Repo, name string) string {
 	if first, _, _ := strings.Cut(name, "/"); first == "." || first == ".." {
-		if r.WorkTree == "" {
+		if r.Prefix == "" && r.WorkTree != r.RealPath(".") {
 			fatal.Stopf("relative path syntax can't be used outside working tree")
 		}
 		return r.TreePath(name)
@@ -248,7 +248,8 @@ func resolveInTree(r *repo.Repo, treeish, name string) (object.ID, error) {
 	if !ok {
 		return tree, fmt.Errorf("invalid object name '%s'.", treeish)
 	}
-	if entry, ok := r.Objects.Lookup(tree, treePath(r, name)); ok {
+	name = treePath(r, name)
+	if entry, ok := r.Objects.Lookup(tree, name); ok {
 		return entry.ID, nil
 	}
 	if _, ok := r.Objects.Lookup(tree, r.Prefix+name); ok {

@@ -30,6 +30,8 @@ type Tip struct {
 // arguments holds the command line's words, and the options among them whose place matters.
 type arguments struct {
 	items []argument
+	// paths come from the standard input.
+	paths []string
 	// negated is switched by --not, and hidden filled by --exclude, as the items are read.
 	negated bool
 	hidden  []*glob.Pattern
@@ -38,6 +40,8 @@ type arguments struct {
 type argument struct {
 	word string
 	act  func()
+	// namesNothing marks an option that only changes what others name.
+	namesNothing bool
 }
 
 // Parse reads the session's arguments: the walk's options, more options, revisions and paths.
@@ -86,7 +90,7 @@ func (w *Walk) ReadWords() (named bool) {
 		switch {
 		case item.act != nil:
 			item.act()
-			named = true
+			named = named || !item.namesNothing
 		case dashes >= 0 && i > dashes:
 			paths = append(paths, item.word)
 		case i == dashes:
@@ -104,13 +108,18 @@ func (w *Walk) ReadWords() (named bool) {
 			paths = append(paths, item.word)
 		}
 	}
-	if len(paths) > 0 {
+	if paths = append(paths, w.words.paths...); len(paths) > 0 {
 		w.Paths = w.repo.Pathspec(paths)
 	}
 	return named
 }
 
-func (w *Walk) isFile(word string) bool { return w.repo.WorkTree != "" && w.repo.Exists(word) }
+func (w *Walk) isFile(word string) bool {
+	if fromTop, ok := strings.CutPrefix(word, ":/"); ok {
+		word = w.repo.FullPath(fromTop)
+	}
+	return w.repo.WorkTree != "" && w.repo.Exists(word)
+}
 
 // CheckPath ends the command unless a word that no "--" comes before can be taken for a path. The
 // first such word could have been meant as a revision.
@@ -150,6 +159,7 @@ func hasWildcard(word string) bool {
 func (w *Walk) AddHead() { w.addDefault(refs.Head) }
 
 func (w *Walk) addDefault(name string) {
+	w.words.negated = false
 	if w.AddRevision(name) {
 		return
 	}
@@ -317,13 +327,23 @@ func (w *Walk) addConflict() {
 	w.Paths = pathspec.Literal(w.repo.Index().Unmerged()...)
 }
 
+// readInput is --stdin: revisions up to an empty line, and paths after "--".
 func (w *Walk) readInput() error {
-	text, err := w.repo.ReadInput("-")
-	for line := range strings.Lines(string(text)) {
-		if word := strings.TrimRight(line, "\r\n"); word != "" {
-			w.AddWord(word)
-		}
+	lines := w.repo.Records("-", false)
+	if at := slices.Index(lines, "--"); at >= 0 {
+		lines, w.words.paths = lines[:at], lines[at+1:]
 	}
-	w.words.items = append(w.words.items, argument{act: func() {}})
-	return err
+	w.words.items = append(w.words.items, argument{act: func() {
+		for _, line := range lines {
+			switch word := strings.TrimSuffix(line, "\r"); {
+			case word == "":
+				return
+			case word[0] == '-':
+				fatal.Stopf("options not supported in --stdin mode")
+			case !w.AddRevision(word) && !w.ignoresMissing:
+				fatal.Stopf("bad revision '%s'", word)
+			}
+		}
+	}})
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
+	"github.com/computerfs/computerfs/gitops/internal/revision"
 )
 
 // limit walks the whole range before anything is shown, and returns it in order.
@@ -38,6 +39,9 @@ func (w *Walk) limit() (list []*Node) {
 	}
 	if w.ancestryPath {
 		w.keepDescendants(list)
+	}
+	for _, n := range list {
+		n.markIfUnchanging() // more of its parents may be excluded by now
 	}
 	if w.Order != NewestFirst {
 		list = w.sort(list)
@@ -98,15 +102,33 @@ func (w *Walk) sort(list []*Node) (sorted []*Node) {
 	return sorted
 }
 
-// keepDescendants excludes the commits that do not descend from an excluded tip.
+// keepDescendants excludes the commits that do not descend from a waypoint, and do not lead to one.
 func (w *Walk) keepDescendants(list []*Node) {
-	if !slices.ContainsFunc(w.Tips, func(tip Tip) bool { return tip.Excluded }) {
+	descends, leads := map[*Node]bool{}, map[*Node]bool{}
+	for _, name := range w.waypoints {
+		if name != "" {
+			id, ok := revision.Commit(w.repo, name)
+			if !ok {
+				fatal.Stopf("could not get commit for ancestry-path argument %s", name)
+			}
+			descends[w.Node(id)], leads[w.Node(id)] = true, true
+		}
+	}
+	fromBottoms := slices.Contains(w.waypoints, "")
+	if fromBottoms && !slices.ContainsFunc(w.Tips, func(tip Tip) bool { return tip.Excluded }) {
 		fatal.Stopf("--ancestry-path given but there are no bottom commits")
 	}
-	descends := map[*Node]bool{}
-	for _, n := range slices.Backward(w.sort(list)) {
-		descends[n] = slices.ContainsFunc(n.Shown, func(parent *Node) bool { return parent.has(bottom) || descends[parent] })
-		if !descends[n] {
+	sorted := w.sort(list)
+	for _, n := range sorted {
+		for _, parent := range n.Shown {
+			leads[parent] = leads[parent] || leads[n]
+		}
+	}
+	for _, n := range slices.Backward(sorted) {
+		descends[n] = descends[n] || slices.ContainsFunc(n.Shown, func(parent *Node) bool {
+			return fromBottoms && parent.has(bottom) || descends[parent]
+		})
+		if !descends[n] && !leads[n] {
 			n.flags |= excluded
 		}
 	}

@@ -3,6 +3,7 @@ package revwalk
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
@@ -13,8 +14,9 @@ import (
 
 // inPlace is an option that acts at its place among the revisions.
 func (w *Walk) inPlace(spelling string, act func(value string), help string) command.Option {
+	namesNothing := spelling == "--not" || strings.HasPrefix(spelling, "--exclude")
 	return command.Func(spelling, func(value string) error {
-		w.words.items = append(w.words.items, argument{act: func() { act(value) }})
+		w.words.items = append(w.words.items, argument{act: func() { act(value) }, namesNothing: namesNothing})
 		return nil
 	}, help)
 }
@@ -123,6 +125,11 @@ func (w *Walk) shapeTable() []command.Option {
 		command.Set("--dense", &w.sparse, false, "drop them"),
 		command.Do("--simplify-merges", simplifyMerges, "--full-history without needless merges"),
 		command.Do("--simplify-by-decoration", func() { simplifyMerges(); w.byDecoration = true }, "only named commits"),
-		command.Do("--ancestry-path", func() { w.ancestryPath, w.fullHistory = true, true }, "only descendants of A in A..B"),
+		command.Flag("--show-pulls", &w.showsPulls, "keep the merges that brought a change in"),
+		command.Flag("--exclude-first-parent-only", &w.excludesFirstParents, "exclude only along first parents"),
+		command.Func("--ancestry-path[=COMMIT]", func(name string) error {
+			w.ancestryPath, w.fullHistory, w.waypoints = true, true, append(w.waypoints, name)
+			return nil
+		}, "only descendants of A in A..B, or those of COMMIT and its ancestors"),
 	}
 }

@@ -33,6 +33,8 @@ const (
 	bottom
 	// unchanging marks a commit that changes none of the paths.
 	unchanging
+	// pulled marks, for --show-pulls, a merge that brought a change to its first parent.
+	pulled
 	left
 	// equivalent marks a commit whose patch the other side of A...B has too.
 	equivalent
@@ -54,6 +56,8 @@ type Node struct {
 
 	flags  flags
 	linked bool
+	// changedFrom says, for each parent that was compared, whether the paths differ from its.
+	changedFrom []bool
 }
 
 func (n *Node) has(f flags) bool { return n.flags&f != 0 }
@@ -96,6 +100,9 @@ type Walk struct {
 	LeftRight, CherryMark, CherryPick, LeftOnly, RightOnly bool
 
 	fullHistory, sparse, simplifyMerges, byDecoration, ancestryPath bool
+	showsPulls, excludesFirstParents                                bool
+	// waypoints are the values of --ancestry-path, in which "" stands for the excluded tips.
+	waypoints []string
 
 	repo    *repo.Repo
 	nodes   map[object.ID]*Node
@@ -195,7 +202,10 @@ func (w *Walk) excludeParents(n *Node) {
 	for pending := []*Node{n}; len(pending) > 0; {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		for _, id := range next.Parents {
+		for i, id := range next.Parents {
+			if i > 0 && w.excludesFirstParents {
+				break
+			}
 			_, loaded := w.nodes[id]
 			if parent := w.Node(id); !parent.has(excluded) {
 				parent.flags |= excluded
@@ -216,7 +226,10 @@ func (w *Walk) expand(n *Node) {
 	n.flags |= expanded
 	if n.has(excluded) {
 		w.excludeParents(n)
-		for _, parent := range w.Parents(n) {
+		for i, parent := range w.Parents(n) {
+			if i > 0 && w.excludesFirstParents {
+				break
+			}
 			w.excludeParents(parent)
 			w.enqueue(parent)
 		}
@@ -261,7 +274,7 @@ func (w *Walk) Lists(n *Node) bool {
 	if n.has(shown|excluded) || !w.admits(n, len(w.Parents(n))) {
 		return false
 	}
-	if !n.has(unchanging) || w.sparse {
+	if !n.has(unchanging) || w.sparse || n.has(pulled) && w.KeepsAncestry {
 		return true
 	}
 	relevant := 0

@@ -33,20 +33,34 @@ func (w *Walk) simplify(n *Node) {
 	if len(n.Shown) == 0 || w.sparse && len(n.Shown) == 1 {
 		return
 	}
-	var hasRelevant, relevantChange, otherChange bool
 	for i, parent := range n.Shown {
 		if i > 0 && w.FirstParent {
 			break
 		}
 		changed := w.differs(parent.Tree, n)
+		if changed && i == 0 && len(n.Shown) > 1 && w.showsPulls {
+			n.flags |= pulled
+		}
 		if !changed && !w.fullHistory && parent.relevant() {
-			n.Shown, n.flags = []*Node{parent}, n.flags|unchanging
+			n.Shown, n.changedFrom = []*Node{parent}, nil
+			if !n.has(pulled) {
+				n.flags |= unchanging
+			}
 			return
 		}
-		hasRelevant = hasRelevant || parent.relevant()
-		relevantChange, otherChange = relevantChange || changed && parent.relevant(), otherChange || changed
+		n.changedFrom = append(n.changedFrom, changed)
 	}
-	if !relevantChange && (hasRelevant || !otherChange) {
+	n.markIfUnchanging()
+}
+
+// markIfUnchanging weighs a commit's changes. Those from excluded parents count only if all are excluded.
+func (n *Node) markIfUnchanging() {
+	var hasRelevant, relevantChange bool
+	for i, changed := range n.changedFrom {
+		relevant := n.Shown[i].relevant()
+		hasRelevant, relevantChange = hasRelevant || relevant, relevantChange || changed && relevant
+	}
+	if len(n.changedFrom) > 0 && !relevantChange && (hasRelevant || !slices.Contains(n.changedFrom, true)) {
 		n.flags |= unchanging
 	}
 }
@@ -70,8 +84,8 @@ func (w *Walk) soleParent(parents []*Node) (sole *Node) {
 // rewriteParents replaces each parent with its nearest ancestor that is shown.
 func (w *Walk) rewriteParents(n *Node) {
 	var rewritten []*Node
-	for _, parent := range n.Shown {
-		for parent != nil {
+	for i, parent := range n.Shown {
+		for parent != nil && (i == 0 || !w.FirstParent) {
 			if !w.limited {
 				w.expand(parent)
 			}
@@ -108,7 +122,7 @@ func (w *Walk) dropNeedlessMerges(list []*Node) []*Node {
 		} else {
 			n.Shown = parents
 		}
-		if sole := w.soleParent(n.Shown); n.has(unchanging) && !n.has(excluded) && sole != nil {
+		if sole := w.soleParent(n.Shown); n.has(unchanging) && !n.has(excluded|pulled) && sole != nil {
 			standIns[n] = sole
 		}
 	}

@@ -29,7 +29,7 @@ func (c *configCommand) load() config.Config {
 		entries = parseUnnamed(fatal.Must(c.ReadInput("-")), "standard input")
 	case c.file == "":
 		entries = c.LoadConfig(false)
-	case c.action == "list" && !c.Exists(c.file):
+	case c.action == "list" && !c.Exists(c.RealPath(c.file)):
 		fatal.Stopf("unable to read config file '%s': No such file or directory", c.file)
 	default:
 		entries = c.ReadConfig(c.file, cmp.Or(c.scope, "command"))
@@ -61,7 +61,7 @@ func (c *configCommand) read(operands []string) error {
 		return statusKeyNotListed
 	}
 	for _, entry := range entries {
-		if c.repo != nil {
+		if c.repo != nil && (entry.Scope == "local" || entry.Scope == "worktree") {
 			entry.Origin = c.repo.FromTop(entry.Origin)
 		}
 		c.print(entry)

@@ -32,7 +32,7 @@ func (f *File) items() []item {
 
 func (f *File) splice(start, end int, lines string) {
 	if start > 0 && f.text[start-1] != '\n' {
-		lines = "\n" + lines
+		start, lines = len(strings.TrimRight(f.text[:start], " \t")), "\n"+lines
 	}
 	f.text = f.text[:start] + lines + f.text[end:]
 }
