@@ -2,7 +2,6 @@ package stage
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func (c *hunkChooser) askAbout(file *hunkFile) {
 			return
 		}
 		keys := file.keys(at)
-		c.show(file.render(current))
+		c.Stdout.Text(file.render(current))
 		question := fmt.Sprintf(c.question, current.what)
 		answer, ok := c.ask(fmt.Sprintf("(%d/%d) %s [y,n,q,a,d%s,?]? ", at+1, len(file.pieces), question, keys))
 		if !ok {
@@ -39,25 +38,13 @@ func (c *hunkChooser) askAbout(file *hunkFile) {
 
 // showHeader prints a patch up to its first hunk, but for the modes, which have their own question.
 func (c *hunkChooser) showHeader(change changes.Change) {
-	plain := *c.differ
-	plain.Color = false
-	for line := range strings.Lines(string(plain.AppendPatch(nil, change))) {
+	for line := range strings.Lines(string(c.differ.AppendPatch(nil, change))) {
 		if strings.HasPrefix(line, "@@ ") {
 			return
 		}
 		if !strings.HasPrefix(line, "old mode ") && !strings.HasPrefix(line, "new mode ") {
-			c.Stdout.Line(c.differ.Paint(changes.Meta, strings.TrimSuffix(line, "\n")))
+			c.Stdout.Text(line)
 		}
-	}
-}
-
-// show prints a rendered piece, with each line in the colour of its kind.
-func (c *hunkChooser) show(text string) {
-	slots := map[byte]changes.Slot{
-		'@': changes.Fragment, '-': changes.OldText, '+': changes.NewText, ' ': changes.Context, '\\': changes.Context,
-	}
-	for line := range strings.Lines(text) {
-		c.Stdout.Line(c.differ.Paint(cmp.Or(slots[line[0]], changes.Meta), strings.TrimSuffix(line, "\n")))
 	}
 }
 
@@ -166,7 +153,7 @@ func split(hunk diff.Hunk) (parts []*piece) {
 
 // ask returns false at the end of the input.
 func (c *hunkChooser) ask(prompt string) (string, bool) {
-	if colors.Wanted(c.Config(), "color.interactive") {
+	if strings.EqualFold(c.Config().Get("color.interactive"), "always") { // git does not read color.ui here
 		prompt = colors.Paint(colors.Slot(c.Config(), "bold blue", "color.interactive.prompt"), prompt)
 	}
 	c.Stdout.Text(prompt)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
-	"github.com/computerfs/computerfs/gitops/internal/colors"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -67,10 +66,6 @@ type hunkChooser struct {
 
 // ChooseHunks is the --patch option.
 func ChooseHunks(r *repo.Repo, spec pathspec.Set, action HunkAction) error {
-	colored := colors.Wanted(r.Config(), "color.diff")
-	if colored {
-		r.Refuse("interactive.diffFilter")
-	}
 	return worktree.Edit(r, func(tx *worktree.Transaction) error {
 		c := hunkChooser{Transaction: tx, HunkAction: action, answers: command.NewLines(r.Stdin, '\n')}
 		c.differ = changes.NewPlain(r.Session)
@@ -78,7 +73,6 @@ func ChooseHunks(r *repo.Repo, spec pathspec.Set, action HunkAction) error {
 		if algorithm := r.Config().Get("diff.algorithm"); algorithm != "" {
 			fatal.Must(command.Parser{Options: c.differ.Table()}.Parse(r.Env, []string{"--diff-algorithm=" + algorithm}))
 		}
-		c.differ.Color = colored
 		list := c.candidates()
 		binary := len(list)
 		list = slices.DeleteFunc(list, c.isBinary)
