@@ -44,7 +44,15 @@ func (internals) Inspect(ctx context.Context, files *sqlfs.FS, gitDir string, us
 }
 
 // TrackedPaths returns the paths of an index file, in order.
-func (internals) TrackedPaths(index []byte) ([]string, error) { return handover.TrackedPaths(index) }
+func (internals) TrackedPaths(data []byte) ([]string, error) { return index.PathsIn(data) }
+
+// JoinIndex returns a split index as one file, and any other as it is. read gives a file of the git directory.
+func (internals) JoinIndex(data []byte, read func(name string) ([]byte, error)) ([]byte, error) {
+	return index.Join(data, read)
+}
+
+// IsSparseIndex reports whether an index file has entries for directories.
+func (internals) IsSparseIndex(data []byte) bool { return index.IsSparse(data) }
 
 // IsValidReference reports whether git allows a reference that full name.
 func (internals) IsValidReference(name string) bool { return refs.ValidName(name) }

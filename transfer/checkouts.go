@@ -17,6 +17,8 @@ type checkouts struct {
 	// top is the directory that the user named. A checkout that ignores it has no say below it.
 	top    string
 	scopes map[string]scope
+	// moreRules, if set, gives rules for all of the checkout at dir, which are weaker than its own.
+	moreRules func(dir string) []*ignore.Rules
 }
 
 // checkout is a working tree.
@@ -82,10 +84,22 @@ func (c *checkouts) enter(dir string, opened *repository.Repository) (entered sc
 		paths, _ := opened.Tracked() // then more is left out, and the report lists it
 		return paths
 	})}
-	for _, name := range opened.ExcludeFiles(dir) {
-		entered.rules = entered.rules.Push("", c.read(name))
+	var all []*ignore.Rules
+	if c.moreRules != nil {
+		all = c.moreRules(dir)
+	}
+	for _, rules := range append(all, c.excludesOf(entered.checkout)...) {
+		entered.rules = entered.rules.Push("", rules)
 	}
 	return entered
+}
+
+// excludesOf returns the rules that a checkout has from outside its working tree, the weakest first.
+func (c *checkouts) excludesOf(of *checkout) (all []*ignore.Rules) {
+	for _, name := range of.ExcludeFiles(of.dir) {
+		all = append(all, c.read(name))
+	}
+	return all
 }
 
 func (c *checkouts) read(name string) *ignore.Rules {

@@ -1,12 +1,9 @@
 package transfer
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"io/fs"
 
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -14,10 +11,6 @@ import (
 	"github.com/computerfs/computerfs/transfer/internal/repository"
 	"github.com/computerfs/computerfs/transfer/internal/side"
 )
-
-// originFile is where a fork keeps its name, a line end, and the layer that describes its first files.
-// It is among the bases. The layers of later merges are in the workspace that took them.
-const originFile = "origin"
 
 // Fork writes a new workspace at hostPath, with the files of this one, or of a snapshot if one is
 // named. It has no history or snapshots, and remembers those files as its base for [Merge].
@@ -32,15 +25,15 @@ func Merge(ctx context.Context, files, fork *sqlfs.FS, options Options) (Report,
 	if forkPath == lowlevel.FS.StorePath(files) {
 		return Report{}, errors.New("a workspace cannot be merged into itself")
 	}
-	bases, err := lowlevel.FS.BaseFS(fork, false)
-	var origin []byte
-	if err == nil {
-		origin, err = bases.ReadFile(originFile)
+	lineage, err := readLineage(fork)
+	if err != nil {
+		return Report{}, err
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return Report{}, errors.New(forkPath + " has no base to merge from, since this release's fork did not make it: " +
+	if len(lineage) == 0 {
+		return Report{}, errors.New(forkPath + " has no base to merge from, since it is no fork, or one from an older release: " +
 			"export its files, and import them here")
 	}
+	start, err := sharedStart(files, lineage)
 	if err != nil {
 		return Report{}, err
 	}
@@ -52,8 +45,7 @@ func Merge(ctx context.Context, files, fork *sqlfs.FS, options Options) (Report,
 	if err := cmp.Or(sourceErr, targetErr); err != nil {
 		return Report{}, err
 	}
-	name, layer, _ := bytes.Cut(origin, []byte("\n"))
-	j.loadBase("/", "fork:"+string(name), layer)
+	j.loadBase("/", lineage[len(lineage)-1].peer(), start)
 	return j.run(source, target)
 }
 
@@ -90,11 +82,7 @@ func recordOrigin(ctx context.Context, fork *sqlfs.FS) error {
 			layer.Set(placed.dir, *placed.node)
 		}
 	}
-	bases, err := lowlevel.FS.BaseFS(fork, true)
-	if err != nil {
-		return err
-	}
-	return bases.WriteFile(originFile, append([]byte(rand.Text()+"\n"), layer.Encode()...), 0o600)
+	return addGeneration(fork, layer.Encode())
 }
 
 func (o *origin) add(dir, name string, file *side.File) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/computerfs/computerfs/internal/gittrust"
+	"github.com/computerfs/computerfs/internal/pure/ignore"
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer/internal/repository"
 	"github.com/computerfs/computerfs/transfer/internal/side"
@@ -50,6 +51,24 @@ func (g *guard) ownFileError(s *spot) error {
 
 func (g *guard) hostIgnores(s *spot) bool {
 	return g.host != nil && g.hostCheckouts.ignores(g.targetPath(s), s.source.IsDir())
+}
+
+// hostExcludes returns what the host's copy of a checkout ignores by rules that no transfer carries,
+// such as those of the user's global ignore file.
+func (g *guard) hostExcludes(dir string) []*ignore.Rules {
+	if g.host == nil || !isWithin(dir, g.sourceTop) {
+		return nil
+	}
+	onHost := path.Join(g.targetTop, dir[len(g.sourceTop):])
+	if found := g.hostCheckouts.scopeOf(onHost).checkout; found != nil && found.dir == onHost {
+		return g.hostCheckouts.excludesOf(found)
+	}
+	return nil
+}
+
+// isLeftOutByImport reports whether the host's file at a spot is one that git ignores, and the workspace never had.
+func (g *guard) isLeftOutByImport(s *spot) bool {
+	return !s.was.IsFile() && g.host != nil && g.hostCheckouts.ignores(g.targetPath(s), false)
 }
 
 // withholdsDirectory checks a git directory that goes as plain files. Its config may have gone out

@@ -90,6 +90,9 @@ func (j *job) loadHostBase(own, host string) {
 func (j *job) run(source, target *side.File) (Report, error) {
 	j.report.Target = j.targetTop
 	j.checkouts = newCheckouts(j.source, j.sourceTop)
+	if j.guard != nil {
+		j.checkouts.moreRules = j.guard.hostExcludes
+	}
 	top := &spot{source: source, was: j.base.Find(j.baseTop), target: target, lookedUp: true}
 	if err := cmp.Or(j.checkKinds(top), j.startAfreshIfEmpty(top), j.choose(top)); err != nil {
 		return j.report, err

@@ -254,6 +254,10 @@ func (j *job) clearFile(s *spot) (cleared bool, err error) {
 	if j.guard != nil && j.guard.isOwn(s) {
 		return false, j.guard.ownFileError(s)
 	}
+	if j.guard != nil && j.guard.isLeftOutByImport(s) {
+		j.conflict(s, "a file that git ignores on the host is in the way of a directory, and is not removed even by force")
+		return false, nil
+	}
 	if !cleared && !j.options.Force {
 		j.conflict(s, "a file or a symlink "+j.direction.Place+" is in the way of a directory")
 		return false, nil

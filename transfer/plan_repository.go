@@ -94,6 +94,7 @@ func (j *job) planCreation(s *spot, source *repository.Repository) error {
 	if usable, err := j.needDirectory(s.parent); !usable {
 		return err
 	}
+	j.warnOfObstacle(s, source)
 	for _, loss := range creation.Losses {
 		j.lose(loss)
 	}
@@ -120,8 +121,19 @@ func (j *job) planCreation(s *spot, source *repository.Repository) error {
 	return nil
 }
 
+func (j *job) warnOfObstacle(s *spot, source *repository.Repository) {
+	if j.direction != repository.Import {
+		return
+	}
+	if obstacle := source.Obstacle(); obstacle != "" {
+		j.options.Warn(wording.QuoteIfNeeded(j.shown(s)) + ": the embedded git cannot commit in this repository, as " + obstacle)
+	}
+}
+
 func (j *job) wantsOfRepository(s *spot, name string) bool {
-	if name != "config" && (j.options.All || j.direction == repository.MergeFork) {
+	// Such as config.bak, and the file of git's credential store.
+	mayHoldCredentials := strings.Contains(name, "config") || strings.Contains(name, "credential")
+	if j.direction == repository.MergeFork || j.options.All && !mayHoldCredentials {
 		return true
 	}
 	// A pattern such as "config" or "*" is meant for the project's files.

@@ -13,15 +13,6 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
-// TrackedPaths returns the paths of an index file, in order.
-func TrackedPaths(data []byte) ([]string, error) {
-	staged, err := index.Decode(data)
-	if err != nil {
-		return nil, err
-	}
-	return staged.Paths(), nil
-}
-
 // versions is a path in two trees. The zero Entry stands for none.
 type versions struct{ from, to object.Entry }
 

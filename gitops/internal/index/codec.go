@@ -142,9 +142,9 @@ func (x *Index) decodeExtensions(data []byte) (err error) {
 			if x.Resolved, err = decodeResolved(data[8:end]); err != nil {
 				return err
 			}
-		case name == "link":
+		case name == splitExtension:
 			return errors.New("a split index is not supported: run git update-index --no-split-index on a mount")
-		case name == "sdir":
+		case name == sparseExtension:
 			return errors.New("a sparse index is not supported: run git sparse-checkout disable on a mount")
 		case name[0] < 'A' || name[0] > 'Z':
 			return fmt.Errorf("index uses %q extension, which we do not understand", name)

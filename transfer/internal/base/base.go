@@ -178,6 +178,22 @@ func (b *Base) change(dir string, action byte, node *Node) {
 // Encode returns the changes as a layer.
 func (b *Base) Encode() []byte { return b.changes.bytes }
 
+// Whole returns all that the base holds, as one layer.
+func (b *Base) Whole() []byte {
+	var whole encoder
+	whole.addTree("", b.top)
+	return whole.bytes
+}
+
+// SavedAt returns the time of the latest stored layer, which is its number. With none, that is 1970.
+func (b *Base) SavedAt() time.Time {
+	var number int64
+	if count := len(b.layers); count > 0 {
+		number, _ = strconv.ParseInt(strings.TrimRight(b.layers[count-1][len(b.prefix):], joinedSuffix), 10, 64)
+	}
+	return time.Unix(0, number)
+}
+
 // HasChanges reports whether there is anything to save.
 func (b *Base) HasChanges() bool { return len(b.changes.bytes) > 0 }
 
@@ -188,11 +204,7 @@ func (b *Base) Save(ctx context.Context) error {
 		return err
 	}
 	// A number is not used twice, since a layer that was undone may come back.
-	number := time.Now().UnixNano()
-	if count := len(b.layers); count > 0 {
-		last, _ := strconv.ParseInt(strings.TrimRight(b.layers[count-1][len(b.prefix):], joinedSuffix), 10, 64)
-		number = max(number, last+1)
-	}
+	number := max(time.Now().UnixNano(), b.SavedAt().UnixNano()+1)
 	name := fmt.Sprintf("%s%019d", b.prefix, number)
 	if err := dir.WriteFile(name, b.changes.bytes, 0o600); err != nil {
 		return err

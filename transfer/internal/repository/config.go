@@ -144,11 +144,17 @@ func isSecret(key string) bool {
 	if section == "alias" {
 		return false
 	}
-	if section == "credential" && name == "helper" || name == "extraheader" || name == "pass" || name == "smtppass" {
+	if section == "credential" && name == "helper" || slices.Contains([]string{"extraheader", "pat", "pwd"}, name) {
 		return true
 	}
-	return slices.ContainsFunc([]string{"token", "password", "passwd", "secret", "apikey", "api-key", "accesskey"},
-		func(word string) bool { return strings.Contains(name, word) })
+	// These settings of git's own only name a key, a program or a method.
+	if slices.Contains([]string{"signingkey", "sslkey", "proxysslkey", "singlekey", "askpass", "smtpauth", "emptyauth"}, name) {
+		return false
+	}
+	endsIn := func(word string) bool { return strings.HasSuffix(name, word) }
+	holds := func(word string) bool { return strings.Contains(name, word) }
+	return slices.ContainsFunc([]string{"key", "pass", "auth", "authorization", "credentials"}, endsIn) ||
+		slices.ContainsFunc([]string{"token", "password", "passwd", "passphrase", "secret", "apikey", "accesskey"}, holds)
 }
 
 // withoutCredentials returns settings that hold no secret, and the keys of those that did.

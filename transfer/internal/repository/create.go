@@ -59,7 +59,7 @@ var (
 	}
 	// These are dealt with apart, or mean nothing in a copy.
 	otherParts = []string{
-		head, "objects", "config", "config.worktree", "commondir", "gitdir", "worktrees", "locked",
+		head, "objects", "config", "config.worktree", "commondir", "gitdir", "worktrees", "locked", "in-workspace",
 		"*_EDITMSG", "*.lock", "gc.*", "fsmonitor--daemon*",
 	}
 )
@@ -178,6 +178,11 @@ func (c *Creation) addFile(name string, file *side.File) (err error) {
 		}
 	}
 	switch {
+	case name == "index" && file.IsRegular():
+		// The embedded git reads no split index. One that cannot be read here goes as it is.
+		if joined, err := c.Source.joinIndex(entry.Data); err == nil {
+			entry.Data = joined
+		}
 	case c.FromHost && first == "modules" && path.Base(name) == "config":
 		entry.Data, err = c.cleanConfig(name, entry.Data, nil)
 	case mayHoldURL:

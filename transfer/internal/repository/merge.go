@@ -136,7 +136,11 @@ func (m *Merge) describe(names []string) {
 		case "":
 			m.say("%s has been deleted", label(name))
 		default:
-			m.say("%s has moved to %s", label(name), short(value))
+			also := ""
+			if has := m.to[name]; has != "" && has != m.State[name].agreed {
+				also = ", and has also changed " + m.Place
+			}
+			m.say("%s has moved to %s%s", label(name), short(value), also)
 		}
 	}
 }

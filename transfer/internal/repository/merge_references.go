@@ -134,6 +134,9 @@ func (m *Merge) moveIndex(from, to string) error {
 			return m.history.MoveIndex(nil, 0, from, to)
 		}
 		index, err := side.Load(m.Target.Side, file)
+		if err == nil {
+			index, err = m.Target.joinIndex(index)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -165,6 +168,8 @@ func (m *Merge) carryHead() error {
 		return nil
 	case branch == "" && branchOf(has) != "" && m.toHost():
 		refusal = errors.New("it is detached")
+	case m.toHost() && isID(has) && !m.history.IsAncestor(has, commit) && !m.isReferenced(has):
+		refusal = errors.New("that would drop commits")
 	default:
 		refusal = m.move(head, value, "switched")
 	}
@@ -179,6 +184,16 @@ func (m *Merge) carryHead() error {
 	m.say("HEAD stays at %s, and does not follow to %s, as %v", short(has), short(value), refusal)
 	m.markSeen(head)
 	return nil
+}
+
+// isReferenced reports whether any of the target's references but HEAD leads to a commit.
+func (m *Merge) isReferenced(commit string) bool {
+	for name, value := range m.to {
+		if name != head && (value == commit || m.history.IsAncestor(commit, value)) {
+			return true
+		}
+	}
+	return false
 }
 
 // isUntouched reports whether the target's HEAD, and its commit, were as the two sides last agreed.

@@ -146,11 +146,36 @@ func (r *Repository) checkFormat() error {
 // IsMistakable reports whether some filesystem would take a name for .git.
 func IsMistakable(name string) bool { return !git.IsSafePath(name) }
 
+// joinIndex returns the repository's index as one file, if it is split. Git splits it again at will.
+func (r *Repository) joinIndex(index []byte) ([]byte, error) {
+	return git.JoinIndex(index, func(name string) ([]byte, error) { return r.Side.ReadFile(r.GitDir + "/" + name) })
+}
+
 // Tracked returns the paths of the index, in order.
 func (r *Repository) Tracked() ([]string, error) {
 	index, err := r.optional(r.GitDir + "/index")
 	if index == nil {
 		return nil, err
 	}
+	if index, err = r.joinIndex(index); err != nil {
+		return nil, err
+	}
 	return git.TrackedPaths(index)
+}
+
+// Obstacle says why the embedded git could not work in a copy of the repository, or returns "".
+func (r *Repository) Obstacle() string {
+	if err := r.checkFormat(); err != nil {
+		return err.Error()
+	}
+	for _, setting := range r.settings {
+		isOn, _ := gitconfig.ParseBool(setting.Value)
+		if isOn && strings.HasSuffix(setting.Key, ".promisor") || setting.Key == "extensions.partialclone" {
+			return "it is a partial clone"
+		}
+	}
+	if index, _ := r.optional(r.GitDir + "/index"); git.IsSparseIndex(index) {
+		return "its index is sparse"
+	}
+	return ""
 }
