@@ -144,6 +144,7 @@ func runLine(git *repo.Session, aliases []string) error {
 		return runOther(git, words, aliases)
 	}
 	git.Subcommand, git.Args = subcommand, words[1:]
+	trace(git, words)
 	if slices.Equal(git.Args, []string{"-h"}) {
 		git.Args = []string{"--help"}
 		_ = fatal.Catch(func() error { return subcommand.Run(git) }) // it ends once the help is printed

@@ -47,7 +47,7 @@ func (s *series) options() []command.Option {
 		return command.Func(name+"=WORD", func(word string) error {
 			*target = word
 			if !slices.Contains(choices, word) {
-				return command.Usagef("the value '%s' of '%s' is not supported", word, name)
+				return command.Usagef("invalid value for '%s': '%s'", name, word)
 			}
 			return nil
 		}, strings.Join(choices, " or "))
@@ -73,7 +73,7 @@ func (s *series) options() []command.Option {
 		command.Flag("-u --utf8", &s.recodes, "convert the message from the mail's character set"),
 		choice("--quoted-cr", &s.quotedCR, "nowarn", "warn", "strip"),
 		choice("--empty", &s.ifEmpty, "stop", "drop", "keep"),
-		choice("--patch-format", &s.format, "mbox", "mboxrd"),
+		choice("--patch-format", &s.format, "mbox", "mboxrd", "stgit", "stgit-series", "hg"),
 		command.Flag("--committer-date-is-author-date", &s.sameDates, "commit at the author's time"),
 		command.Flag("--ignore-date", &s.newDates, "date each author now"),
 		command.Text("--resolvemsg=TEXT", &s.advice, "say TEXT when a patch fails"),

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 
@@ -46,7 +47,7 @@ func (s *series) fallBack(text string) error {
 	for path, r := range a.results {
 		theirs.Remove(path)
 		if r.mode != 0 {
-			theirs.Add(&index.Entry{Path: path, Mode: r.mode, ID: s.Objects.Write(object.TypeBlob, r.content)})
+			theirs.Add(&index.Entry{Path: path, Mode: r.mode, ID: r.store(s.Repo)})
 		}
 	}
 	s.say("Falling back to patching base and 3-way merge...")
@@ -67,6 +68,8 @@ func (s *series) ancestor(files []*patch.File) (*index.Index, error) {
 		entry := &index.Entry{Path: file.Old.Name, Mode: cmp.Or(object.Mode(file.Old.Mode), object.ModeFile).Canonical()}
 		id, err := revision.As(s.Repo, file.Old.ID, object.TypeBlob)
 		switch current := s.Index().Find(entry.Path); {
+		case entry.Mode == object.ModeSubmodule && len(file.Hunks) > 0:
+			entry.ID = submoduleCommit(bytes.Join(oldLines(file), nil))
 		case file.Old.ID != "" && err == nil:
 			entry.ID = id
 		case len(file.Hunks) == 0 && current != nil:

@@ -3,6 +3,7 @@ package apply
 import (
 	"fmt"
 
+	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
@@ -33,6 +34,8 @@ func (s *series) resume() error {
 	} else if err := s.commitResolved(); err != nil {
 		return err
 	}
+	// The options of this command line were for the patch that had stopped.
+	s.load()
 	s.advance()
 	return s.proceed()
 }
@@ -52,6 +55,9 @@ func (s *series) showCurrent() error {
 func (s *series) commitResolved() error {
 	if !s.HasState(messageFile) {
 		return fmt.Errorf("cannot resume: %s does not exist.", s.FromTop(s.GitDir+"/"+messageFile))
+	}
+	if s.signOff && s.word("sign") != "t" {
+		s.SetState(messageFile, commit.SignOff(s.Session, s.State(messageFile)))
 	}
 	s.say("Applying: " + s.subject())
 	switch {

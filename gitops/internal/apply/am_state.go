@@ -75,6 +75,7 @@ func (s *series) begin(names []string) {
 }
 
 func (s *series) load() {
+	s.settings = newSettings(s.Session)
 	for name, flag := range s.flags() {
 		*flag = s.word(name) == "t" || *flag && s.word(name) == ""
 	}

@@ -57,9 +57,14 @@ func newSettings(git *repo.Session) settings {
 	return s
 }
 
+// IsWhitespaceAction reports whether a word is a value of --whitespace.
+func IsWhitespaceAction(word string) bool {
+	return slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, word)
+}
+
 func (s *settings) setWhitespace(action string) error {
 	s.whitespace = action
-	if !slices.Contains([]string{"nowarn", "warn", "fix", "strip", "error", "error-all"}, action) {
+	if !IsWhitespaceAction(action) {
 		return command.Usagef("unrecognized whitespace option '%s'", action)
 	}
 	return nil
@@ -145,7 +150,7 @@ func runApply(git *repo.Session) error {
 		command.Flag("--unidiff-zero", &s.zeroContext, "allow hunks with no context"),
 		command.Flag("--allow-empty", &s.allowEmpty, "allow input with no patch"),
 		command.Flag("-v --verbose", &s.verbose, "report each file"),
-		command.Implied("--binary", "binary patches are always allowed"),
+		command.Implied("--binary --allow-binary-replacement", "binary patches are always allowed"),
 	)...)
 	if s.reject && s.threeWay {
 		git.Notef("error: options '--reject' and '--3way' cannot be used together")
@@ -183,11 +188,14 @@ type applier struct {
 	// results holds what each patched path will be, and order the paths.
 	results map[string]*result
 	order   []string
-	// faulty counts the added lines with bad white space, and unclean is set by a reject or conflict.
-	faulty  int
+	// faulty counts the lines with bad white space, and mended those that were changed for it.
+	faulty, mended int
+	// unclean is set by a reject or a conflict.
 	unclean bool
 	// fromTop ignores the current directory.
 	fromTop bool
+	// input names the patch in messages.
+	input string
 }
 
 func newApplier(git *repo.Session, s settings, d *changes.Differ) *applier {
@@ -245,6 +253,7 @@ func (a *applier) run(name string, text []byte, writes bool) error {
 
 // read returns the patches that are wanted, with each name made a path from the top of the tree.
 func (a *applier) read(name string, text []byte) (files []*patch.File, err error) {
+	a.input = name
 	reader := patch.NewReader(text)
 	reader.Strict, reader.Recount = true, a.recount
 	for seen := false; ; seen = true {
@@ -252,6 +261,9 @@ func (a *applier) read(name string, text []byte) (files []*patch.File, err error
 		fault, ok := errors.AsType[*patch.SyntaxError](err)
 		if ok && fault.Fault == patch.Headless {
 			return nil, fmt.Errorf("patch fragment without header at line %d: %s", fault.Line, strings.TrimSpace(fault.Text))
+		}
+		if ok && fault.Fault == patch.BadMode {
+			return nil, fmt.Errorf("invalid mode on line %d: %s", fault.Line, strings.TrimSpace(fault.Text))
 		}
 		if ok {
 			return nil, fmt.Errorf("corrupt patch at line %d", fault.Line)
@@ -270,16 +282,13 @@ func (a *applier) read(name string, text []byte) (files []*patch.File, err error
 		}
 		if a.wants(file.New.Name) {
 			files = append(files, file)
-			a.checkSpace(name, file)
+			a.checkSpace(file)
 		}
 	}
 	if a.reverse {
 		slices.Reverse(files)
 	}
-	if a.faulty > 0 && strings.HasPrefix(a.whitespace, "error") {
-		return nil, errors.New(a.faultyLines("add") + " whitespace errors.")
-	}
-	return files, nil
+	return files, a.refuseFaults()
 }
 
 func (a *applier) prefix() string {

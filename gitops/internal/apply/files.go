@@ -1,10 +1,10 @@
 package apply
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
@@ -16,7 +16,6 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
-	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/internal/pure/patch"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -33,13 +32,6 @@ type result struct {
 	rejected []bool
 }
 
-// commit reads the content of a submodule's result.
-func (r *result) commit() (object.ID, bool) {
-	name, ok := strings.CutPrefix(strings.TrimSuffix(string(r.content), "\n"), "Subproject commit ")
-	id, valid := object.ParseID(strings.TrimSuffix(name, "-dirty"))
-	return id, ok && valid
-}
-
 // prepare works out every result, and reports each patch that does not apply.
 func (a *applier) prepare(files []*patch.File) (failed error) {
 	leaving := map[string]bool{}
@@ -54,6 +46,10 @@ func (a *applier) prepare(files []*patch.File) (failed error) {
 			a.tell("error: %w", err)
 			failed = command.Exit(1)
 		}
+	}
+	if err := a.refuseFaults(); err != nil {
+		a.Notef("error: %w", err)
+		return command.Exit(repo.StatusFatal)
 	}
 	return failed
 }
@@ -75,7 +71,7 @@ func (a *applier) record(path string, r *result) {
 // onDisk returns a working file. One that is absent has no mode.
 func (a *applier) onDisk(path string) *result {
 	if a.files != nil {
-		if mode := a.files.Mode(path); mode != 0 {
+		if mode := a.files.Mode(path); mode != 0 && mode != object.ModeSubmodule {
 			return &result{mode: mode, content: a.files.Read(path)}
 		}
 		return &result{}
@@ -99,6 +95,10 @@ func (a *applier) source(file *patch.File) (*result, error) {
 		}
 		return earlier, nil
 	}
+	if !a.index && object.Mode(file.Old.Mode) == object.ModeSubmodule {
+		// Only the index could say which commit it is at.
+		return &result{mode: object.ModeSubmodule, content: bytes.Join(oldLines(file), nil)}, nil
+	}
 	if !a.index {
 		if found := a.onDisk(path); found.mode != 0 {
 			return found, nil
@@ -109,15 +109,38 @@ func (a *applier) source(file *patch.File) (*result, error) {
 	if entry == nil {
 		return nil, fmt.Errorf("%s: does not exist in index", path)
 	}
-	isLink := entry.Mode == object.ModeSubmodule // its own files are never patched
-	if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 && !isLink {
+	if change, differs := a.files.Compare(entry); !a.cached && differs && change.Mode != 0 &&
+		entry.Mode != object.ModeSubmodule {
 		return nil, fmt.Errorf("%s: does not match index", path)
 	}
 	return &result{mode: entry.Mode, content: a.differ.Content(changes.Version{Mode: entry.Mode, ID: entry.ID})}, nil
 }
 
+func oldLines(file *patch.File) (lines [][]byte) {
+	for _, hunk := range file.Hunks {
+		lines = append(lines, hunk.Before()...)
+	}
+	return lines
+}
+
+// submoduleCommit reads the line that stands for a submodule in a patch.
+func submoduleCommit(content []byte) object.ID {
+	digits, _ := bytes.CutPrefix(content, []byte("Subproject commit "))
+	id, _ := object.ParseID(string(digits[:min(len(digits), object.HexSize)]))
+	return id
+}
+
+// store returns the object that an index is to name.
+func (r *result) store(in *repo.Repo) object.ID {
+	if r.mode == object.ModeSubmodule {
+		return submoduleCommit(r.content)
+	}
+	return in.Objects.Write(object.TypeBlob, r.content)
+}
+
 // checkFree refuses to make a file where something is, or is in the way, that the patch keeps.
-func (a *applier) checkFree(name string, leaving map[string]bool) error {
+func (a *applier) checkFree(file *patch.File, leaving map[string]bool) error {
+	name := file.New.Name
 	if a.index && a.files.Staged.Has(name) && !leaving[name] {
 		return fmt.Errorf("%s: already exists in index", name)
 	}
@@ -125,7 +148,7 @@ func (a *applier) checkFree(name string, leaving map[string]bool) error {
 		return nil
 	}
 	occupied := !leaving[name] && a.onDisk(name).mode != 0
-	if a.files != nil && a.files.IsDir(name) {
+	if a.files != nil && a.files.IsDir(name) && object.Mode(file.New.Mode) != object.ModeSubmodule {
 		others := a.files.Others(worktree.Search{Pathspec: pathspec.Literal(name), NoStandardRules: true})
 		occupied = len(others.Untracked) > 0 ||
 			slices.ContainsFunc(a.files.Staged.Below(name), func(entry *index.Entry) bool { return !leaving[entry.Path] })
@@ -154,8 +177,13 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 		before, err, file.Old.Absent = &result{mode: object.ModeFile}, nil, true
 	}
 	after := &result{file: file, isNew: file.Old.Absent || file.Old.Name != file.New.Name}
-	if err == nil && after.isNew {
-		err = a.checkFree(file.New.Name, leaving)
+	if file.Old.Absent && a.threeWay && a.files.Staged.Has(file.New.Name) && !leaving[file.New.Name] {
+		// Both sides added it, so the two are merged.
+		if before, err = a.source(file); err == nil {
+			before = &result{mode: before.mode, content: before.content, isNew: true}
+		}
+	} else if err == nil && after.isNew {
+		err = a.checkFree(file, leaving)
 	}
 	if err != nil {
 		return err
@@ -164,11 +192,7 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 	if file.New.Mode != 0 && file.New.Mode != file.Old.Mode {
 		after.mode = object.Mode(file.New.Mode).Canonical()
 	}
-	isLink := after.mode == object.ModeSubmodule
-	if isLink && !a.index {
-		return fmt.Errorf("%s: a patch to a submodule needs --index or --cached", file.New.Name)
-	}
-	if isLink || !a.merge(file, before, after) {
+	if !a.merge(file, before, after) {
 		if after.content, after.rejected, err = a.patchContent(file, before.content); err != nil {
 			a.tell("error: %w", err)
 			return fmt.Errorf("%s: patch does not apply", file.Old.Name)
@@ -180,7 +204,8 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 	}
 	if file.New.Absent {
 		after.mode = 0
-	} else if _, ok := after.commit(); isLink && !ok {
+	}
+	if after.mode == object.ModeSubmodule && submoduleCommit(after.content).IsZero() {
 		return fmt.Errorf("corrupt patch for submodule %s", file.New.Name)
 	}
 	if earlier := a.results[file.Old.Name]; file.IsRename && (earlier == nil || !earlier.isNew) {
@@ -192,32 +217,35 @@ func (a *applier) prepareFile(file *patch.File, leaving map[string]bool) error {
 
 // merge is --3way: it patches the blob that the patch was made from, and merges that.
 func (a *applier) merge(file *patch.File, before, after *result) bool {
-	if !a.threeWay || file.Old.Absent || file.New.Absent || len(file.Hunks) == 0 {
+	if !a.threeWay || file.New.Absent || len(file.Hunks) == 0 && !file.IsBinary || !before.mode.IsFile() ||
+		file.Old.Absent && !before.isNew {
 		return false
 	}
+	objects := a.repo.Objects
 	id, err := revision.As(a.repo, file.Old.ID, object.TypeBlob)
-	if file.Old.ID == "" || err != nil {
+	if file.Old.Absent {
+		id = objects.Write(object.TypeBlob, nil)
+	} else if file.Old.ID == "" || err != nil {
 		a.tell("error: repository lacks the necessary blob to perform 3-way merge.\nFalling back to direct application...")
 		return false
 	}
-	base := a.repo.Objects.Blob(id)
-	theirs, _, err := a.patchContent(file, base)
+	theirs, _, err := a.patchContent(file, objects.Blob(id))
 	if err != nil {
 		return false
 	}
-	var conflicts int
-	after.content, conflicts, err = diff.Merge(a.Context, base, before.content, theirs,
-		diff.MergeOptions{OursLabel: "ours", BaseLabel: "base", TheirsLabel: "theirs", Style: merge.Style(a.Session, "")})
-	fatal.Check(err)
-	if conflicts == 0 {
+	ids := [3]object.ID{id, objects.Write(object.TypeBlob, before.content), objects.Write(object.TypeBlob, theirs)}
+	labels := merge.Labels{Ours: "ours", Base: "base", Theirs: "theirs"}
+	merged, clean := merge.Texts(a.files, file.New.Name, ids, merge.Options{Labels: labels})
+	after.content = objects.Blob(merged)
+	if clean {
 		a.tell("Applied patch to '%s' cleanly.", file.New.Name)
 		return true
 	}
 	a.tell("Applied patch to '%s' with conflicts.", file.New.Name)
-	for i, content := range [][]byte{base, before.content, theirs} {
-		stored := a.repo.Objects.Write(object.TypeBlob, content)
-		after.stages = append(after.stages,
-			&index.Entry{Path: file.New.Name, ID: stored, Mode: after.mode, Stage: index.Base + i})
+	for i, id := range ids {
+		if i > 0 || !file.Old.Absent {
+			after.stages = append(after.stages, &index.Entry{Path: file.New.Name, ID: id, Mode: after.mode, Stage: index.Base + i})
+		}
 	}
 	return true
 }
@@ -234,16 +262,9 @@ func (a *applier) write(tx *worktree.Transaction) {
 	var staged []*index.Entry
 	for _, path := range a.order {
 		r := a.results[path]
-		if r.mode == object.ModeSubmodule {
-			commit, _ := r.commit()
-			link := &index.Entry{Path: path, Mode: r.mode, ID: commit}
-			staged = append(staged, link)
-			if !a.cached {
-				tx.Checkout(link)
-			}
-			continue
-		}
-		if r.mode != 0 && !a.cached {
+		if r.mode == object.ModeSubmodule && !a.cached {
+			tx.Checkout(&index.Entry{Path: path, Mode: r.mode, ID: r.store(tx.Repo)})
+		} else if r.mode != 0 && !a.cached {
 			tx.WriteFile(path, r.mode, r.content)
 		}
 		switch {
@@ -252,7 +273,7 @@ func (a *applier) write(tx *worktree.Transaction) {
 			staged, a.unclean = append(staged, r.stages...), true
 			a.tell("U %s", path)
 		case a.index:
-			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: tx.Objects.Write(object.TypeBlob, r.content)})
+			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: r.store(tx.Repo)})
 		case a.intentToAdd && r.isNew:
 			empty := tx.Objects.Write(object.TypeBlob, nil)
 			staged = append(staged, &index.Entry{Path: path, Mode: r.mode, ID: empty, IntentToAdd: true})
@@ -268,7 +289,9 @@ func (a *applier) write(tx *worktree.Transaction) {
 func (a *applier) writeOutside() {
 	for _, name := range a.order {
 		r := a.results[name]
-		if r.mode != 0 {
+		if r.mode == object.ModeSubmodule {
+			fatal.Check(a.FS.MkdirAll(name, 0o777))
+		} else if r.mode != 0 {
 			fatal.Check(a.FS.MkdirAll(path.Dir(name), 0o777))
 			draft := name + ".apply~"
 			if r.mode == object.ModeSymlink {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/objectstore"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -18,8 +19,9 @@ func (a *applier) patchContent(file *patch.File, content []byte) (_ []byte, reje
 	}
 	target := patch.NewTarget(a.Context, content)
 	target.LooseSpace = a.looseSpace
+	rules := a.spaceRules(file)
 	for i, hunk := range file.Hunks {
-		fits := a.applyHunk(target, hunk, i+1)
+		fits := a.applyHunk(target, hunk, i+1, rules)
 		a.CheckInterrupt()
 		if !fits && a.verbose {
 			a.tell("error: while searching for:\n%s", bytes.Join(hunk.Before(), nil))
@@ -37,20 +39,29 @@ func (a *applier) patchContent(file *patch.File, content []byte) (_ []byte, reje
 }
 
 // applyHunk gives up context, as far as -C allows, until the hunk fits.
-func (a *applier) applyHunk(target *patch.Target, hunk patch.Hunk, number int) bool {
+func (a *applier) applyHunk(target *patch.Target, hunk patch.Hunk, number int, rules changes.SpaceRules) bool {
+	written := hunk
 	leading, trailing := hunk.Context()
 	anchors := patch.Anchors{
 		Start: hunk.OldStart == 0 || hunk.OldStart == 1 && !a.zeroContext, End: trailing == 0 && !a.zeroContext,
 	}
 	for whole := len(hunk.Lines); ; {
-		if at, found := target.LocateExact(hunk, hunk.Start(), anchors); found {
+		fitted := hunk
+		at, found := target.LocateExact(hunk, hunk.Start(), anchors)
+		if !found && a.fixesSpace() {
+			fitted, at, found = locateMended(target, hunk, anchors, rules)
+		}
+		if found {
+			if rules.BlankAtEOF && at+len(fitted.Before()) >= target.Len() {
+				fitted = a.checkEnd(written, fitted)
+			}
 			if offset := at - hunk.Start(); offset != 0 && a.verbose {
 				a.tell("Hunk #%d succeeded at %d (offset %s).", number, at+target.Growth(at)+1, repo.Plural(offset, "line"))
 			}
 			if len(hunk.Lines) < whole {
 				a.tell("Context reduced to (%d/%d) to apply fragment at %d", leading, trailing, at+target.Growth(at)+1)
 			}
-			target.Apply(hunk, at)
+			target.Apply(fitted, at)
 			return true
 		}
 		if max(leading, trailing) <= a.leastContext {

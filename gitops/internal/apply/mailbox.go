@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,9 +50,22 @@ func (s *series) readMailbox(name string) (mails []string) {
 		}
 		return mails
 	}
-	text := strings.TrimLeft(s.readMail(name), " \t\r\n")
-	if name != "-" && s.format == "" {
-		s.requireMail(text)
+	text, format := strings.TrimLeft(s.readMail(name), " \t\r\n"), s.format
+	if name != "-" && format == "" {
+		format = s.detectFormat(text)
+	}
+	switch format {
+	case "hg":
+		return []string{mercurialToMail(text)}
+	case "stgit":
+		return []string{stackedToMail(text)}
+	case "stgit-series":
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+				mails = append(mails, stackedToMail(s.readMail(path.Join(path.Dir(name), line))))
+			}
+		}
+		return mails
 	}
 	mails = splitMailbox(text)
 	for i := range mails {
@@ -73,24 +87,25 @@ func (s *series) readMail(name string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-// requireMail is fatal unless a text starts as a mailbox or a mail does.
-func (s *series) requireMail(text string) {
-	if strings.HasPrefix(text, "From ") || strings.HasPrefix(text, "From: ") {
-		return
-	}
+// detectFormat tells a format of patches by its first lines. That it has none is fatal.
+func (s *series) detectFormat(text string) string {
 	head, body, _ := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n")
 	key, _, _ := strings.Cut(body, ":")
 	switch {
+	case strings.HasPrefix(text, "From ") || strings.HasPrefix(text, "From: "):
+		return "mbox"
 	case strings.HasPrefix(text, "# HG changeset patch"):
-		fatal.Stopf("the patch format 'hg' is not supported")
-	case strings.HasPrefix(text, "# This series applies on GIT commit"),
-		!strings.Contains(head, "\n") && slices.Contains([]string{"From", "Author", "Date"}, key):
-		fatal.Stopf("the patch format 'stgit' is not supported")
+		return "hg"
+	case strings.HasPrefix(text, "# This series applies on GIT commit"):
+		return "stgit-series"
+	case !strings.Contains(head, "\n") && slices.Contains([]string{"From", "Author", "Date"}, key):
+		return "stgit"
 	}
 	if _, rest := readHeaders(head + "\n\n"); head == "" || rest != "" {
 		s.Notef("Patch format detection failed.")
 		fatal.Check(command.Exit(repo.StatusFatal))
 	}
+	return "mbox"
 }
 
 func unescapeFromLines(mail string) string {

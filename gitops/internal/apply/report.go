@@ -1,67 +1,13 @@
 package apply
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/object"
-	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/pure/patch"
 )
-
-// mostFaultsShown is how many lines with bad white space are printed.
-const mostFaultsShown = 5
-
-func (a *applier) fixesSpace() bool { return a.whitespace == "fix" || a.whitespace == "strip" }
-
-// checkSpace reports, and perhaps mends, the bad white space that a patch adds.
-func (a *applier) checkSpace(input string, file *patch.File) {
-	if a.whitespace == "nowarn" || a.whitespace == "warn" && !a.alsoApply && (a.check || a.differ.Format != 0) {
-		return
-	}
-	rules := a.differ.SpaceRules(file.New.Name)
-	for _, hunk := range file.Hunks {
-		for i, line := range hunk.Lines {
-			if line.Sign != '+' && bytes.HasSuffix(line.Text, []byte("\r\n")) {
-				rules = rules.AllowingCR()
-			}
-			faults := rules.Faults(line.Text)
-			if line.Sign != '+' || faults == "" {
-				continue
-			}
-			if a.faulty++; a.faulty <= mostFaultsShown {
-				a.tell("%s:%d: %s.\n%s", input, line.Number, faults, bytes.TrimSuffix(line.Text, []byte("\n")))
-			}
-			if a.fixesSpace() {
-				hunk.Lines[i].Text = rules.Fix(line.Text)
-			}
-		}
-	}
-}
-
-func (a *applier) faultyLines(verb string) string {
-	if a.faulty > 1 {
-		return fmt.Sprintf("%d lines %s", a.faulty, verb)
-	}
-	if verb == "add" {
-		verb = "adds"
-	}
-	return "1 line " + verb
-}
-
-func (a *applier) reportSpace() {
-	if hidden := a.faulty - mostFaultsShown; hidden > 0 {
-		a.tell("warning: squelched %s", repo.Plural(hidden, "whitespace error"))
-	}
-	if a.faulty > 0 && a.fixesSpace() {
-		a.tell("warning: %s after fixing whitespace errors.", a.faultyLines("applied"))
-	} else if a.faulty > 0 {
-		a.tell("warning: %s whitespace errors.", a.faultyLines("add"))
-	}
-}
 
 // describe prints --stat, --numstat and --summary.
 func (a *applier) describe(files []*patch.File) {

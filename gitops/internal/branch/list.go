@@ -68,7 +68,7 @@ func (l listing) paint(slot, usual, text string) string {
 	if !l.colored {
 		return text
 	}
-	return colors.Slot(l.Config(), usual, "color.branch."+slot) + text + colors.Reset
+	return colors.Slot(l.Config(), usual, "color.branch."+slot) + text + colors.Slot(l.Config(), "reset", "color.branch.reset")
 }
 
 func (l listing) describe(ref refs.Ref) string {

@@ -139,8 +139,8 @@ func (d *Differ) setRelative(prefix string) error {
 	return nil
 }
 
-// setScore reads "90%", or digits that follow a decimal point.
-func (o *Options) setScore(text string) error {
+// SetScore reads "90%", or digits that follow a decimal point.
+func (o *Options) SetScore(text string) error {
 	number, percent := strings.CutSuffix(text, "%")
 	if !percent && !strings.Contains(number, ".") {
 		number = "0." + cmp.Or(number, "5")

@@ -185,11 +185,11 @@ func (d *Differ) selectionTable() []command.Option {
 	return []command.Option{
 		command.Func("-M[SCORE] --find-renames[=SCORE]", func(score string) error {
 			d.Detect = DetectRenames
-			return d.setScore(score)
+			return d.SetScore(score)
 		}, "find renames of at least SCORE (50%)"),
 		command.Func("-C[SCORE] --find-copies[=SCORE]", func(score string) error {
 			d.Detect = min(max(d.Detect+1, DetectCopies), DetectCopiesHarder)
-			return d.setScore(score)
+			return d.SetScore(score)
 		}, "find copies too"),
 		command.Set("--find-copies-harder", &d.Detect, DetectCopiesHarder, "even of unchanged files").
 			Negated(func() { d.Detect = min(d.Detect, DetectCopies) }),

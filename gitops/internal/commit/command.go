@@ -28,7 +28,7 @@ type request struct {
 	given                                                 Given
 	all, include, only, amend, resetAuthor, signOff       bool
 	allowEmpty, allowEmptyMessage, noVerify, quiet        bool
-	dryRun, noRewriteHook                                 bool
+	dryRun, noRewriteHook, patch                          bool
 	edit, showsStatus                                     *bool
 	author, date, reuse, fixup, squash, cleanup, template string
 	reedit, fixupKind                                     string
@@ -51,6 +51,7 @@ func (c *request) options() []command.Option {
 		command.Flag("-a --all", &c.all, "stage changed and removed files first"),
 		command.Flag("-i --include", &c.include, "stage the given paths first"),
 		command.Flag("-o --only", &c.only, "commit only the given paths"),
+		command.Flag("-p --patch", &c.patch, "ask about each hunk first"),
 		command.Flag("--amend", &c.amend, "replace the last commit"),
 		command.Set("-e --edit", &c.edit, new(true), "edit the message"),
 		command.Set("--no-edit", &c.edit, new(false), "do not"),
@@ -84,6 +85,8 @@ func run(git *repo.Session) error {
 	var file repo.PathspecFile
 	words := git.Parse(file.Options(c.options()...)...)
 	c.Repo = git.WorkRepo()
+	file.Excludes("--interactive/--patch", c.patch)
+	file.Excludes("-a", c.all)
 	words = file.Words(git, words)
 	c.paths, c.dryRun = c.Pathspec(words), c.dryRun || c.style.Format != "" || c.style.Nul
 	if err := c.checkSources(words); err != nil {
@@ -124,14 +127,14 @@ func (c *request) operation() string {
 	return "cherry-pick"
 }
 
-func (c *request) isPartial() bool { return !c.include && (len(c.paths) > 0 || c.only) }
+func (c *request) isPartial() bool { return !c.include && !c.patch && (len(c.paths) > 0 || c.only) }
 
 func (c *request) check(words []string) error {
 	switch operation := c.operation(); {
 	case c.all && len(words) > 0:
 		return fmt.Errorf("paths '%s ...' with -a does not make sense", words[0])
-	case c.all && (c.include || c.only), c.include && c.only:
-		return errors.New("only one of the options '-i/--include', '-o/--only' and '-a/--all' can be used")
+	case c.patch && (c.all || c.include || c.only), c.all && (c.include || c.only), c.include && c.only:
+		return errors.New("only one of the options '-i/--include', '-o/--only', '-a/--all' and '-p/--patch' can be used")
 	case len(words) == 0 && (c.include || c.only && !c.amend && !c.allowEmpty):
 		return errors.New("No paths with --include/--only does not make sense.")
 	case c.amend && c.head == nil:
@@ -180,7 +183,7 @@ func (c *request) checkSources(words []string) error {
 	case kind == "amend":
 	case len(words) > 0:
 		return fmt.Errorf("reword option of '--fixup' and path '%s' cannot be used together", words[0])
-	case c.all || c.include || c.only:
+	case c.all || c.include || c.only || c.patch:
 		return errors.New("reword option of '--fixup' and '--patch/--interactive/--all/--include/--only' " +
 			"cannot be used together")
 	default:

@@ -54,16 +54,22 @@ func (c *request) guidance(view *repo.Repo, draft string, verbosity int) (text s
 	}
 	text += "\n"
 	const opening = "Please enter the commit message for your changes. Lines starting\nwith '"
+	ignored := "' will be ignored, and an empty message aborts the commit.\n"
+	kept := "' will be kept; you may remove them yourself if you want to.\n"
+	if c.allowEmptyMessage {
+		ignored = "' will be ignored.\n"
+	} else {
+		kept += "An empty message aborts the commit.\n"
+	}
 	switch c.cleanup {
 	case "", "default", "strip":
-		text += Comment(git, opening+mark+"' will be ignored, and an empty message aborts the commit.\n")
+		text += Comment(git, opening+mark+ignored)
 	case "scissors":
 		if !isCut {
 			text, isCut = text+CutNote(git), true
 		}
 	default:
-		text += Comment(git, opening+mark+"' will be kept; you may remove them yourself if you want to.\n"+
-			"An empty message aborts the commit.\n")
+		text += Comment(git, opening+mark+kept)
 	}
 	text += Comment(git, c.authorship()+"\n"+c.terseStatus(view))
 	if verbosity > 0 && !isCut {

@@ -2,6 +2,7 @@ package commit
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -11,13 +12,14 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
+	"github.com/computerfs/computerfs/gitops/internal/stage"
 	"github.com/computerfs/computerfs/gitops/internal/status"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
 )
 
 // record stages what was asked for, makes the commit and moves HEAD.
 func (c *request) record() error {
-	if !c.all && !c.include && !c.isPartial() {
+	if !c.all && !c.include && !c.patch && !c.isPartial() {
 		// A hook may stage files, so the index cannot stay locked. It must be free all the same.
 		lock, err := lockfile.Take(c.FS, c.IndexPath())
 		if err != nil {
@@ -49,6 +51,9 @@ func (c *request) record() error {
 
 // stage updates the index, and returns the one to commit. For some paths alone, that is another.
 func (c *request) stage(tx *worktree.Transaction) (*index.Index, error) {
+	if c.patch {
+		return stage.ChooseInCopy(c.Repo, tx.Staged, c.paths, stage.StageHunks)
+	}
 	if !c.isPartial() {
 		tx.Stage(tx.Outdated(c.paths))
 		return tx.Staged, nil
@@ -87,6 +92,7 @@ func (c *request) make(view *repo.Repo) error {
 		return RefuseUnmerged(view, "Committing")
 	}
 	c.made = object.Commit{Parents: c.parents(), Author: c.chooseAuthor(), Committer: c.Committer()}
+	view = c.informHooks(view)
 	if !c.noVerify && !view.Hook("pre-commit", "") {
 		return command.Exit(1)
 	}
@@ -101,6 +107,20 @@ func (c *request) make(view *repo.Repo) error {
 	}
 	c.WriteCommit(&c.made)
 	return nil
+}
+
+// informHooks returns a view whose variables tell the hooks who the author is, and whether an editor follows.
+func (c *request) informHooks(view *repo.Repo) *repo.Repo {
+	if !slices.ContainsFunc([]string{"pre-commit", "prepare-commit-msg", "commit-msg"}, view.HasHook) {
+		return view
+	}
+	view = view.Fork()
+	UseAuthorScript(view.Session, AuthorScript(c.made.Author))
+	view.Setenv("GIT_INDEX_FILE", view.IndexPath())
+	if !c.usesEditor() {
+		view.Setenv("GIT_EDITOR", ":")
+	}
+	return view
 }
 
 func (c *request) printStatus(view *repo.Repo, out *command.Output) *status.Report {
@@ -179,6 +199,9 @@ func (c *request) chooseAuthor() (author object.Signature) {
 		named := c.findAuthor()
 		author.Name, author.Email = named.Name, named.Email
 	}
+	if author.Name == "" {
+		fatal.Stopf("empty ident name (for <%s>) not allowed", author.Email)
+	}
 	if c.date != "" {
 		var ok bool
 		if author.When, ok = c.ParseDate(c.date); !ok {
@@ -198,8 +221,6 @@ func (c *request) findAuthor() object.Signature {
 	author.Name, author.Email = repo.TidyIdentity(author.Name), repo.TidyIdentity(author.Email)
 	if !strings.Contains(text, "<") {
 		fatal.Stopf("--author '%s' is not 'Name <email>' and matches no existing author", c.author)
-	} else if author.Name == "" {
-		fatal.Stopf("empty ident name (for <%s>) not allowed", author.Email)
 	}
 	return author
 }

@@ -37,7 +37,7 @@ type mailer struct {
 	numbering string
 	// sender is who --from names, and description says what a cover letter takes from the branch's.
 	sender, description, signatureFile, replyTo string
-	encodesHeaders, repeatsAuthor               bool
+	encodesHeaders, repeatsAuthor, always       bool
 	// threads, attaches and autoBase say that the settings for those still count.
 	threads, attaches, autoBase bool
 	// branch is the one whose commits are sent, if one is.
@@ -65,6 +65,7 @@ func (m *mailer) table() []command.Option {
 			"end each mail with TEXT").Negated(func() { m.signature = new("") }),
 		command.Set("--cover-letter", &m.cover, "true", "add a mail about the whole series").
 			Negated(func() { m.cover = "false" }),
+		command.Flag("--always", &m.always, "write a mail even for a commit that changes nothing"),
 		command.Flag("--zero-commit", &m.zeroCommit, "show zeros for each commit's name"),
 		command.List("--to=ADDRESS", &m.to, "add a recipient"),
 		command.List("--cc=ADDRESS", &m.cc, "add one who gets a copy"),
@@ -190,13 +191,16 @@ func (m *mailer) header(commit *object.Commit, number int, declaresCharset bool)
 func (m *mailer) mail(original *object.Commit, number int) *bytes.Buffer {
 	d, shown := m.differ, *original
 	list := d.Refine(d.Trees(m.Objects.TreeOf(original.FirstParent()), original.Tree))
-	if len(list) == 0 {
+	if len(list) == 0 && !m.always {
 		return nil
 	}
 	if m.signOff && !m.isSignedOff(shown.Message) {
 		shown.Message = commit.SignOff(m.Session, shown.Message)
 	}
 	text := m.header(&shown, number, false)
+	if len(list) == 0 {
+		return text
+	}
 	if notes := m.format.NotesOf(original.ID, true); notes != "" {
 		text.WriteString("---\n" + m.format.Encode(notes))
 	} else if d.Format&changes.Stat != 0 {

@@ -4,8 +4,6 @@ package merge
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +70,7 @@ func (c *request) options() []command.Option {
 		command.Flag("--signoff", &c.signOff, "add Signed-off-by"),
 		command.Set("--no-signoff", &c.signOff, false, "do not"),
 		command.Text("--into-name=BRANCH", &c.into, "word the message as if on BRANCH"),
-		command.List("-s --strategy=NAME", &c.strategies, "ort, recursive, resolve, octopus or ours"),
+		command.List("-s --strategy=NAME", &c.strategies, "ort, recursive, resolve, octopus, ours or subtree"),
 		command.List("-X --strategy-option=OPTION", &c.words, "ours, theirs, ignore-all-space, no-renames and others"),
 		command.Flag("--allow-unrelated-histories", &c.unrelated, "merge with no common ancestor"),
 		command.Set("--stat --summary", &c.stat, true, "show what changed"),
@@ -201,38 +199,4 @@ func (c *request) check() error {
 		return errors.New("--verify-signatures and merge.verifySignatures are not supported: pass --no-verify-signatures")
 	}
 	return c.checkStrategies()
-}
-
-func (c *request) checkStrategies() error {
-	for _, name := range c.strategies {
-		if name == "subtree" {
-			return errors.New("the strategy 'subtree' is not supported")
-		}
-		if !slices.Contains([]string{"ort", "recursive", "resolve", "octopus", "ours"}, name) {
-			c.Notef("Could not find merge strategy '%s'.\nAvailable strategies are: octopus ours recursive resolve.", name)
-			return command.Exit(1)
-		}
-	}
-	return nil
-}
-
-// chooseStrategy takes the one strategy, of those that were named, that suits the number of commits.
-func (c *request) chooseStrategy() error {
-	key, usual := "pull.twohead", "ort"
-	if len(c.others) > 1 {
-		key, usual = "pull.octopus", "octopus"
-	}
-	if c.strategies == nil {
-		c.strategies = strings.Fields(cmp.Or(strings.TrimSpace(c.Config().Get(key)), usual))
-	}
-	suited := slices.Compact(slices.DeleteFunc(slices.Clone(c.strategies), func(name string) bool { return !c.suits(name) }))
-	if len(suited) > 1 {
-		return fmt.Errorf("trying several strategies (%s) is not supported", strings.Join(suited, ", "))
-	}
-	c.strategy = append(suited, c.strategies...)[0]
-	return c.checkStrategies()
-}
-
-func (c *request) suits(strategy string) bool {
-	return strategy == "ours" || (strategy == "octopus") == (len(c.others) > 1)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/gitops/internal/changes"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
@@ -14,11 +15,17 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
+const longestMarker = 1000
+
 // settings is what the configuration and -X ask for.
 type settings struct {
 	text                   diff.MergeOptions
 	noRenames, renormalize bool
-	minimumPercent         int
+	// score is how alike a renamed file must be, as for diff -M.
+	score string
+	// shifts is set if one tree belongs inside the other: at subtree, or wherever it fits best.
+	shifts  bool
+	subtree string
 }
 
 func readSettings(git *repo.Session, options Options) (s settings) {
@@ -73,10 +80,10 @@ func (s *settings) apply(word string) bool {
 	case "renormalize", "no-renormalize":
 		s.renormalize = name == "renormalize"
 	case "no-renames", "find-renames", "rename-threshold":
-		var err error
-		s.noRenames = name == "no-renames"
-		s.minimumPercent, err = strconv.Atoi(cmp.Or(strings.TrimSuffix(value, "%"), "0"))
-		return err == nil
+		s.noRenames, s.score = name == "no-renames", value
+		return new(changes.Options).SetScore(value) == nil
+	case "subtree":
+		s.shifts, s.subtree = true, strings.Trim(value, "/")
 	default:
 		return false
 	}
@@ -87,6 +94,18 @@ func (s *settings) apply(word string) bool {
 func File(files *worktree.Tree, path string, versions [3]object.Entry, options Options) object.Entry {
 	merged, _ := newMerger(files, options).mergeVersions(path, versions, 0)
 	return merged
+}
+
+// Texts merges three versions of a file's content, as its attributes say.
+func Texts(files *worktree.Tree, path string, ids [3]object.ID, options Options) (merged object.ID, clean bool) {
+	var versions [3]object.Entry
+	for side, id := range ids {
+		versions[side] = object.Entry{Name: path, Mode: object.ModeFile, ID: id}
+	}
+	m := newMerger(files, options)
+	m.text.Algorithm = diff.Myers
+	outcome, clean := m.mergeVersions(path, versions, 0)
+	return outcome.ID, clean
 }
 
 // mergeVersions merges the mode and the content of two files of one kind. extra lengthens the markers
@@ -107,6 +126,8 @@ func (m *merger) mergeVersions(path string, v [3]object.Entry, extra int) (merge
 	case merged.Mode.IsFile():
 		merged.ID, settled = m.mergeContent(path, v, extra)
 		m.say(path, "Auto-merging %s", path)
+	case merged.Mode == object.ModeSubmodule:
+		merged.ID, settled = m.mergeSubmodule(path, v)
 	default:
 		merged.ID, settled = m.chooseWhole(v)
 	}
@@ -146,7 +167,7 @@ func (m *merger) mergeContent(path string, v [3]object.Entry, extra int) (id obj
 	}
 	options.BaseLabel, options.OursLabel, options.TheirsLabel = labels[base], labels[ours], labels[theirs]
 	size, _ := strconv.Atoi(m.Attribute(path, "conflict-marker-size"))
-	options.MarkerSize = cmp.Or(min(max(size, 0), 1000), 7) + 2*m.depth + extra
+	options.MarkerSize = cmp.Or(min(max(size, 0), longestMarker), 7) + 2*m.depth + extra
 	switch script := m.Config().Get("merge." + driver + ".driver"); {
 	case script != "":
 		return m.runDriver(script, path, texts, options.MarkerSize)

@@ -11,7 +11,8 @@ func mergeFile(git *repo.Session) error {
 	const statusError, mostConflicts = command.Exit(255), 127
 	var toOutput bool
 	var labels []string
-	options := diff.MergeOptions{JoinAcrossPunctuation: true}
+	_, _ = git.FindRepo() // its settings count, if there is one
+	options := diff.MergeOptions{JoinAcrossPunctuation: true, Style: Style(git, "")}
 	names := git.Parse(
 		command.Flag("-p --stdout", &toOutput, "print the result, and change no file"),
 		command.List("-L LABEL", &labels, "name the next file in the markers"),
@@ -20,6 +21,7 @@ func mergeFile(git *repo.Session) error {
 		command.Set("--union", &options.Favor, diff.FavorUnion, "with both"),
 		command.Set("--diff3", &options.Style, diff.StyleDiff3, "show the base's lines too"),
 		command.Set("--zdiff3", &options.Style, diff.StyleZealousDiff3, "the same, without lines that both share"),
+		command.Count("--marker-size=LENGTH", &options.MarkerSize, "in place of 7"),
 		command.Implied("-q --quiet", "conflicts are not announced"),
 	)
 	if len(names) != 3 || len(labels) > 3 {
@@ -37,6 +39,7 @@ func mergeFile(git *repo.Session) error {
 			return statusError
 		}
 	}
+	options.MarkerSize = min(options.MarkerSize, longestMarker)
 	labels = append(labels, names[len(labels):]...)
 	options.OursLabel, options.BaseLabel, options.TheirsLabel = labels[0], labels[1], labels[2]
 	merged, conflicts, err := diff.Merge(git.Context, texts[1], texts[0], texts[2], options)

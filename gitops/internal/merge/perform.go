@@ -3,7 +3,6 @@ package merge
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/changes"
@@ -11,7 +10,6 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/refs"
-	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/rerere"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
@@ -20,7 +18,7 @@ import (
 const autostashFile = "MERGE_AUTOSTASH"
 
 func (c *request) merge() error {
-	if err := c.chooseStrategy(); err != nil {
+	if err := c.chooseStrategies(); err != nil {
 		return err
 	}
 	if c.forward != "only" && !c.squash && slices.ContainsFunc(c.others, c.isPassingTag) {
@@ -28,7 +26,7 @@ func (c *request) merge() error {
 	}
 	first := c.others[0].commit
 	behind := c.head.IsZero() || len(c.others) == 1 && revision.IsAncestor(c.Repo, c.head, first)
-	forward := behind && (c.head.IsZero() || c.forward != "false" && c.strategy != "ours")
+	forward := behind && (c.head.IsZero() || c.mayFastForward())
 	switch {
 	case c.head.IsZero() && c.squash:
 		return errors.New("Squash commit into empty head not supported yet")
@@ -118,7 +116,11 @@ func (c *request) threeWay() error {
 	atOnce := !c.edit && !c.HasHook("pre-merge-commit") && !c.HasHook("prepare-commit-msg") && !c.HasHook("commit-msg")
 	err := worktree.Edit(c.Repo, func(tx *worktree.Transaction) (err error) {
 		if result, err = c.combine(tx); err != nil {
-			c.Notef("Merge with strategy %s failed.", c.strategy)
+			if len(c.strategies) > 1 {
+				c.Notef("No merge strategy handled the merge.")
+			} else {
+				c.Notef("Merge with strategy %s failed.", c.strategy)
+			}
 			return statusFailed
 		}
 		atOnce, c.conflicted = atOnce && result.Clean() && !c.stopsShort(), !result.Clean()
@@ -140,46 +142,6 @@ func (c *request) threeWay() error {
 	c.tell(c.outcome())
 	c.finish(made.ID)
 	return nil
-}
-
-// combine puts the merge in the index and the files. It has printed any error that it returns.
-func (c *request) combine(tx *worktree.Transaction) (result *Result, err error) {
-	tree, merged := c.HeadTree(), []object.ID{c.head}
-	if staged := StagedPaths(tx.Tree, tree); len(staged) > 0 {
-		return nil, c.Failf("Your local changes to the following files would be overwritten by merge:\n  %s",
-			strings.Join(staged, " "))
-	}
-	if !c.suits(c.strategy) {
-		return nil, c.Failf("The strategy %s cannot merge %s.", c.strategy, repo.Plural(len(c.others), "commit"))
-	}
-	if c.strategy == "ours" {
-		return &Result{}, nil
-	}
-	words := c.words
-	if c.strategy == "resolve" || c.strategy == "octopus" {
-		words = append(words, "no-renames")
-	}
-	for i, other := range c.others {
-		if i > 0 && !result.Clean() {
-			c.Stdout.Line("Automated merge did not work.\nShould not be doing an octopus.")
-			return nil, statusFailed
-		}
-		if i > 0 {
-			tree = result.Tree(c.Repo)
-		}
-		if c.strategy == "octopus" && i == 0 && revision.IsAncestor(c.Repo, c.head, other.commit) {
-			c.Stdout.Line("Fast-forwarding to: " + other.name)
-		} else if c.strategy == "octopus" {
-			c.Stdout.Line("Trying simple merge with " + other.name)
-		}
-		options := Options{Labels: Labels{Ours: refs.Head, Theirs: other.name}, Strategy: words}
-		result, merged = mergeCommits(tx.Tree, merged, tree, other.commit, options), append(merged, other.commit)
-	}
-	if c.strategy == "resolve" && !c.stopsShort() {
-		c.trivial = len(result.Messages) == 0
-		c.Stdout.Line("Trying really trivial in-index merge...\n" + map[bool]string{true: "Wonderful.", false: "Nope."}[c.trivial])
-	}
-	return result, worktree.Refuse(c.Session, result.Apply(tx, false), "merge")
 }
 
 // pause records a merge in progress, and commits it if only hooks or an editor were in the way.

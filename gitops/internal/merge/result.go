@@ -11,7 +11,7 @@ import (
 )
 
 // Clean reports whether there is no conflict.
-func (r *Result) Clean() bool { return len(r.Conflicts) == 0 }
+func (r *Result) Clean() bool { return len(r.Conflicts) == 0 && !r.doubtful }
 
 // Tree stores the result's files as a tree.
 func (r *Result) Tree(into *repo.Repo) object.ID { return into.WriteTree(index.FromFiles(r.Files)) }
@@ -23,6 +23,9 @@ func (r *Result) Apply(tx *worktree.Transaction, quiet bool) error {
 		return err
 	}
 	tx.Staged.Add(r.Conflicts...)
+	if !r.Clean() {
+		tx.SetState("AUTO_MERGE", r.Tree(tx.Repo).String()+"\n")
+	}
 	if len(r.Messages) > 0 && (!quiet || !r.Clean()) {
 		tx.Stdout.Line(strings.Join(r.Messages, "\n"))
 		tx.Stdout.Flush()
@@ -39,7 +42,7 @@ func (r *Result) Unstage(tx *worktree.Transaction, files []object.Entry) {
 // ConflictNote returns the comment that a message gets when there are conflicts. cleanup is the
 // mode in which the message will be tidied.
 func (r *Result) ConflictNote(git *repo.Session, cleanup string) string {
-	if r.Clean() {
+	if len(r.Conflicts) == 0 {
 		return ""
 	}
 	paths := (&index.Index{Entries: r.Conflicts}).Unmerged()

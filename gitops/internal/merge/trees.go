@@ -1,6 +1,8 @@
 package merge
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -44,6 +46,8 @@ type Result struct {
 	Conflicts []*index.Entry
 	// Messages tell what happened, in the order of their paths.
 	Messages []string
+	// doubtful is set by a conflict that the index cannot show: a directory with no one new name.
+	doubtful bool
 }
 
 // slot is what the three trees have at a path. A version that a rename brought keeps its own name.
@@ -66,6 +70,7 @@ type merger struct {
 	files     map[string]object.Entry
 	dirs      map[string]bool
 	conflicts []*index.Entry
+	doubtful  bool
 }
 
 func newMerger(files *worktree.Tree, options Options) *merger {
@@ -78,6 +83,9 @@ func newMerger(files *worktree.Tree, options Options) *merger {
 // Trees merges two trees that grew from a third, as git's ort strategy does.
 func Trees(files *worktree.Tree, baseTree, oursTree, theirsTree object.ID, options Options) *Result {
 	m := newMerger(files, options)
+	if m.shifts {
+		baseTree, theirsTree = m.shift(baseTree, oursTree), m.shift(theirsTree, oursTree)
+	}
 	m.trees = [3]object.ID{baseTree, oursTree, theirsTree}
 	for path, row := range worktree.Align(m.Files(baseTree), m.Files(oursTree), m.Files(theirsTree)) {
 		if row[base] == row[ours] && row[base] == row[theirs] {
@@ -95,6 +103,7 @@ func Trees(files *worktree.Tree, baseTree, oursTree, theirsTree object.ID, optio
 		m.settle(path, m.slots[path])
 	}
 	result := &Result{Files: slices.SortedFunc(maps.Values(m.files), object.CompareEntries), Conflicts: m.conflicts}
+	result.doubtful = m.doubtful
 	slices.SortFunc(result.Conflicts, index.Compare)
 	slices.SortStableFunc(m.messages, func(a, b message) int { return strings.Compare(a.path, b.path) })
 	for _, message := range m.messages {
@@ -105,7 +114,12 @@ func Trees(files *worktree.Tree, baseTree, oursTree, theirsTree object.ID, optio
 
 // mergeCommits merges two commits. Several merge bases are first merged into one.
 func mergeCommits(files *worktree.Tree, oursCommits []object.ID, oursTree, other object.ID, options Options) *Result {
-	bases := revision.MergeBases(files.Repo, other, oursCommits...)
+	first, rest := other, oursCommits
+	if len(oursCommits) == 1 {
+		// Bases of the same date come in an order that depends on which commit is first.
+		first, rest = oursCommits[0], []object.ID{other}
+	}
+	bases := revision.MergeBases(files.Repo, first, rest...)
 	slices.Reverse(bases)
 	tree := object.EmptyTree
 	options.Labels.Base = "empty tree"
@@ -151,7 +165,11 @@ func same(a, b object.Entry) bool { return a.ID == b.ID && a.Mode == b.Mode }
 // trivial returns the outcome if at most one side changed a file, or both did alike.
 func (s *slot) trivial() (object.Entry, bool) {
 	switch v := s.versions; {
-	case same(v[ours], v[theirs]), same(v[base], v[theirs]):
+	case same(v[ours], v[theirs]):
+		return v[ours], true
+	case v[base].Name != cmp.Or(v[ours].Name, v[theirs].Name) && v[base].Mode != 0 && min(v[ours].Mode, v[theirs].Mode) == 0:
+		// One side renamed it, so the other side's deletion does not win.
+	case same(v[base], v[theirs]):
 		return v[ours], true
 	case same(v[base], v[ours]):
 		return v[theirs], true
@@ -165,35 +183,58 @@ func (m *merger) settle(path string, s *slot) {
 	if v[ours].Mode == 0 {
 		side = theirs
 	}
-	if m.dirs[path] && (outcome.Mode != 0 || !clean) {
+	if !clean && v[ours+theirs-side].Mode == 0 && !s.disputed && m.onlyRenormalized(path, v[base], v[side]) {
+		return
+	}
+	if m.dirs[path] && v[side].Mode == 0 {
+		return // neither side has the file that was here
+	}
+	displaced := m.dirs[path] && (outcome.Mode != 0 || !clean)
+	owner := side
+	if displaced {
+		if v[theirs].Mode != 0 && !m.lacksDir(ours, path) {
+			owner = theirs
+		}
 		old := path
-		path, s.disputed = m.freeName(path, side), true
+		path = m.freeName(path, owner)
 		m.say(path, "CONFLICT (file/directory): directory in the way of %s from %s; moving it to %s instead.",
-			old, m.Labels.of(side), path)
+			old, m.Labels.of(owner), path)
 	}
 	switch {
-	case clean && s.disputed:
-		outcome = v[side]
-	case clean:
-	case v[ours].Mode == 0 || v[theirs].Mode == 0:
-		m.say(path, "CONFLICT (modify/delete): %s deleted in %s and modified in %s.  Version %[3]s of %[1]s left in tree.",
-			path, m.Labels.of(ours+theirs-side), m.Labels.of(side))
+	case v[ours].Mode != 0 && v[theirs].Mode != 0 && (!clean || displaced):
+		if !v[ours].Mode.SameKind(v[theirs].Mode) {
+			m.separateKinds(path, v)
+			return
+		}
+		outcome, clean = m.mergeVersions(path, v, 0)
+		if !clean {
+			m.say(path, "CONFLICT (%s): Merge conflict in %s", conflictReason(v), path)
+		} else if displaced {
+			v = [3]object.Entry{}
+			v[owner] = outcome
+		}
+	case !clean:
 		outcome = v[side]
 		if m.depth > 0 {
 			outcome = v[base]
 		}
-	case !v[ours].Mode.SameKind(v[theirs].Mode):
-		m.separateKinds(path, v)
-		return
-	default:
-		if outcome, clean = m.mergeVersions(path, v, 0); !clean {
-			m.say(path, "CONFLICT (%s): Merge conflict in %s", conflictReason(v), path)
+		if !s.disputed || v[base].ID != v[side].ID {
+			m.say(path, "CONFLICT (modify/delete): %s deleted in %s and modified in %s.  Version %[3]s of %[1]s left in tree.",
+				path, m.Labels.of(ours+theirs-side), m.Labels.of(side))
 		}
 	}
 	m.keep(path, outcome)
-	if !clean || s.disputed {
+	if !clean || s.disputed || displaced {
 		m.recordConflict(path, v)
 	}
+}
+
+// onlyRenormalized reports whether, under merge.renormalize, a file has not really changed.
+func (m *merger) onlyRenormalized(path string, before, after object.Entry) bool {
+	if !m.renormalize || before.Mode != after.Mode || !after.Mode.IsFile() {
+		return false
+	}
+	return bytes.Equal(m.Normalize(path, m.Objects.Blob(before.ID)), m.Normalize(path, m.Objects.Blob(after.ID)))
 }
 
 func conflictReason(versions [3]object.Entry) string {

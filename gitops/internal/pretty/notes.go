@@ -64,7 +64,10 @@ func (n *Notes) load(r *repo.Repo) {
 		if list, ok := r.Shell.LookupEnv("GIT_NOTES_DISPLAY_REF"); ok {
 			others = strings.FieldsFunc(list, func(c rune) bool { return c == ':' })
 		}
-		own := cmp.Or(r.Getenv("GIT_NOTES_REF"), r.Config().Get("core.notesRef"), usualNotes)
+		own, isSet := r.Shell.LookupEnv("GIT_NOTES_REF")
+		if !isSet {
+			own = cmp.Or(r.Config().Get("core.notesRef"), usualNotes)
+		}
 		patterns = slices.Concat([]string{own}, others, patterns)
 	}
 	n.trees = []object.Entry{}

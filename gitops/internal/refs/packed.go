@@ -1,6 +1,7 @@
 package refs
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,6 +32,9 @@ func (s *Store) readPacked() map[string]object.ID {
 		return s.packed.ids
 	}
 	data, _ := lockfile.Read(s.FS, name)
+	if last := data[bytes.LastIndexByte(data, '\n')+1:]; len(last) > 0 {
+		fatal.Stopf("unterminated line in %s: %s", name, last)
+	}
 	ids := map[string]object.ID{}
 	for line := range strings.SplitSeq(string(data), "\n") {
 		digits, ref, _ := strings.Cut(line, " ")
@@ -49,7 +53,7 @@ func (s *Store) removePacked(name string) error {
 	if _, ok := s.readPacked()[name]; !ok {
 		return nil
 	}
-	return lockfile.Edit(s.FS, s.packedPath(), func(old []byte) (kept []byte, _ error) {
+	return s.editPacked(func(old []byte) (kept []byte, _ error) {
 		dropping := false
 		for line := range strings.Lines(string(old)) {
 			if line[0] != '^' {
@@ -84,7 +88,7 @@ func (s *Store) Pack(how Packing) error {
 			s.removeEmptyParents(name)
 		}
 	}()
-	err := lockfile.Edit(s.FS, s.packedPath(), func([]byte) ([]byte, error) {
+	err := s.editPacked(func([]byte) ([]byte, error) {
 		ids := map[string]object.ID{}
 		maps.Copy(ids, s.readPacked())
 		for name := range loose {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -40,6 +41,12 @@ type Store struct {
 	StartsLogs bool
 	// LogsAll gives one to every other reference too.
 	LogsAll bool
+	// Patience is how long to wait for a reference's lock, and PackedPatience for that of packed-refs.
+	// A negative one has no end.
+	Patience, PackedPatience time.Duration
+	// Announce, if set, is told of each change as "prepared", and then as "committed" or "aborted". It
+	// gets a line for each reference, and refuses a prepared change by returning false.
+	Announce func(state, lines string) bool
 
 	packed packedRefs
 }

@@ -1,6 +1,8 @@
 package refs
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -44,11 +46,34 @@ func (s *Store) Update(update Update) error {
 		return fmt.Errorf("cannot lock ref '%s': %w", update.Name, err)
 	}
 	defer lock.Release()
-	stored, _ := s.Read(name)
 	old := s.ID(name)
 	if err := checkOld(old, update.Old); err != nil {
 		return fmt.Errorf("cannot lock ref '%s': %w", update.Name, err)
 	}
+	if s.Announce == nil {
+		return s.write(name, old, update, lock)
+	}
+	lines := fmt.Sprintln(*cmp.Or(update.Old, &object.ID{}), update.New, update.Name)
+	if name != update.Name {
+		lines += fmt.Sprintln(*cmp.Or(update.Old, &object.ID{}), update.New, name)
+	}
+	if s.Announce("prepared", lines) {
+		err = s.write(name, old, update, lock)
+	} else {
+		err = errors.New("ref updates aborted by hook")
+	}
+	lock.Release()
+	if err != nil {
+		s.Announce("aborted", lines)
+		return err
+	}
+	s.Announce("committed", lines)
+	return nil
+}
+
+// write makes a change that has been checked. name is the reference that holds the value.
+func (s *Store) write(name string, old object.ID, update Update, lock *lockfile.Lock) error {
+	stored, _ := s.Read(name)
 	if update.New.IsZero() {
 		if head, _ := s.Read(Head); head.Target == name && !old.IsZero() {
 			if err := s.appendLog(Head, LogEntry{Old: old, Message: update.Message}, false); err != nil {
@@ -61,7 +86,8 @@ func (s *Store) Update(update Update) error {
 		return err
 	}
 	entry := LogEntry{Old: old, New: update.New, Message: update.Message}
-	if old != update.New || stored.Target != "" {
+	changes := old != update.New || stored.Target != ""
+	if changes {
 		if err := s.appendLog(name, entry, update.StartLog); err != nil {
 			return err
 		}
@@ -70,6 +96,9 @@ func (s *Store) Update(update Update) error {
 		if err := s.appendLog(Head, entry, false); err != nil {
 			return err
 		}
+	}
+	if !changes {
+		return nil
 	}
 	return lock.Commit()
 }
@@ -153,7 +182,7 @@ func (s *Store) lock(name string, writing bool) (*lockfile.Lock, error) {
 		s.removeEmptyTree(s.path(name))
 		s.removeEmptyTree(s.logPath(name))
 	}
-	return lockfile.Take(s.FS, s.path(name))
+	return s.takeLock(name)
 }
 
 // inTheWay returns a reference that is named as one of name's directories, or lies below it.

@@ -31,6 +31,9 @@ func (s *Session) requireIdentity(role string) object.Signature {
 	who := s.identity(role)
 	if who.Name == "" || who.Email == "" {
 		s.Notef(unknownIdentity, role)
+		if s.Config().Bool("user.useConfigOnly", false) {
+			fatal.Stopf("no name and email were given, and auto-detection is disabled")
+		}
 		fatal.Stopf("no name and email were given, and the workspace has no default identity")
 	}
 	return who
@@ -38,7 +41,14 @@ func (s *Session) requireIdentity(role string) object.Signature {
 
 func (s *Session) signer() object.Signature { return s.Anyone("Committer") }
 
-// Anyone returns the "Author" or the "Committer" of a reflog or a stash, which need nobody to be known.
+// Stasher returns the "Author" or the "Committer" of a stash, which needs nobody to be known.
+func (s *Session) Stasher(role string) object.Signature {
+	who := s.identity(role)
+	who.Name, who.Email = cmp.Or(who.Name, "git stash"), cmp.Or(who.Email, "git@stash")
+	return who
+}
+
+// Anyone is Stasher for a reflog.
 func (s *Session) Anyone(role string) object.Signature {
 	who := s.identity(role)
 	who.Name, who.Email = cmp.Or(who.Name, "agent"), cmp.Or(who.Email, "agent@localhost")
@@ -47,11 +57,15 @@ func (s *Session) Anyone(role string) object.Signature {
 
 func (s *Session) identity(role string) object.Signature {
 	variable, settings := "GIT_"+strings.ToUpper(role), s.Config()
+	name, email := s.Defaults.Name, cmp.Or(s.Getenv("EMAIL"), s.Defaults.Email)
+	if settings.Bool("user.useConfigOnly", false) {
+		name, email = "", ""
+	}
 	who := object.Signature{
 		Name: TidyIdentity(cmp.Or(s.Getenv(variable+"_NAME"),
-			settings.Get(role+".name"), settings.Get("user.name"), s.Defaults.Name)),
+			settings.Get(role+".name"), settings.Get("user.name"), name)),
 		Email: TidyIdentity(cmp.Or(s.Getenv(variable+"_EMAIL"),
-			settings.Get(role+".email"), settings.Get("user.email"), s.Getenv("EMAIL"), s.Defaults.Email)),
+			settings.Get(role+".email"), settings.Get("user.email"), email)),
 		When: s.Now(),
 	}
 	if date := s.Getenv(variable + "_DATE"); date != "" {

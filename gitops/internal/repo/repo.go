@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/gitops/internal/config"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
@@ -73,6 +74,11 @@ func (s *Session) open(gitDir, workTree string) *Repo {
 		r.WorkTree = s.RealPath(gitDir + "/" + named)
 	}
 	r.Refs.StartsLogs = cmp.Or(r.Config().Word("core.logAllRefUpdates"), fmt.Sprint(!r.IsBare())) != "false"
+	r.Refs.Patience = time.Duration(r.Config().Int("core.filesRefLockTimeout", 100)) * time.Millisecond
+	r.Refs.PackedPatience = time.Duration(r.Config().Int("core.packedRefsTimeout", 1000)) * time.Millisecond
+	r.Refs.Announce = func(state, lines string) bool {
+		return !r.HasHook("reference-transaction") || r.Hook("reference-transaction", lines, state)
+	}
 	r.Refs.LogsAll = strings.EqualFold(r.Config().Get("core.logAllRefUpdates"), "always")
 	return r
 }

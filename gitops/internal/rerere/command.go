@@ -1,12 +1,18 @@
 package rerere
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
+	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/pathspec"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/internal/pure/diff"
@@ -14,7 +20,7 @@ import (
 
 // Subcommands is this package's part of git's table.
 var Subcommands = []repo.Subcommand{{
-	Name: "rerere", Usage: "[clear|forget PATHSPEC...|status|remaining]",
+	Name: "rerere", Usage: "[clear|forget PATHSPEC...|diff|status|remaining|gc]",
 	Summary: "Reuse recorded resolutions of conflicts.", Run: run,
 }}
 
@@ -26,8 +32,8 @@ func run(git *repo.Session) error {
 		Run(r, stages)
 		return nil
 	}
-	if !slices.Contains([]string{"clear", "forget", "status", "remaining"}, words[0]) {
-		return command.Usagef("'%s' is not supported", words[0])
+	if !slices.Contains([]string{"clear", "forget", "status", "remaining", "diff", "gc"}, words[0]) {
+		return command.Usagef("unknown action '%s'", words[0])
 	}
 	c := open(r)
 	if c == nil {
@@ -38,6 +44,12 @@ func run(git *repo.Session) error {
 		Clear(r)
 	case "forget":
 		return c.forget(r.Pathspec(words[1:]))
+	case "gc":
+		c.expire()
+	case "diff":
+		for _, path := range c.paths() {
+			c.showProgress(path)
+		}
 	case "status":
 		for _, path := range c.paths() {
 			git.Stdout.Line(path)
@@ -50,6 +62,54 @@ func run(git *repo.Session) error {
 		}
 	}
 	return nil
+}
+
+// showProgress prints how far a conflict has been resolved.
+func (c *cache) showProgress(path string) {
+	before, _ := lockfile.Read(c.FS, c.file(c.awaited[path], "preimage"))
+	script := fatal.Must(diff.Compare(c.Context, before, fatal.Must(c.FS.ReadFile(c.FullPath(path))),
+		diff.Options{Context: 3, NoIndentHeuristic: true}))
+	c.Stdout.Printf("--- a/%s\n+++ b/%[1]s\n", path)
+	for _, hunk := range script.Hunks(diff.Layout{}) {
+		c.Stdout.Line(string(hunk.AppendRanges(nil)))
+		for sign, line := range script.Lines(hunk) {
+			c.Stdout.Printf("%c%s", sign, line)
+			if !bytes.HasSuffix(line, []byte("\n")) {
+				c.Stdout.Line("\n" + diff.NoNewline)
+			}
+		}
+	}
+}
+
+// expire removes the records that have not been used for as long as the settings allow.
+func (c *cache) expire() {
+	cutoff := func(key, usual string) time.Time {
+		text := cmp.Or(c.Config().Get(key), usual)
+		if days, err := strconv.Atoi(text); err == nil {
+			return c.Now().AddDate(0, 0, -days)
+		}
+		when, ok := c.ParseExpiry(text)
+		if !ok {
+			fatal.Stopf("'%s' for '%s' is not a valid timestamp", text, key)
+		}
+		return when
+	}
+	resolved, unresolved := cutoff("gc.rerereResolved", "60"), cutoff("gc.rerereUnresolved", "15")
+	for _, conflict := range lockfile.List(c.FS, c.CommonDir+"/rr-cache") {
+		dir := c.CommonDir + "/rr-cache/" + conflict.Name + "/"
+		for _, entry := range lockfile.List(c.FS, dir) {
+			variant, isConflict := strings.CutPrefix(entry.Name, "preimage")
+			used, limit := dir+"postimage"+variant, resolved
+			if !c.Exists(used) {
+				used, limit = dir+entry.Name, unresolved
+			}
+			if attr, err := c.FS.Stat(used); isConflict && err == nil && attr.Mtime.Before(limit) {
+				c.remove(dir + entry.Name)
+				c.remove(dir + "postimage" + variant)
+			}
+		}
+		_ = c.FS.Rmdir(dir) // it stays while it has other variants
+	}
 }
 
 // forget removes the resolutions of the conflicts that the index has, and waits for new ones.

@@ -169,6 +169,7 @@ func (c *cache) replay(id, normal string) (used record, resolved []byte, ok bool
 		merged, conflicts, err := diff.Merge(c.Context, before, []byte(normal), after, diff.MergeOptions{})
 		fatal.Check(err)
 		if conflicts == 0 {
+			c.store(used, "postimage", string(after)) // its time says when it was last of use
 			return used, merged, true
 		}
 	}

@@ -73,5 +73,5 @@ func (c *rebaser) clear() {
 	for _, label := range c.Refs.List(labelPrefix) {
 		fatal.Check(c.Refs.Delete(label.Name))
 	}
-	c.RemoveState(strings.TrimSuffix(c.dir, "/"), "REBASE_HEAD")
+	c.RemoveState(strings.TrimSuffix(c.dir, "/"), "REBASE_HEAD", "AUTO_MERGE")
 }

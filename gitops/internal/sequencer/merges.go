@@ -32,6 +32,10 @@ func (c *rebaser) findLabel(name string) (object.ID, string, error) {
 		return id, labelPrefix + name, nil
 	}
 	id, ok := revision.Commit(c.Repo, name)
+	if other, err := revision.Resolve(c.Repo, name); !ok && err == nil && c.Objects.Has(other) {
+		kind, _ := c.Objects.Info(other)
+		return id, "", c.Failf("object %s is a %s, not a commit", other, kind)
+	}
 	if !ok {
 		return id, "", c.Failf("could not resolve '%s'", name)
 	}
@@ -74,21 +78,39 @@ func (c *rebaser) merge(s step) error {
 		return c.Failf("nothing to merge: '%s'", s.rest)
 	case parents[0] == c.stateID(stateDir+"squash-onto") && len(names) == 1:
 		forward.New = parents[1]
-	case s.commit != nil && slices.Equal(s.commit.Parents, parents) && !c.has("no-fast-forward") && s.flag == "-C":
+	case s.commit != nil && slices.Equal(s.commit.Parents, parents) && !c.has("no-fast-forward"):
 		forward.New = s.commit.ID
+	case len(names) == 1 && revision.IsAncestor(c.Repo, parents[1], parents[0]):
+		return nil
 	case s.commit != nil:
-		return c.mergeAnew(s, names, s.commit.Message)
+		return c.reworded(s, c.mergeAnew(s, names, s.commit.Message))
 	default:
-		return c.mergeAnew(s, names, cmp.Or(strings.TrimSpace(subject), "Merge branch '"+strings.TrimSpace(labels)+"'")+"\n")
+		kind := map[bool]string{true: "branch", false: "branches"}[len(names) == 1]
+		return c.mergeAnew(s, names, cmp.Or(strings.TrimSpace(subject), "Merge "+kind+" '"+strings.TrimSpace(labels)+"'")+"\n")
 	}
-	return c.advance(forward, "merge")
+	if s.commit == nil || forward.New != s.commit.ID {
+		return c.advance(forward, "merge")
+	}
+	return c.reworded(s, c.advance(forward, "merge"))
+}
+
+// reworded lets the user edit the message of a merge that has been made, if its step asks for that.
+func (c *rebaser) reworded(s step, failure error) error {
+	if failure != nil || s.flag != "-c" {
+		return failure
+	}
+	if c.commit("merge", "--amend", "--allow-empty", "--edit") != nil {
+		c.recordStop(s, s.commit.Message, true)
+		return command.Exit(1)
+	}
+	return nil
 }
 
 // mergeAnew runs git merge. A conflict leaves its MERGE_HEAD, for --continue to commit.
 func (c *rebaser) mergeAnew(s step, names []string, message string) error {
 	args := []string{"merge", "--quiet", "--no-ff", "--no-log", "--no-verify", "--no-autostash", "--no-gpg-sign",
 		"--no-verify-signatures", "--allow-unrelated-histories", "--message=" + message,
-		map[bool]string{true: "--no-edit", false: "--edit"}[s.flag == "-C"]}
+		map[bool]string{true: "--no-edit", false: "--edit"}[s.flag != ""]}
 	if c.strategyName != "" && len(names) == 1 {
 		args = append(args, "--strategy="+c.strategyName)
 	}
@@ -106,7 +128,7 @@ func (c *rebaser) mergeAnew(s step, names []string, message string) error {
 	err := child.Dispatch()
 	fatal.Check(c.Refs.Set("ORIG_HEAD", c.stateID(stateDir+"orig-head"), ""))
 	if err != nil && c.HasState("MERGE_HEAD") {
-		c.recordStop(s, c.State("MERGE_MSG"), false)
+		c.recordStop(s, message, false)
 		c.Notef("Could not apply %s... %s", c.Abbrev(cmp.Or(s.commit.ID, c.HeadID())), s.rest)
 		return command.Exit(1)
 	}

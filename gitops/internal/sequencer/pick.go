@@ -28,13 +28,13 @@ type picker struct {
 
 // strategyOption must be in each table, or --strategy=ours would be taken as short for --strategy-option=ours.
 func (p *picker) strategyOption(spelling string) command.Option {
-	return command.Func(spelling, p.setStrategy, "ort, recursive or resolve")
+	return command.Func(spelling, p.setStrategy, "ort, recursive, resolve, ours or subtree")
 }
 
 func (p *picker) setStrategy(name string) error {
 	p.strategyName = name
-	if !slices.Contains([]string{"", "ort", "recursive", "resolve"}, name) {
-		return fmt.Errorf("the strategy '%s' is not supported here: use ort, recursive or resolve", name)
+	if !slices.Contains([]string{"", "ort", "recursive", "resolve", "ours", "subtree"}, name) {
+		return fmt.Errorf("the strategy '%s' is not supported here: use ort, recursive, resolve, ours or subtree", name)
 	}
 	return nil
 }
@@ -69,9 +69,13 @@ func (p *picker) apply(s step, then func(tree object.ID) error) (result *merge.R
 	} else if parent.IsZero() {
 		labels.Base = "(empty tree)"
 	}
-	options, hooked := merge.Options{Labels: labels, Strategy: p.strategy}, p.HasHook("prepare-commit-msg")
-	if p.strategyName == "resolve" {
-		options.Strategy = append(slices.Clip(p.strategy), "no-renames")
+	options := merge.Options{Labels: labels, Strategy: merge.StrategyWords(p.strategyName, p.strategy)}
+	hooked := p.HasHook("prepare-commit-msg")
+	switch p.strategyName {
+	case "ours":
+		to = from
+	case "resolve":
+		p.Stdout.Line("Trying simple merge.")
 	}
 	var tree object.ID
 	err = worktree.Edit(p.Repo, func(tx *worktree.Transaction) error {

@@ -132,14 +132,29 @@ func (c *rebaseRequest) resolve(names []string) error {
 		c.ontoID = c.WriteCommit(&object.Commit{Tree: c.WriteTree(&index.Index{}), Author: c.Author(),
 			Committer: c.Committer()})
 	} else if c.ontoID, ok = branch.StartingPoint(c.Repo, c.onto); !ok {
+		if c.keepBase {
+			return fmt.Errorf("'%s': need exactly one merge base with branch", upstream)
+		}
 		if strings.Contains(c.onto, "...") {
 			return fmt.Errorf("'%s': need exactly one merge base", c.onto)
 		}
 		return fmt.Errorf("Does not point to a valid commit '%s'", c.onto)
 	}
 	if c.forkPoint != nil && *c.forkPoint && !c.root {
-		c.fork, _ = revision.ForkPoint(c.Repo, revision.FullName(c.Repo, upstream), c.tip)
+		return c.findFork(upstream)
 	}
+	return nil
+}
+
+func (c *rebaseRequest) findFork(upstream string) error {
+	full := revision.FullName(c.Repo, upstream)
+	if len(c.Refs.Expand(upstream)) > 1 {
+		return fmt.Errorf("Ambiguous refname: '%s'", upstream)
+	}
+	if full == "" {
+		return fmt.Errorf("No such ref: '%s'", upstream)
+	}
+	c.fork, _ = revision.ForkPoint(c.Repo, full, c.tip)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/gitops/internal/apply"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -114,6 +115,15 @@ func (c *rebaseRequest) check(names []string) error {
 		return errors.New("options '--root' and '--fork-point' cannot be used together")
 	case !slices.Contains([]string{"", "drop", "keep", "ask"}, c.empty):
 		return fmt.Errorf(`unrecognized empty type '%s'; valid values are "drop", "keep", and "ask".`, c.empty)
+	}
+	for _, word := range c.forApply {
+		digits, isContext := strings.CutPrefix(word, "-C")
+		if isContext && strings.Trim(digits, "0123456789") != "" {
+			return errors.New("switch `C' expects a numerical value")
+		}
+		if action := strings.TrimPrefix(word, "--whitespace="); !isContext && !apply.IsWhitespaceAction(action) {
+			return fmt.Errorf("Invalid whitespace option: '%s'", action)
+		}
 	}
 	for _, script := range c.scripts {
 		if strings.Contains(script, "\n") {

@@ -97,10 +97,21 @@ func (c *rebaser) step(steps []step) error {
 		c.noteRewritten(s.commit.ID, foldsNext(steps[1:]))
 	case err == nil || s.verb == "break":
 	case s.verb == "exec" && c.has("reschedule-failed-exec"), s.verb != "exec" && untouched:
-		c.saveLists(done, steps)
-		c.Advise("rebaseTodoError", "Could not execute the todo command; it has been rescheduled.")
+		c.reschedule(steps)
 	}
 	return err
+}
+
+// reschedule puts a step that failed back on the list. As in git, it also stays among those done.
+func (c *rebaser) reschedule(steps []step) {
+	c.SetState(todoFile, formatSteps(steps, object.ID.String))
+	if failed := steps[0].commit; failed != nil {
+		c.SetState(stateDir+"patch", apply.Patch(c.Repo, failed, false))
+		c.SetState("REBASE_HEAD", failed.ID.String()+"\n")
+	}
+	c.Advise("rebaseTodoError", "Could not execute the todo command\n\n    "+formatSteps(steps[:1], object.ID.String)+
+		"\nIt has been rescheduled; To edit the command before continuing, please\nedit the todo list first:\n\n"+
+		"    git rebase --edit-todo\n    git rebase --continue")
 }
 
 // foldsNext reports whether the next step that does anything is a squash or a fixup.
@@ -119,7 +130,7 @@ func (c *rebaser) saveLists(done string, left []step) {
 
 func (c *rebaser) forgetStop() {
 	c.RemoveState(stateDir+"message", stateDir+"author-script", stateDir+"stopped-sha", stateDir+"amend",
-		stateDir+"patch", "REBASE_HEAD", "MERGE_MSG", "MERGE_HEAD", "CHERRY_PICK_HEAD")
+		stateDir+"patch", "REBASE_HEAD", "MERGE_MSG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "AUTO_MERGE")
 }
 
 func (c *rebaser) do(s step, foldFollows bool) error {
@@ -182,6 +193,9 @@ func (c *rebaser) execute(script string) error {
 func (c *rebaser) commit(stage string, args ...string) error {
 	child := c.Child(append([]string{"commit", "--no-post-rewrite", "--no-gpg-sign"}, args...)...)
 	child.Setenv("GIT_REFLOG_ACTION", c.reflog(stage))
+	if c.has("cdate_is_adate") && slices.Contains(args, "--amend") && !slices.Contains(args, "--reset-author") {
+		child.Setenv("GIT_COMMITTER_DATE", "@"+c.Objects.Commit(c.HeadID()).Author.Stamp())
+	}
 	return child.Dispatch()
 }
 
@@ -202,18 +216,18 @@ func (c *rebaser) replay(s step, foldFollows bool) error {
 	case c.has("signoff"):
 		made.Message = commit.SignOff(c.Session, made.Message)
 	}
-	redundant := false
+	redundant, emptied := false, false
 	result, err := c.apply(s, func(tree object.ID) error {
 		made.Tree = tree
 		redundant = tree == head.Tree && !s.folds() && !c.wasEmpty(s.commit) && !c.has("keep_redundant_commits")
 		if s.folds() {
-			made.Message = c.gather(s, head)
+			made.Message, emptied = c.gather(s, head), tree != head.Tree && tree == c.Objects.TreeOf(head.FirstParent())
 			endsInEditor = !foldFollows && (!c.HasState(keptFile) || s.flag == "-c")
 			if !foldFollows && !endsInEditor {
 				made.Message = c.State(keptFile)
 			}
 		}
-		if redundant || endsInEditor {
+		if redundant || emptied || endsInEditor {
 			return nil
 		}
 		return c.dated(&made.Author).record(&made, c.reflog(s.verb), cleanup)
@@ -228,6 +242,8 @@ func (c *rebaser) replay(s step, foldFollows bool) error {
 		c.Notef("error: could not apply %s", c.describe(s.commit))
 		c.Advise("mergeConflict", rebaseAdvice)
 		rerere.Run(c.Repo, c.stagesResolved)
+	case emptied:
+		_ = c.commit(s.verb, "-n", "--amend") // it explains that the commit would be empty
 	case endsInEditor:
 		return c.endFold(s, made.Message)
 	case redundant && c.has("drop_redundant_commits"):
@@ -244,8 +260,8 @@ func (c *rebaser) replay(s step, foldFollows bool) error {
 		}
 		return nil
 	}
-	c.recordStop(s, made.Message+result.ConflictNote(c.Session, cleanup), s.folds())
-	c.SetState("MERGE_MSG", c.State(stateDir+"message"))
+	c.recordStop(s, made.Message, s.folds())
+	c.SetState("MERGE_MSG", made.Message+result.ConflictNote(c.Session, cleanup))
 	c.Notef("Could not apply %s... %s", c.Abbrev(s.commit.ID), s.rest)
 	return command.Exit(1)
 }

@@ -54,7 +54,12 @@ func (c *series) options(actions *[]string) []command.Option {
 		command.Flag("-e --edit", &c.edit, "edit the message"),
 		command.Text("--cleanup=MODE", &c.cleanup, "strip, whitespace, verbatim or scissors"),
 		command.Flag("-s --signoff", &c.signOff, "add Signed-off-by"),
-		command.Count("-m --mainline=N", &c.mainline, "compare a merge with its Nth parent"),
+		command.Func("-m --mainline=N", func(digits string) (err error) {
+			if c.mainline, err = strconv.Atoi(digits); err != nil || c.mainline <= 0 {
+				return command.Usagef("option `mainline' expects a number greater than zero")
+			}
+			return nil
+		}, "compare a merge with its Nth parent").Negated(func() { c.mainline = 0 }),
 		c.strategyOption("--strategy=NAME"),
 		command.List("-X --strategy-option=OPTION", &c.strategy, "as for merge"),
 		rerere.Option(&c.stagesResolved),
@@ -110,7 +115,8 @@ func runSeries(git *repo.Session) error {
 		fatal.Check(c.refuseWith("--"+actions[0], map[string]bool{
 			"--no-commit": c.noCommit, "--signoff": c.signOff, "--mainline": c.mainline > 0, "-x": c.origin,
 			"--strategy": c.strategyName != "", "--strategy-option": c.strategy != nil, "--ff": c.forward,
-			"--rerere-autoupdate": c.stagesResolved != nil,
+			"--rerere-autoupdate":    c.stagesResolved != nil && *c.stagesResolved,
+			"--no-rerere-autoupdate": c.stagesResolved != nil && !*c.stagesResolved,
 		}))
 		return c.resume(actions[0])
 	case len(names) == 0:
@@ -190,6 +196,10 @@ func (c *series) begin() {
 				file.Set("options."+key, "true")
 			}
 		}
+		if c.name == "revert" && !c.edit {
+			// Real git would open an editor for the rest, if it were the one to continue.
+			file.Set("options.edit", "false")
+		}
 		for _, word := range c.strategy {
 			file.Add("options.strategy-option", word)
 		}
@@ -230,7 +240,11 @@ func (c *series) pick(s step) error {
 		c.Advise("commitBeforeMerge", "commit your changes or stash them to proceed.")
 		return c.failure()
 	}
-	if c.forward && s.verb == "pick" && s.commit.FirstParent() == c.HeadID() {
+	parent, err := c.parentOf(s.commit)
+	if err != nil {
+		return c.failure()
+	}
+	if c.forward && s.verb == "pick" && parent == c.HeadID() {
 		return c.advance(refs.Update{Name: refs.Head, New: s.commit.ID, Message: c.name + ": fast-forward"}, "merge")
 	}
 	made, done := object.Commit{Parents: c.onHead(), Author: s.commit.Author, Message: c.message(s)}, false

@@ -7,7 +7,6 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/gitops/internal/commit"
-	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/merge"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -57,6 +56,8 @@ func push(git *repo.Session, action string) error {
 			map[bool]string{true: "--patch", false: "--staged"}[p.patch])
 		return command.Exit(1)
 	}
+	file.Excludes("--patch", p.patch)
+	file.Excludes("--staged", p.staged)
 	p.paths, p.untracked = p.Pathspec(file.Words(git, words)), p.untracked || p.ignored
 	report := "No local changes to save"
 	err := worktree.Edit(p.Repo, func(tx *worktree.Transaction) error {
@@ -151,18 +152,11 @@ func (p *pusher) chooseHunks(files *worktree.Tree) (*index.Index, error) {
 	start.Add(files.Placeholders(slices.DeleteFunc(files.Staged.Paths(), func(path string) bool {
 		return start.Has(path) || files.Mode(path) == 0
 	}))...)
-	// The real index is locked, so nobody else is using this name.
-	name, view := p.IndexPath()+".stash", p.Fork()
-	fatal.Check(p.FS.WriteFile(name, start.Encode(), 0o666))
-	defer func() { _ = p.Steady().Unlink(name) }() // a stray copy does no harm
-	view.Setenv("GIT_INDEX_FILE", name)
-	if err := stage.ChooseHunks(view, p.paths, stage.StashHunks); err != nil {
-		return nil, err
-	}
-	if p.WriteTree(view.Index()) == p.HeadTree() {
+	chosen, err := stage.ChooseInCopy(p.Repo, start, p.paths, stage.StashHunks)
+	if err == nil && p.WriteTree(chosen) == p.HeadTree() {
 		return nil, p.decline("No changes selected")
 	}
-	return view.Index(), nil
+	return chosen, err
 }
 
 // findOthers chooses the untracked files to stash. Those that the changed paths would be restored
@@ -182,7 +176,7 @@ func (p *pusher) findOthers(files *worktree.Tree, changed []string) {
 
 func (p *pusher) commit(files *index.Index, message string, parents ...object.ID) *object.Commit {
 	made := &object.Commit{Tree: p.WriteTree(files), Parents: parents, Message: message}
-	made.Author, made.Committer = p.Anyone("Author"), p.Anyone("Committer")
+	made.Author, made.Committer = p.Stasher("Author"), p.Stasher("Committer")
 	p.WriteCommit(made)
 	return made
 }

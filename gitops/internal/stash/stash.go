@@ -33,7 +33,7 @@ func run(git *repo.Session) error {
 		action, git.Args = git.Args[0], git.Args[1:]
 	}
 	git.Subcommand.Usage = usage(action)
-	if slices.Equal(git.Args, []string{"-h"}) {
+	if slices.Equal(git.Args, []string{"-h"}) || action == "" && slices.Equal(git.Args, []string{"--help"}) {
 		git.Stdout.Line("usage: git stash " + git.Subcommand.Usage)
 		return command.Exit(repo.StatusUsage)
 	}
@@ -201,6 +201,11 @@ func show(r *repo.Repo) error {
 	if withUntracked || onlyUntracked {
 		found = append(found, differ.Trees(object.EmptyTree, s.untrackedTree())...)
 		slices.SortStableFunc(found, func(a, b changes.Change) int { return strings.Compare(a.New.Path, b.New.Path) })
+	}
+	for i := 1; i < len(found); i++ {
+		if path := found[i].New.Path; path == found[i-1].New.Path && found[i-1].New.Exists() {
+			return fmt.Errorf("worktree and untracked commit have duplicate entries: %s", path)
+		}
 	}
 	differ.Print(differ.Refine(found))
 	return differ.Outcome()

@@ -176,6 +176,8 @@ const (
 	Malformed Fault = iota
 	Truncated
 	Headless
+	// BadMode is a mode in a git header that is not an octal number.
+	BadMode
 )
 
 // SyntaxError says where a patch cannot be read.

@@ -61,7 +61,9 @@ func (r *Reader) Next() (*File, error) {
 			file.Indent = len(r.lines[r.at]) - len(bytes.TrimLeft(r.lines[r.at], " \t"))
 		}
 		if r.sees(0, "diff --git ") {
-			r.readGitHeader()
+			if err := r.readGitHeader(); err != nil {
+				return file, err
+			}
 			if !r.sees(0, "@@ -") && !file.IsBinary && !file.changesMetadata() {
 				*file, r.at = File{}, r.at-1
 				continue
@@ -167,14 +169,25 @@ func splitGitNames(text string) (old, new string) {
 	return old, new
 }
 
-func (r *Reader) readGitHeader() {
+func (r *Reader) readGitHeader() error {
 	file := r.file
 	*file = File{Git: true, Indent: file.Indent}
 	file.Old.Name, file.New.Name = splitGitNames(strings.TrimPrefix(r.text(), "diff --git "))
 	for r.at++; r.at < len(r.lines) && file.readGitField(r.text()); {
+		if r.Strict && hasBadMode(r.text()) {
+			return r.fault(BadMode)
+		}
 		r.at++
 	}
 	file.IsBinary = r.sees(0, "GIT binary patch") || r.sees(0, "Binary files ")
+	return nil
+}
+
+// hasBadMode reports whether a line of a git header should end in a mode, and does not.
+func hasBadMode(text string) bool {
+	kind, value, _ := strings.Cut(text, " mode ")
+	_, err := strconv.ParseUint(strings.TrimSpace(value), 8, 32)
+	return err != nil && (kind == "old" || kind == "new" || kind == "new file" || kind == "deleted file")
 }
 
 func (f *File) readGitField(text string) bool {

@@ -14,6 +14,8 @@ import (
 type Target struct {
 	// LooseSpace lets any run of blanks match any other.
 	LooseSpace bool
+	// Tidy, if set, lets two lines match that it makes the same.
+	Tidy func(line []byte) []byte
 
 	ctx   context.Context
 	lines [][]byte
@@ -44,6 +46,9 @@ func (t *Target) Line(at int) []byte {
 	return t.lines[min(max(at, 0), len(t.lines)-1)]
 }
 
+// Len returns how many lines the text had at first.
+func (t *Target) Len() int { return len(t.lines) }
+
 // Start returns where the hunk's header puts it.
 func (h Hunk) Start() int {
 	if h.OldCount == 0 {
@@ -57,6 +62,9 @@ func (t *Target) matches(want [][]byte, at int) bool {
 		return false
 	}
 	return slices.EqualFunc(want, t.lines[at:at+len(want)], func(a, b []byte) bool {
+		if t.Tidy != nil {
+			a, b = t.Tidy(a), t.Tidy(b)
+		}
 		return bytes.Equal(a, b) || t.LooseSpace && startsBlank(a) == startsBlank(b) &&
 			slices.EqualFunc(bytes.Fields(a), bytes.Fields(b), bytes.Equal)
 	})
