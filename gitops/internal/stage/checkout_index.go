@@ -134,7 +134,8 @@ func (c *indexCheckout) export(entry *index.Entry) {
 	if c.Exists(name) {
 		fatal.Check(c.FS.Unlink(name))
 	}
-	switch content := c.Objects.Blob(entry.ID); entry.Mode {
+	content := c.Objects.Blob(entry.ID)
+	switch entry.Mode {
 	case object.ModeSymlink:
 		fatal.Check(c.FS.Symlink(string(content), name))
 	case object.ModeExecutable:

@@ -225,7 +225,8 @@ func (u *updater) remoteTip(p, inner *project, l link) (object.ID, error) {
 // moveTo takes a submodule to a commit, by one of git's methods or by "!command".
 func (p *project) moveTo(commit object.ID, method string, force bool) error {
 	var err error
-	args, done, failure := []string{method}, "", "Unable to "+method+" '"+commit.String()+"'"
+	var done string
+	args, failure := []string{method}, "Unable to "+method+" '"+commit.String()+"'"
 	if p.quiet || method == "checkout" {
 		args = append(args, "-q")
 	}

@@ -89,7 +89,10 @@ func (t *Tree) decodeText(s *source, data []byte, storing bool) ([]byte, error) 
 func (t *Tree) checkMark(s *source, data []byte) error {
 	name := canonicalEncoding(s.encoding)
 	family := strings.TrimSuffix(strings.TrimSuffix(name, "LE"), "BE")
-	marks := map[string][]string{"UTF16": {"\xff\xfe", "\xfe\xff"}, "UTF32": {"\xff\xfe\x00\x00", "\x00\x00\xfe\xff"}}[family]
+	marks := map[string][]string{
+		"UTF16": {"\xff\xfe", "\xfe\xff"},
+		"UTF32": {"\xff\xfe\x00\x00", "\x00\x00\xfe\xff"},
+	}[family]
 	hasMark := slices.ContainsFunc(marks, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) })
 	bits := strings.TrimPrefix(family, "UTF")
 	switch {
