@@ -273,7 +273,8 @@ func (c *configCommand) edit(file *config.File, operands []string) error {
 	}
 	value, filter := operands[1], c.filter(operands, 2)
 	// These three depend on where and when they are read, so they are stored as they are given.
-	switch entry := (config.Entry{Key: key, Value: value}); c.kind {
+	entry := config.Entry{Key: key, Value: value}
+	switch c.kind {
 	case "path", "expiry-date":
 	case "color":
 		c.convert(entry)

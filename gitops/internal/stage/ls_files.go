@@ -46,11 +46,7 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 		command.Func("-X --exclude-from=FILE", func(name string) error {
 			l.hasPatterns = true
 			text, err := git.ReadInput(name)
-			for _, line := range strings.Split(string(text), "\n") {
-				if line = strings.TrimSuffix(line, "\r"); line != "" && line[0] != '#' {
-					search.WeakRules.Add(ignore.NewRule(line, false))
-				}
-			}
+			search.WeakRules = search.WeakRules.Push("", ignore.Parse(text, name))
 			return err
 		}, "also ignore what FILE's patterns match"),
 		command.Text("--exclude-per-directory=NAME", &search.RulesFile, "read patterns from each file of this name"),
@@ -73,7 +69,7 @@ func (l *fileLister) options(git *repo.Session, search *worktree.Search, mustMat
 func listFiles(git *repo.Session) error {
 	var mustMatch bool
 	l := fileLister{abbrev: object.HexSize}
-	search := worktree.Search{NoStandardRules: true, EmptyDirs: true, Rules: &ignore.Rules{}, WeakRules: &ignore.Rules{}}
+	search := worktree.Search{NoStandardRules: true, EmptyDirs: true, Rules: &ignore.Rules{}}
 	words := git.Parse(l.options(git, &search, &mustMatch)...)
 	l.Tree = worktree.Open(git.Repo())
 	l.stages = l.stages || l.unmerged

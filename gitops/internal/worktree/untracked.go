@@ -93,7 +93,7 @@ type Search struct {
 	Rules           *ignore.Rules
 	// RulesFile names another ignore file to read in each directory. WeakRules yield to all others.
 	RulesFile string
-	WeakRules *ignore.Rules
+	WeakRules *ignore.Stack
 }
 
 // Others holds paths in order. That of a directory ends in a slash. A repository within the tree
