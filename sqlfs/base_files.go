@@ -89,7 +89,8 @@ func (u *undoing) addedLayers() (names []string) {
 // notePartlyUndone writes, beside each layer, the paths at and below which it no longer holds. The note
 // is the running undo's own work, and so goes if that is undone.
 func (t *transaction) notePartlyUndone(layers, paths []string) error {
-	paths = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool { return path == "" })
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 	for _, layer := range layers {
 		if strings.Contains(layer, ".") { // it is a note itself
 			continue

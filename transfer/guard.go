@@ -3,8 +3,10 @@ package transfer
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/internal/gittrust"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
@@ -108,10 +110,11 @@ func (g *guard) withholdsFile(s *spot) (bool, error) {
 
 func (g *guard) untrusted(s *spot) (reasons []string, err error) {
 	name := g.sourcePath(s)
-	if slices.Contains(g.arrangementAround(s).includes, g.targetPath(s)) {
-		if !s.source.IsRegular() {
-			return []string{"a link in place of settings that the host's git includes"}, nil
-		}
+	includes, target := g.arrangementAround(s).includes, g.targetPath(s)
+	if !s.source.IsRegular() && slices.ContainsFunc(includes, func(include string) bool { return isWithin(include, target) }) {
+		return []string{"a link in place of settings that the host's git includes"}, nil
+	}
+	if slices.Contains(includes, target) {
 		// What is written is what was judged, though a script may be changing the file.
 		s.checked, reasons, err = gittrust.HarmlessConfig(g.own.FS, name)
 	} else if s.source.IsRegular() && g.trust.Covers(name) {
@@ -159,10 +162,40 @@ func (g *guard) arrangementAround(s *spot) arrangement {
 	around := g.hostCheckouts.around(g.targetPath(s))
 	found, known := g.arrangements[around]
 	if !known && around != nil {
-		found = arrangement{around.Includes(), around.HookPaths(around.dir)}
+		found = arrangement{withLinkTargets(around.Includes()), around.HookPaths(around.dir)}
 		g.arrangements[around] = found
 	}
 	return found
+}
+
+// withLinkTargets adds, to some paths of the host, each path that a symlink on their way turns them into.
+func withLinkTargets(names []string) (all []string) {
+	for _, name := range names {
+		for links := 0; name != "" && links <= sqlfs.MaxSymlinks; links++ {
+			all = append(all, name)
+			name = followFirstLink(name)
+		}
+	}
+	return all
+}
+
+// followFirstLink replaces the first symlink in an absolute path of the host, or returns "" if it has none.
+func followFirstLink(name string) string {
+	dir := "/"
+	for rest := name[1:]; rest != ""; {
+		var next string
+		next, rest, _ = strings.Cut(rest, "/")
+		target, err := os.Readlink(path.Join(dir, next))
+		switch {
+		case err != nil:
+			dir = path.Join(dir, next)
+		case path.IsAbs(target):
+			return path.Join(target, rest)
+		default:
+			return path.Join(dir, target, rest)
+		}
+	}
+	return ""
 }
 
 // isHook reports whether git may run a file of the working tree, which is the project's own code.

@@ -126,7 +126,8 @@ func (j *job) warnOfObstacle(s *spot, source *repository.Repository) {
 		return
 	}
 	if obstacle := source.Obstacle(); obstacle != "" {
-		j.options.Warn(wording.QuoteIfNeeded(j.shown(s)) + ": the embedded git cannot commit in this repository, as " + obstacle)
+		name := wording.QuoteIfNeeded(j.shown(s))
+		j.options.Warn(name + ": the embedded git cannot commit in this repository, as " + obstacle)
 	}
 }
 

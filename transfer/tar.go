@@ -167,7 +167,8 @@ func (u *unpacker) add(member *tar.Header, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	file := &side.File{Path: name, Mode: kind | sqlfs.Mode(member.Mode).Perm(), Atime: member.ModTime, Mtime: member.ModTime}
+	mode := kind | sqlfs.Mode(member.Mode).Perm()
+	file := &side.File{Path: name, Mode: mode, Atime: member.ModTime, Mtime: member.ModTime}
 	switch member.Typeflag {
 	case tar.TypeDir:
 		err := u.makeDirectory(name)

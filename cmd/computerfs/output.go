@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -52,7 +53,7 @@ func printJSON[T any](value T) error {
 
 // printable keeps what a script chose, such as a name, from driving the terminal.
 func printable(text string) string {
-	if strings.ContainsFunc(text, unicode.IsControl) {
+	if strings.ContainsFunc(text, unicode.IsControl) || !utf8.ValidString(text) {
 		return strconv.Quote(text)
 	}
 	return text

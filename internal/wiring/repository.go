@@ -11,9 +11,10 @@ type Repository interface {
 	// Pack plans a pack of what tips lead to, for a receiver that has all that known leads to.
 	Pack(tips, known []string) Pack
 	// MoveIndex returns an index file in which each path that differs between two commits is as the
-	// second has it. It fails if one of them has something else staged. A nil index is an empty one,
-	// and seconds is the time at which it was written.
-	MoveIndex(index []byte, seconds int64, from, to string) ([]byte, error)
+	// second has it. It fails if one of them has something else staged, unless superseded, which may be
+	// nil, returns that object among those that it is given. A nil index is an empty one, and seconds is
+	// the time at which it was written.
+	MoveIndex(index []byte, seconds int64, from, to string, superseded func(ids []string) []string) ([]byte, error)
 }
 
 // Pack is a pack that is yet to be written.

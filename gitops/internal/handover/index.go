@@ -16,7 +16,8 @@ import (
 // versions is a path in two trees. The zero Entry stands for none.
 type versions struct{ from, to object.Entry }
 
-func (r repository) MoveIndex(data []byte, seconds int64, from, to string) (moved []byte, err error) {
+func (r repository) MoveIndex(data []byte, seconds int64, from, to string, superseded func([]string) []string,
+) (moved []byte, err error) {
 	staged := &index.Index{}
 	if data != nil {
 		if staged, err = index.Decode(data); err != nil {
@@ -31,6 +32,9 @@ func (r repository) MoveIndex(data []byte, seconds int64, from, to string) (move
 		r.compare(changed, "", r.treeOf(from), r.treeOf(to), 0)
 		return nil
 	})
+	if err == nil && superseded != nil {
+		allowSuperseded(staged, changed, superseded)
+	}
 	if err == nil {
 		err = move(staged, changed)
 	}
@@ -44,6 +48,24 @@ func (r repository) MoveIndex(data []byte, seconds int64, from, to string) (move
 		}
 	}
 	return staged.Encode(), nil
+}
+
+// allowSuperseded has the move of a path start from what is staged there, if that may be replaced.
+func allowSuperseded(staged *index.Index, changed map[string]versions, superseded func([]string) []string) {
+	holders := map[string][]*index.Entry{}
+	for name, both := range changed {
+		if entry := staged.Find(name); entry != nil && entry.ID != both.from.ID && entry.ID != both.to.ID {
+			holders[entry.ID.String()] = append(holders[entry.ID.String()], entry)
+		}
+	}
+	if len(holders) == 0 {
+		return
+	}
+	for _, id := range superseded(slices.Collect(maps.Keys(holders))) {
+		for _, entry := range holders[id] {
+			changed[entry.Path] = versions{entry.Version(), changed[entry.Path].to}
+		}
+	}
 }
 
 func move(staged *index.Index, changed map[string]versions) error {

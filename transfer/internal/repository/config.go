@@ -119,7 +119,9 @@ func (r *Repository) HookPaths(checkout string) (names []string) {
 
 var (
 	// Over HTTP a user's name alone may be a token. Elsewhere, as in ssh://git@host, it is needed.
-	webLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)((?:https?|ftps?|socks\w*)://)[^/\s]*@`) })
+	webLogin = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)((?:https?|ftps?|socks\w*)://)[^/\s]*@`)
+	})
 	password = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^/\s:@]*):[^/\s]*@`) })
 	// A proxy may be given with no scheme.
 	bareLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^/\s@]*:[^/\s]*@`) })
@@ -148,7 +150,8 @@ func isSecret(key string) bool {
 		return true
 	}
 	// These settings of git's own only name a key, a program or a method.
-	if slices.Contains([]string{"signingkey", "sslkey", "proxysslkey", "singlekey", "askpass", "smtpauth", "emptyauth"}, name) {
+	switch name {
+	case "signingkey", "sslkey", "proxysslkey", "singlekey", "askpass", "smtpauth", "emptyauth":
 		return false
 	}
 	endsIn := func(word string) bool { return strings.HasSuffix(name, word) }

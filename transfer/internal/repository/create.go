@@ -226,7 +226,8 @@ func (c *Creation) addObjects() error {
 		if !made[name] {
 			made[name] = true
 			now := time.Now()
-			c.Entries = append(c.Entries, Entry{Name: name, File: &side.File{Mode: sqlfs.TypeDir | 0o755, Atime: now, Mtime: now}})
+			dir := &side.File{Mode: sqlfs.TypeDir | 0o755, Atime: now, Mtime: now}
+			c.Entries = append(c.Entries, Entry{Name: name, File: dir})
 		}
 	}
 	makeDir("objects")

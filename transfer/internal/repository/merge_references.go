@@ -125,13 +125,18 @@ func (m *Merge) moveIndex(from, to string) error {
 		return nil
 	}
 	name := m.Target.GitDir + "/index"
+	// A workspace starts with what its source had staged, and the source may commit a later version.
+	var superseded func(ids []string) []string
+	if !m.toHost() {
+		superseded = m.Source.having
+	}
 	moved := func() ([]byte, error) {
 		file, err := m.Target.Side.Stat(name)
 		if file == nil {
 			if err != nil {
 				return nil, err
 			}
-			return m.history.MoveIndex(nil, 0, from, to)
+			return m.history.MoveIndex(nil, 0, from, to, nil)
 		}
 		index, err := side.Load(m.Target.Side, file)
 		if err == nil {
@@ -140,7 +145,7 @@ func (m *Merge) moveIndex(from, to string) error {
 		if err != nil {
 			return nil, err
 		}
-		return m.history.MoveIndex(index, file.Mtime.Unix(), from, to)
+		return m.history.MoveIndex(index, file.Mtime.Unix(), from, to, superseded)
 	}
 	if m.DryRun {
 		_, err := moved()

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops"
@@ -54,6 +55,11 @@ func Locate(on side.Side, name string) (*Repository, error) {
 	}
 	if dir, err := on.Stat(r.GitDir); !dir.IsDir() {
 		return nil, cmp.Or(err, ErrNotRepository)
+	}
+	if isHost(on) && path.Base(name) == DotGit { // no write goes through a symlink, and a .git may be one
+		if r.GitDir, err = filepath.EvalSymlinks(r.GitDir); err != nil {
+			return nil, err
+		}
 	}
 	r.CommonDir = r.GitDir
 	if common := r.line(r.GitDir + "/commondir"); common != "" {

@@ -114,7 +114,8 @@ func (h *Host) Mkdir(dir *File) error {
 
 // SetAttributes is that of a [Writer].
 func (h *Host) SetAttributes(dir *File) error {
-	return cmp.Or(h.change(dir.Path, func(at place) error { return setTimes(at, dir) }), h.Chmod(dir.Path, dir.Mode.Perm()))
+	timesErr := h.change(dir.Path, func(at place) error { return setTimes(at, dir) })
+	return cmp.Or(timesErr, h.Chmod(dir.Path, dir.Mode.Perm()))
 }
 
 // Chmod is that of a [Writer].
