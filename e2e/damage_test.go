@@ -295,13 +295,17 @@ func TestAnEntryThatDropsOutOfItsPageIsFoundInTheIndex(t *testing.T) {
 
 func TestAHiddenEntryIsNoDeletion(t *testing.T) {
 	t.Parallel()
-	w, target := &workspace{t: t, file: filepath.Join(t.TempDir(), "damaged.db")}, t.TempDir()
-	w.exec("echo a > a; echo b > b")
+	w, target := newWorkspace(t), t.TempDir()
 	w.run("export", ".", target)
-	w.exec("echo c > c")
-	query(t, w.file, "UPDATE entries SET parent = 3 WHERE name = 'b'")
-	w.outcome("export", ".", target)
-	wantTree(t, "the host's files", hostTree(t, target), tree{"a": {0o644, "a\n"}, "b": {0o644, "b\n"}, "c": {0o644, "c\n"}})
+	w.exec("mkdir d; echo b > d/b") // its entry is the table's last
+	w.run("export", ".", target)
+	w.exec("echo a > d/a")
+	image, err := os.ReadFile(w.file)
+	must(t, err)
+	const rowCountOffset = 4
+	image[((&sample{file: w.file}).leaves(t, "entries")[0].number-1)*pageSize+rowCountOffset]--
+	damagedWorkspace(t, image).run("export", ".", target)
+	wantTree(t, "the host's files", hostTree(t, target+"/d"), tree{"a": {0o644, "a\n"}, "b": {0o644, "b\n"}})
 }
 
 func TestADamagedRowCostsJustItsPaths(t *testing.T) {

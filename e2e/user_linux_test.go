@@ -51,8 +51,8 @@ func TestOrdinaryUserMountsOrIsToldWhyNot(t *testing.T) {
 func TestOrdinaryUserCopiesReadOnlyTreesBothWays(t *testing.T) {
 	t.Parallel()
 	_, shell := asNobody(t)
-	got := output(t, shell(`mkdir -p in/d; echo hi > in/d/a; chmod -R a-w in; computerfs import in
-		computerfs export in out; computerfs export in out; stat -c '%u %a' out/d out/d/a; computerfs check`))
+	got := output(t, shell(`mkdir -p in/d; echo hi > in/d/a; chmod -R a-w in; computerfs import in >/dev/null
+		(computerfs export in out; computerfs export in out) >/dev/null; stat -c '%u %a' out/d out/d/a; computerfs check`))
 	if got != "65534 555\n65534 444\nok\n" {
 		t.Errorf("got %q", got)
 	}
