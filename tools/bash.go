@@ -9,6 +9,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/pure/capture"
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 const (
@@ -49,16 +50,23 @@ func (s toolSet) bash() Tool {
 		lasting = "The first call starts in " + start + ". The directory, variables and functions carry over to the " +
 			"next, and what & starts goes on as a job."
 	}
-	return define(Tool{
+	return define(s, Tool{
 		Name: "bash", OpenWorld: s.options.Network,
 		Description: "Run a bash script, and get its output, its status and the files that it changed. " +
 			programs + " " + lasting,
+		OutputSchema: answering(scriptFields()...),
 	}, []parameter{
 		required("command", "string", "The script."),
 		optional("timeout", "number", "Seconds after which it is stopped. With none, a script that still runs after "+
 			"50 seconds goes on as a job, for up to 10 minutes."),
 		optional("background", "boolean", "Start it as a job, and answer at once. It has no time limit but timeout."),
 	}, s.runBash)
+}
+
+func scriptFields() []parameter {
+	return append(changeFields(), optional("output", "string", ""), optional("exitCode", "integer", ""),
+		optional("job", "integer", "The script's own job."), optional("running", "boolean", ""),
+		optional("leftJob", "integer", "The job of what the script left running."))
 }
 
 func seconds(count float64, most time.Duration) time.Duration {
@@ -76,9 +84,9 @@ func (s toolSet) request(script string) computerfs.Request {
 	return request
 }
 
-func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, error) {
+func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (answer, error) {
 	if arguments.Timeout < 0 {
-		return Output{}, errors.New("timeout must be a positive number of seconds")
+		return answer{}, errors.New("timeout must be a positive number of seconds")
 	}
 	request := s.request(arguments.Command)
 	if arguments.Timeout > 0 {
@@ -97,51 +105,73 @@ func (s toolSet) runBash(ctx context.Context, arguments bashArguments) (Output, 
 	started := time.Now()
 	result, err := s.workspace.Exec(ctx, request)
 	s.caller.remember(result)
-	text := describeOutput(output)
+	ran := s.describeOutput(output)
+	if err == nil && result.Running {
+		s.caller.rememberSlowCall(s.workspace, result.Job)
+		ran.fields["job"], ran.fields["running"] = result.Job, true
+		ran.note(fmt.Sprintf("Still running, as job %d, for up to 10 minutes in all. %s",
+			result.Job, howToFollow(result.Job)))
+		return ran, nil
+	}
+	ran.failed = err != nil || result.ExitCode > 1 || result.ExitCode == 1 && !endsWithQuestion(arguments.Command)
+	if err == nil {
+		ran.fields["exitCode"] = result.ExitCode
+	}
 	switch {
 	case err != nil:
-		text += "[" + advise(err) + "]\n"
-	case result.Running:
-		s.caller.rememberSlowCall(s.workspace, result.Job)
-		text += fmt.Sprintf("[Still running, as job %d, for up to 10 minutes in all. %s]\n",
-			result.Job, howToFollow(result.Job))
-		return Output{Text: text}, nil
+		ran.note(s.advise(err))
 	case result.ExitCode == computerfs.StatusTimeout && time.Since(started) >= request.Timeout: // not the script's own 124
-		text += "[exit status 124: timed out. Do less at once, or pass a longer timeout.]\n"
+		ran.note("exit status 124: timed out. Do less at once, or pass a longer timeout.")
 	case result.ExitCode != 0:
-		text += fmt.Sprintf("[exit status %d]\n", result.ExitCode)
-	case text == "":
-		text = "[no output]\n"
+		ran.body = endLine(ran.body) + fmt.Sprintf("[exit status %d]\n", result.ExitCode)
+	case ran.body == "":
+		ran.body = "[no output]\n"
 	}
-	text += s.describeChanges(result) + describeLeftovers(result)
-	return Output{Text: text, IsError: err != nil || result.ExitCode != 0}, nil
+	s.addEffects(&ran, result)
+	return ran, nil
 }
 
-func (s toolSet) startJob(ctx context.Context, request computerfs.Request) (Output, error) {
+func (s toolSet) startJob(ctx context.Context, request computerfs.Request) (answer, error) {
 	job, err := s.workspace.StartJob(ctx, request)
 	if err != nil {
-		return Output{}, err
+		return answer{}, err
 	}
 	s.caller.remember(computerfs.Result{Job: job.ID()})
-	return Output{Text: fmt.Sprintf("[Started job %d. %s]\n", job.ID(), howToFollow(job.ID()))}, nil
+	started := answer{fields: fields{"job": job.ID(), "running": true}}
+	started.note(fmt.Sprintf("Started job %d. %s", job.ID(), howToFollow(job.ID())))
+	return started, nil
 }
 
-func describeOutput(output *capture.Buffer) string {
-	text := output.String()
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += "\n"
+// describeOutput starts an answer with what a script printed.
+func (s toolSet) describeOutput(output *capture.Buffer) answer {
+	var printed answer
+	var text strings.Builder
+	for line := range strings.Lines(withoutTerminalCodes(output.String())) {
+		// The shell's own hint is for its operator, who can pass a flag.
+		if !strings.HasSuffix(line, "hint: "+wording.NativeHint+"\n") {
+			text.WriteString(line)
+		} else if s.caller.isFirstHint() {
+			printed.note("This shell runs no native programs, and none can be installed. Use the commands that it has, " +
+				"or tell the user that the task needs computerfs's Linux backend.")
+		}
 	}
-	if output.Cut() {
-		text += "[The output was truncated. Send it to a file, then read or grep that.]\n"
+	// A byte that cannot be shown takes three.
+	kept := capture.New(outputRoom)
+	_, _ = kept.Write([]byte(visible(text.String())))
+	printed.body, printed.fields = endLine(kept.String()), fields{"output": kept.String()}
+	if output.Cut() || kept.Cut() {
+		printed.note("The output was truncated. Send it to a file, then read or grep that.")
 	}
-	return text
+	return printed
 }
 
-func describeLeftovers(result computerfs.Result) string {
-	if result.Job == 0 {
-		return ""
+// addEffects adds what a script that has ended changed, and what it left running.
+func (s toolSet) addEffects(to *answer, result computerfs.Result) {
+	s.addChanges(to, result)
+	if result.Job != 0 {
+		to.fields["leftJob"] = result.Job
+		to.note(fmt.Sprintf("What it left running is job %d. %s", result.Job, howToFollow(result.Job)))
 	}
-	return fmt.Sprintf("[What it left running is job %d. %s]\n", result.Job, howToFollow(result.Job))
 }
 
 func howToFollow(id int64) string {

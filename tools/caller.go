@@ -15,6 +15,16 @@ type caller struct {
 	ids []int64
 	// slowCalls are the calls that became jobs. Each may yet leave another job when it ends.
 	slowCalls []*computerfs.BackgroundJob
+	// hinted says that the caller has been told that the shell runs no native programs.
+	hinted bool
+}
+
+func (c *caller) isFirstHint() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	first := !c.hinted
+	c.hinted = true
+	return first
 }
 
 // unknownID stands for a call that was killed before it could give its id.

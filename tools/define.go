@@ -3,94 +3,107 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/computerfs/computerfs/internal/pure/capture"
-	"github.com/computerfs/computerfs/internal/pure/strictjson"
 )
 
-// parameter is a property of a tool's arguments.
+// parameter is a property of a tool's arguments, or of its structured answer.
 type parameter struct {
-	name        string
-	Type        string `json:"type"`
-	Description string `json:"description"`
-	required    bool
+	name, kind, description string
+	required                bool
+	// items has the properties of an array's objects. An array with none holds strings.
+	items []parameter
 }
 
 func required(name, kind, description string) parameter {
-	return parameter{name, kind, description, true}
+	return parameter{name: name, kind: kind, description: description, required: true}
 }
 
 func optional(name, kind, description string) parameter {
-	return parameter{name, kind, description, false}
+	return parameter{name: name, kind: kind, description: description}
+}
+
+func listOf(name, description string, items ...parameter) parameter {
+	return parameter{name: name, kind: "array", description: description, items: items}
 }
 
 var pathParameter = required("path", "string", "The file. A relative path starts at /workspace.")
 
-// define completes a tool whose arguments decode into A.
-func define[A any](tool Tool, parameters []parameter, run func(context.Context, A) (Output, error)) Tool {
-	schema := struct {
-		Type       string               `json:"type"`
-		Properties map[string]parameter `json:"properties"`
-		Required   []string             `json:"required"`
-		Additional bool                 `json:"additionalProperties"`
-	}{Type: "object", Properties: map[string]parameter{}, Required: []string{}}
+// schema is as much of JSON Schema as the tools use.
+type schema struct {
+	Type        any               `json:"type"`
+	Description string            `json:"description,omitempty"`
+	Items       *schema           `json:"items,omitempty"`
+	Properties  map[string]schema `json:"properties,omitempty"`
+	Required    []string          `json:"required,omitempty"`
+	Additional  *bool             `json:"additionalProperties,omitempty"`
+}
+
+// objectSchema describes an object. A strict one is as OpenAI's strict mode wants it: it has every
+// property and no other, and null stands for one that is not given.
+func objectSchema(parameters []parameter, strict bool) *schema {
+	object := &schema{Type: "object", Properties: map[string]schema{}}
+	if strict {
+		object.Additional = new(false)
+	}
 	for _, p := range parameters {
-		schema.Properties[p.name] = p
-		if p.required {
-			schema.Required = append(schema.Required, p.name)
+		property := schema{Type: p.kind, Description: p.description}
+		if strict && !p.required {
+			property.Type = []string{p.kind, "null"}
+		}
+		if p.items != nil {
+			property.Items = objectSchema(p.items, strict)
+		} else if p.kind == "array" {
+			property.Items = &schema{Type: "string"}
+		}
+		object.Properties[p.name] = property
+		if strict {
+			object.Required = append(object.Required, p.name)
 		}
 	}
-	tool.Schema, _ = json.Marshal(schema) // it has only plain fields
+	return object
+}
+
+// answering returns the schema of a structured answer with those fields, beside the two that any may have.
+func answering(fields ...parameter) json.RawMessage {
+	fields = append(fields, optional(noteField, "string", ""), optional(errorField, "string", ""))
+	encoded, _ := json.Marshal(objectSchema(fields, false)) // it has only plain fields
+	return encoded
+}
+
+// define completes a tool whose arguments decode into A.
+func define[A any](s toolSet, tool Tool, parameters []parameter, run func(context.Context, A) (answer, error)) Tool {
+	tool.Schema, _ = json.Marshal(objectSchema(parameters, true)) // it has only plain fields
 	tool.Call = func(ctx context.Context, encoded json.RawMessage) Output {
 		var arguments A
-		if err := decode(encoded, &arguments, schema.Required); err != nil {
-			text := fmt.Sprintf("Invalid arguments: %v. Call %s.", err, usage(tool, parameters))
-			return Output{IsError: true, Text: fit(text)}
+		if err := decode(encoded, parameters, &arguments); err != nil {
+			return failure(fmt.Sprintf("Invalid arguments: %v. Call %s.", err, usage(tool, parameters)))
 		}
-		output, err := run(ctx, arguments)
+		result, err := run(ctx, arguments)
 		if err != nil {
-			return Output{IsError: true, Text: fit(advise(err))}
+			return failure(s.advise(err))
 		}
-		output.Text = fit(output.Text)
-		return output
+		return result.output()
 	}
 	return tool
 }
 
-// fit makes text UTF-8, which may lengthen it, and holds it to maxText.
-func fit(text string) string {
-	kept := capture.New(maxText)
-	_, _ = kept.Write([]byte(strings.ToValidUTF8(text, replacement)))
-	return kept.String()
-}
-
-func decode[A any](encoded json.RawMessage, arguments *A, required []string) error {
-	if len(encoded) == 0 {
-		encoded = json.RawMessage("{}")
-	}
-	var given map[string]json.RawMessage
-	if err := json.Unmarshal(encoded, &given); err != nil {
-		return errors.New("they must be a JSON object")
-	}
-	for _, name := range required {
-		if value := given[name]; value == nil || string(value) == "null" {
-			return fmt.Errorf("%s is missing", name)
-		}
-	}
-	return strictjson.Decode(encoded, arguments)
-}
-
 func usage(tool Tool, parameters []parameter) string {
+	return tool.Name + "(" + listParameters(parameters) + ")"
+}
+
+func listParameters(parameters []parameter) string {
 	var list []string
 	for _, p := range parameters {
+		kind := p.kind
+		if p.items != nil {
+			kind = "[{" + listParameters(p.items) + "}]"
+		}
 		if p.required {
-			list = append(list, p.name+": "+p.Type)
+			list = append(list, p.name+": "+kind)
 		} else {
-			list = append(list, p.name+"?: "+p.Type)
+			list = append(list, p.name+"?: "+kind)
 		}
 	}
-	return tool.Name + "(" + strings.Join(list, ", ") + ")"
+	return strings.Join(list, ", ")
 }

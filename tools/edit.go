@@ -5,126 +5,128 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/computerfs/computerfs/internal/pure/capture"
 	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// maxEdited bounds the file, and the result, of an edit, which holds both in memory.
-const maxEdited = 64 << 20
+const (
+	// maxEdited bounds the file, and the result, of an edit, which holds both in memory.
+	maxEdited = 64 << 20
+	// maxEditWork bounds the file's size times the count of edits, since other writers wait for them.
+	maxEditWork = 2 * maxEdited
+)
 
 var errTooLarge = errors.New("the file is past edit's limit of 64 MiB; use sed -i in bash")
 
 type editArguments struct {
-	Path       string `json:"path"`
-	OldText    string `json:"oldText"`
-	NewText    string `json:"newText"`
-	ReplaceAll bool   `json:"replaceAll"`
+	Path       string        `json:"path"`
+	OldText    string        `json:"oldText"`
+	NewText    *string       `json:"newText"`
+	ReplaceAll bool          `json:"replaceAll"`
+	Edits      []replacement `json:"edits"`
 }
 
 func (s toolSet) edit() Tool {
-	return define(Tool{
+	const oldText = "The text to replace, with its spaces and enough around it to be unique."
+	const newText = "What to put in its place."
+	replaceAll := optional("replaceAll", "boolean", "Replace every occurrence.")
+	return define(s, Tool{
 		Name: "edit",
 		Description: "Replace exact text in a file, and get the diff. The text must occur once, unless replaceAll is set. " +
-			"The file's line ends and all its other bytes are kept.",
+			"Give oldText and newText, or several as edits. The file's encoding, line ends and other bytes are kept.",
+		OutputSchema: answering(append(undoFields(),
+			optional("path", "string", ""), optional("replacements", "integer", ""), optional("diff", "string", ""))...),
 	}, []parameter{
-		pathParameter,
-		required("oldText", "string", "The text to replace, with its spaces and enough around it to be unique."),
-		required("newText", "string", "What to put in its place."),
-		optional("replaceAll", "boolean", "Replace every occurrence."),
+		pathParameter, optional("oldText", "string", oldText), optional("newText", "string", newText), replaceAll,
+		listOf("edits", "Several edits, each made on the result of the one before. If one fails, none is made.",
+			required("oldText", "string", oldText), required("newText", "string", newText), replaceAll),
 	}, s.runEdit)
 }
 
-func (s toolSet) runEdit(ctx context.Context, arguments editArguments) (Output, error) {
-	if arguments.OldText == "" {
-		return Output{}, errors.New("oldText is empty; to make or replace a whole file, use write")
+// replacements returns the edits to make.
+func (a editArguments) replacements() ([]replacement, error) {
+	hasOne := a.OldText != "" || a.NewText != nil && *a.NewText != "" || a.ReplaceAll
+	switch {
+	case len(a.Edits) > 0 && hasOne:
+		return nil, errors.New("give either edits, or oldText, newText and replaceAll; not both")
+	case len(a.Edits) > 0:
+		return a.Edits, nil
+	case a.NewText == nil:
+		return nil, errors.New("newText is missing; give oldText and newText, or edits. To delete text, newText is empty")
 	}
-	if arguments.OldText == arguments.NewText {
-		return Output{}, errors.New("oldText and newText are the same, so there is nothing to change")
+	return []replacement{{a.OldText, *a.NewText, a.ReplaceAll}}, nil
+}
+
+func (s toolSet) runEdit(ctx context.Context, arguments editArguments) (answer, error) {
+	edits, err := arguments.replacements()
+	if err != nil {
+		return answer{}, err
 	}
-	var before, after []byte
-	result, err := s.workspace.Change(ctx, "edit "+arguments.Path, func(files *sqlfs.FS) error {
-		if attr, err := files.Stat(arguments.Path); err == nil && attr.Size > maxEdited {
+	at, err := s.locate(ctx, arguments.Path)
+	if err != nil {
+		return answer{}, err
+	}
+	work := &editing{edits: edits}
+	result, err := s.workspace.Change(ctx, "edit "+at.path, func(files *sqlfs.FS) error {
+		if attr, err := files.Stat(at.path); err == nil && attr.Size > maxEdited {
 			return errTooLarge
 		}
-		return files.Rewrite(arguments.Path, func(content []byte) (_ []byte, err error) {
-			before = content
-			after, err = replace(content, arguments)
-			return after, err
-		})
+		return files.Rewrite(at.path, work.rewrite)
 	})
 	s.caller.remember(result)
 	if err != nil {
-		return Output{}, err
+		return answer{}, s.withNearPaths(ctx, at.path, err)
 	}
 	// The edit is made, so it is reported even if the caller has given up on the diff.
-	hunks, _ := diff.Unified(ctx, arguments.Path, arguments.Path, before, after)
-	shown := capture.New(maxText - 500)
-	_, _ = shown.Write(hunks)
-	return Output{Text: fmt.Sprintf("Edited %s (%s).\n%s", arguments.Path, undoNote(result), shown)}, nil
+	hunks, _ := diff.Unified(ctx, at.path, at.path, work.before, work.after)
+	shown := capture.New(maxText - 1000)
+	_, _ = shown.Write([]byte(visible(string(hunks))))
+	edited := answer{
+		body:   fmt.Sprintf("Edited %s (%s).\n%s", at.path, undoNote(result), shown),
+		fields: fields{"path": at.path, "replacements": work.count, "diff": shown.String()},
+	}
+	addUndoFields(edited.fields, result)
+	edited.note(at.note)
+	return edited, nil
 }
 
-// replace takes a line feed in oldText for either line end. Text that spells out its carriage
-// returns is taken as it is.
-func replace(content []byte, arguments editArguments) ([]byte, error) {
-	old, searched, literal := []byte(arguments.OldText), content, strings.Contains(arguments.OldText, "\r")
-	if !literal {
-		searched = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-	}
-	first, count := bytes.Index(searched, old), bytes.Count(searched, old)
-	switch {
-	case count == 0:
-		return nil, errors.New("oldText was not found; read the file again, and copy the text with its exact spaces")
-	case !arguments.ReplaceAll && bytes.Contains(searched[first+1:], old):
-		return nil, fmt.Errorf("oldText occurs %d times; add the lines around it to make it unique, or set replaceAll",
-			max(count, 2))
-	case len(content)+count*(len(arguments.NewText)-len(old)) > maxEdited:
-		return nil, errTooLarge
-	}
-	withLF := strings.ReplaceAll(arguments.NewText, "\r\n", "\n")
-	withCRLF := strings.ReplaceAll(withLF, "\n", "\r\n")
-	// skip moves over the bytes of content that stand for length bytes of the searched text.
-	skip := func(from, length int) int {
-		for ; length > 0; from, length = from+1, length-1 {
-			if !literal && bytes.HasPrefix(content[from:], []byte("\r\n")) {
-				from++
-			}
-		}
-		return from
-	}
-	var edited []byte
-	done, ends := 0, lineEnds{content: content}
-	for range count {
-		gap := bytes.Index(searched, old)
-		start := skip(done, gap)
-		text := arguments.NewText
-		if !literal && ends.isCRLF(start) {
-			text = withCRLF
-		}
-		edited = append(append(edited, content[done:start]...), text...)
-		done, searched = skip(start, len(old)), searched[gap+len(old):]
-	}
-	return append(edited, content[done:]...), nil
+// editing is one call's work on a file.
+type editing struct {
+	edits []replacement
+	// before and after are the file's text.
+	before, after []byte
+	count         int
 }
 
-// lineEnds tells how the lines of a file end, for offsets that only grow.
-type lineEnds struct {
-	content []byte
-	next    int // just past the end of the line last asked about
-	crlf    bool
-}
-
-// isCRLF reports how the line at offset ends. A last line with no end goes by the one before.
-func (l *lineEnds) isCRLF(offset int) bool {
-	if offset >= l.next {
-		end := offset + bytes.IndexByte(l.content[offset:], '\n')
-		l.next = end + 1
-		if end < offset {
-			end, l.next = bytes.LastIndexByte(l.content, '\n'), len(l.content)
-		}
-		l.crlf = end > 0 && l.content[end-1] == '\r'
+func (e *editing) rewrite(content []byte) (_ []byte, err error) {
+	if len(e.edits)*len(content) > maxEditWork {
+		return nil, fmt.Errorf("for a file of this size, the limit is %d edits in a call", maxEditWork/len(content))
 	}
-	return l.crlf
+	encoding := encodingOf(content)
+	if e.before, err = encoding.decode(content); err != nil {
+		return nil, err
+	}
+	if looksBinary(e.before) {
+		return nil, errors.New("the file is binary, or in an encoding that nothing names, such as UTF-16 with no BOM. " +
+			"If it is text, convert it with iconv in bash")
+	}
+	if again, err := encoding.encode(e.before); err != nil || !bytes.Equal(again, content) {
+		return nil, fmt.Errorf("the file starts with the BOM of %s, but is not valid in that encoding, "+
+			"so an edit would lose some of its bytes", encoding.name)
+	}
+	e.after, e.count = e.before, 0
+	for i, edit := range e.edits {
+		var count int
+		e.after, count, err = edit.apply(e.after, encoding.mark != "")
+		if err != nil && len(e.edits) > 1 {
+			return nil, fmt.Errorf("nothing was changed, as edit %d of %d failed: %w", i+1, len(e.edits), err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		e.count += count
+	}
+	return encoding.encode(e.after)
 }

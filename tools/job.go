@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,10 +25,12 @@ type jobArguments struct {
 }
 
 func (s toolSet) job() Tool {
-	return define(Tool{
+	return define(s, Tool{
 		Name: "job", OpenWorld: s.options.Network,
 		Description: "List, read, feed or kill the commands that go on after a bash call. With an id, it gives " +
 			"the job's new output and its state, and once it has ended, its status and the files that it changed.",
+		OutputSchema: answering(append(scriptFields(), listOf("jobs", "",
+			optional("id", "integer", ""), optional("state", "string", ""), optional("command", "string", "")))...),
 	}, []parameter{
 		optional("id", "integer", "The job. With none, the jobs are listed."),
 		optional("action", "string", `"output" (the default), "input" or "kill".`),
@@ -37,19 +40,19 @@ func (s toolSet) job() Tool {
 	}, s.runJob)
 }
 
-func (s toolSet) runJob(ctx context.Context, arguments jobArguments) (Output, error) {
+func (s toolSet) runJob(ctx context.Context, arguments jobArguments) (answer, error) {
 	if arguments.Action == "" && arguments.Input != nil {
 		arguments.Action = "input"
 	}
 	if err := arguments.check(); err != nil {
-		return Output{}, err
+		return answer{}, err
 	}
 	if arguments.ID == 0 {
-		return Output{Text: listJobs(s.workspace.Jobs())}, nil
+		return s.listJobs(), nil
 	}
 	job, err := s.workspace.FindJob(arguments.ID)
 	if err != nil {
-		return Output{}, fmt.Errorf("%w. Call job with no id for a list. Jobs end when the workspace is closed", err)
+		return answer{}, fmt.Errorf("%w. Call job with no id for a list. Jobs end when the workspace is closed", err)
 	}
 	deadline := time.Now().Add(seconds(arguments.Wait, patience))
 	switch arguments.Action {
@@ -57,11 +60,10 @@ func (s toolSet) runJob(ctx context.Context, arguments jobArguments) (Output, er
 		job.Kill()
 	case "input":
 		if err := feed(ctx, job, *arguments.Input); err != nil {
-			return Output{}, err
+			return answer{}, err
 		}
 	}
-	text, err := s.readJob(ctx, job, deadline)
-	return Output{Text: text}, err
+	return s.readJob(ctx, job, deadline)
 }
 
 func (a jobArguments) check() error {
@@ -96,7 +98,7 @@ func feed(ctx context.Context, job *computerfs.BackgroundJob, input string) erro
 }
 
 // readJob gives what the job has printed since this session last looked, and then its state.
-func (s toolSet) readJob(ctx context.Context, job *computerfs.BackgroundJob, deadline time.Time) (string, error) {
+func (s toolSet) readJob(ctx context.Context, job *computerfs.BackgroundJob, deadline time.Time) (answer, error) {
 	kept := capture.New(outputRoom)
 	from := job.Bookmark(s.options.Session)
 	wait := time.Until(deadline)
@@ -105,7 +107,7 @@ func (s toolSet) readJob(ctx context.Context, job *computerfs.BackgroundJob, dea
 		var err error
 		output, err = job.Read(ctx, from, wait)
 		if err != nil {
-			return "", err
+			return answer{}, err
 		}
 		if output.Dropped > 0 {
 			fmt.Fprintf(kept, "[%d bytes of earlier output were dropped.]\n", output.Dropped)
@@ -118,21 +120,27 @@ func (s toolSet) readJob(ctx context.Context, job *computerfs.BackgroundJob, dea
 		}
 	}
 	job.SetBookmark(s.options.Session, from)
-	text := describeOutput(kept)
-	if text == "" {
-		text = "[no new output]\n"
+	read := s.describeOutput(kept)
+	if read.body == "" {
+		read.body = "[no new output]\n"
 	}
 	status := job.Status()
+	read.fields["job"], read.fields["running"] = status.ID, !output.Ended
 	if !output.Ended { // if it has ended since, it may have printed more
-		return text + fmt.Sprintf("[Job %d is running, for %v so far.]\n", status.ID, status.Duration.Round(time.Second)), nil
+		read.note(fmt.Sprintf("Job %d is running, for %v so far.", status.ID, status.Duration.Round(time.Second)))
+		return read, nil
 	}
-	text += fmt.Sprintf("[Job %d has ended: %s.]\n", status.ID, describeEnd(status))
-	return text + s.describeChanges(status.Result) + describeLeftovers(status.Result), nil
+	if status.Err == nil {
+		read.fields["exitCode"] = status.Result.ExitCode
+	}
+	read.note(fmt.Sprintf("Job %d has ended: %s.", status.ID, s.describeEnd(status)))
+	s.addEffects(&read, status.Result)
+	return read, nil
 }
 
-func describeEnd(status computerfs.JobStatus) string {
+func (s toolSet) describeEnd(status computerfs.JobStatus) string {
 	if status.Err != nil {
-		return advise(status.Err)
+		return s.advise(status.Err)
 	}
 	if status.Result.ExitCode == computerfs.StatusKilled {
 		return fmt.Sprint("killed, exit status ", status.Result.ExitCode)
@@ -140,22 +148,22 @@ func describeEnd(status computerfs.JobStatus) string {
 	return fmt.Sprint("exit status ", status.Result.ExitCode)
 }
 
-func listJobs(jobs []*computerfs.BackgroundJob) string {
-	if len(jobs) == 0 {
-		return "There are no jobs."
-	}
+func (s toolSet) listJobs() answer {
 	var text strings.Builder
-	for _, job := range jobs {
+	jobs := []fields{}
+	for _, job := range s.workspace.Jobs() {
 		status := job.Status()
 		state := fmt.Sprint("running for ", status.Duration.Round(time.Second))
 		if status.State != sqlfs.Running {
-			state = "ended, " + describeEnd(status)
+			state = "ended, " + s.describeEnd(status)
 		}
 		origin := ""
 		if status.LeftBy != 0 {
 			origin = "left by "
 		}
 		fmt.Fprintf(&text, "job %d (%s): %s%.120q\n", status.ID, state, origin, status.Script)
+		command := visible(fmt.Sprintf("%s%.120s", origin, status.Script))
+		jobs = append(jobs, fields{"id": status.ID, "state": visible(state), "command": command})
 	}
-	return text.String()
+	return answer{body: cmp.Or(text.String(), "There are no jobs."), fields: fields{"jobs": jobs}}
 }

@@ -57,7 +57,7 @@ func TestAServerLeftRunningIsPassedOverByUndoAndKilled(t *testing.T) {
 	c := connectInSession(t)
 	c.want("write", `{"path": "a", "content": "1"}`, "…(id 1, for undo).")
 	c.want("bash", `{"command": "sleep 600 &"}`, "[no output]\n[What it left running is job 3. …")
-	c.want("undo", `{}`, "Undid 1.…[Passed over job 3, which is still running.]\n")
+	c.want("undo", `{}`, "Undid 1.…[Passed over job 3, which is still running.]\n…")
 	c.want("job", `{"id": 3, "action": "kill"}`, "[no new output]\n[Job 3 has ended: killed, exit status 137.]\n")
 	c.want("job", `{}`, "job 3 (ended, killed, exit status 137): left by \"sleep 600 &\"\n")
 }
@@ -72,7 +72,7 @@ func TestASlowCallAnswersWithAJobThatUndoWaitsFor(t *testing.T) {
 	})
 	c.want("undo", `{}`, "!nothing was undone: your call is still running, as job 3…")
 	c.release(3)
-	c.want("job", `{"id": 3}`, "late\n[Job 3 has ended: exit status 0.]\n…added /workspace/b]\n[What it left running is job 4…")
+	c.want("job", `{"id": 3}`, "late\n[Job 3 has ended: exit status 0.]\n[What it left running is job 4…added /workspace/b]\n")
 	c.release(4)
 	for _, id := range []string{"4", "3", "1"} {
 		c.want("undo", `{}`, "Undid "+id+".…")

@@ -19,23 +19,33 @@ func NewMCPServer(tools []Tool) *mcp.Server {
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // no logging, and a list that stays
 	})
 	for _, tool := range tools {
-		server.AddTool(&mcp.Tool{
+		described := &mcp.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema,
 			Annotations: &mcp.ToolAnnotations{
 				ReadOnlyHint: tool.ReadOnly, IdempotentHint: tool.ReadOnly,
 				DestructiveHint: new(!tool.ReadOnly), OpenWorldHint: new(tool.OpenWorld),
 			},
-		}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		}
+		if tool.OutputSchema != nil {
+			described.OutputSchema = tool.OutputSchema
+		}
+		server.AddTool(described, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			defer reportProgress(ctx, request)()
-			output := tool.Call(ctx, request.Params.Arguments)
-			content := []mcp.Content{&mcp.TextContent{Text: output.Text}}
-			if output.Image != nil {
-				content = append(content, &mcp.ImageContent{Data: output.Image, MIMEType: output.MIMEType})
-			}
-			return &mcp.CallToolResult{Content: content, IsError: output.IsError}, nil
+			return resultOf(tool.Call(ctx, request.Params.Arguments)), nil
 		})
 	}
 	return server
+}
+
+func resultOf(output Output) *mcp.CallToolResult {
+	result := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: output.Text}}, IsError: output.IsError}
+	if output.Image != nil {
+		result.Content = append(result.Content, &mcp.ImageContent{Data: output.Image, MIMEType: output.MIMEType})
+	}
+	if output.Structured != nil {
+		result.StructuredContent = output.Structured
+	}
+	return result
 }
 
 var progressInterval = 5 * time.Second

@@ -7,7 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
+	"strings"
 	"syscall"
 	"time"
 
@@ -19,15 +19,16 @@ const (
 	// maxText bounds what one call puts in a model's context.
 	maxText        = 50_000
 	defaultTimeout = 2 * time.Minute
-	// replacement stands for bytes that are not UTF-8.
-	replacement = "\uFFFD"
 )
 
 // Tool is one thing that a model can do.
 type Tool struct {
 	Name, Description string
-	// Schema is the JSON Schema of the arguments.
+	// Schema is the JSON Schema of the arguments, in the form of OpenAI's strict mode: an argument that
+	// is not needed may be null. Call also lets it be left out.
 	Schema json.RawMessage
+	// OutputSchema, unless it is nil, is that of [Output.Structured].
+	OutputSchema json.RawMessage
 	// ReadOnly says that it changes nothing, and OpenWorld that it may reach the network.
 	ReadOnly, OpenWorld bool
 	// Call takes the arguments as a JSON object. It is safe for concurrent use.
@@ -37,6 +38,8 @@ type Tool struct {
 // Output is what a model is told.
 type Output struct {
 	Text string
+	// Structured says the same as Text, as a JSON object. It is nil beside an image.
+	Structured map[string]any
 	// Image is set, with its MIMEType, when read is given one.
 	Image    []byte
 	MIMEType string
@@ -46,6 +49,8 @@ type Output struct {
 
 // Options adjust the tools.
 type Options struct {
+	// ReadOnly gives only the tools that change nothing: read, grep and glob.
+	ReadOnly bool
 	// Backend runs the bash tool's scripts. The default is the embedded shell.
 	Backend string
 	// Network says that those scripts may reach some host, which the hints then tell.
@@ -66,6 +71,9 @@ type Options struct {
 // they changed. Give each agent a set of its own.
 func New(workspace *computerfs.Workspace, options Options) []Tool {
 	set := toolSet{workspace, options, &caller{}}
+	if options.ReadOnly {
+		return []Tool{set.read(), set.grep(), set.glob()}
+	}
 	return []Tool{set.bash(), set.job(), set.read(), set.write(), set.edit(), set.grep(), set.glob(), set.undo()}
 }
 
@@ -76,13 +84,19 @@ type toolSet struct {
 }
 
 // advise words an error, and says what to do about it.
-func advise(err error) string {
+func (s toolSet) advise(err error) string {
+	missing, isMissing := errors.AsType[missingError](err)
+	if isMissing {
+		err = missing.error
+	}
 	text := wording.Describe(err)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case isMissing && len(missing.near) > 0:
+		return text + ". Did you mean " + strings.Join(missing.near, " or ") + "?"
+	case isMissing:
 		return text + ". Relative paths start at /workspace; use glob to find the file."
 	case errors.Is(err, syscall.EISDIR):
-		return text + ". Name a file in it; glob, or ls in bash, lists them."
+		return text + ". Name a file in it; glob lists them."
 	case errors.Is(err, syscall.ENOTDIR):
 		return text + ". A part of the path is a file."
 	case errors.Is(err, syscall.ENOSPC):

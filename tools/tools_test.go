@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/computerfs/computerfs"
@@ -19,6 +20,8 @@ type client struct {
 	*testing.T
 	workspace *computerfs.Workspace
 	session   *mcp.ClientSession
+	// outputSchemas holds every answer to its tool's schema, with no field that this leaves out.
+	outputSchemas map[string]*jsonschema.Resolved
 }
 
 func must[T any](value T, err error) T {
@@ -52,11 +55,30 @@ func connectTo(t *testing.T, workspace *computerfs.Workspace, options tools.Opti
 		_ = session.Close()
 		_ = served.Wait()
 	})
-	return client{t, workspace, session}
+	c := client{t, workspace, session, map[string]*jsonschema.Resolved{}}
+	for _, tool := range must(session.ListTools(t.Context(), nil)).Tools {
+		if tool.OutputSchema != nil {
+			var schema jsonschema.Schema
+			must(0, json.Unmarshal(must(json.Marshal(tool.OutputSchema)), &schema))
+			schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+			c.outputSchemas[tool.Name] = must(schema.Resolve(nil))
+		}
+	}
+	return c
 }
 
 func (c client) call(tool, arguments string) *mcp.CallToolResult {
-	return must(c.session.CallTool(c.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))
+	c.Helper()
+	result := must(c.session.CallTool(c.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)}))
+	if schema := c.outputSchemas[tool]; schema != nil {
+		if err := schema.Validate(result.StructuredContent); err != nil {
+			c.Errorf("%s %.100s: %v", tool, arguments, err)
+		}
+	}
+	if encoded := string(must(json.Marshal(result))); strings.Contains(encoded, `\u0000`) || strings.Contains(encoded, `\u001b`) {
+		c.Errorf("%s %.100s gave a NUL or an escape: %.300s", tool, arguments, encoded)
+	}
+	return result
 }
 
 // want checks a call's text, in which "…" stands for anything, and "!" at the start for an error.
@@ -100,23 +122,18 @@ func TestBashTellsOutputStatusAndChanges(t *testing.T) {
 
 func TestReadPagesAndDescribes(t *testing.T) {
 	c := connect(t, `seq 5000 > n; printf 'a\r\nb' > crlf; : > empty; printf 'x\0y' > bin
-		printf '\x89PNG\r\n\x1a\n..' > i.png
 		{ head -c 200000 /dev/zero | tr '\0' x; echo; echo next; } > long; yes $(seq 100) | head -1000 > wide`)
-	c.want("read", `{"path": "n"}`, "1\n2\n…\n2000\n[These are lines 1 to 2000. To continue, use offset=2001.]")
+	c.want("read", `{"path": "n"}`, "1\n2\n…\n2000\n[These are lines 1 to 2000. To continue, use offset=2001.]\n")
 	c.want("read", `{"path": "n", "offset": 4999, "limit": 2}`, "4999\n5000\n")
 	c.want("read", `{"path": "n", "offset": 5001}`, "!offset 5001 is past the end: the file has 5000 lines")
-	c.want("read", `{"path": "wide"}`, "…To continue, use offset=171.]")
-	c.want("read", `{"path": "long"}`, "xxx…use offset=2.]")
+	c.want("read", `{"path": "wide"}`, "…To continue, use offset=168.]\n")
+	c.want("read", `{"path": "long"}`, "xxx…use offset=2.]\n")
 	c.want("read", `{"path": "long", "offset": 2}`, "next\n")
 	c.want("read", `{"path": "/workspace/crlf"}`, "a\r\nb")
-	c.want("read", `{"path": "empty"}`, "[The file is empty.]")
+	c.want("read", `{"path": "empty"}`, "[The file is empty.]\n")
 	c.want("read", `{"path": "bin"}`, "[bin is a binary file…3 bytes…")
 	c.want("read", `{"path": "absent"}`, "!absent: No such file or directory. …glob…")
 	c.want("read", `{"path": "."}`, "!.: Is a directory…")
-	if image := c.call("read", `{"path": "i.png"}`).Content[1].(*mcp.ImageContent); image.MIMEType != "image/png" ||
-		len(image.Data) != 10 {
-		t.Errorf("%+v", image)
-	}
 }
 
 func TestEditKeepsEveryOtherByte(t *testing.T) {
@@ -187,6 +204,6 @@ func TestNoAnswerIsPastTheLimit(t *testing.T) {
 			t.Errorf("%s gave %d bytes", tool, length)
 		}
 	}
-	c.want("read", `{"path": "latin"}`, "…[These are lines 1 to 308. To continue, use offset=309.]")
+	c.want("read", `{"path": "latin"}`, "…[These are lines 1 to 304. To continue, use offset=305.]\n…not UTF-8…")
 	c.want("undo", `{"id": 99}`, "!there is no command 99 in the log. Give the id…")
 }

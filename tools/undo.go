@@ -32,23 +32,29 @@ func (s toolSet) undo() Tool {
 		repeat = ""
 		id = "The id that the call gave. There is no default."
 	}
-	return define(Tool{
+	return define(s, Tool{
 		Name: "undo",
 		Description: "Take back all that one bash, write or edit call, or a job that has ended, did to the files. " + repeat +
 			"It refuses if those files have changed since.",
+		OutputSchema: answering(append(changeFields(),
+			optional("undid", "integer", ""), optional("partial", "boolean", ""))...),
 	}, []parameter{
 		optional("id", "integer", id),
 		optional("path", "string", "Take back only the changes to this file or directory. The rest can be undone later."),
 	}, s.runUndo)
 }
 
-func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, error) {
+func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (answer, error) {
 	var paths []string
 	if arguments.Path != nil {
 		if *arguments.Path == "" {
-			return Output{}, errors.New("path is empty: leave it out to take back all of the call")
+			return answer{}, errors.New("path is empty: leave it out to take back all of the call")
 		}
-		paths = []string{*arguments.Path}
+		at, err := s.locate(ctx, *arguments.Path)
+		if err != nil {
+			return answer{}, err
+		}
+		paths = []string{at.path}
 	}
 	logged, err := s.undoOne(ctx, arguments.ID, paths)
 	if _, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
@@ -56,39 +62,38 @@ func (s toolSet) runUndo(ctx context.Context, arguments undoArguments) (Output, 
 		if s.workspace.HasRunningJobs() {
 			advice += ". If a running job writes to that file, kill the job and undo it first"
 		}
-		return Output{}, fmt.Errorf("%w. Nothing was changed. %s", err, advice)
+		return answer{}, fmt.Errorf("%w. Nothing was changed. %s", err, advice)
 	}
-	if errors.Is(err, fs.ErrNotExist) { // no file is missing, so it is not wrapped
-		return Output{}, errors.New(err.Error() + ". Give the id that a call gave")
+	if errors.Is(err, fs.ErrNotExist) {
+		return answer{}, fmt.Errorf("%w. Give the id that a call gave", err)
 	}
 	if err != nil {
-		return Output{}, err
+		return answer{}, err
 	}
-	changes := s.describeChanges(computerfs.Result{
-		ID: logged.ID, Changes: logged.Changes, ChangeCount: logged.ChangeCount, CannotUndo: logged.CannotUndo(),
-	})
-	if arguments.ID == 0 {
-		changes += s.describePassedJobs(logged.Undoes)
-	}
-	summary := fmt.Sprint("Undid ", logged.Undoes)
+	undone := answer{body: fmt.Sprintf("Undid %d.\n", logged.Undoes), fields: fields{"undid": logged.Undoes}}
 	if logged.Partial {
-		summary = fmt.Sprint("Undid part of ", logged.Undoes)
+		undone.body, undone.fields["partial"] = fmt.Sprintf("Undid part of %d.\n", logged.Undoes), true
 	}
 	if note := logged.PassedOverNote(); note != "" {
-		summary += ", and " + note
+		undone.note("It " + note + ".")
 	}
-	return Output{Text: summary + ".\n" + changes}, nil
+	if arguments.ID == 0 {
+		s.notePassedJobs(&undone, logged.Undoes)
+	}
+	s.addChanges(&undone, computerfs.Result{
+		ID: logged.ID, Changes: logged.Changes, ChangeCount: logged.ChangeCount, CannotUndo: logged.CannotUndo(),
+	})
+	return undone, nil
 }
 
-// describePassedJobs names the caller's running jobs that are later than the command undone.
-func (s toolSet) describePassedJobs(undone int64) (text string) {
+// notePassedJobs names the caller's running jobs that are later than the command undone.
+func (s toolSet) notePassedJobs(to *answer, undone int64) {
 	ids, _ := s.caller.latest()
 	for _, job := range s.workspace.Jobs() {
 		if job.ID() > undone && slices.Contains(ids, job.ID()) && job.Status().State == sqlfs.Running {
-			text += fmt.Sprintf("[Passed over job %d, which is still running.]\n", job.ID())
+			to.note(fmt.Sprintf("Passed over job %d, which is still running.", job.ID()))
 		}
 	}
-	return text
 }
 
 // undoOne takes back a command, which with id 0 is the caller's own latest.

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
@@ -18,12 +20,16 @@ func mcpCommand(workspace *workspaceFlag) *cobra.Command {
 	var scripts scriptFlags
 	var dir string
 	var variables []string
+	var readOnly bool
 	cmd := &cobra.Command{
 		Use:     "mcp",
 		Short:   "Serve bash, job, read, write, edit, grep, glob and undo to an MCP client, over stdio",
 		Example: `  computerfs -w /home/me/agent.db mcp --allow-host github.com`,
 		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if readOnly {
+				return serveReadOnly(cmd, workspace)
+			}
 			env, err := parseVariables(variables)
 			if err != nil {
 				return flags.UsageError(cmd, err)
@@ -39,19 +45,37 @@ func mcpCommand(workspace *workspaceFlag) *cobra.Command {
 				if err := w.CheckRequest(cmd.Context(), first); err != nil {
 					return err
 				}
-				if isTerminal(os.Stdin) {
-					warn("waiting for an MCP client on stdin; to type commands yourself, use computerfs shell")
-				}
-				all := tools.New(w, tools.Options{
+				return serveTools(cmd, w, tools.Options{
 					Backend: scripts.backend, Network: scripts.reachNetwork(), Session: "mcp", Dir: dir, Env: env,
 				})
-				return tools.NewMCPServer(all).Run(cmd.Context(), &mcp.StdioTransport{})
 			})
 		},
 	}
 	cmd.Flags().StringVar(&dir, "cwd", "", "start the bash tool in `DIR` (default /workspace)")
 	cmd.Flags().StringArrayVar(&variables, "env", nil,
 		"set a variable for the bash tool, as `NAME=VALUE`; repeat for more")
+	cmd.Flags().BoolVar(&readOnly, "read-only", false, "serve only read, grep and glob, which change nothing")
 	scripts.register(cmd)
 	return cmd
+}
+
+func serveReadOnly(cmd *cobra.Command, workspace *workspaceFlag) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Name != "read-only" && flag.Name != "workspace" {
+			err = flags.UsageError(cmd, fmt.Errorf("--%s is for scripts, and --read-only runs none", flag.Name))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return workspace.withExisting(func(w *computerfs.Workspace) error {
+		return serveTools(cmd, w, tools.Options{ReadOnly: true})
+	})
+}
+
+func serveTools(cmd *cobra.Command, w *computerfs.Workspace, options tools.Options) error {
+	if isTerminal(os.Stdin) {
+		warn("waiting for an MCP client on stdin; to type commands yourself, use computerfs shell")
+	}
+	return tools.NewMCPServer(tools.New(w, options)).Run(cmd.Context(), &mcp.StdioTransport{})
 }

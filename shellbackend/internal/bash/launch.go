@@ -248,8 +248,6 @@ func (l *launch) runCommand(program *command.Command, args []string) (status int
 	})
 }
 
-const nativeHint = "this shell runs no native programs; the Linux backend (--backend linux) does, where it is offered"
-
 // runProgram runs a program for the shell, and reports why if it cannot.
 func (sh *shell) runProgram(args []string, l *launch) int {
 	file := sh.locate(args[0], l)
@@ -268,9 +266,15 @@ func (sh *shell) runProgram(args []string, l *launch) int {
 	}
 	sh.warnf("%s: command not found", name)
 	if isNativeProgram(name) {
-		sh.warnf("hint: %s", nativeHint)
+		sh.hintAtNativePrograms()
 	}
 	return command.StatusNotFound
+}
+
+func (sh *shell) hintAtNativePrograms() {
+	if !sh.world.hinted.Swap(true) {
+		sh.warnf("hint: %s", wording.NativeHint)
+	}
 }
 
 func (sh *shell) runFile(file string, args []string, l *launch) int {
@@ -278,7 +282,7 @@ func (sh *shell) runFile(file string, args []string, l *launch) int {
 	if err != nil {
 		sh.warnf("%s: %s", file, wording.Reason(err))
 		if errors.Is(err, errBinary) || errors.Is(err, errNativeInterpreter) {
-			sh.warnf("hint: %s", nativeHint)
+			sh.hintAtNativePrograms()
 		}
 	}
 	return status
@@ -287,6 +291,6 @@ func (sh *shell) runFile(file string, args []string, l *launch) int {
 // isNativeProgram knows the interpreters and tool chains that an agent is likely to expect.
 func isNativeProgram(name string) bool {
 	const known = " python pip pytest uv node npm npx yarn pnpm bun deno tsc go cargo rustc make cmake gcc g++ cc clang" +
-		" java javac mvn gradle ruby gem bundle perl php lua dotnet docker apt apt-get sqlite ssh "
+		" java javac mvn gradle ruby gem bundle perl php lua dotnet sqlite ssh "
 	return strings.Contains(known, " "+strings.TrimRight(path.Base(name), "0123456789.")+" ")
 }

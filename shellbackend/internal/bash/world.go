@@ -36,6 +36,8 @@ type world struct {
 	concurrent atomic.Int64
 	// jobs counts those that & or coproc started, at any depth.
 	jobs atomic.Int64
+	// hinted says that the hint about native programs has been given.
+	hinted atomic.Bool
 	// lastJobStatus is the status of the last of them to end.
 	lastJobStatus atomic.Int64
 	// signalOther, which may be nil, reaches the processes of other sessions.

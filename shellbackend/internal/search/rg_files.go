@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -140,7 +141,7 @@ func (w *rgWalk) walkAll(names []string) (err error) {
 
 func (w *rgWalk) compileGlobs() error {
 	for _, g := range w.globs {
-		texts, err := expandBraces(g.text)
+		texts, err := glob.ExpandBraces(g.text)
 		if err != nil {
 			return fmt.Errorf("error parsing glob '%s': %w", g.text, err)
 		}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strconv"
@@ -110,10 +111,21 @@ func (r *rgSettings) fileOptions() []command.Option {
 	}
 }
 
+func unescapeSeparator(text string) string {
+	pairs := []string{`\t`, "\t", `\n`, "\n", `\r`, "\r", `\0`, "\x00", `\\`, `\`}
+	for _, after := range strings.Split(text, `\x`)[1:] {
+		digits := after[:min(2, len(after))]
+		if decoded, err := hex.DecodeString(digits); err == nil && len(decoded) == 1 {
+			pairs = append(pairs, `\x`+digits, string(decoded))
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
 func (r *rgSettings) lineOptions() []command.Option {
 	escaped := func(target *string, end string) func(string) error {
 		return func(text string) error {
-			*target = strings.NewReplacer(`\t`, "\t", `\n`, "\n", `\0`, "\x00", `\\`, `\`).Replace(text) + end
+			*target = unescapeSeparator(text) + end
 			return nil
 		}
 	}

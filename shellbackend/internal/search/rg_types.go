@@ -61,7 +61,7 @@ func (t *fileTypes) add(definition string) error {
 		}
 		return nil
 	}
-	globs, err := expandBraces(pattern)
+	globs, err := glob.ExpandBraces(pattern)
 	t.known[name] = append(t.known[name], globs...)
 	return err
 }

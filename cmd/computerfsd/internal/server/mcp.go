@@ -91,7 +91,7 @@ func (c mcpCall) runTool(ctx context.Context, tool tools.Tool, arguments json.Ra
 	output := tool.Call(ctx, arguments)
 	c.leaveSession(c.session, backend)
 	if lost {
-		output.Text += "[Note: " + describeLostSession(c.session) + ".]\n"
+		output.AddNote("Note: " + describeLostSession(c.session) + ".")
 	}
 	if c.commit == nil {
 		return output

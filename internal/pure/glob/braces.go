@@ -1,4 +1,4 @@
-package search
+package glob
 
 import (
 	"errors"
@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// expandBraces returns the globs that one with {a,b} stands for.
-func expandBraces(text string) ([]string, error) {
+// ExpandBraces returns the globs that one with {a,b} stands for.
+func ExpandBraces(text string) ([]string, error) {
 	const maxGlobs = 10_000
 	globs := []string{""}
 	for {

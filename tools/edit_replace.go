@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// replacement is one edit.
+type replacement struct {
+	OldText    string `json:"oldText"`
+	NewText    string `json:"newText"`
+	ReplaceAll bool   `json:"replaceAll"`
+}
+
+// apply returns the edited text, and the count of places. It searches the text as read shows it, and
+// takes a line feed in oldText for either line end. Text that spells out its carriage returns is taken
+// as it is. hasMark says that the file has a byte order mark, which is no part of its text.
+func (r replacement) apply(text []byte, hasMark bool) (edited []byte, count int, err error) {
+	if hasMark && strings.HasPrefix(r.OldText, byteOrderMark) {
+		r.OldText, r.NewText = r.OldText[len(byteOrderMark):], strings.TrimPrefix(r.NewText, byteOrderMark)
+	}
+	view := textView{text: text, foldsCRLF: !strings.Contains(r.OldText, "\r")}
+	old, searched := visible(r.OldText), view.String()
+	count = strings.Count(searched, old)
+	if err := r.check(text, searched, count); err != nil {
+		return nil, 0, err
+	}
+	r.NewText = withControlsOf(text, r.NewText)
+	withCRLF := strings.ReplaceAll(strings.ReplaceAll(r.NewText, "\r\n", "\n"), "\n", "\r\n")
+	done, ends := 0, lineEnds{content: text}
+	for range count {
+		gap := strings.Index(searched, old)
+		start := view.skip(done, gap)
+		end := view.skip(start, len(old))
+		newText := r.NewText
+		if view.foldsCRLF && ends.isCRLF(start) {
+			newText = withCRLF
+		}
+		if newText, err = withHiddenBytes(newText, text[start:end]); err != nil {
+			return nil, 0, err
+		}
+		edited = append(append(edited, text[done:start]...), newText...)
+		done, searched = end, searched[gap+len(old):]
+	}
+	return append(edited, text[done:]...), count, nil
+}
+
+func (r replacement) check(text []byte, searched string, count int) error {
+	old := visible(r.OldText)
+	switch {
+	case old == "":
+		return errors.New("oldText is empty; to make or replace a whole file, use write")
+	case r.OldText == r.NewText:
+		return errors.New("oldText and newText are the same, so there is nothing to change")
+	case count == 0 && !utf8.Valid(text):
+		return fmt.Errorf("oldText was not found; %s. Copy the text as read shows it, with %c for each such byte",
+			notUTF8, shownInvalid)
+	case count == 0:
+		return errors.New("oldText was not found; read the file again, and copy the text with its exact spaces")
+	case !r.ReplaceAll && strings.Contains(searched[strings.Index(searched, old)+1:], old):
+		return fmt.Errorf("oldText occurs %d times; add the lines around it to make it unique, or set replaceAll",
+			max(count, 2))
+	case len(text)+count*(len(r.NewText)-len(old)) > maxEdited:
+		return errTooLarge
+	case utf8.Valid(text):
+		return nil
+	}
+	// A character that the file already has in UTF-8 mixes nothing new into it.
+	checked := map[rune]bool{}
+	for _, char := range r.NewText {
+		isKept := isStandIn(char) && strings.ContainsRune(old, char)
+		if char >= utf8.RuneSelf && !isKept && !checked[char] && !bytes.Contains(text, []byte(string(char))) {
+			return fmt.Errorf("%s, so %q cannot be written in it. Keep to ASCII, or convert the file with iconv in bash",
+				notUTF8, char)
+		}
+		checked[char] = true
+	}
+	return nil
+}
+
+// textView is a file's text as it is searched.
+type textView struct {
+	text      []byte
+	foldsCRLF bool
+}
+
+func (v textView) String() string {
+	shown := visible(string(v.text))
+	if v.foldsCRLF {
+		return strings.ReplaceAll(shown, "\r\n", "\n")
+	}
+	return shown
+}
+
+// skip moves over the bytes of the text that stand for length bytes of the view.
+func (v textView) skip(from, length int) int {
+	for length > 0 {
+		if v.foldsCRLF && bytes.HasPrefix(v.text[from:], []byte("\r\n")) {
+			from++
+		}
+		char, size := utf8.DecodeRune(v.text[from:])
+		from, length = from+size, length-utf8.RuneLen(shown(char))
+	}
+	return from
+}
+
+// withHiddenBytes puts into new text, for each stand-in, what that stood for in the text which it replaces.
+func withHiddenBytes(newText string, replaced []byte) (string, error) {
+	if !strings.ContainsFunc(newText, isStandIn) {
+		return newText, nil
+	}
+	hidden := map[rune][]string{}
+	for len(replaced) > 0 {
+		char, size := utf8.DecodeRune(replaced)
+		if char = shown(char); isStandIn(char) {
+			hidden[char] = append(hidden[char], string(replaced[:size]))
+		}
+		replaced = replaced[size:]
+	}
+	for char, originals := range hidden {
+		count := strings.Count(newText, string(char))
+		if count == len(originals) || count == 0 {
+			continue
+		}
+		if len(slices.Compact(slices.Clone(originals))) > 1 {
+			return "", fmt.Errorf("%s, and it is not clear which byte each %c of newText stands for. "+
+				"Keep all those of oldText, or none", notUTF8, char)
+		}
+		hidden[char] = slices.Repeat(originals[:1], count)
+	}
+	var restored strings.Builder
+	for _, char := range newText {
+		if originals := hidden[char]; len(originals) > 0 {
+			restored.WriteString(originals[0])
+			hidden[char] = originals[1:]
+		} else {
+			restored.WriteRune(char)
+		}
+	}
+	return restored.String(), nil
+}
+
+// lineEnds tells how the lines of a file end, for offsets that only grow.
+type lineEnds struct {
+	content []byte
+	next    int // just past the end of the line last asked about
+	crlf    bool
+}
+
+// isCRLF reports how the line at offset ends. A last line with no end goes by the one before.
+func (l *lineEnds) isCRLF(offset int) bool {
+	if offset >= l.next {
+		end := offset + bytes.IndexByte(l.content[offset:], '\n')
+		l.next = end + 1
+		if end < offset {
+			end, l.next = bytes.LastIndexByte(l.content, '\n'), len(l.content)
+		}
+		l.crlf = end > 0 && l.content[end-1] == '\r'
+	}
+	return l.crlf
+}
