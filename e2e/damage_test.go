@@ -296,6 +296,7 @@ func TestAnEntryThatDropsOutOfItsPageIsFoundInTheIndex(t *testing.T) {
 func TestAHiddenEntryIsNoDeletion(t *testing.T) {
 	t.Parallel()
 	w, target := newWorkspace(t), t.TempDir()
+	w.run("init")
 	w.run("export", ".", target)
 	w.exec("mkdir d; echo b > d/b") // its entry is the table's last
 	w.run("export", ".", target)
