@@ -304,7 +304,7 @@ func TestAHiddenEntryIsNoDeletion(t *testing.T) {
 	image, err := os.ReadFile(w.file)
 	must(t, err)
 	const rowCountOffset = 4
-	image[((&sample{file: w.file}).leaves(t, "entries")[0].number-1)*pageSize+rowCountOffset]--
+	image[((&sample{file: w.file, image: image}).leaves(t, "entries")[0].number-1)*pageSize+rowCountOffset]--
 	damagedWorkspace(t, image).run("export", ".", target)
 	wantTree(t, "the host's files", hostTree(t, target+"/d"), tree{"a": {0o644, "a\n"}, "b": {0o644, "b\n"}})
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -82,7 +83,8 @@ func showImage(ctx context.Context, file binaryFile) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	picture, format, err := image.Decode(bytes.NewReader(data))
+	reader := bufio.NewReader(bytes.NewReader(data))
+	picture, format, err := image.Decode(reader)
 	if err != nil {
 		return answer{}, err
 	}
@@ -92,8 +94,11 @@ func showImage(ctx context.Context, file binaryFile) (answer, error) {
 	}
 	result := answer{image: data, mimeType: "image/" + format}
 	result.body = fmt.Sprintf("%s: %s, %d×%d pixels, %d bytes", file.path, result.mimeType, size.X, size.Y, len(data))
-	// Some APIs refuse a GIF that moves.
-	isTaken := format == "png" || format == "jpeg" || format == "webp"
+	// Some APIs refuse a GIF that moves. One that is still ends after its first frame.
+	const gifTrailer = 0x3b
+	next, _ := reader.ReadByte()
+	mayMove := format == "gif" && next != gifTrailer
+	isTaken := format != "bmp" && format != "tiff" && !mayMove
 	if isTaken && len(data) <= maxImageBytes && max(size.X, size.Y) <= maxImageSide {
 		return result, nil
 	}
@@ -111,7 +116,7 @@ func showImage(ctx context.Context, file binaryFile) (answer, error) {
 	} else {
 		result.note("It is encoded afresh, as " + result.mimeType + ", at its own size.")
 	}
-	if format == "gif" {
+	if mayMove {
 		result.note("If it is animated, this is its first frame.")
 	}
 	return result, nil

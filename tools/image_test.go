@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"image"
+	"image/color/palette"
 	"image/gif"
 	"image/png"
 	"math/rand/v2"
@@ -23,8 +24,10 @@ func TestOnlyAnImageThatAModelTakesGoesOut(t *testing.T) {
 	small := image.NewGray(image.Rect(0, 0, 9, 9))
 	noise := image.NewNRGBA(image.Rect(0, 0, 1000, 1000))
 	must(rand.NewChaCha8([32]byte{}).Read(noise.Pix))
-	var asGIF, asBMP bytes.Buffer
+	var asGIF, moving, asBMP bytes.Buffer
 	must(0, gif.Encode(&asGIF, small, nil))
+	frame := image.NewPaletted(small.Bounds(), palette.Plan9)
+	must(0, gif.EncodeAll(&moving, &gif.GIF{Image: []*image.Paletted{frame, frame}, Delay: []int{1, 1}}))
 	must(0, bmp.Encode(&asBMP, small))
 	vast := bytes.Clone(asGIF.Bytes())
 	copy(vast[len("GIF89a"):], "\xff\xff\xff\xff")
@@ -36,7 +39,8 @@ func TestOnlyAnImageThatAModelTakesGoesOut(t *testing.T) {
 		{encodePNG(small), "f: image/png, 9×9 pixels, … bytes", "png (9,9)"},
 		{encodePNG(image.NewGray(image.Rect(0, 0, 10, 9000))), "…scaled down to 1×2000…", "png (1,2000)"},
 		{encodePNG(noise), "…encoded afresh, as image/jpeg…", "jpeg (1000,1000)"},
-		{asGIF.Bytes(), "…first frame…", "png (9,9)"},
+		{asGIF.Bytes(), "f: image/gif…bytes", "gif (9,9)"},
+		{moving.Bytes(), "…first frame…", "png (9,9)"},
 		{asBMP.Bytes(), "f: image/bmp…", "png (9,9)"},
 		{encodePNG(small)[:60], "[f is an image…cannot be decoded…", ""},
 		{vast, "[f is an image (gif) of 65535×65535…limit…", ""},
