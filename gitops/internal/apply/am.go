@@ -220,6 +220,9 @@ func (s *series) commit() error {
 	made := &object.Commit{
 		Tree: s.WriteTree(s.Index()), Author: authored.Author(), Committer: s.Committer(), Message: s.State(messageFile),
 	}
+	if err := commit.RefuseNul(s.Session, made.Message); err != nil {
+		return err
+	}
 	head := s.HeadID()
 	if head.IsZero() {
 		s.say("applying to an empty history")

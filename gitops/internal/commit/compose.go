@@ -2,7 +2,6 @@ package commit
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -104,11 +103,11 @@ func (c *request) composeMessage(view *repo.Repo) (string, error) {
 		text = trailers.BeforeCutLine(text, trailers.CommentMark(view.Session))
 	}
 	text = Clean(view.Session, text, c.cleanup, editing)
+	if err := RefuseNul(c.Session, text); err != nil {
+		return "", err
+	}
 	_, body := object.SplitMessage(text)
 	switch {
-	case strings.IndexByte(text, 0) >= 0:
-		c.Notef("error: a NUL byte in commit log message not allowed.")
-		return "", errors.New("failed to write commit object")
 	case c.allowEmptyMessage, c.cleanup == "verbatim" && text != "":
 		return text, nil
 	case IsBlank(text):

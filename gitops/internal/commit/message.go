@@ -2,6 +2,7 @@ package commit
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -118,6 +119,15 @@ func (g *Given) Text(git *repo.Session) string {
 
 // IsBlank reports whether a message says nothing but who signed it off.
 func IsBlank(text string) bool { return Tidy(text, signOffKey) == "" }
+
+// RefuseNul returns an error for a message that git could not read back.
+func RefuseNul(git *repo.Session, message string) error {
+	if strings.IndexByte(message, 0) < 0 {
+		return nil
+	}
+	git.Notef("error: a NUL byte in commit log message not allowed.")
+	return errors.New("failed to write commit object")
+}
 
 // SignOff adds the committer's Signed-off-by line.
 func SignOff(git *repo.Session, message string) string {

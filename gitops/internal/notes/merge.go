@@ -38,7 +38,8 @@ func (c *request) merge() error {
 		command.Text("-s --strategy=NAME", &m.strategy, "manual, ours, theirs, union or cat_sort_uniq"),
 		command.Flag("--commit", &concludes, "conclude a merge that stopped"),
 		command.Flag("--abort", &aborts, "give it up"),
-		command.Flag("-q --quiet", &m.quiet, "print less"))
+		command.Flag("-q --quiet", &m.quiet, "print less"),
+		command.Set("-v --verbose", &m.quiet, false, "do not"))
 	switch {
 	case concludes && aborts, (concludes || aborts) && (m.strategy != "" || len(words) > 0):
 		return command.Usagef("cannot mix --commit, --abort or -s/--strategy")
@@ -94,6 +95,12 @@ func (m *merger) run() error {
 	}
 	if len(m.conflicts) == 0 {
 		return m.moveTo(m.store(message, m.tip, other), message)
+	}
+	for _, checkout := range m.Checkouts() {
+		if other, _ := m.RefsAt(checkout.GitDir).Read(targetRef); other.Target == m.ref && checkout.GitDir != m.GitDir {
+			m.RemoveState(conflictDir)
+			return fmt.Errorf("a notes merge into %s is already in-progress at %s", m.ref, checkout.Dir)
+		}
 	}
 	partial := m.store(message+"\n\nConflicts:\n\t"+strings.Join(m.conflicts, "\n\t")+"\n", m.tip, other)
 	fatal.Check(m.Refs.Set(partialRef, partial, message))

@@ -2,6 +2,7 @@
 package refs
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -72,6 +73,12 @@ func (s *Store) Read(name string) (Ref, bool) {
 		return Ref{}, false
 	}
 	data, ok := lockfile.Read(s.FS, s.path(name))
+	if name == Head && !bytes.HasPrefix(data, []byte("ref:")) {
+		// With core.preferSymlinkRefs, real git makes HEAD a link to its branch.
+		if target, err := s.FS.Readlink(s.path(name)); err == nil && strings.HasPrefix(target, "refs/") {
+			return Ref{Name: name, Target: target}, true
+		}
+	}
 	if !ok {
 		id, ok := s.readPacked()[name]
 		return Ref{Name: name, ID: id}, ok

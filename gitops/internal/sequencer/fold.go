@@ -2,6 +2,7 @@ package sequencer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/commit"
@@ -59,12 +60,18 @@ func (c *rebaser) gather(s step, head *object.Commit) string {
 func (c *rebaser) skipped(gathered string) string {
 	var text strings.Builder
 	mark := trailers.CommentMark(c.Session)
-	for line := range strings.Lines(gathered) {
-		which, isHeading := strings.CutPrefix(line, mark+" This is the ")
+	lines := slices.Collect(strings.Lines(gathered))
+	isHeading := func(at int) bool {
+		return at >= len(lines) || strings.HasPrefix(lines[at], mark+" This is the ") ||
+			strings.HasPrefix(lines[at], mark+" The ") && strings.HasSuffix(lines[at], " will be skipped:\n")
+	}
+	for i, line := range lines {
+		which, isKept := strings.CutPrefix(line, mark+" This is the ")
 		switch {
-		case isHeading:
+		case isKept:
 			line = mark + " The " + strings.TrimSuffix(which, ":\n") + " will be skipped:\n"
-		case line != "\n" && !strings.HasPrefix(line, mark):
+		case line == "\n" && (i == 0 || isHeading(i-1) || isHeading(i+1)):
+		case !strings.HasPrefix(line, mark):
 			line = commit.Comment(c.Session, line)
 		}
 		text.WriteString(line)

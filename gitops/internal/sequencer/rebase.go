@@ -64,7 +64,6 @@ func runRebase(git *repo.Session) error {
 	if err := c.resolve(names); err != nil {
 		return err
 	}
-	c.Committer()
 	if c.backend == "apply" {
 		c.dir = applyDir
 	}
