@@ -274,6 +274,9 @@ func (a *applier) read(name string, text []byte) (files []*patch.File, err error
 		if err != nil {
 			break
 		}
+		if (file.IsRename || file.IsCopy) && (file.Old.Absent || file.New.Absent) {
+			return nil, fmt.Errorf("inconsistent header lines before line %d", file.Line)
+		}
 		if a.reverse {
 			file.Reverse()
 		}
@@ -298,6 +301,10 @@ func (a *applier) prefix() string {
 	return a.repo.Prefix
 }
 
+func (a *applier) stripIsGiven() bool {
+	return slices.ContainsFunc(a.words, func(word string) bool { return strings.HasPrefix(word, "-p") })
+}
+
 func (a *applier) locate(file *patch.File) error {
 	old, new := &file.Old, &file.New
 	for _, side := range []*patch.Side{old, new} {
@@ -319,7 +326,8 @@ func (a *applier) locate(file *patch.File) error {
 		if a.directory != "" {
 			side.Name = strings.TrimSuffix(a.directory, "/") + "/" + side.Name
 		}
-		if !file.Git {
+		// As in git, a plain patch whose names start with the current directory was made at the top.
+		if !file.Git && (a.stripIsGiven() || !strings.HasPrefix(side.Name, a.prefix())) {
 			side.Name = a.prefix() + side.Name
 		}
 		if !object.SafePath(side.Name) {

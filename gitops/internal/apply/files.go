@@ -142,10 +142,12 @@ func (r *result) store(in *repo.Repo) object.ID {
 func (a *applier) checkFree(file *patch.File, leaving map[string]bool) error {
 	name := file.New.Name
 	if a.index && a.files.Staged.Has(name) && !leaving[name] {
-		return fmt.Errorf("%s: already exists in index", name)
+		if entry := a.files.Staged.Find(name); !a.cached || entry == nil || !entry.IntentToAdd {
+			return fmt.Errorf("%s: already exists in index", name)
+		}
 	}
 	if a.cached {
-		return nil
+		return a.checkAbove(name, leaving)
 	}
 	occupied := !leaving[name] && a.onDisk(name).mode != 0
 	if a.files != nil && a.files.IsDir(name) && object.Mode(file.New.Mode) != object.ModeSubmodule {
@@ -156,10 +158,19 @@ func (a *applier) checkFree(file *patch.File, leaving map[string]bool) error {
 	if occupied {
 		return fmt.Errorf("%s: already exists in working directory", name)
 	}
+	return a.checkAbove(name, leaving)
+}
+
+// checkAbove refuses a path of which a file or a link is, or will be, a directory.
+func (a *applier) checkAbove(name string, leaving map[string]bool) error {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		obstacle := a.results[dir]
-		if obstacle == nil && !leaving[dir] {
+		switch {
+		case obstacle != nil || leaving[dir]:
+		case !a.cached:
 			obstacle = a.onDisk(dir)
+		case a.files.Staged.Find(dir) != nil:
+			obstacle = &result{mode: a.files.Staged.Find(dir).Mode}
 		}
 		if obstacle != nil && obstacle.mode == object.ModeSymlink {
 			return fmt.Errorf("affected file '%s' is beyond a symbolic link", name)

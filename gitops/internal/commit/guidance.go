@@ -110,6 +110,7 @@ func (c *request) patches(view *repo.Repo, verbosity int) string {
 	var text strings.Builder
 	differ := changes.New(view.Session)
 	differ.Files, differ.Out, differ.Format, differ.Color = worktree.Open(view), &text, changes.Patch, false
+	differ.ForPeople()
 	base := c.HeadTree()
 	if c.amend {
 		base = c.Objects.TreeOf(c.head.FirstParent())

@@ -128,8 +128,14 @@ func (m *merger) mergeVersions(path string, v [3]object.Entry, extra int) (merge
 		m.say(path, "Auto-merging %s", path)
 	case merged.Mode == object.ModeSubmodule:
 		merged.ID, settled = m.mergeSubmodule(path, v)
+	case m.depth > 0:
+		settled = false
 	default:
 		merged.ID, settled = m.chooseWhole(v)
+	}
+	if m.depth > 0 && !settled && !merged.Mode.IsFile() {
+		// A merge of bases must favour neither side, or the real merge would take the other for a change.
+		merged.ID, merged.Mode = v[base].ID, v[base].Mode
 	}
 	return merged, clean && settled
 }
@@ -137,8 +143,10 @@ func (m *merger) mergeVersions(path string, v [3]object.Entry, extra int) (merge
 // chooseWhole settles what has no lines to merge.
 func (m *merger) chooseWhole(v [3]object.Entry) (id object.ID, clean bool) {
 	switch {
+	case m.depth > 0 && v[base].Mode.IsFile():
+		return v[base].ID, true
 	case m.depth > 0:
-		return cmp.Or(v[base].ID, v[ours].ID), true
+		return m.Objects.Write(object.TypeBlob, nil), true
 	case m.text.Favor == diff.FavorTheirs:
 		return v[theirs].ID, true
 	}

@@ -1,8 +1,6 @@
 package merge
 
 import (
-	"cmp"
-
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/revision"
 )
@@ -12,9 +10,6 @@ import (
 func (m *merger) mergeSubmodule(path string, v [3]object.Entry) (id object.ID, clean bool) {
 	fail := func(reason string) (object.ID, bool) {
 		m.say(path, "Failed to merge submodule %s%s", path, reason)
-		if m.depth > 0 {
-			return cmp.Or(v[base].ID, v[ours].ID), false
-		}
 		return v[ours].ID, false
 	}
 	if m.WorkTree == "" {

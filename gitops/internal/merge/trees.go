@@ -94,6 +94,9 @@ func Trees(files *worktree.Tree, baseTree, oursTree, theirsTree object.ID, optio
 			m.slots[path] = &slot{versions: [3]object.Entry(row)}
 		}
 	}
+	if m.renormalize {
+		m.adoptAttributes()
+	}
 	if !m.noRenames {
 		m.followRenames()
 	}
@@ -226,6 +229,19 @@ func (m *merger) settle(path string, s *slot) {
 	m.keep(path, outcome)
 	if !clean || s.disputed || displaced {
 		m.recordConflict(path, v)
+	}
+}
+
+// adoptAttributes lets the top attributes file that is being merged in count, if the files have none.
+func (m *merger) adoptAttributes() {
+	s := m.slots[".gitattributes"]
+	if s == nil {
+		return
+	}
+	if outcome, _ := s.trivial(); outcome.Mode.IsFile() {
+		staged := m.Staged.Clone()
+		staged.Add(index.NewEntry(outcome))
+		m.Tree = m.Scratch(staged)
 	}
 }
 

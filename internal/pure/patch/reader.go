@@ -3,8 +3,10 @@ package patch
 import (
 	"bytes"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/computerfs/computerfs/internal/pure/diff"
 )
@@ -93,11 +95,11 @@ func (r *Reader) readPlainHeader() bool {
 		_, ok := parseUnifiedHeader(text)
 		return ok || r.at > 0 && r.sees(-1, "+++ ")
 	case strings.HasPrefix(text, "+++ "):
-		file.New.readName(text[4:], r.Strict)
+		file.New.readPlainName(text[4:], r.Strict)
 	case strings.HasPrefix(text, "--- ") && !r.Strict && r.sees(1, "***************"):
 		file.New.readName(text[4:], false)
 	case strings.HasPrefix(text, "--- "):
-		file.Old.readName(text[4:], r.Strict)
+		file.Old.readPlainName(text[4:], r.Strict)
 	case r.Strict:
 	case strings.HasPrefix(text, "***************") && r.sees(1, "*** "):
 		file.Format = Context
@@ -111,6 +113,25 @@ func (r *Reader) readPlainHeader() bool {
 		return true
 	}
 	return false
+}
+
+// trailingStamp is the time that diff -u puts after a name. Mail may have turned its tab into spaces.
+var trailingStamp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\t| +)((?:\d\d)?\d\d-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?)(?:( [-+]\d\d):?(\d\d))?$`)
+})
+
+// readPlainName is readName for a header that is not git's. If strict, all before a time is the name.
+func (s *Side) readPlainName(text string, strict bool) {
+	stamp := trailingStamp().FindStringSubmatch(text)
+	if !strict || stamp == nil || strings.HasPrefix(text, `"`) {
+		s.readName(text, strict)
+		return
+	}
+	when := ""
+	if stamp[0][0] == '\t' { // git believes no other time
+		when = "\t" + stamp[1] + stamp[2] + stamp[3]
+	}
+	s.setName(strings.TrimSuffix(text, stamp[0]), when)
 }
 
 // readName reads the rest of a "---" or "+++" line. With no tab in it, a space ends the name
@@ -128,7 +149,11 @@ func (s *Side) readName(text string, spaces bool) {
 			name, rest = strings.TrimRight(text[:end], " "), text[end:]
 		}
 	}
-	s.Name, s.Stamp = name, rest
+	s.setName(name, rest)
+}
+
+func (s *Side) setName(name, stamp string) {
+	s.Name, s.Stamp = name, stamp
 	when, dated := s.time()
 	s.Absent = name == NoFile || dated && when.Unix() == 0
 }
