@@ -2,6 +2,8 @@ package repo
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/config"
@@ -76,10 +78,15 @@ func (s *Session) ReadConfig(name, scope string) config.Config {
 
 // EditConfig changes the repository's configuration file.
 func (r *Repo) EditConfig(change func(file *config.File)) {
-	fatal.Check(config.Edit(r.FS, r.CommonDir+"/config", func(file *config.File) error {
+	name := r.CommonDir + "/config"
+	err := config.Edit(r.FS, name, func(file *config.File) error {
 		change(file)
 		return nil
-	}))
+	})
+	if errors.Is(err, fs.ErrExist) {
+		fatal.Stopf("could not lock config file %s: File exists", r.FromTop(name))
+	}
+	fatal.Check(err)
 	r.settings = nil
 }
 

@@ -20,6 +20,9 @@ func (c *rebaser) resume(action string) error {
 		c.clear()
 		return nil
 	case "show-current-patch":
+		if c.dir == applyDir {
+			return c.Git("am", "--show-current-patch")
+		}
 		return c.Git("show", "REBASE_HEAD", "--")
 	case "edit-todo":
 		if c.dir == applyDir {

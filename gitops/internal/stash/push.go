@@ -207,6 +207,7 @@ func (p *pusher) clearPart(tx *worktree.Transaction, stashed object.ID, committe
 	if !*p.keepIndex {
 		tx.ResetIndex(committed, p.paths)
 	}
+	tx.Changes(p.paths) // it notes the times of the files that were rewritten
 	return nil
 }
 

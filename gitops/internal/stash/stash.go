@@ -33,7 +33,11 @@ func run(git *repo.Session) error {
 		action, git.Args = git.Args[0], git.Args[1:]
 	}
 	git.Subcommand.Usage = usage(action)
-	if slices.Equal(git.Args, []string{"-h"}) || action == "" && slices.Equal(git.Args, []string{"--help"}) {
+	if action == "" && slices.Equal(git.Args, []string{"--help"}) {
+		git.Stdout.Line("usage: git stash " + git.Subcommand.Usage + "\n\ngit stash ACTION --help lists the options of one.")
+		return nil
+	}
+	if slices.Equal(git.Args, []string{"-h"}) {
 		git.Stdout.Line("usage: git stash " + git.Subcommand.Usage)
 		return command.Exit(repo.StatusUsage)
 	}
