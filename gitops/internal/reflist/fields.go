@@ -41,7 +41,8 @@ func (l *Lister) field(ref refs.Ref, field string) string {
 		}
 		return ""
 	case "color":
-		if code := fatal.Must(colors.Parse(argument)); l.Color {
+		code := fatal.Must(colors.Parse(argument))
+		if l.Color {
 			return code
 		}
 		return ""
