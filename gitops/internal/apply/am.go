@@ -110,7 +110,8 @@ func runAm(git *repo.Session) error {
 		s.RemoveState("rebase-apply")
 		return nil
 	case s.HasState(stateDir) && !s.rebasing:
-		return fmt.Errorf("Stray %s directory found.\nUse \"git am --abort\" to remove it.", s.FromTop(s.GitDir+"/rebase-apply"))
+		return fmt.Errorf("Stray %s directory found.\nUse \"git am --abort\" to remove it.",
+			s.FromTop(s.GitDir+"/rebase-apply"))
 	case s.action != "":
 		return errors.New("Resolve operation not in progress, we are not resuming.")
 	}

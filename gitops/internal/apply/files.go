@@ -255,7 +255,8 @@ func (a *applier) merge(file *patch.File, before, after *result) bool {
 	a.tell("Applied patch to '%s' with conflicts.", file.New.Name)
 	for i, id := range ids {
 		if i > 0 || !file.Old.Absent {
-			after.stages = append(after.stages, &index.Entry{Path: file.New.Name, ID: id, Mode: after.mode, Stage: index.Base + i})
+			stage := &index.Entry{Path: file.New.Name, ID: id, Mode: after.mode, Stage: index.Base + i}
+			after.stages = append(after.stages, stage)
 		}
 	}
 	return true

@@ -33,7 +33,8 @@ func (c *branchCommand) list(patterns []string) error {
 	}
 	lister := reflist.NewLister(c.Repo, &c.filter, "branch")
 	list = lister.Choose(list, patterns)
-	rows := listing{branchCommand: c, current: cmp.Or(current, refs.Head), colored: lister.Color, dirs: map[string]string{}}
+	rows := listing{branchCommand: c, current: cmp.Or(current, refs.Head), colored: lister.Color}
+	rows.dirs = map[string]string{}
 	for _, checkout := range c.Checkouts() {
 		if checkout.Branch != current {
 			rows.dirs[checkout.Branch] = checkout.Dir
@@ -68,7 +69,8 @@ func (l listing) paint(slot, usual, text string) string {
 	if !l.colored {
 		return text
 	}
-	return colors.Slot(l.Config(), usual, "color.branch."+slot) + text + colors.Slot(l.Config(), "reset", "color.branch.reset")
+	reset := colors.Slot(l.Config(), "reset", "color.branch.reset")
+	return colors.Slot(l.Config(), usual, "color.branch."+slot) + text + reset
 }
 
 func (l listing) describe(ref refs.Ref) string {

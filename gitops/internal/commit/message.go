@@ -79,7 +79,8 @@ func CleanupMode(git *repo.Session, given string) string {
 
 // CutNote returns the comment below which an edited message is ignored.
 func CutNote(git *repo.Session) string {
-	return Comment(git, trailers.CutLine[1:]+"Do not modify or remove the line above.\nEverything below it will be ignored.\n")
+	return Comment(git, trailers.CutLine[1:]+
+		"Do not modify or remove the line above.\nEverything below it will be ignored.\n")
 }
 
 // Given is a message from the command line.

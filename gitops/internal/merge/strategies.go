@@ -27,7 +27,8 @@ func StrategyWords(strategy string, given []string) []string {
 func (c *request) checkStrategies() error {
 	for _, name := range c.strategies {
 		if !slices.Contains([]string{"ort", "recursive", "resolve", "octopus", "ours", "subtree"}, name) {
-			c.Notef("Could not find merge strategy '%s'.\nAvailable strategies are: octopus ours recursive resolve subtree.", name)
+			c.Notef("Could not find merge strategy '%s'.", name)
+			c.Notef("Available strategies are: octopus ours recursive resolve subtree.")
 			return command.Exit(1)
 		}
 	}
@@ -86,7 +87,8 @@ func (c *request) combine(tx *worktree.Transaction) (best *Result, err error) {
 	}
 	if slices.Equal(c.strategies, []string{"resolve"}) && !c.stopsShort() {
 		c.trivial = len(best.Messages) == 0
-		c.Stdout.Line("Trying really trivial in-index merge...\n" + map[bool]string{true: "Wonderful.", false: "Nope."}[c.trivial])
+		c.Stdout.Line("Trying really trivial in-index merge...")
+		c.Stdout.Line(map[bool]string{true: "Wonderful.", false: "Nope."}[c.trivial])
 	}
 	return best, worktree.Refuse(c.Session, best.Apply(tx, false), "merge")
 }

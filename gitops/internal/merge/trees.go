@@ -170,7 +170,8 @@ func (s *slot) trivial() (object.Entry, bool) {
 	switch v := s.versions; {
 	case same(v[ours], v[theirs]):
 		return v[ours], true
-	case v[base].Name != cmp.Or(v[ours].Name, v[theirs].Name) && v[base].Mode != 0 && min(v[ours].Mode, v[theirs].Mode) == 0:
+	case v[base].Name != cmp.Or(v[ours].Name, v[theirs].Name) && v[base].Mode != 0 &&
+		min(v[ours].Mode, v[theirs].Mode) == 0:
 		// One side renamed it, so the other side's deletion does not win.
 	case same(v[base], v[theirs]):
 		return v[ours], true

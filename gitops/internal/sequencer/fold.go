@@ -50,7 +50,8 @@ func (c *rebaser) gather(s step, head *object.Commit) string {
 	} else if s.verb == "squash" || s.flag != "" {
 		c.RemoveState(keptFile)
 	}
-	text := note(fmt.Sprintf("This is a combination of %d commits.\n", count)) + earlier + "\n" + note(heading) + "\n" + own
+	text := note(fmt.Sprintf("This is a combination of %d commits.\n", count)) + earlier + "\n" +
+		note(heading) + "\n" + own
 	c.SetState(foldedFile, text)
 	c.SetState(foldsFile, strings.TrimSpace(folds+"\n"+s.verb+" "+s.commit.ID.String()))
 	return text

@@ -86,7 +86,8 @@ func (c *rebaser) merge(s step) error {
 		return c.reworded(s, c.mergeAnew(s, names, s.commit.Message))
 	default:
 		kind := map[bool]string{true: "branch", false: "branches"}[len(names) == 1]
-		return c.mergeAnew(s, names, cmp.Or(strings.TrimSpace(subject), "Merge "+kind+" '"+strings.TrimSpace(labels)+"'")+"\n")
+		usual := "Merge " + kind + " '" + strings.TrimSpace(labels) + "'"
+		return c.mergeAnew(s, names, cmp.Or(strings.TrimSpace(subject), usual)+"\n")
 	}
 	if s.commit == nil || forward.New != s.commit.ID {
 		return c.advance(forward, "merge")

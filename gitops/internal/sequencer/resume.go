@@ -99,7 +99,8 @@ func (c *rebaser) abort() error {
 
 // commitStaged concludes the step that stopped.
 func (c *rebaser) commitStaged() error {
-	args, amend := []string{"-n", "-e", "--allow-empty", "-F", c.GitDir + "/" + stateDir + "message"}, c.stateID(stateDir+"amend")
+	args := []string{"-n", "-e", "--allow-empty", "-F", c.GitDir + "/" + stateDir + "message"}
+	amend := c.stateID(stateDir+"amend")
 	committing := rebaser{c.apart(), c.dir}
 	switch {
 	case !c.has("message") || !c.has("author-script"):

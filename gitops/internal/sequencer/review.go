@@ -65,7 +65,9 @@ func (c *rebaser) edit(text, heading string) ([]step, error) {
 
 func (c *rebaser) readSteps() ([]step, error) {
 	steps, err := parseSteps(c.Repo, c.State(todoFile))
-	first := slices.IndexFunc(steps, func(s step) bool { return s.verb != "drop" && (s.commit != nil || s.verb == "reset") })
+	first := slices.IndexFunc(steps, func(s step) bool {
+		return s.verb != "drop" && (s.commit != nil || s.verb == "reset")
+	})
 	if err == nil && first >= 0 && steps[first].folds() && c.State(stateDir+"done") == "" {
 		err = c.Failf("cannot '%s' without a previous commit", steps[first].verb)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 )
 
-// CutLine, after a comment mark, ends the part of an edited message that counts.
+// CutLine follows a comment mark, and ends the part of an edited message that counts.
 const CutLine = " ------------------------ >8 ------------------------\n"
 
 // CommentMark returns what starts a comment in a message that is being edited.
