@@ -78,7 +78,8 @@ func (r *repository) wantWithheld(command, reason string) {
 
 func (r *repository) wantRun(command string) {
 	r.Helper()
-	if output := r.host("(" + command + ") || true"); !r.hasRun() {
+	output := r.host("(" + command + ") || true")
+	if !r.hasRun() {
 		r.Fatalf("%s did not run the program:\n%s", command, output)
 	}
 }

@@ -111,7 +111,8 @@ func (g *guard) withholdsFile(s *spot) (bool, error) {
 func (g *guard) untrusted(s *spot) (reasons []string, err error) {
 	name := g.sourcePath(s)
 	includes, target := g.arrangementAround(s).includes, g.targetPath(s)
-	if !s.source.IsRegular() && slices.ContainsFunc(includes, func(include string) bool { return isWithin(include, target) }) {
+	isOnTheWay := slices.ContainsFunc(includes, func(include string) bool { return isWithin(include, target) })
+	if isOnTheWay && !s.source.IsRegular() {
 		return []string{"a link in place of settings that the host's git includes"}, nil
 	}
 	if slices.Contains(includes, target) {

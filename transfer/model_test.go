@@ -187,7 +187,8 @@ func (s *story) undo() {
 		return
 	}
 	s.commands, s.wasImport[undo.ID] = append(s.commands, undo.ID), s.wasImport[id]
-	if after := s.look(s.main); !s.wasImport[id] {
+	after := s.look(s.main)
+	if !s.wasImport[id] {
 		s.noteRemoved(before, after)
 	}
 }

@@ -115,7 +115,8 @@ func isHarmless(setting gitconfig.Setting) bool {
 		}
 	}
 	on, isBool := gitconfig.ParseBool(setting.Value)
-	switch value := setting.Value; section + "." + name {
+	value := setting.Value
+	switch section + "." + name {
 	case "remote.*.url", "remote.*.pushurl", "submodule.*.url", "branch.*.remote", "branch.*.pushremote":
 		return isPlainURL(value)
 	case "submodule.*.update":
