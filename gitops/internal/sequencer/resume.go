@@ -100,7 +100,7 @@ func (c *rebaser) abort() error {
 // commitStaged concludes the step that stopped.
 func (c *rebaser) commitStaged() error {
 	args := []string{"-n", "-e", "--allow-empty", "-F", c.GitDir + "/" + stateDir + "message"}
-	amend := c.stateID(stateDir+"amend")
+	amend := c.stateID(stateDir + "amend")
 	committing := rebaser{c.apart(), c.dir}
 	switch {
 	case !c.has("message") || !c.has("author-script"):
