@@ -16,6 +16,9 @@ const (
 
 // suggest prints the subcommands that a mistyped name is closest to.
 func suggest(git *repo.Session, typed string) {
+	if git.Config().Get("help.autoCorrect") == "never" {
+		return
+	}
 	var closest []string
 	least := tooDifferent - 1
 	for _, subcommand := range subcommands() {
@@ -30,6 +33,7 @@ func suggest(git *repo.Session, typed string) {
 	}
 	slices.Sort(closest)
 	if len(closest) == 1 {
+		git.Refuse("help.autoCorrect", "false", "prompt", "show") // any other value would run it
 		git.Notef("\nThe most similar command is\n\t%s", closest[0])
 	} else if len(closest) > 1 {
 		git.Notef("\nThe most similar commands are\n\t%s", strings.Join(closest, "\n\t"))

@@ -23,7 +23,7 @@ type comparison struct {
 	differ *changes.Differ
 	walk   *revwalk.Walk
 
-	cached, mergeBase, noIndex, quiet bool
+	cached, mergeBase, noIndex, quiet, keepsMissing bool
 	// statOnly is for the plumbing, which does not read a file whose attributes have changed.
 	statOnly bool
 	// stage is what a file in conflict is compared with, or 0 for both sides at once.
@@ -42,6 +42,7 @@ func (c *comparison) parse(standard changes.Format) (operands []string) {
 		command.Set("-3 --theirs", &c.stage, index.Theirs, "with their side"),
 		command.Set("-0", &c.stage, -1, "with nothing"),
 		command.Do("-c --cc", func() { d.Format |= changes.Patch }, "with both sides"),
+		command.Flag("-m", &c.keepsMissing, "against a tree, take a missing file to be as it is staged"),
 		command.Implied("-r", "subtrees are always entered"),
 		command.Set("--ita-visible-in-index", &d.ShowsPlaceholders, true, "take a file of git add -N as staged"),
 		command.Set("--ita-invisible-in-index", &d.ShowsPlaceholders, false, "do not"),
@@ -166,7 +167,17 @@ func (c *comparison) compareTree(tree object.ID) error {
 	d.Files = worktree.Open(c.git.WorkRepo())
 	d.Files.StatOnly = c.statOnly
 	d.NamePrefixes("c/", "w/")
-	return c.print(func() []changes.Change { return d.TreeToFiles(tree) })
+	return c.print(func() (list []changes.Change) {
+		for _, change := range d.TreeToFiles(tree) {
+			entry := d.Files.Staged.FindStage(change.New.Path, index.Merged)
+			if c.keepsMissing && change.Status == changes.Deleted && entry != nil {
+				list = c.appendIfChanged(list, change.Old, changes.Version{Path: entry.Path, Mode: entry.Mode, ID: entry.ID})
+			} else {
+				list = append(list, change)
+			}
+		}
+		return list
+	})
 }
 
 func (c *comparison) compareFiles(r *repo.Repo) error {

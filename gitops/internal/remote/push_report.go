@@ -148,7 +148,11 @@ func (p *pusher) advise(updates []*pushed) {
 			exists = "Updates were rejected because the tag already exists in the remote."
 		}
 	}
-	if advice := cmp.Or(behindHere, behind, exists, fetchFirst); advice != "" {
+	advice := cmp.Or(behindHere, behind, exists, fetchFirst)
+	key := map[string]string{
+		behindHere: "pushNonFFCurrent", behind: "pushNonFFMatching", exists: "pushAlreadyExists", fetchFirst: "pushFetchFirst",
+	}[advice]
+	if advice != "" && p.Config().Bool("advice."+key, true) {
 		p.Advise("pushUpdateRejected", advice)
 	}
 }

@@ -20,11 +20,6 @@ func (s *Session) FindRepo() (*Repo, error) {
 	if s.repo != nil {
 		return s.repo, nil
 	}
-	for _, name := range [...]string{
-		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_SHALLOW_FILE",
-	} {
-		s.RefuseVariable(name)
-	}
 	cwd, err := s.FS.Getwd()
 	if err != nil {
 		return nil, fmt.Errorf("Unable to read current working directory: %w", err)
@@ -40,6 +35,7 @@ func (s *Session) FindRepo() (*Repo, error) {
 	}
 	r := s.open(gitDir, workTree)
 	r.setOverlay()
+	r.refuseUnhonoured()
 	if named := s.Getenv("GIT_WORK_TREE"); named != "" {
 		r.WorkTree = s.RealPath(named)
 	}
