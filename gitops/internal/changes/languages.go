@@ -15,7 +15,8 @@ const (
 func language(name string) (headings, words string) {
 	switch name {
 	case "ada":
-		return `!^\s*with\s|\b(renames|is\s+(new|separate))\b` + "\n" + `^\s*((function|package|procedure|protected|task)\s.*)`,
+		return `!^\s*with\s|\b(renames|is\s+(new|separate))\b` + "\n" +
+				`^\s*((function|package|procedure|protected|task)\s.*)`,
 			identifiers + `|[-+]?[0-9][[:xdigit:]#_.]*([eE][-+]?[0-9_]+)?|[:/<>]=|=>|<[<>]|>>|\.\.|\*\*` + anyOther
 	case "bibtex":
 		return `(@[[:alpha:]]+\s*\{?\s*[^[:space:]"#%',@{}~\]*)`, `[^[:space:]"={}]+` + anyOther
@@ -31,7 +32,8 @@ func language(name string) (headings, words string) {
 		return `^\s*((function|classdef)\s.*)` + "\n" + `^(##|%%|%%%)\s.*`,
 			identifiers + `|[-+0-9.e]+|[<=>~]=|\.['*/\^]|&&|\|\|` + anyOther
 	case "objc":
-		return `!^\s*(if|else|for|while|do|switch|return)` + "\n" + `^\s*([-+]\s*\([[:alnum:]_*[:space:]]+\)\s*[[:alpha:]_].*)` +
+		return `!^\s*(if|else|for|while|do|switch|return)` +
+			"\n" + `^\s*([-+]\s*\([[:alnum:]_*[:space:]]+\)\s*[[:alpha:]_].*)` +
 			"\n" + `^\s*((` + identifiers + `\s+)+` + identifiers + `\s*\([^;]*)$` +
 			"\n" + `^(@(interface|implementation|protocol)\s.*)`, cWords
 	case "pascal":
@@ -51,7 +53,8 @@ func language(name string) (headings, words string) {
 			`^\s*(([a-z]+\s+)*(class|enum|interface|struct|namespace)\s+[[:alpha:]].*)` + "\n" +
 			`^\s*(([[:alpha:]_<&][][[:alnum:]_<>&?.,]*\s+)+` + identifiers + `\s*\([^;]*)$`, cWords
 	case "css":
-		return `![:;]\s*$` + "\n" + `^[#.:@[]?[[:alnum:]_].*`, `-?[[:alpha:]_][-[:alnum:]_]*|-?[0-9]+|#[[:xdigit:]]+` + anyOther
+		return `![:;]\s*$` + "\n" + `^[#.:@[]?[[:alnum:]_].*`,
+			`-?[[:alpha:]_][-[:alnum:]_]*|-?[0-9]+|#[[:xdigit:]]+` + anyOther
 	case "elixir":
 		return `^\s*((def(p|macro|module|impl|protocol)?|test)\s.*)`, cWords
 	case "golang":
@@ -68,12 +71,14 @@ func language(name string) (headings, words string) {
 	case "php":
 		return `^\s*(((abstract|final|private|protected|public|static)\s+)*(function|class|enum|interface|trait).*)`, cWords
 	case "python":
-		return `^\s*((async\s+)?def\s.*|class\s.*)`, identifiers + "|" + numbers + `|[-+*/<>%&^|=!]=|//=?|<<=?|>>=?|\*\*=?` + anyOther
+		return `^\s*((async\s+)?def\s.*|class\s.*)`,
+			identifiers + "|" + numbers + `|[-+*/<>%&^|=!]=|//=?|<<=?|>>=?|\*\*=?` + anyOther
 	case "ruby":
 		return `^\s*((def|class|module)\s.*)`, `===|[!=]~|\.\.\.?|//=?|(@@?|\$)?` + cWords
 	case "rust":
 		return `^\s*((pub(\([^)]+\))?\s+)?((const|async|unsafe|extern(\s+"[^"]+"))\s+)?` +
-			`(fn|impl|struct|enum|trait|mod|union|macro_rules!)[< 	][^;]*)$`, identifiers + `|[0-9][[:alnum:]_.]*|=>|` + operators + anyOther
+				`(fn|impl|struct|enum|trait|mod|union|macro_rules!)[< 	][^;]*)$`,
+			identifiers + `|[0-9][[:alnum:]_.]*|=>|` + operators + anyOther
 	case "tex":
 		return `^(\\(part|chapter|(sub)*section)\*?\{.*)`, `\\[[:alpha:]@]+|\\.|[[:alnum:]]+` + anyOther
 	}

@@ -64,7 +64,9 @@ type logger struct {
 }
 
 func newLogger(r *repo.Repo, differ *changes.Differ) *logger {
-	return &logger{Repo: r, walk: revwalk.New(r), format: pretty.New(r), differ: differ, out: r.Stdout, usualMerges: "separate"}
+	return &logger{
+		Repo: r, walk: revwalk.New(r), format: pretty.New(r), differ: differ, out: r.Stdout, usualMerges: "separate",
+	}
 }
 
 // newPorcelain returns a logger with the defaults of git log and git show.

@@ -32,7 +32,7 @@ var Subcommands = []repo.Subcommand{
 	{Name: "update-ref", Usage: "[OPTION]... NAME NEW [OLD]", Summary: "Set or delete a reference.", Run: updateRef},
 	{Name: "check-ref-format", Usage: "[OPTION]... NAME", Summary: "Check a reference's name.", Run: checkRefFormat},
 	{Name: "check-mailmap", Usage: "[--stdin] CONTACT...", Summary: "Correct names by .mailmap.", Run: checkMailmap},
-	{Name: "replace", Usage: "[OPTION]... [OBJECT REPLACEMENT]", Summary: "Read one object in place of another.", Run: replace},
+	{Name: "replace", Usage: "[OPTION]... [OLD NEW]", Summary: "Stand one object in for another.", Run: replace},
 	{Name: "var", Usage: "VARIABLE", Summary: "Print an identity or the editor.", Run: printVariable},
 }
 

@@ -272,8 +272,8 @@ func resolveStaged(r *repo.Repo, name string) (object.ID, error) {
 			name, stage, others[0].Stage)
 	}
 	if below := r.Index().Stages(r.Prefix + name); len(below) > 0 {
-		return object.ID{}, fmt.Errorf("path '%s' is in the index, but not '%s'\nhint: Did you mean ':%d:%[1]s' aka ':%[3]d:./%[2]s'?",
-			r.Prefix+name, name, below[0].Stage)
+		return object.ID{}, fmt.Errorf("path '%s' is in the index, but not '%s'\n"+
+			"hint: Did you mean ':%d:%[1]s' aka ':%[3]d:./%[2]s'?", r.Prefix+name, name, below[0].Stage)
 	}
 	if r.Exists(name) {
 		return object.ID{}, fmt.Errorf("path '%s' exists on disk, but not in the index", name)

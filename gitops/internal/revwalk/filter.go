@@ -78,7 +78,8 @@ func (f *Filter) compile(r *repo.Repo) {
 			return nil
 		}
 		options := regex.Options{
-			Syntax: *cmp.Or(f.syntax, new(PatternSyntax(r.Session))), FoldCase: f.FoldCase, Multiline: true, Bytes: r.ByteLocale(), OnLimit: fatal.Check,
+			Syntax: *cmp.Or(f.syntax, new(PatternSyntax(r.Session))), FoldCase: f.FoldCase, Multiline: true,
+			Bytes: r.ByteLocale(), OnLimit: fatal.Check,
 		}
 		compiled, err := regex.CompileAny(patterns, options)
 		if err != nil {
