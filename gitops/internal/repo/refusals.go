@@ -44,23 +44,17 @@ func (s *Session) Refuse(key string, harmless ...string) {
 
 // refuseUnhonoured refuses the settings that count for the whole of a subcommand, whatever its options.
 func (s *Session) refuseUnhonoured() {
-	if s.Subcommand.Name != "config" {
-		s.Refuse("core.preferSymlinkRefs", "false") // a HEAD that is a link would be read as detached
-	}
 	switch s.Subcommand.Name {
 	case "diff-files", "diff-index":
 		// These two take any change of a file's attributes for a change of the file.
 		s.Refuse("core.trustctime", "true")
 		s.Refuse("core.checkStat", "default")
+	case "cherry-pick", "revert", "rebase":
+		s.Refuse("pull.twohead", "ort", "recursive")
 	case "push":
 		for _, key := range [...]string{"color.push", "color.transport", "color.remote"} {
 			s.Refuse(key, "true", "false", "auto", "never")
 		}
-	case "merge", "cherry-pick", "revert", "rebase", "stash":
-		// Only level 5 changes what git's usual strategy prints.
-		levels := []string{"0", "1", "2", "3", "4"}
-		s.Refuse("merge.verbosity", levels...)
-		s.RefuseVariable("GIT_MERGE_VERBOSITY", levels...)
 	}
 }
 

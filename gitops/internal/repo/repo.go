@@ -150,7 +150,11 @@ func (r *Repo) AbbrevLength() int {
 	case "no", "false", "off":
 		return object.HexSize
 	}
-	return r.Config().Int("core.abbrev", 0)
+	length := r.Config().Int("core.abbrev", 0)
+	if length < 4 || length > object.HexSize {
+		fatal.Stopf("abbrev length out of range: %d", length)
+	}
+	return length
 }
 
 // Abbrev returns an object's short name.
