@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -59,6 +60,9 @@ func (r replacement) check(text []byte, searched string, count int) error {
 	case count == 0 && !utf8.Valid(text):
 		return fmt.Errorf("oldText was not found; %s. Copy the text as read shows it, with %c for each such byte",
 			notUTF8, shownInvalid)
+	case count == 0 && strings.TrimSpace(old) != "" && strings.Contains(withoutSpaces(searched), withoutSpaces(old)):
+		return errors.New("oldText was not found, but the file has it with other spaces, tabs or line ends; " +
+			"read those lines again, and copy them exactly")
 	case count == 0:
 		return errors.New("oldText was not found; read the file again, and copy the text with its exact spaces")
 	case !r.ReplaceAll && strings.Contains(searched[strings.Index(searched, old)+1:], old):
@@ -80,6 +84,15 @@ func (r replacement) check(text []byte, searched string, count int) error {
 		checked[char] = true
 	}
 	return nil
+}
+
+func withoutSpaces(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // textView is a file's text as it is searched.

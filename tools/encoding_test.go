@@ -57,6 +57,13 @@ func TestWriteSaysWhichLineEndsItDidNotKeep(t *testing.T) {
 	c.changes("a\n", "write", `"content": "b\n"`, "Wrote 2 bytes to f (id …, for undo).", "b\n")
 }
 
+func TestEditSaysWhenOnlySpacesDiffer(t *testing.T) {
+	c := connect(t, "")
+	for _, file := range []string{"a \nb", "a\rb", "a\n\tb"} {
+		c.changes(file, "edit", `"oldText": "a\nb", "newText": "c"`, "!…with other spaces, tabs or line ends…", file)
+	}
+}
+
 func TestControlBytesAreShownAsSignsAndKept(t *testing.T) {
 	c := connect(t, "")
 	const log = "\x1b[31mred\x1b[0m\n"
