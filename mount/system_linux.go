@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/internal/host/fusedevice"
@@ -107,29 +108,19 @@ func onFUSE(name string) bool {
 }
 
 func mountTable() []Location {
-	text, _ := os.ReadFile("/proc/self/mountinfo") // with no table, nothing is known to be mounted
-	return parseMountTable(string(text))
+	mounts, _ := mountinfo.GetMounts(nil) // with no table, nothing is known to be mounted
+	return locationsOf(mounts)
 }
 
-// parseMountTable reads lines of the form
-//
-//	id parent device root dir options [tags...] - type source options
-func parseMountTable(text string) []Location {
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\043`, "#", `\134`, `\`).Replace
+func locationsOf(mounts []*mountinfo.Info) (table []Location) {
 	user := fmt.Sprintf("user_id=%d", os.Geteuid())
-	var table []Location
-	for line := range strings.SplitSeq(text, "\n") {
-		before, after, _ := strings.Cut(line, " - ")
-		place, device := strings.Split(before, " "), strings.Split(after, " ")
-		if len(place) < 6 || len(device) < 3 {
-			continue
-		}
-		source, root := parseTableSource(unescape(device[1]))
-		options := strings.Split(place[5]+","+device[2], ",")
+	for _, mount := range mounts {
+		source, root := parseTableSource(mount.Source)
+		options := strings.Split(mount.Options+","+mount.VFSOptions, ",")
 		table = append(table, Location{
-			Source: source, Root: path.Join(root, unescape(place[3])), Dir: unescape(place[4]),
+			Source: source, Root: path.Join(root, mount.Root), Dir: mount.Mountpoint,
 			ReadOnly: slices.Contains(options, "ro"),
-			ours:     device[0] == "fuse."+subtype, mine: slices.Contains(options, user),
+			ours:     mount.FSType == "fuse."+subtype, mine: slices.Contains(options, user),
 		})
 	}
 	return table
