@@ -51,6 +51,14 @@ func (c *comparison) race(step string, rounds int, theirs, ours func() string) {
 	c.add(step, times[0], times[1])
 }
 
+// silently is for a way whose output is not to be compared.
+func silently(run func()) func() string {
+	return func() string {
+		run()
+		return ""
+	}
+}
+
 func (c *comparison) report() {
 	var sum float64
 	for _, ratio := range c.ratios {
@@ -112,7 +120,7 @@ func BenchmarkImport(b *testing.B) {
 	for _, s := range []step{{"cp -r", ""}, {"cp -r, then sync", "; sync -f ."}} {
 		c.race(s.name, 5,
 			func() string { return output(b, hostShell(b, b.TempDir(), "cp -r "+source+" ."+s.script)) },
-			func() string { return newWorkspace(b).run("import", source) })
+			silently(func() { newWorkspace(b).run("import", source) }))
 		unix.Sync()
 	}
 }
