@@ -25,12 +25,14 @@ linters:
     depguard:
       rules:
         contained:
-          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "**/internal/pure/**", "**/internal/wiring/**", "!$test"]
+          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "**/internal/pure/**", "**/internal/python/**",
+            "**/internal/wiring/**", "!$test"]
           deny:
             - {pkg: os, desc: "a script reaches no host file, variable or program"}
             - {pkg: io/ioutil, desc: a script reaches no host file}
             - {pkg: plugin, desc: a script reaches no host program}
             - {pkg: golang.org/x/sys, desc: a script reaches no host call}
+            - {pkg: github.com/tetratelabs/wazero, desc: it can reach the host}
             - {pkg: mvdan.cc/sh/v3/interp, desc: it reaches the host}
             - {pkg: mvdan.cc/sh/v3/expand, desc: it reaches the host}
             - {pkg: github.com/computerfs/computerfs/internal/host, desc: it reaches the host}
@@ -90,6 +92,17 @@ linters:
             - github.com/computerfs/computerfs/internal
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: imports point down}
+        python:
+          files: ["**/internal/python/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/computerfs/computerfs/sqlfs
+            - github.com/computerfs/computerfs/command
+            - github.com/computerfs/computerfs/internal/pure
+            - github.com/computerfs/computerfs/internal/python
+            - github.com/computerfs/computerfs/internal/wiring
+          deny:
+            - {pkg: github.com/computerfs/computerfs, desc: imports point down}
         transfer:
           files: ["**/transfer/**", "!$test"]
           list-mode: lax
@@ -116,7 +129,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(shellbackend|command|gitops|internal/pure|internal/wiring)/
+        path-except: ^(shellbackend|command|gitops|internal/pure|internal/python|internal/wiring)/
       - linters: [forbidigo, lll]
         path: _test\.go$
       - linters: [forbidigo]

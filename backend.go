@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/python"
 	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -113,7 +114,7 @@ func (w *Workspace) shellConfig(job Job) shellbackend.Config {
 	return shellbackend.Config{
 		FS: job.FS, Environ: slices.Concat(w.standIns, job.Environ),
 		Stdin: job.Stdin, Stdout: job.Stdout, Stderr: job.Stderr,
-		Commands: append([]command.Command{w.gitCommand()}, w.options.Commands...),
+		Commands: slices.Concat([]command.Command{w.gitCommand()}, python.Commands(w.runtimes.Load), w.options.Commands),
 		Network:  w.network, Limits: w.options.Limits, WatchHeap: w.options.WatchHeap,
 	}
 }

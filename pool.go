@@ -148,7 +148,7 @@ func (w *Workspace) encodeTask(t task) ([]byte, error) {
 	job := workerJob{
 		Settings: workerSettings{
 			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
-			w.options.GitCredentials, w.options.Secrets, w.options.GitSSH,
+			w.options.GitCredentials, w.options.Secrets, w.options.GitSSH, []byte(w.runtimes),
 		},
 		Script: []byte(t.Script), Dir: []byte(t.Dir), Timeout: t.Timeout,
 		HasStdin: t.Stdin != nil, HasOwner: t.owner != nil, Plan: t.taskPlan,

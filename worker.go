@@ -41,6 +41,7 @@ type (
 		Credentials GitCredentials
 		Secrets     []Secret
 		SSH         GitSSH
+		Runtimes    []byte
 	}
 	workerResult struct {
 		ID                    int64
@@ -120,7 +121,7 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.workspace, err = Open(string(settings.Path), &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
 		Buckets: settings.Buckets, GitCredentials: settings.Credentials, Secrets: settings.Secrets, WatchHeap: true,
-		GitSSH: settings.SSH,
+		GitSSH: settings.SSH, Runtimes: Runtimes{Dir: string(settings.Runtimes)},
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

@@ -17,6 +17,7 @@ import (
 	"maps"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/host/runtimes"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/linuxbackend"
 	"github.com/computerfs/computerfs/shellbackend"
@@ -39,6 +40,8 @@ type Options struct {
 
 	// Commands are added to the embedded shell's, and replace those of the same name.
 	Commands []command.Command
+	// Runtimes is where the embedded shell finds Python.
+	Runtimes Runtimes
 	// AllowHosts lists what scripts may reach, on either backend: a name, *.name or an
 	// address, each with an optional :port.
 	AllowHosts []string
@@ -77,6 +80,7 @@ type Workspace struct {
 	options  Options
 	network  command.Network
 	standIns []string
+	runtimes runtimes.Directory
 	backends map[string]Backend
 	sessions sessionTable
 	jobs     jobTable
@@ -115,6 +119,7 @@ func (w *Workspace) configure() error {
 	if err != nil {
 		return err
 	}
+	w.runtimes = runtimes.Find(w.options.Runtimes.Dir)
 	w.standIns = grant.StandIns()
 	if len(w.options.AllowHosts) > 0 {
 		w.network = grant

@@ -7,7 +7,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 //
 //   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, Pending, PathsOf,
 //     ActFor and WriteOn
-//   - for locks: Flock, LeaseHolder, CatchUp, Commit and ReadsAndWrites
+//   - for locks: Flock, RecordLease, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
 //   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver
 //   - for diffs and blame: CommandChanges, SnapshotChanges, HistoryPaths and FileHistory

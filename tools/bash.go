@@ -31,7 +31,8 @@ type bashArguments struct {
 
 func (s toolSet) bash() Tool {
 	programs := "It has GNU-style coreutils, grep, rg, sed, awk, jq, find, diff, patch, tar and git, " +
-		"but no native programs such as python or node."
+		"and python3 with pip for pure-Python packages if the host has installed it, " +
+		"but no native programs such as node or gcc."
 	if s.options.Backend == computerfs.LinuxBackend {
 		programs = "It runs on Linux, with the native programs that are installed there. The system is read-only " +
 			"and there is no sudo: install packages in the project or in your home directory."

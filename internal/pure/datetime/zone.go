@@ -25,6 +25,9 @@ var zoneFiles = sync.OnceValue(func() fs.FS {
 	return archive
 })
 
+// ZoneFiles returns the database, as /usr/share/zoneinfo has it.
+func ZoneFiles() fs.FS { return zoneFiles() }
+
 // namedZones holds a *time.Location for each name that has been read from the database.
 var namedZones sync.Map
 

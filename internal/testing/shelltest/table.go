@@ -24,24 +24,42 @@ const shortStride = 6
 // RunTables runs each table in testdata, with the given commands beside the standard ones.
 func RunTables(t *testing.T, commands ...command.Command) {
 	t.Helper()
+	runTables(t, reference{available: true}, commands)
+}
+
+// RunTablesAgainst is RunTables for answers that come from programs which Debian does not have. Real bash
+// looks for them first in the directory programs. If that is empty, nothing is recorded or confirmed.
+func RunTablesAgainst(t *testing.T, programs string, commands ...command.Command) {
+	t.Helper()
+	runTables(t, reference{programs != "", "PATH='" + programs + "':$PATH; "}, commands)
+}
+
+// reference is how real bash runs a case.
+type reference struct {
+	available bool
+	prefix    string
+}
+
+func runTables(t *testing.T, real reference, commands []command.Command) {
+	t.Helper()
 	paths, err := filepath.Glob("testdata/*.cases")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no tables in testdata: %v", err)
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".cases"), func(t *testing.T) {
-			runTable(t, path, commands)
+			runTable(t, path, real, commands)
 		})
 	}
 }
 
-func runTable(t *testing.T, path string, commands []command.Command) {
+func runTable(t *testing.T, path string, real reference, commands []command.Command) {
 	cases, err := readCases(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if *record && slices.ContainsFunc(cases, func(c *testCase) bool { return c.want == nil }) {
-		recordTable(t, path, cases)
+	if *record && real.available && slices.ContainsFunc(cases, func(c *testCase) bool { return c.want == nil }) {
+		recordTable(t, path, real, cases)
 	}
 	for i, c := range cases {
 		if testing.Short() && i%shortStride != 0 {
@@ -54,18 +72,18 @@ func runTable(t *testing.T, path string, commands []command.Command) {
 			}
 			got, stderr := Run(t, storetest.New(t), c.script, commands...)
 			compare(t, "computerfs", c.script, got, *c.want, stderr)
-			if *confirm && !c.oursAlone() {
-				got, stderr := Bash(t, t.TempDir(), c.script)
+			if *confirm && real.available && !c.oursAlone() {
+				got, stderr := Bash(t, t.TempDir(), real.prefix+c.script)
 				compare(t, "real bash", c.script, got, *c.want, stderr)
 			}
 		})
 	}
 }
 
-func recordTable(t *testing.T, path string, cases []*testCase) {
+func recordTable(t *testing.T, path string, real reference, cases []*testCase) {
 	for _, c := range cases {
 		if c.want == nil {
-			answer, _ := Bash(t, t.TempDir(), c.script)
+			answer, _ := Bash(t, t.TempDir(), real.prefix+c.script)
 			c.want = &answer
 		}
 	}

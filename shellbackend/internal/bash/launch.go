@@ -30,6 +30,8 @@ type launch struct {
 	environ  []string
 	// replaced, if set, is the process whose id and signals a new shell takes over, as after execve.
 	replaced *process
+	// own is the process that a command has taken over in that way, or nil.
+	own *process
 	// group is nil unless a program such as timeout is watching. Within one, each program is a
 	// process of its own, which is then caller.
 	group  *group
@@ -227,7 +229,7 @@ func (l *launch) runProgram(name string, args []string) int {
 // runCommand runs an embedded command, whose shell the launch becomes.
 func (l *launch) runCommand(program *command.Command, args []string) (status int) {
 	if program.Name != "env" && program.Name != "nohup" { // which become the program that they run
-		l.replaced = nil
+		l.own, l.replaced = l.replaced, nil
 	}
 	ctx, files := l.ctx, l.fs
 	if l.group != nil {

@@ -1,0 +1,5 @@
+"""python3 -m pip."""
+
+from . import run
+
+run()
