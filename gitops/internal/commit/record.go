@@ -65,7 +65,9 @@ func (c *request) stage(tx *worktree.Transaction) (*index.Index, error) {
 	}
 	var paths []string
 	for path := range worktree.Align(tx.StagedFiles(), committed) {
-		if len(c.paths) > 0 && c.paths.Match(path) {
+		entry := tx.Staged.Find(path)
+		isSkipped := entry != nil && entry.SkipWorktree
+		if len(c.paths) > 0 && c.paths.Match(path) && !isSkipped {
 			paths = append(paths, path)
 		}
 	}

@@ -61,6 +61,8 @@ func (l *Lister) pushTarget(short, remote string) (theirs, tracked string) {
 	}
 	namesake := l.TrackingRef(remote, refs.Heads+short)
 	switch mode := l.Config().Get("push.default"); {
+	case refspecs == nil && l.Config().Bool("remote."+remote+".mirror", false):
+		return "", namesake
 	case refspecs != nil || mode == "nothing":
 		return "", ""
 	case mode == "upstream" || mode == "tracking":
