@@ -100,8 +100,9 @@ func (b embeddedShell) RunInSession(ctx context.Context, job Job, state []byte) 
 	config := b.workspace.shellConfig(job)
 	config.FirstPID = job.run.FirstPID
 	config.SignalOther = job.run.owner.signal
+	config.ListOthers = job.run.owner.otherProcesses
 	call := shellbackend.NewCall(config)
-	job.run.signaller.Store(new(call.Signal))
+	job.run.shell.Store(call)
 	left, err := call.Run(ctx, job.Script, state, job.SessionDir)
 	outcome := Outcome{Status: left.Status, State: left.State, Dir: left.Dir}
 	if left.Running {

@@ -137,6 +137,8 @@ func (w *Workspace) serveTask(line *worker.Line, owner owner, liftLimit func() b
 			ended, err := w.decodeResult(asked.Ended)
 			owner.handOver(ended, asked.JobID)
 			return reply{}, err
+		case methodList:
+			return reply{Processes: owner.otherProcesses()}, nil
 		default:
 			return reply{Found: owner.signal(asked.PID, asked.Signal)}, nil
 		}

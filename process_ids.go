@@ -1,6 +1,10 @@
 package computerfs
 
-import "sync"
+import (
+	"maps"
+	"slices"
+	"sync"
+)
 
 // pidsPerTask is the range of process ids that each supervised task has to itself.
 const pidsPerTask = 1_000_000
@@ -36,4 +40,10 @@ func (t *pidTable) find(pid int) *supervisor {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	return t.owners[pid/pidsPerTask]
+}
+
+func (t *pidTable) all() []*supervisor {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return slices.Collect(maps.Values(t.owners))
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/internal/host/worker"
+	"github.com/computerfs/computerfs/shellbackend"
 )
 
 // supervisor is the owner of a task that may outlive its call. At any moment the task's work is that
@@ -309,6 +310,15 @@ func (s *supervisor) keepState(ended report) {
 func (s *supervisor) signal(pid, number int) bool {
 	target := s.workspace.pids.find(pid)
 	return target != nil && isClosed(target.running) && target.control.signal(pid, number)
+}
+
+func (s *supervisor) otherProcesses() (all []shellbackend.Process) {
+	for _, other := range s.workspace.pids.all() {
+		if other != s && isClosed(other.running) {
+			all = append(all, other.control.processes()...)
+		}
+	}
+	return all
 }
 
 func isClosed(channel <-chan struct{}) bool {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/shellbackend"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -59,6 +60,8 @@ type owner interface {
 	handOver(ended report, jobID int64)
 	// signal reaches a process of any of the workspace's embedded shells.
 	signal(pid, number int) bool
+	// otherProcesses lists those of all but the task's own.
+	otherProcesses() []shellbackend.Process
 }
 
 // control is what an owner asks of a running task.
@@ -67,6 +70,7 @@ type control interface {
 	register() (int64, error)
 	// signal reaches one of the task's own processes, and reports whether there is such a process.
 	signal(pid, number int) bool
+	processes() []shellbackend.Process
 }
 
 // run runs a task to its end. If it hands a job over, the report is that job's.
@@ -90,8 +94,8 @@ type localRun struct {
 	task
 	command *loggedCommand
 	isJob   atomic.Bool
-	// signaller is set once an embedded shell has started.
-	signaller atomic.Pointer[func(pid, number int) bool]
+	// shell is set once an embedded shell has started.
+	shell atomic.Pointer[shellbackend.Call]
 }
 
 func (w *Workspace) runHere(ctx context.Context, t task) (report, error) {
@@ -144,8 +148,15 @@ func (r *localRun) register() (int64, error) {
 }
 
 func (r *localRun) signal(pid, number int) bool {
-	send := r.signaller.Load()
-	return send != nil && (*send)(pid, number)
+	shell := r.shell.Load()
+	return shell != nil && shell.Signal(pid, number)
+}
+
+func (r *localRun) processes() []shellbackend.Process {
+	if shell := r.shell.Load(); shell != nil {
+		return shell.Processes()
+	}
+	return nil
 }
 
 var errTimeout = errors.New("the time limit has passed")

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/computerfs/computerfs/internal/host/worker"
+	"github.com/computerfs/computerfs/shellbackend"
 )
 
 // A task in a worker and its owner call each other's methods over a [worker.Line].
@@ -16,9 +17,10 @@ type (
 		JobID       int64
 	}
 	reply struct {
-		ID    int64
-		Found bool
-		Error string
+		ID        int64
+		Found     bool
+		Processes []shellbackend.Process
+		Error     string
 	}
 	method int
 )
@@ -28,6 +30,7 @@ const (
 	methodRegister
 	methodAdmit
 	methodHandOver
+	methodList
 )
 
 func ask(line *worker.Line, asked question) (reply, error) {
@@ -67,6 +70,11 @@ func askToSignal(line *worker.Line, pid, number int) bool {
 	return err == nil && replied.Found
 }
 
+func askToList(line *worker.Line) []shellbackend.Process {
+	replied, _ := ask(line, question{Method: methodList}) // a task that has ended has none
+	return replied.Processes
+}
+
 // remoteControl is a task in a worker, as its owner sees it.
 type remoteControl struct{ line *worker.Line }
 
@@ -76,6 +84,8 @@ func (c remoteControl) register() (int64, error) {
 }
 
 func (c remoteControl) signal(pid, number int) bool { return askToSignal(c.line, pid, number) }
+
+func (c remoteControl) processes() []shellbackend.Process { return askToList(c.line) }
 
 // remoteOwner is a task's owner, as its worker sees it.
 type remoteOwner struct {
@@ -87,6 +97,9 @@ func (o remoteOwner) started(control control) {
 	listen(o.line, func(asked question) (reply, error) {
 		if asked.Method == methodSignal {
 			return reply{Found: control.signal(asked.PID, asked.Signal)}, nil
+		}
+		if asked.Method == methodList {
+			return reply{Processes: control.processes()}, nil
 		}
 		id, err := control.register()
 		return reply{ID: id}, err
@@ -104,3 +117,5 @@ func (o remoteOwner) handOver(ended report, jobID int64) {
 }
 
 func (o remoteOwner) signal(pid, number int) bool { return askToSignal(o.line, pid, number) }
+
+func (o remoteOwner) otherProcesses() []shellbackend.Process { return askToList(o.line) }

@@ -54,3 +54,6 @@ func (c *Call) Wait(ctx context.Context) (int, error) { return c.shell.Wait(ctx)
 // Signal sends a signal to one of the call's processes, and reports whether there is such a process.
 // Any goroutine may call it.
 func (c *Call) Signal(pid, signal int) bool { return c.shell.Signal(pid, signal) }
+
+// Processes describes the call's processes. Any goroutine may call it.
+func (c *Call) Processes() []Process { return c.shell.Processes() }

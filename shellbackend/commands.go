@@ -13,6 +13,7 @@ import (
 	"github.com/computerfs/computerfs/shellbackend/internal/files"
 	"github.com/computerfs/computerfs/shellbackend/internal/find"
 	"github.com/computerfs/computerfs/shellbackend/internal/jq"
+	"github.com/computerfs/computerfs/shellbackend/internal/processes"
 	"github.com/computerfs/computerfs/shellbackend/internal/search"
 	"github.com/computerfs/computerfs/shellbackend/internal/sed"
 	"github.com/computerfs/computerfs/shellbackend/internal/system"
@@ -23,7 +24,7 @@ import (
 func standardCommands() []command.Command {
 	return slices.Concat(
 		archive.Commands, awk.Commands, binary.Commands, calculate.Commands, compare.Commands,
-		curl.Commands, files.Commands, find.Commands, jq.Commands, search.Commands, sed.Commands,
-		system.Commands, text.Commands,
+		curl.Commands, files.Commands, find.Commands, jq.Commands, processes.Commands, search.Commands,
+		sed.Commands, system.Commands, text.Commands,
 	)
 }

@@ -16,8 +16,7 @@ func NewSession(config Config) *Session { return &Session{start(config, true)} }
 
 // Complete reports whether input can be run as it is, or needs another line.
 func Complete(input string) bool {
-	complete, _ := script.Complete(input)
-	return complete
+	return script.Complete(input)
 }
 
 // Run runs one input, and returns its status. The error is the context's cause, if that ended it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash"
+	"github.com/computerfs/computerfs/shellbackend/internal/processes"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -44,7 +45,12 @@ type Config struct {
 	// SignalOther, if set, is given a signal for a process that is not the shell's own. It reports
 	// whether there is such a process.
 	SignalOther func(pid, signal int) bool
+	// ListOthers, if set, returns the processes that SignalOther reaches, for ps and pgrep.
+	ListOthers func() []Process
 }
+
+// Process describes a shell, a subshell or a running command.
+type Process = processes.Process
 
 // Run runs a script as bash -c does, and returns its status. No job outlives it.
 //
@@ -67,6 +73,6 @@ func start(config Config, interactive bool) *bash.Session {
 			CallDepth: cmp.Or(limits.CallDepth, 1000), Jobs: cmp.Or(limits.Jobs, 1000),
 		},
 		WatchHeap: config.WatchHeap, Interactive: interactive,
-		FirstPID: config.FirstPID, SignalOther: config.SignalOther,
+		FirstPID: config.FirstPID, SignalOther: config.SignalOther, ListOthers: config.ListOthers,
 	})
 }

@@ -57,7 +57,7 @@ func (t *transaction) child(dir *inode, name string) (*inode, error) {
 	if found := t.entry(entryName{dir.id, name}); found.ino != 0 {
 		return t.mustInode(found.ino), nil
 	}
-	return nil, nil
+	return t.fallbackChild(dir, name)
 }
 
 // list returns a stored directory's entries after a name, in order. A limit of 0 means all.

@@ -13,6 +13,8 @@ func (p place) removable() error {
 		return syscall.EROFS
 	case p.node == nil:
 		return syscall.ENOENT
+	case p.node.source != nil && p.node.source.graft == etcGraft:
+		return syscall.EROFS
 	case p.node.readOnly():
 		return syscall.EBUSY
 	}
@@ -20,6 +22,7 @@ func (p place) removable() error {
 }
 
 func (t *transaction) unlink(at place) error {
+	t.fallback = nil // were it stored and removed, it would show again
 	if at.node != nil && at.node.mode.IsDir() && !at.dir.readOnly() {
 		return syscall.EISDIR
 	}
@@ -34,6 +37,7 @@ func (t *transaction) unlink(at place) error {
 }
 
 func (t *transaction) rmdir(at place) error {
+	t.fallback = nil // as in unlink
 	switch err := at.removable(); {
 	case at.name == "..":
 		return syscall.ENOTEMPTY

@@ -45,6 +45,8 @@ type sourceNode struct {
 // systemGrafts are the directories that [internals.WithSystem] adds.
 var systemGrafts = []entryName{{rootIno, "bin"}, {rootIno, "dev"}, {usrIno, "bin"}}
 
+var listedGrafts = append([]entryName{etcGraft}, systemGrafts...)
+
 func (n *sourceNode) ino() Ino {
 	return unstoredBit | Ino(xxh3.HashStringSeed(n.graft.Name+"/"+n.path, uint64(n.graft.Dir))>>2)
 }
@@ -140,6 +142,9 @@ func (t *transaction) lookUpSource(at *sourceNode) (*inode, error) {
 	ino := at.ino()
 	for _, known := range t.answers {
 		if known.ino == ino {
+			if known.node != nil && at.graft == etcGraft {
+				t.fallback = at
+			}
 			return known.node, known.err
 		}
 	}
@@ -157,6 +162,9 @@ func (t *transaction) unstoredInode(ino Ino) (*inode, error) {
 	if at == nil {
 		return nil, syscall.ENOENT
 	}
+	if at.graft == etcGraft && at.path == "" && t.storedEtc() != 0 { // it was entered before it was stored
+		return t.inode(t.storedEtc())
+	}
 	node, err := t.lookUpSource(at)
 	if node == nil && err == nil {
 		err = syscall.ENOENT
@@ -168,7 +176,9 @@ func (t *transaction) sourceOf(at *sourceNode) (source, error) {
 	switch {
 	case at.graft.Name == "":
 		return t.attachedSource(at.graft.Dir)
-	case t.view.dev == nil:
+	case at.graft == etcGraft && t.view.etc != nil:
+		return t.view.etc, nil
+	case t.view.dev == nil, at.graft == etcGraft:
 		return nil, syscall.ENOENT
 	case at.graft.Name == "dev":
 		return t.view.dev, nil
@@ -210,7 +220,7 @@ func sortEntries(entries []Entry) {
 
 // withSystemEntries adds the system directories to a listing of dir.
 func (t *transaction) withSystemEntries(dir *inode, entries []Entry, after string, limit int) ([]Entry, error) {
-	for _, graft := range systemGrafts {
+	for _, graft := range listedGrafts {
 		if t.view.dev == nil || graft.Dir != dir.id {
 			continue
 		}

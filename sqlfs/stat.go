@@ -103,6 +103,8 @@ type listing struct {
 	dir     Ino
 	source  source
 	address *sourceNode
+	// overlaid says that the directory is a stored /etc.
+	overlaid bool
 }
 
 func (l *listing) read(t *transaction, dir *inode) (err error) {
@@ -113,11 +115,15 @@ func (l *listing) read(t *transaction, dir *inode) (err error) {
 		l.source, err = t.sourceOf(l.address)
 		return err
 	}
+	l.overlaid = t.overlaysEtc(dir)
 	l.entries, err = t.withSystemEntries(dir, t.list(dir.id, l.after, l.limit), l.after, l.limit)
 	return err
 }
 
 func (l *listing) finish() ([]Entry, error) {
+	if l.overlaid {
+		return l.withFallbacks()
+	}
 	if l.address == nil {
 		return l.entries, nil
 	}

@@ -3,6 +3,7 @@ package sqlfs
 import (
 	"errors"
 	"runtime/debug"
+	"slices"
 
 	"zombiezen.com/go/sqlite"
 )
@@ -21,6 +22,8 @@ type transaction struct {
 
 	past    *past // set to see the files as they were
 	answers answers
+	// fallback is the unstored file of /etc that was last looked up.
+	fallback *sourceNode
 
 	writer    *writer
 	now       int64
@@ -78,11 +81,20 @@ func (t *transaction) release() {
 // attempt runs an operation on a new transaction, and again whenever it stops to ask a source something.
 func (f *FS) attempt(try func(*transaction) error) error {
 	var known answers
+	var stored []string
 	for {
 		if err := f.ctx.Err(); err != nil {
 			return err
 		}
-		err := try(&transaction{store: f.store, view: f, answers: known, writer: f.writer})
+		t := &transaction{store: f.store, view: f, answers: known, writer: f.writer}
+		err := try(t)
+		if t.needsStoring(err) && !slices.Contains(stored, t.fallback.path) {
+			if err := f.storeFallback(t.fallback); err != nil {
+				return err
+			}
+			stored = append(stored, t.fallback.path)
+			continue
+		}
 		asked, ok := err.(*question) //nolint:errorlint // it is never wrapped
 		if !ok {
 			return err

@@ -19,7 +19,7 @@ type FS struct {
 	salvaging      bool // reads go to more trouble; see [internals.Salvage]
 	snapshot       int64
 	special        specialOpener
-	dev, bin       source
+	dev, bin, etc  source
 	observer       observer
 	watch          *watcher // set in a view that [internals.Watch] returned
 }
@@ -66,8 +66,10 @@ func (internals) WithSpecial(f *FS, special specialOpener) *FS {
 // WithSystem returns a view that shows dev at /dev, and bin at /bin and /usr/bin. Device nodes in
 // them open through [internals.WithSpecial], for writing too.
 // All else that would change them gives EROFS.
-func (internals) WithSystem(f *FS, dev, bin source) *FS {
-	return f.with(func(view *FS) { view.dev, view.bin = dev, bin })
+//
+// The files of etc, which has no directories, show in /etc wherever none is stored under their names.
+func (internals) WithSystem(f *FS, dev, bin, etc source) *FS {
+	return f.with(func(view *FS) { view.dev, view.bin, view.etc = dev, bin, etc })
 }
 
 // WithObserver returns a view that reports its calls.

@@ -4,11 +4,12 @@ package accounts
 import "strconv"
 
 // Table holds the users, or the groups.
-type Table []account
+type Table []Account
 
-type account struct {
-	name string
-	id   uint32
+// Account is a user or a group.
+type Account struct {
+	Name string
+	ID   uint32
 }
 
 // Each user's group has the user's own number.
@@ -20,8 +21,8 @@ var (
 // Name returns the name of a number, if it has one.
 func (t Table) Name(id uint32) (string, bool) {
 	for _, known := range t {
-		if known.id == id {
-			return known.name, true
+		if known.ID == id {
+			return known.Name, true
 		}
 	}
 	return "", false
@@ -38,8 +39,8 @@ func (t Table) Label(id uint32) string {
 // Parse reads a name or a number.
 func (t Table) Parse(text string) (uint32, bool) {
 	for _, known := range t {
-		if known.name == text {
-			return known.id, true
+		if known.Name == text {
+			return known.ID, true
 		}
 	}
 	id, err := strconv.ParseUint(text, 10, 32)

@@ -24,7 +24,11 @@ type destination struct {
 	root string // absolute, with no link in it
 	// lastDir and lastReal are the latest directory located. Removing a name makes them stale.
 	lastDir, lastReal string
-	directories       []pendingDirectory
+	// lastView starts there, so that a deep tree is not walked again for each directory.
+	lastView    *sqlfs.FS
+	directories []pendingDirectory
+	// keepsLinks gives a file's new content to its other names too.
+	keepsLinks bool
 }
 
 // pendingDirectory holds attributes that must wait until the directory is filled.
@@ -44,7 +48,7 @@ func (d *destination) locate(name string) (string, error) {
 	if base == ".." {
 		return "", errEscapes
 	}
-	if dir = d.root + "/" + dir; dir != d.lastDir {
+	if dir = d.root + "/" + dir; dir != d.lastDir && !d.descend(dir) {
 		real, err := d.env.FS.RealPath(dir, sqlfs.MissingAny)
 		if err != nil {
 			return "", err
@@ -55,16 +59,36 @@ func (d *destination) locate(name string) (string, error) {
 		if err := d.env.FS.MkdirAll(real, 0o777); err != nil {
 			return "", err
 		}
-		d.lastDir, d.lastReal = dir, real
+		view, err := d.env.FS.Chdir(real)
+		if err != nil {
+			return "", err
+		}
+		d.lastDir, d.lastReal, d.lastView = dir, real, view
 	}
 	return path.Join(d.lastReal, base), nil
 }
 
+// descend locates dir in one step if it is a plain directory just below the last one.
+func (d *destination) descend(dir string) bool {
+	name, below := strings.CutPrefix(strings.TrimSuffix(dir, "/"), d.lastDir)
+	if !below || d.lastDir == "" || name == ".." || strings.Contains(name, "/") {
+		return false
+	}
+	if attr, err := d.lastView.Lstat(name); err != nil || !attr.Mode.IsDir() {
+		return false
+	}
+	view, err := d.lastView.Chdir(name)
+	if err == nil {
+		d.lastDir, d.lastReal, d.lastView = dir, path.Join(d.lastReal, name), view
+	}
+	return err == nil
+}
+
 // existing returns what has a member's name, if anything does.
 func (d *destination) existing(name string) (attr sqlfs.Attr, exists bool) {
-	place, err := d.locate(name)
+	_, err := d.locate(name)
 	if err == nil {
-		attr, err = d.env.FS.Lstat(place)
+		attr, err = d.lastView.Lstat(path.Base(path.Clean(name)))
 	}
 	return attr, err == nil
 }
@@ -85,14 +109,43 @@ func (d *destination) writeFile(name string, content io.Reader, change sqlfs.Att
 	if _, err := copyContent(d.env, file, content); err != nil {
 		return err
 	}
-	return file.Keep(change)
+	if !d.keepsLinks {
+		return file.Keep(change)
+	}
+	if old, err := d.env.FS.Lstat(place); err != nil || !old.Mode.IsRegular() || old.Links == 1 {
+		return file.Keep(change)
+	}
+	if err := d.env.FS.CopyFile(file.Name(), place, 0o666); err != nil {
+		return err
+	}
+	return d.env.FS.Lsetattr(place, change)
+}
+
+func (d *destination) leadsToDirectory(name string) bool {
+	place, err := d.locate(name)
+	if err != nil {
+		return false
+	}
+	attr, err := d.env.FS.Stat(place)
+	return err == nil && attr.Mode.IsDir()
+}
+
+// removeTree removes a directory and all in it, unless it is the destination itself.
+func (d *destination) removeTree(name string) error {
+	place, err := d.locate(name)
+	if err != nil || place == d.root {
+		return err
+	}
+	d.lastDir = ""
+	return d.env.FS.RemoveAll(place)
 }
 
 // makeDirectory reports whether the directory is new. What else had its name is replaced.
 func (d *destination) makeDirectory(name string, change sqlfs.AttrChange) (made bool, err error) {
 	attr, exists := d.existing(name)
 	if made = !exists || !attr.Mode.IsDir(); made {
-		if err := d.make(name, func(place string) error { return d.env.FS.Mkdir(place, 0o777) }); err != nil {
+		create := func(place string) error { return d.lastView.Mkdir(path.Base(place), 0o777) }
+		if err := d.make(name, create); err != nil {
 			return false, err
 		}
 		attr, _ = d.existing(name)

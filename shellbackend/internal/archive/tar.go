@@ -9,7 +9,6 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/datetime"
-	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 )
@@ -26,7 +25,9 @@ type tarRun struct {
 	bySuffix  bool
 	verbosity int
 	operands  []tarOperand
-	renamers  []func(name string) (string, error)
+	renamers  []renamer
+	// transformKinds is the names that --transform changes unless its flags say otherwise.
+	transformKinds string
 
 	// These apply to the operands that follow them.
 	current      tarOperand
@@ -34,6 +35,7 @@ type tarRun struct {
 	idleExcludes []string // given after the last operand
 
 	tarCreation
+	tarMarks
 	tarExtraction
 	lister
 	// removed holds the prefixes of names that have been reported.
@@ -43,11 +45,13 @@ type tarRun struct {
 
 // tarOperand is a name, with the options that were in force at its place.
 type tarOperand struct {
-	name, dir          string
-	excludes           []*glob.Pattern
-	shallow, wildcards bool
-	found              bool
-	pattern            *glob.Pattern
+	name, dir string
+	matching
+	excludes []namePattern
+	shallow  bool
+	pattern  namePattern
+	// found counts the members that have matched.
+	found int
 }
 
 // fatal is an error after which tar cannot go on.
@@ -62,6 +66,7 @@ func (m misuse) Error() string { return string(m) }
 
 func runTar(env *command.Env) error {
 	t := &tarRun{env: env, archive: "-", current: tarOperand{dir: "."}, removed: map[string]bool{}}
+	t.transformKinds = allNames
 	t.zone, t.ownerWidth = datetime.Zone(env.Getenv("TZ")), 19
 	err := t.run()
 	env.CheckInterrupt()
@@ -90,6 +95,9 @@ func (t *tarRun) run() error {
 	if t.bySuffix && t.format == codec.Plain {
 		t.format, _ = codec.ByName(t.archive)
 	}
+	if t.occurrence > 0 && (len(t.operands) == 0 || !strings.ContainsRune("txd", rune(t.operation))) {
+		return misuse("--occurrence needs names, and one of -t, -x and -d")
+	}
 	switch t.operation {
 	case 0:
 		return misuse("You must specify one of the " + operations + " '--test-label' options")
@@ -110,7 +118,7 @@ func expandOldStyle(args []string) ([]string, error) {
 	rest := args[1:]
 	for _, letter := range args[0] {
 		expanded = append(expanded, "-"+string(letter))
-		if !strings.ContainsRune("fCTXHI", letter) {
+		if !strings.ContainsRune("fCTXHIK", letter) {
 			continue
 		}
 		if len(rest) == 0 {
@@ -124,9 +132,7 @@ func expandOldStyle(args []string) ([]string, error) {
 func (t *tarRun) addOperand(name string) {
 	operand := t.current
 	operand.name = name
-	if operand.wildcards {
-		operand.pattern = glob.Compile(strings.TrimRight(name, "/"), glob.Options{})
-	}
+	operand.pattern = operand.compile(strings.TrimRight(name, "/"), false)
 	t.operands, t.idleExcludes = append(t.operands, operand), nil
 }
 
@@ -134,28 +140,6 @@ func (t *tarRun) addOperand(name string) {
 func (t *tarRun) complain(format string, args ...any) {
 	t.env.Fail(command.Errorf(format, args...))
 	t.failed = true
-}
-
-// excluded reports whether a pattern matches some run of whole names in a path.
-func (o *tarOperand) excluded(name string) bool {
-	for _, pattern := range o.excludes {
-		for tail, more := name, true; more; _, tail, more = strings.Cut(tail, "/") {
-			if matchesHead(pattern, tail) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// matchesHead reports whether a pattern matches a path, or a directory that leads to it.
-func matchesHead(pattern *glob.Pattern, name string) bool {
-	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-		if pattern.Match(name[:end]) {
-			return true
-		}
-	}
-	return false
 }
 
 // relative drops what would lead a name out of a directory, and says so the first time.
@@ -170,13 +154,6 @@ func (t *tarRun) relative(name, kind string) string {
 		t.env.Warnf("Removing leading `%s' from %s", prefix, kind)
 	}
 	return cmp.Or(rest, ".")
-}
-
-func (t *tarRun) renamed(name string) (_ string, err error) {
-	for i := 0; i < len(t.renamers) && err == nil; i++ {
-		name, err = t.renamers[i](name)
-	}
-	return name, err
 }
 
 func (t *tarRun) parseTime(text string) (time.Time, error) {

@@ -189,7 +189,7 @@ func (t *tarRun) unreadable(name, action string, err error) {
 func (t *tarRun) add(operand *tarOperand, node *command.Node) error {
 	t.env.CheckInterrupt()
 	switch {
-	case operand.excluded(node.Path):
+	case t.marked(node), operand.excluded(node.Path), node.Mode.IsDir() && !t.readMarks(operand, node):
 		return fs.SkipDir
 	case node.Mode.IsRegular() && slices.Contains(t.own, node.Ino):
 		t.env.Warnf("%s: file is the archive; not dumped", node.Path)
@@ -230,7 +230,7 @@ func (t *tarRun) store(operand *tarOperand, node *command.Node, header *tar.Head
 		defer file.Close()
 		content = io.LimitReader(file, header.Size)
 		if node.Links > 1 {
-			t.links[node.Ino] = header.Name
+			t.links[node.Ino] = t.storedName(node)
 		}
 	}
 	shown := *header
@@ -253,15 +253,20 @@ func (t *tarRun) copyMember(header *tar.Header, content io.Reader) error {
 	return t.writeFailure(err)
 }
 
+// storedName returns a file's name in the archive, before any --transform.
+func (t *tarRun) storedName(node *command.Node) string {
+	if t.absolute {
+		return node.Path
+	}
+	return t.relative(node.Path, "member names")
+}
+
 func (t *tarRun) header(node *command.Node) (header *tar.Header, err error) {
 	header = &tar.Header{
-		Name: node.Path, Mode: int64(node.Mode.Perm()), ModTime: node.Mtime.Truncate(time.Second),
+		Name: t.storedName(node), Mode: int64(node.Mode.Perm()), ModTime: node.Mtime.Truncate(time.Second),
 		Format: cmp.Or(t.layout, tar.FormatGNU),
 	}
-	if !t.absolute {
-		header.Name = t.relative(header.Name, "member names")
-	}
-	if header.Name, err = t.renamed(header.Name); err != nil {
+	if header.Name, err = t.renamed(header.Name, memberName); err != nil {
 		return nil, err
 	}
 	header.Uid, header.Uname = t.owner.of(node.UID, accounts.Users, t.numeric)
@@ -278,8 +283,12 @@ func (t *tarRun) header(node *command.Node) (header *tar.Header, err error) {
 		header.Name = strings.TrimRight(header.Name, "/") + "/"
 	case node.Mode.IsSymlink():
 		header.Linkname, err = lowlevel.FS.Inodes(t.env.FS).Readlink(node.Ino)
+		if err == nil {
+			header.Linkname, err = t.renamed(header.Linkname, symlinkTarget)
+		}
 	case t.links[node.Ino] != "":
-		header.Typeflag, header.Linkname = tar.TypeLink, t.links[node.Ino]
+		header.Typeflag = tar.TypeLink
+		header.Linkname, err = t.renamed(t.links[node.Ino], hardLinkTarget)
 	case node.Mode.IsRegular():
 		header.Size = node.Size
 	default:

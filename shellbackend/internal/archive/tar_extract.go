@@ -6,27 +6,20 @@ import (
 	"io"
 	"path"
 	"strings"
-	"syscall"
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// clashRule says what to do about a file that has a member's name.
-type clashRule int
-
-const (
-	replaceExisting clashRule = iota
-	refuseExisting
-	skipExisting
-	skipNewer
-)
-
 // tarExtraction holds what only matters when members are read.
 type tarExtraction struct {
-	strip                    int
-	clash                    clashRule
-	toOutput, unanchored     bool
+	strip                           int
+	clash                           clashRule
+	toOutput                        bool
+	keepDirectoryLinks, unlinkTrees bool
+	occurrence                      int
+	// startAt is nil once the member of -K has been reached.
+	startAt                  *namePattern
 	touch, masked, sameOwner bool
 	// topLevel is the directory of --one-top-level, or "" to name it after the archive.
 	topLevel     *string
@@ -49,7 +42,11 @@ func (t *tarRun) placeOf(member, kind string) (string, error) {
 	if name = strings.TrimRight(name, "/"); name == "" {
 		return "", nil
 	}
-	name, err := t.renamed(name)
+	scope := memberName
+	if kind != "member names" {
+		scope = hardLinkTarget
+	}
+	name, err := t.renamed(name, scope)
 	if t.topLevel == nil || name == "" || err != nil {
 		return name, err
 	}
@@ -76,14 +73,13 @@ func (t *tarRun) extract(dir, name string, header *tar.Header, content io.Reader
 		if to, err = newDestination(t.env, dir); err != nil {
 			return fatalf("%s: Cannot open: %w", dir, err)
 		}
+		to.keepsLinks = t.clash == writeInPlace
 		t.destinations[dir] = to
 	}
-	if t.clash != replaceExisting {
-		if attr, exists := to.existing(name); exists && t.keeps(attr, name, header) {
-			return nil
-		}
+	wanted, err := t.makeWay(to, name, header)
+	if wanted && err == nil {
+		err = t.restore(to, name, header, content)
 	}
-	err = t.restore(to, name, header, content)
 	if _, damaged := errors.AsType[readError](err); damaged {
 		return t.readFailure(err)
 	}
@@ -94,20 +90,6 @@ func (t *tarRun) extract(dir, name string, header *tar.Header, content io.Reader
 		t.complain("%s: Cannot %s: %w", name, t.action(header), err)
 	}
 	return nil
-}
-
-// keeps reports whether a file that exists is to stay, and says why if GNU tar does.
-func (t *tarRun) keeps(attr sqlfs.Attr, name string, header *tar.Header) bool {
-	switch {
-	case attr.Mode.IsDir() && header.Typeflag == tar.TypeDir, t.clash == skipExisting:
-	case t.clash == refuseExisting:
-		t.complain("%s: Cannot %s: %w", name, t.action(header), syscall.EEXIST)
-	case attr.Mtime.Before(header.ModTime):
-		return false
-	default:
-		t.env.Warnf("Current %s is newer or same age", wording.Cite(t.env, name))
-	}
-	return true
 }
 
 func (t *tarRun) action(header *tar.Header) string {
@@ -147,7 +129,11 @@ func (t *tarRun) restore(to *destination, name string, header *tar.Header, conte
 		_, err := to.makeDirectory(name, change)
 		return err
 	case mode.IsSymlink():
-		return to.makeSymlink(name, header.Linkname, change)
+		target, err := t.renamed(header.Linkname, symlinkTarget)
+		if err != nil {
+			return err
+		}
+		return to.makeSymlink(name, target, change)
 	}
 	return to.make(name, func(place string) error {
 		if err := t.env.FS.Mknod(place, mode, uint32(header.Devmajor<<8|header.Devminor)); err != nil {

@@ -2,18 +2,17 @@ package archive
 
 import (
 	"archive/tar"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs/command"
-	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/shellbackend/internal/accounts"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
-	"github.com/computerfs/computerfs/shellbackend/internal/sed"
 )
 
 func (t *tarRun) options() []command.Option {
@@ -45,18 +44,15 @@ func (t *tarRun) options() []command.Option {
 		command.Flag("--full-time", &t.fullTime, "list times with seconds"),
 		command.Do("--utc", func() { t.zone, t.verbosity = time.UTC, max(t.verbosity, 2) }, "list times in UTC"),
 		command.Flag("--numeric-owner", &t.numeric, "store and list owners as numbers"),
-		command.Func("--transform=SCRIPT --xform=SCRIPT", func(script string) error {
-			renamer, err := sed.Renamer(t.env, script)
-			t.renamers = append(t.renamers, renamer)
-			return err
-		}, "change names by sed's s commands"),
+		command.Func("--transform=SCRIPT --xform=SCRIPT", t.addTransform, "change names by sed's s commands"),
 		command.Func("--warning=KEYWORD", func(word string) error {
 			_, err := command.Choose("--warning", word,
 				"no-file-changed", "no-file-removed", "no-timestamp", "no-unknown-keyword")
 			return err
 		}, "turn off a warning that is never given, such as no-file-changed"),
 		command.Implied("--force-local --no-xattrs --no-acls --no-selinux", "nothing remote or extended is used"),
-	}, t.nameOptions(), t.creationOptions(), t.extractionOptions())
+	}, t.nameOptions(), t.current.options(), t.tarMarks.options(), t.creationOptions(), t.extractionOptions(),
+		t.clashOptions())
 }
 
 func (t *tarRun) nameOptions() []command.Option {
@@ -73,15 +69,19 @@ func (t *tarRun) nameOptions() []command.Option {
 			"pass over the names that match"),
 		command.Func("-X --exclude-from=FILE", func(name string) error { return t.eachLine(name, t.exclude) },
 			"read such globs from FILE"),
-		command.Do("--exclude-vcs", func() {
-			for name := range strings.FieldsSeq(
-				".git .gitignore .gitattributes .gitmodules .hg .hgignore .hgtags .svn .bzr .bzrignore CVS .cvsignore") {
-				t.current.excludes = append(t.current.excludes, glob.Compile(name, glob.Options{}))
+		t.excludeOption("--exclude-vcs", ".git .gitignore .gitattributes .gitmodules .hg .hgignore .hgtags .svn "+
+			".bzr .bzrignore .bzrtags CVS .cvsignore RCS SCCS _darcs", "pass over the files of version control"),
+		t.excludeOption("--exclude-backups", ".#* *~ #*#", "pass over editors' backups"),
+		command.Func("--occurrence[=NUM]", func(text string) (err error) {
+			if t.occurrence, err = strconv.Atoi(cmp.Or(text, "1")); err != nil || t.occurrence < 0 {
+				return misuse(text + ": Invalid number")
 			}
-		}, "pass over the files of version control"),
-		command.Flag("--wildcards", &t.current.wildcards, "the members' names are globs"),
-		command.Set("--no-wildcards", &t.current.wildcards, false, "undo --wildcards"),
-		command.Flag("--no-anchored", &t.unanchored, "a member's name may start after any /"),
+			return nil
+		}, "take only the NUMth member of each name"),
+		command.Func("-K --starting-file=NAME", func(name string) error {
+			t.startAt = new(t.current.compile(strings.TrimRight(name, "/"), false))
+			return nil
+		}, "pass over the members before NAME"),
 		command.Flag("--no-recursion", &t.current.shallow, "take directories without their content"),
 		command.Set("--recursion", &t.current.shallow, false, "undo --no-recursion"),
 	}
@@ -137,10 +137,6 @@ func (t *tarRun) extractionOptions() []command.Option {
 			return nil
 		}, "extract into DIR, or a directory named after the archive"),
 		command.Flag("-O --to-stdout", &t.toOutput, "print the content"),
-		command.Set("-k --keep-old-files", &t.clash, refuseExisting, "fail on a file that exists"),
-		command.Set("--skip-old-files", &t.clash, skipExisting, "pass over a file that exists"),
-		command.Set("--keep-newer-files", &t.clash, skipNewer, "pass over a file that is no older"),
-		command.Set("--overwrite -U --unlink-first", &t.clash, replaceExisting, "replace a file that exists"),
 		command.Flag("-m --touch", &t.touch, "do not restore times"),
 		command.Set("-p --preserve-permissions --same-permissions", &t.masked, false, "restore permissions"),
 		command.Flag("--no-same-permissions", &t.masked, "apply the umask"),
@@ -154,11 +150,6 @@ func inDirectory(dir, name string) string {
 		return name
 	}
 	return dir + "/" + name
-}
-
-func (t *tarRun) exclude(text string) {
-	t.current.excludes = append(t.current.excludes, glob.Compile(text, glob.Options{}))
-	t.idleExcludes = append(t.idleExcludes, text)
 }
 
 func (t *tarRun) eachLine(name string, use func(line string)) error {

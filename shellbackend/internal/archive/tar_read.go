@@ -131,38 +131,42 @@ func (t *tarRun) useMember(header *tar.Header, content io.Reader) error {
 
 // selecting returns the operand that names a member, or nil. With none, every member is named.
 func (t *tarRun) selecting(name string) (first *tarOperand) {
+	if t.startAt != nil && !t.startAt.matches(name) {
+		return nil
+	}
+	t.startAt = nil
 	if len(t.operands) == 0 {
 		return &t.current
 	}
 	for i := range t.operands {
 		operand := &t.operands[i]
-		for tail, more := strings.TrimRight(name, "/"), true; more; _, tail, more = strings.Cut(tail, "/") {
-			if operand.names(tail) {
-				operand.found, first = true, cmp.Or(first, operand)
-			}
-			if !t.unanchored {
-				break
-			}
+		if !operand.pattern.matches(name) {
+			continue
+		}
+		// What is in a directory belongs to that occurrence of the directory.
+		if operand.found == 0 || !strings.HasPrefix(strings.TrimRight(name, "/"), operand.pattern.text+"/") {
+			operand.found++
+		}
+		if t.occurrence == 0 || operand.found == t.occurrence {
+			first = cmp.Or(first, operand)
 		}
 	}
 	return first
 }
 
-func (o *tarOperand) names(member string) bool {
-	if o.pattern != nil {
-		return matchesHead(o.pattern, member)
-	}
-	rest, ok := strings.CutPrefix(member, strings.TrimRight(o.name, "/"))
-	return ok && (rest == "" || rest[0] == '/' && !o.shallow)
-}
-
 func (t *tarRun) reportMissing() {
+	if t.startAt != nil {
+		t.complain("%s: Not found in archive", t.startAt.text)
+	}
 	advised := false
 	for _, operand := range t.operands {
-		if operand.found {
+		if operand.found > 0 {
+			if operand.found < t.occurrence {
+				t.complain("%s: Required occurrence not found in archive", operand.name)
+			}
 			continue
 		}
-		if !advised && !operand.wildcards && strings.ContainsAny(operand.name, "*?[") {
+		if !advised && operand.wildcards == nil && strings.ContainsAny(operand.name, "*?[") {
 			advised = true
 			t.env.Warnf("Pattern matching characters used in file names")
 			t.env.Warnf("Use --wildcards to enable pattern matching, or --no-wildcards to suppress this warning")

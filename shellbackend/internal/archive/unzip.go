@@ -37,6 +37,7 @@ type unzipRun struct {
 	quiet            int
 	overwrite, never bool
 	junk, update     bool
+	sawBackslashes   bool
 	answers          *command.Lines
 	zone             *time.Location
 	to               *destination
@@ -114,6 +115,9 @@ func runUnzip(env *command.Env) error {
 	}
 	if archive.Comment != "" {
 		u.say("%s\n", strings.TrimSuffix(archive.Comment, "\n"))
+	}
+	for _, member := range archive.File {
+		decodeName(member)
 	}
 	members := slices.DeleteFunc(archive.File, func(member *zip.File) bool {
 		return !u.wanted.admits(member.Name) || u.excluded.matches(member.Name)
@@ -230,6 +234,7 @@ func (u *unzipRun) placeOf(member string) string {
 }
 
 func (u *unzipRun) extract(member *zip.File, content io.Reader) error {
+	u.repairName(member)
 	mode := member.Mode()
 	if mode.IsDir() && u.junk {
 		return nil

@@ -48,6 +48,10 @@ func (u *unzipRun) details(member *zip.File) string {
 		method = "Stored"
 	case zip.Deflate:
 		method = "Defl:N"
+	case deflate64Method:
+		method = "Def64N"
+	case bzip2Method:
+		method = "BZip2"
 	}
 	return fmt.Sprintf("%8d  %-7s%8d %3d%% %s %08x  ", member.UncompressedSize64, method, member.CompressedSize64,
 		percentSaved(member.CompressedSize64, member.UncompressedSize64), modified, member.CRC32)

@@ -11,12 +11,18 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"github.com/computerfs/computerfs/internal/pure/glob"
+	"github.com/computerfs/computerfs/shellbackend/internal/codec"
 	"github.com/computerfs/computerfs/sqlfs"
+)
+
+// The methods of compression that package zip has no name for.
+const (
+	deflate64Method = 9
+	bzip2Method     = 12
 )
 
 // readZip reads an archive's directory.
 func readZip(file *sqlfs.File) (*zip.Reader, error) {
-	const bzip2Method = 12
 	attr, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -26,6 +32,9 @@ func readZip(file *sqlfs.File) (*zip.Reader, error) {
 		return nil, err
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	archive.RegisterDecompressor(deflate64Method, func(r io.Reader) io.ReadCloser {
+		return io.NopCloser(codec.NewDeflate64Reader(r))
+	})
 	archive.RegisterDecompressor(bzip2Method, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
 	return archive, nil
 }

@@ -19,11 +19,11 @@ type invocation struct {
 	env     *command.Env
 	sources []syntax.Source
 	// hasProgram is false while the sources are only libraries.
-	hasProgram     bool
-	included       map[string]bool
-	assignments    []string
-	operands       []string
-	inPlace, bytes bool
+	hasProgram          bool
+	included            map[string]bool
+	assignments         []string
+	operands            []string
+	inPlace, bytes, csv bool
 }
 
 func (in *invocation) options() []command.Option {
@@ -48,6 +48,7 @@ func (in *invocation) options() []command.Option {
 			return err
 		}, "add a library; -i inplace replaces each file with its output"),
 		command.Flag("-b --characters-as-bytes", &in.bytes, "count bytes, not characters"),
+		command.Flag("-k --csv", &in.csv, "read records and fields as comma-separated values"),
 		command.Implied("-r --re-interval", "a{n,m} always works"),
 		command.Implied("-O --optimize", "programs are always compiled"),
 		command.Implied("-s --no-optimize", "changes no result"),
@@ -78,7 +79,7 @@ func awk(env *command.Env) error {
 
 func (in *invocation) parse() (err error) {
 	parser := command.Parser{Options: in.options(), InOrder: true}
-	if in.operands, err = parser.Parse(in.env, in.env.Args); err != nil || in.hasProgram {
+	if in.operands, err = parser.Parse(in.env, spellOutW(in.env.Args)); err != nil || in.hasProgram {
 		return err
 	}
 	if len(in.operands) == 0 {
@@ -86,6 +87,25 @@ func (in *invocation) parse() (err error) {
 	}
 	in.sources, in.operands = append(in.sources, syntax.Source{Text: in.operands[0]}), in.operands[1:]
 	return nil
+}
+
+// spellOutW turns POSIX's "-W version" into "--version".
+func spellOutW(args []string) (spelled []string) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") && args[0] != "--" {
+		word := args[0]
+		args = args[1:]
+		switch {
+		case word == "-W" && len(args) > 0:
+			spelled, args = append(spelled, "--"+args[0]), args[1:]
+		case len(word) > 2 && word[1] == 'W':
+			spelled = append(spelled, "--"+word[2:])
+		case len(word) == 2 && strings.Contains("Fvfei", word[1:]) && len(args) > 0:
+			spelled, args = append(spelled, word, args[0]), args[1:]
+		default:
+			spelled = append(spelled, word)
+		}
+	}
+	return append(spelled, args...)
 }
 
 // reportSyntax prints a fault in the program's text, and passes any other error on.

@@ -13,6 +13,10 @@ const maxStringBytes = 512 << 20
 
 // machine is the state of a running program.
 type machine struct {
+	// csv is --csv, and csvWarnings holds those that have been given of it.
+	csv         bool
+	csvWarnings map[string]bool
+
 	env *command.Env
 	// bytes is set when a character is a byte, as in the C locale.
 	bytes, ignoreCase bool
@@ -67,6 +71,11 @@ func newMachine(env *command.Env, in *invocation) *machine {
 	}
 	m.random.seed = 1
 	m.defineSpecials(in.operands)
+	if in.csv {
+		m.csv, m.csvWarnings = true, map[string]bool{}
+		m.record.nextSplitter = &splitter{mode: asCSV}
+		m.processInfo.set("CSV", integerValue(1))
+	}
 	if in.inPlace {
 		m.editor = &inPlaceEditor{}
 	}

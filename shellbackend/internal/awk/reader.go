@@ -61,6 +61,9 @@ func (r *reader) fill(m *machine) {
 
 // read returns the next record, and sets RT.
 func (m *machine) read(r *reader) (record string, ok bool) {
+	if m.csv {
+		return m.readCSV(r)
+	}
 	end := &m.input.recordEnd
 	if end.pattern != nil {
 		return m.readToPattern(r, end)

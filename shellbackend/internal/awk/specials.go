@@ -98,6 +98,12 @@ func (m *machine) setter(name string) func(value) {
 			effect()
 		}
 	}
+	if m.csv && name == "RS" {
+		return then(func() { m.warnOfCSV(name) })
+	}
+	if m.csv && (name == "FS" || name == "FPAT" || name == "FIELDWIDTHS") {
+		return then(func() { m.warnOfCSV("FS/FIELDWIDTHS/FPAT") })
+	}
 	switch name {
 	case "NF":
 		return func(v value) { m.setFieldCount(toInt(v.toNumber())) }

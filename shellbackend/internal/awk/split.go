@@ -18,6 +18,7 @@ const (
 	// byContent takes the pattern's matches as the fields.
 	byContent
 	byWidths
+	asCSV
 )
 
 // splitter is a way to cut text into fields.
@@ -105,6 +106,8 @@ func (m *machine) split(s *splitter, fields []string, text string, gaps *array) 
 		return m.splitAtPattern(s.pattern, fields, text, gaps)
 	case byContent:
 		return m.splitByContent(s.pattern, fields, text, gaps)
+	case asCSV:
+		return splitCSV(fields, text, gaps)
 	case byWidths:
 		for i := 0; i < len(s.columns) && text != ""; i++ {
 			text = text[m.byteOffset(text, s.columns[i].skip):]

@@ -105,18 +105,21 @@ func (c *compiler) index(arguments []syntax.Expression) func() float64 {
 func (c *compiler) splitCall(arguments []syntax.Expression, content bool) func() float64 {
 	m, source, target, between := c.machine, c.text(arguments[0]), c.array(arguments[1]), c.optionalArray(arguments, 3)
 	separator := optionalAt(arguments, 2)
+	csv := false
 	if literal, ok := separator.(*syntax.Regex); ok {
 		separator = &syntax.Regex{Pattern: literal.Pattern, Typed: true}
 	} else if separator == nil && content {
 		separator = &syntax.Variable{Name: "FPAT"}
 	} else if separator == nil {
-		separator = &syntax.Variable{Name: "FS"}
+		separator, csv = &syntax.Variable{Name: "FS"}, m.csv
 	}
 	setting := c.expression(separator)
 	return func() float64 {
 		text, by, fields, gaps := source(), setting(), target(), between()
 		s := m.separatorSplitter(by)
-		if content {
+		if csv {
+			s = splitter{mode: asCSV}
+		} else if content {
 			s = splitter{mode: byContent, pattern: m.pattern(m.toString(by))}
 		}
 		if gaps == fields {

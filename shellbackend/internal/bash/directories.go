@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 func (sh *shell) cdBuiltin(args []string) int {
@@ -55,7 +56,7 @@ func (sh *shell) searchAndEnter(directory string, resolved bool) int {
 // enter changes the working directory. Unless resolved, ".." takes back the last name as written.
 func (sh *shell) enter(directory string, resolved bool) int {
 	logical, ok := sh.logicalPath(directory)
-	entered, err := sh.fs.Chdir(logical)
+	entered, err := sh.chdirLogical(logical)
 	if resolved || !ok || err != nil {
 		if entered, err = sh.fs.Chdir(cmp.Or(directory, ".")); err != nil {
 			return sh.failf("%s: %s", directory, wording.Reason(err))
@@ -66,6 +67,18 @@ func (sh *shell) enter(directory string, resolved bool) int {
 	}
 	sh.fs, sh.directory = entered, logical
 	return statusOf(sh.set("OLDPWD", sh.get("PWD")) && sh.set("PWD", logical))
+}
+
+// chdirLogical enters a clean absolute path. Deep in a tree, it goes down from where the shell is,
+// since walking the whole path at each step would be quadratic.
+func (sh *shell) chdirLogical(logical string) (*sqlfs.FS, error) {
+	const deep = 64
+	if below, ok := strings.CutPrefix(logical, sh.directory+"/"); ok && strings.Count(sh.directory, "/") > deep {
+		if entered, err := sh.fs.Chdir(below); err == nil {
+			return entered, nil
+		}
+	}
+	return sh.fs.Chdir(logical)
 }
 
 // logicalPath cleans a name. It fails if a ".." follows something that is not a directory.

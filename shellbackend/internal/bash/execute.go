@@ -18,9 +18,13 @@ func (sh *shell) dialect() script.Dialect {
 // interpret parses and runs source a line at a time, and reports whether its syntax was sound.
 // origin names it in a syntax error.
 func (sh *shell) interpret(source string, line int, origin string) bool {
-	parser := script.NewParser(source, line)
+	return sh.interpretLines(script.NewParser(source, line), origin, true)
+}
+
+// interpretLines is interpret for any parser. With echoes, it shows each line for set -v.
+func (sh *shell) interpretLines(parser *script.Parser, origin string, echoes bool) bool {
 	ran := false
-	for !parser.Done() && sh.flow == onward {
+	for sh.flow == onward && !parser.Done() {
 		sh.checkAlive()
 		before := parser.Rest()
 		list, err := parser.Next(sh.dialect())
@@ -32,7 +36,7 @@ func (sh *shell) interpret(source string, line int, origin string) bool {
 			sh.line = warning.Line
 			sh.warnf("%s", warning.Message)
 		}
-		if sh.options.has(verbose) {
+		if echoes && sh.options.has(verbose) {
 			sh.complain(strings.TrimSuffix(before[:max(0, len(before)-len(parser.Rest()))], "\n"))
 		}
 		if len(list) > 0 {

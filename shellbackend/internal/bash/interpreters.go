@@ -16,10 +16,11 @@ var _ lowlevel.Kernel = (*launch)(nil)
 func (l *launch) Limit() int64 { return l.world.limits.MemoryBytes }
 
 func (l *launch) Enter(ctx context.Context) (lowlevel.Self, func()) {
-	p := l.world.newProcess(ctx, nil, l.ignored)
+	p := l.world.newProcess(ctx, nil, newMailbox(l.pid, nil, l.ignored))
+	shown := cmp.Or(l.own, l.caller, p)
 	signals := newReceiver(p, l.own, l.caller)
 	self := lowlevel.Self{
-		Context: p.ctx, PID: cmp.Or(l.own, p).pid, ParentPID: l.pid,
+		Context: p.ctx, PID: shown.pid, ParentPID: shown.parentPID,
 		Signals: signals, Streams: map[int]lowlevel.Stream{},
 	}
 	l.files.Each(func(number int, file *stream.File) {

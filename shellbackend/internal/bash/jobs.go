@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
@@ -45,9 +46,6 @@ func (sh *shell) startJob(s *script.Statement) {
 	if sh.redirectedInput == 0 {
 		child.files.Set(0, stream.Text(""))
 	}
-	if simple {
-		child.replaceable = s
-	}
 	sh.background(child, s, func() { child.stage(s) })
 	sh.status = 0
 }
@@ -72,6 +70,7 @@ func (sh *shell) background(child *shell, s *script.Statement, work func()) {
 	w := sh.world
 	if s != nil {
 		w.jobs.Add(1)
+		w.lastJobStart.Store(new(time.Now()))
 	}
 	sh.spawn(child, work, func(status int) {
 		if s != nil {

@@ -51,11 +51,7 @@ func (sh *shell) signal(target string, s signal) int {
 		}
 		pid = sh.pid
 	}
-	if p := sh.world.findProcess(max(pid, -pid)); p != nil {
-		p.deliver(s)
-		return 0
-	}
-	if other := sh.world.signalOther; other != nil && other(max(pid, -pid), int(s)) {
+	if sh.world.signal(max(pid, -pid), s) {
 		return 0
 	}
 	return sh.failf("(%d) - No such process", pid)

@@ -32,9 +32,9 @@ type launch struct {
 	replaced *process
 	// own is the process that a command has taken over in that way, or nil.
 	own *process
-	// group is nil unless a program such as timeout is watching. Within one, each program is a
-	// process of its own, which is then caller.
-	group  *group
+	// group is nil unless a program such as timeout is watching.
+	group *group
+	// caller is the process of the running command, unless that has taken over a subshell's.
 	caller *process
 	// ignored has a bit for each signal that the parent ignores.
 	ignored uint64
@@ -148,10 +148,11 @@ const maxInterpreters = 4
 
 // execute runs a file as execve would. args starts with the name that it is called by.
 func (l *launch) execute(file string, args []string) (int, error) {
+	called := path.Base(file)
 	for hops := 0; hops <= maxInterpreters; hops++ {
 		name, system := systemProgram(file)
 		if _, found := l.world.programs[name]; system && found {
-			return l.runProgram(name, args), nil
+			return l.runProgram(name, &title{called, args}), nil
 		}
 		head, err := l.readHead(file)
 		line, _, _ := strings.Cut(string(head), "\n")
@@ -210,30 +211,48 @@ func (l *launch) readHead(name string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, 256))
 }
 
-func (l *launch) runProgram(name string, args []string) int {
+func (l *launch) runProgram(name string, runs *title) int {
 	if program := l.world.programs[name]; program != nil {
-		return l.runCommand(program, args[1:])
+		return l.runCommand(program, runs)
 	}
-	sh := l.newShell(args[0])
+	sh := l.newShell(runs)
 	return sh.live(func() {
 		if name == "bash" || name == "sh" {
-			sh.main(args[1:])
+			sh.main(runs.args[1:])
 		} else {
-			sh.standalone = true
-			sh.options.set(physical, true)
-			sh.status = sh.runBuiltin(findBuiltin(name), append([]string{name}, args[1:]...))
+			sh.runStandalone(name, runs.args[1:])
 		}
 	})
 }
 
-// runCommand runs an embedded command, whose shell the launch becomes.
-func (l *launch) runCommand(program *command.Command, args []string) (status int) {
-	if program.Name != "env" && program.Name != "nohup" { // which become the program that they run
-		l.own, l.replaced = l.replaced, nil
+// becomesItsProgram reports whether the real command replaces itself with the one that it runs.
+func becomesItsProgram(name string) bool {
+	return name == "env" || name == "nohup" || name == "nice" || name == "stdbuf"
+}
+
+// adopt lets a command take over the process that it replaces. If it needs a process of its own, the
+// result is the title of that.
+func (l *launch) adopt(program *command.Command, runs *title) *title {
+	if becomesItsProgram(program.Name) {
+		return nil
 	}
+	l.own, l.replaced = l.replaced, nil
+	if l.own == nil {
+		return runs
+	}
+	l.own.title.Store(runs)
+	return nil
+}
+
+// runCommand runs an embedded command, whose shell the launch becomes.
+func (l *launch) runCommand(program *command.Command, runs *title) (status int) {
+	args := runs.args[1:]
 	ctx, files := l.ctx, l.fs
-	if l.group != nil {
-		l.caller = l.world.newProcess(l.ctx, l.group, l.ignored)
+	if shown := l.adopt(program, runs); shown != nil || l.group != nil {
+		l.caller = l.world.newProcess(l.ctx, l.group, newMailbox(l.pid, shown, l.ignored))
+		if shown != nil {
+			l.pid = l.caller.pid
+		}
 		ctx = l.caller.ctx
 		files = lowlevel.FS.WithSpecial(files.WithContext(ctx), devices{l.world, ctx, l.files})
 		defer func() {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/script"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/vars"
@@ -144,10 +143,7 @@ func (sh *shell) length(v value) int {
 	if v.many {
 		return len(v.words)
 	}
-	if count := utf8.RuneCountInString(v.text); count == len(v.text) || !sh.bytewise() {
-		return count
-	}
-	return len(v.text)
+	return int(sh.countCharacters(v.text))
 }
 
 // indirect resolves ${!…}. It returns the value, and the parameter with the operator that is left.

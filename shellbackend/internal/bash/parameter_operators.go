@@ -178,41 +178,6 @@ func (sh *shell) slice(p *script.Parameter, v value) value {
 	return v
 }
 
-func (sh *shell) substring(text string, offset, count int64) string {
-	start, ok := sh.byteOffset(text, offset)
-	if !ok {
-		return ""
-	}
-	end, ok := sh.byteOffset(text[start:], count)
-	if !ok && count < 0 {
-		sh.abandon("%d: substring expression < 0", count)
-	}
-	return text[start : start+end]
-}
-
-// byteOffset returns the place that is a number of characters from the start of text or, if that is
-// negative, from its end. It reports whether text is that long.
-func (sh *shell) byteOffset(text string, characters int64) (int, bool) {
-	if characters > int64(len(text)) {
-		return len(text), false
-	}
-	at := 0
-	if characters < 0 {
-		for at = len(text); characters < 0 && at > 0; characters++ {
-			_, size := utf8.DecodeLastRuneInString(text[:at])
-			at -= min(size, sh.characterSize(text[at-size:]))
-		}
-	}
-	for ; characters > 0 && at < len(text); characters-- {
-		if text[at] < utf8.RuneSelf {
-			at++
-		} else {
-			at += sh.characterSize(text[at:])
-		}
-	}
-	return at, characters == 0
-}
-
 // transform is ${name@letter}.
 func (sh *shell) transform(letter byte, v value) value {
 	variable := sh.readable(v.from)

@@ -46,6 +46,9 @@ func (sh *shell) pipeline(c *script.Pipeline) {
 func (sh *shell) stage(s *script.Statement) {
 	sh.checkAlive()
 	sh.line = s.Line
+	if _, simple := s.Command.(*script.Simple); simple {
+		sh.replaceable = s
+	}
 	if s.Negated {
 		sh.statement(s)
 	} else if subshell, ok := s.Command.(*script.Subshell); ok && len(s.Redirects) == 0 {

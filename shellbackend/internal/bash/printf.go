@@ -35,12 +35,7 @@ func (sh *shell) printfBuiltin(args []string) int {
 		return statusUsage
 	}
 	f := formatter{shell: sh, args: args[1:], toVariable: flags.has('v')}
-	for left := -1; left != len(f.args) && (left < 0 || len(f.args) > 0); {
-		left = len(f.args)
-		if !f.pass(args[0]) {
-			break
-		}
-	}
+	f.passes(args[0])
 	if f.toVariable {
 		text, _, _ := strings.Cut(string(sh.out), "\x00")
 		sh.out = sh.out[:0]
@@ -61,6 +56,17 @@ func (f *formatter) report(status int, format string, args ...any) {
 	f.out, f.outcome = append(f.out, kept...), max(f.outcome, status)
 }
 
+// passes repeats the format while it uses arguments, and reports whether nothing cut it short.
+func (f *formatter) passes(format string) bool {
+	for left := -1; left != len(f.args) && (left < 0 || len(f.args) > 0); {
+		left = len(f.args)
+		if !f.pass(format) {
+			return false
+		}
+	}
+	return true
+}
+
 // pass goes through the format once, and reports whether printing may go on.
 func (f *formatter) pass(format string) bool {
 	for format != "" {
@@ -71,14 +77,19 @@ func (f *formatter) pass(format string) bool {
 			fallthrough
 		case size > 0:
 			f.print(format[:size])
+		case format[0] == '\\' && f.standalone:
+			size = f.programEscape(format, cformat.PrintfProgram)
 		case format[0] == '\\':
 			f.out, size, _ = cformat.PrintfFormat.AppendOne(f.out, format)
 		case strings.HasPrefix(format, "%%"):
 			f.out, size = append(f.out, '%'), 2
+		case f.standalone:
+			size = f.programDirective(format)
 		default:
-			if size = f.directive(format); size == 0 {
-				return false
-			}
+			size = f.directive(format)
+		}
+		if size == 0 {
+			return false
 		}
 		format = format[size:]
 		if len(f.out) > maxKeptOutput {
@@ -203,7 +214,9 @@ func (f *formatter) integer(signed bool) uint64 {
 		number, overflows = limit, true
 	}
 	if rest != "" || digits == "" {
-		f.report(1, "%s: invalid %snumber", arg, kind)
+		f.reportNumber(arg, kind, rest != digits || base == 16)
+	} else if overflows && f.standalone {
+		f.report(1, "%s: Numerical result out of range", f.cite(arg))
 	} else if overflows {
 		f.report(0, "warning: %s: Numerical result out of range", arg)
 	}
@@ -220,7 +233,7 @@ func (f *formatter) real() *cformat.Long {
 	}
 	number, size := cformat.ParseLong(arg)
 	if size < len(arg) {
-		f.report(1, "%s: invalid number", arg)
+		f.reportNumber(arg, "", size > 0)
 	}
 	return number
 }

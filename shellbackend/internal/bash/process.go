@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/computerfs/computerfs/shellbackend/internal/signals"
 )
@@ -71,16 +72,22 @@ type mailbox struct {
 	trapped, ignored, pending atomic.Uint64
 	// wake, which may be nil, interrupts wait or read.
 	wake atomic.Pointer[context.CancelFunc]
+
+	// title is nil for a process that ps does not show.
+	title     atomic.Pointer[title]
+	parentPID int
+	started   time.Time
 }
 
-func newMailbox(ignored uint64) *mailbox {
-	box := &mailbox{}
+func newMailbox(parentPID int, runs *title, ignored uint64) *mailbox {
+	box := &mailbox{parentPID: parentPID, started: time.Now()}
+	box.title.Store(runs)
 	box.ignored.Store(ignored)
 	return box
 }
 
-func (w *world) newProcess(parent context.Context, g *group, ignored uint64) *process {
-	return w.register(&process{group: g, mailbox: newMailbox(ignored)}, parent)
+func (w *world) newProcess(parent context.Context, g *group, box *mailbox) *process {
+	return w.register(&process{group: g, mailbox: box}, parent)
 }
 
 // renew returns the same process with a new life, after a signal or an input has ended the last.
@@ -95,8 +102,7 @@ func (w *world) register(p *process, parent context.Context) *process {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if p.pid == 0 {
-		w.lastPID++
-		p.pid = w.lastPID
+		p.pid = w.nextPID()
 	}
 	w.processes[p.pid] = p
 	if g := p.group; g != nil && !g.started {

@@ -13,6 +13,7 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
+	"github.com/computerfs/computerfs/shellbackend/internal/processes"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -29,6 +30,7 @@ type Config struct {
 	WatchHeap, Interactive bool
 	FirstPID               int
 	SignalOther            func(pid, signal int) bool
+	ListOthers             func() []processes.Process
 }
 
 // Session is a shell that keeps its state from one input to the next.
@@ -57,9 +59,9 @@ func defaultEnviron() []string {
 func NewSession(config Config) *Session {
 	parent := cmp.Or(config.FirstPID, firstPID)
 	w := &world{
-		limits: config.Limits, network: config.Network, processes: map[int]*process{}, lastPID: parent,
-		signalOther: config.SignalOther,
-		programs:    make(map[string]*command.Command, len(config.Commands)+len(ownPrograms)),
+		limits: config.Limits, network: config.Network, processes: map[int]*process{},
+		firstPID: parent, lastPID: parent, signalOther: config.SignalOther, listOthers: config.ListOthers,
+		programs: make(map[string]*command.Command, len(config.Commands)+len(ownPrograms)),
 	}
 	w.ctx, w.end = context.WithCancel(context.Background())
 	w.jobContext, w.endJobs = context.WithCancel(w.ctx)
@@ -78,7 +80,7 @@ func NewSession(config Config) *Session {
 	first := launch{
 		world: w, ctx: w.ctx, files: &stream.Table{}, pid: parent,
 		environ: append(defaultEnviron(), config.Environ...),
-		fs:      lowlevel.FS.WithSystem(config.FS.WithContext(w.ctx), deviceTree{}, programTree{w}),
+		fs:      lowlevel.FS.WithSystem(config.FS.WithContext(w.ctx), deviceTree{}, programTree{w}, etcTree{}),
 	}
 	if config.Stdin != nil {
 		first.files.Set(0, stream.Input(config.Stdin))
@@ -87,7 +89,7 @@ func NewSession(config Config) *Session {
 	}
 	first.files.Set(1, stream.Device(nil, callerOutput{output, config.Stdout, config.FS, w}))
 	first.files.Set(2, stream.Device(nil, s.stderr))
-	s.shell = first.newShell("bash")
+	s.shell = first.newShell(&title{"bash", []string{"bash"}})
 	first.files.Close()
 	s.shell.mode = "c"
 	if config.Interactive {

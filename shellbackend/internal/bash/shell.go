@@ -33,7 +33,7 @@ type shell struct {
 	keepRedirects bool
 	// skipErrorTrap spares the command that has just set the ERR trap.
 	skipErrorTrap bool
-	// replaceable is the one command of a job, whose program takes over the job's process.
+	// replaceable is the one command of a job, a stage or a substitution, whose program takes over its process.
 	replaceable *script.Statement
 	// calculator names the command whose expression is being evaluated, evaluations deep.
 	calculator  string
@@ -42,6 +42,8 @@ type shell struct {
 	// builtin names the running builtin, and out holds what it has printed.
 	builtin string
 	out     []byte
+	// indexes are those of the long texts that were last measured or cut, the latest first.
+	indexes [4]characterIndex
 	// input is the buffer of read.
 	input []byte
 	// literals holds the array literals among a declaration's arguments, by distance from the end.

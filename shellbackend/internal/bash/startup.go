@@ -1,7 +1,6 @@
 package bash
 
 import (
-	"bytes"
 	"errors"
 	"strconv"
 	"strings"
@@ -17,15 +16,16 @@ import (
 const version = "5.2.15(1)-release"
 
 // newShell starts a shell that knows only what a program inherits.
-func (l *launch) newShell(name string) *shell {
+func (l *launch) newShell(runs *title) *shell {
+	name := runs.args[0]
 	sh := &shell{vars: vars.NewStore(), files: l.files.Clone()}
 	sh.inherited = inherited{
 		world: l.world, fs: l.fs, name: name, lastArgument: name, options: defaultOptions(), started: time.Now(),
 		depth: l.depth, nesting: l.nesting,
 	}
-	p := &process{group: l.group, mailbox: newMailbox(l.ignored)}
+	p := &process{group: l.group, mailbox: newMailbox(l.pid, runs, l.ignored)}
 	if l.replaced != nil {
-		p.pid = l.replaced.pid
+		p.pid, p.parentPID = l.replaced.pid, l.replaced.parentPID
 	}
 	sh.become(l.world.register(p, l.ctx))
 	sh.pid = sh.process.pid
@@ -38,7 +38,7 @@ func (l *launch) newShell(name string) *shell {
 	for _, pair := range l.Environ() {
 		sh.importVariable(pair)
 	}
-	sh.setOwnVariables(l.pid)
+	sh.setOwnVariables(p.parentPID)
 	return sh
 }
 
@@ -188,28 +188,18 @@ func (sh *shell) runScript(name string, args []string) {
 
 // interpretInput runs the standard input, of which it reads no more than each command needs.
 func (sh *shell) interpretInput() {
-	var pending []byte
-	var delimiter string
-	for line, ended := 1, false; !ended; {
-		var err error
-		pending, err = sh.readThrough(sh.bound(0), pending, '\n')
-		sh.checkScript(len(pending))
-		// Asking after every line of a long command would take quadratic time, so then it is asked
-		// only after a line that is not indented, and that may end the open here-document.
-		last := pending[bytes.LastIndexByte(bytes.TrimSuffix(pending, []byte("\n")), '\n')+1:]
-		if ended = err != nil; !ended {
-			complete := false
-			if len(pending) <= 4096 || last[0] > ' ' && bytes.Contains(last, []byte(delimiter)) {
-				complete, delimiter = script.Complete(string(pending))
-			}
-			if !complete {
-				continue
-			}
+	var line []byte
+	parser := script.NewInputParser(func(held int) string {
+		sh.checkAlive()
+		line, _ = sh.readThrough(sh.bound(0), line[:0], '\n') // any failure ends the script's text
+		sh.checkScript(held + len(line))
+		if sh.options.has(verbose) && len(line) > 0 {
+			sh.complain(strings.TrimSuffix(string(line), "\n"))
 		}
-		if !sh.interpret(string(pending), line, "") && !sh.interactive {
-			return
-		}
-		line, pending = line+bytes.Count(pending, []byte("\n")), pending[:0]
+		return string(line)
+	})
+	for !sh.interpretLines(parser, "", false) && sh.interactive {
+		parser.SkipFaulty()
 	}
 }
 

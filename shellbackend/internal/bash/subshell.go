@@ -13,7 +13,8 @@ func (sh *shell) fork(ctx context.Context) *shell {
 	child := &shell{inherited: sh.inherited, vars: sh.vars.Fork(), files: sh.files.Clone()}
 	child.subshells++
 	child.interactive, child.seed = false, 0
-	child.become(sh.world.newProcess(ctx, sh.process.group, sh.process.ignored.Load()))
+	box := newMailbox(sh.process.pid, sh.process.title.Load(), sh.process.ignored.Load())
+	child.become(sh.world.newProcess(ctx, sh.process.group, box))
 	child.resetTraps()
 	return child
 }

@@ -47,6 +47,9 @@ func (sh *shell) substitution(part *script.Part) {
 	} else if len(body) == 1 && readsFile(body[0]) {
 		sh.status = sh.copyInput(body[0].Redirects)
 	} else {
+		if _, simple := body[0].Command.(*script.Simple); simple && len(body) == 1 {
+			sh.replaceable = body[0]
+		}
 		sh.list(body)
 	}
 }

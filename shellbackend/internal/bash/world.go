@@ -5,10 +5,12 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/regex"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/stream"
+	"github.com/computerfs/computerfs/shellbackend/internal/processes"
 )
 
 // stopped is the cause with which the shell itself ends a script.
@@ -40,8 +42,12 @@ type world struct {
 	hinted atomic.Bool
 	// lastJobStatus is the status of the last of them to end.
 	lastJobStatus atomic.Int64
-	// signalOther, which may be nil, reaches the processes of other sessions.
+	lastJobStart  atomic.Pointer[time.Time]
+	// signalOther and listOthers, which may be nil, reach the processes of other sessions.
 	signalOther func(pid, signal int) bool
+	listOthers  func() []processes.Process
+	// firstPID is the id before the session's first.
+	firstPID int
 
 	// mutex guards all below.
 	mutex     sync.Mutex

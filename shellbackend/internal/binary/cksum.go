@@ -11,17 +11,24 @@ import (
 
 func cksum(env *command.Env) error {
 	s := summer{env: env, tagged: true}
+	length := 0
 	names, err := env.Parse(append(s.options(),
 		command.Func("-a --algorithm=NAME", func(value string) error {
 			value, err := command.Choose("--algorithm", value,
-				"crc", "md5", "sha1", "sha224", "sha256", "sha384", "sha512")
+				"crc", "md5", "sha1", "sha224", "sha256", "sha384", "sha512", "blake2b")
 			s.algorithm = strings.ToUpper(strings.TrimPrefix(value, "crc"))
 			return err
-		}, "crc, md5, sha1, sha224, sha256, sha384 or sha512"),
+		}, "crc, md5, sha1, sha224, sha256, sha384, sha512 or blake2b"),
+		lengthOption(env, func(bits int) { length = bits }),
 		command.Set("--untagged", &s.tagged, false, "print as md5sum does"),
 	)...)
 	if err != nil {
 		return err
+	}
+	if strings.EqualFold(s.algorithm, blakeName) {
+		s.algorithm = blakeOfLength(length)
+	} else if length != 0 {
+		return command.Errorf("--length is only supported with --algorithm=blake2b")
 	}
 	if s.algorithm != "" || s.check {
 		return s.run(names)

@@ -10,6 +10,7 @@ const (
 
 // Commands lists the package's commands.
 var Commands = []command.Command{
+	{Name: "b2sum", Usage: anyFiles, Summary: "Print or check BLAKE2b sums.", Run: b2sum},
 	{Name: "base32", Usage: oneFile, Summary: "Encode or decode base 32.", Run: base32Command},
 	{Name: "base64", Usage: oneFile, Summary: "Encode or decode base 64.", Run: base64Command},
 	{Name: "cksum", Usage: anyFiles, Summary: "Print or check a CRC or another sum.", Run: cksum},

@@ -44,7 +44,7 @@ func newHash(algorithm string) hash.Hash {
 	case "SHA512":
 		return sha512.New()
 	}
-	return nil
+	return newBlake(algorithm)
 }
 
 func sumCommand(algorithm string) func(env *command.Env) error {

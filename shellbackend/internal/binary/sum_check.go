@@ -49,11 +49,15 @@ func (s *summer) parseListed(line string) (listed listedSum, ok bool) {
 	line, escaped := strings.CutPrefix(strings.TrimLeft(line, " \t"), `\`)
 	tag, rest, _ := strings.Cut(line, "(")
 	tag = strings.TrimSuffix(tag, " ")
-	tagged := tag == s.algorithm || s.algorithm == "" || s.byLength && newHash(tag) != nil
+	tagged := tag == s.algorithm || s.algorithm == "" || s.byLength && newHash(tag) != nil ||
+		isBlake(tag) && isBlake(s.algorithm)
 	if end := strings.LastIndexByte(rest, ')'); end >= 0 && tagged {
 		listed = listedSum{algorithm: tag, sum: strings.TrimLeft(rest[end+1:], " ="), name: rest[:end]}
 	} else if end := strings.IndexAny(line, " \t"); end >= 0 {
 		listed = listedSum{algorithm: s.algorithm, sum: line[:end], name: line[end+1:]}
+		if isBlake(s.algorithm) {
+			listed.algorithm = blakeOfLength(4 * len(listed.sum))
+		}
 		if len(listed.name) > 1 && (listed.name[0] == ' ' || listed.name[0] == '*') {
 			listed.name = listed.name[1:]
 		}

@@ -7,14 +7,16 @@ type Escapes uint
 
 // The kinds of escape.
 const (
-	Octal     Escapes = 1 << iota // \NNN
-	ZeroOctal                     // \0NNN
-	Hex                           // \xHH
-	Unicode                       // \uHHHH and \UHHHHHHHH
-	Escape                        // \e and \E
-	Quotes                        // \" \' and \?
-	Stop                          // \c ends all output
-	Control                       // \cX
+	Octal       Escapes = 1 << iota // \NNN
+	ZeroOctal                       // \0NNN
+	Hex                             // \xHH
+	Unicode                         // \uHHHH and \UHHHHHHHH
+	Escape                          // \e and \E
+	SmallEscape                     // \e
+	DoubleQuote                     // \"
+	Quotes                          // \" \' and \?
+	Stop                            // \c ends all output
+	Control                         // \cX
 )
 
 // The escapes of bash.
@@ -23,6 +25,12 @@ const (
 	PrintfArgument = Octal | Echo // %b
 	Echo           = ZeroOctal | Hex | Unicode | Escape | Stop
 	DollarQuote    = PrintfFormat | Control // $'…'
+)
+
+// The escapes of coreutils.
+const (
+	EchoProgram   = Octal | ZeroOctal | Hex | SmallEscape | Stop
+	PrintfProgram = Octal | Hex | Unicode | SmallEscape | DoubleQuote | Stop
 )
 
 // Expand appends text with its escapes expanded. stopped reports a \c, at which it ended.
@@ -50,9 +58,9 @@ func (e Escapes) AppendOne(out []byte, text string) (result []byte, length int, 
 		return append(out, "\a\b\f\n\r\t\v\\"[i]), 2, false
 	}
 	switch {
-	case c|0x20 == 'e' && e&Escape != 0:
+	case c|0x20 == 'e' && e&Escape != 0, c == 'e' && e&SmallEscape != 0:
 		return append(out, 0x1b), 2, false
-	case (c == '"' || c == '\'' || c == '?') && e&Quotes != 0:
+	case (c == '"' || c == '\'' || c == '?') && e&Quotes != 0, c == '"' && e&DoubleQuote != 0:
 		return append(out, c), 2, false
 	case c == 'c' && e&Stop != 0:
 		return out, 2, true

@@ -1,4 +1,4 @@
-// Package curl is the curl command: HTTP/1.1, over connections that the script's network grants.
+// Package curl is curl and wget: HTTP/1.1, over connections that the script's network grants.
 //
 // It writes requests and reads headers itself, since package http would change their order and case.
 package curl
@@ -9,6 +9,9 @@ import "github.com/computerfs/computerfs/command"
 var Commands = []command.Command{{
 	Name: "curl", Usage: "[OPTION]... URL...", Summary: "Fetch from, or send to, the hosts granted by --allow-host.",
 	FailureStatus: int(codeUsage), Run: run,
+}, {
+	Name: "wget", Usage: "[OPTION]... URL...", Summary: "Download from the hosts granted by --allow-host.",
+	UsageStatus: wgetUsage, Run: runWget,
 }}
 
 func run(env *command.Env) error {

@@ -53,6 +53,7 @@ type options struct {
 	authorities                  string
 	minTLS                       uint16
 	timeout, connectTimeout      time.Duration
+	readTimeout                  time.Duration
 	retries                      int
 	retryDelay, retryTime        time.Duration
 	retryRefused, retryAll       bool

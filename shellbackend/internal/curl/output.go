@@ -78,6 +78,9 @@ func unwritable(name string, err error) error {
 }
 
 func (t *transfer) write(data []byte) error {
+	if t.sink != nil {
+		return t.sink(data)
+	}
 	if err := t.openOutput(); err != nil {
 		return err
 	}

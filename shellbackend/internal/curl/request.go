@@ -35,11 +35,33 @@ func (t *transfer) exchange(ctx context.Context, sent *body) error {
 		return sendErr
 	}
 	// A server may answer and hang up before it has taken the whole body.
-	err = t.receive(bufio.NewReaderSize(connection, copyBuffer))
+	err = t.receive(bufio.NewReaderSize(timedReader{ctx, connection, t.readTimeout}, copyBuffer))
 	if sendErr != nil && t.response == nil {
 		return fail(codeSend, "Failed sending data to the peer: %v", sendErr)
 	}
 	return err
+}
+
+// timedReader limits each wait for data, unless the limit is 0.
+type timedReader struct {
+	ctx        context.Context
+	connection net.Conn
+	limit      time.Duration
+}
+
+func (r timedReader) Read(p []byte) (int, error) {
+	if r.limit == 0 {
+		return r.connection.Read(p)
+	}
+	_ = r.connection.SetReadDeadline(time.Now().Add(r.limit)) // if it is closed, Read says so
+	if err := r.ctx.Err(); err != nil {                       // whose own deadline may just have been undone
+		return 0, err
+	}
+	n, err := r.connection.Read(p)
+	if failed, ok := errors.AsType[net.Error](err); ok && failed.Timeout() {
+		return n, fail(codeTimeout, "Read error (Connection timed out)")
+	}
+	return n, err
 }
 
 // verified reports whether the server is checked against the host's authorities.

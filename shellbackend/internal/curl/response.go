@@ -27,6 +27,9 @@ func (t *transfer) receive(in *bufio.Reader) error {
 		}
 	}
 	t.jar.store(t.current, t.response.Cookies())
+	if t.takeResponse != nil {
+		return t.takeResponse()
+	}
 	var httpError error
 	if t.status() >= 400 && (t.fail || t.failWithBody) {
 		httpError = fail(codeHTTP, "The requested URL returned error: %d", t.status())
@@ -69,7 +72,8 @@ func (t *transfer) receiveHead(in *bufio.Reader) error {
 	if err := t.secrets.Conceal(t.response); err != nil {
 		return fail(codeEncoding, "%v", err)
 	}
-	t.trace("< ", string(head))
+	t.responseHead = string(head)
+	t.trace("< ", t.responseHead)
 	return t.saveHead(head)
 }
 

@@ -22,19 +22,23 @@ type transfer struct {
 	sent    *body
 	output  output
 	started time.Time
+	// takeResponse and sink, which wget sets, replace what curl does with a response and its bytes.
+	takeResponse func() error
+	sink         func(data []byte) error
 	attempt
 }
 
 // attempt is what one try has done so far.
 type attempt struct {
-	current    address
-	lastMethod string
-	response   *http.Response
-	secrets    *secret.Exchange
-	resumeAt   int64
-	redirects  int
-	remote     string
-	begun      time.Time
+	current      address
+	lastMethod   string
+	response     *http.Response
+	responseHead string
+	secrets      *secret.Exchange
+	resumeAt     int64
+	redirects    int
+	remote       string
+	begun        time.Time
 	// redirectedFrom is the last URL, if -e asked for it to be sent.
 	redirectedFrom string
 

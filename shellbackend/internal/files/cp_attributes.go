@@ -11,6 +11,14 @@ import (
 )
 
 func (c *copier) copyAttributes(node *command.Node, target string) error {
+	return failed("preserving attributes for", target, c.applyAttributes(node, c.env.FS, target))
+}
+
+func (c *copier) applyAttributes(node *command.Node, view *sqlfs.FS, target string) error {
+	set, stat := view.Setattr, view.Stat
+	if node.Mode.IsSymlink() {
+		set, stat = view.Lsetattr, view.Lstat
+	}
 	var change sqlfs.AttrChange
 	if c.preserve&keepOwner != 0 {
 		change.UID, change.GID = &node.UID, &node.GID
@@ -23,21 +31,21 @@ func (c *copier) copyAttributes(node *command.Node, target string) error {
 	}
 	var err error
 	if change != (sqlfs.AttrChange{}) {
-		err = setattr(c.env, target, !node.Mode.IsSymlink(), change)
+		err = set(target, change)
 	}
 	if err == nil && c.preserve&keepXattrs != 0 && !lowlevel.FS.Unstored(node.Ino) {
-		err = c.copyXattrs(node, target)
+		err = c.copyXattrs(node, target, stat)
 	}
-	return failed("preserving attributes for", target, err)
+	return err
 }
 
-func (c *copier) copyXattrs(node *command.Node, target string) error {
+func (c *copier) copyXattrs(node *command.Node, target string, stat func(string) (sqlfs.Attr, error)) error {
 	inodes := lowlevel.FS.Inodes(c.env.FS)
 	names, err := inodes.XattrNames(node.Ino)
 	if len(names) == 0 {
 		return err
 	}
-	to, err := statOrLstat(c.env, target, !node.Mode.IsSymlink())
+	to, err := stat(target)
 	for i := 0; err == nil && i < len(names); i++ {
 		var value []byte
 		if value, err = inodes.Xattr(node.Ino, names[i]); err == nil {

@@ -34,6 +34,8 @@ type copier struct {
 type targetDirectory struct {
 	path string
 	ino  sqlfs.Ino
+	// view starts there, so that a deep tree is not walked again for each directory.
+	view *sqlfs.FS
 	// fresh says that this command made it, so that nothing in it needs a look first.
 	fresh bool
 }
@@ -79,6 +81,9 @@ func (c *copier) copyAncestors(source string) (made []*command.Node, err error) 
 		attr, err := c.env.FS.Stat(dir)
 		if err != nil {
 			return made, failed("failed to get attributes of", dir, err)
+		}
+		if !attr.Mode.IsDir() {
+			return made, failed("failed to get attributes of", dir, syscall.ENOTDIR)
 		}
 		target := join(c.directory, dir)
 		if isDirectory(c.env, target) {
@@ -135,8 +140,19 @@ func (c *copier) enter(node *command.Node, rootSource, rootTarget string) error 
 }
 
 func (c *copier) openDirectory(node *command.Node, target string, fresh bool) error {
+	above, name := c.env.FS, target
+	if node.Depth > 0 && len(target) < sqlfs.MaxPath {
+		above, name = c.open[node.Depth-1].view, node.Name
+	}
+	push := func(ino sqlfs.Ino, fresh bool) error {
+		view, err := above.Chdir(name)
+		if err == nil {
+			c.open = append(c.open, targetDirectory{path: target, ino: ino, view: view, fresh: fresh})
+		}
+		return failed("cannot access", target, err)
+	}
 	if !fresh {
-		switch existing, err := c.env.FS.Lstat(target); {
+		switch existing, err := above.Lstat(name); {
 		case isMissing(err):
 		case err != nil:
 			return failed("cannot stat", target, err)
@@ -145,24 +161,23 @@ func (c *copier) openDirectory(node *command.Node, target string, fresh bool) er
 		case !existing.Mode.IsDir():
 			return c.checkReplacement(node.Path, target, node.Attr, existing)
 		default:
-			c.open = append(c.open, targetDirectory{path: target, ino: existing.Ino})
-			return nil
+			return push(existing.Ino, false)
 		}
 	}
-	if err := c.env.FS.Mkdir(target, c.newPerm(node.Mode)); err != nil {
+	if err := above.Mkdir(name, c.newPerm(node.Mode)); err != nil {
 		return failed("cannot create directory", target, err)
 	}
-	made, err := c.env.FS.Lstat(target)
+	made, err := above.Lstat(name)
 	if err != nil {
 		return failed("cannot stat", target, err)
 	}
 	c.announce("", node.Path, target, "")
-	c.open = append(c.open, targetDirectory{path: target, ino: made.Ino, fresh: true})
-	return nil
+	return push(made.Ino, true)
 }
 
 func (c *copier) leave(node *command.Node) error {
-	report(c.env, c.copyAttributes(node, c.open[node.Depth].path))
+	dir := c.open[node.Depth]
+	report(c.env, failed("preserving attributes for", dir.path, c.applyAttributes(node, dir.view, ".")))
 	c.open = c.open[:node.Depth]
 	return nil
 }
@@ -191,7 +206,8 @@ func (c *copier) replace(node *command.Node, target string) error {
 		return c.create(node, target, "")
 	}
 	_, linked := c.copies[node.Ino]
-	inPlace := c.copiesContent(node) && !c.removeFirst && c.backup.method == noBackup && !linked
+	inPlace := c.copiesContent(node) && !c.removeFirst && c.backup.method == noBackup && !linked &&
+		!c.mustUnshare(node, existing)
 	if err == nil && inPlace && existing.Mode.IsSymlink() && !c.noClobber {
 		if existing, err = c.env.FS.Stat(target); isMissing(err) {
 			return command.Errorf("not writing through dangling symlink %s", wording.Quote(target))
@@ -204,6 +220,8 @@ func (c *copier) replace(node *command.Node, target string) error {
 		return nil
 	case inPlace && existing.Ino == node.Ino || !inPlace && leadsTo(c.env, node.Path, target):
 		return sameFileError(node.Path, target)
+	case c.update && !existing.Mode.IsDir() && !node.Mtime.After(existing.Mtime):
+		return c.keepUpToDate(node, target, existing)
 	case c.spares(node.Attr, existing, target):
 		return nil
 	}
@@ -214,7 +232,7 @@ func (c *copier) replace(node *command.Node, target string) error {
 	if err != nil {
 		return err
 	}
-	if !inPlace && backup == "" && (c.force || c.removeFirst || !c.hardLinks && !c.symbolicLinks) {
+	if !inPlace && backup == "" && c.mayRemove(linked) {
 		if err := c.env.FS.Unlink(target); err != nil {
 			return failed("cannot remove", target, err)
 		}
@@ -223,6 +241,42 @@ func (c *copier) replace(node *command.Node, target string) error {
 		}
 	}
 	return c.create(node, target, backup)
+}
+
+// mustUnshare reports whether writing into a target would change other names, whose links are to be
+// those of the source.
+func (c *copier) mustUnshare(node *command.Node, existing sqlfs.Attr) bool {
+	return c.preserve&keepLinks != 0 && existing.Links > 1 && existing.Ino != node.Ino && !c.noContent
+}
+
+// mayRemove reports whether a target that cannot be written into is removed, or else makes the copy fail.
+func (c *copier) mayRemove(linked bool) bool {
+	return c.force || c.removeFirst || linked || !c.hardLinks && !c.symbolicLinks && !c.noContent
+}
+
+// keepUpToDate leaves a target that -u spares, but still joins it to the copies of its other names.
+func (c *copier) keepUpToDate(node *command.Node, target string, existing sqlfs.Attr) error {
+	first, linked := c.copies[node.Ino]
+	if !linked {
+		c.noteCopy(node, target)
+		return nil
+	}
+	if earlier, err := c.env.FS.Lstat(first); err != nil || earlier.Ino == existing.Ino {
+		return failed("cannot stat", first, err)
+	}
+	if err := c.env.FS.Unlink(target); err != nil {
+		return failed("cannot remove", target, err)
+	}
+	if c.verbose {
+		c.env.Stdout.Line("removed " + wording.Quote(target))
+	}
+	return c.hardLink(first, target)
+}
+
+func (c *copier) noteCopy(node *command.Node, target string) {
+	if c.preserve&keepLinks != 0 && (node.Links > 1 || c.follow != command.FollowNone) {
+		c.copies[node.Ino] = target
+	}
 }
 
 func (c *copier) create(node *command.Node, target, backup string) error {
@@ -242,15 +296,17 @@ func (c *copier) create(node *command.Node, target, backup string) error {
 		err = c.copyRegular(node, target)
 	default:
 		mode := node.Mode.Type() | c.newPerm(node.Mode)
-		err = failed("cannot create special file", target, c.env.FS.Mknod(target, mode, node.Rdev))
+		action := "cannot create special file"
+		if node.Mode.Type() == sqlfs.TypeFIFO {
+			action = "cannot create fifo"
+		}
+		err = failed(action, target, c.env.FS.Mknod(target, mode, node.Rdev))
 	}
 	if err != nil {
 		restoreBackup(c.env, backup, target)
 		return err
 	}
-	if c.preserve&keepLinks != 0 && (node.Links > 1 || c.follow != command.FollowNone) {
-		c.copies[node.Ino] = target
-	}
+	c.noteCopy(node, target)
 	return c.copyAttributes(node, target)
 }
 

@@ -34,6 +34,8 @@ const maxBuffer = 1 << 20
 
 // blockCopier does the work of dd.
 type blockCopier struct {
+	// readFailed tells a failure of the input from one of the output.
+	readFailed            bool
 	env                   *command.Env
 	input, output, status string
 	// sameBlocks says that bs was given, so that each block is written as it was read.
@@ -193,17 +195,35 @@ func (c *blockCopier) copyBlocks(input *command.Input, output io.Writer) error {
 		before := c.bytes
 		length, err := c.copyBlock(input, output, buffer, min(left, c.inSize))
 		c.read.add(length, c.inSize)
-		if err == nil && length > 0 && c.flags["sync"] {
+		skipped := c.skipDamage(input, c.inSize-length, err)
+		if skipped {
+			err = nil
+		}
+		if err == nil && (length > 0 || skipped) && c.flags["sync"] {
 			err = c.pad(output, buffer, c.inSize-length)
 		}
 		if c.sameBlocks {
 			c.written.add(c.bytes-before, c.outSize)
 		}
-		if err != nil || length == 0 {
+		if err != nil || length == 0 && !skipped {
 			return err
 		}
 	}
 	return nil
+}
+
+// skipDamage passes over the rest of a block that cannot be read, if conv=noerror asks for that.
+func (c *blockCopier) skipDamage(input *command.Input, rest int64, cause error) bool {
+	if !c.flags["noerror"] || !c.readFailed {
+		return false
+	}
+	if at, end, seekable := input.Remainder(); !seekable || at >= end {
+		return false
+	}
+	c.readFailed = false
+	c.env.Warnf("%v", cause)
+	_, err := input.File.Seek(rest, io.SeekCurrent)
+	return err == nil
 }
 
 // copyBlock copies up to size bytes, and returns how many it read. A short read ends the block.
@@ -213,6 +233,7 @@ func (c *blockCopier) copyBlock(input io.Reader, output io.Writer, buffer []byte
 		part := buffer[:min(size-total, int64(len(buffer)))]
 		length, err := io.ReadAtLeast(input, part, 1)
 		if length == 0 {
+			c.readFailed = ignoreEOF(err) != nil
 			return total, failed("error reading", cmp.Or(c.input, "standard input"), ignoreEOF(err))
 		}
 		total, more = total+int64(length), length == len(part) || c.flags["fullblock"]

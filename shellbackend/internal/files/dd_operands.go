@@ -36,7 +36,7 @@ func (c *blockCopier) readOperand(operand string) (err error) {
 	case "seek", "oseek":
 		c.seek, err = c.amount(value, "seek_bytes")
 	case "conv":
-		err = c.setFlags(value, "conversion", "notrunc excl nocreat sync fsync fdatasync sparse ucase lcase swab")
+		err = c.setFlags(value, "conversion", "notrunc excl nocreat sync fsync fdatasync sparse noerror ucase lcase swab")
 	case "iflag":
 		err = c.setFlags(value, "input flag", "fullblock count_bytes skip_bytes direct nocache noatime binary")
 	case "oflag":

@@ -44,7 +44,7 @@ type dfColumn struct {
 }
 
 func df(env *command.Env) error {
-	o := dfOptions{scale: inKibibytes}
+	o := dfOptions{scale: scaleOfBlocks(env, "DF_BLOCK_SIZE")}
 	names, err := env.Parse(append(scaleOptions(func(s scale) { o.scale = s }, "-H --si", "-B --block-size=SIZE"),
 		command.Set("-k", &o.scale, inKibibytes, "count in KiB (the default)"),
 		command.Set("-m", &o.scale, inMebibytes, "count in MiB"),

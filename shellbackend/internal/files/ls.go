@@ -37,6 +37,8 @@ type lister struct {
 type listed struct {
 	sqlfs.Entry
 	path string
+	// unknown marks a link that could not be followed, whose columns show "?".
+	unknown bool
 }
 
 func ls(env *command.Env) error {
@@ -51,7 +53,7 @@ func ls(env *command.Env) error {
 	var files, dirs []listed
 	for _, name := range names {
 		attr, err := l.statOperand(name)
-		file := listed{sqlfs.Entry{Name: name, Attr: attr}, name}
+		file := listed{Entry: sqlfs.Entry{Name: name, Attr: attr}, path: name}
 		switch {
 		case err != nil:
 			env.Fail(failed("cannot access", name, err))
@@ -141,7 +143,7 @@ func (l *lister) read(dir listed) ([]listed, error) {
 		if !l.shows(entry.Name) {
 			continue
 		}
-		file := listed{entry, join(dir.path, entry.Name)}
+		file := listed{Entry: entry, path: join(dir.path, entry.Name)}
 		if file.Mode.IsSymlink() && l.follow == command.FollowAll {
 			l.followLink(&file)
 		}
@@ -154,10 +156,16 @@ func (l *lister) followLink(file *listed) {
 	target, err := l.env.FS.Stat(file.path)
 	if err == nil {
 		file.Attr = target
-	} else if l.layout == "long" || l.recursive || l.indicators != "none" {
+	} else if l.needsAttributes() {
+		file.Attr, file.unknown = sqlfs.Attr{Mode: sqlfs.TypeSymlink}, true
 		l.env.Warnf("%v", failed("cannot access", strings.TrimPrefix(file.path, "./"), err))
 		l.env.Status = max(l.env.Status, 1)
 	}
+}
+
+func (l *lister) needsAttributes() bool {
+	return l.layout == "long" || l.recursive || l.indicators != "none" || l.inodes || l.blocks ||
+		l.order == "time" || l.order == "size" || l.directoriesFirst || l.colors != nil
 }
 
 func (l *lister) shows(name string) bool {

@@ -37,6 +37,7 @@ type lsOptions struct {
 
 	inodes, blocks, noOwner, noGroup, numeric, author bool
 	sizeScale, blockScale                             scale
+	kibibytes, scaleGiven                             bool
 	// timeFormats holds the format for old files, then for recent ones.
 	timeFormats [2]string
 }
@@ -44,7 +45,11 @@ type lsOptions struct {
 func (o *lsOptions) parse(env *command.Env) ([]string, error) {
 	*o = lsOptions{
 		layout: "single-column", indicators: "none", width: 80, tabSize: 8, end: '\n',
-		quoting: cmp.Or(env.Getenv("QUOTING_STYLE"), "literal"), sizeScale: inBytes, blockScale: inKibibytes,
+		quoting: cmp.Or(env.Getenv("QUOTING_STYLE"), "literal"), sizeScale: inBytes,
+		blockScale: scaleOfBlocks(env, "LS_BLOCK_SIZE"),
+	}
+	if chosen, ok := parseScale(cmp.Or(env.Getenv("LS_BLOCK_SIZE"), env.Getenv("BLOCK_SIZE"))); ok {
+		o.sizeScale = chosen
 	}
 	if columns, err := strconv.Atoi(env.Getenv("COLUMNS")); err == nil && columns >= 0 {
 		o.width = columns
@@ -54,6 +59,9 @@ func (o *lsOptions) parse(env *command.Env) ([]string, error) {
 		o.columnOptions(&style))...)
 	if err != nil {
 		return nil, err
+	}
+	if o.kibibytes && !o.scaleGiven {
+		o.blockScale = inKibibytes
 	}
 	if o.layout == "verbose" {
 		o.layout = "long"
@@ -161,8 +169,9 @@ func (o *lsOptions) layoutOptions(env *command.Env) []command.Option {
 }
 
 func (o *lsOptions) columnOptions(style *string) []command.Option {
-	return append(scaleOptions(func(s scale) { o.sizeScale, o.blockScale = s, s }, "--si", "--block-size=SIZE"),
-		command.Implied("-k --kibibytes", "count blocks of 1024 bytes (the default)"),
+	setScale := func(s scale) { o.sizeScale, o.blockScale, o.scaleGiven = s, s, true }
+	return append(scaleOptions(setScale, "--si", "--block-size=SIZE"),
+		command.Flag("-k --kibibytes", &o.kibibytes, "count blocks of 1024 bytes (the default)"),
 		command.Flag("-i --inode", &o.inodes, "show inode numbers"),
 		command.Flag("-s --size", &o.blocks, "show the space that each file takes"),
 		command.Do("-g", func() { o.layout, o.noOwner = "long", true }, "as -l, without the owner"),

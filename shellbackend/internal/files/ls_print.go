@@ -58,7 +58,9 @@ func (l *lister) columns(files []listed) []string {
 	}
 	for i, row := range rows {
 		lines[i] = alignRow(row, widths) + " "
-		if l.layout == "long" {
+		if l.layout == "long" && files[i].unknown {
+			lines[i] += fmt.Sprintf("%*s ", cells.Width(l.formatTime(time.Unix(0, 0))), "?")
+		} else if l.layout == "long" {
 			lines[i] += l.formatTime(l.timeOf(&files[i])) + " "
 		}
 	}
@@ -68,6 +70,9 @@ func (l *lister) columns(files []listed) []string {
 func (l *lister) cells(file *listed) []cell {
 	var row []cell
 	add := func(wanted bool, next cell) {
+		if file.unknown {
+			next.text = "?"
+		}
 		if wanted {
 			row = append(row, next)
 		}
@@ -77,7 +82,12 @@ func (l *lister) cells(file *listed) []cell {
 	if l.layout != "long" {
 		return row
 	}
-	row = append(row, cell{text: filemode.String(file.Mode)}, cell{text: strconv.Itoa(int(file.Links))})
+	mode := filemode.String(file.Mode)
+	if file.unknown {
+		mode = "l?????????"
+	}
+	row = append(row, cell{text: mode})
+	add(true, cell{text: strconv.Itoa(int(file.Links))})
 	add(!l.noOwner, l.account(accounts.Users, file.UID))
 	add(!l.noGroup, l.account(accounts.Groups, file.GID))
 	add(l.author, l.account(accounts.Users, file.UID))
@@ -85,7 +95,8 @@ func (l *lister) cells(file *listed) []cell {
 		major, minor := splitDevice(file.Rdev)
 		return append(row, cell{text: fmt.Sprintf("%d, %d", major, minor)})
 	}
-	return append(row, cell{text: l.sizeScale.format(file.Size)})
+	add(true, cell{text: l.sizeScale.format(file.Size)})
+	return row
 }
 
 func (l *lister) account(table accounts.Table, id uint32) cell {
@@ -113,6 +124,9 @@ func (l *lister) decoratedName(file *listed) string {
 	name := l.colors.paint(l.quote(file.Name), file.Entry, unreachable != nil)
 	if l.layout != "long" {
 		return name + l.indicator(file.Mode)
+	}
+	if file.unknown {
+		return name
 	}
 	text, err := lowlevel.FS.Inodes(l.env.FS).Readlink(file.Ino)
 	report(l.env, failed("cannot read symbolic link", file.path, err))

@@ -2,6 +2,7 @@ package files
 
 import (
 	"cmp"
+	"strings"
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
@@ -54,7 +55,20 @@ func (m directoryMaker) make(name string) error {
 
 // makeAncestors makes the directories above name. With an error it returns the one that failed.
 func (m directoryMaker) makeAncestors(name string, perm sqlfs.Mode) (string, error) {
+	// Each is first tried from the one above it, so that a deep path is not walked again for every name.
+	above, reached := m.env.FS.WithUmask(0), 0
 	for _, parent := range ancestors(name) {
+		step := parent[reached:]
+		if reached > 0 {
+			step = strings.TrimLeft(step, "/")
+		}
+		if !m.verbose {
+			_ = above.Mkdir(step, perm) // if it cannot be entered, makeOne says why
+			if entered, err := above.Chdir(step); err == nil {
+				above, reached = entered, len(parent)
+				continue
+			}
+		}
 		if err := m.makeOne(parent, perm); err != nil {
 			if _, unreachable := m.env.FS.Stat(parent); !isMissing(unreachable) {
 				err = cmp.Or[error](unreachable, syscall.ENOTDIR)

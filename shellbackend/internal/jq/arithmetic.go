@@ -144,11 +144,8 @@ func modulo(a, b value) (value, error) {
 }
 
 func negate(v value) (value, error) {
-	switch v := v.(type) {
-	case float64:
-		return -v, nil
-	case longInteger:
-		return longInteger{strings.TrimPrefix("-"+v.digits, "--"), -v.nearest}, nil
+	if number, ok := asNumber(v); ok {
+		return -number, nil
 	}
 	return nil, wrongType(v, "cannot be negated")
 }

@@ -50,13 +50,12 @@ func compareNumbers(a, b value) int {
 	if math.IsNaN(x) {
 		return -1 // below every number, itself included
 	}
-	first, firstLong := a.(longInteger)
-	second, secondLong := b.(longInteger)
-	if x != y || !firstLong || !secondLong {
+	first, firstIsLiteral := a.(literal)
+	second, secondIsLiteral := b.(literal)
+	if x != y || !firstIsLiteral || !secondIsLiteral {
 		return cmp.Compare(x, y)
 	}
-	order := cmp.Or(cmp.Compare(len(first.digits), len(second.digits)), cmp.Compare(first.digits, second.digits))
-	return order * cmp.Compare(x, 0)
+	return compareLiterals(first, second)
 }
 
 func (m *machine) contains(whole, part value, depth int) bool {

@@ -27,10 +27,16 @@ func parseNumber(text string) (value, bool) {
 		return nil, false
 	}
 	number, err := strconv.ParseFloat(text, 64)
-	if plain && digits[0] != '0' && math.Abs(number) >= 1<<53 {
-		return longInteger{digits: text, nearest: number}, true
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		return nil, false
 	}
-	return number, err == nil || errors.Is(err, strconv.ErrRange)
+	if survivesFloat(text) {
+		return number, true
+	}
+	if exact, ok := parseDecimal(text); ok {
+		return literal{text: exact.String(), nearest: number}, true
+	}
+	return number, true
 }
 
 // appendNumber appends the shortest text that reads back as number.

@@ -13,7 +13,7 @@ type palette [8]string
 const keyColour = 7
 
 func newPalette(setting string) (*palette, bool) {
-	colours := palette{"1;30", "0;39", "0;39", "0;39", "0;32", "1;39", "1;39", "34;1"}
+	colours := palette{"0;90", "0;39", "0;39", "0;39", "0;32", "1;39", "1;39", "1;34"}
 	if strings.Trim(setting, "0123456789;:") != "" {
 		return &colours, false
 	}
@@ -74,8 +74,8 @@ func (p *printer) value(v value, depth int) {
 		p.text([...]string{"false", "true"}[countTrue(v)])
 	case float64:
 		p.out = appendNumber(p.out, v)
-	case longInteger:
-		p.text(v.digits)
+	case literal:
+		p.text(v.text)
 	case string:
 		p.quoted(v)
 	case *array:

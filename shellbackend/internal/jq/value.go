@@ -5,14 +5,8 @@ import (
 	"slices"
 )
 
-// value is nil, a bool, a float64, a longInteger, a string of valid UTF-8, an *array or an *object.
+// value is nil, a bool, a float64, a literal, a string of valid UTF-8, an *array or an *object.
 type value = any
-
-// longInteger is a number with more digits than a float64 holds. It prints as it was written.
-type longInteger struct {
-	digits  string
-	nearest float64
-}
 
 type array struct {
 	items []value
@@ -132,7 +126,7 @@ func asNumber(v value) (float64, bool) {
 	switch v := v.(type) {
 	case float64:
 		return v, true
-	case longInteger:
+	case literal:
 		return v.nearest, true
 	}
 	return 0, false

@@ -8,8 +8,9 @@ import (
 )
 
 // Renamer returns a function that applies a script of s commands to a name, as tar --transform does.
-func Renamer(env *command.Env, script string) (func(name string) (string, error), error) {
+func Renamer(env *command.Env, script string, extended bool) (func(name string) (string, error), error) {
 	s := &settings{sources: []source{{text: script, number: 1}}, byBytes: env.ByteLocale(), sandbox: true}
+	s.extended = extended
 	instructions, mistake := parse(s)
 	if mistake != nil || slices.ContainsFunc(instructions, func(in instruction) bool {
 		return in.verb != 's' || in.first != nil || in.substitution.pattern == nil

@@ -6,7 +6,7 @@ import "github.com/computerfs/computerfs/command"
 
 // Commands lists the package's commands.
 var Commands = []command.Command{
-	archCommand, dateCommand, envCommand, envsubstCommand, flockCommand, getoptCommand, groupsCommand, hostnameCommand,
-	idCommand, niceCommand, nohupCommand, nprocCommand, printenvCommand, sleepCommand, stdbufCommand, timeoutCommand,
-	ttyCommand, unameCommand, whichCommand, whoamiCommand,
+	archCommand, clearCommand, dateCommand, envCommand, envsubstCommand, flockCommand, getoptCommand, groupsCommand,
+	hostnameCommand, idCommand, niceCommand, nohupCommand, nprocCommand, printenvCommand, sleepCommand,
+	stdbufCommand, timeoutCommand, ttyCommand, unameCommand, whichCommand, whoamiCommand,
 }

@@ -1,8 +1,6 @@
 package system
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
@@ -18,15 +16,19 @@ const statusEnhanced command.Exit = 4
 
 // normalizer does the work of getopt.
 type normalizer struct {
+	env                            *command.Env
 	name                           string
 	letters                        *string
 	long                           []string
 	unquoted, quiet, silent, probe bool
-	printed                        strings.Builder
+	alternative                    bool
+	// rest is the arguments that have not been scanned.
+	rest    []string
+	printed strings.Builder
 }
 
 func getopt(env *command.Env) error {
-	n := normalizer{name: env.Name, unquoted: len(env.Args) > 0 && !strings.HasPrefix(env.Args[0], "-")}
+	n := normalizer{env: env, name: env.Name, unquoted: len(env.Args) > 0 && !strings.HasPrefix(env.Args[0], "-")}
 	args, err := parseWrapper(env, n.ownOptions()...)
 	switch {
 	case err != nil:
@@ -38,13 +40,7 @@ func getopt(env *command.Env) error {
 	case n.letters == nil:
 		n.letters, args = &args[0], args[1:]
 	}
-	operands, err := n.parser(args).Parse(env, args)
-	if err != nil {
-		env.Status = 1
-		if !n.quiet && !strings.HasPrefix(strings.TrimLeft(*n.letters, "+-"), ":") {
-			fmt.Fprintf(env.Stderr(), "%s: %v\n", n.name, err)
-		}
-	}
+	operands := n.scan(args)
 	n.printed.WriteString(" --")
 	for _, operand := range operands {
 		n.printValue(operand)
@@ -59,12 +55,10 @@ func (n *normalizer) ownOptions() []command.Option {
 	return []command.Option{
 		command.Func("-o --options=LETTERS", func(letters string) error {
 			n.letters = &letters
-			if strings.HasPrefix(letters, "-") {
-				return command.Usagef("a - before the letters is not supported")
-			}
 			return nil
 		}, "the short options, with : after one that takes a value and :: if it may"),
 		command.List("-l --longoptions=NAMES", &n.long, "the long options, likewise, parted by commas"),
+		command.Flag("-a --alternative", &n.alternative, "a long option may have one dash"),
 		command.Text("-n --name=NAME", &n.name, "open messages with NAME"),
 		command.Flag("-q --quiet", &n.quiet, "print no messages"),
 		command.Flag("-Q --quiet-output", &n.silent, "print only messages"),
@@ -75,38 +69,6 @@ func (n *normalizer) ownOptions() []command.Option {
 			return err
 		}, "quote for bash or sh, which are alike"),
 	}
-}
-
-// parser returns the parser of the script's own options.
-func (n *normalizer) parser(args []string) command.Parser {
-	letters, inOrder := strings.CutPrefix(*n.letters, "+")
-	parser := command.Parser{InOrder: inOrder}
-	for letters = strings.TrimLeft(letters, ": "); letters != ""; {
-		rest := strings.TrimLeft(letters[1:], ": ")
-		parser.Options, letters = append(parser.Options, n.option("-"+letters[:len(letters)-len(rest)])), rest
-	}
-	for _, name := range strings.Fields(strings.ReplaceAll(strings.Join(n.long, ","), ",", " ")) {
-		parser.Options = append(parser.Options, n.option("--"+name))
-	}
-	for _, name := range []string{"--help", "--version"} {
-		if slices.Contains(args, name) { // unless the script has it, the parser would answer it
-			parser.Options = append(parser.Options, command.Unsupported(name))
-		}
-	}
-	return parser
-}
-
-// option reads a name with its dashes and colons.
-func (n *normalizer) option(declared string) command.Option {
-	name := strings.TrimRight(declared, ": ")
-	colons := min(strings.Count(declared[len(name):], ":"), 2)
-	return command.Func(name+[...]string{"", "=VALUE", "[=VALUE]"}[colons], func(value string) error {
-		n.printed.WriteString(" " + name)
-		if colons > 0 {
-			n.printValue(value)
-		}
-		return nil
-	}, "")
 }
 
 func (n *normalizer) printValue(value string) {

@@ -34,8 +34,14 @@ func shuf(env *command.Env) error {
 		command.Flag("-e --echo", &echo, "the operands are the lines"),
 		command.Func("-i --input-range=LOW-HIGH", func(value string) error { return s.setRange(env, value) },
 			"these numbers are the lines"),
-		numberOption(env, "-n --head-count=N", &s.wanted, 0, math.MaxInt, "invalid line count",
-			"print at most N lines"),
+		command.Func("-n --head-count=N", func(text string) error {
+			count, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), 10, 63)
+			if err != nil && !errors.Is(err, strconv.ErrRange) {
+				return command.Errorf("invalid line count: %s", wording.Cite(env, text))
+			}
+			s.wanted = int(min(uint64(s.wanted), count)) // of several, the least counts
+			return nil
+		}, "print at most N lines"),
 		command.Text("-o --output=FILE", &output, "write to FILE, which may be the input"),
 		command.Text("--random-source=FILE", &source, "take random bytes from FILE"),
 		command.Flag("-r --repeat", &s.repeat, "a line may be chosen again"),

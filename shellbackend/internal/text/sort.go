@@ -18,6 +18,8 @@ const (
 	// sortMemory bounds a batch: its text, and lineOverhead for each line. Ranks may triple it.
 	sortMemory   = 96 << 20
 	lineOverhead = 32
+	// runMemory is about what reading one spilled run takes.
+	runMemory = 128 << 10
 )
 
 type sorter struct {
@@ -37,10 +39,12 @@ type sorter struct {
 	// scratch holds the runs that were spilled, end to end.
 	scratch *sqlfs.File
 	runs    []order.Run
+	// levels says, for each of them, how many merges it has been through.
+	levels []int
 }
 
 func sortLines(env *command.Env) error {
-	s := &sorter{env: env, memory: sortMemory}
+	s := &sorter{env: env, memory: memoryShare(env, sortMemory)}
 	names, err := env.Parse(s.options()...)
 	if err == nil {
 		err = s.resolve()
@@ -127,8 +131,29 @@ func (s *sorter) spillBatch() error {
 	if err == nil {
 		err = s.spill(runs)
 	}
+	if err == nil {
+		err = s.mergeSpilled()
+	}
 	s.batch, s.lines = s.batch[:copy(s.batch, s.batch[whole:])], 0
 	return err
+}
+
+// mergeSpilled follows a spill, and merges runs before there are too many to read at once.
+func (s *sorter) mergeSpilled() error {
+	width := max(16, s.memory/runMemory)
+	s.levels = append(s.levels, 0)
+	for {
+		first := len(s.levels) - width
+		if first < 0 || s.levels[first] != s.levels[len(s.levels)-1] {
+			return nil
+		}
+		merged := slices.Clone(s.runs[first:])
+		s.runs = slices.Delete(s.runs, first, len(s.runs))
+		s.levels = append(s.levels[:first], s.levels[first]+1)
+		if err := s.spill(merged); err != nil {
+			return err
+		}
+	}
 }
 
 func (s *sorter) spill(runs []order.Run) (err error) {

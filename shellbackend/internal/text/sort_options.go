@@ -81,7 +81,7 @@ func (s *sorter) setMemory(value string) error {
 	if err != nil {
 		return command.Errorf("invalid -S argument '%s'", value)
 	}
-	s.memory = int(min(max(size, blockSize), sortMemory))
+	s.memory = int(min(max(size, blockSize), int64(memoryShare(s.env, sortMemory))))
 	return nil
 }
 

@@ -68,11 +68,12 @@ func (r *reverser) reverseInput(input *command.Input) error {
 		}
 		return r.reverse(io.NewSectionReader(input.File, start, end-start), end-start)
 	}
-	held, err := io.ReadAll(io.LimitReader(input, tacMemory))
+	most := memoryShare(r.env, tacMemory)
+	held, err := io.ReadAll(io.LimitReader(input, int64(most)))
 	if err != nil {
 		return err
 	}
-	if len(held) < tacMemory {
+	if len(held) < most {
 		return r.reverse(bytes.NewReader(held), int64(len(held)))
 	}
 	scratch, err := scratchFile(r.env, "")

@@ -84,10 +84,13 @@ func (p *Parser) hideDocument(operator int) (changed bool) {
 					changed = p.hide(body, body+1, filler) || changed
 				}
 			}
-			break
+			return changed
 		}
 	}
-	return changed
+	if ok {
+		p.await(delimiter)
+	}
+	return false
 }
 
 // closeDocument ends a here-document where bash does: at "EOF)" in a substitution, or with the script.
@@ -105,7 +108,6 @@ func (p *Parser) closeDocument(offset int) bool {
 		}
 	}
 	if p.keepDocumentsOpen || p.nested || len(p.text)-offset < 2 || p.closedAt == offset+1 {
-		p.openDelimiter = delimiter
 		return false
 	}
 	p.closedAt = offset + 1

@@ -1,6 +1,10 @@
 package script
 
-import "strings"
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // fewAttempts is how often a line is parsed before it is worth looking ahead for what else to hide.
 const fewAttempts = 16
@@ -37,9 +41,12 @@ func (p *Parser) maskAhead() {
 
 // maskAlone takes over the masks that the piece at start needs, and reports whether it is a command.
 func (p *Parser) maskAlone(start int, piece string) bool {
+	if p.spare == nil {
+		p.spare = syntax.NewParser()
+	}
 	trial := &Parser{
 		scanner: scanner{text: piece, depth: p.depth, dialect: Dialect{Pause: p.dialect.Pause}},
-		syntax:  p.syntax, keepDocumentsOpen: true, foreseen: len(piece),
+		syntax:  p.spare, keepDocumentsOpen: true, foreseen: len(piece),
 	}
 	_, failure := trial.parse()
 	if trial.text == piece { // no edit has moved the masks

@@ -28,13 +28,19 @@ type Parser struct {
 	// Warning is set when the script's end has closed a here-document.
 	Warning *Error
 
-	// keepDocumentsOpen makes an unclosed here-document incomplete, for input that may go on.
+	// more, unless it is nil, gives the script's next line. grown backs a text that it has added to.
+	more  func(held int) string
+	grown strings.Builder
+	// awaited holds what would close the constructs that the last repair could not see the end of.
+	awaited []string
+
+	// keepDocumentsOpen makes an unclosed here-document an error, for a piece of a script.
 	keepDocumentsOpen bool
-	openDelimiter     string
 	// closedAt is where the last here-document that the script's end has closed was opened, plus one.
 	closedAt int
 
-	syntax *syntax.Parser
+	// spare is for maskAhead, which may run while syntax is reading.
+	syntax, spare *syntax.Parser
 	// fed counts the bytes that syntax has been given.
 	fed int
 	// masks holds, for each byte of text that is hidden from syntax, what stands in for it. Others are 0.
@@ -53,7 +59,7 @@ func NewParser(source string, line int) *Parser {
 }
 
 // Done reports whether the whole script has been parsed.
-func (p *Parser) Done() bool { return p.text == "" }
+func (p *Parser) Done() bool { return p.text == "" && p.pull() == "" }
 
 // Rest returns the part of the script that has not been parsed.
 func (p *Parser) Rest() string { return p.text }
@@ -63,10 +69,15 @@ func (p *Parser) Next(dialect Dialect) (List, *Error) {
 	p.dialect, p.masks, p.aliases, p.attempts, p.foreseen = dialect, p.masks[:0], nil, 0, 0
 	list, failure := p.parse()
 	if failure == nil {
-		p.lineOf(p.fed)
-		p.text, p.lineAt = p.text[p.fed:], 0
+		p.advance(p.fed)
 	}
 	return list, failure
+}
+
+// advance drops the start of the text.
+func (p *Parser) advance(length int) {
+	p.lineOf(length)
+	p.text, p.lineAt = p.text[length:], 0
 }
 
 // parse tries the line until it needs no more repairs.
@@ -93,20 +104,6 @@ func (p *Parser) parse() (List, *Error) {
 // errEdited says that the text has changed, and the line must be parsed again.
 var errEdited = &Error{}
 
-// Complete reports whether source could be run without more input.
-// If a here-document is open, it cannot be until a line holds the delimiter.
-func Complete(source string) (complete bool, delimiter string) {
-	parser := NewParser(source, 1)
-	parser.keepDocumentsOpen = true
-	for !parser.Done() {
-		if _, err := parser.Next(Dialect{}); err != nil {
-			return !err.Incomplete, parser.openDelimiter
-		}
-	}
-	line := strings.TrimSuffix(source, "\n")
-	return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 0, ""
-}
-
 // feeder gives mvdan's parser the text, with masks applied, up to the first complete line.
 type feeder struct{ *Parser }
 
@@ -116,13 +113,24 @@ const maxFrames = 20000
 var errTooDeep = errors.New(tooDeep)
 
 func (f feeder) Read(buffer []byte) (int, error) {
-	if f.fed == len(f.text) || f.fed > 0 && f.text[f.fed-1] == '\n' && !f.syntax.Incomplete() {
+	if f.fed > 0 && f.text[f.fed-1] == '\n' && !f.syntax.Incomplete() {
 		return 0, io.EOF
+	}
+	if f.fed == len(f.text) {
+		if f.pull() == "" {
+			return 0, io.EOF
+		}
+		if f.attempts > fewAttempts {
+			f.maskAhead()
+		}
 	}
 	chunk := f.text[f.fed:min(len(f.text), f.fed+len(buffer))]
 	chunk = chunk[:min(len(chunk), lineEnd(chunk, 0)+1)]
-	if (f.fed+len(chunk))>>11 != f.fed>>11 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
+	if (f.fed+len(chunk))>>11 != f.fed>>11 {
+		f.pause()
+		if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+			return 0, errTooDeep
+		}
 	}
 	copy(buffer, chunk)
 	for i := 0; i < len(chunk); {

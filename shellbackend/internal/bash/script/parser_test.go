@@ -7,7 +7,7 @@ func TestCompleteTellsWhenAnotherLineIsNeeded(t *testing.T) {
 		"echo a\n": true, "fi\n": true, "m[a.b]=1\n": true, "cat <<E\nx\nE\n": true,
 		"if true\n": false, "echo 'a\n": false, "a |\n": false, "cat <<E\nx\n": false, "a \\\n": false, "x=$(a\n": false,
 	} {
-		if got, _ := Complete(source); got != want {
+		if got := Complete(source); got != want {
 			t.Errorf("%q: want %v", source, want)
 		}
 	}

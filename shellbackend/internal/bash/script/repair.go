@@ -22,6 +22,20 @@ const (
 
 // repair changes what the parser will see of the construct that caused an error, if it can.
 func (p *Parser) repair(err error, offset int) bool {
+	for {
+		p.pause()
+		p.awaited = p.awaited[:0]
+		if p.repairHeld(err, offset) {
+			return true
+		}
+		if !p.pullAwaited() {
+			return false
+		}
+	}
+}
+
+// repairHeld is repair, within the lines that have been read.
+func (p *Parser) repairHeld(err error, offset int) bool {
 	if errors.Is(err, errTooDeep) || p.attempts > maxRepairs+len(p.aliases) {
 		return false
 	}
@@ -51,13 +65,19 @@ func (p *Parser) repairAt(at, offset int) bool {
 	switch {
 	case strings.HasPrefix(rest, "${"), strings.HasPrefix(rest, "$["), strings.HasPrefix(rest, "$(("):
 		end = closer(p.text, at+1) + 1
+		if end == 0 {
+			p.await(string(")]}"[strings.IndexByte("([{", rest[1])]))
+		}
 	case rest[0] == '`' && p.opensBackquotes(at):
 		end = quoteEnd(p.text, at, true) + 1
+		if end == 0 {
+			p.await("`")
+		}
 	case strings.HasPrefix(rest, "((") && (at == 0 || p.text[at-1] != '$'):
 		return p.repairParentheses(at, offset)
 	case !startsWord:
-	case strings.HasPrefix(rest, "[[") && p.endOf(at, func(s *scanner) { s.test() }) > offset:
-		return p.hide(at+3, p.endOf(at, func(s *scanner) { s.test() })-3, filler)
+	case strings.HasPrefix(rest, "[[") && p.testEnd(at) > offset:
+		return p.hide(at+3, p.testEnd(at)-3, filler)
 	case strings.HasPrefix(rest, "! !") && at == offset:
 		return p.hide(at, at+3, ' ')
 	case isDeclaration(rest) && !strings.ContainsAny(p.text[at:offset], ";\n"):
@@ -76,20 +96,26 @@ func isDeclaration(text string) bool {
 	return false
 }
 
-// endOf returns where a scan from at stops, or -1 if it fails.
-func (p *Parser) endOf(at int, scan func(*scanner)) int {
+// endOf returns where a scan from at stops, or -1 if it fails. The construct ends with closing.
+func (p *Parser) endOf(at int, closing string, scan func(*scanner)) int {
 	trial := &scanner{text: p.text, at: at, lineAt: at, depth: p.depth}
-	if catch(func() { scan(trial) }) != nil {
-		return -1
+	failure := catch(func() { scan(trial) })
+	if failure == nil {
+		return trial.at
 	}
-	return trial.at
+	if failure.Incomplete || trial.at >= len(p.text) {
+		p.await(closing)
+	}
+	return -1
 }
+
+func (p *Parser) testEnd(at int) int { return p.endOf(at, "]]", func(s *scanner) { s.test() }) }
 
 // assignmentEnd returns the end of the name[…] or name=(…) at text[at], or -1.
 func (p *Parser) assignmentEnd(at int) int {
 	name, subscript, rest := SplitReference(p.text[at:])
 	if name != "" && (strings.HasPrefix(rest, "=(") || strings.HasPrefix(rest, "+=(")) {
-		return p.endOf(at, func(s *scanner) { s.assignment() })
+		return p.endOf(at, ")", func(s *scanner) { s.assignment() })
 	}
 	if subscript != nil {
 		return len(p.text) - len(rest)
@@ -109,6 +135,9 @@ func (p *Parser) repairParentheses(at, offset int) bool {
 	case end < 0 && closer(p.text, at) >= offset:
 		p.replace(at+1, at+1, " ")
 		return true
+	case end < 0 && closer(p.text, at) < 0:
+		p.await(")")
+		return false
 	case end <= offset:
 		return false
 	case end == at+4:

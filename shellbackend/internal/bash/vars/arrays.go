@@ -1,22 +1,38 @@
 package vars
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+	"sync/atomic"
 )
 
 // Array is a sparse array of strings.
+//
+// Most elements are in a sorted sequence. A change in the middle of that would move all that follows,
+// so it waits in a map until there are enough to be worth a merge, or the order is asked for.
 type Array struct {
+	sorted sequence
+	// added holds elements that sorted lacks, and removed the indexes in sorted that are no longer set.
+	// The last element of sorted is always the array's last.
+	added   map[int64]string
+	removed map[int64]bool
+	// addedEnd is above every index in added.
+	addedEnd int64
+	// merged is all three as one, if it has been asked for. Subshells may ask at the same time.
+	merged atomic.Pointer[sequence]
+	size   int64
+}
+
+// sequence is elements in the order of their indexes.
+type sequence struct {
 	values []string
 	// indexes is nil while the indexes are 0, 1, 2 and so on.
 	indexes []int64
-	size    int64
 }
 
 // NewArray returns an array that owns values.
 func NewArray(values []string) *Array {
-	array := &Array{values: values}
+	array := &Array{sorted: sequence{values: values}}
 	for _, value := range values {
 		array.size += int64(len(value)) + elementOverhead
 	}
@@ -25,157 +41,170 @@ func NewArray(values []string) *Array {
 
 // Clone returns a copy.
 func (a *Array) Clone() *Array {
-	return &Array{values: slices.Clone(a.values), indexes: slices.Clone(a.indexes), size: a.size}
+	all := a.ordered()
+	return &Array{sorted: sequence{slices.Clone(all.values), slices.Clone(all.indexes)}, size: a.size}
 }
 
-func (a *Array) indexAt(position int) int64 {
-	if a.indexes == nil {
-		return int64(position)
-	}
-	return a.indexes[position]
-}
+func (a *Array) count() int { return len(a.sorted.values) + len(a.added) - len(a.removed) }
 
 // Position returns how many elements come before index, and whether it is set.
-func (a *Array) Position(index int64) (int, bool) {
-	if a.indexes == nil {
-		return int(max(0, min(index, int64(len(a.values))))), 0 <= index && index < int64(len(a.values))
-	}
-	return slices.BinarySearch(a.indexes, index)
-}
+func (a *Array) Position(index int64) (int, bool) { return a.ordered().position(index) }
 
 // End returns the index after the highest.
-func (a *Array) End() int64 {
-	if len(a.values) == 0 {
-		return 0
-	}
-	return a.indexAt(len(a.values)-1) + 1
-}
+func (a *Array) End() int64 { return a.sorted.end() }
 
 // Get returns an element.
 func (a *Array) Get(index int64) (value string, set bool) {
-	if position, found := a.Position(index); found {
-		return a.values[position], true
+	if position, found := a.sorted.position(index); found && !a.removed[index] {
+		return a.sorted.values[position], true
 	}
-	return "", false
+	value, set = a.added[index]
+	return value, set
 }
 
 // Set sets an element.
 func (a *Array) Set(index int64, value string) {
-	position, found := a.Position(index)
-	if found {
-		a.size += int64(len(value) - len(a.values[position]))
-		a.values[position] = value
-		return
+	a.prepareChange()
+	old, set := a.Get(index)
+	a.size += int64(len(value) - len(old))
+	if !set {
+		a.size += elementOverhead
 	}
-	if a.indexes != nil || index != int64(len(a.values)) {
-		a.listIndexes()
-		a.indexes = slices.Insert(a.indexes, position, index)
+	switch position, found := a.sorted.position(index); {
+	case found:
+		a.sorted.values[position] = value
+		delete(a.removed, index)
+	case position == len(a.sorted.values):
+		a.sorted.push(index, value)
+	default:
+		if a.added == nil {
+			a.added = map[int64]string{}
+		}
+		a.added[index] = value
+		a.addedEnd = max(a.addedEnd, index+1)
 	}
-	a.values = slices.Insert(a.values, position, value)
-	a.size += int64(len(value)) + elementOverhead
 }
 
 // Delete removes an element.
 func (a *Array) Delete(index int64) {
-	position, found := a.Position(index)
-	if !found {
+	old, set := a.Get(index)
+	if !set {
 		return
 	}
-	a.size -= int64(len(a.values[position])) + elementOverhead
-	if a.indexes != nil || position < len(a.values)-1 {
-		a.listIndexes()
-		a.indexes = without(a.indexes, position)
+	a.prepareChange()
+	a.size -= int64(len(old)) + elementOverhead
+	switch position, found := a.sorted.position(index); {
+	case !found:
+		delete(a.added, index)
+	case position == len(a.sorted.values)-1:
+		a.deleteLast()
+	case position == 0: // an array that serves as a queue needs no merges
+		a.sorted.listIndexes()
+		a.sorted.values[0] = ""
+		a.sorted = sequence{a.sorted.values[1:], a.sorted.indexes[1:]}
+	default:
+		if a.removed == nil {
+			a.removed = map[int64]bool{}
+		}
+		a.sorted.values[position] = ""
+		a.removed[index] = true
 	}
-	a.values = without(a.values, position)
 }
 
-// without takes constant time at either end, for an array that serves as a queue or a stack.
-func without[T any](items []T, position int) []T {
-	if position == 0 {
-		return items[1:]
+func (a *Array) deleteLast() {
+	a.sorted.pop()
+	for len(a.sorted.values) > 0 && a.removed[a.End()-1] {
+		delete(a.removed, a.End()-1)
+		a.sorted.pop()
 	}
-	return slices.Delete(items, position, position+1)
+	if a.addedEnd > a.End() {
+		a.settle()
+	}
 }
 
-func (a *Array) listIndexes() {
-	if a.indexes == nil {
-		a.indexes = make([]int64, len(a.values), len(a.values)+1)
-		for i := range a.indexes {
-			a.indexes[i] = int64(i)
+// prepareChange takes over a merge that a reader has paid for, or makes one that is due.
+func (a *Array) prepareChange() {
+	if a.merged.Load() != nil || len(a.added)+len(a.removed) > len(a.sorted.values)/2 {
+		a.settle()
+	}
+}
+
+func (a *Array) settle() {
+	a.sorted = *a.ordered()
+	a.added, a.removed, a.addedEnd = nil, nil, 0
+	a.merged.Store(nil)
+}
+
+// ordered returns all the elements.
+func (a *Array) ordered() *sequence {
+	if len(a.added)+len(a.removed) == 0 {
+		return &a.sorted
+	}
+	if known := a.merged.Load(); known != nil {
+		return known
+	}
+	all := &sequence{values: make([]string, 0, a.count())}
+	waiting := slices.Sorted(maps.Keys(a.added))
+	for position, value := range a.sorted.values {
+		index := a.sorted.indexAt(position)
+		for ; len(waiting) > 0 && waiting[0] < index; waiting = waiting[1:] {
+			all.push(waiting[0], a.added[waiting[0]])
+		}
+		if !a.removed[index] {
+			all.push(index, value)
 		}
 	}
-}
-
-// Table is an associative array.
-type Table struct {
-	entries map[string]entry
-	added   int
-	buckets uint32
-	size    int64
-}
-
-type entry struct {
-	value string
-	age   int
-}
-
-func (t *Table) clone() *Table {
-	copied := *t
-	copied.entries = maps.Clone(t.entries)
-	return &copied
-}
-
-// Get returns an element.
-func (t *Table) Get(key string) (value string, set bool) {
-	found, set := t.entries[key]
-	return found.value, set
-}
-
-// Set sets an element.
-func (t *Table) Set(key, value string) {
-	if t.entries == nil {
-		t.entries, t.buckets = map[string]entry{}, 1024
+	for _, index := range waiting {
+		all.push(index, a.added[index])
 	}
-	old, found := t.entries[key]
-	if !found {
-		if len(t.entries) >= 2*int(t.buckets) {
-			t.buckets *= 4
+	a.merged.Store(all)
+	return all
+}
+
+func (s *sequence) indexAt(position int) int64 {
+	if s.indexes == nil {
+		return int64(position)
+	}
+	return s.indexes[position]
+}
+
+func (s *sequence) position(index int64) (int, bool) {
+	if s.indexes == nil {
+		return int(max(0, min(index, int64(len(s.values))))), 0 <= index && index < int64(len(s.values))
+	}
+	return slices.BinarySearch(s.indexes, index)
+}
+
+func (s *sequence) end() int64 {
+	if len(s.values) == 0 {
+		return 0
+	}
+	return s.indexAt(len(s.values)-1) + 1
+}
+
+// push adds an element after the last.
+func (s *sequence) push(index int64, value string) {
+	if s.indexes != nil || index != int64(len(s.values)) {
+		s.listIndexes()
+		s.indexes = append(s.indexes, index)
+	}
+	s.values = append(s.values, value)
+}
+
+func (s *sequence) pop() {
+	last := len(s.values) - 1
+	s.values[last] = ""
+	s.values = s.values[:last]
+	if s.indexes != nil {
+		s.indexes = s.indexes[:last]
+	}
+}
+
+func (s *sequence) listIndexes() {
+	if s.indexes == nil {
+		s.indexes = make([]int64, len(s.values), max(cap(s.values), len(s.values)+1))
+		for i := range s.indexes {
+			s.indexes[i] = int64(i)
 		}
-		t.added++
-		old.age = t.added
-		t.size += int64(len(key)) + entryOverhead
 	}
-	t.size += int64(len(value) - len(old.value))
-	t.entries[key] = entry{value, old.age}
-}
-
-// Delete removes an element.
-func (t *Table) Delete(key string) {
-	if old, found := t.entries[key]; found {
-		t.size -= int64(len(key)+len(old.value)) + entryOverhead
-		delete(t.entries, key)
-	}
-}
-
-// Keys returns the keys in the order of bash's hash table: by bucket, and in each the newest first.
-func (t *Table) Keys() []string {
-	type place struct {
-		key    string
-		bucket uint32
-		age    int
-	}
-	places := make([]place, 0, len(t.entries))
-	for key, found := range t.entries {
-		hash := uint32(2166136261) // FNV-1, over signed bytes
-		for i := range len(key) {
-			hash = hash*16777619 ^ uint32(int8(key[i]))
-		}
-		places = append(places, place{key, hash & (t.buckets - 1), found.age})
-	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Or(cmp.Compare(a.bucket, b.bucket), b.age-a.age) })
-	keys := make([]string, len(places))
-	for i, found := range places {
-		keys[i] = found.key
-	}
-	return keys
 }

@@ -138,7 +138,7 @@ func (v *Variable) MakeArray(kind Attributes) {
 // Values returns the elements in order, and for a scalar its value. The caller does not change them.
 func (v *Variable) Values() []string {
 	if v.Is(Indexed) {
-		return v.Array.values
+		return v.Array.ordered().values
 	}
 	if v.Is(Associative) {
 		values := v.Table.Keys()
@@ -162,7 +162,7 @@ func (v *Variable) Keys() []string {
 	for i := range keys {
 		keys[i] = "0"
 		if v.Array != nil {
-			keys[i] = strconv.FormatInt(v.Array.indexAt(i), 10)
+			keys[i] = strconv.FormatInt(v.Array.ordered().indexAt(i), 10)
 		}
 	}
 	return keys
@@ -172,6 +172,9 @@ func (v *Variable) Keys() []string {
 func (v *Variable) Len() int {
 	if v.Is(Associative) {
 		return len(v.Table.entries)
+	}
+	if v.Is(Indexed) {
+		return v.Array.count()
 	}
 	return len(v.Values())
 }

@@ -1,0 +1,9 @@
+package processes_test
+
+import (
+	"testing"
+
+	"github.com/computerfs/computerfs/internal/testing/shelltest"
+)
+
+func TestTables(t *testing.T) { shelltest.RunTables(t) }
