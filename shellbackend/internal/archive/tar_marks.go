@@ -51,15 +51,12 @@ func (m *tarMarks) options() (options []command.Option) {
 				return nil
 			}, help+"FILE"))
 	}
-	reads := func(recursive bool) func(string) error {
-		return func(name string) error {
-			m.ignoreFiles = append(m.ignoreFiles, ignoreFile{name, recursive})
-			return nil
-		}
-	}
 	return append(options,
-		command.Func("--exclude-ignore=FILE", reads(false), "read globs for each directory from its FILE"),
-		command.Func("--exclude-ignore-recursive=FILE", reads(true), "the same, for all below it too"),
+		// GNU's manual has the first apply to one directory alone, but tar 1.34 treats them alike.
+		command.Func("--exclude-ignore=FILE --exclude-ignore-recursive=FILE", func(name string) error {
+			m.ignoreFiles = append(m.ignoreFiles, ignoreFile{name, true})
+			return nil
+		}, "read globs for each directory, and all below it, from its FILE"),
 		command.Do("--exclude-vcs-ignores", func() {
 			m.ignoreFiles = append(m.ignoreFiles, ignoreFile{".cvsignore", false}, ignoreFile{".gitignore", true},
 				ignoreFile{".bzrignore", true}, ignoreFile{".hgignore", true})
