@@ -300,6 +300,16 @@ func TestKillReachesTheJobOfAnEarlierCall(t *testing.T) {
 	})
 }
 
+func TestPsAndPkillSeeTheJobOfAnEarlierCall(t *testing.T) {
+	everywhere(t, func(p place) {
+		job := p.jobOf(p.run("sleep 601 & first=$!"))
+		p.want(`until pgrep -x sleep >pids; do :; done; [ $(<pids) = $first ] && ps -o args= -p $first`, "sleep 601\n")
+		p.want("pkill -cf 'sleep 601'", "1\n")
+		p.wait(job)
+		p.want("pgrep -c sleep || :", "0\n")
+	})
+}
+
 func TestAJobsOutputIsBoundedAndSaysWhatWasDropped(t *testing.T) {
 	everywhere(t, func(p place) {
 		job := p.start(computerfs.Request{Script: "head -c 3000000 /dev/zero; echo end"})

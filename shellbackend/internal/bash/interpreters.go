@@ -93,14 +93,6 @@ func (l *launch) Pipe(ctx context.Context) (reader, writer lowlevel.Stream) {
 	return stream.Bound{Context: ctx, Target: from}, stream.Bound{Context: ctx, Target: to}
 }
 
-func (l *launch) Signal(pid, number int) bool {
-	if p := l.world.findProcess(pid); p != nil {
-		p.deliver(signal(number))
-		return true
-	}
-	return l.world.signalOther != nil && l.world.signalOther(pid, number)
-}
-
 func (l *launch) Spawn(spawn lowlevel.Spawn) (pid int, send func(signal int)) {
 	w := l.world
 	files := &stream.Table{}
@@ -108,7 +100,7 @@ func (l *launch) Spawn(spawn lowlevel.Spawn) (pid int, send func(signal int)) {
 		files.Set(number, stream.AdoptReader(shared))
 	}
 	// The leader has the id, and passes a signal from a script on to the processes that do the work.
-	leader := w.newProcess(w.jobContext, nil, 0)
+	leader := w.newProcess(w.jobContext, nil, newMailbox(spawn.ParentPID, nil, 0))
 	child := &launch{
 		world: w, ctx: w.jobContext, files: files, environ: spawn.Environ, group: &group{ctx: leader.ctx},
 		fs:       lowlevel.FS.WithSpecial(spawn.FS.WithContext(w.jobContext), devices{w, w.jobContext, files}),

@@ -15,6 +15,7 @@ import (
 	"github.com/computerfs/computerfs/internal/pure/diff"
 	"github.com/computerfs/computerfs/internal/pure/glob"
 	"github.com/computerfs/computerfs/internal/pure/regex"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/filemode"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -155,9 +156,9 @@ func (d *differ) compareDirectories(p *pair) error {
 		if dir.absent {
 			continue
 		}
-		entries, err := d.env.FS.ReadDir(dir.name)
+		entries, err := lowlevel.FS.Inodes(d.env.FS).List(dir.Ino, "", 0)
 		if err != nil {
-			return err
+			return command.Errorf("%s: %w", dir.name, err)
 		}
 		listings[i] = slices.DeleteFunc(entries, func(entry sqlfs.Entry) bool {
 			return p.parent == nil && entry.Name < d.startAt ||
