@@ -95,7 +95,8 @@ func (d *download) conclude(err error) int {
 // try asks for the URL, and again after each redirect or challenge.
 func (d *download) try() error {
 	t := d.transfer
-	t.attempt = attempt{current: t.first, begun: time.Now(), resumeAt: d.held, lastMethod: cmp.Or(d.method, http.MethodGet)}
+	t.attempt = attempt{current: t.first, begun: time.Now(), resumeAt: d.held}
+	t.lastMethod = cmp.Or(d.method, http.MethodGet)
 	if d.spider && d.method == "" {
 		t.lastMethod = http.MethodHead
 	}
@@ -199,7 +200,8 @@ func (d *download) saveBody() error {
 	if t.response.ContentLength >= 0 {
 		length = strconv.FormatInt(t.response.ContentLength, 10)
 	}
-	d.say(verbose, "Length: %s [%s]\nSaving to: %s\n\n", length, t.responseHeader("Content-Type"), wording.Cite(d.env, d.path))
+	d.say(verbose, "Length: %s [%s]\nSaving to: %s\n\n",
+		length, t.responseHeader("Content-Type"), wording.Cite(d.env, d.path))
 	t.sink = d.write
 	if err := t.receiveBody(); err != nil {
 		return err

@@ -160,7 +160,8 @@ func (w *wget) addHeader(line string) error {
 func period(spelling, help string, targets ...*time.Duration) command.Option {
 	return command.Func(spelling, func(text string) error {
 		digits, unit := text, time.Second
-		for suffix, size := range map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour} {
+		sizes := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+		for suffix, size := range sizes {
 			if rest, found := strings.CutSuffix(text, suffix); found {
 				digits, unit = rest, size
 			}

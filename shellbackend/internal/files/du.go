@@ -57,7 +57,8 @@ func (t *tally) add(other tally) {
 type directoryTally struct{ whole, own tally }
 
 func du(env *command.Env) error {
-	c := spaceCounter{env: env, scale: scaleOfBlocks(env, "DU_BLOCK_SIZE"), maxDepth: -1, end: '\n', open: make([]directoryTally, 1)}
+	c := spaceCounter{env: env, maxDepth: -1, end: '\n', open: make([]directoryTally, 1)}
+	c.scale = scaleOfBlocks(env, "DU_BLOCK_SIZE")
 	names, err := env.Parse(c.options()...)
 	switch {
 	case err != nil:

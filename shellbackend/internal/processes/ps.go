@@ -43,7 +43,7 @@ func (l *lister) options() []command.Option {
 			return nil
 		}, "those with these names"),
 		command.Set("-f", &l.format, fullFormat, "show parents and command lines"),
-		command.Func("-o --format=COLUMNS", l.addColumns, "show these, such as pid,ppid,etime,comm,args; NAME= has no header"),
+		command.Func("-o --format=COLUMNS", l.addColumns, "show these, as in pid,ppid,etime,args; NAME= has no header"),
 		command.Func("--sort=COLUMNS", l.addOrder, "sort by these; - before one reverses it"),
 		command.Flag("--no-headers --no-heading", &l.bare, "print no header"),
 		command.Flag("--forest", &l.forest, "show children under their parents"),

@@ -113,7 +113,8 @@ func columnNamed(name string) (column, bool) {
 	case "bsdtime":
 		return column{header: "TIME", width: 6, text: fixed("0:00")}, true
 	case "etime":
-		return column{header: "ELAPSED", width: 11, text: row.elapsed, compare: func(a, b row) int { return byStart(b, a) }}, true
+		byAge := func(a, b row) int { return byStart(b, a) }
+		return column{header: "ELAPSED", width: 11, text: row.elapsed, compare: byAge}, true
 	case "etimes":
 		return numeric("ELAPSED", 7, row.seconds), true
 	case "stime":
