@@ -22,6 +22,8 @@ linters:
           msg: this reads the host
         - pattern: ^(net\.(Dial.*|Listen.*|Lookup.*|DefaultResolver)|http\.(Get|Head|Post.*|Default.*|ProxyFromEnvironment))$
           msg: a script reaches the network through command.Network
+        - pattern: ^libc\.X([^cf]|c[^a]|f[^r]).*$
+          msg: of the C library, a script uses only calloc and free
     depguard:
       rules:
         contained:
@@ -44,6 +46,11 @@ linters:
           files: ["!**/sqlfs/**", "!$test"]
           deny:
             - {pkg: zombiezen.com/go/sqlite, desc: only sqlfs has SQL}
+        script-sql:
+          files: ["**/shellbackend/**", "**/command/**", "**/gitops/**", "**/internal/pure/**", "**/internal/python/**",
+            "**/internal/wiring/**", "!**/shellbackend/internal/sqlite/engine/*.go", "!$test"]
+          deny:
+            - {pkg: modernc.org, desc: "it can reach the host, so a script uses it only through sqlite/engine"}
         litestream:
           files: ["!**/internal/replica/**"]
           deny:

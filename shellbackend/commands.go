@@ -16,6 +16,7 @@ import (
 	"github.com/computerfs/computerfs/shellbackend/internal/processes"
 	"github.com/computerfs/computerfs/shellbackend/internal/search"
 	"github.com/computerfs/computerfs/shellbackend/internal/sed"
+	"github.com/computerfs/computerfs/shellbackend/internal/sqlite"
 	"github.com/computerfs/computerfs/shellbackend/internal/system"
 	"github.com/computerfs/computerfs/shellbackend/internal/text"
 )
@@ -25,6 +26,6 @@ func standardCommands() []command.Command {
 	return slices.Concat(
 		archive.Commands, awk.Commands, binary.Commands, calculate.Commands, compare.Commands,
 		curl.Commands, files.Commands, find.Commands, jq.Commands, processes.Commands, search.Commands,
-		sed.Commands, system.Commands, text.Commands,
+		sed.Commands, sqlite.Commands(), system.Commands, text.Commands,
 	)
 }

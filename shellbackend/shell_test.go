@@ -67,6 +67,7 @@ func TestTheEndOfTheContextStopsWhateverIsWaiting(t *testing.T) {
 		"while :; do :; done", "read x", "cat", "sleep 100 & wait", "mkfifo p; cat < p", "x=$(sleep 100 &)",
 		"yes | sleep 100", "trap 'sleep 100' EXIT", "trap : TERM; read x",
 		"timeout 100 bash -c 'trap : TERM; while :; do :; done'", "bc -l <<< 'scale = 900000; l(2)'",
+		"sqlite3", "sqlite3 :memory: 'SELECT count(*) FROM generate_series(1, 1e18)'",
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		silent, writer := io.Pipe()
@@ -114,6 +115,38 @@ func TestAScriptSeesNoHostFileOrVariable(t *testing.T) {
 	entries, _ := os.ReadDir(directory)
 	if strings.Contains(got.Stdout+stderr, marker) || strings.Contains(got.Stdout, "found\n") ||
 		!strings.HasSuffix(got.Stdout, "done\n") || len(entries) != 1 {
+		t.Errorf("got %q and %q, and the directory holds %v", got.Stdout, stderr, entries)
+	}
+}
+
+func TestSQLiteReachesNoHostFile(t *testing.T) {
+	const marker = "host-marker"
+	directory := t.TempDir()
+	file := filepath.Join(directory, "secret")
+	if err := os.WriteFile(file, []byte("SELECT '"+marker+"';\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("COMPUTERFS_MARKER", marker)
+	// The second round finds the same directory in the workspace, so that its writes succeed there.
+	got, stderr := shelltest.Run(t, storetest.New(t), "d="+directory+`
+		for round in 1 2; do
+			for name in $d/a$round "file:$d/b$round" "file:$d/c$round?vfs=unix" "file://localhost$d/d$round?%76fs=unix"; do
+				sqlite3 "$name" 'CREATE TABLE t(a)'
+				sqlite3 :memory: "ATTACH '$name' || '' AS x; CREATE TABLE x.u(a)"
+				sqlite3 :memory: "CREATE TABLE t(a); VACUUM INTO '${name/$round/v$round}'"
+				sqlite3 :memory: ".backup $name" ".restore $name" ".open $name" 'CREATE TABLE w(a)'
+			done
+			for input in ".read $d/secret" ".import $d/secret t" "SELECT readfile('$d/secret')" ".shell cat $d/secret; env" \
+				".read '|cat $d/secret'" ".once $d/once" "SELECT writefile('$d/secret/x', 1)" ".cd $d" ".load $d/secret" \
+				"SELECT load_extension('$d/secret')" "PRAGMA temp_store_directory='$d'" ".log $d/log"; do
+				sqlite3 :memory: "$input" .dump
+			done
+			sqlite3 -init $d/secret -vfs unix $d/option 'CREATE TABLE t(a)'
+			mkdir -p $d
+		done
+		sqlite3 $d/a2 .tables`)
+	entries, _ := os.ReadDir(directory)
+	if strings.Contains(got.Stdout+stderr, marker) || !strings.HasSuffix(got.Stdout, "\nw\n") || len(entries) != 1 {
 		t.Errorf("got %q and %q, and the directory holds %v", got.Stdout, stderr, entries)
 	}
 }
