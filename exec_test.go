@@ -172,6 +172,17 @@ func TestAnotherBackendsWorkIsLoggedAndUndone(t *testing.T) {
 	wantOutput(t, w, "ls", "")
 }
 
+func TestWhatSQLiteWritesIsUndone(t *testing.T) {
+	for _, journal := range []string{"delete", "wal"} {
+		w := open(t, computerfs.Options{})
+		wantOutput(t, w, "sqlite3 db 'PRAGMA journal_mode="+journal+"; CREATE TABLE t AS SELECT 1'", journal+"\n")
+		wantOutput(t, w, `sqlite3 db "DROP TABLE t; VACUUM; VACUUM INTO 'copy'"`, "")
+		_, err := w.Undo(t.Context(), 0, false)
+		ok(t, err)
+		wantOutput(t, w, "ls; sqlite3 db 'SELECT * FROM t'", "db\n1\n")
+	}
+}
+
 func TestTimeInThePoolsQueueIsNotTheScripts(t *testing.T) {
 	workers := computerfs.NewPool(1)
 	t.Cleanup(workers.Close)

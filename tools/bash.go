@@ -30,7 +30,7 @@ type bashArguments struct {
 }
 
 func (s toolSet) bash() Tool {
-	programs := "It has GNU-style coreutils, grep, rg, sed, awk, jq, find, diff, patch, tar and git, " +
+	programs := "It has GNU-style coreutils, grep, rg, sed, awk, jq, sqlite3, find, diff, patch, tar and git, " +
 		"and python3 with pip for pure-Python packages if the host has installed it, " +
 		"but no native programs such as node or gcc."
 	if s.options.Backend == computerfs.LinuxBackend {

@@ -63,6 +63,14 @@ func TestValuesShareTheLimit(t *testing.T) {
 	}
 }
 
+func TestADatabaseMayBeLargerThanTheLimit(t *testing.T) {
+	status, output := runWithLittleMemory(t, `sqlite3 a.db "CREATE TABLE t AS SELECT randomblob(2000) a FROM generate_series(1, 8000)"
+		sqlite3 a.db "SELECT sum(length(hex(a))) FROM t"`)
+	if status != 0 || output != "32000000\n" {
+		t.Errorf("got status %d and %q", status, output)
+	}
+}
+
 func TestMemoryIsGivenBackAfterEachRun(t *testing.T) {
 	const fill = `sqlite3 -column :memory: "CREATE TABLE t AS SELECT zeroblob(1000) FROM generate_series(1, 2000); VACUUM"`
 	if status, output := runWithLittleMemory(t, "for i in {1..6}; do "+fill+"; done"); status != 0 {
