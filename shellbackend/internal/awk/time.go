@@ -58,6 +58,29 @@ func (c *compiler) mktime(arguments []syntax.Expression) func() float64 {
 			}
 		}
 		date := time.Date(parts[0], time.Month(parts[1]), parts[2], parts[3], parts[4], parts[5], 0, zone())
+		if len(words) > len(parts) {
+			if flag, err := strconv.Atoi(words[len(parts)]); err == nil && flag >= 0 {
+				date = withDaylightSaving(date, flag > 0)
+			}
+		}
 		return float64(date.Unix())
 	}
+}
+
+// withDaylightSaving reads a date's clock as summer time or as standard time, whichever season it is in.
+func withDaylightSaving(date time.Time, summer bool) time.Time {
+	if date.IsDST() == summer {
+		return date
+	}
+	_, offset := date.Zone()
+	start, end := date.ZoneBounds()
+	for _, neighbour := range []time.Time{start.Add(-time.Second), end} {
+		if _, other := neighbour.Zone(); neighbour.IsDST() == summer && !start.IsZero() && !neighbour.IsZero() {
+			return date.Add(time.Duration(offset-other) * time.Second)
+		}
+	}
+	if summer { // as the C library assumes of a zone that has none
+		return date.Add(-time.Hour)
+	}
+	return date
 }

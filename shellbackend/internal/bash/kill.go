@@ -3,6 +3,8 @@ package bash
 import (
 	"strconv"
 	"strings"
+
+	"github.com/computerfs/computerfs/shellbackend/internal/signals"
 )
 
 func (sh *shell) killBuiltin(args []string) (status int) {
@@ -22,6 +24,9 @@ func (sh *shell) killBuiltin(args []string) (status int) {
 	s, ok := parseSignal(name)
 	if !ok || s > lastSignal {
 		return sh.failf("%s: invalid signal specification", name)
+	}
+	if signals.Suspends(int(s)) {
+		return sh.failf("%s: suspending a process is not supported", name)
 	}
 	if args = skipDashes(args); len(args) == 0 {
 		return sh.usage()

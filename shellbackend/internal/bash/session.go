@@ -134,7 +134,10 @@ func (s *Session) Run(ctx context.Context, input string) (int, error) {
 		if !sh.interactive {
 			sh.vars.Edit("BASH_EXECUTION_STRING").SetText(input)
 		}
-		sh.attempt(toPrompt, func() { sh.interpret(input, 1, "-c") })
+		sh.attempt(toPrompt, func() {
+			sh.readStartupFile()
+			sh.interpret(input, 1, "-c")
+		})
 		s.exited = !sh.interactive
 	})
 }

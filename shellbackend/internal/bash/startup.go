@@ -103,12 +103,28 @@ func (sh *shell) main(args []string) {
 			sh.name, sh.arguments = args[1], args[2:]
 		}
 		sh.set("BASH_EXECUTION_STRING", args[0])
+		sh.readStartupFile()
 		sh.interpret(args[0], 1, "-c")
 	case sh.mode == "s" || len(args) == 0:
 		sh.mode, sh.arguments = "s", args
+		sh.readStartupFile()
 		sh.interpretInput()
 	default:
 		sh.runScript(args[0], args[1:])
+	}
+}
+
+// readStartupFile runs the file that BASH_ENV names, if there is one. As in bash, sh has none.
+func (sh *shell) readStartupFile() {
+	name := sh.get("BASH_ENV")
+	if name == "" || sh.interactive || sh.options.has(posix) || sh.process.title.Load().name == "sh" {
+		return
+	}
+	name = sh.text(script.ParseWord(name))
+	if source, err := sh.readScript(name); err == nil {
+		sh.runSourced(name, source, nil)
+	} else if !errors.Is(err, syscall.ENOENT) {
+		sh.warnf("%s: %s", name, wording.Reason(err))
 	}
 }
 
@@ -183,6 +199,7 @@ func (sh *shell) runScript(name string, args []string) {
 		sh.refuse(command.StatusCannotRun, name+": "+wording.Reason(err))
 	}
 	sh.name, sh.source, sh.arguments = name, name, args
+	sh.readStartupFile()
 	sh.interpret(source, 1, "")
 }
 

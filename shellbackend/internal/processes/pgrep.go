@@ -197,6 +197,9 @@ func pkill(env *command.Env) error {
 	if !ok {
 		return command.Usagef("Unknown signal %q.", name)
 	}
+	if signals.Suspends(number) {
+		return command.Errorf("%s: suspending a process is not supported", name)
+	}
 	found, err := f.find(patterns)
 	if err != nil {
 		return err

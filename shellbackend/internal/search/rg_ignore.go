@@ -94,12 +94,32 @@ func (s *ignoreSettings) atRoot(env *command.Env, root, workingDir string) (igno
 	return level, nil
 }
 
+// globalIgnoreFile returns git's core.excludesFile. As in ripgrep, any line that sets that name counts.
+func globalIgnoreFile(env *command.Env) string {
+	home := env.Getenv("HOME")
+	settings := cmp.Or(env.Getenv("XDG_CONFIG_HOME"), home+"/.config") + "/git"
+	for _, name := range []string{home + "/.gitconfig", settings + "/config"} {
+		text, _ := env.FS.ReadFile(name) // most users have neither
+		for line := range strings.Lines(string(text)) {
+			key, value, _ := strings.Cut(line, "=")
+			if !strings.EqualFold(strings.TrimSpace(key), "excludesFile") {
+				continue
+			}
+			value = strings.Trim(value, " \t\r\n\"")
+			if rest, atHome := strings.CutPrefix(value, "~/"); atHome {
+				return home + "/" + rest
+			}
+			return value
+		}
+	}
+	return settings + "/ignore"
+}
+
 // outermost reads the ignore files that belong to no directory.
 func (s *ignoreSettings) outermost(env *command.Env, workingDir string) (ignoreLevel, error) {
 	level := ignoreLevel{inGit: s.outsideGit}
 	if !s.noGit && !s.noGlobal {
-		name := cmp.Or(env.Getenv("XDG_CONFIG_HOME"), env.Getenv("HOME")+"/.config") + "/git/ignore"
-		level.push(globalIgnores, "", readRules(env.FS, name))
+		level.push(globalIgnores, "", readRules(env.FS, globalIgnoreFile(env)))
 	}
 	for i := 0; i < len(s.extra) && !s.noExtra; i++ {
 		text, err := env.FS.ReadFile(s.extra[i])

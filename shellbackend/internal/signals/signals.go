@@ -62,3 +62,6 @@ type Order struct {
 }
 
 func (o *Order) Error() string { return "signal " + Name(o.Signal) }
+
+// Suspends reports whether a signal would stop a process, which the shell cannot do.
+func Suspends(number int) bool { return Name(number) == "STOP" }
