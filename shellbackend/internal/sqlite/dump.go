@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/computerfs/computerfs/shellbackend/internal/sqlite/engine"
 )
 
 // dumper is one .dump.
@@ -12,7 +14,7 @@ type dumper struct {
 	dataOnly, noSystem, rawNewlines, keepsRowids bool
 	// writesSchema says that the output has turned writable_schema on.
 	writesSchema bool
-	failure      error
+	failed       bool
 }
 
 func (s *shell) dump(args []string) error {
@@ -36,7 +38,7 @@ func (s *shell) dump(args []string) error {
 		}
 	}
 	d.run("FROM sqlite_schema AS o WHERE sql IS NOT NULL AND (" + cmp.Or(strings.Join(conditions, " OR "), "1") + ")")
-	return d.failure
+	return nil // as in the real shell, only the output tells of a failure
 }
 
 // run dumps what a FROM clause selects. It goes on after a failure, to save what it can of a damaged file.
@@ -47,11 +49,15 @@ func (d *dumper) run(source string) {
 	}
 	// One transaction, so that the tables agree.
 	if database.Exec("SAVEPOINT dump") == nil {
-		defer func() { d.note(database.Exec("RELEASE dump")) }()
+		defer func() { _ = database.Exec("RELEASE dump") }() // it has written nothing
 	}
+	defer d.turnOn("writable_schema")() // SQLite then reads a file that is cut short
 	tables, err := database.Query(
 		"SELECT name, sql " + source + " AND type = 'table' ORDER BY tbl_name = 'sqlite_sequence', rowid")
-	d.note(err)
+	if d.dataOnly {
+		d.note(err) // otherwise the next query fails too
+	}
+	d.failed = err != nil
 	for _, table := range tables {
 		d.note(d.dumpTable(table[0], table[1]))
 	}
@@ -69,7 +75,7 @@ func (d *dumper) run(source string) {
 	if d.writesSchema {
 		d.out.Line("PRAGMA writable_schema=OFF;")
 	}
-	if d.failure != nil {
+	if d.failed {
 		d.out.Line("ROLLBACK; -- due to errors")
 	} else {
 		d.out.Line("COMMIT;")
@@ -77,8 +83,9 @@ func (d *dumper) run(source string) {
 }
 
 func (d *dumper) note(err error) {
-	if d.failure == nil {
-		d.failure = err
+	if err != nil {
+		d.out.Printf("/**** ERROR: (%d) %v *****/\n", engine.CodeOf(err), err)
+		d.failed = true
 	}
 }
 
@@ -113,7 +120,17 @@ func (d *dumper) dumpTable(name, sql string) error {
 		list = rowid + "," + list
 		target += "(" + list + ")"
 	}
-	return d.printAsInserts(target, "SELECT "+list+" FROM main."+quoteName(name), d.rawNewlines)
+	query := "SELECT " + list + " FROM main." + quoteName(name)
+	err = d.printAsInserts(target, query, d.rawNewlines)
+	if engine.CodeOf(err) != engine.Corrupt {
+		return err
+	}
+	// The rows beyond the damage may be reached from the other end, until it is met again.
+	d.out.Line("/****** CORRUPTION ERROR *******/")
+	d.failed = true
+	defer d.turnOn("reverse_unordered_selects")()
+	_ = d.printAsInserts(target, query, d.rawNewlines)
+	return nil
 }
 
 // rowidToKeep returns a name for a table's rowid, if that is to be dumped and no column holds it.

@@ -209,7 +209,7 @@ func (m *importer) insertRows(columns int) error {
 		}
 		m.complain("%s:%d: INSERT failed: %v", m.fields.name, line, last)
 		failed++
-		if engine.IsBusy(last) {
+		if engine.CodeOf(last) == engine.Busy {
 			break // each row would wait as long
 		}
 	}
@@ -223,7 +223,7 @@ func (m *importer) insertRows(columns int) error {
 	}
 	// As in the real shell, only the last row decides the status.
 	if last != nil {
-		return command.Exit(describe(last, false, "").code)
+		return command.Exit(engine.CodeOf(last))
 	}
 	return nil
 }

@@ -59,19 +59,9 @@ func (s *shell) parameter(args []string) error {
 
 // makeParameterTable needs writable_schema for a moment, since the table's name is a reserved one.
 func (s *shell) makeParameterTable() error {
-	setting, err := s.connection.Query("PRAGMA writable_schema")
-	if err != nil {
-		return err
-	}
-	if err := s.connection.Exec("PRAGMA writable_schema = 1"); err != nil {
-		return err
-	}
-	err = s.connection.Exec("CREATE TABLE IF NOT EXISTS " + parameterTable +
+	defer s.turnOn("writable_schema")()
+	return s.connection.Exec("CREATE TABLE IF NOT EXISTS " + parameterTable +
 		"(\n  key TEXT PRIMARY KEY,\n  value\n) WITHOUT ROWID")
-	if err := s.connection.Exec("PRAGMA writable_schema = " + setting[0][0]); err != nil {
-		return err
-	}
-	return err
 }
 
 func (s *shell) listParameters() {

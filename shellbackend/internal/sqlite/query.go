@@ -90,6 +90,16 @@ func (s *shell) runStatement(statement *engine.Statement) {
 	}
 }
 
+// turnOn sets a pragma that is a flag, until restore is called. Only the script's end can make that fail.
+func (s *shell) turnOn(pragma string) (restore func()) {
+	setting, err := s.connection.Query("PRAGMA " + pragma)
+	if err != nil {
+		return func() {}
+	}
+	_ = s.connection.Exec("PRAGMA " + pragma + " = 1")
+	return func() { _ = s.connection.Exec("PRAGMA " + pragma + " = " + setting[0][0]) }
+}
+
 func (s *shell) printPlanOf(sql string) {
 	if plan, err := s.connection.Prepare("EXPLAIN QUERY PLAN " + sql); err == nil {
 		defer plan.Close()

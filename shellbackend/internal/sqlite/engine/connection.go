@@ -18,10 +18,18 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// IsBusy reports whether an error is that of a lock that another holds.
-func IsBusy(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Code == lib.SQLITE_BUSY
+// The codes of a lock that another holds, and of a damaged database.
+const (
+	Busy    = lib.SQLITE_BUSY
+	Corrupt = lib.SQLITE_CORRUPT
+)
+
+// CodeOf returns the result code of an error. One that is not SQLite's has the general code, 1.
+func CodeOf(err error) int {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Code
+	}
+	return lib.SQLITE_ERROR
 }
 
 // Connection is an open database.
@@ -193,7 +201,7 @@ func (c *Connection) CopyFrom(schema string, source *Connection, sourceSchema st
 
 // IsComplete reports whether text ends with the semicolon of a whole statement.
 func (p *Process) IsComplete(sql []byte) bool {
-	text := cString(p.tls, sql)
+	text := cString(p.tls, string(sql)+"\n") // which ends any comment after the semicolon
 	defer libc.Xfree(p.tls, text)
 	return lib.Xsqlite3_complete(p.tls, text) != 0
 }
