@@ -52,8 +52,13 @@ func TestASharedFilesystemIsRefusedUnlessOneMachineUsesIt(t *testing.T) {
 
 func TestAWorkspaceOnAFullDiskCanBeBackedUpAndSaysThatACopyWouldNotDo(t *testing.T) {
 	t.Parallel()
-	w := &workspace{t: t, file: filepath.Join(mountDisk(t, "-t", "tmpfs", "-o", "size=4m", "tmpfs"), "a.db")}
-	said := w.host("computerfs -w a.db exec 'head -c 2500000 /dev/urandom > one' 2>&1")
+	w := &workspace{t: t, file: filepath.Join(mountDisk(t, "-t", "tmpfs", "-o", "size=3m", "tmpfs"), "a.db")}
+	// The disk has room for the WAL, and not for the file too. If the script is slow, a checkpoint takes
+	// that room before it ends, and it rightly fails.
+	said := w.host(`for try in {1..20}; do
+		said=$(computerfs -w a.db exec 'head -c 1800000 /dev/urandom > one' 2>&1) && break
+		rm a.db*
+	done; echo "$said"`)
 	if !strings.Contains(said, "use computerfs backup") {
 		t.Errorf("it said %q", said)
 	}

@@ -179,7 +179,7 @@ func (j *job) conclude() error {
 			return err
 		}
 	}
-	if !j.keepsBase {
+	if !j.mayWriteBase() {
 		return nil
 	}
 	if err := j.record(); err != nil {
@@ -188,8 +188,13 @@ func (j *job) conclude() error {
 	return j.saveBase()
 }
 
+// mayWriteBase spares a workspace that an export has found damaged: any write may cost it more files.
+func (j *job) mayWriteBase() bool {
+	return j.keepsBase && (j.direction != repository.Export || j.report.Lost == 0)
+}
+
 func (j *job) saveBase() error {
-	if !j.keepsBase || !j.base.HasChanges() {
+	if !j.mayWriteBase() || !j.base.HasChanges() {
 		return nil
 	}
 	return j.doWithoutBase(cmp.Or(j.base.Save(j.ctx), j.own.Sync()))

@@ -53,6 +53,7 @@ func (b *blamer) table() []command.Option {
 		repo.AbbrevOption(&b.abbrev).Negated(func() { b.abbrev = object.HexSize }),
 		command.Flag("-c", &b.tabbed, "part the columns with tabs"),
 		command.Text("--contents=FILE", &b.contents, "explain FILE in place of the working file"),
+		command.Unsupported("--text"),
 		command.Flag("--textconv", &b.differ.Textconv, "explain what a driver's textconv makes of the file"),
 		command.Text("--encoding=NAME", &b.format.Encoding, "print names in this encoding"),
 		command.Set("--indent-heuristic", &b.options.NoIndentHeuristic, false, "place changes by indentation"),
