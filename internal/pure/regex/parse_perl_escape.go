@@ -99,7 +99,7 @@ func (p *parser) escapedClass(start int) class {
 }
 
 func (p *parser) narrowed(c class) class {
-	if p.Syntax == Perl {
+	if p.Syntax == Perl && !p.UnicodeClasses {
 		return c.ascii()
 	}
 	return c

@@ -60,7 +60,7 @@ type compiler struct {
 func compile(tree *node, groups int, options Options, reversed bool) (*program, error) {
 	c := compiler{program: program{
 		code: []instruction{{op: opFail}}, slots: int32(2 * groups), pause: options.Pause,
-		bytes: options.Bytes, asciiWords: options.Bytes || options.Syntax == Perl,
+		bytes: options.Bytes, asciiWords: options.Bytes || options.Syntax == Perl && !options.UnicodeClasses,
 		marksInWords: options.Syntax == Oniguruma,
 		longest:      options.Syntax.posix() || options.Longest || reversed, reversed: reversed,
 		anchored: reversed || tree.anchored(),

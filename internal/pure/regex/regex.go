@@ -48,6 +48,8 @@ type Options struct {
 	DotAll, IgnoreSpace bool
 	// Bytes makes each byte a character, as in the C locale.
 	Bytes bool
+	// UnicodeClasses lets Perl's \w, \d, \s and \b know more than ASCII.
+	UnicodeClasses bool
 	// Longest asks a Perl-like dialect for the longest match.
 	Longest bool
 	// Lenient reads a misplaced * or { as grep does, where regcomp refuses it.

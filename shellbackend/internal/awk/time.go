@@ -75,7 +75,8 @@ func withDaylightSaving(date time.Time, summer bool) time.Time {
 	_, offset := date.Zone()
 	start, end := date.ZoneBounds()
 	for _, neighbour := range []time.Time{start.Add(-time.Second), end} {
-		if _, other := neighbour.Zone(); neighbour.IsDST() == summer && !start.IsZero() && !neighbour.IsZero() {
+		_, other := neighbour.Zone()
+		if neighbour.IsDST() == summer && !start.IsZero() && !neighbour.IsZero() {
 			return date.Add(time.Duration(offset-other) * time.Second)
 		}
 	}

@@ -63,7 +63,7 @@ func (p *rgPatterns) compile(multiline bool, delimiter byte) (*regex.Regexp, err
 	p.Multiline, p.Syntax = multiline || delimiter == 0, regex.Rust
 	pattern, err := regex.CompileAny(p.texts, p.Options)
 	if p.perl || p.hybrid && err != nil {
-		p.Syntax = regex.Perl
+		p.Syntax, p.UnicodeClasses = regex.Perl, true
 		return explainPerl(regex.CompileAny(p.texts, p.Options))
 	}
 	if err == nil && newline && !p.Multiline {
