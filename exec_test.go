@@ -183,6 +183,19 @@ func TestWhatSQLiteWritesIsUndone(t *testing.T) {
 	}
 }
 
+func TestSQLThatCannotBeInterruptedEndsWithItsWorker(t *testing.T) {
+	workers := computerfs.NewPool(1)
+	t.Cleanup(workers.Close)
+	w := open(t, computerfs.Options{Workers: workers, Limits: computerfs.Limits{MemoryBytes: 16 << 20}})
+	// Each level doubles what the query compiles to: about 2 GB in all.
+	doubling := strings.Repeat("SELECT a + a AS a FROM (", 22) + "SELECT 1 AS a FROM sqlite_schema" + strings.Repeat(")", 22)
+	result, err := w.Exec(t.Context(), computerfs.Request{Script: "sqlite3 :memory: '" + doubling + "'"})
+	if err != nil || result.ExitCode != 125 || !strings.Contains(result.Stderr, "limit on memory") {
+		t.Errorf("%+v, %v", result, err)
+	}
+	wantOutput(t, w, "sqlite3 :memory: 'SELECT 1'", "1\n")
+}
+
 func TestTimeInThePoolsQueueIsNotTheScripts(t *testing.T) {
 	workers := computerfs.NewPool(1)
 	t.Cleanup(workers.Close)

@@ -24,6 +24,7 @@ const (
 	kindStdout
 	kindStderr
 	kindDone
+	kindSpent // as kindDone, from a worker that must be stopped
 	// From either; see [Line].
 	kindQuestion
 	kindAnswer

@@ -89,6 +89,9 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 		switch received.kind {
 		case kindDone:
 			return received.data, context.Cause(streaming)
+		case kindSpent:
+			p.stop()
+			return received.data, context.Cause(streaming)
 		case kindRead:
 			go job.feed()
 		case kindQuestion, kindAnswer:

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/wiring"
 )
 
 // processName tells a child that it is a worker.
@@ -70,7 +72,11 @@ func Serve(handler Handler) {
 				stopJob()
 				hangUp()
 				job.end()
-				_ = link.send(kindDone, result) // as above
+				ending := kindDone
+				if wiring.Runaways.Load() > 0 {
+					ending = kindSpent
+				}
+				_ = link.send(ending, result) // as above
 			})
 		}
 	}

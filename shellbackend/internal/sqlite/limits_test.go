@@ -72,8 +72,8 @@ func TestADatabaseMayBeLargerThanTheLimit(t *testing.T) {
 }
 
 func TestMemoryIsGivenBackAfterEachRun(t *testing.T) {
-	const fill = `sqlite3 -column :memory: "CREATE TABLE t AS SELECT zeroblob(1000) FROM generate_series(1, 2000); VACUUM"`
-	if status, output := runWithLittleMemory(t, "for i in {1..6}; do "+fill+"; done"); status != 0 {
+	const fill = `sqlite3 -column :memory: "CREATE TABLE t AS SELECT zeroblob(1000) FROM generate_series(1, 800); VACUUM"`
+	if status, output := runWithLittleMemory(t, "for i in {1..10}; do "+fill+"; done"); status != 0 {
 		t.Errorf("got status %d and %q", status, output)
 	}
 }

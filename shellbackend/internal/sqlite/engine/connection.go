@@ -38,6 +38,8 @@ type Connection struct {
 	tls        *libc.TLS
 	handle     uintptr
 	statements map[*Statement]bool
+	// trimmedSize is the least that the cache has held since it was trimmed.
+	trimmedSize int64
 }
 
 // OpenOptions say how to open a database.

@@ -17,7 +17,8 @@ import (
 //
 //   - temporary files, WAL indexes and what the caller keeps are reserved before they are allocated;
 //   - page caches (which hold a database in memory), sorters and JSON aggregates are measured as it runs;
-//   - values can be made with no pause to measure in, so each may take only its share of the limit.
+//   - values can be made with no pause to measure in, so each may take only its share of the limit;
+//   - the rest is left to the [watchdog].
 
 // Memory is a script's limit on memory.
 type Memory struct {
@@ -131,10 +132,11 @@ func (p *Process) mustStop() bool {
 	}
 	var size int64
 	for connection := range p.connections {
-		size += connection.cacheSize()
+		size += connection.trimCache()
 	}
 	if p.running != nil {
 		size += p.running.workingSize()
+		p.watchdog.restart()
 	}
 	p.charge(size - p.meter.measured)
 	p.meter.measured = size
@@ -143,11 +145,26 @@ func (p *Process) mustStop() bool {
 	return p.meter.exceeded
 }
 
+// trimCache returns the size of the page cache. Each time that has grown by a quarter of the limit, it
+// first drops the pages that can be read again. The connections of a process share one pool of pages, so
+// a cache can outgrow its own cache_size.
+func (c *Connection) trimCache() int64 {
+	size := c.cacheSize()
+	if size-c.trimmedSize > c.process.Memory.Limit/4 {
+		lib.Xsqlite3_db_release_memory(c.tls, c.handle)
+		size = c.cacheSize()
+		c.trimmedSize = size
+	}
+	c.trimmedSize = min(c.trimmedSize, size)
+	return size
+}
+
 func (c *Connection) cacheSize() int64 {
 	results := clone(c.tls, [2]int64{})
 	defer libc.Xfree(c.tls, results)
 	lib.Xsqlite3_db_status64(c.tls, c.handle, lib.SQLITE_DBSTATUS_CACHE_USED, results, results+8, 0)
-	return *at[int64](results)
+	// With its header a page is just over a power of two, and the allocator rounds up to the next.
+	return 2 * *at[int64](results)
 }
 
 // workingSize reads the state of a statement that is between two steps of its program.

@@ -7,7 +7,7 @@
 //     one could name the host's VFS. uri.go reads them instead.
 //   - pragmas.go: only listed pragmas run, since others act on the whole process.
 //   - local_time.go: local time is that of the script's TZ, and not the host's.
-//   - limits.go: queries end with the script, and their memory is counted.
+//   - limits.go and watchdog.go: queries end with the script, and their memory is counted.
 //
 // locks.go says how a database is shared.
 package engine
@@ -16,12 +16,12 @@ import (
 	"context"
 	"regexp"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
 
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -45,6 +45,7 @@ type Process struct {
 	tls         *libc.TLS
 	connections map[*Connection]bool
 	meter       meter
+	watchdog    watchdog
 	// uris has the options of the databases that are about to be opened, by path.
 	uris map[string]uriOptions
 	// patterns has the latest regular expressions.
@@ -57,10 +58,10 @@ type Process struct {
 	// storage outlives Context, so that an interrupted transaction can be rolled back.
 	storage    context.Context
 	endStorage context.CancelFunc
-	// mutex guards files, and is held through each call of the VFS.
-	mutex     sync.Mutex
-	files     map[uintptr]*file
-	abandoned atomic.Bool
+	// mutex guards the rest, and is held through each call of the VFS.
+	mutex             sync.Mutex
+	files             map[uintptr]*file
+	abandoned, closed bool
 }
 
 // processes maps each *libc.TLS to its *Process.
@@ -83,6 +84,7 @@ func Start(config Config) (*Process, error) {
 	}
 	p.storage, p.endStorage = context.WithCancel(context.WithoutCancel(config.Context))
 	p.meter.start()
+	go p.watchdog.watch(p.storage.Done(), config.Memory)
 	processes.Store(p.tls, p)
 	return p, nil
 }
@@ -110,6 +112,12 @@ func (p *Process) Close() {
 	p.Memory.Held.Add(-p.meter.reserved - p.meter.measured)
 	processes.Delete(p.tls)
 	p.tls.Close()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.closed = true
+	if p.abandoned {
+		wiring.Runaways.Add(-1)
+	}
 }
 
 // Abandon ends the process's use of files and locks, as killing a program does. It is for one that is
@@ -118,7 +126,11 @@ func (p *Process) Abandon() {
 	p.endStorage()
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.abandoned.Store(true)
+	if p.closed {
+		return
+	}
+	p.abandoned = true
+	wiring.Runaways.Add(1)
 	for _, f := range p.files {
 		f.release()
 	}

@@ -51,7 +51,9 @@ func (s *Script) Next() (*Statement, error) {
 		if s.offset == len(s.sql) || s.sql[s.offset] == 0 {
 			return nil, nil
 		}
+		c.process.watchdog.enter()
 		code := lib.Xsqlite3_prepare_v2(c.tls, c.handle, s.copy+uintptr(s.offset), -1, results, results+pointerSize)
+		c.process.watchdog.leave()
 		if code != lib.SQLITE_OK {
 			return nil, c.failure(code)
 		}
@@ -98,7 +100,9 @@ func (s *Statement) Step() bool {
 	}
 	s.connection.limitValues(s.values)
 	p.running = s
+	p.watchdog.enter()
 	code := lib.Xsqlite3_step(s.tls, s.handle)
+	p.watchdog.leave()
 	p.running = nil
 	if code != lib.SQLITE_ROW && code != lib.SQLITE_DONE {
 		s.err = s.connection.failure(code)

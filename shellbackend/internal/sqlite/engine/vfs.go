@@ -45,7 +45,7 @@ func withProcess(tls *libc.TLS, call func(p *Process) int32) int32 {
 	p := processOf(tls)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.abandoned.Load() {
+	if p.abandoned {
 		return lib.SQLITE_IOERR
 	}
 	return call(p)
@@ -209,6 +209,7 @@ func sleep(tls *libc.TLS, _ uintptr, microseconds int32) int32 {
 
 // pause waits, and reports whether the script goes on.
 func (p *Process) pause(duration time.Duration) bool {
+	p.watchdog.restart()
 	select {
 	case <-time.After(duration):
 		return true
