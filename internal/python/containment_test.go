@@ -71,6 +71,7 @@ func TestWhatOnlyNativeProgramsHavePointsToTheLinuxBackend(t *testing.T) {
 		"import threading; threading.Thread(target=print).start()",
 		"import asyncio; asyncio.run(asyncio.to_thread(print))",
 		"import multiprocessing; multiprocessing.Pool(2)",
+		"import multiprocessing; multiprocessing.Process(target=print).start()",
 		"import os; os.fork()",
 		fmt.Sprintf("import socket; socket.socket().connect((\"127.0.0.1\", %d))", port),
 		fmt.Sprintf("import urllib.request; urllib.request.urlopen(\"http://127.0.0.1:%d\")", port),

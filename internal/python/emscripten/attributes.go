@@ -25,7 +25,7 @@ func (p *Process) lookUp(descriptor int, name string, flags int) (sqlfs.Attr, er
 	case at.tree != nil:
 		return at.statTree()
 	case flags&atNoFollow != 0:
-		return p.FS.Lstat(at.path)
+		return p.statLinkOrAboveTree(at.path)
 	}
 	return p.FS.Stat(at.path)
 }

@@ -51,7 +51,7 @@ func Plan() wasm.Plan {
 			"malloc", "emscripten_builtin_memalign", "raise", "__errno_location", "__dl_seterr",
 			"emscripten_stack_get_current", "_emscripten_stack_restore",
 		},
-		Addresses: []string{"environ"},
+		Addresses: []string{"environ", "tzname"},
 	}
 }
 
@@ -183,10 +183,11 @@ var idleImports = []string{
 
 func (p *Process) unanswered(a arguments) uint64 {
 	name := p.machine.Unanswered(a.int(0))
-	if strings.HasPrefix(name, "ffi_") {
+	switch {
+	case slices.Contains(idleImports, name):
+	case strings.HasPrefix(name, "ffi_"):
 		p.end(errors.New("ctypes cannot make calls of C functions here; " + Hint))
-	}
-	if !slices.Contains(idleImports, name) {
+	default:
 		p.end(fmt.Errorf("it called %s, which needs JavaScript", name))
 	}
 	return 0

@@ -38,9 +38,9 @@ func (p *Process) clockResolution(a arguments) error {
 	return nil
 }
 
-// zone returns the one that TZ named when the program started.
-func (p *Process) zone() *time.Location {
-	for _, pair := range p.Environ {
+// zoneOf returns the zone that TZ names.
+func zoneOf(environ []string) *time.Location {
+	for _, pair := range environ {
 		if name, ok := strings.CutPrefix(pair, "TZ="); ok {
 			return datetime.Zone(name)
 		}
@@ -48,21 +48,41 @@ func (p *Process) zone() *time.Location {
 	return time.UTC
 }
 
-func (p *Process) describeZone(a arguments) uint64 {
-	const longestName = 16
+// seasons returns a moment of this year's standard time, and one of its summer time if it has any.
+func (p *Process) seasons() (standard, summer time.Time) {
 	year := time.Now().Year()
-	standard := time.Date(year, time.January, 1, 0, 0, 0, 0, p.zone())
-	summer := time.Date(year, time.July, 1, 0, 0, 0, 0, p.zone())
+	standard = time.Date(year, time.January, 1, 0, 0, 0, 0, p.zone)
+	summer = time.Date(year, time.July, 1, 0, 0, 0, 0, p.zone)
 	if standard.IsDST() {
-		standard, summer = summer, standard
+		return summer, standard
 	}
-	standardName, offset := standard.Zone()
-	summerName, _ := summer.Zone()
+	return standard, summer
+}
+
+func (p *Process) setZoneName(at uint32, moment time.Time) {
+	const longest = 16
+	name, _ := moment.Zone()
+	p.setText(at, name[:min(len(name), longest)])
+}
+
+func (p *Process) describeZone(a arguments) uint64 {
+	standard, summer := p.seasons()
+	_, offset := standard.Zone()
 	p.setWord(a.pointer(0), -offset)
 	p.setWord(a.pointer(1), daylight(summer))
-	p.setText(a.pointer(2), standardName[:min(len(standardName), longestName)])
-	p.setText(a.pointer(3), summerName[:min(len(summerName), longestName)])
+	p.setZoneName(a.pointer(2), standard)
+	p.setZoneName(a.pointer(3), summer)
 	return 0
+}
+
+// requestZone is tzset, which the C library does only once. It takes TZ, and returns the seasons' moments.
+func (p *Process) requestZone(f Fields) ([]int64, error) {
+	p.zone = datetime.Zone(f.Text(0))
+	standard, summer := p.seasons()
+	names := p.machine.Address("tzname")
+	p.setZoneName(p.Word(names), standard)
+	p.setZoneName(p.Word(names+4), summer)
+	return []int64{standard.Unix(), summer.Unix()}, nil
 }
 
 func daylight(moment time.Time) int {
@@ -78,7 +98,7 @@ func (p *Process) splitUniversal(a arguments) uint64 {
 }
 
 func (p *Process) splitLocal(a arguments) uint64 {
-	p.setCalendar(a.pointer(1), time.Unix(a.long(0), 0).In(p.zone()))
+	p.setCalendar(a.pointer(1), time.Unix(a.long(0), 0).In(p.zone))
 	return 0
 }
 
@@ -95,7 +115,7 @@ func (p *Process) setCalendar(at uint32, t time.Time) {
 
 func (p *Process) joinUniversal(a arguments) uint64 { return p.join(a.pointer(0), time.UTC) }
 
-func (p *Process) joinLocal(a arguments) uint64 { return p.join(a.pointer(0), p.zone()) }
+func (p *Process) joinLocal(a arguments) uint64 { return p.join(a.pointer(0), p.zone) }
 
 // join reads a struct tm, puts its fields in range, and returns its seconds.
 func (p *Process) join(at uint32, zone *time.Location) uint64 {

@@ -71,15 +71,31 @@ func (p *Process) write(a arguments) error {
 		return err
 	}
 	return p.transfer(a, a.pointer(3), func(buffer []byte, _ int) (int, error) {
-		if f.stream == nil || f.flags&openNonblocking == 0 {
-			return f.content.Write(buffer)
+		switch {
+		case f.stored == nil && f.stream != nil:
+			return p.writeStream(f, buffer)
+		case f.stored != nil && f.flags&openAppend != 0 && !f.openedToAppend && !lowlevel.FS.IsSpecial(f.stored):
+			return f.stored.Append(buffer)
 		}
-		room, _ := f.stream.PollWrite()
-		if room == 0 {
-			return 0, syscall.EAGAIN
-		}
-		return f.content.Write(buffer[:min(room, len(buffer))])
+		return f.content.Write(buffer)
 	})
+}
+
+// writeStream waits for room itself, so that a signal can end the wait.
+func (p *Process) writeStream(f *file, buffer []byte) (done int, err error) {
+	for done < len(buffer) && err == nil {
+		switch room, changed := f.stream.PollWrite(); {
+		case room > 0:
+			var count int
+			count, err = f.stream.Write(buffer[done:][:min(room, len(buffer)-done)])
+			done += count
+		case f.flags&openNonblocking != 0:
+			err = syscall.EAGAIN
+		default:
+			err = p.Wait(Forever, changed)
+		}
+	}
+	return done, err
 }
 
 func (p *Process) readAt(a arguments) error {

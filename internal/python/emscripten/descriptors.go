@@ -28,6 +28,8 @@ type file struct {
 	// directory is nil for any other kind.
 	directory *directory
 	flags     int
+	// openedToAppend says that stored itself appends, which cannot be turned off.
+	openedToAppend bool
 	// A child's reference is released on another goroutine.
 	references atomic.Int32
 }
@@ -206,7 +208,10 @@ func (p *Process) control(a arguments) (int, error) {
 	case controlGetFlags:
 		return f.flags, nil
 	case controlSetFlags:
-		f.flags = f.flags&^openNonblocking | int(argument)&openNonblocking
+		if f.openedToAppend && argument&openAppend == 0 {
+			return 0, syscall.EPERM
+		}
+		f.flags = f.flags&openAccess | int(argument)&(openAppend|openNonblocking)
 	case controlGetLock, controlSetLock, controlSetLockWait:
 		return 0, p.lockRecords(f, command, argument)
 	default:

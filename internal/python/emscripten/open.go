@@ -89,7 +89,7 @@ func (p *Process) openStored(name string, flags int, perm sqlfs.Mode) (*file, er
 	if err != nil {
 		return nil, err
 	}
-	f := &file{content: stored, stored: stored}
+	f := &file{content: stored, stored: stored, openedToAppend: flags&openAppend != 0}
 	attr, err := stored.Stat()
 	if err == nil && attr.Mode.IsDir() {
 		f.directory = &directory{}

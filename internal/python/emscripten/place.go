@@ -3,6 +3,7 @@ package emscripten
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"hash/crc32"
 	"io/fs"
 	"path"
@@ -74,6 +75,20 @@ func treeAttr(name string, isDirectory bool, size int64) sqlfs.Attr {
 		attr.Mode, attr.Size = sqlfs.TypeDir|0o555, 0
 	}
 	return attr
+}
+
+// statLinkOrAboveTree is lstat. A path into a tree can be resolved, though the workspace lacks the
+// directories above the tree.
+func (p *Process) statLinkOrAboveTree(name string) (sqlfs.Attr, error) {
+	attr, err := p.FS.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) && name != "" {
+		for root := range p.Trees {
+			if strings.HasPrefix(root, name+"/") {
+				return treeAttr(name, true, 0), nil
+			}
+		}
+	}
+	return attr, err
 }
 
 func (at place) statTree() (sqlfs.Attr, error) {

@@ -57,6 +57,7 @@ type Process struct {
 	// message is the address of the buffer for strerror, or 0.
 	message uint32
 
+	zone    *time.Location
 	started time.Time
 	waited  time.Duration
 	alarm   alarm
@@ -75,7 +76,7 @@ const Hint = "the Linux backend (--backend linux) has them, where it is offered"
 // NewProcess takes over the streams of config.Self. The caller must call Attach, and Close.
 func NewProcess(config Config) *Process {
 	p := &Process{
-		Config: config, ctx: config.Self.Context, started: time.Now(),
+		Config: config, ctx: config.Self.Context, started: time.Now(), zone: zoneOf(config.Environ),
 		descriptors: map[int]descriptor{}, locks: map[sqlfs.Ino]*fileLocks{}, mappings: map[uint32]*file{},
 	}
 	lasting, cancel := context.WithCancel(context.WithoutCancel(p.ctx))

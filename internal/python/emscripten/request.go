@@ -41,6 +41,7 @@ func (p *Process) Handle(name string, request Request) { p.requests[name] = requ
 
 func (p *Process) ownRequests() map[string]Request {
 	return map[string]Request{
+		"zone": p.requestZone, "pause": p.requestPause,
 		"errors": listErrors, "alarm": p.requestAlarm, "trap": p.requestTrap, "memory": p.requestMemory,
 		"flock": p.requestFlock,
 		"link":  p.requestLink, "mknod": p.requestNode, "utime": p.requestTimes,

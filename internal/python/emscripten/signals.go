@@ -62,6 +62,12 @@ func (p *Process) requestTrap(f Fields) ([]int64, error) {
 	return nil, nil
 }
 
+// requestPause returns after a signal.
+func (p *Process) requestPause(Fields) ([]int64, error) {
+	_ = p.Wait(Forever) // it can only give EINTR, after which the request would be made again
+	return nil, nil
+}
+
 func (p *Process) tick(arguments) uint64 {
 	p.raiseSignals()
 	return 0

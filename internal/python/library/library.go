@@ -24,6 +24,8 @@ var lastLines = map[string]string{
 
 	"asyncio/selector_events.py": `__import__("_computerfs.event_loop").event_loop.adapt(BaseSelectorEventLoop)`,
 	"hashlib.py":                 `from _computerfs.key_derivation import pbkdf2_hmac`,
+	"multiprocessing/process.py": `BaseProcess.start = __import__("_computerfs").missing.fork`,
+	"socket.py":                  `from _computerfs.processes import gethostname`,
 	"signal.py":                  `from _computerfs.signals import *`,
 	"subprocess.py":              `from _computerfs.subprocesses import fork_exec as _fork_exec`,
 	"zoneinfo/_common.py":        `from _computerfs.zones import load_tzdata`,

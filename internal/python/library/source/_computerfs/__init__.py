@@ -8,11 +8,12 @@ import sys
 
 def adapt() -> None:
     """Change the built-in modules. This runs once, as the interpreter starts."""
-    from . import errors, files, missing, processes
+    from . import clocks, errors, files, missing, processes
 
     # The shell is a Linux to its scripts. Under its own name, libraries would look for a browser.
     vars(sys)["platform"] = "linux"
     errors.adapt()
+    clocks.adapt()
     files.adapt()
     processes.adapt()
     missing.adapt()

@@ -22,7 +22,7 @@ def start_new_thread(*args: object, **keywords: object) -> NoReturn:
     raise RuntimeError("can't start new thread: " + lack("threads"))
 
 
-def fork() -> NoReturn:
+def fork(*args: object) -> NoReturn:
     """Fail, as a process cannot be copied."""
     raise OSError(errno.ENOSYS, lack("forks"))
 

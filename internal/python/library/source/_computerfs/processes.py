@@ -122,6 +122,16 @@ def uname() -> posix.uname_result:
     return posix.uname_result(("Linux", "computerfs", _machine.release, _machine.version, _machine.machine))
 
 
+def gethostname() -> str:
+    """Return the current host name."""
+    return uname().nodename
+
+
+def sched_getaffinity(pid: int, /) -> set[int]:
+    """Return the processors that a process can use, which are one."""
+    return {0}
+
+
 def adapt() -> None:
     provide(posix, waitpid, wait, system, execv, execve, kill, killpg, pidfd_open)
-    provide(posix, getpid, getppid, getpgid, geteuid, getegid, getgroups, uname)
+    provide(posix, getpid, getppid, getpgid, geteuid, getegid, getgroups, uname, sched_getaffinity)

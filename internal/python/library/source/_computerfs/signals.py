@@ -2,7 +2,7 @@
 
 from .host import provide, request
 
-__all__ = ["ITIMER_REAL", "ItimerError", "alarm", "getitimer", "setitimer"]
+__all__ = ["ITIMER_REAL", "ItimerError", "alarm", "getitimer", "pause", "setitimer"]
 
 ITIMER_REAL = 0
 _BILLION = 1_000_000_000
@@ -35,6 +35,11 @@ def alarm(seconds: int, /) -> int:
     """Arrange for SIGALRM after a number of seconds. Return what was left of the last alarm."""
     left = setitimer(ITIMER_REAL, seconds)[0]
     return max(round(left), 1) if left else 0
+
+
+def pause() -> None:
+    """Wait until a signal arrives."""
+    request("pause")
 
 
 _builtin = __import__("_signal")
