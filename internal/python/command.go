@@ -105,7 +105,7 @@ func withInterpreter(env *command.Env, runtime Runtime, budget *Budget, work fun
 	self, leave := kernel.Enter(env.Context)
 	defer leave()
 	process := emscripten.NewProcess(emscripten.Config{
-		Self: self, Kernel: kernel, FS: env.FS, Environ: env.Shell.Environ(),
+		Self: self, Kernel: kernel, Budget: budget, FS: env.FS, Environ: env.Shell.Environ(),
 		Trees: map[string]func() fs.FS{libraryPath: runtime.Library, "/usr/share/zoneinfo": datetime.ZoneFiles},
 	})
 	defer process.Close()

@@ -16,7 +16,7 @@ import (
 func Plan() wasm.Plan {
 	plan := emscripten.Plan()
 	plan.Functions = append(plan.Functions,
-		"__wasm_call_ctors", "emscripten_stack_set_limits", "fflush", "Py_BytesMain", "Py_RunMain", "Py_HashBuffer",
+		"__wasm_call_ctors", "fflush", "Py_BytesMain", "Py_RunMain", "Py_HashBuffer",
 		"PyInitConfig_Create", "PyInitConfig_SetStr", "PyConfig_InitPythonConfig", "PyConfig_SetBytesArgv",
 		"Py_InitializeFromConfig", "Py_ExitStatusException", "PyRun_SimpleString")
 	plan.Addresses = append(plan.Addresses,
@@ -88,19 +88,11 @@ func (i *interpreter) load(image Image) (err error) {
 		return startError{err}
 	}
 	i.Attach(i.machine)
-	top, err := i.Call("emscripten_stack_get_current")
-	if err == nil {
-		_, err = i.Call("emscripten_stack_set_limits", top, top-stackSize)
-	}
-	if err == nil && image == Blank {
+	if err = i.PrepareStack(); err == nil && image == Blank {
 		_, err = i.Call("__wasm_call_ctors")
 	}
 	return err
 }
-
-// stackSize is how much of its stack in memory CPython is told of, and so where it raises RecursionError.
-// A call from C into Python takes 25 times as much of wazero's own stack, whose end is a crash.
-const stackSize = 3 << 20
 
 func (i *interpreter) startAfresh(name string, args []string) error {
 	if err := i.load(Blank); err != nil {

@@ -47,9 +47,10 @@ func Plan() wasm.Plan {
 		Answers: func(name string) bool { return calls()[name] != nil },
 		Replace: []string{"strerror", "nanosleep", "clock_nanosleep", "emscripten_thread_sleep"},
 		Before:  map[string]string{"PyErr_SetFromErrnoWithFilenameObjects": "translate_errno"},
+		Relay:   relayedFunction,
 		Functions: []string{
 			"malloc", "emscripten_builtin_memalign", "raise", "__errno_location", "__dl_seterr",
-			"emscripten_stack_get_current", "_emscripten_stack_restore",
+			"emscripten_stack_init", "emscripten_stack_get_current", "_emscripten_stack_restore",
 		},
 		Addresses: []string{"environ", "tzname"},
 	}
@@ -131,6 +132,7 @@ func otherCalls() map[string]call {
 	type p = Process
 	return map[string]call{
 		wasm.Tick: (*p).tick, wasm.Unanswered: (*p).unanswered, "exit": (*p).exit, "_abort_js": (*p).abort,
+		wasm.Relay: (*p).relay, "ffi_closure_alloc_js": (*p).allocateClosure,
 		"strerror": (*p).errorText, "translate_errno": (*p).translateErrno,
 
 		"emscripten_resize_heap": (*p).growHeap, "_mmap_js": negative((*p).mapFile),
@@ -178,7 +180,7 @@ var idleImports = []string{
 	"emscripten_runtime_keepalive_push", "emscripten_runtime_keepalive_pop", "_emscripten_runtime_keepalive_clear",
 	"_try_fcntl64", "_try_shutdown", "_maybe_poll_async", "getprotobyname", "_emscripten_lookup_name",
 	"_Py_CheckEmscriptenSignals_Helper", "__hiwire_deduplicate_new", "pyodide_js_init",
-	"ffi_closure_alloc_js", "ffi_closure_free_js",
+	"ffi_closure_free_js",
 }
 
 func (p *Process) unanswered(a arguments) uint64 {
@@ -191,6 +193,11 @@ func (p *Process) unanswered(a arguments) uint64 {
 		p.end(fmt.Errorf("it called %s, which needs JavaScript", name))
 	}
 	return 0
+}
+
+// allocateClosure lets ctypes be imported, which makes one and never uses it.
+func (p *Process) allocateClosure(a arguments) uint64 {
+	return uint64(p.callBack("malloc", a.pointer(0)))
 }
 
 func (p *Process) refuseLookup(arguments) uint64 {

@@ -39,6 +39,11 @@ type Config struct {
 	// Trees are read-only directories, by absolute path, that only this program sees.
 	Trees   map[string]func() fs.FS
 	Environ []string
+	// Budget is charged for the stacks of a deep recursion.
+	Budget interface {
+		Take(has, more int64) bool
+		Return(bytes int64)
+	}
 }
 
 // Process is the state of a running program.
@@ -61,6 +66,8 @@ type Process struct {
 	started time.Time
 	waited  time.Duration
 	alarm   alarm
+	// relays counts the calls that are running on stacks of their own.
+	relays int
 	// ending is why the program was stopped in the middle of a call.
 	ending error
 }

@@ -19,6 +19,9 @@ func (w *rewriter) rewriteBody(index int) []byte {
 	if hook, ok := w.hooks[index]; ok {
 		out.indexed(opCall, w.renumbered[hook])
 	}
+	if index == w.exported(w.plan.Relay, kindFunction) {
+		w.writeRelay(out, f)
+	}
 	for step := range instructions(code) {
 		w.rewriteInstruction(out, step, scratch)
 	}
@@ -55,6 +58,19 @@ func (w *rewriter) rewriteInstruction(out *writer, step instruction, scratch int
 	default:
 		out.bytes(step.encoded...)
 	}
+}
+
+// writeRelay hands the call to the host if the stack is past the mark.
+func (w *rewriter) writeRelay(out *writer, f function) {
+	const wordAlignment = 2
+	out.indexed(opGlobalGet, w.variables[w.exported("__stack_pointer", kindGlobal)])
+	out.constant(RelayMark)
+	out.bytes(opI32Load, wordAlignment, 0, opI32LessSigned, opIf, typeEmpty)
+	for parameter := range len(w.signatures[f.signature].parameters) {
+		out.indexed(opLocalGet, parameter)
+	}
+	out.indexed(opCall, w.renumbered[w.relay])
+	out.bytes(opReturn, opEnd)
 }
 
 func (w *rewriter) countPass(out *writer, scratch int) {

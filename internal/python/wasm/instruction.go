@@ -29,7 +29,7 @@ const (
 	opGlobalGet        = 0x23
 	opGlobalSet        = 0x24
 	opTableSet         = 0x26
-	opFirstLoad        = 0x28
+	opI32Load          = 0x28
 	opLastStore        = 0x3e
 	opMemorySize       = 0x3f
 	opI32Const         = 0x41
@@ -119,7 +119,7 @@ func (r *reader) ranged(op byte) (operand int) {
 	switch {
 	case opLocalGet <= op && op <= opTableSet:
 		return r.number()
-	case opFirstLoad <= op && op <= opLastStore:
+	case opI32Load <= op && op <= opLastStore:
 		r.number()
 		r.number()
 	case op < opFirstNumeric || op > opLastNumeric:

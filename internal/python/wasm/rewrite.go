@@ -16,13 +16,18 @@ import (
 	"slices"
 )
 
-// The rewritten module imports its functions from HostModule. It adds two.
+// The rewritten module imports its functions from HostModule. It adds these.
 const (
 	HostModule = "host"
 	Tick       = "tick"
 	// Unanswered is given an index of [Result.Unanswered]. If it returns, so does the import, with zeros.
 	Unanswered = "unanswered"
+	// Relay is called in the place of [Plan.Relay] when the stack pointer is below the word at RelayMark.
+	Relay = "relay"
 )
+
+// RelayMark is an address below the program's data.
+const RelayMark = 1016
 
 // Probe is an added export that returns 1, unless it was compiled from [Result.Outline].
 const Probe = "probe"
@@ -38,6 +43,8 @@ type Plan struct {
 	Replace []string
 	// Before names, by exported function, an import with no parameters that it calls first.
 	Before map[string]string
+	// Relay is an exported function that the host may have to call itself. It stays exported.
+	Relay string
 	// Functions stay exported. Addresses are exported globals whose values are wanted.
 	Functions, Addresses []string
 }
@@ -64,9 +71,9 @@ type rewriter struct {
 	renumbered map[int]int
 	imports    int
 	// variables has the new index of each global that is set.
-	variables              map[int]int
-	tick, unanswered, fuel int
-	unansweredNames        []string
+	variables                     map[int]int
+	tick, unanswered, relay, fuel int
+	unansweredNames               []string
 }
 
 // Rewrite rewrites a module.
@@ -105,6 +112,7 @@ func (w *rewriter) link() {
 	count := len(w.functions)
 	w.tick = w.add(function{signature: w.signatureOf(0, 0), name: Tick})
 	w.unanswered = w.add(function{signature: w.signatureOf(1, 0), name: Unanswered})
+	w.relay = w.add(function{signature: w.functions[w.exported(w.plan.Relay, kindFunction)].signature, name: Relay})
 	for index := range count {
 		if f := &w.functions[index]; f.name != "" && !w.plan.Answers(f.name) {
 			f.body = w.standIn(*f)
@@ -120,12 +128,12 @@ func (w *rewriter) link() {
 	}
 	probe := w.add(function{signature: w.signatureOf(0, 1), body: []byte{0, opI32Const, 1, opEnd}})
 	w.exports[Probe] = export{kindFunction, probe}
-	w.plan.Functions = append(slices.Clone(w.plan.Functions), Probe)
+	w.plan.Functions = append(slices.Clone(w.plan.Functions), Probe, w.plan.Relay)
 }
 
 // keepReachable numbers the functions that can be called, and the globals that they set.
 func (w *rewriter) keepReachable() {
-	pending := slices.Concat(w.elements, []int{w.tick}, slices.Collect(maps.Values(w.hooks)))
+	pending := slices.Concat(w.elements, []int{w.tick, w.relay}, slices.Collect(maps.Values(w.hooks)))
 	for _, name := range w.plan.Functions {
 		pending = append(pending, w.exported(name, kindFunction))
 	}
