@@ -49,10 +49,10 @@ func (i *interpreter) main(args []string) error {
 // usualOptions reports whether the options change nothing that the image has settled.
 func usualOptions(args []string) (unbuffered, ok bool) {
 	for _, arg := range args {
-		switch {
-		case arg == "-u":
+		switch arg {
+		case "-u":
 			unbuffered = true
-		case arg == "-B":
+		case "-B":
 		default:
 			return unbuffered, arg == "-c" || arg == "-m" || arg == "-" || !strings.HasPrefix(arg, "-")
 		}

@@ -64,7 +64,8 @@ func (d Directory) build() string { return filepath.Join(d.python(), buildName()
 
 var buildName = sync.OnceValue(func() string {
 	sum := sha256.New()
-	fmt.Fprintln(sum, revision, tarballSum, runtime.GOOS, runtime.GOARCH, wazeroVersion(), library.Fingerprint())
+	fmt.Fprintln(sum, revision, tarballSum, runtime.GOOS, runtime.GOARCH, wazeroVersion())
+	sum.Write(library.Fingerprint())
 	return fmt.Sprintf("%s%x", buildPrefix, sum.Sum(nil)[:8])
 })
 
@@ -98,7 +99,7 @@ func (d Directory) lock(ctx context.Context, progress func(string)) (unlock func
 		if err == nil {
 			return unlock, nil
 		}
-		if err != syscall.EWOULDBLOCK || ctx.Err() != nil { //nolint:errorlint // it is a bare number
+		if !errors.Is(err, syscall.EWOULDBLOCK) || ctx.Err() != nil {
 			unlock()
 			return nil, errors.Join(context.Cause(ctx), fmt.Errorf("cannot lock %s: %w", file.Name(), err))
 		}

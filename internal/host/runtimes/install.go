@@ -133,7 +133,9 @@ func (i *installation) prepare(tarball []byte) error {
 	}
 	i.Progress("saving a started interpreter (3 of 3)")
 	var memory []byte
-	save := python.ImageCommand(draft, func(started []byte, seeds *reseed.Plan) { memory, contents.Seeds = started, seeds })
+	save := python.ImageCommand(draft, func(started []byte, seeds *reseed.Plan) {
+		memory, contents.Seeds = started, seeds
+	})
 	if err := i.Shell(i.ctx, i.scratch, save.Name, []command.Command{save}); err != nil {
 		return err
 	}
