@@ -5,6 +5,7 @@
 package sqlite
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -51,7 +52,8 @@ func supervise(env *command.Env, held *atomic.Int64) error {
 	inner := command.Command{Name: env.Name, Run: func(env *command.Env) error { return run(env, process) }}
 	surroundings := command.Process{
 		Context: env.Context, Args: env.Args, FS: env.FS, Shell: env.Shell,
-		Stdin: env.Stdin.Direct(), Stdout: env.Stdout.Direct(), Stderr: env.Stderr(),
+		Stdin:  env.Stdin.Direct(),
+		Stdout: untilEnd{env.Context, env.Stdout.Direct()}, Stderr: untilEnd{env.Context, env.Stderr()},
 	}
 	ended := make(chan int, 1)
 	go func() { ended <- inner.Execute(surroundings) }()
@@ -66,6 +68,19 @@ func supervise(env *command.Env, held *atomic.Int64) error {
 		process.Abandon()
 	}
 	return env.Context.Err()
+}
+
+// untilEnd is a stream that a run which has outlived its script can no longer write to.
+type untilEnd struct {
+	ctx    context.Context
+	writer io.Writer
+}
+
+func (u untilEnd) Write(p []byte) (int, error) {
+	if err := u.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return u.writer.Write(p)
 }
 
 // shell is one run of the command.

@@ -80,6 +80,7 @@ const refusedCommands = "archive auth binary check clone connection dbconfig dbi
 
 // runDotCommand runs a line, and describes any failure.
 func (s *shell) runDotCommand(line string) error {
+	s.env.CheckInterrupt()
 	words := splitWords(line[1:])
 	if len(words) == 0 {
 		return nil

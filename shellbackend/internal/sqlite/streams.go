@@ -71,6 +71,7 @@ func (s *shell) redirectAll(args []string) error {
 		s.complain(`Error: cannot open "%s"`, name)
 		return fmt.Errorf(`cannot write to "%s"`, name)
 	}
+	writer = untilEnd{s.env.Context, writer}
 	s.output = output{out: s.env.NewOutput(writer), outputName: name, closeOutput: closeOutput}
 	if marked {
 		s.out.Text("\uFEFF")

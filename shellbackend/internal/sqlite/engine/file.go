@@ -44,6 +44,9 @@ type file struct {
 	// index has the regions of the index of its WAL.
 	index      []uintptr
 	regionSize int
+	// chunks has what has been read under the present lock, and misses counts the reads that it lacked.
+	chunks map[int64]*[chunkSize]byte
+	misses int
 }
 
 // release gives up what others could be waiting for.
@@ -67,6 +70,7 @@ func closeFile(tls *libc.TLS, handle uintptr) int32 {
 	f := p.files[handle]
 	delete(p.files, handle)
 	f.freeIndex()
+	f.dropChunks()
 	if inMemory, isTemporary := f.content.(*temporary); isTemporary {
 		inMemory.keepBlocks(0)
 	}
@@ -77,6 +81,10 @@ func closeFile(tls *libc.TLS, handle uintptr) int32 {
 func readFile(tls *libc.TLS, handle, data uintptr, length int32, offset int64) int32 {
 	return withFile(tls, handle, func(f *file) int32 {
 		buffer := arrayAt[byte](data, length)
+		isLocked := f.lease != nil && (f.level != lib.SQLITE_LOCK_NONE || f.immutable)
+		if isLocked && f.readCached(buffer, offset) {
+			return lib.SQLITE_OK
+		}
 		count, err := f.content.ReadAt(buffer, offset)
 		if count == len(buffer) {
 			return lib.SQLITE_OK
@@ -91,13 +99,20 @@ func readFile(tls *libc.TLS, handle, data uintptr, length int32, offset int64) i
 
 func writeFile(tls *libc.TLS, handle, data uintptr, length int32, offset int64) int32 {
 	return withFile(tls, handle, func(f *file) int32 {
-		_, err := f.content.WriteAt(arrayAt[byte](data, length), offset)
+		buffer := arrayAt[byte](data, length)
+		_, err := f.content.WriteAt(buffer, offset)
+		if err == nil {
+			f.updateChunks(buffer, offset)
+		} else {
+			f.dropChunks()
+		}
 		return resultOf(err, lib.SQLITE_IOERR_WRITE)
 	})
 }
 
 func truncateFile(tls *libc.TLS, handle uintptr, size int64) int32 {
 	return withFile(tls, handle, func(f *file) int32 {
+		f.dropChunks()
 		return resultOf(f.content.Truncate(size), lib.SQLITE_IOERR_TRUNCATE)
 	})
 }

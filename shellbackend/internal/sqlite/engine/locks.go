@@ -100,6 +100,9 @@ func unlockFile(tls *libc.TLS, handle uintptr, level int32) int32 {
 			return lib.SQLITE_OK
 		}
 		f.level = level
+		if level == lib.SQLITE_LOCK_NONE {
+			f.dropChunks()
+		}
 		return f.setLease(f.modeFor(level))
 	})
 }

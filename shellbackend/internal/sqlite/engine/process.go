@@ -50,6 +50,8 @@ type Process struct {
 	uris map[string]uriOptions
 	// patterns has the latest regular expressions.
 	patterns map[string]*regexp.Regexp
+	// cachedChunks counts those of read_cache.go, over all files.
+	cachedChunks int
 	// running is the statement that is being stepped.
 	running *Statement
 	// refusal says why the authorizer or the VFS last refused something.
