@@ -19,7 +19,7 @@ func ImageCommand(runtime Runtime, save func(memory []byte, seeds *reseed.Plan))
 	return command.Command{Name: "make-image", Run: run}
 }
 
-func (i *interpreter) makeImage(save func(memory []byte, seeds *reseed.Plan)) (err error) {
+func (i *interpreter) makeImage(save func(memory []byte, seeds *reseed.Plan)) error {
 	if err := i.load(Blank); err != nil {
 		return err
 	}
@@ -36,9 +36,6 @@ func (i *interpreter) makeImage(save func(memory []byte, seeds *reseed.Plan)) (e
 		Set: address("PySet_Type"), FrozenSet: address("PyFrozenSet_Type"),
 	}
 	memory := bytes.Clone(i.machine.Memory())
-	seeds := reseed.Survey(memory, types, i.hasher(&err))
-	if err == nil {
-		save(memory, seeds)
-	}
-	return err
+	save(memory, reseed.Survey(memory, types, address("_Py_HashSecret")))
+	return nil
 }

@@ -2,7 +2,6 @@ package python
 
 import (
 	"cmp"
-	"crypto/rand"
 	"fmt"
 	"path"
 	"slices"
@@ -16,7 +15,7 @@ import (
 func Plan() wasm.Plan {
 	plan := emscripten.Plan()
 	plan.Functions = append(plan.Functions,
-		"__wasm_call_ctors", "fflush", "Py_BytesMain", "Py_RunMain", "Py_HashBuffer",
+		"__wasm_call_ctors", "fflush", "Py_BytesMain", "Py_RunMain",
 		"PyInitConfig_Create", "PyInitConfig_SetStr", "PyConfig_InitPythonConfig", "PyConfig_SetBytesArgv",
 		"Py_InitializeFromConfig", "Py_ExitStatusException", "PyRun_SimpleString")
 	plan.Addresses = append(plan.Addresses,
@@ -109,9 +108,7 @@ func (i *interpreter) resume(args []string, unbuffered bool) error {
 	if err := i.load(Started); err != nil {
 		return err
 	}
-	if err := i.reseed(); err != nil {
-		return err
-	}
+	i.runtime.Seeds().Apply(i.machine.Memory())
 	if err := i.RenewEnviron(); err != nil {
 		return err
 	}
@@ -134,24 +131,6 @@ func (i *interpreter) finish(status uint32, err error) error {
 		_, err = i.Call("fflush", 0)
 	}
 	return cmp.Or[error](err, emscripten.Exit(status&0xff))
-}
-
-func (i *interpreter) reseed() (err error) {
-	const secretSize = 24
-	rand.Read(i.Bytes(i.machine.Address("_Py_HashSecret"), secretSize))
-	i.runtime.Seeds().Apply(i.machine.Memory(), i.hasher(&err))
-	return err
-}
-
-// hasher returns the interpreter's hash function, which keeps the first failure.
-func (i *interpreter) hasher(failure *error) func(address, length uint32) uint32 {
-	return func(address, length uint32) uint32 {
-		hash, err := i.Call("Py_HashBuffer", address, length)
-		if *failure == nil {
-			*failure = err
-		}
-		return hash
-	}
 }
 
 // configure has CPython read a command line and the variables. That starts an interpreter, or brings

@@ -30,7 +30,7 @@ import (
 
 // revision must grow with any change to Go code that changes what a build holds: the rewrite of the
 // module, its imports and exports, or the making of the image.
-const revision = 3
+const revision = 4
 
 const (
 	tarballName = "pyodide.tgz"

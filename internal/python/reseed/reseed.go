@@ -8,17 +8,18 @@
 // The offsets are those of CPython 3.14 with 32-bit pointers.
 package reseed
 
-import "encoding/binary"
-
-// Hash is the interpreter's Py_HashBuffer, under the secret that it has at the time.
-type Hash func(address, length uint32) uint32
+import (
+	"crypto/rand"
+	"encoding/binary"
+)
 
 // Types has the addresses of CPython's type objects.
 type Types struct{ String, Bytes, Set, FrozenSet uint32 }
 
 // Plan has the addresses of what depends on the secret.
 type Plan struct {
-	Types Types
+	Types  Types
+	Secret uint32
 	// Texts are the strings and bytes objects that have been hashed.
 	Texts []uint32
 	// Keys are the key tables of dictionaries.
@@ -53,15 +54,15 @@ const (
 )
 
 // Survey finds what depends on the secret.
-func Survey(content []byte, types Types, hash Hash) *Plan {
+func Survey(content []byte, types Types, secret uint32) *Plan {
 	m := memory(content)
-	p := &Plan{Types: types}
+	p := &Plan{Types: types, Secret: secret}
 	for address := uint32(0); m.holds(address, 32); address += 4 {
 		switch m.word(address + objectType) {
 		case 0:
 		case types.String, types.Bytes:
 			start, length := p.textOf(m, address)
-			if length > 0 && m.holds(start, length) && m.word(address+textHash) == hash(start, length) {
+			if length > 0 && m.holds(start, length) && m.word(address+textHash) == p.hash(m, start, length) {
 				p.Texts = append(p.Texts, address)
 			}
 		case types.Set, types.FrozenSet:
@@ -72,17 +73,19 @@ func Survey(content []byte, types Types, hash Hash) *Plan {
 			if m.keysAt(address).isSound() {
 				p.Keys = append(p.Keys, address)
 			}
-			p.surveyTable(m, address, hash)
+			p.surveyTable(m, address)
 		}
 	}
 	return p
 }
 
-// Apply brings the memory into line with the secret, which the caller has changed.
-func (p *Plan) Apply(content []byte, hash Hash) {
+// Apply draws a new secret, and brings the memory into line with it.
+func (p *Plan) Apply(content []byte) {
 	m := memory(content)
+	rand.Read(m[p.Secret:][:secretSize])
 	for _, address := range p.Texts {
-		m.setWord(address+textHash, hash(p.textOf(m, address)))
+		start, length := p.textOf(m, address)
+		m.setWord(address+textHash, p.hash(m, start, length))
 	}
 	for _, address := range p.Keys {
 		p.rebuildKeys(m.keysAt(address))
@@ -94,7 +97,7 @@ func (p *Plan) Apply(content []byte, hash Hash) {
 		m.rebuildTable(address, func(key uint32) uint32 { return m.word(key + textHash) })
 	}
 	for _, address := range p.NameTables {
-		m.rebuildTable(address, func(key uint32) uint32 { return hash(key, m.nameLength(key)) })
+		m.rebuildTable(address, func(key uint32) uint32 { return p.hash(m, key, m.nameLength(key)) })
 	}
 }
 

@@ -39,7 +39,7 @@ func (m memory) nameLength(name uint32) uint32 {
 }
 
 // surveyTable notes a table whose hashes are those of its keys' text. Others hash a pointer.
-func (p *Plan) surveyTable(m memory, table uint32, hash Hash) {
+func (p *Plan) surveyTable(m memory, table uint32) {
 	entries := m.tableEntries(table)
 	if len(entries) == 0 {
 		return
@@ -47,7 +47,7 @@ func (p *Plan) surveyTable(m memory, table uint32, hash Hash) {
 	key, stored := m.word(entries[0]+entryKey), m.word(entries[0]+entryHash)
 	if p.isText(m, key) && m.word(key+textHash) == stored {
 		p.TextTables = append(p.TextTables, table)
-	} else if length := m.nameLength(key); length > 0 && hash(key, length) == stored {
+	} else if length := m.nameLength(key); length > 0 && p.hash(m, key, length) == stored {
 		p.NameTables = append(p.NameTables, table)
 	}
 }
