@@ -75,7 +75,8 @@ func TestTheReadOnlySetNamesNoOtherTool(t *testing.T) {
 	for _, tool := range must(c.session.ListTools(t.Context(), nil)).Tools {
 		names = append(names, tool.Name)
 	}
-	if slices.Sort(names); !slices.Equal(names, []string{"glob", "grep", "read"}) {
+	slices.Sort(names)
+	if !slices.Equal(names, []string{"glob", "grep", "read"}) {
 		t.Error(names)
 	}
 	c.want("read", `{"path": "binary"}`, "[binary is a binary file…no BOM.]\n")

@@ -150,7 +150,8 @@ func (p *pusher) advise(updates []*pushed) {
 	}
 	advice := cmp.Or(behindHere, behind, exists, fetchFirst)
 	key := map[string]string{
-		behindHere: "pushNonFFCurrent", behind: "pushNonFFMatching", exists: "pushAlreadyExists", fetchFirst: "pushFetchFirst",
+		behindHere: "pushNonFFCurrent", behind: "pushNonFFMatching", exists: "pushAlreadyExists",
+		fetchFirst: "pushFetchFirst",
 	}[advice]
 	if advice != "" && p.Config().Bool("advice."+key, true) {
 		p.Advise("pushUpdateRejected", advice)

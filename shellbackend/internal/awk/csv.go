@@ -25,7 +25,7 @@ func (m *machine) readCSV(r *reader) (record string, ok bool) {
 func splitCSV(fields []string, text string, gaps *array) []string {
 	for {
 		var field string
-		more := false
+		var more bool
 		if strings.HasPrefix(text, `"`) {
 			field, text, more = cutQuotedField(text[1:])
 		} else {

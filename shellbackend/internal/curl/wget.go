@@ -3,7 +3,6 @@ package curl
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -168,7 +167,7 @@ func (w *wget) say(level verbosity, format string, args ...any) {
 	if w.verbosity < level {
 		return
 	}
-	var to io.Writer = w.env.Stderr()
+	to := w.env.Stderr()
 	if w.log != nil {
 		to = w.log
 	} else if w.logFile == "-" {
