@@ -126,6 +126,7 @@ func withHiddenBytes(newText string, replaced []byte) (string, error) {
 	if !strings.ContainsFunc(newText, isStandIn) {
 		return newText, nil
 	}
+	places := placesOfInvalidBytes(string(replaced))
 	hidden := map[rune][]string{}
 	for len(replaced) > 0 {
 		char, size := utf8.DecodeRune(replaced)
@@ -146,8 +147,14 @@ func withHiddenBytes(newText string, replaced []byte) (string, error) {
 		hidden[char] = slices.Repeat(originals[:1], count)
 	}
 	var restored strings.Builder
-	for _, char := range newText {
+	for offset, char := range newText {
 		if originals := hidden[char]; len(originals) > 0 {
+			// The bytes go back in their old order, which is wrong if the words that hold them have moved.
+			known := places[placeOf(newText, offset)]
+			if len(known) > 0 && !slices.Contains(known, originals[0]) {
+				return "", fmt.Errorf("%s, and newText seems to have each %c in another order, which would swap them. "+
+					"Keep their order, or convert the file with iconv in bash", notUTF8, char)
+			}
 			restored.WriteString(originals[0])
 			hidden[char] = originals[1:]
 		} else {
@@ -155,6 +162,39 @@ func withHiddenBytes(newText string, replaced []byte) (string, error) {
 		}
 	}
 	return restored.String(), nil
+}
+
+// place is a character with those on its two sides, as read shows them. Spaces and the text's ends are
+// all alike.
+type place struct{ before, char, after rune }
+
+func placeOf(text string, offset int) place {
+	char, size := utf8.DecodeRuneInString(text[offset:])
+	side := func(neighbour rune, size int) rune {
+		if size == 0 || unicode.IsSpace(neighbour) {
+			return ' '
+		}
+		return shown(neighbour)
+	}
+	before := side(utf8.DecodeLastRuneInString(text[:offset]))
+	after := side(utf8.DecodeRuneInString(text[offset+size:]))
+	return place{before, char, after}
+}
+
+// placesOfInvalidBytes returns, for each place in a text, the bytes there that are shown as not UTF-8.
+func placesOfInvalidBytes(text string) map[place][]string {
+	places := map[place][]string{}
+	for offset, char := range text {
+		if char != shownInvalid {
+			continue
+		}
+		_, size := utf8.DecodeRuneInString(text[offset:])
+		at, original := placeOf(text, offset), text[offset:offset+size]
+		if !slices.Contains(places[at], original) {
+			places[at] = append(places[at], original)
+		}
+	}
+	return places
 }
 
 // lineEnds tells how the lines of a file end, for offsets that only grow.

@@ -42,6 +42,8 @@ func TestAFileOfUnknownEncodingLosesNoByte(t *testing.T) {
 	c.changes(latin, "edit", `"oldText": "caf� �", "newText": "bar"`, "Edited…", "bar open\n")
 	c.changes(latin, "edit", `"oldText": "caf�", "newText": "caf� caf�"`, "Edited…", "caf\xe9 "+latin)
 	c.changes(latin, "edit", `"oldText": "caf� �", "newText": "�"`, "!…not UTF-8…which byte…", latin)
+	c.changes(latin, "edit", `"oldText": "caf� �", "newText": "� caf�"`, "!…not UTF-8…another order…", latin)
+	c.changes(latin, "edit", `"oldText": "caf� �", "newText": "th� (�)"`, "Edited…", "th\xe9 (\xe0) open\n")
 	c.changes(latin, "edit", `"oldText": "open", "newText": "thé"`, "!…not UTF-8…'é' cannot be written…", latin)
 	c.changes(latin, "edit", `"oldText": "café", "newText": "bar"`, "!f: oldText was not found…not UTF-8…", latin)
 	c.changes(latin, "write", `"content": "caf� shut\n"`, "!nothing was written…", latin)
