@@ -82,3 +82,8 @@ func TestTheReadOnlySetNamesNoOtherTool(t *testing.T) {
 	c.want("read", `{"path": "binary"}`, "[binary is a binary file…no BOM.]\n")
 	c.want("read", `{"path": "long"}`, "000…use grep.]\n")
 }
+
+func TestAProgramThatPipInstallsIsNotCalledNative(t *testing.T) {
+	c := connect(t, "")
+	c.want("bash", `{"command": "pytest"}`, "!bash: line 1: pytest: command not found\n[exit status 127]\n")
+}

@@ -311,7 +311,7 @@ func (sh *shell) runFile(file string, args []string, l *launch) int {
 
 // isNativeProgram knows the interpreters and tool chains that an agent is likely to expect.
 func isNativeProgram(name string) bool {
-	const known = " python pip pytest uv node npm npx yarn pnpm bun deno tsc go cargo rustc make cmake gcc g++ cc clang" +
+	const known = " python pip uv node npm npx yarn pnpm bun deno tsc go cargo rustc make cmake gcc g++ cc clang" +
 		" java javac mvn gradle ruby gem bundle perl php lua dotnet ssh "
 	return strings.Contains(known, " "+strings.TrimRight(path.Base(name), "0123456789.")+" ")
 }
