@@ -13,6 +13,16 @@ func TestHomeIsWhatAShellWouldMakeIt(t *testing.T) {
 	c.want("glob", `{"pattern": "*"}`, "~$lock.docx\n")
 }
 
+func TestWriteRefusesAPathThatBashWouldNotSee(t *testing.T) {
+	c := connect(t, "ln -s /usr/bin programs")
+	for _, path := range []string{"/bin/tool", "/usr/bin/tool", "/dev/null", "../bin/tool", "programs/tool"} {
+		c.want("write", `{"path": "`+path+`", "content": "x"}`, "!nothing was written…bash would not see…")
+	}
+	for _, path := range []string{"bin/tool", "/usr/local/bin/tool", "/devices/list"} {
+		c.want("write", `{"path": "`+path+`", "content": "x"}`, "Wrote…")
+	}
+}
+
 func TestANameThatLooksTheSameIsFound(t *testing.T) {
 	c := connect(t, `mkdir $'cafe\u0301'; echo inside > $'cafe\u0301/9.41\u202fAM.txt'`)
 	c.want("read", `{"path": "café/9.41 AM.txt"}`, "inside\n[The path is really \"cafe\\u0301/9.41\\u202fAM.txt\"…")

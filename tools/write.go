@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -34,6 +36,9 @@ func (s toolSet) runWrite(ctx context.Context, arguments writeArguments) (answer
 	var written answer
 	var content []byte
 	result, err := s.workspace.Change(ctx, "write "+at.path, func(files *sqlfs.FS) (err error) {
+		if err := s.refuseHidden(files, at.path); err != nil {
+			return err
+		}
 		if content, err = inFormOf(startOf(files, at.path), arguments.Content, &written); err != nil {
 			return err
 		}
@@ -53,6 +58,22 @@ func (s toolSet) runWrite(ctx context.Context, arguments writeArguments) (answer
 	addUndoFields(written.fields, result)
 	written.note(at.note)
 	return written, nil
+}
+
+// refuseHidden fails for a path in a directory that the built-in backends supply themselves, since no
+// script would see a file that is stored there.
+func (s toolSet) refuseHidden(files *sqlfs.FS, path string) error {
+	if !slices.Contains([]string{"", computerfs.ShellBackend, computerfs.LinuxBackend}, s.options.Backend) {
+		return nil
+	}
+	resolved, _ := files.RealPath(path, sqlfs.MissingAny) // writing reports a path that cannot be resolved
+	for _, dir := range []string{"/bin", "/usr/bin", "/dev"} {
+		if strings.HasPrefix(resolved+"/", dir+"/") {
+			return fmt.Errorf("nothing was written: %s is the system's, and bash would not see a file put there. "+
+				"Write it in /workspace or your home directory", dir)
+		}
+	}
+	return nil
 }
 
 // startOf returns enough of a file to tell its form, in whole lines. It is nil if none can be read.
