@@ -2,6 +2,8 @@ package sqlfs_test
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"sync"
 	"testing"
@@ -52,6 +54,20 @@ func TestEachFileIsToldOfItsOwnLostWrites(t *testing.T) {
 			t.Errorf("%s lost a write, and was not told each time", file.Name())
 		}
 		ok(t, file.Close())
+	}
+}
+
+func TestAFileThatWasLostWithItsBatchGivesTheCause(t *testing.T) {
+	store := storetest.Open(t, closedWorkspace(t))
+	for lost := false; !lost; {
+		file := get(store.FS().Batched().CreateTemp(".", "new", 0o644))
+		loseBatch(store)
+		_, err := file.WriteString("more")
+		if errors.Is(err, fs.ErrNotExist) {
+			t.Fatal(err)
+		}
+		lost = err != nil
+		_ = file.Close() // it fails too
 	}
 }
 

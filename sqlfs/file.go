@@ -1,6 +1,7 @@
 package sqlfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -66,7 +67,29 @@ func (f *File) inspect(operation string, do func(*transaction, *inode) error) er
 	if f.closed.Load() {
 		return f.fail(operation, syscall.EBADF)
 	}
-	return f.view.call(operation, f.name, func() error { return onInode(f.view.read, f.ino, do) })
+	return f.view.call(operation, f.name, func() error { return f.explainAbsence(onInode(f.view.read, f.ino, do)) })
+}
+
+// explainAbsence gives the real cause if an open file is missing, since the batch that made it was lost.
+func (f *File) explainAbsence(err error) error {
+	if !errors.Is(err, syscall.ENOENT) {
+		return err
+	}
+	return cmp.Or(f.lostWrites(), err)
+}
+
+// lostWrites returns why writes to the file were lost, if any were.
+func (f *File) lostWrites() error {
+	s := f.view.store
+	if s.lostBatches.Load() == 0 {
+		return nil
+	}
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if f.written == nil {
+		return nil
+	}
+	return f.written.failure
 }
 
 // change runs a write on the file's content.
@@ -78,28 +101,22 @@ func (f *File) change(operation string, do func(*transaction, *inode) error) err
 		return f.fail(operation, syscall.EINVAL)
 	}
 	return f.view.call(operation, f.name, func() error {
-		return onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
+		err := onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
 			if f.written != nil && f.written.failure != nil {
 				return f.written.failure // more would leave a gap in the file
 			}
 			f.written = t.batch.fate
 			return do(t, node)
 		})
+		return f.explainAbsence(err)
 	})
 }
 
 // Flush is [FS.Flush]. If writes to this file were lost, it fails from then on, since
 // a descriptor that was duplicated is closed more than once.
 func (f *File) Flush() error {
-	s, err := f.view.store, f.view.Flush()
-	if s.lostBatches.Load() != 0 {
-		s.lock.Lock()
-		defer s.lock.Unlock()
-		if f.written != nil && f.written.failure != nil {
-			err = f.written.failure
-		}
-	}
-	return f.fail("write", err)
+	err := f.view.Flush()
+	return f.fail("write", cmp.Or(f.lostWrites(), err))
 }
 
 // Read makes f an io.Reader.
