@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"bytes"
 	"strconv"
 	"strings"
@@ -63,7 +64,8 @@ func namedBytes() int64 { return bytesIn(sharedMemoryDir) + bytesIn(link.CallsDi
 func hostsBytes() int64 { return readTable("/proc/meminfo").sum("Shmem:") }
 
 // update searches the processes for their files. ending is a command that has just ended, or 0.
-func (f *memoryFiles) update(census []process, ending uint64) {
+// Growth that leaves no evidence, as that of a fallocate which has just exited, is charged to likeliest.
+func (f *memoryFiles) update(census []process, ending, likeliest uint64) {
 	f.named = namedBytes()
 	f.onHost = hostsBytes()
 	found := f.search(census)
@@ -74,7 +76,7 @@ func (f *memoryFiles) update(census []process, ending uint64) {
 		}
 	}
 	if growth := total - f.total; growth > 0 {
-		f.charged[f.suspect(found, growth, ending)] += growth
+		f.charged[cmp.Or(f.suspect(found, growth, ending), likeliest)] += growth
 		delete(f.charged, 0)
 	}
 	if charged := f.charged.total(); charged > total {

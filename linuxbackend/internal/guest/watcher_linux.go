@@ -120,7 +120,7 @@ func (w *watcher) end(id uint64, exit *link.Exit) {
 func (w *watcher) clearUpAfter(id uint64, ended *account) (words string) {
 	census := takeCensus()
 	delete(w.files.charged, id)
-	w.files.update(census, 0)
+	w.files.update(census, 0, 0)
 	left := w.files.total
 	if own := left - ended.othersFiles; own >= notableGrowth {
 		left -= evict(own-notableGrowth/2, ended.started, w.files.held)
@@ -132,7 +132,7 @@ func (w *watcher) clearUpAfter(id uint64, ended *account) (words string) {
 		return ""
 	}
 	words = fmt.Sprintf(", and %d MiB of files in shared memory were deleted", (w.files.total-left)>>20)
-	w.files.update(census, 0)
+	w.files.update(census, 0, 0)
 	return words
 }
 
@@ -187,11 +187,21 @@ func (w *watcher) look(ending uint64) {
 	w.countRefusals()
 	w.judgeProcesses(census)
 	if w.files.mayHaveChanged() {
-		w.files.update(census, ending)
+		w.files.update(census, ending, w.newest())
 	}
 	w.judgeMemory(census)
 	w.lastLook = time.Now()
 	w.cost = ownProcessorTime() - before
+}
+
+// newest returns the command that began last, or 0.
+func (w *watcher) newest() (newest uint64) {
+	for id, command := range w.accounts {
+		if newest == 0 || command.started.After(w.accounts[newest].started) {
+			newest = id
+		}
+	}
+	return newest
 }
 
 func ownProcessorTime() time.Duration {
