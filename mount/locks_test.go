@@ -523,8 +523,9 @@ func TestAnOpenWALDatabaseBelongsToOneMountAndSurvivesAKill(t *testing.T) {
 		read <&${COPROC[0]}; read <&${COPROC[0]}
 		{ sqlite3 `+second+`/db 'insert into t values (2)' 2>&1 || :; } | grep -o 'database is locked'
 		sqlite3 db 'insert into t values (3)'
-		{ kill -9 $!; wait; } 2> /dev/null
-		sqlite3 `+second+`/db 'select n from t; pragma integrity_check'`)
+		exec 2> /dev/null # bash reports the kill at a time of its own choosing
+		kill -9 $!; wait
+		sqlite3 `+second+`/db 'select n from t; pragma integrity_check' 2>&1`)
 	if got != "database is locked\n1\n3\nok\n" {
 		t.Error(got)
 	}
