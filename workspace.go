@@ -121,6 +121,7 @@ func (w *Workspace) configure() error {
 	}
 	w.runtimes = runtimes.Find(w.options.Runtimes.Dir)
 	w.standIns = grant.StandIns()
+	w.network = nil
 	if len(w.options.AllowHosts) > 0 {
 		w.network = grant
 	}

@@ -17,6 +17,7 @@ import (
 	"math"
 	"net"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -44,6 +45,8 @@ type Machine struct {
 	turn    chan struct{}
 	running *machine.Machine
 	closed  bool
+	// latest is running, for those who will not wait for the turn.
+	latest atomic.Pointer[machine.Machine]
 
 	mutex sync.Mutex // guards the fields below
 	// users counts the calls that have a process, or are about to.
@@ -91,6 +94,12 @@ func (m *Machine) Dial(ctx context.Context, port int) (net.Conn, error) {
 	return running.Dial(ctx, uint16(port))
 }
 
+// IsUp reports whether the machine has started, and not stopped since.
+func (m *Machine) IsUp() bool {
+	latest := m.latest.Load()
+	return latest != nil && !latest.Stopped()
+}
+
 // Close kills every process, and returns when all that they wrote is saved.
 func (m *Machine) Close() error {
 	m.turn <- struct{}{}
@@ -124,6 +133,7 @@ func (m *Machine) start(ctx context.Context) (running *machine.Machine, err erro
 	}
 	if m.running == nil || m.running.Stopped() {
 		m.running, err = machine.Start(ctx, m.config)
+		m.latest.Store(m.running)
 	}
 	return m.running, err
 }
@@ -132,6 +142,7 @@ func (m *Machine) start(ctx context.Context) (running *machine.Machine, err erro
 func (m *Machine) stop() error {
 	running := m.running
 	m.running = nil
+	m.latest.Store(nil)
 	if running == nil {
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -84,7 +85,7 @@ func (u *unpacker) unpack(from io.Reader) error {
 	u.dirs = map[string]*side.File{unpackedTop: nil}
 	buffered := bufio.NewReaderSize(from, 1<<20)
 	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
-		return errors.New("the input is empty, and so is no tar archive")
+		return badArchive(syscall.EINVAL, "the input is empty, and so is no tar archive")
 	}
 	archive := tar.NewReader(unended{buffered})
 	for {
@@ -93,10 +94,14 @@ func (u *unpacker) unpack(from io.Reader) error {
 			break
 		}
 		if err != nil {
-			return fmt.Errorf("the input is not a whole, uncompressed tar archive: %w", err)
+			return badArchive(syscall.EINVAL, "the input is not a whole, uncompressed tar archive: %v", err)
 		}
 		if err := u.add(member, archive); err != nil {
-			return fmt.Errorf("%s in the archive: %s", wording.Quote(member.Name), wording.Reason(err))
+			code := syscall.EINVAL
+			if errors.Is(err, syscall.ENOSPC) {
+				code = syscall.ENOSPC
+			}
+			return badArchive(code, "%s in the archive: %s", wording.Quote(member.Name), wording.Reason(err))
 		}
 	}
 	// The writer may fail if its padding is not read.
@@ -111,6 +116,10 @@ func (u *unpacker) unpack(from io.Reader) error {
 		}
 	}
 	return u.to.FS.Flush()
+}
+
+func badArchive(code syscall.Errno, format string, args ...any) error {
+	return &sqlfs.Failure{Code: code, Reason: fmt.Sprintf(format, args...)}
 }
 
 // unended makes the end of a stream an error. An archive marks its own end, and package tar takes one

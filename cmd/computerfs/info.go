@@ -7,20 +7,8 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
-	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/cmd/internal/info"
 )
-
-type infoReport struct {
-	Path          string `json:"path"`
-	FormatVersion int    `json:"formatVersion"`
-	QuotaBytes    int64  `json:"quotaBytes"`
-	UsedBytes     int64  `json:"usedBytes"`
-	LiveBytes     int64  `json:"liveBytes"`
-	HistoryBytes  int64  `json:"historyBytes"`
-	SnapshotBytes int64  `json:"snapshotBytes"`
-	Files         int64  `json:"files"`
-	Directories   int64  `json:"directories"`
-}
 
 func infoCommand(workspace *workspaceFlag) *cobra.Command {
 	var asJSON bool
@@ -31,19 +19,14 @@ func infoCommand(workspace *workspaceFlag) *cobra.Command {
 		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
-				info, err := w.Info(cmd.Context())
+				report, err := info.Of(cmd.Context(), w)
 				if err != nil {
 					return err
-				}
-				report := infoReport{
-					Path: w.Path(), FormatVersion: sqlfs.FormatVersion, QuotaBytes: info.Quota, UsedBytes: info.Used,
-					LiveBytes: info.Used - info.Reclaimable - info.SnapshotBytes, HistoryBytes: info.Reclaimable,
-					SnapshotBytes: info.SnapshotBytes, Files: info.Files, Directories: info.Directories,
 				}
 				if asJSON {
 					return printJSON(report)
 				}
-				return report.print()
+				return printInfo(report)
 			})
 		},
 	}
@@ -51,7 +34,7 @@ func infoCommand(workspace *workspaceFlag) *cobra.Command {
 	return cmd
 }
 
-func (r infoReport) print() error {
+func printInfo(r info.Report) error {
 	_, err := fmt.Printf(`workspace    %s (format %d)
 files        %d, in %d directories
 used         %s of %s

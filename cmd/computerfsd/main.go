@@ -35,8 +35,9 @@ func rootCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "computerfsd --dir DIR [flags]",
 		Short: "Serve a directory of workspaces over HTTP",
-		Long: `Serve a directory of workspaces over HTTP. Every request but /healthz needs the bearer token
-in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it.`,
+		Long: `Serve a directory of workspaces over HTTP. Every request but /healthz needs a bearer token:
+the one in $COMPUTERFS_TOKEN, or one that it has minted for a workspace. When the server is ready,
+it prints its address. SIGTERM drains it.`,
 		Example:       `  COMPUTERFS_TOKEN=$(openssl rand -hex 16) computerfsd --dir ./workspaces`,
 		Version:       version.String(),
 		Args:          flags.NoOtherCommand,
@@ -44,6 +45,9 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config.Options.Quota = int64(quota.Size)
+			if err := completeMaxDir(&config, serving.replicas); err != nil {
+				return err
+			}
 			if err := complete(&config); err != nil {
 				return err
 			}
@@ -64,6 +68,10 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 	set.Var((*flags.Count)(&config.MaxOpen), "max-open", "the limit of `N` open workspaces")
 	set.Var((*flags.Count)(&config.MaxRunning), "max-running",
 		"the limit of `N` running scripts, of which three quarters may be jobs")
+	set.Var((*flags.Count)(&config.MaxRunningEach), "max-running-each",
+		"the same limit of `N` for one workspace (default half of --max-running)")
+	set.Var((*flags.Size)(&config.MaxDir), "max-dir",
+		"with --replica, evict the copies in --dir to this size (default 20GB)")
 	set.Var((*flags.Size)(&config.MaxBody), "max-body", "the limit on a JSON request")
 	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file that is put")
 	set.Var(&quota, "quota", "the cap of each new workspace (default 10GB)")
@@ -72,6 +80,7 @@ in $COMPUTERFS_TOKEN. When it is ready, it prints its address. SIGTERM drains it
 	flags.MachineLimits(cmd, &config.Options.Linux)
 	flags.Secrets(cmd, &config.Options.Secrets)
 	addBackendFlags(cmd, &config)
+	serving.tls.addFlags(cmd)
 	serving.previews.addFlags(cmd)
 	serving.replicas.addFlags(cmd)
 	cmd.SetFlagErrorFunc(flags.UsageError)
@@ -95,6 +104,9 @@ func complete(config *server.Config) error {
 		return errors.New("--dir is missing: name the directory that holds the workspaces")
 	case config.Token == "":
 		return errors.New("COMPUTERFS_TOKEN is not set: set it to the secret that callers must send")
+	}
+	if config.MaxRunningEach > config.MaxRunning {
+		return fmt.Errorf("--max-running-each is past the %d of --max-running", config.MaxRunning)
 	}
 	credentials, err := computerfs.GitCredentialsFromEnv()
 	if err != nil {

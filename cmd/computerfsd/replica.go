@@ -46,6 +46,16 @@ func (o replicaOptions) connect(logger *slog.Logger) (*replica.Bucket, error) {
 	return replica.New(o.Config)
 }
 
+const defaultMaxDir = 20_000_000_000
+
+func completeMaxDir(config *server.Config, replicas replicaOptions) error {
+	if replicas.URL == "" && config.MaxDir != 0 {
+		return errors.New("--max-dir needs --replica: without it, --dir has the only copy of each workspace")
+	}
+	config.MaxDir = cmp.Or(config.MaxDir, defaultMaxDir)
+	return nil
+}
+
 // join returns the bucket for a server that listens at an address, or nil without --replica.
 func (o replicaOptions) join(ctx context.Context, address string, config server.Config) (*replica.Bucket, error) {
 	if o.URL == "" {

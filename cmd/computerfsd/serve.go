@@ -29,6 +29,7 @@ type serveOptions struct {
 	watchStdin bool
 	replicas   replicaOptions
 	previews   previewOptions
+	tls        tlsOptions
 }
 
 func serve(ctx context.Context, config server.Config, options serveOptions) error {
@@ -43,11 +44,22 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 			stop()
 		}()
 	}
+	secure, err := options.tls.config(config.Logger)
+	if err != nil {
+		return err
+	}
 	listener, address, err := listen(options.listen)
 	if err != nil {
 		return fmt.Errorf("%w; give --listen a free HOST:PORT, or unix:PATH", err)
 	}
 	defer listener.Close()
+	if secure != nil {
+		hostPort, isTCP := strings.CutPrefix(address, "http://")
+		if !isTCP {
+			return errors.New("--tls-cert needs --listen HOST:PORT, not a socket")
+		}
+		address = "https://" + hostPort
+	}
 	previewListener, err := options.previews.listen(&config)
 	if err != nil {
 		return err
@@ -63,6 +75,10 @@ func serve(ctx context.Context, config server.Config, options serveOptions) erro
 	handler := server.New(config)
 	web := newWebServer(requests, config.Logger)
 	previews := newWebServer(requests, config.Logger)
+	web.TLSConfig = secure
+	if previewListener != nil && config.PreviewURL.Scheme == "https" {
+		previews.TLSConfig = secure
+	}
 	failed := make(chan error, 2)
 	go func() { failed <- handler.Serve(web, listener) }()
 	if previewListener != nil {

@@ -87,6 +87,12 @@ func (g *Grant) DialContext(ctx context.Context, network, address string) (net.C
 // IsEmpty reports whether no host is granted.
 func (g *Grant) IsEmpty() bool { return len(g.rules) == 0 }
 
+// Includes reports whether the grant covers all of a host that is written as for [Allow].
+func (g *Grant) Includes(host string) bool {
+	wanted, err := parseRule(host)
+	return err == nil && slices.ContainsFunc(g.rules, func(r rule) bool { return r.includes(wanted) })
+}
+
 // Check returns the [*Refusal] for a HOST:PORT that is not granted. It looks nothing up, so
 // DialContext may still refuse the address that a name resolves to.
 func (g *Grant) Check(address string) error {

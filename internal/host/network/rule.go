@@ -48,6 +48,14 @@ func (r rule) covers(host string, port uint16) bool {
 	return host == r.host
 }
 
+// includes reports whether r covers all that another does.
+func (r rule) includes(other rule) bool {
+	if !other.subdomains {
+		return r.covers(other.host, other.port)
+	}
+	return r.subdomains && r.covers("any."+other.host, other.port)
+}
+
 // split returns the canonical host of a HOST:PORT, and its port.
 func split(address string) (host string, port uint16, err error) {
 	host, portText, err := net.SplitHostPort(address)

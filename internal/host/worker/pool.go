@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -13,10 +14,12 @@ const idleTime = time.Minute
 
 // Pool starts workers as jobs need them. Its caller bounds how many run at once.
 type Pool struct {
-	mutex  sync.Mutex // guards the fields below
-	idle   []*process // the latest to finish is last
-	closed bool
-	reaper *time.Timer
+	mutex sync.Mutex // guards the fields below
+	idle  []*process // the latest to finish is last
+	// leaving has the workers that are neither idle nor done with their last key.
+	leaving map[*process]departure
+	closed  bool
+	reaper  *time.Timer
 }
 
 // Run has a worker do a job. It prefers one whose last job had the same key.
@@ -26,6 +29,12 @@ func (p *Pool) Run(ctx context.Context, key string, job []byte, streams Streams)
 		worker, err := p.take(key)
 		if err != nil {
 			return nil, err
+		}
+		if worker.key != key && worker.key != "" {
+			p.forget(worker)
+			if worker.dead {
+				continue
+			}
 		}
 		used := worker.used // and so may have died as it waited
 		worker.key, worker.used = key, true
@@ -52,6 +61,9 @@ func (p *Pool) take(key string) (*process, error) {
 	chosen := max(0, slices.IndexFunc(p.idle, func(worker *process) bool { return worker.key == key }))
 	worker := p.idle[chosen]
 	p.idle = slices.Delete(p.idle, chosen, chosen+1)
+	if worker.key != key {
+		p.beginLeaving(worker)
+	}
 	return worker, nil
 }
 
@@ -81,9 +93,13 @@ func (p *Pool) reap() {
 	if len(p.idle) > 1 {
 		p.reaper = time.AfterFunc(idleTime, p.reap)
 	}
+	for _, worker := range spare {
+		p.beginLeaving(worker)
+	}
 	p.mutex.Unlock()
 	for _, worker := range spare {
 		worker.stop()
+		p.endLeaving(worker)
 	}
 }
 
@@ -100,15 +116,54 @@ func (p *Pool) remove(match func(*process) bool) (removed []*process) {
 	return removed
 }
 
-// Forget has the idle workers let go of what they keep for a key.
+// Forget returns when no worker keeps anything for a key, but those that are doing a job with it.
 func (p *Pool) Forget(key string) {
 	for _, worker := range p.remove(func(worker *process) bool { return worker.key == key }) {
-		ctx, cancel := context.WithTimeout(context.Background(), grace)
-		_, _ = worker.exchange(ctx, message{kind: kindForget}, Streams{}) // one that dies lets go too
-		cancel()
-		worker.key = ""
+		p.forget(worker)
 		p.put(worker)
 	}
+	p.mutex.Lock()
+	leaving := slices.Collect(maps.Values(p.leaving))
+	p.mutex.Unlock()
+	for _, other := range leaving {
+		if other.key == key {
+			<-other.done
+		}
+	}
+}
+
+// departure is a worker that is letting go of what it keeps for a key.
+type departure struct {
+	key  string
+	done chan struct{}
+}
+
+// beginLeaving needs the mutex.
+func (p *Pool) beginLeaving(worker *process) {
+	if worker.key == "" {
+		return
+	}
+	if p.leaving == nil {
+		p.leaving = map[*process]departure{}
+	}
+	p.leaving[worker] = departure{worker.key, make(chan struct{})}
+}
+
+func (p *Pool) endLeaving(worker *process) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if left, found := p.leaving[worker]; found {
+		close(left.done)
+		delete(p.leaving, worker)
+	}
+}
+
+func (p *Pool) forget(worker *process) {
+	defer p.endLeaving(worker)
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	_, _ = worker.exchange(ctx, message{kind: kindForget}, Streams{}) // one that dies lets go too
+	worker.key = ""
 }
 
 // Close stops the idle workers, and the others as their jobs end.

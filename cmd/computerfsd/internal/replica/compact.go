@@ -29,7 +29,7 @@ func (h *Holding) keepCompacting() {
 		}
 		var err error
 		if !swept {
-			err = h.removeOldPrefixes(h.work.ctx)
+			err = h.lease.bucket.removePrefixesBelow(h.work.ctx, h.lease.name, h.prefix)
 			swept = err == nil
 		}
 		for more := true; more && err == nil; {
@@ -41,20 +41,19 @@ func (h *Holding) keepCompacting() {
 	}
 }
 
-func (h *Holding) removeOldPrefixes(ctx context.Context) error {
-	bucket := h.lease.bucket
-	root := bucket.root + h.lease.name + "/"
+func (b *Bucket) removePrefixesBelow(ctx context.Context, name string, limit uint64) error {
+	root := b.root + name + "/"
 	var old []string
-	err := bucket.eachKey(ctx, root, func(key string, _ int64) {
+	err := b.eachKey(ctx, root, func(key string, _ int64) {
 		dir, _, _ := strings.Cut(key, "/")
-		if prefix, err := strconv.ParseUint(dir, 16, 64); err == nil && prefix < h.prefix && strings.HasSuffix(key, ".ltx") {
+		if prefix, err := strconv.ParseUint(dir, 16, 64); err == nil && prefix < limit && strings.HasSuffix(key, ".ltx") {
 			old = append(old, root+key)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return bucket.remove(ctx, old)
+	return b.remove(ctx, old)
 }
 
 // compactOnce deletes the files that are not needed, and then makes one that replaces several, if

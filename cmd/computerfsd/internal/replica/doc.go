@@ -14,4 +14,6 @@
 //  3. A prefix is the epoch that began it, so the lease's only grows, and lower ones are rubbish.
 //  4. A file is deleted only when one of a higher level holds its commits, and the lease has been
 //     read since that one was uploaded.
+//  5. Deleting a workspace is one write of its lease: a new epoch, with no owner and no prefix. That
+//     deposes any owner by rule 1. The lease stays, and tells every server that its copy is stale.
 package replica

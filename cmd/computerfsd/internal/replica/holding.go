@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -50,6 +51,10 @@ type Holding struct {
 	tornCommits uint32
 	// failing says that the latest upload failed.
 	failing atomic.Bool
+	// behindSince is when the first upload began that has not succeeded since, or nil.
+	behindSince atomic.Pointer[time.Time]
+	// creating says that there was no file to open.
+	creating bool
 	// named says that the lease names the prefix.
 	named atomic.Bool
 	// displaced says that, at the close, the path no longer held the file that was opened.
@@ -73,10 +78,13 @@ func (t *task) stop() {
 
 // Take makes this server the owner of a workspace, whose file is to be at path. It fails with an
 // [*OwnedError], or unless it may create one, with [ErrMissing]. A file that the bucket does not
-// know becomes the workspace. A server must not take a workspace that it holds.
+// know, and never has, becomes the workspace. A server must not take a workspace that it holds.
 func (b *Bucket) Take(name, path string, create bool, open Opener) (*Holding, error) {
 	local := localCopy(path)
-	claimed, found, err := b.claim(context.Background(), name, create || exists(path))
+	claimed, found, err := b.claim(context.Background(), name, local, create)
+	if errors.Is(err, ErrMissing) && found.Deleted != 0 {
+		err = cmp.Or(local.discard(b.config.Logger), err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +100,9 @@ func (b *Bucket) Take(name, path string, create bool, open Opener) (*Holding, er
 		stopped, stop := context.WithCancel(context.Background())
 		stop()
 		_ = h.closeFile(stopped) // the first error is the one to tell
+		if h.creating {
+			_ = local.remove() // else it would become the workspace, when its caller was told of none
+		}
 		h.renewal.stop()
 		// If this fails too, the lease runs out.
 		_ = claimed.release(func(r *record) { r.Clean = found.Clean && h.db == nil })
@@ -109,6 +120,7 @@ func (h *Holding) start(found record, open Opener) error {
 		return err
 	}
 	before, _ := os.Stat(h.local.path()) // if it is missing, open fails or makes it
+	h.creating = before == nil
 	// Opening may write, as in an upgrade, and all of that must stay in the WAL to be uploaded.
 	if err := h.takeCheckpoints(); err != nil {
 		return err
@@ -129,7 +141,7 @@ func (h *Holding) start(found record, open Opener) error {
 	}
 	if err == nil {
 		h.named.Store(true)
-		if found.Prefix != 0 {
+		if found.isKnown() {
 			poke(h.compactDue)
 		}
 		h.logger.Info("took the workspace", "epoch", h.lease.epoch, "restored", restored, "resumed", found.Clean,
@@ -155,15 +167,16 @@ func (h *Holding) takeCheckpoints() error {
 
 // bringUpToDate makes the local file equal the replica, if there is one.
 func (h *Holding) bringUpToDate(found record) (restored bool, err error) {
+	if found.Prefix == 0 && found.Deleted != 0 {
+		if err := h.local.discard(h.lease.bucket.config.Logger); err != nil {
+			return false, err
+		}
+	}
 	if found.Prefix == 0 || h.local.isCurrent(found) {
 		return false, h.local.prepare()
 	}
-	kept, err := h.local.setAside()
-	if err != nil {
+	if err := h.local.setAside(h.logger); err != nil {
 		return false, err
-	}
-	if kept != "" {
-		h.logger.Warn("the local file was written outside replication, so it has been renamed", "path", kept)
 	}
 	fetched := filepath.Join(h.local.scratch(), "restored.db")
 	for range restoreAttempts {
@@ -263,7 +276,7 @@ func (h *Holding) Close() error {
 	clean := err == nil
 	err = errors.Join(err, h.lease.release(func(r *record) { r.Position, r.Clean = h.position(), clean }))
 	if errors.Is(context.Cause(h.lease.ctx), ErrLost) {
-		h.logger.Warn("lost the workspace to another server", "epoch", h.lease.epoch)
+		h.clearUpAfterLoss()
 		return nil
 	}
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 var (
 	// ErrMissing says that the bucket has no such workspace.
 	ErrMissing = errors.New("the bucket has no such workspace")
-	// ErrLost says that another server has taken the workspace.
+	// ErrLost says that another server has taken the workspace, or deleted it.
 	ErrLost = errors.New("another server has taken the workspace")
 )
 
@@ -22,6 +22,8 @@ type OwnedError struct {
 	// is an earlier process, or cannot be told from this one.
 	Address string
 	Here    bool
+	// Exists is false while the owner is still creating the workspace.
+	Exists bool
 
 	name, server string
 }
@@ -52,31 +54,50 @@ type lease struct {
 }
 
 // claim takes a lease that is free, and returns the record that it found.
-// The caller does not hold this lease, so one that names this server is left over.
-func (b *Bucket) claim(ctx context.Context, name string, create bool) (*lease, record, error) {
-	found, err := b.readRecord(ctx, name)
-	for ; err == nil || errors.Is(err, errRace); found, err = b.readRecord(ctx, name) {
-		if found.held() && found.Server != b.server {
-			return nil, found, &OwnedError{found.Address, found.Address == b.config.Advertise, name, found.Server}
+func (b *Bucket) claim(ctx context.Context, name string, local localCopy, create bool) (*lease, record, error) {
+	var started time.Time
+	found, next, err := b.succeed(ctx, name, func(next *record) error {
+		if !create && !local.hasWorkspace(*next) {
+			return ErrMissing
 		}
-		if found.Prefix == 0 && !create {
-			return nil, found, ErrMissing
-		}
-		next, started := found, time.Now()
-		next.Epoch++
+		started = time.Now()
 		next.Server, next.Address, next.LeaseMs = b.server, b.config.Advertise, b.config.Lease.Milliseconds()
-		next.Clean = false
-		if next, err = b.writeRecord(ctx, name, next); err == nil {
-			l := &lease{bucket: b, name: name, epoch: next.Epoch, record: next}
-			l.ctx, l.end = context.WithCancelCause(ctx)
-			l.renewed.Store(&started)
-			return l, found, nil
+		return nil
+	})
+	if err != nil {
+		return nil, found, err
+	}
+	l := &lease{bucket: b, name: name, epoch: next.Epoch, record: next}
+	l.ctx, l.end = context.WithCancelCause(ctx)
+	l.renewed.Store(&started)
+	return l, found, nil
+}
+
+// succeed writes the next epoch's record, unless another server holds the lease. One that names this
+// server is left over, or is the caller's to end.
+func (b *Bucket) succeed(ctx context.Context, name string, change func(*record) error) (found, next record, err error) {
+	for {
+		found, err = b.readRecord(ctx, name)
+		if err != nil {
+			return found, next, err
 		}
+		if found.held() && found.Server != b.server {
+			return found, next, &OwnedError{
+				Address: found.Address, Here: found.Address == b.config.Advertise, Exists: found.Prefix != 0,
+				name: name, server: found.Server,
+			}
+		}
+		next = found
+		next.Epoch++
+		next.Clean = false
+		if err := change(&next); err != nil {
+			return found, next, err
+		}
+		next, err = b.writeRecord(ctx, name, next)
 		if !errors.Is(err, errRace) {
-			break
+			return found, next, err
 		}
 	}
-	return nil, found, err
 }
 
 func (l *lease) check(found record) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,16 +61,56 @@ func (c localCopy) markCurrent(released record) error {
 	return os.WriteFile(c.inState("handed-back"), []byte(released.Nonce+" "+c.stamp()), 0o600)
 }
 
+// hasWorkspace reports whether there is a workspace: in the bucket, or in a file that is yet to be uploaded.
+func (c localCopy) hasWorkspace(found record) bool {
+	return found.Prefix != 0 || !found.isKnown() && exists(c.path())
+}
+
+// isOnlyACopy reports whether the file has been written by replication alone.
+func (c localCopy) isOnlyACopy() bool {
+	_, stamp := c.handedBack()
+	return exists(c.inState("")) && (stamp == "" || stamp == c.stamp())
+}
+
 // setAside renames a file that a restore would replace, if it has been written outside replication.
-func (c localCopy) setAside() (newPath string, err error) {
-	if _, stamp := c.handedBack(); !exists(c.path()) || exists(c.inState("")) && (stamp == "" || stamp == c.stamp()) {
-		return "", nil
+func (c localCopy) setAside(logger *slog.Logger) error {
+	if !exists(c.path()) || c.isOnlyACopy() {
+		return nil
 	}
-	newPath = fmt.Sprintf("%s.unreplicated-%d", c.path(), time.Now().Unix())
-	if err = os.Rename(c.path(), newPath); err == nil && exists(c.wal()) {
-		err = os.Rename(c.wal(), newPath+"-wal")
+	newPath := fmt.Sprintf("%s.unreplicated-%d", c.path(), time.Now().Unix())
+	if err := os.Rename(c.path(), newPath); err != nil {
+		return err
 	}
-	return newPath, err
+	logger.Warn("the local file was written outside replication, so it has been renamed", "path", newPath)
+	if exists(c.wal()) {
+		return os.Rename(c.wal(), newPath+"-wal")
+	}
+	return nil
+}
+
+// discard frees the name, and loses nothing that was written outside replication.
+func (c localCopy) discard(logger *slog.Logger) error {
+	if err := c.setAside(logger); err != nil {
+		return err
+	}
+	return c.remove()
+}
+
+// remove takes the mark of a copy last, so that a crash leaves no file that seems to be none.
+func (c localCopy) remove() error {
+	if err := c.removeFiles(); err != nil {
+		return err
+	}
+	return c.disown()
+}
+
+func (c localCopy) removeFiles() error {
+	for _, suffix := range []string{"", "-wal", "-shm", "-lock"} {
+		if err := os.RemoveAll(c.path() + suffix); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // disown marks whatever now has the path as no copy of the replica, so that a restore sets it aside.
@@ -82,10 +123,8 @@ func (c localCopy) prepare() error {
 
 // replace moves a restored file into place.
 func (c localCopy) replace(restored string) error {
-	for _, suffix := range []string{"", "-wal", "-shm", "-lock"} {
-		if err := os.RemoveAll(c.path() + suffix); err != nil {
-			return err
-		}
+	if err := c.removeFiles(); err != nil {
+		return err
 	}
 	return os.Rename(restored, c.path())
 }

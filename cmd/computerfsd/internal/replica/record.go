@@ -30,8 +30,11 @@ type record struct {
 	Position ltx.TXID `json:"position"`
 	// Clean says that the prefix ends at Position, and that nobody will add to it.
 	Clean bool `json:"clean"`
+	// Deleted is the epoch at which a workspace of this name was last deleted, or 0.
+	Deleted uint64 `json:"deleted,omitempty"`
 
-	etag string
+	etag    string
+	written time.Time
 	// age is the least time since it was written, by the bucket's own clock.
 	age time.Duration
 }
@@ -39,6 +42,9 @@ type record struct {
 func (r record) held() bool {
 	return r.Server != "" && r.age < time.Duration(r.LeaseMs)*time.Millisecond
 }
+
+// isKnown reports whether the bucket has, or has had, a workspace of this name. It then has the last word.
+func (r record) isKnown() bool { return r.Prefix != 0 || r.Deleted != 0 }
 
 func (b *Bucket) leaseKey(name string) string { return b.root + name + "/lease.json" }
 
@@ -66,7 +72,7 @@ func (b *Bucket) readRecordOnce(ctx context.Context, name string) (record, error
 		return record{}, fmt.Errorf("the bucket's answer has no date: %w", err)
 	}
 	// Both times are in whole seconds.
-	found := record{etag: info.ETag, age: now.Sub(info.LastModified) - time.Second}
+	found := record{etag: info.ETag, written: info.LastModified, age: now.Sub(info.LastModified) - time.Second}
 	if err := json.Unmarshal(text, &found); err != nil || found.Epoch == 0 {
 		return record{}, fmt.Errorf("%s is not a lease", b.leaseKey(name))
 	}

@@ -33,12 +33,28 @@ func (h *Holding) Ready(ctx context.Context) error {
 // Commit returns nil if all that was committed to the file before the call is in the bucket, where
 // every later owner will find it. With Async it confirms the lease alone.
 func (h *Holding) Commit(ctx context.Context) error {
-	if h.lease.bucket.config.Async {
-		defer poke(h.uploadDue)
-	} else if err := h.awaitUpload(ctx); err != nil {
+	if !h.lease.bucket.config.Async {
+		return h.CommitNow(ctx)
+	}
+	defer poke(h.uploadDue)
+	return h.lease.confirm(ctx)
+}
+
+// CommitNow is Commit for what must not be lost, even with Async.
+func (h *Holding) CommitNow(ctx context.Context) error {
+	if err := h.awaitUpload(ctx); err != nil {
 		return err
 	}
 	return h.lease.confirm(ctx)
+}
+
+// Lag returns for how long commits have been on their way to the bucket.
+func (h *Holding) Lag() time.Duration {
+	since := h.behindSince.Load()
+	if since == nil {
+		return 0
+	}
+	return time.Since(*since)
 }
 
 // Behind reports whether the file has commits that could not be uploaded.
@@ -95,9 +111,13 @@ func (h *Holding) keepUploading() {
 			}
 		}
 		seen = h.lastWritten()
+		h.behindSince.CompareAndSwap(nil, new(time.Now()))
 		err := h.mendTornCommits()
 		if err == nil {
 			err = h.upload(h.lease.ctx)
+		}
+		if err == nil {
+			h.behindSince.Store(nil)
 		}
 		if wasFailing := h.failing.Swap(err != nil); err != nil && !wasFailing {
 			h.logger.Warn("cannot upload", "error", err)

@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/pure/strictjson"
 )
 
-// call is one request about a workspace.
+// hangUpAfter is how long a call that has been stopped gets to say so.
+const hangUpAfter = 10 * time.Second
+
+// call is one request.
 type call struct {
 	*response
 	request *http.Request
@@ -23,25 +28,99 @@ type call struct {
 	body *recordedBody
 	// tunnel is set if the call needs a connection to a port, and not an answer, from the owner.
 	tunnel *tunnel
-	// stop ends the request's context.
-	stop context.CancelFunc
+	// seed, if it is set, is a new workspace that the call is to put in place.
+	seed *creation
+	// stop ends the request's context. A cause that is a problem becomes the answer.
+	stop context.CancelCauseFunc
+	// untie undoes what ties the call to the slot that it holds.
+	untie []func() bool
+	// done is closed when the call has been answered.
+	done chan struct{}
 }
 
 func (c *call) name() string { return c.request.PathValue("name") }
 
 // open returns the workspace. A handler calls it after it has checked the request.
-func (c *call) open() (workspace *computerfs.Workspace, err error) {
-	switch {
-	case c.held != nil:
-	case c.server.config.Replicas != nil:
-		err = c.locate()
-	default:
-		c.held, err = c.server.workspaces.acquire(c.context(), c.name(), c.route.effect == creates)
+func (c *call) open() (*computerfs.Workspace, error) {
+	if c.held != nil {
+		return c.held.workspace, nil
+	}
+	err := c.here(c.hold)
+	if failure, ok := errors.AsType[*problem](err); ok && failure.status == http.StatusNotFound && !c.caller.isOperator() {
+		err = errStaleToken
 	}
 	if err != nil {
 		return nil, err
 	}
 	return c.held.workspace, nil
+}
+
+// hold opens the workspace on this server.
+func (c *call) hold() error {
+	held, err := c.server.workspaces.acquire(c.context(), c.name(), c.creation())
+	if err != nil {
+		return err
+	}
+	c.held = held
+	// These come before the check of the token, so that no revocation falls between the two.
+	c.stopWith(held.interrupted)
+	if !c.caller.isOperator() {
+		c.stopWith(held.untilRevoked())
+	}
+	if held.holding != nil {
+		err = held.holding.Ready(c.context())
+	}
+	if err == nil {
+		err = c.checkGeneration()
+	}
+	if err != nil {
+		c.release()
+		return err
+	}
+	if held.holding != nil {
+		c.awaitReplica()
+	}
+	return nil
+}
+
+// creation returns nil if the call may not create its workspace.
+func (c *call) creation() *creation {
+	if c.route.effect != creates || !c.caller.isOperator() {
+		return nil
+	}
+	return cmp.Or(c.seed, &creation{})
+}
+
+// stopWith stops the call when a context ends. A caller that then neither sends nor reads is hung up on.
+func (c *call) stopWith(ctx context.Context) {
+	c.untie = append(c.untie, context.AfterFunc(ctx, func() {
+		c.stop(context.Cause(ctx))
+		select {
+		case <-c.done:
+		case <-time.After(hangUpAfter):
+			_ = connOf(c.request).Close() // it may have closed already
+		}
+	}))
+}
+
+// release lets go of the workspace, if the call holds it.
+func (c *call) release() {
+	for _, untie := range c.untie {
+		untie()
+	}
+	c.untie = nil
+	if c.held != nil {
+		c.server.workspaces.release(c.held)
+		c.held = nil
+	}
+}
+
+// explain prefers the reason why the call was stopped to the errors that follow from it.
+func (c *call) explain(err error) error {
+	if reason, ok := errors.AsType[*problem](context.Cause(c.context())); ok && err != nil {
+		return reason
+	}
+	return err
 }
 
 func (c *call) context() context.Context { return c.request.Context() }

@@ -82,13 +82,15 @@ func (s *Server) run(c *call, request computerfs.Request) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	leave, err := s.running.admitCall()
+	leave, err := c.held.running.admitCall()
 	if err != nil {
 		return result{}, err
 	}
 	defer leave()
 	lost := c.enterSession(request.Session, request.Backend)
+	started := time.Now()
 	ended, err := workspace.Exec(c.context(), request)
+	s.metrics.countScript(request.Backend, started, err == nil && ended.ExitCode == 0)
 	c.leaveSession(request.Session, request.Backend)
 	if lost && err == nil {
 		notice := "computerfs: " + describeLostSession(request.Session) + "\n"

@@ -27,22 +27,46 @@ func (c *call) files() (*sqlfs.FS, error) {
 	return workspace.FS().WithContext(c.context()), nil
 }
 
-// change makes an edit as a command of the log, and answers with its id and changes.
-func (c *call) change(verb string, edit func(*sqlfs.FS) error) error {
+// edit is the answer to a change of files.
+type edit struct {
+	ID          int64          `json:"id"`
+	Path        string         `json:"path"`
+	Changes     []sqlfs.Change `json:"changes"`
+	ChangeCount int            `json:"changeCount"`
+	CannotUndo  bool           `json:"cannotUndo,omitempty"`
+	LeftOut     []note         `json:"leftOut,omitempty"`
+	References  []note         `json:"references,omitempty"`
+}
+
+// record makes a change to the call's path as a command of the log.
+func (c *call) record(verb string, work func(*sqlfs.FS) error) (edit, error) {
 	workspace, err := c.open()
 	if err != nil {
-		return err
+		return edit{}, err
 	}
-	result, err := workspace.Change(c.context(), verb+" "+c.path(), edit)
+	result, err := workspace.Change(c.context(), verb+" "+c.path(), work)
+	return edit{
+		ID: result.ID, Path: path.Clean(c.path()), Changes: append([]sqlfs.Change{}, result.Changes...),
+		ChangeCount: result.ChangeCount, CannotUndo: result.CannotUndo,
+	}, err
+}
+
+// change is record, and answers.
+func (c *call) change(verb string, work func(*sqlfs.FS) error) error {
+	made, err := c.record(verb, work)
 	if err != nil {
 		return err
 	}
-	return answer(c.response, http.StatusOK, struct {
-		ID          int64          `json:"id"`
-		Changes     []sqlfs.Change `json:"changes"`
-		ChangeCount int            `json:"changeCount"`
-		CannotUndo  bool           `json:"cannotUndo,omitempty"`
-	}{result.ID, append([]sqlfs.Change{}, result.Changes...), result.ChangeCount, result.CannotUndo})
+	return answer(c.response, http.StatusOK, made)
+}
+
+// upload returns a body that need not be held whole.
+func (c *call) upload() (io.Reader, error) {
+	limit := c.server.config.MaxUpload
+	if c.request.ContentLength > limit {
+		return nil, &http.MaxBytesError{Limit: limit}
+	}
+	return http.MaxBytesReader(c.response, c.request.Body, limit), nil
 }
 
 func (s *Server) readFile(c *call) error {
@@ -72,10 +96,10 @@ func (s *Server) readFile(c *call) error {
 }
 
 func (s *Server) writeFile(c *call) error {
-	if c.request.ContentLength > s.config.MaxUpload {
-		return &http.MaxBytesError{Limit: s.config.MaxUpload}
+	body, err := c.upload()
+	if err != nil {
+		return err
 	}
-	body := http.MaxBytesReader(c.response, c.request.Body, s.config.MaxUpload)
 	start, err := io.ReadAll(io.LimitReader(body, smallUpload))
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strconv"
@@ -94,9 +93,13 @@ func (c *call) sendOutput(job *computerfs.BackgroundJob, output computerfs.JobOu
 }
 
 // endWithWorkspace is for a request with no end of its own, which would keep a retired slot from closing.
+// Nor does it outlast its token.
 func (c *call) endWithWorkspace() {
-	forget := context.AfterFunc(c.held.wanted, c.stop)
-	context.AfterFunc(c.context(), func() { forget() })
+	c.stopWith(c.held.wanted)
+	if !c.caller.isOperator() {
+		expiry := time.AfterFunc(time.Until(c.caller.ExpiresAt.Time), func() { c.stop(errExpiredToken) })
+		c.untie = append(c.untie, expiry.Stop)
+	}
 }
 
 // hasUnreadOutput reports whether closing would lose what an ended job has printed, and nobody has seen.

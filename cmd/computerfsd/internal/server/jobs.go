@@ -98,7 +98,7 @@ func (s *Server) startJob(c *call) error {
 	if err != nil {
 		return err
 	}
-	leave, err := s.running.admitCall()
+	leave, err := c.held.running.admitCall()
 	if err != nil {
 		return err
 	}

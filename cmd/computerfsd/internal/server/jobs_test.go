@@ -161,7 +161,7 @@ func TestAWorkspaceWithAJobIsNotEvicted(t *testing.T) {
 }
 
 func TestJobsLeavePlacesForCalls(t *testing.T) {
-	s := start(t, func(c *Config) { c.MaxRunning = 2 })
+	s := start(t, func(c *Config) { c.MaxRunning, c.MaxRunningEach = 2, 2 })
 	job := s.startJob("a", "sleep 1000")
 	s.want("POST b/jobs", scriptBody("sleep 1000"), 429, "1 on this server")
 	s.want("POST b/exec", `{"script": "sleep 1000 &", "session": "s"}`, 200, "left running was killed")

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -45,8 +46,9 @@ func (s *Server) mcp(c *call) error {
 		call.commit = c.postponeCommit()
 	}
 	all := tools.New(workspace, tools.Options{
-		Backend: s.config.Backend, Network: len(s.config.Options.AllowHosts) > 0, Shared: true,
-		Session: call.session, KeepBackground: s.config.Backend == computerfs.LinuxBackend,
+		Backend: s.config.Backend, Network: len(c.held.grants.Hosts) > 0, Shared: true,
+		ReadOnly: !c.caller.may(writers),
+		Session:  call.session, KeepBackground: s.config.Backend == computerfs.LinuxBackend,
 	})
 	for i, tool := range all {
 		all[i].Call = func(ctx context.Context, arguments json.RawMessage) tools.Output {
@@ -77,7 +79,7 @@ func (c mcpCall) runTool(ctx context.Context, tool tools.Tool, arguments json.Ra
 		return tools.Output{IsError: true, Text: "the call was cancelled before it began"}
 	}
 	if tool.Name != "job" { // a full server must let a job be killed
-		leave, err := c.server.running.admitCall()
+		leave, err := c.held.running.admitCall()
 		if err != nil {
 			return tools.Output{IsError: true, Text: err.Error() + "; try again shortly"}
 		}
@@ -88,8 +90,12 @@ func (c mcpCall) runTool(ctx context.Context, tool tools.Tool, arguments json.Ra
 	defer context.AfterFunc(c.wanted, cancel)()
 	backend := c.server.config.Backend
 	lost := tool.Name == "bash" && c.enterSession(c.session, backend)
+	started := time.Now()
 	output := tool.Call(ctx, arguments)
-	c.leaveSession(c.session, backend)
+	if tool.Name == "bash" {
+		c.server.metrics.countScript(backend, started, !output.IsError)
+		c.leaveSession(c.session, backend)
+	}
 	if lost {
 		output.AddNote("Note: " + describeLostSession(c.session) + ".")
 	}
@@ -97,7 +103,7 @@ func (c mcpCall) runTool(ctx context.Context, tool tools.Tool, arguments json.Ra
 		return output
 	}
 	if err := c.commit(); err != nil {
-		return tools.Output{IsError: true, Text: err.Error()}
+		return tools.Output{IsError: true, Text: c.caller.problemFor(err).Message}
 	}
 	return output
 }

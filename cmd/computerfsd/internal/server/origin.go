@@ -10,7 +10,9 @@ import (
 // checkOrigin refuses a request that a browser makes for a page from elsewhere.
 func checkOrigin(r *http.Request) error {
 	for _, origin := range r.Header.Values("Origin") {
-		if !isOwnOrigin(origin, r.Host) {
+		// A certificate vouches for the name, so over TLS there is no rebinding.
+		certified := r.TLS != nil && strings.EqualFold(origin, "https://"+r.Host)
+		if !certified && !isOwnOrigin(origin, r.Host) {
 			return refusal(http.StatusForbidden,
 				"the Origin %.200q is not this server's: send none, or have a proxy check and remove it", origin)
 		}

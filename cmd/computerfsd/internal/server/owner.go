@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -22,18 +21,24 @@ const (
 // errForwarded says that the workspace's owner has answered the request.
 var errForwarded = errors.New("the request was forwarded")
 
-// locate takes the workspace, or has its owner answer. While neither can be done it waits, for
-// long enough that a successor may die too.
-func (c *call) locate() error {
+// here does work that needs the workspace's lease, or has its owner answer. While neither can be done
+// it waits, for long enough that a successor may die too.
+func (c *call) here(work func() error) error {
+	if c.server.config.Replicas == nil {
+		return work()
+	}
 	lease := c.server.config.Replicas.Lease()
 	deadline := time.Now().Add(2 * (lease + leaseSlack))
 	for pause := firstPause; ; pause = min(2*pause, lease/leasePolls) {
-		err := c.hold()
+		err := work()
 		owner, owned := errors.AsType[*replica.OwnedError](err)
 		_, refused := errors.AsType[*problem](err)
 		switch {
 		case err == nil || refused || c.context().Err() != nil:
 			return err
+		case owned && c.seed != nil && owner.Exists:
+			return workspaceExists(c.name())
+		case owned && c.seed != nil: // its owner is creating it, and may fail
 		case owned && c.isForwarded():
 			return refusal(http.StatusMisdirectedRequest, "%v", err)
 		case owned && owner.Here:
@@ -43,6 +48,8 @@ func (c *call) locate() error {
 			if again, err = c.forward(owner); !again {
 				return err
 			}
+		case c.seed != nil && c.seed.placed: // the lease may name it, with only the answer lost
+			return unavailable(ranUnknown, err)
 		case !errors.Is(err, replica.ErrLost):
 			return unavailable(ranNo, err)
 		}
@@ -57,30 +64,24 @@ func (c *call) locate() error {
 	}
 }
 
-// hold opens the workspace as its owner, and makes the answer wait for the replica.
-func (c *call) hold() error {
-	held, err := c.server.workspaces.acquire(c.context(), c.name(), c.route.effect == creates)
-	if err != nil {
-		return err
-	}
-	if err := held.holding.Ready(c.context()); err != nil {
-		c.server.workspaces.release(held)
-		return err
-	}
-	c.held = held
+// awaitReplica makes the answer wait for the replica.
+func (c *call) awaitReplica() {
+	holding := c.held.holding
 	c.body.stopRecording()
 	// A script is stopped when its work can no longer be kept.
-	forget := context.AfterFunc(held.holding.Context(), c.stop)
-	context.AfterFunc(c.context(), func() { forget() })
+	c.stopWith(holding.Context())
+	commit := holding.Commit
+	if c.route.access == operators {
+		commit = holding.CommitNow
+	}
 	c.commit = func() error {
-		switch err := held.holding.Commit(c.context()); {
+		switch err := commit(c.context()); {
 		case err == nil:
 			return nil
 		case c.route.effect != reads:
-			return unavailable(ranYes, err)
+			return c.explain(unavailable(ranYes, err))
 		default:
-			return unavailable(ranNo, err)
+			return c.explain(unavailable(ranNo, err))
 		}
 	}
-	return nil
 }

@@ -9,7 +9,9 @@ import (
 )
 
 // portRoute is outside the mux, which would clean the path. It takes any method and any query.
-var portRoute = route{path: "/ports/{port}/{path...}", effect: changes, handle: (*Server).reachPort}
+var portRoute = route{
+	path: named + "/ports/{port}/{path...}", access: writers, effect: changes, handle: (*Server).reachPort,
+}
 
 var portPath = regexp.MustCompile(`^(/v1/workspaces/([^/]+)/ports/([^/]+))(/.*)?$`)
 

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"net"
 	"net/http"
 	"net/url"
@@ -27,8 +26,9 @@ func (s *Server) ServePreviews(web *http.Server, listener net.Listener) error {
 
 func (s *Server) handlePreview(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
-	response := &response{ResponseWriter: w}
+	response := &response{ResponseWriter: w, label: "preview"}
 	defer func() {
+		s.metrics.countRequest(r, response, started)
 		s.config.Logger.Info("preview", "workspace", r.PathValue("name"), "method", r.Method, "path", r.URL.Path,
 			"status", response.status, "duration", time.Since(started), "error", response.failure)
 	}()
@@ -42,14 +42,13 @@ func (s *Server) handlePreview(w http.ResponseWriter, r *http.Request) {
 		response.fail(err)
 		return
 	}
-	ctx, cancel := context.WithDeadline(r.Context(), grant.expires)
-	defer cancel()
-	r.SetPathValue("name", grant.workspace)
+	response.caller = caller{grant}
+	r.SetPathValue("name", grant.Subject)
 	deleteHeaders(r.Header, ownHeaders)
-	s.serve(route{effect: changes, handle: func(_ *Server, c *call) error {
+	s.serve(route{access: writers, effect: changes, handle: func(_ *Server, c *call) error {
 		inner := url.URL{Path: r.URL.Path, RawPath: r.URL.RawPath, RawQuery: r.URL.RawQuery}
-		return s.hideDetails(c.proxyPort(grant.port, inner, browserPolicy{grant.port, origin, s.config.Token}))
-	}}, response, r.WithContext(ctx))
+		return c.proxyPort(grant.Port, inner, browserPolicy{grant.Port, origin, s.tokens})
+	}}, response, r)
 }
 
 var errNoPreviewToken = refusal(http.StatusUnauthorized,
@@ -63,7 +62,7 @@ func (s *Server) enterPreview(response *response, r *http.Request, origin, token
 		return
 	}
 	cookie := http.Cookie{
-		Name: previewCookie, Value: token, Path: "/", Expires: grant.expires, HttpOnly: true,
+		Name: previewCookie, Value: token, Path: "/", Expires: grant.ExpiresAt.Time, HttpOnly: true,
 		Secure: s.config.PreviewURL.Scheme == "https", SameSite: http.SameSiteLaxMode,
 	}
 	http.SetCookie(response, &cookie)
@@ -85,9 +84,9 @@ func (s *Server) enterPreview(response *response, r *http.Request, origin, token
 	response.WriteHeader(http.StatusTemporaryRedirect)
 }
 
-func (s *Server) authorisePreview(r *http.Request, origin string) (previewGrant, error) {
+func (s *Server) authorisePreview(r *http.Request, origin string) (claims, error) {
 	if isFromAnotherPage(r, origin) {
-		return previewGrant{}, refusal(http.StatusForbidden, "a page of another origin may open a preview, but not use it")
+		return claims{}, refusal(http.StatusForbidden, "a page of another origin may open a preview, but not use it")
 	}
 	// A page can add cookies of these names, so each is tried.
 	for _, cookie := range slices.Concat(r.CookiesNamed(previewCookie), r.CookiesNamed(framedCookie)) {
@@ -95,7 +94,7 @@ func (s *Server) authorisePreview(r *http.Request, origin string) (previewGrant,
 			return grant, nil
 		}
 	}
-	return previewGrant{}, errNoPreviewToken
+	return claims{}, errNoPreviewToken
 }
 
 // isFromAnotherPage does not leave it to SameSite, since the previews under one domain are one site.
@@ -109,17 +108,4 @@ func isFromAnotherPage(r *http.Request, origin string) bool {
 	default:
 		return r.Method != http.MethodGet || r.Header.Get("Sec-Fetch-Mode") != "navigate"
 	}
-}
-
-// hideDetails keeps the names of files, buckets and other servers from whoever holds only a preview's token.
-func (s *Server) hideDetails(err error) error {
-	if err == nil {
-		return nil
-	}
-	failure := problemOf(err)
-	if failure.status < http.StatusInternalServerError || failure.status == http.StatusBadGateway {
-		return err
-	}
-	s.config.Logger.Warn("cannot serve a preview", "error", err)
-	return refusal(failure.status, "the workspace cannot be reached: try again")
 }

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/porttest"
 )
@@ -89,8 +88,9 @@ func TestAPreviewsTokenGrantsNothingElse(t *testing.T) {
 	s := startWithPreviews(t)
 	p := s.grant("a/previews/3000")
 	otherPort := s.grant("a/previews/3001")
+	s.want("PUT b", "", 201, "")
 	otherWorkspace := s.grant("b/previews/3000")
-	expired := s.handler.previewToken(previewGrant{"a", 3000, time.Now().Add(-time.Second)})
+	expired := s.expire(p.token)
 	onAPI := s.portRequest("GET", "/", nil)
 	onAPI.Header.Set("Authorization", "Bearer "+p.token)
 	for what, row := range map[string]struct {
@@ -103,7 +103,7 @@ func TestAPreviewsTokenGrantsNothingElse(t *testing.T) {
 		"another port":      {s.request(preview{p.host, otherPort.token}, "/"), 401},
 		"another workspace": {s.request(preview{p.host, otherWorkspace.token}, "/"), 401},
 		"another host":      {s.request(preview{otherPort.host, p.token}, "/?"+previewParameter+"="+p.token), 401},
-		"an edited token":   {s.request(preview{otherWorkspace.host, "b" + p.token[1:]}, "/"), 401},
+		"an edited token":   {s.request(preview{otherWorkspace.host, spliceTokens(otherWorkspace.token, p.token)}, "/"), 401},
 		"an expired token":  {s.request(preview{p.host, expired}, "/"), 401},
 		"a sibling's page":  {s.request(p, "/", "Sec-Fetch-Site: same-site", "Sec-Fetch-Mode: no-cors"), 403},
 		"a foreign socket":  {s.request(p, "/socket", "Origin: http://"+otherPort.host), 403},
@@ -117,4 +117,24 @@ func TestAPreviewsTokenGrantsNothingElse(t *testing.T) {
 		t.Errorf("the API's path gave %s", seen)
 	}
 	s.want("POST a/previews/3000", `{"expiresIn": 0}`, 400, "expiresIn")
+}
+
+func TestAPreviewEndsWithTheTokenThatAskedForIt(t *testing.T) {
+	s := startWithPreviews(t)
+	writer := s
+	writer.testServer = s.as(s.mint("a", "write"))
+	p := writer.grant("a/previews/3000")
+	asked, _ := s.handler.tokens.read(writer.token)
+	given, _ := s.handler.tokens.read(p.token)
+	if !given.ExpiresAt.Equal(asked.ExpiresAt.Time) {
+		t.Errorf("it lasts until %v, and its token until %v", given.ExpiresAt, asked.ExpiresAt)
+	}
+	response, seen := s.do(s.request(p, "/", "Authorization: Bearer "+writer.token))
+	if response.StatusCode != 200 || strings.Contains(seen, writer.token) {
+		t.Errorf("got %s %s", response.Status, seen)
+	}
+	s.want("DELETE a/tokens", "", 204, "")
+	if response, text := s.do(s.request(p, "/")); response.StatusCode != 401 {
+		t.Errorf("after a revocation, got %s %s", response.Status, text)
+	}
 }

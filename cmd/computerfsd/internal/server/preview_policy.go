@@ -11,8 +11,8 @@ import (
 type browserPolicy struct {
 	port port
 	// origin is the preview's, as the browser has it.
-	origin   string
-	apiToken string
+	origin string
+	tokens *tokens
 }
 
 func (p browserPolicy) editRequest(out *http.Request) {
@@ -36,7 +36,8 @@ func (p browserPolicy) editRequest(out *http.Request) {
 }
 
 func (p browserPolicy) isAPIToken(authorization string) bool {
-	return isBearerOf(authorization, p.apiToken)
+	_, err := p.tokens.identify(authorization)
+	return err == nil
 }
 
 func (p browserPolicy) editResponse(answered *http.Response) {

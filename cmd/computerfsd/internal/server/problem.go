@@ -15,6 +15,7 @@ import (
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer"
 )
 
 // problem is the body of an error.
@@ -22,7 +23,7 @@ type problem struct {
 	Message string `json:"error"`
 	// Code is the POSIX name of a filesystem's error, such as ENOENT.
 	Code string `json:"code,omitempty"`
-	// Paths are those in an undo's way.
+	// Paths are those in the way of an undo, or of an archive.
 	Paths []string `json:"paths,omitempty"`
 	// Ran comes with status 503.
 	Ran    ran `json:"ran,omitempty"`
@@ -38,15 +39,34 @@ const (
 	ranUnknown ran = "unknown"
 )
 
-func unavailable(outcome ran, cause error) error {
-	meaning := "the command did not run"
-	switch outcome {
+func (r ran) meaning() string {
+	switch r {
 	case ranYes:
-		meaning = "the command ran, but is not known to be in the bucket, so its changes may or may not be kept"
+		return "the command ran, but is not known to be in the bucket, so its changes may or may not be kept"
 	case ranUnknown:
-		meaning = "it is not known whether the command ran"
+		return "it is not known whether the command ran"
+	default:
+		return "the command did not run"
 	}
-	return &problem{Message: fmt.Sprintf("%s: %v", meaning, cause), Ran: outcome, status: http.StatusServiceUnavailable}
+}
+
+func unavailable(outcome ran, cause error) error {
+	message := fmt.Sprintf("%s: %v", outcome.meaning(), cause)
+	return &problem{Message: message, Ran: outcome, status: http.StatusServiceUnavailable}
+}
+
+// withoutDetails keeps the names of the host's files, the bucket and other servers from all but the operator.
+func (p *problem) withoutDetails() *problem {
+	plain := *p
+	switch p.status {
+	case http.StatusServiceUnavailable:
+		plain.Message = p.Ran.meaning() + ": the workspace cannot be reached"
+	case http.StatusMisdirectedRequest:
+		plain.Message = "another server holds the workspace"
+	case http.StatusInternalServerError:
+		plain.Message = "the server has failed, and its log says why"
+	}
+	return &plain
 }
 
 func (p *problem) Error() string { return p.Message }
@@ -67,6 +87,11 @@ func problemOf(err error) *problem {
 	p.Code = unix.ErrnoName(errno)
 	if conflict, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
 		p.status, p.Paths = http.StatusConflict, conflict.Paths
+	} else if conflict, ok := errors.AsType[*transfer.ConflictError](err); ok {
+		p.status = http.StatusConflict
+		for _, note := range conflict.Conflicts {
+			p.Paths = append(p.Paths, note.Path)
+		}
 	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		p.status = http.StatusRequestEntityTooLarge
 		p.Message = fmt.Sprintf("the body is past the limit of %d bytes", tooLarge.Limit)

@@ -7,20 +7,14 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
-
-const maxNameLength = 128
 
 // registry opens workspaces as they are asked for, and closes those that nobody is using.
 // A request calls [registry.acquire] and, if that succeeds, [registry.release] once.
@@ -40,6 +34,9 @@ const maxNameLength = 128
 //
 // A slot that fails to open goes straight to gone, with err set. It has nothing to close, and its
 // users need not release it.
+//
+// A guard is a slot with no workspace, which is closing from the start. It keeps the name to whoever
+// deletes or evicts its file. It may take the place of a slot that has yet to go: see [registry.guard].
 //
 // # Who closes a slot
 //
@@ -63,6 +60,10 @@ const maxNameLength = 128
 // workspace, holding and err need no lock: only its opener writes them, before it closes opened.
 type registry struct {
 	config Config
+	// running counts the scripts of all workspaces.
+	running *admission
+	// closed is poked when a workspace has closed.
+	closed chan struct{}
 
 	mutex sync.Mutex // guards the fields below, and the fields of each slot that say so
 	slots map[string]*slot
@@ -72,46 +73,12 @@ type registry struct {
 	draining bool
 }
 
-// slot is a workspace from when it starts to open until it has closed.
-type slot struct {
-	name string
-	// opened is closed when workspace or err is set, and gone when the slot has been removed.
-	opened, gone chan struct{}
-	workspace    *computerfs.Workspace
-	holding      *replica.Holding // with replicas
-	err          error
-	// wanted ends when closing is set.
-	wanted      context.Context
-	giveUp      context.CancelFunc
-	hasSessions atomic.Bool
-	// listingSessions is held to change sessionsSetting.
-	listingSessions sync.Mutex
-
-	// These are guarded by the registry's mutex.
-	users int
-	// heldByJobs says that one of the users is holdForJobs.
-	heldByJobs bool
-	idleUntil  time.Time
-	idle       *time.Timer
-	closing    bool
-}
-
-func newRegistry(config Config) *registry {
-	return &registry{config: config, slots: map[string]*slot{}}
-}
-
-// CheckName refuses a name that is not one plain file name, on any filesystem.
-func CheckName(name string) error {
-	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	if name == "" || len(name) > maxNameLength || strings.Trim(name, letters+"._-") != "" || name[0] == '.' {
-		return refusal(http.StatusBadRequest,
-			"a workspace's name has letters, digits, '.', '_' and '-', no '.' first, and a limit of %d", maxNameLength)
-	}
-	return nil
+func newRegistry(config Config, running *admission) *registry {
+	return &registry{config: config, running: running, closed: make(chan struct{}, 1), slots: map[string]*slot{}}
 }
 
 // acquire returns an open workspace, which stays open until release.
-func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot, error) {
+func (r *registry) acquire(ctx context.Context, name string, create *creation) (*slot, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
@@ -135,11 +102,10 @@ func (r *registry) acquire(ctx context.Context, name string, create bool) (*slot
 			return nil, ctx.Err()
 		}
 		switch missing := !closing && r.isMissing(found.err); {
-		case closing || missing && create && !fresh:
+		case closing || missing && create != nil && !fresh:
 			// Start over: the old slot has gone, or its opener was not allowed to create the workspace.
-		case missing && !create:
-			return nil, &problem{status: http.StatusNotFound, Code: "ENOENT",
-				Message: "the workspace " + name + " does not exist: the first exec or PUT creates it"}
+		case missing && create == nil:
+			return nil, noSuchWorkspace(name)
 		case errors.Is(found.err, syscall.EBUSY) && r.retireDisplaced(ctx): // it may have been renamed from one of those
 		case found.err != nil && r.config.Replicas != nil:
 			return nil, found.err
@@ -205,8 +171,8 @@ func (r *registry) claim(name string) (found *slot, fresh, closing bool, err err
 		}
 		r.startClosing(evicted)
 	}
-	found = &slot{name: name, opened: make(chan struct{}), gone: make(chan struct{}), users: 1}
-	found.wanted, found.giveUp = context.WithCancel(context.Background())
+	found = newSlot(name)
+	found.users = 1
 	r.slots[name] = found
 	r.open++
 	r.mutex.Unlock()
@@ -225,43 +191,6 @@ func (r *registry) nextToExpire() (first *slot) {
 		}
 	}
 	return first
-}
-
-func (r *registry) openSlot(s *slot, create bool) {
-	defer close(s.opened)
-	path := filepath.Join(r.config.Dir, s.name+".db")
-	if r.config.Replicas == nil {
-		s.workspace, s.err = r.openFile(s.name, path, !create)
-	} else {
-		s.holding, s.err = r.config.Replicas.Take(s.name, path, create, func(mustExist bool) (replica.Workspace, error) {
-			var err error
-			s.workspace, err = r.openFile(s.name, path, mustExist)
-			return replicated{s.workspace}, err
-		})
-	}
-	if s.err != nil {
-		r.mutex.Lock()
-		r.startClosing(s)
-		r.mutex.Unlock()
-		r.remove(s, nil)
-	} else if s.holding != nil {
-		context.AfterFunc(s.holding.Context(), func() { r.retire(s) })
-	}
-}
-
-func (r *registry) openFile(name, path string, mustExist bool) (*computerfs.Workspace, error) {
-	options := r.config.Options
-	options.MustExist = mustExist
-	options.Warn = func(message string) { r.config.Logger.Warn(message, "workspace", name) }
-	quota := options.Quota
-	options.Quota = 0 // it is for new workspaces alone
-	workspace, err := computerfs.Open(path, &options)
-	if err == nil && workspace.Created() && quota != 0 {
-		if err := workspace.SetQuota(quota); err != nil {
-			return nil, errors.Join(err, workspace.Close())
-		}
-	}
-	return workspace, err
 }
 
 // release ends a use. The last user starts the idle timer, or closes the slot if that is due.
@@ -306,9 +235,6 @@ func (r *registry) expire(s *slot) {
 	}
 }
 
-// behind reports whether closing would drop commits that the bucket may yet take.
-func (s *slot) behind() bool { return s.holding != nil && s.holding.Behind() }
-
 // retire gives a slot no new users, and closes it when it has none.
 func (r *registry) retire(s *slot) {
 	r.mutex.Lock()
@@ -344,6 +270,10 @@ func (r *registry) closeSlot(s *slot) {
 		r.config.Logger.Error("closing a workspace", "workspace", s.name, "error", err)
 	}
 	r.remove(s, err)
+	select {
+	case r.closed <- struct{}{}:
+	default:
+	}
 }
 
 func (r *registry) remove(s *slot, failure error) {
@@ -352,7 +282,9 @@ func (r *registry) remove(s *slot, failure error) {
 	if r.draining && r.failure == nil {
 		r.failure = failure
 	}
-	delete(r.slots, s.name)
+	if r.slots[s.name] == s {
+		delete(r.slots, s.name)
+	}
 	close(s.gone)
 }
 

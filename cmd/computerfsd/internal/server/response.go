@@ -10,6 +10,9 @@ import (
 // response holds an answer back until it may be given, and remembers it for the log.
 type response struct {
 	http.ResponseWriter
+	caller caller
+	// label names the route that was matched, if any.
+	label   string
 	status  int
 	failure string
 	// commit, if it is set, runs once before the answer. Should it fail, that is the answer.
@@ -67,14 +70,22 @@ func (r *response) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 
 func (r *response) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
+// report keeps an error for the log, and returns what the caller may be told of it.
+func (r *response) report(err error) *problem {
+	r.failure = problemOf(err).Message
+	return r.caller.problemFor(err)
+}
+
 func (r *response) fail(err error) {
 	if r.withdrawn {
 		return
 	}
-	failure := problemOf(err)
-	r.failure = failure.Message
+	failure := r.report(err)
 	if r.status != 0 {
 		panic(http.ErrAbortHandler) // a body that is cut short must not look whole
+	}
+	if failure.status == http.StatusUnauthorized {
+		r.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	if failure.status == http.StatusTooManyRequests || failure.Ran == ranNo {
 		r.Header().Set("Retry-After", "1")

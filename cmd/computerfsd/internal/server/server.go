@@ -4,14 +4,11 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/computerfs/computerfs"
@@ -29,6 +26,10 @@ type Config struct {
 	PreviewURL *url.URL
 	// MaxOpen bounds the open workspaces, and MaxRunning the running scripts.
 	MaxOpen, MaxRunning int
+	// MaxRunningEach bounds the running scripts of one workspace. By default it is half of MaxRunning.
+	MaxRunningEach int
+	// MaxDir is the size to which Dir is evicted, if there are Replicas.
+	MaxDir int64
 	// MaxBody bounds a JSON request, and MaxUpload a file that is put.
 	MaxBody, MaxUpload int64
 	// Idle is how long a workspace stays open after its last request.
@@ -48,7 +49,12 @@ type Server struct {
 	mux        *http.ServeMux
 	workspaces *registry
 	workers    *computerfs.Pool
-	running    *admission
+	tokens     *tokens
+	metrics    *metrics
+	// forks has a place for each workspace that is being made.
+	forks chan struct{}
+	// stopEvicting returns when it has.
+	stopEvicting func()
 	// peers carries requests to the servers that own their workspaces.
 	peers    *http.Transport
 	mcpCalls *cancellations
@@ -57,13 +63,16 @@ type Server struct {
 // New returns a server. Close it when no request is left.
 func New(config Config) *Server {
 	config.Backend = cmp.Or(config.Backend, computerfs.ShellBackend)
+	config.MaxRunningEach = cmp.Or(config.MaxRunningEach, max(1, config.MaxRunning/2))
+	config.Options.Workers = computerfs.NewPool(config.MaxRunning)
 	s := &Server{
-		config: config, workers: computerfs.NewPool(config.MaxRunning),
-		running: &admission{limit: config.MaxRunning}, peers: newPeerTransport(), mcpCalls: newCancellations(),
+		config: config, workers: config.Options.Workers, tokens: newTokens(config.Token),
+		workspaces: newRegistry(config, &admission{limit: config.MaxRunning, scope: "on this server"}),
+		forks:      make(chan struct{}, maxForks), peers: newPeerTransport(), mcpCalls: newCancellations(),
 	}
-	config.Options.Workers = s.workers
-	config.Options.AdmitJob = s.running.admitJob
-	s.workspaces = newRegistry(config)
+	s.metrics = newMetrics(s.workspaces)
+	removeAbandonedStages(config.Dir)
+	s.stopEvicting = s.startEvicting()
 	s.mux = s.newMux()
 	return s
 }
@@ -83,59 +92,53 @@ func (s *Server) WaitForJobs(ctx context.Context) { s.workspaces.waitForJobs(ctx
 func (s *Server) Close() error {
 	defer s.peers.CloseIdleConnections()
 	defer s.workers.Close()
+	s.stopEvicting()
 	return s.workspaces.close()
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
-	started, response := time.Now(), &response{ResponseWriter: w}
-	foreign := checkOrigin(r)
-	if r.URL.Path == "/healthz" && foreign == nil {
-		s.mux.ServeHTTP(response, r)
-		return
-	}
+	started := time.Now()
+	response := &response{ResponseWriter: w}
 	defer func() {
+		if r.URL.Path == healthPath && response.failure == "" {
+			return
+		}
+		s.metrics.countRequest(r, response, started)
 		s.config.Logger.Info("request", "method", r.Method, "path", r.URL.Path, "status", response.status,
 			"duration", time.Since(started), "error", response.failure)
 	}()
-	if foreign != nil {
-		response.fail(foreign)
+	if err := checkOrigin(r); err != nil {
+		response.fail(err)
 		return
 	}
-	if !isBearerOf(r.Header.Get("Authorization"), s.config.Token) {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		response.fail(refusal(http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN"))
+	if !matchPortRoute(r) {
+		s.mux.ServeHTTP(response, r)
 		return
 	}
-	if matchPortRoute(r) {
-		s.serve(portRoute, response, r)
+	if err := s.admit(portRoute, response, r); err != nil {
+		response.fail(err)
 		return
 	}
-	s.mux.ServeHTTP(response, r)
+	s.serve(portRoute, response, r)
 }
 
-func isBearerOf(authorization, token string) bool {
-	scheme, credentials, _ := strings.Cut(authorization, " ")
-	given := sha256.Sum256([]byte(credentials))
-	wanted := sha256.Sum256([]byte(token))
-	return subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 && strings.EqualFold(scheme, "Bearer")
-}
-
-func (s *Server) serve(route route, w http.ResponseWriter, r *http.Request) {
-	ctx, stop := context.WithCancel(r.Context())
-	defer stop()
-	c := &call{response: w.(*response), request: r.WithContext(ctx), server: s, route: route, stop: stop}
-	defer func() {
-		if c.held != nil {
-			s.workspaces.release(c.held)
-		}
-	}()
+// serve answers a request that has been admitted.
+func (s *Server) serve(route route, response *response, r *http.Request) {
+	ctx, stop := context.WithCancelCause(r.Context())
+	defer stop(nil)
+	c := &call{
+		response: response, request: r.WithContext(ctx), server: s, route: route, stop: stop, done: make(chan struct{}),
+	}
+	defer close(c.done)
+	defer c.release()
+	var err error
 	if s.config.Replicas != nil {
 		c.body = &recordedBody{ReadCloser: r.Body}
 		c.request.Body = c.body
-	}
-	var err error
-	if s.config.Replicas != nil && c.isForwarded() {
-		_, err = c.open() // the sender keeps the body until it is asked for, and so can try elsewhere
+		// The sender keeps the body until it is asked for, and so can try elsewhere.
+		if c.isForwarded() && route.effect != reads && route.path != named {
+			_, err = c.open()
+		}
 	}
 	if err == nil {
 		err = route.handle(s, c)
@@ -143,6 +146,6 @@ func (s *Server) serve(route route, w http.ResponseWriter, r *http.Request) {
 	if err == nil && c.status == 0 {
 		c.WriteHeader(http.StatusOK)
 	} else if err != nil && !errors.Is(err, errForwarded) {
-		c.fail(err)
+		c.fail(c.explain(err))
 	}
 }

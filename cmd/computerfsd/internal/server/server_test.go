@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,6 +24,8 @@ type testServer struct {
 	handler  *Server
 	// session, if it is set, goes with each request.
 	session string
+	// token, if it is set, is sent in place of the operator's.
+	token string
 }
 
 func start(t testing.TB, adjust func(*Config)) testServer {
@@ -58,11 +61,14 @@ func start(t testing.TB, adjust func(*Config)) testServer {
 	return testServer{TB: t, url: "http://" + listener.Addr().String(), dir: config.Dir, handler: handler}
 }
 
-// send takes a method and a path below /v1/workspaces/.
+// send takes a method and a path, which is below /v1/workspaces/ unless it starts with a slash.
 func (s testServer) send(ctx context.Context, target string, body io.Reader) (*http.Response, error) {
 	method, path, _ := strings.Cut(target, " ")
-	request, _ := http.NewRequestWithContext(ctx, method, s.url+"/v1/workspaces/"+path, body)
-	request.Header.Set("Authorization", "Bearer secret")
+	if !strings.HasPrefix(path, "/") {
+		path = "/v1/workspaces/" + path
+	}
+	request, _ := http.NewRequestWithContext(ctx, method, s.url+path, body)
+	request.Header.Set("Authorization", "Bearer "+cmp.Or(s.token, "secret"))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
 	if s.session != "" {
@@ -169,7 +175,7 @@ func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
 	s.want("POST a/exec", `{"script": "`+strings.Repeat(" ", 1000)+`"}`, 413, "limit")
 	s.want("POST a/exec", `{"script": ":", "env": []}`, 400, "env cannot be a JSON array")
 	s.want("GET a/exec", "", 405, `{"error":"this route takes POST, not GET"}`)
-	s.want("GET a", "", 404, `{"error":"there is no such route`)
+	s.want("GET a/absent", "", 404, `{"error":"there is no such route`)
 	s.want("GET a/log?n=1", "", 400, "it takes limit")
 	s.want("PUT a/dirs/d?recursive", "", 400, "true or false")
 	for path, want := range map[string]int{"/healthz": 200, "/v1/openapi.json": 401, "/v1/workspaces/a/log": 401, "/absent": 401} {
@@ -226,18 +232,30 @@ func TestWorkspacesCloseAndOpenAgainUnderLoad(t *testing.T) {
 	}
 }
 
+// allRoutes has the table, and the route that is outside it.
+func allRoutes() []route {
+	port := portRoute
+	port.method = "GET"
+	return append(slices.Clip(routes), port)
+}
+
 func TestOpenAPIDescribesEveryRoute(t *testing.T) {
-	var document struct{ Paths map[string]map[string]any }
+	var document struct {
+		Paths map[string]map[string]struct {
+			Access string `json:"x-access"`
+		}
+	}
 	if err := json.Unmarshal(openAPI, &document); err != nil {
 		t.Fatal(err)
 	}
-	served, described := []string{"GET /healthz", "GET /v1/openapi.json"}, []string{}
-	for _, route := range append(slices.Clip(routes), route{method: "GET", path: portRoute.path}) {
-		served = append(served, route.method+" "+workspacePath+strings.ReplaceAll(route.path, "...}", "}"))
+	names := map[access]string{operators: "operators", writers: "writers", readers: "readers", anyone: "anyone"}
+	var served, described []string
+	for _, route := range allRoutes() {
+		served = append(served, route.method+" "+strings.ReplaceAll(route.path, "...}", "}")+" "+names[route.access])
 	}
 	for path, methods := range document.Paths {
-		for method := range methods {
-			described = append(described, strings.ToUpper(method)+" "+path)
+		for method, operation := range methods {
+			described = append(described, strings.ToUpper(method)+" "+path+" "+operation.Access)
 		}
 	}
 	slices.Sort(served)

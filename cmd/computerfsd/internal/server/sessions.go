@@ -32,8 +32,8 @@ func (c *call) leaveSession(name, backend string) {
 	if _, alive := c.held.workspace.SessionDir(name, backend); !alive {
 		return
 	}
-	c.held.listingSessions.Lock()
-	defer c.held.listingSessions.Unlock()
+	c.held.settings.Lock()
+	defer c.held.settings.Unlock()
 	known := c.held.knownSessions()
 	hash := sessionHash(name, backend)
 	if slices.Contains(known, hash) {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -18,10 +19,17 @@ const writeAttempts = 60
 
 type connKey struct{}
 
+// connOf returns the connection of a request that came through serveWatched.
+func connOf(r *http.Request) *watchedConn { return r.Context().Value(connKey{}).(*watchedConn) }
+
 // serveWatched runs web on connections that fail once a request's body, or an answer, has not moved
-// for limit. The time that a handler spends on anything else does not count.
+// for limit. The time that a handler spends on anything else does not count. If web has a
+// TLSConfig, it speaks TLS, and HTTP/1 alone: these limits, and upgrades, need a connection for each request.
 func serveWatched(web *http.Server, listener net.Listener, handler http.Handler, limit time.Duration) error {
 	web.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		if secure, ok := conn.(*tls.Conn); ok {
+			conn = secure.NetConn()
+		}
 		return context.WithValue(ctx, connKey{}, conn)
 	}
 	web.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -29,13 +37,17 @@ func serveWatched(web *http.Server, listener net.Listener, handler http.Handler,
 			handler.ServeHTTP(w, r)
 			return
 		}
-		body := r.Context().Value(connKey{}).(*watchedConn).expect(r.Body)
+		body := connOf(r).expect(r.Body)
 		defer body.end()
 		watched := *r // net/http looks at the body of its own
 		watched.Body = body
 		handler.ServeHTTP(w, &watched)
 	})
-	return web.Serve(watchedListener{listener, limit})
+	listener = watchedListener{listener, limit}
+	if web.TLSConfig != nil {
+		listener = tls.NewListener(listener, web.TLSConfig.Clone())
+	}
+	return web.Serve(listener)
 }
 
 type watchedListener struct {

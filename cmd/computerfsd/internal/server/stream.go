@@ -54,8 +54,7 @@ func (s *Server) execStream(c *call) error {
 	case err == nil:
 		return events.send(event{Result: &result})
 	case c.status != 0:
-		failure := problemOf(err)
-		c.failure = failure.Message
+		failure := c.report(c.explain(err))
 		return events.send(event{Error: failure.Message, Ran: failure.Ran})
 	default:
 		return err

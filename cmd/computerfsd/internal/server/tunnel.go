@@ -50,7 +50,11 @@ func (c *call) openTunnel(owner *replica.OwnedError) (again bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.server.config.Token)
+	token, err := c.server.tokens.forTunnel(c.caller)
+	if err != nil {
+		return false, err
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set(forwardedHeader, "1")
 	request.Header.Set("Connection", "Upgrade")
 	request.Header.Set("Upgrade", tunnelProtocol)

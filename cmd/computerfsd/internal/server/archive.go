@@ -1,0 +1,97 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer"
+)
+
+// leftOutHeader counts the paths that an archive lacks.
+const leftOutHeader = "Computerfs-Left-Out"
+
+// note is a sentence about a path.
+type note struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+func notesOf(all []transfer.Note) (notes []note) {
+	for _, each := range all {
+		notes = append(notes, note(each))
+	}
+	return notes
+}
+
+// An archive takes one of its workspace's places for a script, since it costs as much as one.
+func (s *Server) readArchive(c *call) error {
+	files, err := c.files()
+	if err != nil {
+		return err
+	}
+	leave, err := c.held.running.admitCall()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	// The plan is known before the first byte is sent, and the headers with it.
+	plan, err := transfer.ExportTar(c.context(), files, c.path(), io.Discard, transfer.Options{All: true, DryRun: true})
+	if err != nil {
+		return err
+	}
+	c.Header().Set("Content-Type", "application/x-tar")
+	c.Header().Set("X-Content-Type-Options", "nosniff")
+	c.Header().Set(leftOutHeader, strconv.Itoa(len(plan.LeftOut)))
+	if c.request.Method == http.MethodHead {
+		return nil
+	}
+	_, err = transfer.ExportTar(c.context(), files, c.path(), c.response, transfer.Options{All: true})
+	return err
+}
+
+func (s *Server) unpackArchive(c *call) error {
+	body, err := c.upload()
+	if err != nil {
+		return err
+	}
+	if _, err := c.open(); err != nil {
+		return err
+	}
+	leave, err := c.held.running.admitCall()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	from := &failingReader{Reader: body}
+	var report transfer.Report
+	made, err := c.record("unpack", func(files *sqlfs.FS) (err error) {
+		report, err = transfer.ImportTar(c.context(), files, from, c.path(), transfer.Options{All: true, Force: true})
+		return err
+	})
+	if from.err != nil {
+		return from.err
+	}
+	if err != nil {
+		return err
+	}
+	made.LeftOut = notesOf(report.LeftOut)
+	made.References = notesOf(report.References)
+	return answer(c.response, http.StatusOK, made)
+}
+
+// failingReader keeps the failure of a body, which is the true cause of whatever its reader then says.
+type failingReader struct {
+	io.Reader
+	err error
+}
+
+func (r *failingReader) Read(p []byte) (int, error) {
+	count, err := r.Reader.Read(p)
+	if !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+	return count, err
+}

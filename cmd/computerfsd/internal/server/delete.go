@@ -1,0 +1,111 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
+	"github.com/computerfs/computerfs/internal/host/sidefile"
+)
+
+var errDeleted = &problem{
+	status: http.StatusGone, Message: "the request was stopped, since the workspace is being deleted",
+}
+
+// deleteWorkspace does not open it, so that a damaged one can be deleted too.
+func (s *Server) deleteWorkspace(c *call) error {
+	if err := CheckName(c.name()); err != nil {
+		return err
+	}
+	// Once begun, it is finished whether or not the caller waits.
+	ctx := context.WithoutCancel(c.context())
+	if err := c.here(func() error { return s.workspaces.delete(ctx, c.name()) }); err != nil {
+		return err
+	}
+	c.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (r *registry) delete(ctx context.Context, name string) error {
+	guard, former := r.guard(name)
+	defer r.remove(guard, nil)
+	if r.config.Replicas != nil {
+		return r.deleteReplicated(ctx, name, former)
+	}
+	if former != nil {
+		r.shut(former, errDeleted)
+	}
+	return deleteFile(name, r.config.pathOf(name))
+}
+
+// deleteReplicated ends the lease before it closes the workspace. Handing it back would let another
+// server take it in between.
+func (r *registry) deleteReplicated(ctx context.Context, name string, former *slot) error {
+	if former != nil {
+		<-former.opened
+		if !former.isOpen() {
+			<-former.gone
+		}
+	}
+	deletion, err := r.config.Replicas.Delete(ctx, name, r.config.pathOf(name))
+	if former != nil && former.isOpen() {
+		former.interrupt(errDeleted) // before the loss of the lease gives them another reason
+		if err == nil {
+			former.holding.Abandon()
+		}
+		r.shut(former, errDeleted)
+	}
+	if _, owned := errors.AsType[*replica.OwnedError](err); owned {
+		return err
+	}
+	if errors.Is(err, replica.ErrMissing) {
+		return noSuchWorkspace(name)
+	}
+	if err != nil {
+		return unavailable(ranUnknown, err)
+	}
+	if err := deletion.Finish(ctx); err != nil {
+		return &problem{status: http.StatusServiceUnavailable, Ran: ranYes,
+			Message: "the workspace is deleted, but some of its files are left, which another DELETE removes: " + err.Error()}
+	}
+	return nil
+}
+
+// deleteFile removes a workspace that this server has closed. Of a symlink, it removes only the link.
+func deleteFile(name, path string) error {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return noSuchWorkspace(name)
+	}
+	if err != nil {
+		return err
+	}
+	path, err = filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() && isInUse(path) {
+		return &problem{status: http.StatusConflict, Code: "EBUSY",
+			Message: "another process, such as a mount, has the workspace " + name + " open"}
+	}
+	// The file goes first, since without its WAL it would be an older workspace.
+	for _, suffix := range []string{"", "-wal", "-shm", sidefile.Suffix} {
+		if err := os.RemoveAll(path + suffix); err != nil {
+			return err
+		}
+	}
+	return syncDirectoryOf(path)
+}
+
+func isInUse(path string) bool {
+	side, err := sidefile.Open(path)
+	if err != nil {
+		return false // as on a full disk, where deleting is the remedy
+	}
+	defer side.Close()
+	return side.HasUsers()
+}

@@ -1,0 +1,49 @@
+package server
+
+import (
+	"maps"
+	"slices"
+)
+
+// guard keeps every new request from a name, until the guard is passed to [registry.remove]. It returns
+// the slot whose place it takes, if any, which must be gone before the file is touched.
+func (r *registry) guard(name string) (guard, former *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	former = r.slots[name]
+	return r.addGuard(name), former
+}
+
+// guardIfFree is guard for a name that has no slot. Otherwise it returns nil.
+func (r *registry) guardIfFree(name string) *slot {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.slots[name] != nil {
+		return nil
+	}
+	return r.addGuard(name)
+}
+
+// addGuard needs the mutex.
+func (r *registry) addGuard(name string) *slot {
+	guard := newSlot(name)
+	guard.closing = true
+	close(guard.opened)
+	r.slots[name] = guard
+	return guard
+}
+
+// shut stops a slot's requests, with a reason for their callers, and kills its jobs. It returns when
+// the slot has gone.
+func (r *registry) shut(s *slot, reason error) {
+	s.interrupt(reason)
+	r.retire(s)
+	<-s.gone
+}
+
+// openSlots returns the slots that have a workspace, which may close at any time.
+func (r *registry) openSlots() []*slot {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(r.slots)), func(s *slot) bool { return !s.isOpen() })
+}
