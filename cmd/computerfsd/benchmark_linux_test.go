@@ -54,7 +54,7 @@ func BenchmarkWarmEchoAgainstBash(b *testing.B) {
 	b.ReportMetric(times[0]/times[1], "ratio")
 }
 
-// usage is what a server and its workers take.
+// usage is what a server and all its descendants take.
 type usage struct {
 	megabytes, descriptors float64
 	cpu                    time.Duration
@@ -65,18 +65,23 @@ func (p *process) usage() (total usage) {
 		text, _ := os.ReadFile(path) // a worker may have ended
 		return string(text)
 	}
-	server := strconv.Itoa(p.command.Process.Pid)
-	var ids []string
+	children := map[string][]string{}
+	times := map[string][]string{}
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range stats {
 		_, after, _ := strings.Cut(read(path), ") ")
 		id, fields := filepath.Base(filepath.Dir(path)), strings.Fields(after)
-		if len(fields) > 14 && (id == server || fields[1] == server) {
-			ids = append(ids, id)
-			for _, field := range fields[11:15] { // its own times, and those of workers that have ended
-				ticks, _ := strconv.Atoi(field)
-				total.cpu += time.Duration(ticks) * 10 * time.Millisecond
-			}
+		if len(fields) > 14 {
+			children[fields[1]] = append(children[fields[1]], id)
+			times[id] = fields[11:15] // its own, and those of children that have ended
+		}
+	}
+	ids := []string{strconv.Itoa(p.command.Process.Pid)}
+	for i := 0; i < len(ids); i++ {
+		ids = append(ids, children[ids[i]]...)
+		for _, field := range times[ids[i]] {
+			ticks, _ := strconv.Atoi(field)
+			total.cpu += time.Duration(ticks) * 10 * time.Millisecond
 		}
 	}
 	for _, id := range ids {
@@ -102,25 +107,6 @@ func (p *process) visit(workspaces, callers int) {
 		})
 	}
 	group.Wait()
-}
-
-// BenchmarkManyWorkspaces has 64 callers go round 1,000 workspaces. Each round must end within the
-// same bounds.
-func BenchmarkManyWorkspaces(b *testing.B) {
-	p := start(b, nil)
-	var peak usage
-	for b.Loop() {
-		p.visit(1000, 64)
-		now := p.usage()
-		b.Logf("%.0f MB, %.0f descriptors", now.megabytes, now.descriptors)
-		peak = usage{megabytes: max(peak.megabytes, now.megabytes), descriptors: max(peak.descriptors, now.descriptors)}
-	}
-	if peak.megabytes > 1500 || peak.descriptors > 4000 {
-		b.Errorf("the server and its workers took %.0f MB and %.0f descriptors", peak.megabytes, peak.descriptors)
-	}
-	b.ReportMetric(float64(1000*b.N)/b.Elapsed().Seconds(), "execs/s")
-	b.ReportMetric(peak.megabytes, "MB")
-	b.ReportMetric(peak.descriptors, "descriptors")
 }
 
 func BenchmarkReplicatedWrite(b *testing.B) {

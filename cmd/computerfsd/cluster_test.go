@@ -34,9 +34,11 @@ type cluster struct {
 
 func newCluster(t testing.TB) cluster { return cluster{t, buckettest.Start(t)} }
 
+func (cluster) url() string { return "s3://" + buckettest.Bucket + "/p" }
+
 func (c cluster) start(args ...string) *process {
 	return start(c.TB, bucketKeys,
-		append([]string{"--replica", "s3://" + buckettest.Bucket + "/p", "--endpoint", c.minio.Endpoint}, args...)...)
+		append([]string{"--replica", c.url(), "--endpoint", c.minio.Endpoint}, args...)...)
 }
 
 // link is a server's way to the bucket, which a test can watch and cut.
@@ -85,7 +87,7 @@ func (c cluster) lease(name string) (found leaseRecord) {
 func (c cluster) restore(name string) *sqlfs.FS {
 	c.Helper()
 	path := filepath.Join(c.TempDir(), "restored.db")
-	output, err := program(c, bucketKeys, "restore", "--replica", "s3://"+buckettest.Bucket+"/p",
+	output, err := program(c, bucketKeys, "restore", "--replica", c.url(),
 		"--endpoint", c.minio.Endpoint, name, path).CombinedOutput()
 	if err != nil {
 		c.Fatalf("restore: %s", output)

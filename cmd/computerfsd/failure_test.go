@@ -26,6 +26,8 @@ type trial struct {
 	cluster
 	servers [3]atomic.Pointer[process]
 	links   [3]*link
+	// deaths counts the workspaces that have been deleted.
+	deaths atomic.Int64
 
 	mutex   sync.Mutex // guards ledgers
 	ledgers map[string]*ledger
@@ -68,6 +70,7 @@ func TestNoAnsweredWriteIsLostAndNoTwoOwnersAnswer(t *testing.T) {
 			}
 		})
 	}
+	group.Go(func() { trial.liveAndDie(&stopped) })
 	trial.awaitProgress()
 	for round := 0; round < *rounds && !t.Failed(); round++ {
 		for _, fault := range []func(owner int){trial.killTwice, trial.pause, trial.cutOff, trial.outage, trial.drain} {
@@ -81,6 +84,7 @@ func TestNoAnsweredWriteIsLostAndNoTwoOwnersAnswer(t *testing.T) {
 	for name, told := range trial.ledgers {
 		t.Logf("%s: %d writes answered, %d refused, prefix %d", name, len(told.answered), len(told.refused), trial.lease(name).Prefix)
 	}
+	t.Logf("%s: deleted and created again %d times", reborn, trial.deaths.Load())
 }
 
 // restart is kill -9, and then a new server with an empty disk.
@@ -240,6 +244,8 @@ func (t *trial) audit() {
 }
 
 func (t *trial) awaitProgress() {
+	deaths := t.deaths.Load()
+	eventually(t, "another deletion", func() bool { return t.deaths.Load() > deaths })
 	for _, name := range trialWorkspaces {
 		before := len(t.told(name).answered)
 		eventually(t, "more writes to "+name, func() bool { return len(t.told(name).answered) > before+3 })

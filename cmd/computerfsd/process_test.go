@@ -50,6 +50,8 @@ type process struct {
 	client       *http.Client
 	// session, if it is set, names the MCP client that sends each request.
 	session string
+	// token, if it is set, is sent in place of the operator's.
+	token string
 }
 
 // start starts a server on a new directory and a free port, unless the arguments say otherwise.
@@ -104,14 +106,17 @@ type reply struct {
 	ID             int64
 	Stdout, Stderr string
 	ExitCode       int
-	Ran            string
+	Ran, Token     string
 }
 
-// send takes a method and a path below /v1/workspaces/.
+// send takes a method and a path, which is below /v1/workspaces/ unless it starts with a slash.
 func (p *process) send(ctx context.Context, target string, body io.Reader) (*http.Response, error) {
 	method, path, _ := strings.Cut(target, " ")
-	request, _ := http.NewRequestWithContext(ctx, method, p.url+"/v1/workspaces/"+path, body)
-	request.Header.Set("Authorization", "Bearer "+token)
+	if !strings.HasPrefix(path, "/") {
+		path = "/v1/workspaces/" + path
+	}
+	request, _ := http.NewRequestWithContext(ctx, method, p.url+path, body)
+	request.Header.Set("Authorization", "Bearer "+cmp.Or(p.token, token))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")
 	if p.session != "" {
@@ -133,6 +138,17 @@ func (p *process) call(target, body string) reply {
 	answered := reply{status: response.StatusCode, text: string(text)}
 	_ = json.Unmarshal(text, &answered) // a file is not JSON
 	return answered
+}
+
+// as returns the server, for a caller that has a workspace's token.
+func (p *process) as(token string) *process {
+	other := *p
+	other.token = token
+	return &other
+}
+
+func (p *process) mint(name string) reply {
+	return p.call("POST "+name+"/tokens", `{"access": "write"}`)
 }
 
 func scriptBody(script string) string {

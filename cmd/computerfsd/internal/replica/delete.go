@@ -14,12 +14,22 @@ type Deletion struct {
 	epoch  uint64
 }
 
-// Delete ends a workspace for every server. It fails with an [*OwnedError] or [ErrMissing]. If this
-// server holds the workspace, it must close that holding, and then call [Deletion.Finish].
-func (b *Bucket) Delete(ctx context.Context, name, path string) (Deletion, error) {
+// Life tells the workspaces that have had one name apart.
+type Life uint64
+
+// Life returns that of a name's workspace, or if there is none, of the next.
+func (b *Bucket) Life(ctx context.Context, name string) (Life, error) {
+	found, err := b.readRecord(ctx, name)
+	return Life(found.Deleted), err
+}
+
+// Delete ends a workspace for every server. It fails with an [*OwnedError] or [ErrMissing]. However
+// late it runs, it leaves a later life alone. If this server holds the workspace, it must close that
+// holding, and then call [Deletion.Finish].
+func (b *Bucket) Delete(ctx context.Context, name, path string, life Life) (Deletion, error) {
 	deletion := Deletion{bucket: b, name: name, local: localCopy(path)}
 	found, next, err := b.succeed(ctx, name, func(next *record) error {
-		if !deletion.local.hasWorkspace(*next) {
+		if Life(next.Deleted) != life || !deletion.local.hasWorkspace(*next) {
 			return ErrMissing
 		}
 		*next = record{Epoch: next.Epoch, Deleted: next.Epoch, etag: next.etag}

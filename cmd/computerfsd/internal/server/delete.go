@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -21,20 +22,44 @@ func (s *Server) deleteWorkspace(c *call) error {
 	if err := CheckName(c.name()); err != nil {
 		return err
 	}
+	life, err := c.lifeToDelete()
+	if err != nil {
+		return err
+	}
 	// Once begun, it is finished whether or not the caller waits.
 	ctx := context.WithoutCancel(c.context())
-	if err := c.here(func() error { return s.workspaces.delete(ctx, c.name()) }); err != nil {
+	if err := c.here(func() error { return s.workspaces.delete(ctx, c.name(), life) }); err != nil {
 		return err
 	}
 	c.WriteHeader(http.StatusNoContent)
 	return nil
 }
 
-func (r *registry) delete(ctx context.Context, name string) error {
+// lifeHeader goes with a forwarded deletion. An owner that was paused may read that long after its
+// sender has given up, when the name is another workspace's.
+const lifeHeader = "Computerfs-Life"
+
+func (c *call) lifeToDelete() (replica.Life, error) {
+	if c.server.config.Replicas == nil {
+		return 0, nil
+	}
+	life, err := c.server.config.Replicas.Life(c.context(), c.name())
+	if err != nil {
+		return 0, unavailable(ranNo, err)
+	}
+	text := fmt.Sprint(life)
+	if c.isForwarded() && c.request.Header.Get(lifeHeader) != text {
+		return 0, noSuchWorkspace(c.name())
+	}
+	c.request.Header.Set(lifeHeader, text)
+	return life, nil
+}
+
+func (r *registry) delete(ctx context.Context, name string, life replica.Life) error {
 	guard, former := r.guard(name)
 	defer r.remove(guard, nil)
 	if r.config.Replicas != nil {
-		return r.deleteReplicated(ctx, name, former)
+		return r.deleteReplicated(ctx, name, life, former)
 	}
 	if former != nil {
 		r.shut(former, errDeleted)
@@ -44,14 +69,14 @@ func (r *registry) delete(ctx context.Context, name string) error {
 
 // deleteReplicated ends the lease before it closes the workspace. Handing it back would let another
 // server take it in between.
-func (r *registry) deleteReplicated(ctx context.Context, name string, former *slot) error {
+func (r *registry) deleteReplicated(ctx context.Context, name string, life replica.Life, former *slot) error {
 	if former != nil {
 		<-former.opened
 		if !former.isOpen() {
 			<-former.gone
 		}
 	}
-	deletion, err := r.config.Replicas.Delete(ctx, name, r.config.pathOf(name))
+	deletion, err := r.config.Replicas.Delete(ctx, name, r.config.pathOf(name), life)
 	if former != nil && former.isOpen() {
 		former.interrupt(errDeleted) // before the loss of the lease gives them another reason
 		if err == nil {

@@ -66,7 +66,7 @@ func (c *call) forward(owner *replica.OwnedError) (again bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	for _, name := range []string{"Authorization", "Accept", "Content-Type"} {
+	for _, name := range []string{"Authorization", "Accept", "Content-Type", lifeHeader, previewsHeader} {
 		request.Header[name] = c.request.Header[name]
 	}
 	for name, values := range c.request.Header {

@@ -25,9 +25,27 @@ func (s *Server) readPreviewToken(token, host string) (claims, bool) {
 	return grant, err == nil && grant.Access == previewAccess && strings.EqualFold(label, previewLabel(grant))
 }
 
+// previewsHeader goes with a forwarded request for a preview, so that the URL leads to the server
+// that was asked.
+const previewsHeader = "Computerfs-Previews"
+
+func (c *call) previewBase() (*url.URL, error) {
+	if c.isForwarded() {
+		return url.Parse(c.request.Header.Get(previewsHeader))
+	}
+	base := c.server.config.PreviewURL
+	if base == nil {
+		return nil, refusal(http.StatusBadRequest,
+			"this server has no previews: its operator starts it with --preview-listen")
+	}
+	c.request.Header.Set(previewsHeader, base.String())
+	return base, nil
+}
+
 func (s *Server) grantPreview(c *call) error {
-	if s.config.PreviewURL == nil {
-		return refusal(http.StatusBadRequest, "this server has no previews: its operator starts it with --preview-listen")
+	base, err := c.previewBase()
+	if err != nil {
+		return err
 	}
 	target, err := parsePort(c.request.PathValue("port"))
 	if err != nil {
@@ -49,7 +67,7 @@ func (s *Server) grantPreview(c *call) error {
 		return err
 	}
 	entrance := url.URL{
-		Scheme: s.config.PreviewURL.Scheme, Host: previewLabel(grant) + "." + s.config.PreviewURL.Host,
+		Scheme: base.Scheme, Host: previewLabel(grant) + "." + base.Host,
 		Path: "/", RawQuery: previewParameter + "=" + token,
 	}
 	return answer(c.response, http.StatusOK, struct {
