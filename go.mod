@@ -2,6 +2,8 @@ module github.com/computerfs/computerfs
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/aws/aws-sdk-go-v2 v1.41.5
 	github.com/aws/smithy-go v1.24.2

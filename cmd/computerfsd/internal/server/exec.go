@@ -18,7 +18,7 @@ type execBody struct {
 	Script    *string           `json:"script"`
 	Dir       string            `json:"cwd"`
 	Env       map[string]string `json:"env"`
-	Stdin     string            `json:"stdin"`
+	Stdin     *string           `json:"stdin"`
 	TimeoutMs float64           `json:"timeoutMs"`
 	Session   string            `json:"session"`
 	Backend   string            `json:"backend"`
@@ -57,8 +57,8 @@ func readRequest(c *call, timeout time.Duration) (computerfs.Request, error) {
 	if body.TimeoutMs > 0 {
 		request.Timeout = max(1, time.Duration(body.TimeoutMs*float64(time.Millisecond)))
 	}
-	if body.Stdin != "" {
-		request.Stdin = strings.NewReader(body.Stdin)
+	if body.Stdin != nil {
+		request.Stdin = strings.NewReader(*body.Stdin)
 	}
 	return request, nil
 }

@@ -45,14 +45,20 @@ func (s *Server) readJobOutput(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.Header().Set("Content-Type", "application/octet-stream")
+	if c.wantsEvents() {
+		c.Header().Set("Content-Type", eventsType)
+	} else {
+		c.Header().Set("Content-Type", "application/octet-stream")
+	}
 	c.Header().Set("X-Content-Type-Options", "nosniff")
 	c.Header().Set(offsetHeader, strconv.FormatInt(from+output.Dropped, 10))
 	if follow {
 		return c.followJob(job, output)
 	}
 	c.Header().Set(endedHeader, strconv.FormatBool(output.Ended))
-	c.Header().Set("Content-Length", strconv.FormatInt(output.Next-from-output.Dropped, 10))
+	if !c.wantsEvents() {
+		c.Header().Set("Content-Length", strconv.FormatInt(output.Next-from-output.Dropped, 10))
+	}
 	return c.sendOutput(job, output)
 }
 
@@ -84,7 +90,7 @@ func (c *call) followJob(job *computerfs.BackgroundJob, output computerfs.JobOut
 
 func (c *call) sendOutput(job *computerfs.BackgroundJob, output computerfs.JobOutput) error {
 	for _, chunk := range output.Chunks {
-		if _, err := c.Write(chunk.Data); err != nil {
+		if err := c.sendChunk(chunk); err != nil {
 			return err
 		}
 	}
