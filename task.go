@@ -120,6 +120,7 @@ func (w *Workspace) runHere(ctx context.Context, t task) (report, error) {
 	if err != nil {
 		return failedRun(err)
 	}
+	defer watchForStop(ctx, r.command.view, stop)()
 	if t.owner != nil {
 		t.owner.started(r)
 	}
@@ -186,6 +187,12 @@ func reportTimeout(stderr io.Writer, timeout time.Duration) {
 func (r *localRun) interpretFailure(ctx context.Context, err error) (Outcome, error) {
 	if ctx.Err() == nil {
 		return Outcome{Status: StatusFailure}, err
+	}
+	if errors.Is(context.Cause(ctx), errStopRequested) {
+		if r.Stderr != nil {
+			fmt.Fprintln(r.Stderr, "computerfs:", errStopRequested)
+		}
+		return Outcome{Status: StatusKilled}, nil
 	}
 	if r.isJob.Load() {
 		return Outcome{Status: StatusKilled}, context.Cause(ctx)

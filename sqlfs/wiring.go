@@ -11,6 +11,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
 //   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver
 //   - for diffs and blame: CommandChanges, SnapshotChanges, HistoryPaths and FileHistory
+//   - for the review page: SearchLog, ChangedSince, Revision, AskToStop and IsAskedToStop
 //   - for import, export and merge: BaseFS, Unrecorded, UndoableBaseFiles, ChangeTimes, KeepTexts, Text and Fork
 //   - for a damaged workspace: Salvage, CarefulLister, OpenSalvaged and LossAt
 //   - for the file itself: Open, StorePath, OwnFiles, Displaced, Setting, SetSetting and AddSettings

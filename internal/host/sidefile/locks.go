@@ -22,6 +22,7 @@ const (
 	questionBytes   = 1 << 60 // plus a question's number: see questions.go
 	leaseBytes      = 1 << 61 // plus four times an inode number: see [Lease.offset]
 	commandBytes    = 1 << 62 // plus a command's id: held while it runs
+	stopBytes       = 3 << 61 // plus a command's id: shared by those who want it stopped
 )
 
 // StartCommand marks a command as running, until EndCommand or the end of this process.
@@ -32,6 +33,15 @@ func (f *File) EndCommand(id int64) { unlock(f.holder, commandBytes+id, 1) }
 
 // IsRunning tells a running command from one that has ended or was killed.
 func (f *File) IsRunning(id int64) bool { return f.isHeld(commandBytes + id) }
+
+// RequestStop asks for the end of a command, until WithdrawStop or the end of this process.
+func (f *File) RequestStop(id int64) { tryLock(f.holder, unix.F_RDLCK, stopBytes+id, 1) }
+
+// WithdrawStop undoes RequestStop.
+func (f *File) WithdrawStop(id int64) { unlock(f.holder, stopBytes+id, 1) }
+
+// IsStopRequested reports whether any process asks for the end of a command.
+func (f *File) IsStopRequested(id int64) bool { return f.isHeld(stopBytes + id) }
 
 // TakeCheckpoints stops every store from checkpointing until f is closed, for a replicator that
 // must be the only one to do so.

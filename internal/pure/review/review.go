@@ -50,12 +50,12 @@ func Write(ctx context.Context, to io.Writer, files *sqlfs.FS, changes Changes, 
 	for _, changed := range list {
 		w.parents[path.Dir(changed.Path)] = true
 	}
-	for _, next := range pairRenames(list) {
-		before, after, err := changes.Load(next.before, next.after)
+	for _, next := range PairRenames(list) {
+		before, after, err := changes.Load(next.Before, next.After)
 		if err != nil {
 			return err
 		}
-		if err := w.change(side{next.from, before}, side{next.to, after}); err != nil {
+		if err := w.change(side{next.From, before}, side{next.To, after}); err != nil {
 			return err
 		}
 	}
@@ -135,28 +135,28 @@ func someOf(names []string) string {
 	return text
 }
 
-// pair is a file before and after, which may have moved.
-type pair struct {
-	from, to      string
-	before, after uint64
+// Pair is a file before and after, which may have moved.
+type Pair struct {
+	From, To      string
+	Before, After uint64
 }
 
-// pairRenames joins each path that is gone with a new one that has the same file.
-func pairRenames(list []wiring.ChangedPath) []pair {
+// PairRenames joins each path that is gone with a new one that has the same file.
+func PairRenames(list []wiring.ChangedPath) []Pair {
 	gone, paired := map[uint64]string{}, map[string]bool{}
 	for _, changed := range slices.Backward(list) {
 		if changed.After == 0 {
 			gone[changed.Before] = changed.Path
 		}
 	}
-	pairs := make([]pair, 0, len(list))
+	pairs := make([]Pair, 0, len(list))
 	for _, changed := range list {
-		next := pair{changed.Path, changed.Path, changed.Before, changed.After}
+		next := Pair{changed.Path, changed.Path, changed.Before, changed.After}
 		if from, moved := gone[changed.After]; moved && changed.Before == 0 {
-			next.from, next.before, paired[from] = from, changed.After, true
+			next.From, next.Before, paired[from] = from, changed.After, true
 			delete(gone, changed.After)
 		}
 		pairs = append(pairs, next)
 	}
-	return slices.DeleteFunc(pairs, func(next pair) bool { return next.after == 0 && paired[next.from] })
+	return slices.DeleteFunc(pairs, func(next Pair) bool { return next.After == 0 && paired[next.From] })
 }
