@@ -232,14 +232,19 @@ func (j *job) listChanges() {
 		if !taken.done || taken.kind == "" {
 			continue
 		}
-		change := Change{Path: j.shown(taken.at), Kind: taken.kind}
-		if taken.renames != nil {
-			change.From = j.shown(taken.renames)
-		}
+		change := j.changeOf(taken)
 		j.report.Changes = append(j.report.Changes, change)
 		if j.guard != nil && taken.kind != Deleted && j.guard.isHook(taken.at) {
 			j.report.Hooks = append(j.report.Hooks, change.Path)
 		}
 	}
 	slices.SortStableFunc(j.report.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+}
+
+func (j *job) changeOf(taken *step) Change {
+	change := Change{Path: j.shown(taken.at), Kind: taken.kind}
+	if taken.renames != nil {
+		change.From = j.shown(taken.renames)
+	}
+	return change
 }

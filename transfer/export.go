@@ -22,12 +22,15 @@ import (
 // It warns of each path that it cannot read, copies the rest, and then returns an error. A failure
 // on the host's side ends it at once.
 func Export(ctx context.Context, files *sqlfs.FS, source, hostPath string, options Options) (Report, error) {
-	j := newJob(ctx, files, repository.Export, options)
+	return newJob(ctx, files, repository.Export, options).export(source, hostPath)
+}
+
+func (j *job) export(source, hostPath string) (Report, error) {
 	top, err := j.giveFrom(source)
 	if err != nil {
 		return Report{}, err
 	}
-	host := newHost(files)
+	host := newHost(j.own.FS)
 	defer host.Close()
 	j.target, j.writer = host, host
 	existing, err := j.findTarget(hostPath, top, realHostPath)

@@ -185,6 +185,11 @@ func (j *job) conclude() error {
 	if err := j.record(); err != nil {
 		return j.doWithoutBase(err)
 	}
+	if j.direction != repository.MergeFork && j.base.Find(j.baseTop).IsDir() {
+		if err := j.notePair(); err != nil {
+			return j.doWithoutBase(err)
+		}
+	}
 	return j.saveBase()
 }
 
