@@ -62,7 +62,7 @@ func rootCommand() *cobra.Command {
 		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
 		infoCommand, checkCommand, gcCommand, backupCommand,
 		logCommand, diffCommand, blameCommand, undoCommand, snapshotCommand, forkCommand, mergeCommand, mcpCommand,
-		trustCommand, attachCommand, detachCommand, gitCommand, runtimeCommand,
+		trustCommand, attachCommand, detachCommand, gitCommand, runtimeCommand, uiCommand,
 	} {
 		root.AddCommand(build(&workspace))
 	}

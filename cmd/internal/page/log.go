@@ -1,0 +1,178 @@
+package page
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
+	"github.com/computerfs/computerfs/sqlfs"
+)
+
+const (
+	// maxSummaries is how many commands one call describes.
+	maxSummaries = 200
+	// maxSummaryScript is how much of a script a row of the timeline gets.
+	maxSummaryScript = 300
+)
+
+// summary is a command without the list of its changes.
+type summary struct {
+	ID         int64              `json:"id"`
+	Script     text               `json:"script"`
+	Dir        text               `json:"dir"`
+	Backend    text               `json:"backend"`
+	Started    time.Time          `json:"started"`
+	DurationMs float64            `json:"durationMs"`
+	State      sqlfs.CommandState `json:"state"`
+	Status     int                `json:"status"`
+	// ChangeCount is -1 if the changes could not be followed. FirstPath is the one that best stands for them.
+	ChangeCount int   `json:"changeCount"`
+	Deleted     int   `json:"deleted"`
+	FirstPath   text  `json:"firstPath"`
+	Kept        bool  `json:"kept"`
+	Undoes      int64 `json:"undoes"`
+	UndoneBy    int64 `json:"undoneBy"`
+	// IsJob says that this process has the command as a job, and so has its output.
+	IsJob   bool `json:"isJob"`
+	CanStop bool `json:"canStop"`
+}
+
+// search gives only ids, so that the page can lay out the whole timeline and ask for the rows in view.
+func (c *call) search() (any, error) {
+	onlyWithChanges, err := c.flag("changed")
+	if err != nil {
+		return nil, err
+	}
+	ids, err := lowlevel.FS.SearchLog(c.ctx, c.files, c.query.Get("text"), onlyWithChanges)
+	return append([]int64{}, ids...), err
+}
+
+func (c *call) summaries() (any, error) {
+	var ids []int64
+	for given := range strings.SplitSeq(c.query.Get("ids"), ",") {
+		id, err := parseID(given)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	if len(ids) > maxSummaries {
+		return nil, refuse(http.StatusBadRequest, "ask for up to %d commands at once", maxSummaries)
+	}
+	return c.summariesOf(ids)
+}
+
+// summariesOf leaves out the commands that the log no longer has.
+func (c *call) summariesOf(ids []int64) ([]summary, error) {
+	summaries := []summary{}
+	for _, id := range ids {
+		logged, found, err := lowlevel.FS.LogEntry(c.ctx, c.files, id)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			summaries = append(summaries, c.rowOf(logged))
+		}
+	}
+	return summaries, nil
+}
+
+func (c *call) rowOf(logged sqlfs.Command) summary {
+	if short := head(logged.Script, maxSummaryScript); short != logged.Script {
+		logged.Script = short + "…"
+	}
+	return c.summaryOf(logged)
+}
+
+func (c *call) summaryOf(logged sqlfs.Command) summary {
+	_, noJob := c.Workspace.FindJob(logged.ID)
+	described := summary{
+		ID: logged.ID, Script: text(logged.Script), Dir: text(logged.Dir), Backend: text(logged.Backend),
+		Started: logged.Started, DurationMs: float64(logged.Duration.Microseconds()) / 1000,
+		State: logged.State, Status: logged.Status, ChangeCount: logged.ChangeCount,
+		Kept: logged.Kept, Undoes: logged.Undoes, UndoneBy: logged.UndoneBy,
+		IsJob: noJob == nil, CanStop: noJob == nil || isScript(logged),
+	}
+	for _, change := range logged.Changes {
+		if change.Kind == sqlfs.Deleted {
+			described.Deleted++
+		}
+	}
+	if len(logged.Changes) > 0 {
+		at := slices.IndexFunc(logged.Changes, func(change sqlfs.Change) bool { return !isGitData(change.Path) })
+		described.FirstPath = text(logged.Changes[max(at, 0)].Path)
+	}
+	return described
+}
+
+// isScript reports whether a command is of the kind whose process heeds a request to stop.
+func isScript(logged sqlfs.Command) bool {
+	return logged.Backend == computerfs.ShellBackend || logged.Backend == computerfs.LinuxBackend
+}
+
+// logEntry returns the command that the call's id names.
+func (c *call) logEntry() (sqlfs.Command, error) {
+	id, err := c.id()
+	if err != nil {
+		return sqlfs.Command{}, err
+	}
+	logged, found, err := lowlevel.FS.LogEntry(c.ctx, c.files, id)
+	if err == nil && !found {
+		err = refuse(http.StatusNotFound, "there is no command %d in the log", id)
+	}
+	return logged, err
+}
+
+func (c *call) command() (any, error) {
+	logged, err := c.logEntry()
+	if err != nil {
+		return nil, err
+	}
+	answer := struct {
+		summary
+		changeList
+	}{c.summaryOf(logged), changeList{Files: []changedFile{}}}
+	if !logged.Kept || logged.State == sqlfs.Running {
+		return answer, nil
+	}
+	_, changes, err := lowlevel.FS.CommandChanges(c.ctx, c.files, logged.ID)
+	if err != nil {
+		return nil, err
+	}
+	answer.changeList = listChanges(changes.List(), "")
+	answer.Unlisted += max(0, logged.ChangeCount-len(logged.Changes))
+	return answer, nil
+}
+
+// commandDiff takes the file's path before the command and after it. One is absent if there was no file.
+func (c *call) commandDiff() (any, error) {
+	id, err := c.id()
+	if err != nil {
+		return nil, err
+	}
+	_, changes, err := lowlevel.FS.CommandChanges(c.ctx, c.files, id)
+	if err != nil {
+		return nil, err
+	}
+	var was, is uint64
+	beforePath, afterPath := c.query.Get("before"), c.query.Get("after")
+	for _, changed := range changes.List() {
+		if changed.Path == beforePath {
+			was = changed.Before
+		}
+		if changed.Path == afterPath {
+			is = changed.After
+		}
+	}
+	if was == 0 && is == 0 {
+		return nil, refuse(http.StatusNotFound, "command %d did not change that path", id)
+	}
+	before, after, err := changes.Load(was, is)
+	if err != nil {
+		return nil, err
+	}
+	return compare(c.ctx, before, after)
+}
