@@ -49,7 +49,7 @@ class Scripts(ClientCase):
         self.assertEqual(self.workspace.list_dir(), [])
 
     def test_a_job_is_fed_followed_and_waited_for(self) -> None:
-        job = self.workspace.start_job("read line; echo got $line; cat > rest")
+        job = self.workspace.start_job("read line; echo got $line; cat > rest; printf e >&2")
         with self.workspace.follow_job(job.id) as stream:
             self.workspace.feed_job(job.id, "one\n")
             printed = b""
@@ -57,11 +57,12 @@ class Scripts(ClientCase):
                 printed += next(stream).data
             self.assertEqual(printed, b"got one\n")
             self.workspace.feed_job(job.id, b"\xff", close=True)
-            self.assertEqual([(piece.data, piece.next_offset, piece.ended) for piece in stream], [(b"", 8, True)])
+            self.assertEqual([(piece.stream, piece.text, piece.next_offset) for piece in stream], [("stderr", "e", 9)])
         self.assertEqual(self.workspace.wait_job(job.id).exit_code, 0)
         self.assertEqual(self.workspace.read_file("rest"), b"\xff")
         output = self.workspace.job_output(job.id, offset=4)
-        self.assertEqual((output.data, output.next_offset, output.dropped, output.ended), (b"one\n", 8, 0, True))
+        self.assertEqual((output.data, output.next_offset, output.dropped, output.ended), (b"one\ne", 9, 0, True))
+        self.assertEqual((output.stdout, output.stderr), (b"one\n", b"e"))
         with self.refused(ConflictError, status=409):
             self.workspace.feed_job(job.id, "late")
 
@@ -87,6 +88,13 @@ class Scripts(ClientCase):
         self.assertEqual(output.dropped + len(output.data), 3000000)
         with self.workspace.follow_job(job.id, offset=10) as stream:
             self.assertEqual(sum(piece.dropped + len(piece.data) for piece in stream), 3000000 - 10)
+
+    def test_a_reader_that_falls_behind_goes_on_and_knows_what_it_missed(self) -> None:
+        job = self.workspace.start_job("read; head -c 20000000 /dev/zero")
+        with self.workspace.follow_job(job.id) as stream:
+            self.workspace.feed_job(job.id, close=True)
+            self.workspace.wait_job(job.id)
+            self.assertEqual(sum(piece.dropped + len(piece.data) for piece in stream), 20000000)
 
     def test_the_tools_are_listed_and_called(self) -> None:
         tools = {tool.name: tool for tool in self.workspace.list_tools()}

@@ -139,11 +139,11 @@ class Connections(ClientCase):
             self.connect(url, timeout=0.05).check_health()
 
     def test_a_followed_job_goes_on_from_where_its_connection_broke(self) -> None:
-        broken = CHUNKED + b"Computerfs-Offset: 0\r\n\r\n" + chunk(b"abc")
-        whole = CHUNKED + b"Computerfs-Offset: 10\r\n\r\n" + chunk(b"xyz") + chunk(b"")
+        broken = CHUNKED + b"Computerfs-Offset: 0\r\n\r\n" + chunk(b'{"stdout":"YWJj"}\n{"stdout":"cut')
+        whole = CHUNKED + b"Computerfs-Offset: 10\r\n\r\n" + chunk(b'{"stderr":"eHl6"}\n') + chunk(b"")
         with scripted_server(broken, whole) as (url, heads), self.connect(url).workspace("a").follow_job(1) as stream:
             pieces = [(piece.data, piece.dropped, piece.next_offset) for piece in stream]
-        self.assertEqual(pieces, [(b"abc", 0, 3), (b"xyz", 7, 13), (b"", 0, 13)])
+        self.assertEqual(pieces, [(b"abc", 0, 3), (b"xyz", 7, 13)])
         self.assertIn(b"?from=3&follow=true ", heads[1])
 
     def test_an_empty_page_need_not_be_the_last(self) -> None:

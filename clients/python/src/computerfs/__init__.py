@@ -22,6 +22,7 @@ from ._errors import (
     UnavailableError,
 )
 from ._http.body import Content
+from ._output import AsyncExecStream, AsyncJobStream
 from ._plain import Client, Download, ExecStream, JobStream, Workspace
 from ._results import (
     Access,
@@ -35,6 +36,7 @@ from ._results import (
     File,
     Job,
     JobOutput,
+    JobPiece,
     ListedWorkspace,
     Note,
     Output,
@@ -49,7 +51,7 @@ from ._results import (
     ToolResult,
 )
 from ._routes import AsyncWorkspace
-from ._streams import AsyncDownload, AsyncExecStream, AsyncJobStream, Opening
+from ._streams import AsyncDownload, Opening
 
 __all__ = [
     "Access",
@@ -78,6 +80,7 @@ __all__ = [
     "GoneError",
     "Job",
     "JobOutput",
+    "JobPiece",
     "JobStream",
     "ListedWorkspace",
     "NoSpaceError",

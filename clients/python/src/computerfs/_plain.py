@@ -7,9 +7,10 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from ._client import DEFAULT_TIMEOUT, AsyncClient
 from ._http.driver import BlockingDriver, finish
-from ._results import JobOutput, ListedWorkspace, Output
+from ._output import AsyncExecStream, AsyncJobStream
+from ._results import JobPiece, ListedWorkspace, Output
 from ._routes import AsyncWorkspace
-from ._streams import AsyncDownload, AsyncExecStream, AsyncJobStream, AsyncStream, Opening
+from ._streams import AsyncDownload, AsyncStream, Opening
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -100,8 +101,8 @@ class ExecStream(_Stream[Output, AsyncExecStream]):
     result = _blocking(AsyncExecStream.result)
 
 
-class JobStream(_Stream[JobOutput, AsyncJobStream]):
-    """What a job prints, until it ends. The last piece is empty, and has `ended`. Closing it leaves the job running."""
+class JobStream(_Stream[JobPiece, AsyncJobStream]):
+    """What a job prints, until it ends. Closing it leaves the job running."""
 
 
 class Workspace:

@@ -85,15 +85,28 @@ class Job:
 
 @dataclass(frozen=True, kw_only=True)
 class JobOutput:
-    """A piece of a job's stdout and stderr, which are one stream."""
+    """What a job has printed so far."""
 
     data: bytes
+    """Both streams, in the order that they were printed. Offsets count these."""
+    stdout: bytes
+    stderr: bytes
     next_offset: int
     """Where to go on reading."""
     dropped: int
     """The count of bytes just before these that were asked for, but are no longer kept."""
     ended: bool
     """Nothing more will come."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobPiece(Output):
+    """A piece of what a followed job has printed."""
+
+    next_offset: int
+    """Where to go on reading."""
+    dropped: int
+    """The count of bytes just before these that are no longer kept."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,11 +6,13 @@ from typing import Any
 
 from .._http.response import Response
 from .._http.transport import Request, without_none
+from .._output import AsyncExecStream, AsyncJobStream, read_job_output
 from .._paths import Path, absolute
 from .._results import Backend, Job, JobOutput, Result, StartedJob
-from .._streams import AsyncExecStream, AsyncJobStream, first_offset, opens
+from .._streams import opens
 from .base import Routes, positive
 
+_STREAMS_APART = {"Accept": "application/x-ndjson"}
 _DEFAULT_TIMEOUT = 120
 """The server's, for a script that is not a job."""
 
@@ -65,10 +67,7 @@ class ScriptRoutes(Routes):
     ) -> StartedJob:
         """Starts a script that outlives this call, with no time limit but `timeout`. `stdin` is all of its input."""
         body = _script_body(script, cwd, env, stdin, timeout, session, backend)
-        started = await self._transport.fetch(StartedJob, Request("POST", f"{self._root}/jobs", json=body))
-        if stdin == "":  # the server takes that for no stdin, and leaves the input open
-            await self.feed_job(started.id, close=True)
-        return started
+        return await self._transport.fetch(StartedJob, Request("POST", f"{self._root}/jobs", json=body))
 
     async def list_jobs(self) -> list[Job]:
         """Lists the running jobs and the latest to end, without their changes."""
@@ -93,11 +92,8 @@ class ScriptRoutes(Routes):
 
     async def job_output(self, id: int, *, offset: int = 0) -> JobOutput:
         """Returns what a job has printed so far, from `offset` on. The server keeps the latest 1 MiB."""
-        response = await self._transport.open(Request("GET", f"{self._job(id)}/output", {"from": offset}))
-        start = first_offset(response)
-        data = await response.read()
-        ended = response.headers.get("computerfs-ended") == "true"
-        return JobOutput(data=data, next_offset=start + len(data), dropped=max(0, start - offset), ended=ended)
+        request = Request("GET", f"{self._job(id)}/output", {"from": offset}, headers=_STREAMS_APART)
+        return await read_job_output(await self._transport.open(request), offset)
 
     @opens
     async def follow_job(self, id: int, *, offset: int = 0) -> AsyncJobStream:
@@ -105,7 +101,8 @@ class ScriptRoutes(Routes):
 
         async def ask(start: int) -> Response:
             query = {"from": start, "follow": True}
-            return await self._transport.open(Request("GET", f"{self._job(id)}/output", query, silence=None))
+            request = Request("GET", f"{self._job(id)}/output", query, headers=_STREAMS_APART, silence=None)
+            return await self._transport.open(request)
 
         return AsyncJobStream(await ask(offset), offset, ask)
 
