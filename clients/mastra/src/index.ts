@@ -1,0 +1,2 @@
+export { ComputerfsFilesystem } from './filesystem.js';
+export { ComputerfsSandbox, type ComputerfsSandboxOptions } from './sandbox.js';

@@ -1,0 +1,112 @@
+import { absolutePath, type Backend, type ExecOptions, quote, type Workspace, workspaceRoot } from '@computerfs/client';
+import {
+  type CommandOptions,
+  type CommandResult,
+  MastraSandbox,
+  type MastraSandboxOptions,
+  type ProcessHandle,
+  type ProcessInfo,
+  type ProviderStatus,
+  type SandboxNetworking,
+  SandboxProcessManager,
+  type SpawnProcessOptions,
+} from '@mastra/core/workspace';
+import { CallHandle, JobHandle } from './handles.js';
+
+export interface ComputerfsSandboxOptions extends Omit<MastraSandboxOptions, 'processes'> {
+  /** The default is the server's. */
+  backend?: Backend;
+  /** For a command that names none, in milliseconds. The default is two minutes. A background process has none. */
+  timeout?: number;
+}
+
+/** Turns Mastra's options for a command into the server's. */
+type Prepare = (options: CommandOptions) => ExecOptions;
+
+class JobManager extends SandboxProcessManager {
+  readonly #workspace: Workspace;
+  readonly #prepare: Prepare;
+
+  constructor(workspace: Workspace, prepare: Prepare) {
+    super();
+    this.#workspace = workspace;
+    this.#prepare = prepare;
+  }
+
+  override async spawn(command: string, options: SpawnProcessOptions = {}): Promise<ProcessHandle> {
+    const stdin = options.stdinMode === 'ignore' ? '' : undefined;
+    const id = await this.#workspace.startJob(command, { ...this.#prepare(options), stdin });
+    const handle = new JobHandle(this.#workspace, id, options);
+    this._tracked.set(handle.pid, handle);
+    return handle;
+  }
+
+  override async list(): Promise<ProcessInfo[]> {
+    const handles = [...this._tracked.values()];
+    return handles.map(({ pid, command, exitCode }) => ({ pid, command, running: exitCode === undefined, exitCode }));
+  }
+
+  async killAll(): Promise<void> {
+    await Promise.all([...this._tracked.values()].map((handle) => handle.kill()));
+  }
+}
+
+/** Runs Mastra's commands in a workspace. Stopping or destroying it kills its processes, and keeps the files. */
+export class ComputerfsSandbox extends MastraSandbox {
+  readonly id: string;
+  override readonly name = 'ComputerfsSandbox';
+  readonly provider = 'computerfs';
+  status: ProviderStatus = 'pending';
+  declare readonly processes: JobManager;
+  /** It gives previews, for which the server needs --preview-listen. */
+  override readonly networking: SandboxNetworking;
+  readonly #workspace: Workspace;
+  readonly #backend: Backend | undefined;
+  readonly #timeout: number;
+
+  constructor(workspace: Workspace, { backend, timeout = 120_000, ...options }: ComputerfsSandboxOptions = {}) {
+    const processes = new JobManager(workspace, (given) => this.#prepare(given));
+    super({ workingDirectory: workspaceRoot, ...options, name: 'ComputerfsSandbox', processes });
+    this.id = `computerfs-sandbox-${workspace.name}`;
+    this.networking = { getPortUrl: async (port) => (await workspace.preview(port)).url };
+    this.#workspace = workspace;
+    this.#backend = backend;
+    this.#timeout = timeout;
+  }
+
+  override async start(): Promise<void> {
+    if (!(await this.#workspace.exists(workspaceRoot))) await this.#workspace.mkdir(workspaceRoot, { recursive: true });
+  }
+
+  override stop(): Promise<void> {
+    return this.processes.killAll();
+  }
+
+  override destroy(): Promise<void> {
+    return this.processes.killAll();
+  }
+
+  override getInstructions(): string {
+    return `Commands run in bash, and each starts in ${this.workingDirectory}. Files last from one to the next.`;
+  }
+
+  override async executeCommand(
+    command: string,
+    args: string[] = [],
+    given: CommandOptions = {},
+  ): Promise<CommandResult> {
+    await this.ensureRunning();
+    const script = [command, ...args.map(quote)].join(' ');
+    const options = { ...given, timeout: given.timeout ?? this.#timeout };
+    return new CallHandle(this.#workspace, script, this.#prepare(options), options).wait();
+  }
+
+  #prepare({ cwd = '.', env, timeout }: CommandOptions): ExecOptions {
+    const variables: Record<string, string> = {};
+    for (const [name, value] of Object.entries({ ...this.getEnv(), ...env })) {
+      if (value !== undefined) variables[name] = value;
+    }
+    const start = absolutePath(cwd, absolutePath(this.workingDirectory ?? workspaceRoot));
+    return { cwd: start, env: variables, timeoutMs: timeout, backend: this.#backend };
+  }
+}
