@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/tag"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
@@ -24,13 +25,13 @@ type process struct {
 }
 
 func takeCensus() (census []process) {
-	for _, pid := range processIDs() {
-		var tag unix.Rlimit
-		if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &tag) != nil {
+	for _, pid := range tag.ProcessIDs() {
+		var limit unix.Rlimit
+		if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil {
 			continue
 		}
 		status := readTable(procFile(pid, "status"))
-		found := process{pid: pid, thread: pid, command: link.CommandOf(tag.Max), threads: status.sum("Threads:")}
+		found := process{pid: pid, thread: pid, command: link.CommandOf(limit.Max), threads: status.sum("Threads:")}
 		if found.threads > 1 && !status.has("RssAnon:") {
 			found.thread = lastThread(pid)
 			status = readTable(procFile(found.thread, "status"))

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/namespace"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
@@ -62,7 +63,7 @@ func serve(host *link.Link) error {
 		case message.Kill != nil:
 			running.stop(message.ID)
 		case message.Changed != nil:
-			go raiseEvents(message.Changed)
+			go namespace.RaiseEvents(message.Changed)
 		case message.Socket != nil:
 			go openSocket(host, message.ID, *message.Socket)
 		}

@@ -1,52 +1,21 @@
 package guest
 
 import (
-	"os"
-	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/tag"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
 // processesByCommand lists the machine's processes, but for this one, under their commands' ids.
 func processesByCommand() map[uint64][]int {
-	// A process that ends as the list is read may have left a child that is not in it.
-	const attempts = 8
 	found := map[uint64][]int{}
-	for range attempts {
-		clear(found)
-		settled := true
-		for _, pid := range processIDs() {
-			var limit unix.Rlimit
-			if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil {
-				settled = false
-				continue
-			}
-			id := link.CommandOf(limit.Max)
-			found[id] = append(found[id], pid)
-		}
-		if settled {
-			break
-		}
+	for carried, pids := range tag.Processes() {
+		found[link.CommandOf(carried)] = pids
 	}
 	return found
-}
-
-func processIDs() (pids []int) {
-	proc, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer proc.Close()
-	names, _ := proc.Readdirnames(0) // it gives those that it could read
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil && pid != 1 {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
 }
 
 // killWithGroup kills the process's whole group, which no fork can outrun. A group lies within one

@@ -13,6 +13,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/namespace"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
@@ -28,9 +29,8 @@ type builder struct {
 // build makes the workspace the root, so that its directories are one filesystem, and leaves the
 // machine with no mount of the host's but the binds.
 func build(host *link.Link, layout link.Layout) error {
-	// The host's unmounts still reach the binds, and nothing of ours reaches the host.
-	if err := unix.Mount("", "/", "", unix.MS_SLAVE|unix.MS_REC, ""); err != nil {
-		return fmt.Errorf("cannot mount anything in a user namespace: %w (%s)", err, namespaceHint)
+	if err := namespace.Detach(); err != nil {
+		return err
 	}
 	if err := mountWorkspace(host); err != nil {
 		return err
@@ -51,21 +51,17 @@ func build(host *link.Link, layout link.Layout) error {
 	return b.err
 }
 
-const namespaceHint = "on Ubuntu, give computerfs an AppArmor profile with the userns rule; " +
-	"in a container, pass --security-opt seccomp=unconfined --security-opt apparmor=unconfined"
-
-// mountWorkspace needs no helper: inside its own user namespace, this process may mount FUSE.
 func mountWorkspace(host *link.Link) error {
-	device, err := unix.Open("/dev/fuse", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	device, err := namespace.OpenDevice()
 	if err != nil {
-		return fmt.Errorf("/dev/fuse: %w (this user must be able to read and write it: install the fuse3 package, "+
-			"or in a container pass --device /dev/fuse)", err)
+		return err
 	}
 	defer unix.Close(device)
-	options := fmt.Sprintf("fd=%d,rootmode=%o,user_id=%d,group_id=%[3]d,default_permissions",
-		device, unix.S_IFDIR, link.UserID)
-	if err := unix.Mount("workspace", link.Staging, "fuse.sandbox", plainMount, options); err != nil {
-		return fmt.Errorf("cannot mount the workspace: %w (%s)", err, namespaceHint)
+	err = namespace.MountDevice(device, namespace.Mount{
+		Source: "workspace", Dir: link.Staging, Subtype: "sandbox", User: link.UserID, Group: link.UserID,
+	})
+	if err != nil {
+		return err
 	}
 	return host.Send(link.Message{Mounted: &struct{}{}}, device)
 }

@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/host/tag"
 )
 
 const (
@@ -84,7 +86,7 @@ func (t *throttle) measure() (busy []int, used time.Duration) {
 	_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &reaped) // it cannot fail
 	total := time.Duration(reaped.Utime.Nano() + reaped.Stime.Nano())
 	times := map[int]time.Duration{}
-	for _, pid := range processIDs() {
+	for _, pid := range tag.ProcessIDs() {
 		state, spent := readTimes(pid)
 		times[pid] = spent
 		total += spent

@@ -1,13 +1,13 @@
 package machine
 
 import (
-	"bytes"
 	"strconv"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/tag"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -90,27 +90,8 @@ func (c *credits) viewOf(thread uint32) *sqlfs.FS {
 	}
 	id, known := c.threads[thread]
 	if !known {
-		id = link.CommandOf(c.readTag(thread))
+		id = link.CommandOf(tag.Read(c.proc, thread))
 		c.threads[thread] = id
 	}
 	return c.views[id]
-}
-
-// readTag returns 0 for a thread that has none. The thread is waiting for its request, so it is there.
-func (c *credits) readTag(thread uint32) uint64 {
-	limits, err := unix.Openat(c.proc, strconv.Itoa(int(thread))+"/limits", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return 0
-	}
-	defer unix.Close(limits)
-	var text [2048]byte
-	length, _ := unix.Read(limits, text[:]) // a failure leaves no line to find
-	_, line, _ := bytes.Cut(text[:max(length, 0)], []byte("Max file locks"))
-	line, _, _ = bytes.Cut(line, []byte("\n"))
-	softHardAndUnit := bytes.Fields(line)
-	if len(softHardAndUnit) < 2 {
-		return 0
-	}
-	tag, _ := strconv.ParseUint(string(softHardAndUnit[1]), 10, 64)
-	return tag
 }

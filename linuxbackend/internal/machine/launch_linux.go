@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/internal/host/fusedevice"
+	"github.com/computerfs/computerfs/internal/host/namespace"
 	"github.com/computerfs/computerfs/internal/wiring"
 	_ "github.com/computerfs/computerfs/linuxbackend/internal/guest" // it takes over the process started here
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
@@ -75,7 +76,7 @@ func (m *Machine) launch() error {
 	if err := <-started; err != nil {
 		_ = m.guest.Close() // the first error is the one to tell
 		removeCgroups()
-		return explainLaunch(err)
+		return namespace.ExplainStart("the Linux backend", err)
 	}
 	m.pid = guest.Process.Pid
 	m.favourGuest()
@@ -86,17 +87,6 @@ func (m *Machine) launch() error {
 		return nil
 	}
 	return nil
-}
-
-func explainLaunch(err error) error {
-	errno, _ := errors.AsType[syscall.Errno](err)
-	if errno != unix.EPERM && errno != unix.EACCES && errno != unix.ENOSPC && errno != unix.EINVAL {
-		return fmt.Errorf("the Linux backend cannot start: %s", err.Error())
-	}
-	return fmt.Errorf("the Linux backend cannot start, as it may not create namespaces: %s "+
-		"(sysctl user.max_user_namespaces and kernel.unprivileged_userns_clone must not be 0; on Ubuntu, give "+
-		"computerfs an AppArmor profile with the userns rule; in a container, pass --security-opt seccomp=unconfined)",
-		errno.Error())
 }
 
 // serve answers the requests for the mount that the guest has made.

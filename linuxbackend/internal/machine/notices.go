@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/computerfs/computerfs/internal/host/tag"
 	"github.com/computerfs/computerfs/linuxbackend/internal/gateway"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
@@ -127,7 +128,7 @@ func (c *credits) commandOf(process uint32) uint64 {
 	if !c.isOpen {
 		return 0
 	}
-	return link.CommandOf(c.readTag(process))
+	return link.CommandOf(tag.Read(c.proc, process))
 }
 
 // unroutedNote explains "Network is unreachable", if a program has met it since the last command

@@ -1,4 +1,4 @@
-package guest
+package namespace
 
 import (
 	"golang.org/x/sys/unix"
@@ -6,9 +6,9 @@ import (
 	"github.com/computerfs/computerfs/internal/wiring"
 )
 
-// raiseEvents has inotify report paths that were changed from outside the machine, and changes nothing.
+// RaiseEvents has inotify report paths that were changed from outside the namespace, and changes nothing.
 // A path that has gone since needs no event, so no failure matters.
-func raiseEvents(paths [][]byte) {
+func RaiseEvents(paths [][]byte) {
 	// Setting the time of modification alone gives IN_MODIFY.
 	times := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, unix.NsecToTimespec(wiring.NoticeTime)}
 	for _, path := range paths {
