@@ -29,6 +29,9 @@ type File struct {
 	mode Mode
 	held bool
 
+	// successor, once it is set, makes the changes in view's place. See [internals.PassFile].
+	successor atomic.Pointer[FS]
+
 	flock fileLock
 
 	// A FIFO or a device has a stream, and a file of a source has content.
@@ -101,7 +104,7 @@ func (f *File) change(operation string, do func(*transaction, *inode) error) err
 		return f.fail(operation, syscall.EINVAL)
 	}
 	return f.view.call(operation, f.name, func() error {
-		err := onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
+		err := onInode(f.writingView().write, f.ino, func(t *transaction, node *inode) error {
 			if f.written != nil && f.written.failure != nil {
 				return f.written.failure // more would leave a gap in the file
 			}
@@ -280,7 +283,7 @@ func (f *File) Truncate(size int64) error {
 // Setattr changes the file's attributes in one step.
 func (f *File) Setattr(change AttrChange) error {
 	return f.view.call("setattr", f.name, func() error {
-		return onInode(f.view.write, f.ino, func(t *transaction, node *inode) error {
+		return onInode(f.writingView().write, f.ino, func(t *transaction, node *inode) error {
 			if f.written != nil && f.written.failure == nil {
 				f.written = t.batch.fate // so that losing this is losing a write
 			}

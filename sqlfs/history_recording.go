@@ -120,24 +120,12 @@ func (t *transaction) register(r *recording) int64 {
 func (r *recording) Finish(status int) (Command, error) {
 	s, duration := r.view.store, time.Since(r.started)
 	defer r.release()
-	if err := r.view.Flush(); err != nil {
+	id, outcome, err := r.outcome()
+	if err != nil {
 		return Command{}, err
 	}
-	s.lock.RLock()
-	id := r.id
-	s.lock.RUnlock()
-	var outcome outcome
-	if id != 0 {
-		err := s.scan(context.Background(), func(t *transaction) error {
-			outcome = t.outcomeOf(id)
-			return nil
-		})
-		if err != nil {
-			return Command{}, err
-		}
-	}
 	var logged Command
-	err := r.view.write(func(t *transaction) error {
+	err = r.view.write(func(t *transaction) error {
 		logged = t.finish(r, outcome, status, duration)
 		if t.batch.watched { // the command may have read what a killed writer never announced
 			s.announced.Store(t.number("SELECT max(id) FROM journal"))
@@ -158,6 +146,25 @@ func (r *recording) Finish(status int) (Command, error) {
 		return Command{}, nil
 	}
 	return logged, nil
+}
+
+// outcome commits, and works out what the command has changed. The id is 0 if it has written nothing.
+func (r *recording) outcome() (id int64, found outcome, err error) {
+	if err := r.view.Flush(); err != nil {
+		return 0, found, err
+	}
+	s := r.view.store
+	s.lock.RLock()
+	id = r.id
+	s.lock.RUnlock()
+	if id == 0 {
+		return 0, found, nil
+	}
+	err = s.scan(context.Background(), func(t *transaction) error {
+		found = t.outcomeOf(id)
+		return nil
+	})
+	return id, found, err
 }
 
 // stillKept looks again once the command has ended, since the commit that ended it may have deleted

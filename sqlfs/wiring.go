@@ -6,7 +6,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 // reach them as lowlevel.FS. Each is defined beside its topic:
 //
 //   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, Pending, PathsOf,
-//     ActFor and WriteOn
+//     ActFor, PassFile and WriteOn
 //   - for locks: Flock, RecordLease, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
 //   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver
