@@ -2,6 +2,7 @@ package sqlfs
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -37,6 +38,7 @@ func (r *recording) Rename(script string) error {
 
 // Conclude is Finish, but it waits for neither the disk nor the mounts, so a mount may call it within a
 // request. A command that changed nothing stays in the log only if listed is set. Otherwise its id is 0.
+// To refresh git's index, as `git status` does, counts as nothing.
 func (r *recording) Conclude(status int, listed bool) (Command, error) {
 	duration := time.Since(r.started)
 	defer r.release()
@@ -46,6 +48,9 @@ func (r *recording) Conclude(status int, listed bool) (Command, error) {
 	}
 	var logged Command
 	err = r.view.write(func(t *transaction) error {
+		if outcome.incidental && t.allRefreshed(id, outcome.changes) {
+			outcome.changes = nil
+		}
 		logged = t.finish(r, outcome, status, duration)
 		if logged.ChangeCount == 0 && !listed {
 			t.dropLogLines(logged.ID-1, logged.ID)
@@ -54,4 +59,11 @@ func (r *recording) Conclude(status int, listed bool) (Command, error) {
 		return nil
 	})
 	return logged, cmp.Or(err, r.view.Flush())
+}
+
+func (t *transaction) allRefreshed(id int64, changes []change) bool {
+	before := pastOf(beforeOwner(id))
+	return !slices.ContainsFunc(changes, func(found change) bool {
+		return !t.onlyRefreshed(found.path, before, found.before, nil, found.after)
+	})
 }
