@@ -17,17 +17,21 @@ import (
 func importCommand(workspace *workspaceFlag) *cobra.Command {
 	var chosen transferFlags
 	cmd := &cobra.Command{
-		Use:   "import [flags] HOSTPATH [PATH]",
+		Use:   "import [flags] [HOSTPATH [PATH]]",
 		Short: "Bring a host file or tree into the workspace, or its changes since the last time",
 		Long: `Bring a host file or tree into the workspace, or its changes since the last time. What only the
 workspace has changed is kept. From a git checkout, ignored files and credentials are left out.
 PATH is the copy's own name, not its parent. With no PATH, ./app becomes /workspace/app, and . becomes
-/workspace. A HOSTPATH of - reads a tar archive from the standard input.`,
+/workspace. A HOSTPATH of - reads a tar archive from the standard input.
+With no arguments, it brings in the checkout that the workspace was run in.`,
 		Example: `  computerfs import . --include .env.test
   computerfs import ~/notes.txt docs/notes.txt
   git archive HEAD | computerfs import - app`,
-		Args: flags.Operands(1, 2),
+		Args: flags.Operands(0, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return workspace.withExisting(func(w *computerfs.Workspace) error { return chosen.importCheckout(cmd, w) })
+			}
 			source, target := args[0], "/workspace"
 			if source == standardStream && isTerminal(os.Stdin) {
 				return errors.New("import - reads a tar archive, and the standard input is a terminal")
@@ -48,6 +52,9 @@ PATH is the copy's own name, not its parent. With no PATH, ./app becomes /worksp
 				return transfer.Import(cmd.Context(), files, source, target, options)
 			}
 			return workspace.with(computerfs.Options{}, func(w *computerfs.Workspace) error {
+				if err := refuseInsideRun(w, source); err != nil {
+					return err
+				}
 				return chosen.runAsCommand(cmd, w, pastTense{"import", "imported"}, work)
 			})
 		},

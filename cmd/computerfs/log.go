@@ -52,6 +52,9 @@ func headline(logged sqlfs.Command) string {
 	if logged.State == sqlfs.Finished {
 		outcome = fmt.Sprintf("exit %d, %v", logged.Status, logged.Duration.Round(time.Millisecond))
 	}
+	if logged.State == sqlfs.Finished && logged.Status < 0 { // a run could not learn it
+		outcome = fmt.Sprint("ended, ", logged.Duration.Round(time.Millisecond))
+	}
 	if logged.UndoneBy != 0 {
 		outcome += fmt.Sprint(", undone by ", logged.UndoneBy)
 	} else if logged.CannotUndo() {

@@ -32,7 +32,7 @@ func run() int {
 		return command.StatusBrokenPipe
 	}
 	warn(describe(err))
-	if chosen.Name() == "exec" {
+	if chosen.Name() == "exec" || chosen.Name() == "run" {
 		return computerfs.StatusFailure
 	}
 	return 1
@@ -56,11 +56,12 @@ func rootCommand() *cobra.Command {
 		DisableFlagsInUseLine: true,
 	}
 	root.PersistentFlags().StringVarP(&workspace.path, "workspace", "w", "",
-		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, or ./workspace.db)")
+		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, ./workspace.db, "+
+			"or that of run for this checkout)")
 	root.SetFlagErrorFunc(flags.UsageError)
 	for _, build := range []func(*workspaceFlag) *cobra.Command{
-		initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand, exportCommand,
-		infoCommand, checkCommand, gcCommand, backupCommand,
+		runCommand, initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand,
+		exportCommand, infoCommand, checkCommand, gcCommand, backupCommand,
 		logCommand, diffCommand, blameCommand, undoCommand, snapshotCommand, forkCommand, mergeCommand, mcpCommand,
 		trustCommand, attachCommand, detachCommand, gitCommand, runtimeCommand, uiCommand,
 	} {

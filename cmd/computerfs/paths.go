@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/mount"
 )
@@ -43,7 +44,8 @@ func workspacePaths(w *computerfs.Workspace, operands []string) (paths []string)
 }
 
 // workspacePath returns the absolute path in the workspace that an operand stands for. A host path into
-// a mount of the workspace stands for what shows there, and any other relative one starts at /workspace.
+// a mount of the workspace, or into the checkout that it was run in, stands for what shows there. Any other
+// relative one starts at /workspace.
 func workspacePath(w *computerfs.Workspace, operand string) string {
 	if host, err := filepath.Abs(operand); err == nil {
 		// The file may be gone, or be a link that is not to be followed, so the search starts at its directory.
@@ -57,6 +59,11 @@ func workspacePath(w *computerfs.Workspace, operand string) string {
 		}
 		if mounted, ok := mount.Locate(host); ok && mounted.Source == w.Path() {
 			return mounted.Path
+		}
+	}
+	if pair, ok := checkout.PairOf(w.FS()); ok {
+		if own, inside := pair.Own(operand); inside {
+			return own
 		}
 	}
 	if path.IsAbs(operand) {

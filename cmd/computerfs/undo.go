@@ -54,6 +54,7 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 }
 
 func undo(ctx context.Context, w *computerfs.Workspace, id int64, paths []string, force bool) (sqlfs.Command, error) {
+	awaitPause(ctx, w)
 	if len(paths) == 0 {
 		return w.Undo(ctx, id, force)
 	}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
 	"github.com/computerfs/computerfs/mount"
 )
 
@@ -18,12 +19,21 @@ const defaultWorkspace = "workspace.db"
 // workspaceFlag finds and opens the workspace that a command is about.
 type workspaceFlag struct{ path string }
 
+// named returns the workspace that the user has chosen, or "".
+func (f *workspaceFlag) named() string { return cmp.Or(f.path, os.Getenv("COMPUTERFS_WORKSPACE")) }
+
 func (f *workspaceFlag) locate() string {
-	if path := cmp.Or(f.path, os.Getenv("COMPUTERFS_WORKSPACE")); path != "" {
+	if path := f.named(); path != "" {
 		return path
 	}
 	if mounted, ok := mount.Locate("."); ok {
 		return mounted.Source
+	}
+	if _, err := os.Lstat(defaultWorkspace); err == nil {
+		return defaultWorkspace
+	}
+	if around, ok := checkout.Find("."); ok {
+		return around.Workspace()
 	}
 	return defaultWorkspace
 }

@@ -1,0 +1,97 @@
+package enclosure
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/host/tag"
+)
+
+// A process that outlives the run could use neither the checkout nor execve. So it gets a moment to
+// finish, and then a little longer to heed SIGTERM.
+const (
+	finishTime    = 300 * time.Millisecond
+	terminateTime = 2 * time.Second
+	killTime      = 5 * time.Second
+	lookInterval  = 5 * time.Millisecond
+)
+
+// stopDescendants returns the names of those that did not end by themselves.
+func stopDescendants() (names []string) {
+	if awaitNoChild(finishTime, func() {}) {
+		return nil
+	}
+	names = signalDescendants(unix.SIGTERM)
+	signalDescendants(unix.SIGCONT)
+	if !awaitNoChild(terminateTime, func() {}) {
+		killDescendants()
+	}
+	return names
+}
+
+func killDescendants() (names []string) {
+	names = signalDescendants(unix.SIGKILL)
+	awaitNoChild(killTime, func() { signalDescendants(unix.SIGKILL) })
+	return names
+}
+
+// awaitNoChild reaps children, and reports whether none is left. Every orphan becomes the keeper's child.
+func awaitNoChild(patience time.Duration, meanwhile func()) bool {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		pid, err := unix.Wait4(-1, nil, unix.WNOHANG|unix.WALL, nil)
+		if err == unix.ECHILD { //nolint:errorlint // not wrapped
+			return true
+		}
+		if pid <= 0 {
+			time.Sleep(lookInterval)
+			meanwhile()
+		}
+	}
+	return false
+}
+
+// signalDescendants signals each before its children, so that none starts another in a child's place.
+func signalDescendants(sent unix.Signal) (names []string) {
+	type descendant struct {
+		pid  int
+		name string
+	}
+	children := map[string][]descendant{}
+	for _, pid := range tag.ProcessIDs() {
+		stat, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/stat")) // it may have ended
+		start, end := strings.IndexByte(string(stat), '('), strings.LastIndexByte(string(stat), ')')
+		if stateAndParent := strings.Fields(string(stat[end+1:])); len(stateAndParent) > 1 {
+			parent := stateAndParent[1]
+			children[parent] = append(children[parent], descendant{pid, string(stat[start+1 : end])})
+		}
+	}
+	for queue := children[strconv.Itoa(os.Getpid())]; len(queue) > 0; queue = queue[1:] {
+		_ = unix.Kill(queue[0].pid, sent) // it may have ended
+		names = append(names, queue[0].name)
+		queue = append(queue, children[strconv.Itoa(queue[0].pid)]...)
+		delete(children, strconv.Itoa(queue[0].pid))
+	}
+	return names
+}
+
+// killAllIn kills the processes of a mount namespace whose keeper has died. While the namespace is held
+// open, no other can have its identity.
+func killAllIn(namespace *os.File) {
+	held, err := namespace.Stat()
+	for deadline := time.Now().Add(killTime); err == nil && time.Now().Before(deadline); time.Sleep(lookInterval) {
+		found := false
+		for _, pid := range tag.ProcessIDs() {
+			if its, err := os.Stat(fmt.Sprint("/proc/", pid, "/ns/mnt")); err == nil && os.SameFile(held, its) {
+				found = unix.Kill(pid, unix.SIGKILL) == nil || found
+			}
+		}
+		if !found {
+			return
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
+	"github.com/computerfs/computerfs/cmd/computerfs/internal/enclosure"
+	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/transfer"
+)
+
+// summarise says what a run did, what now waits for export, and what to do about it.
+func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair,
+	outcome enclosure.Outcome,
+) {
+	if count := len(outcome.Stopped); count > 0 {
+		names := slices.Compact(slices.Sorted(slices.Values(outcome.Stopped)))
+		warn(fmt.Sprintf("stopped %s left running: %s", wording.Count(count, "process", "processes"),
+			printable(strings.Join(names[:min(len(names), shownChanges)], ", "))))
+	}
+	for _, id := range outcome.NotKept {
+		warnCannotUndo(id)
+	}
+	report, err := transfer.Export(ctx, w.FS(), pair.Root, pair.HostDir, transfer.Options{DryRun: true})
+	waiting := reportPrinter{}.changeLines(report.Changes)
+	for _, note := range report.References {
+		waiting = append(waiting, printable(note.Path)+": "+printable(note.Text))
+	}
+	did := plural(outcome.Changers, "command") + " changed files"
+	refused, hasConflicts := errors.AsType[*transfer.ConflictError](err)
+	switch {
+	case hasConflicts:
+		warn(did + ". These have changed in the checkout too, so export needs --force, or import does:")
+		printShortList(noteLines(refused.Conflicts))
+	case err != nil:
+		warn(did + ". What waits for export is not known: " + describe(err))
+	case len(waiting) > 0:
+		warn(did + ". The checkout is as it was, and this waits for export:")
+		printShortList(waiting)
+	case outcome.Changers == 0:
+		warn("nothing changed, and nothing waits for export")
+		return
+	default:
+		warn(did + ", and nothing waits for export")
+	}
+	printLeftBehind(report.LeftOut)
+	r.printNextSteps(w)
+}
+
+func printLeftBehind(leftOut []transfer.Note) {
+	if len(leftOut) > 0 {
+		fmt.Fprintln(os.Stderr, "  export leaves out (--include takes what git ignores):")
+		printShortList(noteLines(leftOut))
+	}
+}
+
+func (r *plannedRun) printNextSteps(w *computerfs.Workspace) {
+	program := "computerfs"
+	if found, _ := checkout.Real(r.asked.locate()); found != w.Path() || r.asked.path != "" {
+		program += " -w " + wording.QuoteWord(r.workspace.path)
+	}
+	fmt.Fprintf(os.Stderr, "  review:  %s log      (also diff ID, undo ID, and ui for a page)\n", program)
+	fmt.Fprintf(os.Stderr, "  keep:    %s export\n", program)
+	switch {
+	case !r.isOwn:
+		fmt.Fprintf(os.Stderr, "  drop:    %s undo for each command, or delete that workspace\n", program)
+	case r.moved:
+		fmt.Fprintf(os.Stderr, "  drop:    computerfs run --drop --dir %s\n", wording.QuoteWord(r.Dir))
+	default:
+		fmt.Fprintln(os.Stderr, "  drop:    computerfs run --drop")
+	}
+}
+
+func noteLines(notes []transfer.Note) (lines []string) {
+	for _, note := range notes {
+		lines = append(lines, printable(note.Path)+": "+printable(note.Text))
+	}
+	return lines
+}
+
+func printShortList(lines []string) {
+	if more := len(lines) - shownChanges; more > 1 {
+		lines = append(lines[:shownChanges], fmt.Sprintf("and %d more", more))
+	}
+	fmt.Fprintln(os.Stderr, "    "+strings.Join(lines, "\n    "))
+}
