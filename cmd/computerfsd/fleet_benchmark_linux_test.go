@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -11,8 +12,9 @@ import (
 	"time"
 )
 
+var fleetSize = flag.Int("fleet", 1000, "how many workspaces BenchmarkFleet makes")
+
 const (
-	fleetSize    = 1000
 	fleetCallers = 64
 	// fleetTemplate makes 5 MB that cannot be compressed, in 250 files.
 	fleetTemplate = "mkdir src; for i in $(seq 250); do head -c 20000 /dev/urandom > src/$i; done"
@@ -37,8 +39,8 @@ func BenchmarkFleet(b *testing.B) {
 
 func runFleet(b *testing.B, p *process, diskMB float64) {
 	p.wantOutput("template", fleetTemplate, "")
-	name := func(i int) string { return fmt.Sprint("w", i%fleetSize) }
-	tokens := make([]string, fleetSize)
+	name := func(i int) string { return fmt.Sprint("w", i%*fleetSize) }
+	tokens := make([]string, *fleetSize)
 	stopWatching := p.watchPeaks()
 	eachOfFleet(b, "create", func(i int) {
 		p.want(p.call("PUT "+name(i), `{"from": "template"}`), 201, "")
@@ -52,7 +54,7 @@ func runFleet(b *testing.B, p *process, diskMB float64) {
 		user.wantOutput(name(i), "echo mark-* /tmp/mark-*", fmt.Sprintf("mark-%s /tmp/mark-%[1]s\n", name(i)))
 		user.want(user.exec(name(i+1), ":"), 403, "")
 	})
-	if listed := p.list("w", 100); len(listed) != fleetSize {
+	if listed := p.list("w", 100); len(listed) != *fleetSize {
 		b.Errorf("%d are listed", len(listed))
 	}
 	eachOfFleet(b, "delete", func(i int) { p.want(p.call("DELETE "+name(i), ""), 204, "") })
@@ -74,13 +76,13 @@ func eachOfFleet(b *testing.B, title string, step func(i int)) {
 	var group sync.WaitGroup
 	for range fleetCallers {
 		group.Go(func() {
-			for i := next.Add(1); i <= fleetSize && !b.Failed(); i = next.Add(1) {
+			for i := next.Add(1); i <= int64(*fleetSize) && !b.Failed(); i = next.Add(1) {
 				step(int(i - 1))
 			}
 		})
 	}
 	group.Wait()
-	b.ReportMetric(fleetSize/time.Since(started).Seconds(), title+"s/s")
+	b.ReportMetric(float64(*fleetSize)/time.Since(started).Seconds(), title+"s/s")
 }
 
 // watchPeaks samples the server every two seconds.
