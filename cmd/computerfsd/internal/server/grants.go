@@ -122,7 +122,8 @@ func applyGrants(workspace *computerfs.Workspace, server computerfs.Options) (gr
 	return kept, workspaceWiring.Reconfigure(workspace, kept.narrow)
 }
 
-var errGrantsChanged = refusal(http.StatusConflict, "the request was stopped, since the workspace's grants have changed")
+var errGrantsChanged = refusal(http.StatusConflict,
+	"the request was stopped, since the workspace's grants have changed")
 
 // setGrants answers when nothing runs under the old grants.
 func (s *Server) setGrants(c *call) error {
