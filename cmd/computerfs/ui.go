@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/cmd/internal/page"
 )
@@ -56,9 +57,17 @@ func listenOnLoopback(address string) (net.Listener, error) {
 	return net.Listen("tcp", net.JoinHostPort(host, port))
 }
 
+// pageName prefers the checkout's name, as run gives every workspace's file the same one.
+func pageName(w *computerfs.Workspace) string {
+	if pair, found := checkout.PairOf(w.FS()); found {
+		return filepath.Base(pair.HostDir)
+	}
+	return filepath.Base(w.Path())
+}
+
 func servePage(ctx context.Context, w *computerfs.Workspace, listener net.Listener) error {
 	local := page.Local{
-		API:   page.API{Workspace: w, Name: filepath.Base(w.Path()), Exports: &page.Exports{}},
+		API:   page.API{Workspace: w, Name: pageName(w), Exports: &page.Exports{}},
 		Token: rand.Text(),
 	}
 	// A browser never sends what follows the "#", so the token is in no log.

@@ -62,15 +62,20 @@ type call struct {
 	files   *sqlfs.FS
 }
 
-// Serve answers the call of that name.
-func (a API) Serve(w http.ResponseWriter, r *http.Request, name string) {
+// Serve answers the call of that name. It answers nothing if the fault is not the caller's, and returns
+// the error, whose words may not be for everyone.
+func (a API) Serve(w http.ResponseWriter, r *http.Request, name string) error {
 	answer, err := a.answer(r, name)
-	if err != nil {
-		refusal := problemOf(err)
-		send(w, refusal.status, refusal)
-		return
+	if err == nil {
+		send(w, http.StatusOK, answer)
+		return nil
 	}
-	send(w, http.StatusOK, answer)
+	refusal := problemOf(err)
+	if refusal.status == http.StatusInternalServerError {
+		return err
+	}
+	send(w, refusal.status, refusal)
+	return nil
 }
 
 func (a API) answer(r *http.Request, name string) (any, error) {

@@ -66,7 +66,7 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool) (onl
 	for _, key := range keys {
 		ticked[key] = true
 	}
-	preview, err := transfer.PreviewExport(c.ctx, c.files, pair, nil)
+	preview, err := c.preview(pair, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool) (onl
 		if !ticked[file.Key] {
 			continue
 		}
-		if file.Conflict != "" && !force {
+		if file.Conflict != "" && (!force || file.Kind == "blocked") {
 			return nil, refuse(http.StatusConflict, "nothing was exported, as %s is a conflict: %s", file.Path, file.Conflict)
 		}
 		found++
@@ -92,7 +92,7 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool) (onl
 		return nil, nil
 	}
 	// A path also stands for all that is below it.
-	preview, err = transfer.PreviewExport(c.ctx, c.files, pair, only)
+	preview, err = c.preview(pair, only)
 	if err != nil {
 		return nil, err
 	}

@@ -78,4 +78,6 @@ func (c *call) file() (any, error) {
 	return content, nil
 }
 
-func lacksFinalNewline(content []byte) bool { return len(content) > 0 && content[len(content)-1] != '\n' }
+func lacksFinalNewline(content []byte) bool {
+	return len(content) > 0 && content[len(content)-1] != '\n'
+}

@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
 // Local serves the page at the root of a loopback address, to whoever has the token.
@@ -23,26 +25,28 @@ func IsLoopback(host string) bool {
 func (l Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Any other name may be a foreign site's, made to lead here. The port is free, for ssh's forwarding.
 	if !IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
-		Refuse(w, http.StatusForbidden, "the Host must be localhost or a loopback address")
+		sendRefusal(w, http.StatusForbidden, "the Host must be localhost or a loopback address")
 		return
 	}
 	for _, origin := range r.Header.Values("Origin") {
 		if !strings.EqualFold(origin, "http://"+r.Host) {
-			Refuse(w, http.StatusForbidden, "the Origin is not this page's")
+			sendRefusal(w, http.StatusForbidden, "the Origin is not this page's")
 			return
 		}
 	}
 	name, isCall := strings.CutPrefix(r.URL.Path, "/api/")
 	switch {
 	case isCall && l.hasToken(r):
-		l.API.Serve(w, r, name)
+		if err := l.API.Serve(w, r, name); err != nil {
+			sendRefusal(w, http.StatusInternalServerError, wording.Describe(err))
+		}
 	case isCall:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		Refuse(w, http.StatusUnauthorized, "open the whole URL that computerfs ui printed, with its token")
+		sendRefusal(w, http.StatusUnauthorized, "open the whole URL that computerfs ui printed, with its token")
 	case r.Method == http.MethodGet || r.Method == http.MethodHead:
 		ServeAsset(w, strings.TrimPrefix(r.URL.Path, "/"))
 	default:
-		Refuse(w, http.StatusMethodNotAllowed, "the page's files take GET")
+		sendRefusal(w, http.StatusMethodNotAllowed, "the page's files take GET")
 	}
 }
 

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,8 +29,10 @@ type summary struct {
 	DurationMs float64            `json:"durationMs"`
 	State      sqlfs.CommandState `json:"state"`
 	Status     int                `json:"status"`
-	// ChangeCount is -1 if the changes could not be followed. FirstPath is the one that best stands for them.
+	// ChangeCount is the log's, and is -1 if the changes could not be followed. The next three are about
+	// the list that the page shows, and leave out git's data unless there is nothing else.
 	ChangeCount int   `json:"changeCount"`
+	FileCount   int   `json:"fileCount"`
 	Deleted     int   `json:"deleted"`
 	FirstPath   text  `json:"firstPath"`
 	Kept        bool  `json:"kept"`
@@ -73,9 +76,14 @@ func (c *call) summariesOf(ids []int64) ([]summary, error) {
 		if err != nil {
 			return nil, err
 		}
-		if found {
-			summaries = append(summaries, c.rowOf(logged))
+		if !found {
+			continue
 		}
+		list, err := c.changesOf(logged)
+		if err != nil {
+			return nil, err
+		}
+		summaries = append(summaries, c.rowOf(logged).with(list))
 	}
 	return summaries, nil
 }
@@ -89,23 +97,48 @@ func (c *call) rowOf(logged sqlfs.Command) summary {
 
 func (c *call) summaryOf(logged sqlfs.Command) summary {
 	_, noJob := c.Workspace.FindJob(logged.ID)
-	described := summary{
+	return summary{
 		ID: logged.ID, Script: text(logged.Script), Dir: text(logged.Dir), Backend: text(logged.Backend),
 		Started: logged.Started, DurationMs: float64(logged.Duration.Microseconds()) / 1000,
 		State: logged.State, Status: logged.Status, ChangeCount: logged.ChangeCount,
 		Kept: logged.Kept, Undoes: logged.Undoes, UndoneBy: logged.UndoneBy,
 		IsJob: noJob == nil, CanStop: noJob == nil || isScript(logged),
 	}
-	for _, change := range logged.Changes {
-		if change.Kind == sqlfs.Deleted {
-			described.Deleted++
+}
+
+// with sums up the command's changes.
+func (s summary) with(list changeList) summary {
+	files := list.Files
+	if gitData := slices.IndexFunc(files, func(file changedFile) bool { return file.IsGitData }); gitData > 0 {
+		files = files[:gitData]
+	}
+	for _, file := range files {
+		if file.Kind == "deleted" {
+			s.Deleted++
 		}
 	}
-	if len(logged.Changes) > 0 {
-		at := slices.IndexFunc(logged.Changes, func(change sqlfs.Change) bool { return !isGitData(change.Path) })
-		described.FirstPath = text(logged.Changes[max(at, 0)].Path)
+	if len(files) > 0 {
+		s.FirstPath = files[0].Path
+		s.FileCount = len(files) + list.Unlisted
 	}
-	return described
+	return s
+}
+
+// changesOf returns an empty list for a command that is running, or whose history is gone.
+func (c *call) changesOf(logged sqlfs.Command) (changeList, error) {
+	if len(logged.Changes) == 0 {
+		return changeList{Files: []changedFile{}}, nil
+	}
+	_, changes, err := lowlevel.FS.CommandChanges(c.ctx, c.files, logged.ID)
+	if errors.Is(err, sqlfs.ErrNotKept) { // since a moment ago
+		return changeList{Files: []changedFile{}}, nil
+	}
+	if err != nil {
+		return changeList{}, err
+	}
+	list := listChanges(changes.List(), "")
+	list.Unlisted += max(0, logged.ChangeCount-len(logged.Changes))
+	return list, nil
 }
 
 // isScript reports whether a command is of the kind whose process heeds a request to stop.
@@ -131,20 +164,11 @@ func (c *call) command() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := struct {
+	list, err := c.changesOf(logged)
+	return struct {
 		summary
 		changeList
-	}{c.summaryOf(logged), changeList{Files: []changedFile{}}}
-	if !logged.Kept || logged.State == sqlfs.Running {
-		return answer, nil
-	}
-	_, changes, err := lowlevel.FS.CommandChanges(c.ctx, c.files, logged.ID)
-	if err != nil {
-		return nil, err
-	}
-	answer.changeList = listChanges(changes.List(), "")
-	answer.Unlisted += max(0, logged.ChangeCount-len(logged.Changes))
-	return answer, nil
+	}{c.summaryOf(logged).with(list), list}, err
 }
 
 // commandDiff takes the file's path before the command and after it. One is absent if there was no file.

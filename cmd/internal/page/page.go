@@ -28,7 +28,7 @@ func protect(header http.Header, contentType string) {
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Security-Policy", policy)
 	header.Set("X-Content-Type-Options", "nosniff")
-	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cross-Origin-Opener-Policy", "same-origin")
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("Cache-Control", "no-store")
@@ -42,7 +42,7 @@ func ServeAsset(w http.ResponseWriter, name string) {
 	}
 	file, err := assets.Open("assets/" + name)
 	if err != nil {
-		Refuse(w, http.StatusNotFound, "the page has no such file")
+		sendRefusal(w, http.StatusNotFound, "the page has no such file")
 		return
 	}
 	defer file.Close()

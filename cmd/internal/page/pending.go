@@ -11,6 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
+	"github.com/computerfs/computerfs/mount"
 	"github.com/computerfs/computerfs/transfer"
 )
 
@@ -78,6 +79,16 @@ func (c *call) pairs() ([]transfer.Pair, error) {
 	return transfer.Pairs(c.ctx, c.files)
 }
 
+// preview refuses a host directory that shows this very workspace, as it does to a program under run.
+// An export would change nothing there, and record that the host has it all.
+func (c *call) preview(pair transfer.Pair, only []string) (transfer.Preview, error) {
+	if mounted, found := mount.Locate(pair.HostPath); found && mounted.Source == c.Workspace.Path() {
+		return transfer.Preview{}, refuse(http.StatusConflict,
+			"from here, %s is the workspace itself: start computerfs ui in another terminal", pair.HostPath)
+	}
+	return transfer.PreviewExport(c.ctx, c.files, pair, only)
+}
+
 func (c *call) pending() (any, error) {
 	pairs, err := c.pairs()
 	if err != nil {
@@ -86,7 +97,7 @@ func (c *call) pending() (any, error) {
 	answer := []pendingPair{}
 	listed := map[string]transfer.PendingFile{}
 	for _, pair := range pairs {
-		preview, err := transfer.PreviewExport(c.ctx, c.files, pair, nil)
+		preview, err := c.preview(pair, nil)
 		next := pendingPair{
 			Key: keyOf(pair), Path: text(pair.Path), HostPath: text(pair.HostPath), Files: pendingFilesOf(pair, preview),
 			LeftOut: notesOf(preview.LeftOut), LeftOutCount: len(preview.LeftOut),

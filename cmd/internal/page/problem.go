@@ -26,8 +26,7 @@ func refuse(status int, format string, args ...any) *problem {
 	return &problem{Message: text(fmt.Sprintf(format, args...)), status: status}
 }
 
-// Refuse answers with an error that the page can show.
-func Refuse(w http.ResponseWriter, status int, message string) {
+func sendRefusal(w http.ResponseWriter, status int, message string) {
 	send(w, status, refuse(status, "%s", message))
 }
 

@@ -70,7 +70,14 @@ var routes = []route{
 	{"DELETE", named + "/snapshots/{snapshot}", "", writers, changes, (*Server).deleteSnapshot},
 	{"POST", named + "/snapshots/{snapshot}/restore", "", writers, changes, (*Server).restoreSnapshot},
 	{"GET", named + "/snapshots/{snapshot}/diff", "to path stat root", readers, reads, (*Server).diffSnapshot},
+	{"GET", named + "/ui/{$}", "token", anyone, reads, (*Server).showPage},
+	{"GET", named + "/ui/{file}", "", anyone, reads, (*Server).showPage},
+	{"GET", named + "/ui/api/{call}", checkedByHandler, readers, reads, (*Server).answerPage},
+	{"POST", named + "/ui/api/{call}", checkedByHandler, writers, changes, (*Server).answerPage},
 }
+
+// checkedByHandler stands for the parameters of a route whose handler refuses those that it does not know.
+const checkedByHandler = "*"
 
 const healthPath = "/healthz"
 
@@ -121,6 +128,9 @@ func (s *Server) refuse(response *response, r *http.Request, reason error) {
 // checkQuery refuses a parameter that would otherwise be ignored.
 func (r route) checkQuery(request *http.Request) error {
 	if r.path == healthPath { // a load balancer's check may add anything
+		return nil
+	}
+	if r.parameters == checkedByHandler {
 		return nil
 	}
 	known := strings.Fields(r.parameters)

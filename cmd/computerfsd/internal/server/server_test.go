@@ -251,7 +251,8 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 	names := map[access]string{operators: "operators", writers: "writers", readers: "readers", anyone: "anyone"}
 	var served, described []string
 	for _, route := range allRoutes() {
-		served = append(served, route.method+" "+strings.ReplaceAll(route.path, "...}", "}")+" "+names[route.access])
+		path := strings.NewReplacer("...}", "}", "{$}", "").Replace(route.path)
+		served = append(served, route.method+" "+path+" "+names[route.access])
 	}
 	for path, methods := range document.Paths {
 		for method, operation := range methods {

@@ -53,7 +53,11 @@ export class Scene {
   }
 
   run(...words: string[]): string {
-    return execFileSync(find('computerfs'), ['-w', this.file, ...words], { encoding: 'utf8', cwd: this.directory });
+    return execFileSync(find('computerfs'), ['-w', this.file, ...words], {
+      encoding: 'utf8',
+      cwd: this.directory,
+      stdio: 'pipe',
+    });
   }
 
   /** Runs a script, whatever its status. */
@@ -88,6 +92,22 @@ export class Scene {
       return { url, server };
     }
     throw new Error(`computerfs ui printed no URL: ${await server.stderr.toArray()}`);
+  }
+
+  /** Starts computerfsd on the directory, and returns the workspace's URL and a way to call its routes. */
+  async startServer() {
+    const server = this.start('computerfsd', ['--dir', '.', '--listen', '127.0.0.1:0'], {
+      COMPUTERFS_TOKEN: 'operator',
+    });
+    server.stderr.resume();
+    for await (const line of createInterface(server.stdout)) {
+      const workspace = `${/http:\S+/.exec(line)?.[0]}/v1/workspaces/shop`;
+      const headers = { Authorization: 'Bearer operator' };
+      const post = async (path: string, body: object) =>
+        (await fetch(workspace + path, { method: 'POST', headers, body: JSON.stringify(body) })).json();
+      return { workspace, post };
+    }
+    throw new Error('computerfsd printed no address');
   }
 
   async visit(url: string, options: BrowserContextOptions = {}): Promise<Page> {

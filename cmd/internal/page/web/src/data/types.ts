@@ -18,6 +18,7 @@ export interface Command {
   status: number;
   /** It is -1 if the changes could not be followed. */
   changeCount: number;
+  fileCount: number;
   deleted: number;
   firstPath: string;
   kept: boolean;

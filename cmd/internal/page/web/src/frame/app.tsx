@@ -34,7 +34,7 @@ export function App() {
   }, [name]);
 
   if (problem?.status === 401 || problem?.status === 403) {
-    return <SignIn />;
+    return <SignIn reason={problem.status === 403 ? problem.message : undefined} />;
   }
   const reason = problem && <Text>{sentence(problem.message)}</Text>;
   if (!workspace) {

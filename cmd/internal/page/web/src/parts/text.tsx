@@ -20,14 +20,24 @@ function namesOf(run: string): string {
   return Array.from(run, nameOf).join('');
 }
 
+// These are the blocks of the scripts that are written from right to left.
+const rightToLeft = String.raw`[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+`;
+const rightToLeftRuns = new RegExp(`(${rightToLeft}(?: ${rightToLeft})*)`, 'u');
+
+/** Sets right-to-left words apart, as they would otherwise swap the numbers and operators between them. */
+function inOrder(text: string): ComponentChildren {
+  const parts = text.split(rightToLeftRuns);
+  return parts.length === 1 ? text : parts.map((part, index) => (index % 2 === 0 ? part : <bdi>{part}</bdi>));
+}
+
 /** Returns text with each odd character spelt out, in a mark that no text can imitate. */
 export function visible(text: string): ComponentChildren {
   const parts = text.split(oddRuns);
   if (parts.length === 1) {
-    return text;
+    return inOrder(text);
   }
   return parts.map((part, index) =>
-    index % 2 === 0 ? part : <span class={part === '\r' ? 'odd quiet' : 'odd'}>{namesOf(part)}</span>,
+    index % 2 === 0 ? inOrder(part) : <span class={part === '\r' ? 'odd quiet' : 'odd'}>{namesOf(part)}</span>,
   );
 }
 
@@ -39,9 +49,10 @@ export function plain(text: string): string {
     .join('');
 }
 
-/** Shows what an agent wrote. Right-to-left letters in it cannot move the words beside it. */
+/** Shows what an agent wrote. */
 export function Text({ children }: { children: string }) {
-  return <bdi dir="ltr">{visible(children)}</bdi>;
+  const tab = () => <span class="odd">\t</span>;
+  return <bdi dir="ltr">{children.split('\t').map((part, index) => [index > 0 && tab(), visible(part)])}</bdi>;
 }
 
 /** Is Text for a script or its output, whose newlines are line breaks. */

@@ -1,10 +1,13 @@
+import { useMemo } from 'preact/hooks';
+import { Code } from '../code/code.tsx';
+import type { Line } from '../code/rows.ts';
 import { post, useCanWrite } from '../data/connection.ts';
 import { link } from '../data/route.ts';
 import type { Command } from '../data/types.ts';
 import { Button } from '../parts/button.tsx';
 import { longTime } from '../parts/format.ts';
 import { Notice } from '../parts/states.tsx';
-import { Lines, Text } from '../parts/text.tsx';
+import { Text } from '../parts/text.tsx';
 import { toast } from '../parts/toast.tsx';
 import { Duration, statusOf } from './status.tsx';
 
@@ -36,6 +39,26 @@ function Action({ command, onUndo }: Props) {
   );
 }
 
+function WholeScript({ script }: { script: string }) {
+  const content = useMemo(
+    () => ({
+      rows: script
+        .trimEnd()
+        .split('\n')
+        .map((line) => ` ${line}`),
+      unshown: 0,
+    }),
+    [script],
+  );
+  // Numbers tell a new line from one that only wraps.
+  const gutter = (line: Line) => <span class="number" data-number={content.rows.length > 1 ? line.newNumber : '$'} />;
+  return (
+    <div class="terminal whole-script">
+      <Code path="script.sh" content={content} gutter={gutter} />
+    </div>
+  );
+}
+
 function CommandLink({ id }: { id: number }) {
   return <a href={link('timeline', { id })}>command {id}</a>;
 }
@@ -62,9 +85,7 @@ export function CommandHeader({ command, onUndo }: Props) {
           <Text>{command.backend}</Text>
         </span>
       </p>
-      <pre class="terminal">
-        <Lines>{command.script.trimEnd()}</Lines>
-      </pre>
+      <WholeScript script={command.script} />
       {command.undoneBy > 0 && (
         <Notice>
           This was undone by <CommandLink id={command.undoneBy} />.

@@ -4,7 +4,7 @@ import { Script, Text } from '../parts/text.tsx';
 import { Duration, StatusMark, statusOf } from './status.tsx';
 
 function Effect({ command }: { command: Command }) {
-  const { changeCount, firstPath, deleted } = command;
+  const { changeCount, fileCount, firstPath, deleted } = command;
   if (command.state === 'running') {
     return <span class="effect running">{command.isJob ? 'Job is running' : 'Running'}</span>;
   }
@@ -17,9 +17,9 @@ function Effect({ command }: { command: Command }) {
       <span class="effect named">
         <Text>{shortPath(firstPath)}</Text>
       </span>
-      {changeCount > 1 && <span>+{(changeCount - 1).toLocaleString('en')}</span>}
+      {fileCount > 1 && <span>+{(fileCount - 1).toLocaleString('en')} more</span>}
       {deleted > 0 && (
-        <span class="bad">{changeCount === 1 ? 'deleted' : `${deleted.toLocaleString('en')} deleted`}</span>
+        <span class="bad">{fileCount === 1 ? 'deleted' : `${deleted.toLocaleString('en')} deleted`}</span>
       )}
     </>
   );

@@ -55,7 +55,7 @@ function ConflictDialog({ refusal, onClose }: { refusal: Refusal; onClose: () =>
       action={{ label: 'Undo anyway', tone: 'danger', run: () => requestUndo(id, path, true) }}
     >
       <p>
-        Nothing was undone, because {count(total, 'path has', 'paths have')} changed again since command {id}:
+        Nothing was undone. Since command {id}, {count(total, 'path has', 'paths have')} changed again:
       </p>
       <ul class="conflicts">
         {conflicts.map((conflict) => (
@@ -64,8 +64,7 @@ function ConflictDialog({ refusal, onClose }: { refusal: Refusal; onClose: () =>
         {total > conflicts.length && <li>and {count(total - conflicts.length, 'more path')}</li>}
       </ul>
       <p>
-        Undo the later commands first, the latest first. Or undo this one anyway, which overwrites that work, and can
-        itself be undone.
+        Undo that work first, starting with the latest. Or undo anyway, which overwrites it. You can take that back too.
       </p>
     </Dialog>
   );
