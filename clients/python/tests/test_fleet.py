@@ -10,6 +10,8 @@ class Fleet(ClientCase):
         self.workspace.create_snapshot("v1")
         self.workspace.write_file("f", "now")
         copy = self.client.workspace(self.workspace.name + "-copy")
+        with self.refused(ValueError):
+            copy.create(source="")
         made = copy.create(source=self.workspace.name, snapshot="v1", quota=50_000_000, hosts=["b.invalid"], secrets=[])
         self.assertEqual((made.name, made.quota_bytes), (copy.name, 50_000_000))
         self.assertEqual((made.hosts, made.secrets), (("b.invalid",), ()))

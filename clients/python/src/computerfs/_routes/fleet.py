@@ -22,6 +22,8 @@ class FleetRoutes(Routes):
         `quota` is in bytes, or a text such as "5GB". `hosts` and `secrets` are as for `set_grants`, but by
         default they are the source's. If the workspace exists, it raises ConflictError.
         """
+        if "" in (source, snapshot):  # the server would make an empty workspace, or copy the present files
+            raise ValueError("the name of the source or its snapshot is empty: None stands for no name")
         body = without_none(snapshot=snapshot, quota=quota, hosts=hosts, secrets=secrets, **{"from": source})
         # A copy takes as long as its source is large, and may wait for others.
         request = Request("PUT", self._root, json=body, silence=0 if source is None else None)
