@@ -1,3 +1,5 @@
+import urllib.request
+
 from computerfs import ConflictError, NotFoundError
 from support import ClientCase
 
@@ -36,6 +38,14 @@ class History(ClientCase):
         self.workspace.write_file("/tmp/patch", patch)
         self.workspace.exec("patch -p1 < /tmp/patch")
         self.assertEqual(self.workspace.read_file("f"), b"caf\xe9\n")
+
+    def test_the_review_page_is_at_its_url(self) -> None:
+        self.workspace.create()
+        token = self.workspace.create_token("read").token
+        url = self.workspace.review_url(token)
+        self.assertTrue(url.endswith("#token=" + token))
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
+            self.assertEqual(page.headers.get_content_type(), "text/html")
 
     def test_snapshots_may_have_any_name(self) -> None:
         names = ["..", ".", "a/b", "50% #1?", "x/restore"]

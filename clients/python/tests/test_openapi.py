@@ -61,6 +61,9 @@ WORKSPACE_CALLS = {
     "write_file": {"path": "f", "content": b""},
 }
 
+# A browser asks for these, from `review_url` on. They are for the page alone.
+REVIEW_PAGE = "/v1/workspaces/{name}/ui/"
+
 RENAMED = {"Error": Problem, "Workspace": computerfs.Description, "WorkspacePage": computerfs.Page}
 # A stream turns these into Output, a Result or an error.
 NOT_RESULTS = {"Event"}
@@ -78,6 +81,7 @@ class Contract(ClientCase):
             (method.upper(), path): operation
             for path, methods in self.description["paths"].items()
             for method, operation in methods.items()
+            if not path.startswith(REVIEW_PAGE)
         }
 
     def resolve(self, node: dict[str, Any]) -> dict[str, Any]:

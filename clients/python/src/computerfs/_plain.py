@@ -45,6 +45,16 @@ def _streaming(
     return call
 
 
+def _immediate(method: Callable[Concatenate[Any, P], T]) -> Callable[Concatenate[Any, P], T]:
+    """The same, for a method that asks the server nothing."""
+
+    @functools.wraps(method)
+    def call(self: Any, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        return method(self._inner, *arguments, **keywords)
+
+    return call
+
+
 class _Items(Generic[Item]):
     def __init__(self, inner: AsyncIterator[Item]) -> None:
         self._items = inner
@@ -144,6 +154,7 @@ class Workspace:
     diff = _blocking(AsyncWorkspace.diff)
     blame = _blocking(AsyncWorkspace.blame)
     undo = _blocking(AsyncWorkspace.undo)
+    review_url = _immediate(AsyncWorkspace.review_url)
     list_snapshots = _blocking(AsyncWorkspace.list_snapshots)
     create_snapshot = _blocking(AsyncWorkspace.create_snapshot)
     delete_snapshot = _blocking(AsyncWorkspace.delete_snapshot)
@@ -155,10 +166,7 @@ class Workspace:
 
     list_tools = _blocking(AsyncWorkspace.list_tools)
     call_tool = _blocking(AsyncWorkspace.call_tool)
-
-    def mcp_url(self, *, session: str | None = None) -> str:
-        """Returns the URL for an MCP client, which must send a token as `Authorization: Bearer TOKEN`."""
-        return self._inner.mcp_url(session=session)
+    mcp_url = _immediate(AsyncWorkspace.mcp_url)
 
     create = _blocking(AsyncWorkspace.create)
     describe = _blocking(AsyncWorkspace.describe)

@@ -14,6 +14,12 @@ class Routes:
     def name(self) -> str:
         return self._name
 
+    def _url(self) -> str:
+        address = self._transport.address
+        if address.socket_path is not None:
+            raise ValueError("a server on a unix socket has no URL that another program could use")
+        return address.url + self._root
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._name!r} at {self._transport.address.url}>"
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._http.transport import Request, without_none
-from .._paths import Path, Paths, absolute, all_absolute, escape_name, escape_path
+from .._paths import Path, Paths, absolute, all_absolute, escape, escape_name, escape_path
 from .._results import Blame, Command, Snapshot
 from .base import Routes, positive_or_none
 
@@ -35,6 +35,10 @@ class HistoryRoutes(Routes):
         """
         body = without_none(id=positive_or_none("id", id), paths=all_absolute(paths), force=force)
         return await self._transport.fetch(Command, Request("POST", f"{self._root}/undo", json=body))
+
+    def review_url(self, token: str) -> str:
+        """Returns the URL of the review page, for a browser. It holds `token`, so give one from `create_token`."""
+        return f"{self._url()}/ui/#token={escape(token)}"
 
     async def list_snapshots(self) -> list[Snapshot]:
         """Lists the snapshots."""

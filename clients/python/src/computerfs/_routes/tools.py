@@ -15,10 +15,7 @@ _ACCEPT = {"Accept": "application/json, text/event-stream"}
 class ToolRoutes(Routes):
     def mcp_url(self, *, session: str | None = None) -> str:
         """Returns the URL for an MCP client, which must send a token as `Authorization: Bearer TOKEN`."""
-        address = self._transport.address
-        if address.socket_path is not None:
-            raise ValueError("a server on a unix socket has no URL: use list_tools and call_tool")
-        return f"{address.url}{self._root}/mcp{encode_query({'session': session})}"
+        return f"{self._url()}/mcp{encode_query({'session': session})}"
 
     async def list_tools(self) -> list[Tool]:
         """Lists the tools that the token may use."""
