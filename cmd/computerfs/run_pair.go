@@ -67,10 +67,24 @@ func refuseInsideRun(w *computerfs.Workspace, hostPath string) error {
 func awaitPause(ctx context.Context, w *computerfs.Workspace) {
 	const interval = follow.Pause / 25
 	for range 3 * follow.Pause / interval {
-		latest, err := w.Log(ctx, 1, 0)
-		if err != nil || len(latest) == 0 || latest[0].State != sqlfs.Running || latest[0].Backend != follow.Backend {
+		if !isRunWriting(ctx, w) {
 			return
 		}
 		time.Sleep(interval)
 	}
+}
+
+// isRunWriting reports whether a run has a command under way that is later than any which can be undone.
+func isRunWriting(ctx context.Context, w *computerfs.Workspace) bool {
+	const enough = 50
+	latest, _ := w.Log(ctx, enough, 0) // the undo tells of a failure
+	for _, logged := range latest {
+		if logged.State == sqlfs.Running && logged.Backend == follow.Backend {
+			return true
+		}
+		if logged.ChangeCount != 0 {
+			break
+		}
+	}
+	return false
 }

@@ -62,6 +62,7 @@ func (r *plannedRun) serveIn(ctx context.Context, server *enclosure.Server, w *c
 	if err := bringIn(ctx, w, pair); err != nil {
 		return err
 	}
+	defer r.arrangeGit(w.FS(), &plan)()
 	warn("changes in " + printable(r.Dir) + " wait for export. This protects the checkout, and is no sandbox.")
 	outcome, err := server.Serve(plan)
 	if err != nil {

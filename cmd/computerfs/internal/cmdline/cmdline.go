@@ -62,7 +62,7 @@ func (l Line) withoutSandbox() Line {
 		switch {
 		case slices.Contains(sandboxes, l.Program()) && dash > 0 && dash+1 < len(l):
 			l = l[dash+1:]
-		case l.Program() == "apply-seccomp" && len(l) > 1:
+		case l.Program() == "apply-seccomp" && len(l) > 2:
 			l = l[1:]
 			if strings.HasSuffix(l[0], ".bpf") {
 				l = l[1:]

@@ -21,6 +21,9 @@ func soleCommand(script string) Line {
 	if len(statements) != 1 || statements[0].Background || len(statements[0].Redirs) > 0 {
 		return nil
 	}
+	if call, isSimple := statements[0].Cmd.(*syntax.CallExpr); !isSimple || len(call.Assigns) > 0 {
+		return nil
+	}
 	words := wordsOf(statements[0].Cmd)
 	if words.Program() == "exec" {
 		return words[1:]

@@ -49,14 +49,20 @@ func Run(program []string) (status int, err error) {
 // standIn makes this process act as the program does, and returns how that ended.
 func standIn(keeper peer, signals <-chan os.Signal) (ended *ending) {
 	messages := receive(keeper)
+	relay := func(received os.Signal) {
+		if received != marker {
+			_ = keeper.Send(message{Signal: received.(syscall.Signal)}) // if it has gone, so has the program
+		}
+	}
 	for {
 		select {
 		case received := <-signals:
-			_ = keeper.Send(message{Signal: received.(syscall.Signal)}) // if it has gone, so has the program
+			relay(received)
 		case told, open := <-messages:
 			if !open || told.Ended != nil {
 				return told.Ended
 			}
+			flushSignals(signals, relay) // or Ctrl-Z would be relayed after the stop, and cause another
 			suffer(told.StoppedBy)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// marker is a real-time signal that the keeper sends itself. The kernel delivers it after any below.
+// marker is a real-time signal that a process sends itself. The kernel delivers it after any below.
 const marker = syscall.Signal(50)
 
 var relayed = [...]syscall.Signal{
@@ -33,7 +33,25 @@ func catchSignals() chan os.Signal {
 		signal.Reset(next)
 		signal.Notify(caught, next)
 	}
+	signal.Notify(caught, marker)
 	return caught
+}
+
+// flushSignals takes every signal that was sent before the call, though Go may not have handed it over yet.
+func flushSignals(caught <-chan os.Signal, take func(os.Signal)) {
+	const patience = time.Second // a full channel loses the marker
+	_ = unix.Kill(unix.Getpid(), marker)
+	for timeout := time.After(patience); ; {
+		select {
+		case next := <-caught:
+			if next == marker {
+				return
+			}
+			take(next)
+		case <-timeout:
+			return
+		}
+	}
 }
 
 func asksToEnd(received syscall.Signal) bool {
@@ -65,9 +83,7 @@ type witness struct {
 }
 
 func newWitness() *witness {
-	w := &witness{caught: catchSignals(), seen: map[os.Signal][]time.Time{}}
-	signal.Notify(w.caught, marker)
-	return w
+	return &witness{caught: catchSignals(), seen: map[os.Signal][]time.Time{}}
 }
 
 func (w *witness) note(received os.Signal) {
@@ -86,11 +102,7 @@ func (w *witness) lately(received os.Signal) []time.Time {
 
 // hasSeen reports whether this process also got a signal that the front did.
 func (w *witness) hasSeen(received syscall.Signal) bool {
-	// One for the group is pending here by now, but Go may not have handed it over.
-	_ = unix.Kill(unix.Getpid(), marker)
-	for next := <-w.caught; next != marker; next = <-w.caught {
-		w.note(next)
-	}
+	flushSignals(w.caught, w.note) // one for the group has been sent here by now
 	times := w.lately(received)
 	w.seen[received] = times[min(1, len(times)):]
 	return len(times) > 0

@@ -1,0 +1,147 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
+)
+
+func TestRunKeepsANewEnvFileUntilItIsAskedFor(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	mustHave(t, p.do("computerfs run -- sh -c 'echo KEY=1 > .env' 2>&1"), ".env")
+	p.expect("computerfs export >/dev/null; test ! -e .env; computerfs run -- cat .env", "KEY=1\n")
+	p.expect("computerfs export --include .env >/dev/null; cat .env", "KEY=1\n")
+}
+
+func TestRunCoversTheWholeCheckoutFromAnywhereInIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.expect("cd src; computerfs run -- sh -c 'pwd; rm ../list; git commit -qam gone'", p.dir+"/src\n")
+	p.expect("ls; git log --format=%s", "list\nsrc\nstart\n")
+	p.expect("cd /; computerfs run --dir ~/app -- sh -c 'echo $PWD; ls'", p.dir+"\nsrc\n")
+	p.expect("computerfs run --drop; computerfs run -- ls", "list\nsrc\n")
+}
+
+func TestRunLeavesALinkedWorktreesRepositoryAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do("git worktree add -q ../side -b side")
+	const fingerprint = "find .git ../side -printf '%p %T@ %s\n' | sort | md5sum"
+	before := p.do(fingerprint)
+	p.expect(`cd ../side; computerfs run -- sh -c 'rm list; git commit -qam gone; git branch --show-current
+		touch ~/app/.git/worktrees/side/HEAD 2>/dev/null || echo refused'`, "side\nrefused\n")
+	p.expect(fingerprint, before)
+	p.expect("cd ../side; computerfs export >/dev/null; git status -s; git -C ../app log --format=%s side", "gone\nstart\n")
+}
+
+func TestRunGivesGitTheUsersSettingsHooksAndCredentials(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do(`git remote add origin https://me:hunter2@example.com/app; git config credential.helper mine
+		computerfs run -- git config inside.only yes
+		git init -q --bare ~/up.git; git remote add up ../up.git
+		printf '#!/bin/sh\necho hooked > ~/hooked\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	p.expect(`computerfs run -- sh -c 'git commit -q --allow-empty -m next; git push -q up main; git config inside.only
+		git remote get-url origin; git config credential.helper; git -C ~/up.git config credential.helper || echo none'
+		cat ~/hooked; git -C ~/up.git log -1 --format=%an/%s main`,
+		"yes\nhttps://me:hunter2@example.com/app\nmine\nnone\nhooked\nMe/next\n")
+	p.expect("grep -rl hunter2 ~/.local || computerfs trust --dry-run / | grep -v inside.only || :", "")
+	p.expect("rm .git/hooks/pre-commit; computerfs run -- sh -c 'test -e .git/hooks/pre-commit || echo gone'", "gone\n")
+}
+
+func TestRunAgainBringsTheHostsEditsAndKeepsItsOwnSideOfAConflict(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do("computerfs run -- sh -c 'echo agent > src/a; echo agent > \"odd [1]\"'")
+	p.do("echo host > src/a; echo host > 'odd [1]'; echo host > list")
+	got := p.do("computerfs run -- cat src/a 'odd [1]' list 2>&1")
+	mustHave(t, got, "agent\nagent\nhost\n", "brought in 1 change", "    src/a: ", "    odd [1]: ")
+	p.expect("! computerfs export 2>/dev/null; computerfs import --force --only src/a >/dev/null; computerfs export --force >/dev/null; cat src/a odd*", "host\nagent\n")
+}
+
+func TestRunsShareAWorkspaceAndSeeAnUndoAtOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.install("agent", evaluator)
+	first, second := p.start("agent"), p.start("agent")
+	first.ask("sh -c 'echo first > src/a'")
+	eventually(t, "the second run sees it", func() bool { return second.ask("echo $(< src/a)") == "first" })
+	second.ask("echo second > src/a")
+	p.awaitCommand("[own writes] agent: modified src/a")
+	p.do("computerfs undo")
+	first.expect("echo $(< src/a)", "first")
+	second.expect("echo $(< src/a)", "first")
+	mustHave(t, first.ask("computerfs log"), "echo first > src/a")
+	mustHave(t, first.ask("computerfs export 2>&1 || :"), "inside a run")
+	mustHave(t, first.ask("computerfs run -- true 2>&1 || :"), "already shows a workspace")
+	mustHave(t, p.do("! computerfs run --drop 2>&1"), "still running")
+	first.end()
+	second.expect("echo $(< src/a)", "first")
+	second.end()
+}
+
+func TestRunRaisesInotifyForAnUndo(t *testing.T) {
+	t.Parallel()
+	storetest.NeedPrograms(t, "inotifywait")
+	p := newProject(t)
+	p.install("agent", evaluator)
+	r := p.start("agent")
+	r.ask("sh -c 'echo two > src/a'")
+	p.awaitCommand("echo two > src/a: modified src/a")
+	r.ask("exec 3< <(inotifywait -e modify src 2>&1); read -r _ <&3; read -r _ <&3")
+	p.do("computerfs undo")
+	r.expect("read -r event <&3; echo $event", "src/ MODIFY a")
+	r.end()
+}
+
+func TestRunTakesAWorkspaceThatIsNamed(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	mustHave(t, p.do("computerfs -w ~/w.db run -- rm list 2>&1"), "-w "+p.home+"/w.db export")
+	p.expect("test ! -e ~/.local; computerfs -w ~/w.db export >/dev/null; ls", "src\n")
+	mustHave(t, p.do("mkdir ~/other; cd ~/other; computerfs -w ~/w.db run -- true 2>&1 || echo $?"), "is for "+p.dir, "125")
+	mustHave(t, p.do("cd; computerfs run -- true 2>&1 || echo $?"), "holds your state directory", "125")
+}
+
+func TestRunKeepsAnOrdinaryUsersIdentityOrSaysWhyItCannot(t *testing.T) {
+	t.Parallel()
+	_, shell := asNobody(t)
+	const prepare = "export HOME=$PWD; mkdir app; cd app; "
+	if _, err := try(shell("test -w /dev/fuse")); err != nil {
+		t.Log("/dev/fuse is closed to ordinary users: only the refusal is tested")
+		mustHave(t, output(t, shell(prepare+"computerfs run -- true 2>&1 || echo $?")), "/dev/fuse", "125")
+		return
+	}
+	got := output(t, shell(prepare+`computerfs run -- bash -c 'sh -c "touch a"; id -u; stat -c %u a; grep CapEff /proc/self/status'
+		ls; computerfs log | grep -c 'touch a  ('`))
+	if want := "65534\n65534\nCapEff:\t0000000000000000\n1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// BenchmarkRunAgain times the whole of a run that does nothing, in a checkout of 50,000 files of which
+// the host has edited one.
+func BenchmarkRunAgain(b *testing.B) {
+	p := newProject(b)
+	for n := range 50_000 {
+		name := filepath.Join(p.dir, fmt.Sprint(n/1000), fmt.Sprint(n/20), fmt.Sprint(n))
+		must(b, os.MkdirAll(filepath.Dir(name), 0o755))
+		must(b, os.WriteFile(name, []byte(strings.Repeat(fmt.Sprintln("a line of file", n), 1+n%120)), 0o644))
+	}
+	p.do("git add .; git -c gc.auto=0 commit -qm many; git repack -adq --window=0")
+	b.ReportMetric(timeOf(func() { p.do("computerfs run -- true") }).Seconds(), "s/first")
+	var times []time.Duration
+	for range 9 {
+		p.do("echo host >> 1/50/1000")
+		times = append(times, timeOf(func() { p.do("exec computerfs run -- true") }))
+	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds(), "s/again")
+}
