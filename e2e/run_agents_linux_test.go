@@ -93,6 +93,19 @@ func TestRunGroupsAKeptShellsWorkByPauses(t *testing.T) {
 	r.end()
 }
 
+func TestRunGroupsTheWritesOfAServerThatTheProgramKeeps(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.install("server", evaluator)
+	p.install("agent", "cat | server | cat")
+	r := p.start("agent")
+	r.ask("sleep 3.1; : > first")
+	p.awaitCommand("[own writes] server: added first")
+	r.ask("sh -c 'rm list'")
+	p.awaitCommand("rm list: deleted list")
+	r.end()
+}
+
 func TestRunCreditsADaemonAndStopsItAtTheEnd(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -103,6 +103,7 @@ func (f *Follower) credit(thread uint32) (view *sqlfs.FS, done func()) {
 	if from.entry == nil || from.entry != f.lastWriter {
 		f.exits.collect()
 	}
+	f.recogniseServer(from)
 	writer := f.entryFor(from, int(thread))
 	writer.requests++
 	if !writer.hasWritten {

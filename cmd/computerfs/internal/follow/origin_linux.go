@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"time"
 
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/cmdline"
 	"github.com/computerfs/computerfs/internal/host/tag"
 )
+
+// serverTime is how long a helper must have run without writing to be taken for a server.
+const serverTime = 3 * time.Second
 
 type role int
 
@@ -28,6 +32,8 @@ type origin struct {
 	streams   streams
 	// mayBeAgent marks a command that has the program's own input and output, and is no shell call.
 	mayBeAgent bool
+	// mayServe is when a command that is no shell call, and whose input is a pipe, was started.
+	mayServe time.Time
 	// entry takes its writes. It is nil until one is needed, and when that has ended.
 	entry *entry
 	// hasLeft is the latest entry that has stopped waiting for it.
@@ -46,6 +52,7 @@ func (f *Follower) exec(thread int, line cmdline.Line) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	from := f.originOf(carried)
+	f.recogniseServer(from)
 	switch {
 	case f.closed:
 	case f.program.leader == 0:
@@ -94,6 +101,17 @@ func (f *Follower) isAgentAtWork(from *origin, caller process, line cmdline.Line
 	return true
 }
 
+// recogniseServer takes a helper for a part of the program, if it is at work after long with no write. An
+// MCP server or a notebook's kernel would otherwise be one command, with no undo until the run ends.
+func (f *Follower) recogniseServer(from *origin) {
+	if from.role != command || from.mayServe.IsZero() || from.entry == nil || from.entry.hasWritten {
+		return
+	}
+	if time.Since(from.mayServe) >= serverTime {
+		f.changeRole(from, program)
+	}
+}
+
 // changeRole ends the command that an origin was taken for.
 func (f *Follower) changeRole(from *origin, next role) {
 	mistaken := from.entry
@@ -128,6 +146,9 @@ func (f *Follower) begin(from *origin, caller process, line cmdline.Line) {
 		f.joinGroup(from, started)
 	default:
 		started.mayBeAgent = inPlace && !isCall && !line.IsBuilder()
+		if !isCall && !inPlace && !line.IsBuilder() && started.streams.hasPipedInput() {
+			started.mayServe = time.Now()
+		}
 		started.entry = f.takeRedirections(from, caller)
 		if isCall && from.entry != nil {
 			f.dissolve(from.entry)

@@ -34,6 +34,10 @@ func (p process) link(name string) string {
 // streams names a process's standard input and output.
 type streams struct{ input, output string }
 
+func (s streams) hasPipedInput() bool {
+	return strings.HasPrefix(s.input, "pipe:") || strings.HasPrefix(s.input, "socket:")
+}
+
 func (p process) streams() streams { return streams{p.link("fd/0"), p.link("fd/1")} }
 
 // image names the program that the process runs. Until its execve, that is its parent's.
