@@ -18,7 +18,8 @@ export function workspaceName(id: string): string {
 
 /** The path below which a workspace's routes are. */
 export function workspaceRoute(name: string): string {
-  if (!/^[\w-][\w.-]{0,127}$/.test(name)) {
+  // A pattern would take undefined for a name, and so give every caller with no id the same workspace.
+  if (typeof name !== 'string' || !/^[\w-][\w.-]{0,127}$/.test(name)) {
     throw new TypeError(
       `computerfs: ${JSON.stringify(name)} is not a workspace's name, which has up to 128 letters, digits, ` +
         `'.', '_' and '-', with no '.' first. workspaceName(id) makes one from any string.`,

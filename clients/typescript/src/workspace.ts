@@ -1,7 +1,7 @@
 import type { Answer } from './answer.js';
 import { ComputerfsError, isMissing } from './errors.js';
 import { execEvents, followOutput } from './events.js';
-import { type Details, formatQuery, inBody, inQuery, type Server, send } from './http.js';
+import { type Details, formatQuery, inBody, inQuery, type RemoteOptions, type Server, send } from './http.js';
 import { workspaceRoute } from './name.js';
 import { absolutePath, escapeSegment, pathRoute, quote } from './paths.js';
 import { portRoute, responseFrom } from './port.js';
@@ -135,13 +135,14 @@ export class Workspace {
 
   /** Where an MCP client finds this workspace's tools. The headers have this client's token. */
   async mcp(options: { session?: string } = {}): Promise<McpEndpoint> {
-    const { url, token } = await this.#server.locate();
-    if (url.startsWith('unix:'))
-      throw new TypeError(`computerfs: an MCP client needs an http or https URL, not ${url}`);
-    return {
-      url: `${url.replace(/\/$/, '')}${this.#route}/mcp${formatQuery(options)}`,
-      headers: { Authorization: `Bearer ${token}` },
-    };
+    const server = await this.#server.locate();
+    const url = this.#url(server, `/mcp${formatQuery(options)}`);
+    return { url, headers: { Authorization: `Bearer ${server.token}` } };
+  }
+
+  /** The review page, for a browser. Whoever has the URL has the token, so give one from createToken. */
+  async reviewUrl(token: string): Promise<string> {
+    return this.#url(await this.#server.locate(), `/ui/#token=${encodeURIComponent(token)}`);
   }
 
   /** Reads a file as UTF-8. */
@@ -210,8 +211,8 @@ export class Workspace {
   }
 
   /** A unified diff of one command: by default the latest that changed something. */
-  async diff({ paths, ...options }: DiffOptions & { id?: number } = {}): Promise<string> {
-    return this.#text('GET', '/diff', inQuery({ ...options, path: paths }));
+  async diff(options: DiffOptions & { id?: number } = {}): Promise<string> {
+    return this.#text('GET', '/diff', diffDetails(options));
   }
 
   /** Each line of a text file, with the command that wrote it. */
@@ -242,8 +243,8 @@ export class Workspace {
   }
 
   /** A unified diff from a snapshot to another, or to the present. */
-  async snapshotDiff(from: string, { paths, ...options }: DiffOptions & { to?: string } = {}): Promise<string> {
-    return this.#text('GET', `${snapshotRoute(from)}/diff`, inQuery({ ...options, path: paths }));
+  async snapshotDiff(from: string, options: DiffOptions & { to?: string } = {}): Promise<string> {
+    return this.#text('GET', `${snapshotRoute(from)}/diff`, diffDetails(options));
   }
 
   /** Its space and its grants. */
@@ -279,6 +280,11 @@ export class Workspace {
     process.emitWarning(message, { code: 'COMPUTERFS_CANNOT_UNDO' });
   }
 
+  #url({ url }: RemoteOptions, route: string): string {
+    if (url.startsWith('unix:')) throw new TypeError(`computerfs: that needs an http or https URL, not ${url}`);
+    return url.replace(/\/$/, '') + this.#route + route;
+  }
+
   #send(method: string, route: string, details: Details): Promise<Answer> {
     return send(this.#server, { method, path: this.#route + route, ...details });
   }
@@ -299,6 +305,12 @@ export class Workspace {
 function scriptDetails(script: string, { cwd, ...options }: ExecOptions): Details {
   // With no cwd, a session stays in its own directory.
   return inBody({ ...options, script, cwd: cwd === undefined ? undefined : absolutePath(cwd) });
+}
+
+function diffDetails({ paths, ...options }: DiffOptions): Details {
+  // A query cannot say "no path", so the server would take it for all.
+  if (paths?.length === 0) throw new TypeError('computerfs: paths is empty: leave it out to see every change');
+  return inQuery({ ...options, path: paths });
 }
 
 function jobRoute(id: number): string {

@@ -57,7 +57,7 @@ test("'..' names the file that a script would reach, and never another route", a
   const climbing = '../../../other/files/workspace/secret';
   assert.equal(absolutePath(climbing), '/workspace/../other/files/workspace/secret');
   await assert.rejects(workspace.readFile(climbing), { code: 'ENOENT' });
-  for (const name of ['..', '.', '', 'a/b', 'other/files/x?', 'a\n']) {
+  for (const name of ['..', '.', '', 'a/b', 'other/files/x?', 'a\n', undefined as never]) {
     assert.throws(() => computerfs.workspace(name), /workspaceName/);
   }
   await assert.rejects(workspace.deleteSnapshot('..'), { name: 'ComputerfsError' });
@@ -132,6 +132,7 @@ test('a refusal has its status and code', async () => {
   await assert.rejects(workspace.readFileStream('d'), { status: 400, code: 'EISDIR' });
   await assert.rejects(workspace.rm('d'), { status: 409, code: 'ENOTEMPTY' });
   assert.equal(await workspace.exists('d/f/below'), false);
+  await assert.rejects(workspace.diff({ paths: [] }), /paths is empty/);
   // @ts-expect-error: JavaScript lets a wrong option through.
   await assert.rejects(workspace.rm('d', { force: true }), { status: 400, message: /force/ });
   // @ts-expect-error: the same, in a body.

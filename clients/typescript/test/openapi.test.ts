@@ -39,7 +39,9 @@ function resolve<T extends { $ref?: string }>(value: T): T {
 
 /** Lists each route alone, and with each of its parameters and fields. */
 function describedUses(): string[] {
-  return Object.entries(paths).flatMap(([path, operations]) =>
+  // The review page's files and calls are for that page alone.
+  const forClients = Object.entries(paths).filter(([path]) => !/\/ui\/./.test(path));
+  return forClients.flatMap(([path, operations]) =>
     Object.entries(operations).flatMap(([method, { parameters = [], requestBody }]) => {
       const query = parameters.map(resolve).filter((parameter) => parameter.in === 'query');
       const fields = resolve(requestBody?.content['application/json']?.schema ?? {}).properties ?? {};
@@ -136,6 +138,9 @@ async function useEverything(computerfs: Computerfs) {
   const reader = new Computerfs({ ...(await computerfs.address()), token });
   assert.equal(await reader.workspace('user-1').readFile('d/f'), 'one\n');
   await assert.rejects(reader.workspace('user-1').exec('true'), { status: 403 });
+  const review = await copy.reviewUrl(token);
+  assert.equal(new URL(review).hash, `#token=${token}`);
+  assert.match(await (await fetch(review)).text(), /<!doctype html>/i);
   await copy.revokeTokens();
   await assert.rejects(reader.workspace('user-1').exists('d/f'), { status: 401 });
 
