@@ -55,7 +55,7 @@ func ImportTar(ctx context.Context, files *sqlfs.FS, from io.Reader, target stri
 		return Report{}, err
 	}
 	defer store.Close()
-	unpacked := unpacker{to: side.NewWorkspace(ctx, store.FS())}
+	unpacked := unpacker{ctx: ctx, to: side.NewWorkspace(ctx, store.FS()), maxSparse: max(usage.Quota, minSparseLimit)}
 	if err := cmp.Or(store.SetQuota(usage.Quota), unpacked.unpack(from)); err != nil {
 		return Report{}, err
 	}
@@ -74,9 +74,16 @@ func ImportTar(ctx context.Context, files *sqlfs.FS, from io.Reader, target stri
 
 const unpackedTop = "/workspace"
 
+// minSparseLimit is how large an archive's sparse files may be in all, unless the quota is more. Package
+// tar gives each hole as zeros, so a few bytes of archive could otherwise take days to read.
+const minSparseLimit = 100_000_000_000
+
 // unpacker writes the members of a tar stream into an empty workspace.
 type unpacker struct {
-	to *side.Workspace
+	ctx context.Context
+	to  *side.Workspace
+	// sparse is the size of the sparse files so far.
+	sparse, maxSparse int64
 	// dirs holds the directories that are there, with the attributes that a member gave them, if any.
 	dirs map[string]*side.File
 }
@@ -96,12 +103,16 @@ func (u *unpacker) unpack(from io.Reader) error {
 		if err != nil {
 			return badArchive(syscall.EINVAL, "the input is not a whole, uncompressed tar archive: %v", err)
 		}
-		if err := u.add(member, archive); err != nil {
+		err = u.add(member, stoppable{u.ctx, archive})
+		if u.ctx.Err() != nil {
+			return context.Cause(u.ctx)
+		}
+		if err != nil {
 			code := syscall.EINVAL
 			if errors.Is(err, syscall.ENOSPC) {
 				code = syscall.ENOSPC
 			}
-			return badArchive(code, "%s in the archive: %s", wording.Quote(member.Name), wording.Reason(err))
+			return badArchive(code, "%.300s in the archive: %s", wording.Quote(member.Name), wording.Reason(err))
 		}
 	}
 	// The writer may fail if its padding is not read.
@@ -134,6 +145,35 @@ func (r unended) Read(data []byte) (int, error) {
 	return count, err
 }
 
+// stoppable ends with a context. Nothing else would look at that while a hole is read.
+type stoppable struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (r stoppable) Read(data []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(data)
+}
+
+// countSparse refuses a sparse file that is past the limit.
+func (u *unpacker) countSparse(member *tar.Header) error {
+	isSparse := member.Typeflag == tar.TypeGNUSparse
+	for key := range member.PAXRecords {
+		isSparse = isSparse || strings.HasPrefix(key, "GNU.sparse.")
+	}
+	if !isSparse {
+		return nil
+	}
+	if member.Size > u.maxSparse-u.sparse {
+		return fmt.Errorf("the sparse files are past the limit of %d bytes in all", u.maxSparse)
+	}
+	u.sparse += member.Size
+	return nil
+}
+
 // place returns a member's path, having made the directories above it.
 func (u *unpacker) place(name string) (string, error) {
 	if slices.Contains(strings.Split(name, "/"), "..") {
@@ -142,6 +182,9 @@ func (u *unpacker) place(name string) (string, error) {
 	name = path.Join(unpackedTop, name)
 	if name == unpackedTop {
 		return name, nil
+	}
+	if len(name) >= sqlfs.MaxPath {
+		return "", syscall.ENAMETOOLONG
 	}
 	return name, u.makeDirectory(path.Dir(name))
 }
@@ -171,6 +214,9 @@ func (u *unpacker) add(member *tar.Header, content io.Reader) error {
 	kind, known := memberTypes[member.Typeflag]
 	if !known {
 		return fmt.Errorf("a member of type %q is not supported", member.Typeflag)
+	}
+	if err := u.countSparse(member); err != nil {
+		return err
 	}
 	name, err := u.place(member.Name)
 	if err != nil {

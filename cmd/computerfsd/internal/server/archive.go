@@ -3,8 +3,10 @@ package server
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"strconv"
+	"syscall"
 
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer"
@@ -68,6 +70,9 @@ func (s *Server) unpackArchive(c *call) error {
 	from := &failingReader{Reader: body}
 	var report transfer.Report
 	made, err := c.record("unpack", func(files *sqlfs.FS) (err error) {
+		if target, err := files.Stat(c.path()); err == nil && !target.Mode.IsDir() {
+			return &fs.PathError{Op: "unpack", Path: c.path(), Err: syscall.ENOTDIR}
+		}
 		report, err = transfer.ImportTar(c.context(), files, from, c.path(), transfer.Options{All: true, Force: true})
 		return err
 	})

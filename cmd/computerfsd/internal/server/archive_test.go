@@ -3,9 +3,12 @@ package server
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/binary"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 )
 
 func archiveOf(namesAndContents ...string) string {
@@ -18,6 +21,23 @@ func archiveOf(namesAndContents ...string) string {
 	}
 	_ = archive.Close()
 	return buffer.String()
+}
+
+// sparseArchive has one file that is all a hole, in GNU tar's first format for those.
+func sparseArchive(size uint64) string {
+	archive := []byte(archiveOf("holes", ""))
+	header := archive[:512]
+	header[156] = tar.TypeGNUSparse
+	copy(header[257:], "ustar  \x00")
+	header[483] = 0x80 // the size is in binary
+	binary.BigEndian.PutUint64(header[487:], size)
+	copy(header[148:], "        ")
+	sum := 0
+	for _, each := range header {
+		sum += int(each)
+	}
+	copy(header[148:], fmt.Sprintf("%06o\x00", sum))
+	return string(archive)
 }
 
 func TestATreeGoesOutAndInAsTar(t *testing.T) {
@@ -41,6 +61,10 @@ func TestATreeGoesOutAndInAsTar(t *testing.T) {
 	s.want("GET b/files/workspace/deep/copy/run", "", 200, "run")
 	s.want("GET a/archive/workspace/app/run", "", 200, "run\n")
 	s.want("GET a/archive/workspace/absent", "", 404, "ENOENT")
+	s.want("PUT a/archive/workspace/app/run", archive, 400, "ENOTDIR")
+	s.want("PUT a/archive/workspace/app/run/below", archive, 400, "ENOTDIR")
+	s.want("PUT a/archive/workspace", sparseArchive(5_000_000), 200, "")
+	s.want("GET a/stat/workspace/holes", "", 200, `"size":5000000`)
 }
 
 func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
@@ -59,10 +83,28 @@ func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
 		{"\x1f\x8b" + strings.Repeat("z", 1000), 400, "uncompressed"},
 		{whole[:3000], 400, "second"},
 		{archiveOf("first", "1", "../out", "2"), 400, "leads out"},
+		{archiveOf(strings.Repeat("d/", 400_000)+"f", ""), 400, "d/d/"},
+		{sparseArchive(1 << 60), 400, "sparse files"},
 		{archiveOf("first", "1", "large", distinct.String()), http.StatusInsufficientStorage, "ENOSPC"},
 		{whole + strings.Repeat("\x00", 4<<20), http.StatusRequestEntityTooLarge, "limit"},
 	} {
 		s.want("PUT a/archive/workspace", row.archive, row.status, row.part)
 		s.want("GET a/dirs/workspace", "", 200, "[]")
 	}
+}
+
+func TestDeletingStopsAnArchiveInTheMiddleOfAHole(t *testing.T) {
+	s := start(t, nil)
+	s.want("PUT a", `{"quota": 1000000000000000}`, 201, "")
+	archive := sparseArchive(1e15)
+	s.dial("PUT a/archive/workspace", len(archive), archive)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		if _, metrics := s.call("GET /metrics", ""); strings.Contains(metrics, "computerfsd_scripts_running 1") {
+			break
+		}
+		if time.Now().After(deadline) {
+			t.Fatal("the archive was never begun")
+		}
+	}
+	s.want("DELETE a", "", 204, "")
 }
