@@ -46,6 +46,8 @@ type link struct {
 	url      string
 	cut      atomic.Bool
 	requests atomic.Int64
+	// refusesWrites makes each PUT fail, in a way that is not tried again.
+	refusesWrites atomic.Bool
 	// spy, if it is set, sees each request first.
 	spy atomic.Pointer[func(*http.Request)]
 }
@@ -61,6 +63,10 @@ func (c cluster) newLink() *link {
 		l.requests.Add(1)
 		if l.cut.Load() {
 			panic(http.ErrAbortHandler)
+		}
+		if l.refusesWrites.Load() && r.Method == http.MethodPut {
+			w.WriteHeader(http.StatusForbidden)
+			return
 		}
 		proxy.ServeHTTP(w, r)
 	}))

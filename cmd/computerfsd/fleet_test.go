@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -139,6 +142,57 @@ func TestAPausedOwnerNeitherRevivesAWorkspaceNorDeletesItsSuccessor(t *testing.T
 		server.want(server.call("GET deleted", ""), 404, "does not exist")
 		server.wantOutput("reused", "ls", "new\n")
 	}
+}
+
+func TestAForwardedRequestThatArrivesLateNeitherCreatesAWorkspaceNorChangesALaterOne(t *testing.T) {
+	c := newCluster(t)
+	// The owner is reached through a proxy, which runs a step while a request is on its way.
+	meanwhile := make(chan func(), 1)
+	statuses := make(chan int, 100)
+	proxy := httputil.ReverseProxy{ModifyResponse: func(answered *http.Response) error {
+		statuses <- answered.StatusCode
+		return nil
+	}}
+	late := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case step := <-meanwhile:
+			step()
+		default:
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	defer late.Close()
+	owner, other := c.start("--advertise", late.URL), c.start()
+	target, _ := url.Parse(owner.url)
+	proxy.Rewrite = func(r *httputil.ProxyRequest) { r.SetURL(target) }
+
+	for _, name := range []string{"deleted", "reused"} {
+		owner.want(owner.call("PUT "+name, ""), 201, "")
+		meanwhile <- func() {
+			owner.want(owner.call("DELETE "+name, ""), 204, "")
+			if name == "reused" {
+				owner.want(owner.call("PUT "+name, ""), 201, "")
+			}
+		}
+		// Here the sender is still waiting, and so starts over.
+		other.want(other.call("PUT "+name+"/dirs/workspace/new", ""), 200, `"id":1`)
+		if first := <-statuses; first != http.StatusMisdirectedRequest {
+			t.Errorf("%s: the owner answered the late request with %d", name, first)
+		}
+	}
+}
+
+func TestADeletionThatFailsLeavesTheJobsRunning(t *testing.T) {
+	c := newCluster(t)
+	way := c.newLink()
+	p := c.start("--endpoint", way.url)
+	p.want(p.call("POST a/jobs", scriptBody("sleep 1000")), 200, "")
+	way.refusesWrites.Store(true)
+	p.want(p.call("DELETE a", ""), 503, `"ran":"unknown"`)
+	way.refusesWrites.Store(false)
+	p.want(p.call("GET a/jobs/1", ""), 200, `"running"`)
+	p.want(p.call("DELETE a", ""), 204, "")
+	p.want(p.call("GET a", ""), 404, "does not exist")
 }
 
 func TestCopiesAreEvictedButNothingThatTheBucketLacks(t *testing.T) {

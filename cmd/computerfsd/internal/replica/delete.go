@@ -23,6 +23,9 @@ func (b *Bucket) Life(ctx context.Context, name string) (Life, error) {
 	return Life(found.Deleted), err
 }
 
+// Life returns that of the workspace that is held.
+func (h *Holding) Life() Life { return h.life }
+
 // Delete ends a workspace for every server. It fails with an [*OwnedError] or [ErrMissing]. However
 // late it runs, it leaves a later life alone. If this server holds the workspace, it must close that
 // holding, and then call [Deletion.Finish].

@@ -37,6 +37,7 @@ type Holding struct {
 	workspace Workspace
 	side      *sidefile.File
 	logger    *slog.Logger
+	life      Life
 	prefix    uint64
 	files     *files
 	db        *litestream.DB
@@ -90,6 +91,7 @@ func (b *Bucket) Take(name, path string, create bool, open Opener) (*Holding, er
 	}
 	h := &Holding{
 		lease: claimed, local: local, logger: b.config.Logger.With("workspace", name), prefix: claimed.epoch,
+		life:    Life(found.Deleted),
 		uploads: make(chan chan error), uploadDue: make(chan struct{}, 1), compactDue: make(chan struct{}, 1),
 	}
 	h.work.ctx, h.work.cancel = context.WithCancel(claimed.ctx)

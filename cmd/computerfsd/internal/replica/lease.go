@@ -24,6 +24,7 @@ type OwnedError struct {
 	Here    bool
 	// Exists is false while the owner is still creating the workspace.
 	Exists bool
+	Life   Life
 
 	name, server string
 }
@@ -84,7 +85,7 @@ func (b *Bucket) succeed(ctx context.Context, name string, change func(*record) 
 		if found.held() && found.Server != b.server {
 			return found, next, &OwnedError{
 				Address: found.Address, Here: found.Address == b.config.Advertise, Exists: found.Prefix != 0,
-				name: name, server: found.Server,
+				Life: Life(found.Deleted), name: name, server: found.Server,
 			}
 		}
 		next = found

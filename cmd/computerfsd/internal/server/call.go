@@ -30,6 +30,8 @@ type call struct {
 	tunnel *tunnel
 	// seed, if it is set, is a new workspace that the call is to put in place.
 	seed *creation
+	// life, if it is set, is the only one of the name that the call may be forwarded to.
+	life string
 	// stop ends the request's context. A cause that is a problem becomes the answer.
 	stop context.CancelCauseFunc
 	// untie undoes what ties the call to the slot that it holds.
@@ -46,8 +48,8 @@ func (c *call) open() (*computerfs.Workspace, error) {
 		return c.held.workspace, nil
 	}
 	err := c.here(c.hold)
-	if failure, ok := errors.AsType[*problem](err); ok && failure.status == http.StatusNotFound && !c.caller.isOperator() {
-		err = errStaleToken
+	if failure, ok := errors.AsType[*problem](err); ok && failure.status == http.StatusNotFound {
+		return nil, c.explainMissing(err)
 	}
 	if err != nil {
 		return nil, err
@@ -55,11 +57,27 @@ func (c *call) open() (*computerfs.Workspace, error) {
 	return c.held.workspace, nil
 }
 
+// explainMissing returns the answer to a call whose workspace does not exist.
+func (c *call) explainMissing(err error) error {
+	switch {
+	case !c.caller.isOperator():
+		return errStaleToken
+	case c.isForwarded() && c.route.effect == creates:
+		return c.misdirected() // its sender may create it
+	default:
+		return err
+	}
+}
+
 // hold opens the workspace on this server.
 func (c *call) hold() error {
 	held, err := c.server.workspaces.acquire(c.context(), c.name(), c.creation())
 	if err != nil {
 		return err
+	}
+	if held.holding != nil && c.isForAnotherLife(held.holding.Life()) {
+		c.server.workspaces.release(held)
+		return c.misdirected()
 	}
 	c.held = held
 	// These come before the check of the token, so that no revocation falls between the two.
@@ -83,9 +101,10 @@ func (c *call) hold() error {
 	return nil
 }
 
-// creation returns nil if the call may not create its workspace.
+// creation returns nil if the call may not create its workspace. One that was forwarded may not, since
+// an owner that was paused can read it long after the workspace has been deleted.
 func (c *call) creation() *creation {
-	if c.route.effect != creates || !c.caller.isOperator() {
+	if c.route.effect != creates || !c.caller.isOperator() || c.isForwarded() {
 		return nil
 	}
 	return cmp.Or(c.seed, &creation{})

@@ -35,10 +35,7 @@ func (s *Server) deleteWorkspace(c *call) error {
 	return nil
 }
 
-// lifeHeader goes with a forwarded deletion. An owner that was paused may read that long after its
-// sender has given up, when the name is another workspace's.
-const lifeHeader = "Computerfs-Life"
-
+// lifeToDelete settles which workspace of the name is meant, however long the deletion then waits.
 func (c *call) lifeToDelete() (replica.Life, error) {
 	if c.server.config.Replicas == nil {
 		return 0, nil
@@ -47,17 +44,16 @@ func (c *call) lifeToDelete() (replica.Life, error) {
 	if err != nil {
 		return 0, unavailable(ranNo, err)
 	}
-	text := fmt.Sprint(life)
-	if c.isForwarded() && c.request.Header.Get(lifeHeader) != text {
+	if c.isForAnotherLife(life) {
 		return 0, noSuchWorkspace(c.name())
 	}
-	c.request.Header.Set(lifeHeader, text)
+	c.life = fmt.Sprint(life)
 	return life, nil
 }
 
 func (r *registry) delete(ctx context.Context, name string, life replica.Life) error {
 	guard, former := r.guard(name)
-	defer r.remove(guard, nil)
+	defer r.unguard(guard, former)
 	if r.config.Replicas != nil {
 		return r.deleteReplicated(ctx, name, life, former)
 	}
@@ -68,7 +64,7 @@ func (r *registry) delete(ctx context.Context, name string, life replica.Life) e
 }
 
 // deleteReplicated ends the lease before it closes the workspace. Handing it back would let another
-// server take it in between.
+// server take it in between. If that fails, the workspace and its jobs go on, as it may be a later one.
 func (r *registry) deleteReplicated(ctx context.Context, name string, life replica.Life, former *slot) error {
 	if former != nil {
 		<-former.opened
@@ -77,13 +73,6 @@ func (r *registry) deleteReplicated(ctx context.Context, name string, life repli
 		}
 	}
 	deletion, err := r.config.Replicas.Delete(ctx, name, r.config.pathOf(name), life)
-	if former != nil && former.isOpen() {
-		former.interrupt(errDeleted) // before the loss of the lease gives them another reason
-		if err == nil {
-			former.holding.Abandon()
-		}
-		r.shut(former, errDeleted)
-	}
 	if _, owned := errors.AsType[*replica.OwnedError](err); owned {
 		return err
 	}
@@ -92,6 +81,11 @@ func (r *registry) deleteReplicated(ctx context.Context, name string, life repli
 	}
 	if err != nil {
 		return unavailable(ranUnknown, err)
+	}
+	if former != nil && former.isOpen() {
+		former.interrupt(errDeleted) // before the loss of the lease gives them another reason
+		former.holding.Abandon()
+		r.shut(former, errDeleted)
 	}
 	if err := deletion.Finish(ctx); err != nil {
 		return &problem{status: http.StatusServiceUnavailable, Ran: ranYes,
@@ -103,7 +97,7 @@ func (r *registry) deleteReplicated(ctx context.Context, name string, life repli
 // deleteFile removes a workspace that this server has closed. Of a symlink, it removes only the link.
 func deleteFile(name, path string) error {
 	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
 		return noSuchWorkspace(name)
 	}
 	if err != nil {

@@ -23,5 +23,8 @@ func (c *call) sendDescription(status int) error {
 	if err != nil {
 		return err
 	}
+	if !c.caller.isOperator() {
+		report.Path = c.name() + fileSuffix // where the host keeps it is the operator's to know
+	}
 	return answer(c.response, status, description{c.name(), report, c.held.grants})
 }

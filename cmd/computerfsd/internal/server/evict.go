@@ -103,6 +103,6 @@ func (r *registry) evict(ctx context.Context, name string) (bool, error) {
 	if guard == nil {
 		return false, nil
 	}
-	defer r.remove(guard, nil)
+	defer r.unguard(guard, nil)
 	return r.config.Replicas.Evict(ctx, name, r.config.pathOf(name))
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -21,12 +22,26 @@ import (
 const (
 	// forwardedHeader marks a request that is not to be forwarded again.
 	forwardedHeader = "Computerfs-Forwarded"
+	// lifeHeader goes with it. An owner that was paused may read the request long after its sender has
+	// given up, when the name is another workspace's.
+	lifeHeader = "Computerfs-Life"
 	// socketDomain ends a made-up host name, which is a Unix socket's path in hexadecimal.
 	socketDomain = ".socket.invalid"
 	dialTimeout  = 3 * time.Second
 )
 
 func (c *call) isForwarded() bool { return c.request.Header.Get(forwardedHeader) != "" }
+
+// isForAnotherLife reports whether the call was forwarded to an earlier workspace of its name.
+func (c *call) isForAnotherLife(present replica.Life) bool {
+	meant := c.request.Header.Get(lifeHeader)
+	return c.isForwarded() && meant != "" && meant != fmt.Sprint(present)
+}
+
+// misdirected has the server that forwarded the call look for the owner again, if it is still waiting.
+func (c *call) misdirected() error {
+	return refusal(http.StatusMisdirectedRequest, "this server no longer holds the workspace %s", c.name())
+}
 
 func newPeerTransport() *http.Transport {
 	return &http.Transport{
@@ -66,7 +81,7 @@ func (c *call) forward(owner *replica.OwnedError) (again bool, err error) {
 	if err != nil {
 		return true, err
 	}
-	for _, name := range []string{"Authorization", "Accept", "Content-Type", lifeHeader, previewsHeader} {
+	for _, name := range []string{"Authorization", "Accept", "Content-Type", previewsHeader} {
 		request.Header[name] = c.request.Header[name]
 	}
 	for name, values := range c.request.Header {
@@ -75,6 +90,7 @@ func (c *call) forward(owner *replica.OwnedError) (again bool, err error) {
 		}
 	}
 	request.Header.Set(forwardedHeader, "1")
+	request.Header.Set(lifeHeader, cmp.Or(c.life, fmt.Sprint(owner.Life)))
 	body, hasBody := &offeredBody{reader: c.body.replay()}, c.request.ContentLength != 0
 	if hasBody {
 		// An owner that never asks for the body has not run the command.

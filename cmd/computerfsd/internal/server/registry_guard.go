@@ -5,13 +5,31 @@ import (
 	"slices"
 )
 
-// guard keeps every new request from a name, until the guard is passed to [registry.remove]. It returns
+// guard keeps every new request from a name, until the guard is passed to [registry.unguard]. It returns
 // the slot whose place it takes, if any, which must be gone before the file is touched.
 func (r *registry) guard(name string) (guard, former *slot) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	former = r.slots[name]
-	return r.addGuard(name), former
+	for {
+		former = r.slots[name]
+		if former == nil || !former.isGuard {
+			return r.addGuard(name), former
+		}
+		r.mutex.Unlock()
+		<-former.gone
+		r.mutex.Lock()
+	}
+}
+
+// unguard gives the name back to the slot whose place a guard took, unless that is nil or has gone.
+func (r *registry) unguard(guard, former *slot) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	delete(r.slots, guard.name)
+	if former != nil && !former.isGone() {
+		r.slots[guard.name] = former
+	}
+	close(guard.gone)
 }
 
 // guardIfFree is guard for a name that has no slot. Otherwise it returns nil.
@@ -27,6 +45,7 @@ func (r *registry) guardIfFree(name string) *slot {
 // addGuard needs the mutex.
 func (r *registry) addGuard(name string) *slot {
 	guard := newSlot(name)
+	guard.isGuard = true
 	guard.closing = true
 	close(guard.opened)
 	r.slots[name] = guard

@@ -12,7 +12,8 @@ import (
 
 // slot is a workspace from when it starts to open until it has closed. [registry] has its states.
 type slot struct {
-	name string
+	name    string
+	isGuard bool
 	// opened is closed when the next group is set, and gone when the slot has been removed.
 	opened, gone chan struct{}
 
@@ -62,6 +63,15 @@ func (s *slot) isOpen() bool {
 	select {
 	case <-s.opened:
 		return s.err == nil && s.workspace != nil
+	default:
+		return false
+	}
+}
+
+func (s *slot) isGone() bool {
+	select {
+	case <-s.gone:
+		return true
 	default:
 		return false
 	}

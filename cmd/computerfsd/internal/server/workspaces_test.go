@@ -98,6 +98,30 @@ func TestAWorkspaceThatAnotherProcessHasOpenIsNotDeleted(t *testing.T) {
 	s.want("DELETE a", "", 204, "")
 }
 
+func TestADirectoryIsNoWorkspaceToDelete(t *testing.T) {
+	s := start(t, nil)
+	kept := filepath.Join(s.dir, "a.db", "kept")
+	if err := os.MkdirAll(kept, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	s.want("DELETE a", "", 404, "does not exist")
+	if _, err := os.Stat(kept); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestOnlyTheOperatorIsToldWhereAWorkspaceIsKept(t *testing.T) {
+	s := start(t, nil)
+	s.want("PUT a", "", 201, `/a.db"`)
+	var minted struct{ Token string }
+	_, text := s.call("POST a/tokens", `{"access": "write"}`)
+	if err := json.Unmarshal([]byte(text), &minted); err != nil {
+		t.Fatal(err)
+	}
+	s.token = minted.Token
+	s.want("GET a", "", 200, `"path":"a.db"`)
+}
+
 func TestAStageThatAKilledServerLeftIsRemoved(t *testing.T) {
 	dir := t.TempDir()
 	inUse, err := newStage(dir)
