@@ -135,7 +135,7 @@ func BenchmarkRunAgain(b *testing.B) {
 		must(b, os.MkdirAll(filepath.Dir(name), 0o755))
 		must(b, os.WriteFile(name, []byte(strings.Repeat(fmt.Sprintln("a line of file", n), 1+n%120)), 0o644))
 	}
-	p.do("git add .; git -c gc.auto=0 commit -qm many; git repack -adq --window=0")
+	p.do("git -c core.bigFileThreshold=1 add .; git -c gc.auto=0 commit -qm many") // straight into one pack
 	b.ReportMetric(timeOf(func() { p.do("computerfs run -- true") }).Seconds(), "s/first")
 	var times []time.Duration
 	for range 9 {

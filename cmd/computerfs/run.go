@@ -53,8 +53,8 @@ It protects the checkout, and is no sandbox. It exits with the program's status,
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVar(&dir, "dir", ".", "use the checkout at or around `DIR`, and start there unless you are inside it")
-	cmd.Flags().BoolVar(&drop, "drop", false, "run nothing, and delete the checkout's workspace with all that is not exported")
+	cmd.Flags().StringVar(&dir, "dir", ".", "use the checkout around `DIR`, and start there unless you are inside it")
+	cmd.Flags().BoolVar(&drop, "drop", false, "only delete the checkout's workspace, with all that is not exported")
 	return cmd
 }
 

@@ -35,6 +35,11 @@ The first line of output is the page's URL. Whoever has it can do all that the p
 			}
 			defer listener.Close()
 			return workspace.withExisting(func(w *computerfs.Workspace) error {
+				if pair, found := checkout.PairOf(w.FS()); found { // the page can export
+					if err := refuseInsideRun(w, pair.HostDir); err != nil {
+						return err
+					}
+				}
 				return servePage(cmd.Context(), w, listener)
 			})
 		},

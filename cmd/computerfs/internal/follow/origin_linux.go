@@ -31,7 +31,8 @@ type origin struct {
 	name, dir string
 	streams   streams
 	// mayBeAgent marks a command that has the program's own input and output, and is no shell call.
-	mayBeAgent bool
+	// A program that hasCalled a shell is the agent itself, and starts no such command.
+	mayBeAgent, hasCalled bool
 	// mayServe is when a command that is no shell call, and whose input is a pipe, was started.
 	mayServe time.Time
 	// entry takes its writes. It is nil until one is needed, and when that has ended.
@@ -118,7 +119,7 @@ func (f *Follower) changeRole(from *origin, next role) {
 	from.role, from.entry = next, nil
 	if mistaken != nil {
 		mistaken.unlisted = true
-		f.leave(mistaken, from, 0)
+		f.leave(mistaken, from, UnknownStatus)
 	}
 }
 
@@ -145,7 +146,8 @@ func (f *Follower) begin(from *origin, caller process, line cmdline.Line) {
 	case from.role == keptShell:
 		f.joinGroup(from, started)
 	default:
-		started.mayBeAgent = inPlace && !isCall && !line.IsBuilder()
+		started.mayBeAgent = inPlace && !isCall && !line.IsBuilder() && !from.hasCalled
+		from.hasCalled = from.hasCalled || isCall && !from.line.KeepsShell()
 		if !isCall && !inPlace && !line.IsBuilder() && started.streams.hasPipedInput() {
 			started.mayServe = time.Now()
 		}
