@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"path"
 	"strconv"
 	"syscall"
 
@@ -69,11 +70,14 @@ func (s *Server) unpackArchive(c *call) error {
 	defer leave()
 	from := &failingReader{Reader: body}
 	var report transfer.Report
-	made, err := c.record("unpack", func(files *sqlfs.FS) (err error) {
-		if target, err := files.Stat(c.path()); err == nil && !target.Mode.IsDir() {
-			return &fs.PathError{Op: "unpack", Path: c.path(), Err: syscall.ENOTDIR}
+	made, err := c.record("unpack", func(files *sqlfs.FS, dir string) (err error) {
+		if found, err := files.Stat(dir); err == nil && !found.Mode.IsDir() {
+			return &fs.PathError{Op: "unpack", Path: dir, Err: syscall.ENOTDIR}
 		}
-		report, err = transfer.ImportTar(c.context(), files, from, c.path(), transfer.Options{All: true, Force: true})
+		report, err = transfer.ImportTar(c.context(), files, from, dir, transfer.Options{All: true, Force: true})
+		if conflict, ok := errors.AsType[*transfer.ConflictError](err); ok {
+			return conflictBelow(dir, conflict)
+		}
 		return err
 	})
 	if from.err != nil {
@@ -85,6 +89,14 @@ func (s *Server) unpackArchive(c *call) error {
 	made.LeftOut = notesOf(report.LeftOut)
 	made.References = notesOf(report.References)
 	return answer(c.response, http.StatusOK, made)
+}
+
+func conflictBelow(dir string, conflict *transfer.ConflictError) error {
+	failure := &problem{status: http.StatusConflict, Message: conflict.Error()}
+	for _, each := range conflict.Conflicts {
+		failure.Paths = append(failure.Paths, path.Join(dir, each.Path))
+	}
+	return failure
 }
 
 // failingReader keeps the failure of a body, which is the true cause of whatever its reader then says.

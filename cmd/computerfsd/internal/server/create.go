@@ -19,11 +19,22 @@ const maxForks = 4
 
 // recipe says what a new workspace is made of.
 type recipe struct {
-	From     string `json:"from"`
-	Snapshot string `json:"snapshot"`
-	Quota    quota  `json:"quota"`
+	From     givenName `json:"from"`
+	Snapshot givenName `json:"snapshot"`
+	Quota    quota     `json:"quota"`
 	// A list that is left out is the source's.
 	grants
+}
+
+// givenName is not empty if it is given. A caller's unset variable must not pass for no template.
+type givenName string
+
+func (n *givenName) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		return errors.New("from and snapshot cannot be empty")
+	}
+	*n = givenName(text)
+	return nil
 }
 
 // quota is a number of bytes, or a text as --quota takes it.
@@ -75,7 +86,7 @@ func (s *Server) checkRecipe(wanted recipe) error {
 		return refusal(http.StatusBadRequest, `"snapshot" needs "from", the workspace that has it`)
 	}
 	if wanted.From != "" {
-		if err := CheckName(wanted.From); err != nil {
+		if err := CheckName(string(wanted.From)); err != nil {
 			return err
 		}
 	}
@@ -127,7 +138,7 @@ func (s *Server) stageWorkspace(c *call, wanted recipe) (*stage, error) {
 
 // fork reads the source where this server can hold it, and otherwise from the bucket.
 func (s *Server) fork(ctx context.Context, wanted recipe, stage *stage) error {
-	source, err := s.workspaces.acquire(ctx, wanted.From, nil)
+	source, err := s.workspaces.acquire(ctx, string(wanted.From), nil)
 	if _, owned := errors.AsType[*replica.OwnedError](err); owned {
 		return s.forkReplica(ctx, wanted, stage)
 	}
@@ -138,7 +149,7 @@ func (s *Server) fork(ctx context.Context, wanted recipe, stage *stage) error {
 		return err
 	}
 	defer s.workspaces.release(source)
-	err = source.workspace.Fork(ctx, stage.path("new"), wanted.Snapshot)
+	err = source.workspace.Fork(ctx, stage.path("new"), string(wanted.Snapshot))
 	if source.holding == nil {
 		return err
 	}
@@ -154,9 +165,9 @@ func (s *Server) fork(ctx context.Context, wanted recipe, stage *stage) error {
 }
 
 func (s *Server) forkReplica(ctx context.Context, wanted recipe, stage *stage) error {
-	err := s.config.Replicas.Restore(ctx, wanted.From, stage.path("source"))
+	err := s.config.Replicas.Restore(ctx, string(wanted.From), stage.path("source"))
 	if errors.Is(err, replica.ErrMissing) {
-		return noSuchWorkspace(wanted.From)
+		return noSuchWorkspace(string(wanted.From))
 	}
 	if err != nil {
 		return unavailable(ranNo, err)
@@ -165,7 +176,7 @@ func (s *Server) forkReplica(ctx context.Context, wanted recipe, stage *stage) e
 	if err != nil {
 		return err
 	}
-	return errors.Join(source.Fork(ctx, stage.path("new"), wanted.Snapshot), source.Close())
+	return errors.Join(source.Fork(ctx, stage.path("new"), string(wanted.Snapshot)), source.Close())
 }
 
 // finishStaged creates the file if no fork has.

@@ -13,9 +13,7 @@ import (
 	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
-var errDeleted = &problem{
-	status: http.StatusGone, Message: "the request was stopped, since the workspace is being deleted",
-}
+var errDeleted = stopped(http.StatusGone, "the workspace is being deleted")
 
 // deleteWorkspace does not open it, so that a damaged one can be deleted too.
 func (s *Server) deleteWorkspace(c *call) error {

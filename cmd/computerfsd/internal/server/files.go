@@ -38,21 +38,47 @@ type edit struct {
 	References  []note         `json:"references,omitempty"`
 }
 
-// record makes a change to the call's path as a command of the log.
-func (c *call) record(verb string, work func(*sqlfs.FS) error) (edit, error) {
+// pathWork changes what is at a path.
+type pathWork func(files *sqlfs.FS, name string) error
+
+// namesDirectory reports whether a path can only be a directory's.
+func namesDirectory(name string) bool {
+	_, base := path.Split(name)
+	return base == "" || base == "." || base == ".."
+}
+
+// place returns a path with no dots, and no symlink but at its end.
+func place(files *sqlfs.FS, name string) (string, error) {
+	if namesDirectory(name) {
+		return files.RealPath(name, sqlfs.MissingAny)
+	}
+	dir, base := path.Split(name)
+	dir, err := files.RealPath(dir, sqlfs.MissingAny)
+	return path.Join(dir, base), err
+}
+
+// record makes a change to the call's path as a command of the log. The work is given its place.
+func (c *call) record(verb string, work pathWork) (edit, error) {
 	workspace, err := c.open()
 	if err != nil {
 		return edit{}, err
 	}
-	result, err := workspace.Change(c.context(), verb+" "+c.path(), work)
+	var name string
+	result, err := workspace.Change(c.context(), verb+" "+c.path(), func(files *sqlfs.FS) (err error) {
+		name, err = place(files, c.path())
+		if err != nil {
+			return err
+		}
+		return work(files, name)
+	})
 	return edit{
-		ID: result.ID, Path: path.Clean(c.path()), Changes: append([]sqlfs.Change{}, result.Changes...),
+		ID: result.ID, Path: name, Changes: append([]sqlfs.Change{}, result.Changes...),
 		ChangeCount: result.ChangeCount, CannotUndo: result.CannotUndo,
 	}, err
 }
 
 // change is record, and answers.
-func (c *call) change(verb string, work func(*sqlfs.FS) error) error {
+func (c *call) change(verb string, work pathWork) error {
 	made, err := c.record(verb, work)
 	if err != nil {
 		return err
@@ -96,6 +122,9 @@ func (s *Server) readFile(c *call) error {
 }
 
 func (s *Server) writeFile(c *call) error {
+	if namesDirectory(c.path()) {
+		return &fs.PathError{Op: "write", Path: c.path(), Err: syscall.EISDIR}
+	}
 	body, err := c.upload()
 	if err != nil {
 		return err
@@ -104,14 +133,14 @@ func (s *Server) writeFile(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.change("write", func(files *sqlfs.FS) error {
-		if err := files.MkdirAll(path.Dir(c.path()), 0o777); err != nil {
+	return c.change("write", func(files *sqlfs.FS, name string) error {
+		if err := files.MkdirAll(path.Dir(name), 0o777); err != nil {
 			return err
 		}
 		if len(start) < smallUpload {
-			return files.WriteFile(c.path(), start, 0o666)
+			return files.WriteFile(name, start, 0o666)
 		}
-		return files.WriteFileFrom(c.path(), io.MultiReader(bytes.NewReader(start), body), 0o666)
+		return files.WriteFileFrom(name, io.MultiReader(bytes.NewReader(start), body), 0o666)
 	})
 }
 
@@ -120,7 +149,8 @@ func (s *Server) remove(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.change("remove", func(files *sqlfs.FS) error {
+	// This keeps to the path as it was given: with a last slash, a symlink's place is its target's.
+	return c.change("remove", func(files *sqlfs.FS, _ string) error {
 		if _, err := files.Lstat(c.path()); err != nil || !recursive {
 			return files.Remove(c.path())
 		}
@@ -136,11 +166,11 @@ func (s *Server) mkdir(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.change("mkdir", func(files *sqlfs.FS) error {
+	return c.change("mkdir", func(files *sqlfs.FS, name string) error {
 		if recursive {
-			return files.MkdirAll(c.path(), 0o777)
+			return files.MkdirAll(name, 0o777)
 		}
-		return files.Mkdir(c.path(), 0o777)
+		return files.Mkdir(name, 0o777)
 	})
 }
 

@@ -101,3 +101,16 @@ func TestAnUploadOfAnySizeKeepsLinksAndModesAndCanBeUndone(t *testing.T) {
 		s.want("POST a/exec", look, 200, `regular file 751\nsymbolic link 777\nold`)
 	}
 }
+
+func TestAChangeAnswersWithWhereItWasMade(t *testing.T) {
+	s := start(t, nil)
+	s.want("PUT a/files/notes.md", "", 200, `"path":"/notes.md"`)
+	s.want("POST a/exec", scriptBody("mkdir -p d/e; ln -s d/e l"), 200, "")
+	s.want("PUT a/files/workspace/l/%2E%2E/new/f", "", 200, `"path":"/workspace/d/new/f"`)
+	s.want("PUT a/archive/workspace/l/%2E%2E", archiveOf("g", ""), 200, `"path":"/workspace/d/g"`)
+	s.want("PUT a/archive/workspace/d/g", archiveOf("h", ""), 400, "ENOTDIR")
+	s.want("PUT a/archive/workspace/d", archiveOf("new", ""), 409, `"paths":["/workspace/d/new"]`)
+	s.want("DELETE a/files/workspace/l", "", 200, `"path":"/workspace/l"`)
+	s.want("PUT a/files/workspace/dir/", "", 400, "EISDIR")
+	s.want("GET a/stat/workspace/dir", "", 404, "ENOENT")
+}

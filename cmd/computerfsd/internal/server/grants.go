@@ -122,8 +122,7 @@ func applyGrants(workspace *computerfs.Workspace, server computerfs.Options) (gr
 	return kept, workspaceWiring.Reconfigure(workspace, kept.narrow)
 }
 
-var errGrantsChanged = refusal(http.StatusConflict,
-	"the request was stopped, since the workspace's grants have changed")
+var errGrantsChanged = stopped(http.StatusConflict, "the workspace's grants have changed")
 
 // setGrants answers when nothing runs under the old grants.
 func (s *Server) setGrants(c *call) error {

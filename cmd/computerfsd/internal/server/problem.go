@@ -15,7 +15,6 @@ import (
 
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
-	"github.com/computerfs/computerfs/transfer"
 )
 
 // problem is the body of an error.
@@ -25,7 +24,7 @@ type problem struct {
 	Code string `json:"code,omitempty"`
 	// Paths are those in the way of an undo, or of an archive.
 	Paths []string `json:"paths,omitempty"`
-	// Ran comes with status 503.
+	// Ran comes with status 503, and when a request was stopped.
 	Ran    ran `json:"ran,omitempty"`
 	status int
 }
@@ -75,6 +74,11 @@ func refusal(status int, format string, args ...any) error {
 	return &problem{Message: fmt.Sprintf(format, args...), status: status}
 }
 
+// stopped is the answer to a request that was interrupted, and so may have done part of its work.
+func stopped(status int, reason string) error {
+	return &problem{Message: "the request was stopped, since " + reason, Ran: ranUnknown, status: status}
+}
+
 // statusHungUp is for the log alone.
 const statusHungUp = 499
 
@@ -87,11 +91,6 @@ func problemOf(err error) *problem {
 	p.Code = unix.ErrnoName(errno)
 	if conflict, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
 		p.status, p.Paths = http.StatusConflict, conflict.Paths
-	} else if conflict, ok := errors.AsType[*transfer.ConflictError](err); ok {
-		p.status = http.StatusConflict
-		for _, note := range conflict.Conflicts {
-			p.Paths = append(p.Paths, note.Path)
-		}
 	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		p.status = http.StatusRequestEntityTooLarge
 		p.Message = fmt.Sprintf("the body is past the limit of %d bytes", tooLarge.Limit)

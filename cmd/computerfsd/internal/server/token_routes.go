@@ -42,7 +42,7 @@ func (s *slot) revokeTokens() error {
 	if err := lowlevel.FS.SetSetting(s.workspace.FS(), generationSetting(s.name), ""); err != nil {
 		return err
 	}
-	s.revoke(refusal(http.StatusUnauthorized, "the request was stopped, since its token has been revoked"))
+	s.revoke(stopped(http.StatusUnauthorized, "its token has been revoked"))
 	s.unrevoked, s.revoke = context.WithCancelCause(context.Background())
 	return nil
 }

@@ -33,6 +33,7 @@ func TestAWorkspaceIsMadeFromAnotherOrItsSnapshot(t *testing.T) {
 	s.want("PUT c", `{"from": "c"}`, 404, "c does not exist")
 	s.want("PUT c", `{"from": "../template"}`, 400, "name")
 	s.want("PUT c", `{"from": "template", "snapshot": "absent"}`, 404, "absent")
+	s.want("PUT c", `{"from": ""}`, 400, "cannot be empty")
 	s.want("PUT c", `{"snapshot": "s"}`, 400, "from")
 	s.want("PUT c", `{"quota": 10}`, 400, "quota")
 	s.want("PUT c", `{"from": "template", "quota": "300kB"}`, 400, "more than a quota")
