@@ -36,8 +36,8 @@ func storedID(shown, own uint32) uint32 {
 	return shown
 }
 
-func timeout(ino sqlfs.Ino) time.Duration {
-	if lowlevel.FS.Unstored(ino) {
+func timeout(attr *sqlfs.Attr) time.Duration {
+	if lowlevel.FS.Unstored(attr.Ino) || lowlevel.FS.OnHost(attr) {
 		return unstoredTimeout
 	}
 	return storedTimeout
@@ -45,7 +45,7 @@ func timeout(ino sqlfs.Ino) time.Duration {
 
 func (f *fileSystem) fillAttr(out *fuse.Attr, attr *sqlfs.Attr) {
 	*out = fuse.Attr{
-		Ino: uint64(attr.Ino), Mode: uint32(attr.Mode), Nlink: attr.Links, Rdev: attr.Rdev,
+		Ino: lowlevel.FS.Serial(attr), Mode: uint32(attr.Mode), Nlink: attr.Links, Rdev: attr.Rdev,
 		Size: uint64(attr.Size), Blocks: uint64(attr.Blocks), Blksize: otherBlockSize,
 		Owner: fuse.Owner{Uid: f.owner.shown(attr.UID, f.owner.uid), Gid: f.owner.shown(attr.GID, f.owner.gid)},
 	}
@@ -64,7 +64,8 @@ func (f *fileSystem) answerAttr(id nodeID, attr *sqlfs.Attr, out *fuse.AttrOut) 
 		f.ledger.with(id, func(known *node) { known.keep(attr) })
 	}
 	f.fillAttr(&out.Attr, attr)
-	out.SetTimeout(timeout(attr.Ino))
+	f.noticeHostChange(id, attr)
+	out.SetTimeout(timeout(attr))
 	return fuse.OK
 }
 

@@ -23,6 +23,8 @@ type fileSystem struct {
 
 	view      *sqlfs.FS
 	stopWatch func()
+	// hasLower says that the view shows files of the host too. See lower.go.
+	hasLower bool
 	// kernel is nil until the connection is up.
 	kernel atomic.Pointer[kernel]
 
@@ -60,7 +62,7 @@ type kernel interface {
 func newFileSystem(view *sqlfs.FS, rootPath string, owner owner) (*fileSystem, error) {
 	f := &fileSystem{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(), rootPath: rootPath, owner: owner,
-		mayReadLinks: func() bool { return true },
+		mayReadLinks: func() bool { return true }, hasLower: lowlevel.FS.HasLower(view),
 	}
 	var err error
 	if f.view, f.stopWatch, err = lowlevel.FS.Watch(view, f.invalidate); err != nil {

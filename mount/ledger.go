@@ -17,7 +17,7 @@ const (
 	storedTimeout = time.Hour
 	// absentTimeout bounds the ledger too: the kernel never says when it drops an absent name.
 	absentTimeout = time.Minute
-	// Nothing announces a change in an attached bucket.
+	// Nothing announces a change in an attached bucket, or in a lower layer.
 	unstoredTimeout = time.Second
 	// flightTime is the longest that we expect an answer to take to reach the kernel's caches.
 	flightTime = 250 * time.Millisecond
@@ -93,6 +93,8 @@ type node struct {
 	// target is that of a pinned symbolic link.
 	target string
 	names  nameNotes
+	// onHost is what the kernel was last told of a file that a lower layer supplies.
+	onHost *hostVersion
 	// mappers counts, for each command of a machine, its handles that could write through a mapping.
 	mappers map[*sqlfs.FS]int
 
@@ -105,6 +107,8 @@ type node struct {
 	// listed is when a directory was last listed. doubtful marks a cached listing that may be old.
 	listed   atomic.Int64
 	doubtful atomic.Bool
+	// expiring is set while a listing is due to be dropped. See [fileSystem.expireListing].
+	expiring atomic.Bool
 	// attached marks a directory that has shown an unstored entry.
 	attached atomic.Bool
 }

@@ -58,6 +58,7 @@ func (f *fileSystem) list(in *fuse.ReadIn, leastBytes int, add func(fuse.DirEntr
 		return fuse.Status(syscall.ESTALE)
 	}
 	known.listed.Store(int64(f.ledger.now()))
+	f.expireListing(in.NodeId, known)
 	after, err := f.nameAt(in.NodeId, in.Offset)
 	if err != nil {
 		return status(err)
@@ -73,9 +74,8 @@ func (f *fileSystem) list(in *fuse.ReadIn, leastBytes int, add func(fuse.DirEntr
 	}
 	for i := range entries {
 		entry := &entries[i]
-		offset := f.cursors.add(entry.Name)
-		if !add(fuse.DirEntry{Name: entry.Name, Ino: uint64(entry.Ino), Mode: uint32(entry.Mode), Off: offset},
-			&entry.Attr) {
+		offset, number := f.cursors.add(entry.Name), lowlevel.FS.Serial(&entry.Attr)
+		if !add(fuse.DirEntry{Name: entry.Name, Ino: number, Mode: uint32(entry.Mode), Off: offset}, &entry.Attr) {
 			break
 		}
 	}
@@ -104,8 +104,8 @@ func (f *fileSystem) dots(in *fuse.ReadIn) []fuse.DirEntry {
 	parent := in.NodeId
 	f.ledger.with(in.NodeId, func(known *node) { parent = known.parent })
 	return []fuse.DirEntry{
-		{Name: ".", Ino: uint64(f.ino(in.NodeId)), Mode: fuse.S_IFDIR, Off: offsetAfterDot},
-		{Name: "..", Ino: uint64(f.ino(parent)), Mode: fuse.S_IFDIR, Off: offsetAfterDotDot},
+		{Name: ".", Ino: f.shownNumber(in.NodeId), Mode: fuse.S_IFDIR, Off: offsetAfterDot},
+		{Name: "..", Ino: f.shownNumber(parent), Mode: fuse.S_IFDIR, Off: offsetAfterDotDot},
 	}[in.Offset:]
 }
 

@@ -17,9 +17,10 @@ func (f *fileSystem) answerEntry(at place, attr *sqlfs.Attr, round uint64, out *
 		f.ledger.with(at.dir, func(dir *node) { dir.attached.Store(true) })
 	}
 	if f.ledger.record(at, out.NodeId, attr, round) {
-		out.SetEntryTimeout(timeout(attr.Ino))
-		out.SetAttrTimeout(timeout(attr.Ino))
+		out.SetEntryTimeout(timeout(attr))
+		out.SetAttrTimeout(timeout(attr))
 	}
+	f.noticeHostChange(out.NodeId, attr)
 }
 
 func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
@@ -39,7 +40,7 @@ func (f *fileSystem) Lookup(_ <-chan struct{}, in *fuse.InHeader, name string, o
 		return status(err)
 	}
 	// An entry with no node lets the kernel cache the absence.
-	out.SetEntryTimeout(absentTimeout)
+	out.SetEntryTimeout(f.absenceTimeout())
 	return fuse.OK
 }
 

@@ -54,6 +54,7 @@ func (f *fileSystem) Open(_ <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut)
 			return status(errors.Join(err, file.Close()))
 		}
 	}
+	f.noticeAtOpen(in.NodeId, file)
 	f.answerOpen(view, in.NodeId, file, in.Flags, in.Flags&syscall.O_TRUNC != 0, out)
 	if judged != nil {
 		f.handles.find(out.Fh).judged = judged

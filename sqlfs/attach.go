@@ -32,7 +32,7 @@ func (internals) Attach(f *FS, name string, attachment wiring.Attachment) error 
 			err = syscall.EROFS
 		case !dir.mode.IsDir():
 			err = syscall.ENOTDIR
-		case !t.isEmpty(dir):
+		case !t.looksEmpty(dir):
 			err = syscall.ENOTEMPTY
 		}
 		if err == nil {
@@ -65,7 +65,7 @@ func (f *FS) Detach(name string) error {
 		if !at.node.isAttachment() || at.isDots() {
 			return errNotAttached
 		}
-		t.retire(t.setEntry(at.dir, at.name, nil))
+		t.put(at.dir, at.name, nil)
 		return nil
 	})
 }

@@ -95,6 +95,10 @@ type Attr struct {
 	Blocks int64
 	// Reading a file does not change Atime.
 	Atime, Mtime, Ctime time.Time
+
+	// These are a lower layer's. See lower.go.
+	marks  marks
+	serial uint64
 }
 
 // Entry is a name in a directory, and the file that it names.

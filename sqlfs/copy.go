@@ -66,12 +66,15 @@ func (f *File) CopyRange(source *File, from, to, length int64) (copied int64, er
 		return 0, f.fail("copy", syscall.EBADF)
 	}
 	if source.view.store == f.view.store && source.view.snapshot == 0 && source.regular() &&
-		from%chunkSize == 0 && to%chunkSize == 0 {
+		from%chunkSize == 0 && to%chunkSize == 0 && !source.isOnHost() {
 		err = f.change("copy", func(t *transaction, target *inode) error {
 			if f.wouldLeaveGap(target, to) {
 				return ErrRewound
 			}
 			origin, err := t.inode(source.ino)
+			if err == nil {
+				err = origin.ownedOrRewound()
+			}
 			if err == nil {
 				copied, err = t.shareRange(target, origin, from, to, length)
 			}

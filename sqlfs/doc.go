@@ -40,13 +40,15 @@
 //     to its commit, across operations, and so after Store.starting has been released.
 //  4. Store.lock: alone to use the batch, and shared to read committed rows. Nobody waits for the
 //     locks above while holding it.
-//  5. The mutexes of the cache and of the pool of connections, under which nothing else is taken.
+//  5. The mutexes of the cache, the pool of connections and a lower layer, under which nothing else is taken.
 //
 // A File's own mutexes, which guard its offset and its flock, come before all of them.
 //
 // Three kinds of row make up the files: inodes (inode.go), directory entries (entry.go) and
 // extents (extent.go), which refer to shared chunks (chunk.go). Each kind is changed in one place,
 // which saves the old row for history (history_saved.go) and counts the space (space.go).
+//
+// A view for a mount may also show a checkout's ignored files from the host: see lower.go.
 //
 // Processes meet in a side file of locks and shared counters (internal/host/sidefile).
 package sqlfs

@@ -55,7 +55,9 @@ func (t *transaction) child(dir *inode, name string) (*inode, error) {
 		return t.lookUpSource(place)
 	}
 	if found := t.entry(entryName{dir.id, name}); found.ino != 0 {
-		return t.mustInode(found.ino), nil
+		if node := t.mustInode(found.ino); !t.hides(node.id, node.mode, node.marks()) {
+			return node, nil
+		}
 	}
 	return t.fallbackChild(dir, name)
 }

@@ -38,6 +38,8 @@ type File struct {
 	stream  io.ReadWriteCloser
 	content wiring.SourceFile
 	outside *Attr
+	// layer is set for a file that a lower layer supplies, or once did.
+	layer *layerOpening
 
 	// written is the fate of the last batch that changed the file, or of one that was lost.
 	// It is guarded by [Store.lock].
@@ -104,9 +106,15 @@ func (f *File) change(operation string, do func(*transaction, *inode) error) err
 		return f.fail(operation, syscall.EINVAL)
 	}
 	return f.view.call(operation, f.name, func() error {
+		if err := f.layer.beforeChange(f.writingView()); err != nil {
+			return err
+		}
 		err := onInode(f.writingView().write, f.ino, func(t *transaction, node *inode) error {
 			if f.written != nil && f.written.failure != nil {
 				return f.written.failure // more would leave a gap in the file
+			}
+			if err := node.ownedOrRewound(); err != nil {
+				return err
 			}
 			f.written = t.batch.fate
 			return do(t, node)
@@ -149,20 +157,32 @@ func (f *File) ReadAt(p []byte, offset int64) (count int, err error) {
 	case offset < 0:
 		return 0, f.fail("read", syscall.EINVAL)
 	case f.content != nil:
-		if count, err = f.content.ReadAt(p, offset); !errors.Is(err, io.EOF) {
-			err = f.fail("read", withoutPath(err))
-		}
-		return count, err
+		return f.readOutside(f.content, p, offset)
+	}
+	onHost, err := f.layer.hostContent()
+	if err != nil {
+		return 0, f.fail("read", err)
+	}
+	if onHost != nil {
+		return f.readOutside(onHost, p, offset)
 	}
 	err = f.inspect("read", func(t *transaction, node *inode) error {
 		count = t.readAt(node, p, offset)
-		return nil
+		return node.ownedOrRewound()
 	})
 	if err != nil {
 		return 0, err
 	}
 	if count < len(p) {
 		err = io.EOF
+	}
+	return count, err
+}
+
+func (f *File) readOutside(content io.ReaderAt, p []byte, offset int64) (int, error) {
+	count, err := content.ReadAt(p, offset)
+	if !errors.Is(err, io.EOF) {
+		err = f.fail("read", withoutPath(err))
 	}
 	return count, err
 }
@@ -244,6 +264,10 @@ func (f *File) Seek(offset int64, whence int) (target int64, err error) {
 		attr, err = f.Stat()
 		target = attr.Size + offset
 	case SeekData, SeekHole:
+		if f.isOnHost() {
+			target, err = f.layer.seekRegion(offset, whence == SeekData)
+			break
+		}
 		err = f.inspect("seek", func(t *transaction, node *inode) (err error) {
 			target, err = t.seekRegion(node, offset, whence == SeekData)
 			return err
@@ -266,6 +290,10 @@ func (f *File) Stat() (attr Attr, err error) {
 	if f.outside != nil {
 		return *f.outside, nil
 	}
+	if f.layer != nil {
+		attr, err = f.layer.stat()
+		return attr, f.fail("stat", err)
+	}
 	err = f.inspect("stat", func(_ *transaction, node *inode) error {
 		attr = node.attr()
 		return nil
@@ -283,6 +311,9 @@ func (f *File) Truncate(size int64) error {
 // Setattr changes the file's attributes in one step.
 func (f *File) Setattr(change AttrChange) error {
 	return f.view.call("setattr", f.name, func() error {
+		if err := f.layer.beforeChange(f.writingView()); err != nil {
+			return err
+		}
 		return onInode(f.writingView().write, f.ino, func(t *transaction, node *inode) error {
 			if f.written != nil && f.written.failure == nil {
 				f.written = t.batch.fate // so that losing this is losing a write
@@ -326,6 +357,9 @@ func (f *File) Close() error {
 		return f.fail("close", fs.ErrClosed)
 	}
 	f.dropFlock()
+	if f.layer != nil {
+		f.layer.close()
+	}
 	switch {
 	case f.stream != nil:
 		return f.stream.Close()

@@ -10,25 +10,57 @@ import (
 )
 
 // Fork is Backup without the history and the snapshots. Given the name of a snapshot, the new
-// workspace holds that one's files. prepare may add to it before it appears.
-func (internals) Fork(ctx context.Context, f *FS, path, snapshot string, prepare func(fork *FS) error) error {
+// workspace holds that one's files. prepare may add to it before it appears. Before that, if the
+// workspace has had a lower layer, prune may remove files, of which no trace is then left.
+func (internals) Fork(ctx context.Context, f *FS, path, snapshot string, prune, prepare func(fork *FS) error) error {
 	s := f.store
 	if snapshot != "" {
 		if _, err := s.SnapshotFS(snapshot); err != nil {
 			return err
 		}
 	}
+	lowerRoot, _, err := internals{}.LowerPaths(f)
+	if err != nil {
+		return err
+	}
 	return createWhole(path, func(partial string) error {
 		var err error
-		if snapshot == "" && s.unwritable == nil {
-			err = s.copyLiveRows(ctx, partial)
+		if lowerRoot == "" {
+			err = s.copyFiles(ctx, partial, snapshot)
 		} else {
-			err = s.copyByWayOfBackup(ctx, partial, snapshot)
+			err = s.copyPruned(ctx, partial, snapshot, prune)
 		}
 		if err != nil {
 			return err
 		}
 		return withPrivate(partial, func(fork *Store) error { return prepare(fork.FS()) })
+	})
+}
+
+// copyFiles makes a workspace of the empty file at path, with the files of a snapshot, or else the present ones.
+func (s *Store) copyFiles(ctx context.Context, path, snapshot string) error {
+	if snapshot == "" && s.unwritable == nil {
+		return s.copyLiveRows(ctx, path)
+	}
+	return s.copyByWayOfBackup(ctx, path, snapshot)
+}
+
+// copyPruned is copyFiles by way of another copy, whose freed pages keep what prune removes.
+func (s *Store) copyPruned(ctx context.Context, path, snapshot string, prune func(*FS) error) error {
+	return withPartial(path, func(whole string) error {
+		if err := s.copyFiles(ctx, whole, snapshot); err != nil {
+			return err
+		}
+		return withPrivate(whole, func(copied *Store) error {
+			view := copied.FS().WithContext(ctx)
+			if err := prune(view); err != nil {
+				return err
+			}
+			if err := view.alone((*transaction).forgetLower); err != nil {
+				return err
+			}
+			return copied.copyLiveRows(ctx, path)
+		})
 	})
 }
 

@@ -110,11 +110,13 @@ func (t *transaction) compare(before, after *past, owners []int64) []change {
 		}
 	}
 	changes := slices.Collect(maps.Values(c.found))
-	changes = slices.DeleteFunc(changes, func(found change) bool {
+	slices.SortFunc(changes, byPath)
+	if len(changes) > 0 && t.hasHadLower() {
+		changes = c.interpretMarks(changes)
+	}
+	return slices.DeleteFunc(changes, func(found change) bool {
 		return found.before != 0 && found.after != 0 && !c.differ(found.before, found.after)
 	})
-	slices.SortFunc(changes, byPath)
-	return changes
 }
 
 func (c *comparison) noteBefore(path string, ino Ino) {
@@ -184,7 +186,10 @@ func (c *comparison) differ(before, after Ino) bool {
 		return true
 	case was.mode.IsDir():
 		return false
-	case before != after || was.size != is.size || was.mtime != is.mtime:
+	case was.has(markMirror) && is.has(markMirror):
+		return false
+	case before != after || was.has(markMirror) != is.has(markMirror) ||
+		was.size != is.size || was.mtime != is.mtime:
 		return true
 	}
 	t := c.before.t

@@ -19,6 +19,8 @@ type Version struct {
 	Attr
 	// Content is a regular file's bytes, or a symlink's target. It is nil past 16 MiB.
 	Content []byte
+	// OnHost marks an ignored file that a run showed from the host, and whose content was never stored.
+	OnHost bool
 }
 
 // DiffCommand calls visit with each listed change of a command, in path order, and returns the
@@ -147,11 +149,11 @@ func (c *changeSet) visit(visit func(Difference) error) error {
 func (t *transaction) versionOf(at *past, ino Ino) (version *Version) {
 	t.in(at, func() {
 		node := t.storedInode(ino)
-		if node == nil {
+		if node == nil || node.has(markWhiteout) {
 			return
 		}
-		version = &Version{Attr: node.attr()}
-		if node.mode.IsSymlink() || node.mode.IsRegular() && node.size <= maxComparedSize {
+		version = &Version{Attr: node.attr(), OnHost: node.lacksContent()}
+		if node.mode.IsSymlink() || node.mode.IsRegular() && node.size <= maxComparedSize && !version.OnHost {
 			version.Content = t.readAll(node)
 		}
 	})

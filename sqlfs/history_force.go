@@ -26,7 +26,7 @@ func (u *undoing) prepareForce() error {
 		}
 	}
 	for _, row := range u.inodes {
-		if !row.mode.IsRegular() {
+		if !row.mode.IsRegular() || row.has(markMirror) {
 			continue
 		}
 		left, copied := t.savedInode(after, row.id)
@@ -84,8 +84,15 @@ func (u *undoing) forcePaths() {
 		if node == nil && changed.before != 0 || isElided(changed.path) || changed.path == "/" {
 			continue
 		}
-		dir := u.forceDirectory(path.Dir(changed.path), node != nil)
-		if name := path.Base(changed.path); dir != nil && t.entry(entryName{dir.id, name}).ino != changed.before {
+		if node != nil && node.has(markWhiteout) { // it stands for the host's file
+			node = nil
+		}
+		dir, name := u.forceDirectory(path.Dir(changed.path), node != nil), path.Base(changed.path)
+		if dir == nil {
+			continue
+		}
+		live := t.storedInode(t.entry(entryName{dir.id, name}).ino)
+		if live != node && (node != nil || !live.has(markWhiteout|markMirror)) {
 			u.setEntry(dir, name, node)
 			if node != nil && node.mode.IsDir() {
 				u.keepOneName(node, entryName{dir.id, name})

@@ -33,9 +33,13 @@ func (r *reversal) restoreInodes() {
 		if wasThere && node.size != saved.size {
 			node.generation += oneRewind
 		}
-		node.mode, node.uid, node.gid = saved.mode, saved.uid, saved.gid
+		node.mode, node.uid, node.gid, node.rdev = saved.mode, saved.uid, saved.gid, saved.rdev
 		t.setXattrs(node, saved.xattrs)
-		r.restoreContent(node, saved.inodeRow)
+		if saved.has(markMirror) && saved.mode.IsRegular() {
+			t.restoreMirror(node, saved.inodeRow)
+		} else {
+			r.restoreContent(node, saved.inodeRow)
+		}
 	}
 }
 

@@ -123,7 +123,8 @@ func (t *transaction) restore(name string) error {
 		if saved.id >= then.limit || saved.links == 0 {
 			continue
 		}
-		if node := t.storedInode(saved.id); node != nil && node.links > 0 && !same.differ(saved.id, saved.id) {
+		if node := t.storedInode(saved.id); node != nil && node.links > 0 && node.rdev == saved.rdev &&
+			!same.differ(saved.id, saved.id) {
 			if node.mtime == saved.mtime && !node.mode.IsDir() {
 				continue
 			}

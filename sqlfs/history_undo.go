@@ -281,6 +281,7 @@ func (u *undoing) apply(force bool) error {
 		for _, saved := range failed {
 			u.conflictAt(cmp.Or(u.before.path(saved.entryName), u.listedPath(saved)), saved.entryName)
 		}
+		u.dropStrandedMirrors()
 		for _, dir := range u.stranded() {
 			u.conflictIn(dir, homes[dir.id])
 		}

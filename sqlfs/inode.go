@@ -128,10 +128,7 @@ func (t *transaction) mustInode(ino Ino) *inode {
 
 // newInode makes a file that has no name yet.
 func (t *transaction) newInode(node Node) *inode {
-	stamp, state, shared := t.stamp(), t.batch.state, &t.store.side.NextInode
-	ino := max(state.nextInode, Ino(shared.Load()))
-	state.nextInode = ino + 1
-	shared.Store(uint64(state.nextInode))
+	stamp, ino := t.stamp(), t.takeNumber()
 	made := t.addInode(inodeRow{
 		id: ino, mode: node.Mode, uid: int64(node.UID), gid: int64(node.GID), rdev: int64(node.Rdev),
 		atime: t.now, mtime: t.now, ctime: t.now, creator: stamp, writer: stamp,
@@ -143,6 +140,19 @@ func (t *transaction) newInode(node Node) *inode {
 		t.cacheNewDirectory(ino)
 	}
 	return made
+}
+
+// takeNumber returns a new inode number. A lower layer takes them from the shared counter with no lock.
+func (t *transaction) takeNumber() Ino {
+	state, shared := t.batch.state, &t.store.side.NextInode
+	for {
+		seen := shared.Load()
+		ino := max(state.nextInode, Ino(seen))
+		if shared.CompareAndSwap(seen, uint64(ino+1)) {
+			state.nextInode = ino + 1
+			return ino
+		}
+	}
 }
 
 func (t *transaction) addInode(row inodeRow) *inode {
@@ -233,7 +243,7 @@ const (
 func (n *inode) attr() Attr {
 	attr := Attr{
 		Ino: n.id, Mode: n.mode, Links: uint32(n.links), UID: uint32(n.uid), GID: uint32(n.gid),
-		Rdev: uint32(n.rdev), Generation: uint32(n.generation), Size: n.size,
+		Rdev: uint32(n.rdev), Generation: uint32(n.generation), Size: n.size, marks: n.marks(),
 		Atime: time.Unix(0, n.atime), Mtime: time.Unix(0, n.mtime), Ctime: time.Unix(0, n.ctime),
 	}
 	var held int64

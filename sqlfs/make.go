@@ -66,8 +66,14 @@ func (t *transaction) make(at place, node Node) (*inode, error) {
 func makeCost(name string) int64 { return inodeCost + entryCost(name) }
 
 func (t *transaction) makeReserved(at place, node Node) *inode {
-	made := t.newInode(node.madeIn(at.dir))
-	t.setEntry(at.dir, at.name, made)
+	node = node.madeIn(at.dir)
+	if node.Mode.IsDir() {
+		if shown := t.showMirror(at, node.Mode); shown != nil {
+			return shown
+		}
+	}
+	made := t.newInode(node)
+	t.put(at.dir, at.name, made)
 	return made
 }
 
@@ -84,6 +90,9 @@ func (n Node) madeIn(dir *inode) Node {
 
 // Make makes a file of any type. In a set-gid directory it takes that directory's group.
 func (n inodeView) Make(dir Ino, name string, node Node) (attr Attr, err error) {
+	if layer, ok := n.layered(dir); ok {
+		return layer.make(dir, name, node, nil)
+	}
 	err = onName(n.view.write, dir, name, func(t *transaction, at place) error {
 		made, err := t.make(at, node)
 		if err == nil {
@@ -154,6 +163,9 @@ func (f *FS) Link(existing, name string) error {
 
 // Link gives a file another name.
 func (n inodeView) Link(ino, dir Ino, name string) (attr Attr, err error) {
+	if layer, ok := n.layered(ino, dir); ok {
+		return layer.link(ino, dir, name)
+	}
 	err = onName(n.view.write, dir, name, func(t *transaction, at place) error {
 		node, err := t.inode(ino)
 		if err != nil {
@@ -173,7 +185,7 @@ func (t *transaction) addName(node *inode, at place) error {
 	if err := t.reserve(entryCost(at.name)); err != nil {
 		return err
 	}
-	t.setEntry(at.dir, at.name, node)
+	t.put(at.dir, at.name, node)
 	return nil
 }
 

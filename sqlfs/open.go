@@ -63,6 +63,9 @@ func (f *FS) CreateTemp(dir, pattern string, perm Mode) (*File, error) {
 // Create makes and opens a regular file. Without O_EXCL it opens one that exists.
 func (n inodeView) Create(dir Ino, name string, node Node, flag int) (*File, error) {
 	node.Mode = TypeRegular | node.Mode.Perm()
+	if layer, ok := n.layered(dir); ok {
+		return layer.create(dir, name, node, flag)
+	}
 	return n.view.open(name, flag|syscall.O_CREAT, node, func(t *transaction) (place, error) {
 		return t.placeIn(dir, name)
 	})
@@ -70,6 +73,9 @@ func (n inodeView) Create(dir Ino, name string, node Node, flag int) (*File, err
 
 // Open opens a file. It honours O_TRUNC.
 func (n inodeView) Open(ino Ino, flag int) (*File, error) {
+	if layer, ok := n.layered(ino); ok {
+		return layer.open(ino, flag)
+	}
 	return n.view.open("", flag&^(syscall.O_CREAT|syscall.O_EXCL), Node{}, func(t *transaction) (place, error) {
 		node, err := t.inode(ino)
 		return place{node: node}, err

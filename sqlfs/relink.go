@@ -19,7 +19,7 @@ func (f *FS) Relink(existing, name string) error {
 		if err := from.node.linkable(); err != nil {
 			return err
 		}
-		t.retire(t.setEntry(at.dir, at.name, from.node))
+		t.put(at.dir, at.name, from.node)
 		return nil
 	})
 }

@@ -32,7 +32,8 @@ func (t *transaction) unlink(at place) error {
 	if at.slash {
 		return syscall.ENOTDIR
 	}
-	t.retire(t.setEntry(at.dir, at.name, nil))
+	t.keepShown(at.dir)
+	t.put(at.dir, at.name, nil)
 	return nil
 }
 
@@ -49,12 +50,13 @@ func (t *transaction) rmdir(at place) error {
 		return err
 	case !at.node.mode.IsDir():
 		return syscall.ENOTDIR
-	case !t.isEmpty(at.node):
+	case !t.looksEmpty(at.node):
 		return syscall.ENOTEMPTY
 	case at.node.id == workspaceIno: // every view starts there, and mounts show it
 		return syscall.EBUSY
 	}
-	t.retire(t.setEntry(at.dir, at.name, nil))
+	t.keepShown(at.dir)
+	t.put(at.dir, at.name, nil)
 	return nil
 }
 
@@ -82,11 +84,17 @@ func (f *FS) Remove(name string) error {
 
 // Unlink removes the name of a file that is not a directory.
 func (n inodeView) Unlink(dir Ino, name string) error {
+	if layer, ok := n.layered(dir); ok {
+		return layer.remove(dir, name, false)
+	}
 	return onName(n.view.write, dir, name, (*transaction).unlink)
 }
 
 // Rmdir removes an empty directory.
 func (n inodeView) Rmdir(dir Ino, name string) error {
+	if layer, ok := n.layered(dir); ok {
+		return layer.remove(dir, name, true)
+	}
 	return onName(n.view.write, dir, name, (*transaction).rmdir)
 }
 

@@ -28,6 +28,9 @@ func (f *FS) RenameWith(from, to string, how RenameMode) error {
 
 // Rename moves a file in one step.
 func (n inodeView) Rename(fromDir Ino, from string, toDir Ino, to string, how RenameMode) error {
+	if layer, ok := n.layered(fromDir, toDir); ok {
+		return layer.rename(fromDir, from, toDir, to, how)
+	}
 	return onName(n.view.write, fromDir, from, func(t *transaction, source place) error {
 		target, err := t.placeIn(toDir, to)
 		if err != nil {
@@ -44,17 +47,23 @@ func (t *transaction) rename(from, to place, how RenameMode) error {
 	if err := t.checkDisplaced(from, to, how); err != nil {
 		return err
 	}
-	t.claim(from.node)
+	t.claimToMove(from.node)
 	if how == RenameExchange {
-		t.claim(to.node)
+		t.claimToMove(to.node)
 		t.setEntry(to.dir, to.name, from.node)
 		t.setEntry(from.dir, from.name, to.node)
 		return nil
 	}
-	displaced := t.setEntry(to.dir, to.name, from.node)
+	t.keepShown(from.dir)
+	t.put(to.dir, to.name, from.node)
 	t.setEntry(from.dir, from.name, nil)
-	t.retire(displaced)
 	return nil
+}
+
+// claimToMove claims a file, and drops the marks that belong to its present name.
+func (t *transaction) claimToMove(node *inode) {
+	t.claim(node)
+	node.unmark(markMirror | markIgnored)
 }
 
 // checkRename makes Linux's checks, in its order.
@@ -98,7 +107,7 @@ func (t *transaction) checkDisplaced(from, to place, how RenameMode) error {
 		return syscall.ENOTDIR
 	case !from.node.mode.IsDir() && to.node.mode.IsDir():
 		return syscall.EISDIR
-	case to.node.mode.IsDir() && !t.isEmpty(to.node):
+	case to.node.mode.IsDir() && !t.looksEmpty(to.node):
 		return syscall.ENOTEMPTY
 	}
 	return nil

@@ -39,7 +39,12 @@ func (t *transaction) makeUnnamed(at place, node Node, file *File) error {
 	if err := t.reserve(makeCost(at.name) + int64(len(node.Target))); err != nil {
 		return err
 	}
-	file.ino, file.written = t.newInode(node.madeIn(at.dir)).id, t.batch.fate
+	return t.holdNew(file, t.newInode(node.madeIn(at.dir)))
+}
+
+// holdNew makes file an opening of one that the transaction has made.
+func (t *transaction) holdNew(file *File, made *inode) error {
+	file.ino, file.written = made.id, t.batch.fate
 	err := t.store.side.Hold(uint64(file.ino))
 	file.held = err == nil
 	return err
@@ -56,7 +61,7 @@ func (t *transaction) nameUnnamed(at place, file *File) error {
 	}
 	made, err := t.inode(file.ino) // only now: if fill closed the file, reserve may have reclaimed it
 	if err == nil {
-		t.retire(t.setEntry(at.dir, at.name, made))
+		t.put(at.dir, at.name, made)
 	}
 	return err
 }

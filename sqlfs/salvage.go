@@ -79,11 +79,41 @@ func (internals) CarefulLister(f *FS) func(dir Ino) ([]Entry, error) {
 		if err != nil || dir.unstored() || f.snapshot != 0 {
 			return entries, err
 		}
-		if names, complete := walk.list(dir); !complete || len(names) > len(entries) {
+		if names, complete := walk.list(dir); !complete || walk.lacksSome(entries, names) {
 			return nil, damaged("directory %d has names that cannot be listed", dir)
 		}
 		return entries, nil
 	}
+}
+
+// lacksSome reports whether a listing lacks one of the names that a lower layer's rows do not explain.
+func (s *salvage) lacksSome(entries []Entry, names []foundName) bool {
+	if len(names) <= len(entries) {
+		return false
+	}
+	hidden := 0
+	err := s.read(func(t *transaction) error {
+		hidden = 0
+		for _, name := range names {
+			_, listed := slices.BinarySearchFunc(entries, name.Name, func(entry Entry, name string) int {
+				return strings.Compare(entry.Name, name)
+			})
+			if listed {
+				continue
+			}
+			if node := t.storedInode(name.ino); node != nil && node.has(markMirror|markWhiteout) {
+				hidden++
+			}
+		}
+		return nil
+	})
+	return err != nil || len(names) > len(entries)+hidden
+}
+
+// survivesAsHidden reports whether a row can be seen to be hidden. A directory that cannot be listed is not.
+func (t *transaction) survivesAsHidden(node *inode) (hidden bool) {
+	t.survives(func() { hidden = t.hides(node.id, node.mode, node.marks()) })
+	return hidden
 }
 
 func (f *FS) forSalvage() *FS { return f.with(func(view *FS) { view.salvaging = true }) }
@@ -134,7 +164,8 @@ func (s *salvage) list(dir Ino) (names []foundName, complete bool) {
 	return names, complete && err == nil
 }
 
-// describe returns the file that has a name, or nil if a writer has removed it since it was listed.
+// describe returns the file that has a name, or nil if a writer has removed it since it was listed,
+// or if it is hidden.
 func (s *salvage) describe(name foundName) (file *salvaged, err error) {
 	err = s.read(func(t *transaction) error {
 		file = nil
@@ -148,6 +179,9 @@ func (s *salvage) describe(name foundName) (file *salvaged, err error) {
 		}
 		if node == nil {
 			return damaged("inode %d is missing", name.ino)
+		}
+		if t.survivesAsHidden(node) {
+			return nil
 		}
 		file = &salvaged{Attr: node.attr(), inSource: node.isAttachment()}
 		return nil

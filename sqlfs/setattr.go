@@ -1,6 +1,7 @@
 package sqlfs
 
 import (
+	"cmp"
 	"syscall"
 	"time"
 )
@@ -42,6 +43,9 @@ func (f *FS) setattr(operation, name string, last follow, change AttrChange) err
 // Setattr changes a file's attributes in one step. A change of owner clears the set-id bits as
 // Linux does, unless Perm is given.
 func (n inodeView) Setattr(ino Ino, change AttrChange) (attr Attr, err error) {
+	if layer, ok := n.layered(ino); ok {
+		return layer.setattr(ino, change)
+	}
 	err = onInode(n.view.write, ino, func(t *transaction, node *inode) error {
 		err := t.setattr(node, change)
 		attr = node.attr()
@@ -51,7 +55,7 @@ func (n inodeView) Setattr(ino Ino, change AttrChange) (attr Attr, err error) {
 }
 
 func (t *transaction) setattr(node *inode, change AttrChange) error {
-	if err := checkChange(node, change); err != nil {
+	if err := cmp.Or(checkChange(node, change), node.ownedOrRewound()); err != nil {
 		return err
 	}
 	owner := change.UID != nil || change.GID != nil
@@ -67,6 +71,7 @@ func (t *transaction) setattr(node *inode, change AttrChange) error {
 		t.touchTimes(node)
 	default:
 		t.claim(node)
+		node.unmark(markMirror)
 	}
 	if change.Size != nil {
 		t.resize(node, *change.Size)

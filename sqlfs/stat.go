@@ -21,6 +21,9 @@ func (f *FS) stat(operation, name string, last follow) (attr Attr, err error) {
 
 // Stat describes a file, or gives ENOENT once it is gone.
 func (n inodeView) Stat(ino Ino) (attr Attr, err error) {
+	if layer, ok := n.layered(ino); ok {
+		return layer.stat(ino)
+	}
 	err = onInode(n.view.read, ino, func(_ *transaction, node *inode) error {
 		attr = node.attr()
 		return nil
@@ -30,6 +33,9 @@ func (n inodeView) Stat(ino Ino) (attr Attr, err error) {
 
 // Lookup describes the file of that name in dir. The name may be "." or "..".
 func (n inodeView) Lookup(dir Ino, name string) (attr Attr, err error) {
+	if layer, ok := n.layered(dir); ok {
+		return layer.lookup(dir, name)
+	}
 	err = onName(n.view.read, dir, name, func(_ *transaction, at place) error {
 		if at.node != nil {
 			attr = at.node.attr()
@@ -39,8 +45,11 @@ func (n inodeView) Lookup(dir Ino, name string) (attr Attr, err error) {
 	return attr, err
 }
 
-// Paths returns every path of a file. An orphan has none.
+// Paths returns every path of a file. An orphan has none, nor has a host's file in a lower layer.
 func (n inodeView) Paths(ino Ino) (paths []string, err error) {
+	if n.isOnHost(ino) {
+		return nil, nil
+	}
 	err = n.view.read(func(t *transaction) error {
 		paths = t.tree(t.past).paths(ino)
 		if slices.ContainsFunc(paths, isElided) {
@@ -59,6 +68,9 @@ func (f *FS) Readlink(name string) (target string, err error) {
 
 // Readlink returns a symlink's target.
 func (n inodeView) Readlink(ino Ino) (target string, err error) {
+	if layer, ok := n.layered(ino); ok {
+		return layer.readlink(ino)
+	}
 	err = onInode(n.view.read, ino, readTarget(&target))
 	return target, err
 }
@@ -86,6 +98,9 @@ func (f *FS) ReadDir(name string) ([]Entry, error) {
 // List returns up to limit entries whose names sort after the given one.
 // Start with "". A limit of 0 means all.
 func (n inodeView) List(dir Ino, after string, limit int) ([]Entry, error) {
+	if layer, ok := n.layered(dir); ok {
+		return layer.list(dir, after, limit)
+	}
 	listing := listing{view: n.view, after: after, limit: limit}
 	if err := onInode(n.view.read, dir, listing.read); err != nil {
 		return nil, err
@@ -116,7 +131,7 @@ func (l *listing) read(t *transaction, dir *inode) (err error) {
 		return err
 	}
 	l.overlaid = t.overlaysEtc(dir)
-	l.entries, err = t.withSystemEntries(dir, t.list(dir.id, l.after, l.limit), l.after, l.limit)
+	l.entries, err = t.withSystemEntries(dir, t.listShown(dir.id, l.after, l.limit), l.after, l.limit)
 	return err
 }
 

@@ -168,7 +168,7 @@ func TestBackupAndForkCopyAWorkspaceInUse(t *testing.T) {
 	ok(t, store.CreateSnapshot(t.Context(), "s"))
 	run(t, store, func(f *sqlfs.FS) { write(t, f, "a", "second") })
 	ok(t, store.Backup(t.Context(), dir+"/backup"))
-	ok(t, lowlevel.FS.Fork(t.Context(), store.FS(), dir+"/fork", "s", func(*sqlfs.FS) error { return nil }))
+	ok(t, lowlevel.FS.Fork(t.Context(), store.FS(), dir+"/fork", "s", nil, func(*sqlfs.FS) error { return nil }))
 	wantError(t, store.Backup(t.Context(), dir+"/fork"), os.ErrExist)
 	if entries := get(os.ReadDir(dir)); len(entries) != 2 {
 		t.Fatal(entries)

@@ -21,6 +21,7 @@ type FS struct {
 	special        specialOpener
 	dev, bin, etc  source
 	observer       observer
+	lower          *layer   // set in a view that [internals.WithLower] returned
 	watch          *watcher // set in a view that [internals.Watch] returned
 }
 

@@ -65,7 +65,9 @@ func (internals) ActFor(watched, command *FS) (view *FS, release func()) {
 		command.writer.watcher = watcher
 	}
 	mark(watched.writer.watcher)
-	return command.Batched().WithContext(context.Background()), func() { mark(0) }
+	view = command.Batched().WithContext(context.Background())
+	view.lower = watched.lower
+	return view, func() { mark(0) }
 }
 
 // CatchUp returns once the drop of a view from [internals.Watch] has had all that is committed.

@@ -9,6 +9,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 //     ActFor, PassFile and WriteOn
 //   - for locks: Flock, RecordLease, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
+//   - for a lower layer: WithLower, HasLower, LowerPaths, OnHost, IgnoredOnHost and Serial
 //   - for the log and tracing: Record, LogEntry, UndoLatestOf, CacheOf and WithObserver
 //   - for diffs and blame: CommandChanges, SnapshotChanges, HistoryPaths and FileHistory
 //   - for the review page: SearchLog, ChangedSince, Revision, AskToStop and IsAskedToStop

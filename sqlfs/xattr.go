@@ -43,6 +43,9 @@ func (x xattrs) encode() (encoded []byte) {
 
 // Xattr returns the value of an extended attribute, or ENODATA.
 func (n inodeView) Xattr(ino Ino, name string) (value []byte, err error) {
+	if name == originXattr || n.isOnHost(ino) {
+		return nil, syscall.ENODATA
+	}
 	err = onInode(n.view.read, ino, func(_ *transaction, node *inode) error {
 		stored, ok := node.decodeXattrs()[name]
 		if !ok {
@@ -56,8 +59,13 @@ func (n inodeView) Xattr(ino Ino, name string) (value []byte, err error) {
 
 // XattrNames lists a file's extended attributes.
 func (n inodeView) XattrNames(ino Ino) (names []string, err error) {
+	if n.isOnHost(ino) {
+		return nil, nil
+	}
 	err = onInode(n.view.read, ino, func(_ *transaction, node *inode) error {
-		names = slices.Sorted(maps.Keys(node.decodeXattrs()))
+		all := node.decodeXattrs()
+		delete(all, originXattr)
+		names = slices.Sorted(maps.Keys(all))
 		return nil
 	})
 	return names, err
@@ -65,6 +73,11 @@ func (n inodeView) XattrNames(ino Ino) (names []string, err error) {
 
 // SetXattr stores an extended attribute.
 func (n inodeView) SetXattr(ino Ino, name string, value []byte, how wiring.XattrMode) error {
+	if layer, ok := n.layered(ino); ok {
+		if err := layer.copyIn(ino, nil, true); err != nil {
+			return err
+		}
+	}
 	return n.changeXattrs(ino, func(all xattrs) error {
 		switch _, exists := all[name]; {
 		case name == "" || len(name) > MaxName || strings.Contains(name, "\x00"):
@@ -83,6 +96,9 @@ func (n inodeView) SetXattr(ino Ino, name string, value []byte, how wiring.Xattr
 
 // RemoveXattr removes an extended attribute.
 func (n inodeView) RemoveXattr(ino Ino, name string) error {
+	if name == originXattr || n.isOnHost(ino) {
+		return syscall.ENODATA
+	}
 	return n.changeXattrs(ino, func(all xattrs) error {
 		if _, exists := all[name]; !exists {
 			return syscall.ENODATA

@@ -13,9 +13,12 @@ import (
 )
 
 // Fork writes a new workspace at hostPath, with the files of this one, or of a snapshot if one is
-// named. It has no history or snapshots, and remembers those files as its base for [Merge].
+// named. It has no history or snapshots, and remembers those files as its base for [Merge]. If the
+// workspace has been given to [WithIgnored], the fork lacks what git ignores in that tree.
 func Fork(ctx context.Context, files *sqlfs.FS, hostPath, snapshot string) error {
-	return lowlevel.FS.Fork(ctx, files, hostPath, snapshot, func(fork *sqlfs.FS) error { return recordOrigin(ctx, fork) })
+	prune := func(fork *sqlfs.FS) error { return pruneIgnored(ctx, fork) }
+	prepare := func(fork *sqlfs.FS) error { return recordOrigin(ctx, fork) }
+	return lowlevel.FS.Fork(ctx, files, hostPath, snapshot, prune, prepare)
 }
 
 // Merge gives a workspace what has changed in a fork since it was made, or last merged here. It covers

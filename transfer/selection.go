@@ -158,6 +158,9 @@ func (j *job) leavesOut(s *spot) bool {
 
 func (j *job) isIgnored(s *spot) bool {
 	name := j.sourcePath(s)
+	if j.guard != nil && j.wasIgnoredOnHost(s) {
+		return true
+	}
 	// An import of part of a checkout has no .git, and so only the host can tell.
 	if j.guard != nil && !j.checkouts.holds(name) {
 		return j.guard.hostIgnores(s)

@@ -55,12 +55,18 @@ func Write(ctx context.Context, to io.Writer, files *sqlfs.FS, changes Changes, 
 		if err != nil {
 			return err
 		}
+		if before == nil && after == nil {
+			w.unstored = append(w.unstored, w.name(side{path: next.To}))
+		}
 		if err := w.change(side{next.From, before}, side{next.To, after}); err != nil {
 			return err
 		}
 	}
 	if err := w.finish(); err != nil {
 		return err
+	}
+	if len(w.unstored) > 0 {
+		options.Note("the host's version is not shown, as git ignores it and it was never stored: " + someOf(w.unstored))
 	}
 	if len(outside) > 0 {
 		options.Note(fmt.Sprintf("not shown, as outside %s: %s", quote(options.Root), someOf(outside)))

@@ -82,10 +82,15 @@ type writer struct {
 	// parents has the directories with a change in them.
 	parents map[string]bool
 	counts  []count
+	// unstored has the paths whose earlier content was the host's, and is not known.
+	unstored []string
 }
 
 // change shows what became of a file, as edits and notes.
 func (w *writer) change(old, new side) error {
+	if old.isOnHost() || new.isOnHost() {
+		return w.changeOnHost(old, new)
+	}
 	w.noteUnshown(old, new)
 	oldMode, newMode := old.gitMode(), new.gitMode()
 	isLink := oldMode == modeSymlink || newMode == modeSymlink
@@ -102,6 +107,20 @@ func (w *writer) change(old, new side) error {
 		return w.edit(edit{side{path: new.path}, new})
 	}
 	return nil
+}
+
+func (s side) isOnHost() bool { return s.Version != nil && s.OnHost }
+
+// changeOnHost shows the side of a change that is stored, if one is.
+func (w *writer) changeOnHost(old, new side) error {
+	w.unstored = append(w.unstored, w.name(new))
+	if old.isOnHost() {
+		old.Version = nil
+	}
+	if new.isOnHost() {
+		new.Version = nil
+	}
+	return w.change(old, new)
 }
 
 func (w *writer) edit(e edit) error {

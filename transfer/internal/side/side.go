@@ -26,6 +26,8 @@ type File struct {
 	Stamp               base.Stamp
 	// AttributesLost marks a directory of a damaged workspace, of which only the type is known.
 	AttributesLost bool
+	// IgnoredOnHost marks a workspace's file that was given its name where the host's git ignored it.
+	IgnoredOnHost bool
 }
 
 // Name returns the last name of the path.

@@ -40,6 +40,7 @@ func workspaceFile(name string, attr sqlfs.Attr, dir uint64) *File {
 		Path: name, ID: ID{Inode: uint64(attr.Ino)}, Mode: attr.Mode, Size: attr.Size, Links: attr.Links,
 		Rdev: attr.Rdev, Atime: attr.Atime, Mtime: attr.Mtime, Ctime: attr.Ctime,
 		HasHoles: attr.Blocks*sectorSize < attr.Size, Stamp: workspaceStamp(uint64(attr.Ino), dir, attr.Ctime.UnixNano()),
+		IgnoredOnHost: lowlevel.FS.IgnoredOnHost(&attr),
 	}
 }
 

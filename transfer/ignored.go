@@ -1,0 +1,101 @@
+package transfer
+
+import (
+	"context"
+	"path"
+
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
+	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer/internal/base"
+	"github.com/computerfs/computerfs/transfer/internal/lower"
+	"github.com/computerfs/computerfs/transfer/internal/repository"
+	"github.com/computerfs/computerfs/transfer/internal/side"
+)
+
+// WithIgnored returns a view for a mount, which also shows what an [Import] of the directory hostPath
+// to target leaves out because git ignores it. Those files are read from the host as they are used.
+// Changes to them go into the workspace, and from now on its forks leave out what git ignores.
+//
+// The mount must not cover hostPath for this process. Call release once it has gone.
+func WithIgnored(files *sqlfs.FS, hostPath, target string) (view *sqlfs.FS, release func() error, err error) {
+	if hostPath, err = realHostPath(hostPath); err != nil {
+		return nil, nil, err
+	}
+	rules := newCheckouts(newHost(files), hostPath)
+	tree, err := lower.New(hostPath, lowlevel.FS.OwnFiles(files), func(name string, isDir bool) bool {
+		return rules.ignores(side.Join(hostPath, name), isDir)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if view, err = lowlevel.FS.WithLower(files, target, hostPath, tree); err != nil {
+		_ = tree.Close() // it was only read
+		return nil, nil, err
+	}
+	return view, tree.Close, nil
+}
+
+// wasIgnoredOnHost reports whether a file was written under [WithIgnored] where the host's git ignored it.
+// That holds though the workspace's rules do not say so, unless the file has been added to git.
+func (j *job) wasIgnoredOnHost(s *spot) bool {
+	marked := s
+	for marked.parent != nil && !marked.source.IgnoredOnHost {
+		marked = marked.parent
+	}
+	if marked.parent == nil || j.checkouts.tracks(j.sourcePath(s)) {
+		return false
+	}
+	_, lowerPath, _ := lowlevel.FS.LowerPaths(j.own.FS) // without it, the mark holds
+	// The checkout itself can say whether its rules have changed since.
+	return lowerPath != j.targetTop || j.guard.hostIgnores(s)
+}
+
+// pruneIgnored removes from a new fork what git ignores in the tree that has had a lower layer. What
+// the user has carried to or from the host by name stays.
+func pruneIgnored(ctx context.Context, fork *sqlfs.FS) error {
+	root, hostPath, err := lowlevel.FS.LowerPaths(fork)
+	if err != nil {
+		return err
+	}
+	j := newJob(ctx, fork, repository.Export, Options{DryRun: true})
+	top, err := j.own.Stat(root)
+	if !top.IsDir() {
+		return err
+	}
+	j.loadHostBase(root, hostPath)
+	j.checkouts = newCheckouts(j.own, root)
+	var ignored []string
+	if err := j.findIgnored(top, j.base.Find(j.baseTop), false, &ignored); err != nil {
+		return err
+	}
+	for _, name := range ignored {
+		if err := j.own.FS.RemoveAll(name); err != nil {
+			return err
+		}
+	}
+	return j.own.FS.Flush()
+}
+
+// findIgnored gathers the ignored paths below a directory. marked says that the host ignored it.
+func (j *job) findIgnored(dir *side.File, was *base.Node, marked bool, ignored *[]string) error {
+	listing, err := j.own.List(dir)
+	if err != nil {
+		return err
+	}
+	for _, file := range listing.Files {
+		if path.Base(file.Path) == repository.DotGit || file.IsDir() && j.own.IsAttached(file) {
+			continue
+		}
+		known, isMarked := was.Child(file.Name()), marked || file.IgnoredOnHost
+		if known == nil && (isMarked && !j.checkouts.tracks(file.Path) || j.checkouts.ignores(file.Path, file.IsDir())) {
+			*ignored = append(*ignored, file.Path)
+			continue
+		}
+		if file.IsDir() {
+			if err := j.findIgnored(file, known, isMarked, ignored); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

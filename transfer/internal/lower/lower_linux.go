@@ -1,0 +1,5 @@
+package lower
+
+import "golang.org/x/sys/unix"
+
+const keepAccessTime = unix.O_NOATIME
