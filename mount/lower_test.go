@@ -60,7 +60,7 @@ func TestRemovingOrOverwritingAHostsFileDoesNotStoreIt(t *testing.T) {
 
 func TestUndoGivesFilesBackToTheHost(t *testing.T) {
 	l := newLayered(t, project)
-	appended, removed := l.run("echo MORE=1 >>.env"), l.run("rm -r modules")
+	appended, removed := l.run("echo MORE=1 >>.env"), l.run("rm -r modules src")
 	lines, err := diffOf(t.Context(), l.store, appended.ID)
 	must(t, err)
 	wantText(t, "the diff", lines, `[.env "KEY=`+secret+`\n" "KEY=`+secret+`\nMORE=1\n"]`)
@@ -70,10 +70,10 @@ func TestUndoGivesFilesBackToTheHost(t *testing.T) {
 	reader, err := os.Open(dir + "/.env")
 	must(t, err)
 	defer reader.Close()
-	wantText(t, "before", names(t, dir), "[.env .git .gitignore src]")
+	wantText(t, "before", names(t, dir), "[.env .git .gitignore]")
 	_, err = l.other.UndoPaths(t.Context(), removed.ID, []string{"modules/two/index"}, false)
 	must(t, err)
-	wantText(t, "after a part", names(t, dir+"/modules"), "[two]")
+	wantText(t, "after a part", names(t, dir)+names(t, dir+"/modules"), "[.env .git .gitignore modules][link one two]")
 	l.undo(removed.ID)
 	l.undo(appended.ID)
 	content := make([]byte, 100)

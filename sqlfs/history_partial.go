@@ -129,6 +129,7 @@ func (c *choice) takeName(saved savedEntry) {
 	c.entries[saved.entryName], c.inodes[saved.ino] = saved, true
 	if saved.ino != 0 {
 		c.clearPlace(saved)
+		c.takeHostsFiles(saved.ino)
 	}
 	displaced := c.t.storedInode(c.t.entry(saved.entryName).ino)
 	if displaced == nil {

@@ -53,6 +53,19 @@ func (t *transaction) restoreMirror(node *inode, saved inodeRow) {
 	node.size = saved.size
 }
 
+// takeHostsFiles chooses the mirrors and whiteouts of a directory that is to come back, since it shows
+// the host's files again whichever are chosen.
+func (c *choice) takeHostsFiles(dir Ino) {
+	if len(c.inDir[dir]) == 0 || c.live.inode(dir) != nil {
+		return
+	}
+	for _, saved := range c.inDir[dir] {
+		if was := c.before.inode(saved.ino); was != nil && was.has(markMirror|markWhiteout) {
+			c.takeName(saved)
+		}
+	}
+}
+
 // dropStrandedMirrors empties the directories that have lost their name, and hold only mirrors.
 // Those are nobody's work.
 func (r *reversal) dropStrandedMirrors() {

@@ -12,6 +12,8 @@ import (
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/follow"
 	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/mount"
+	"github.com/computerfs/computerfs/sqlfs"
+	"github.com/computerfs/computerfs/transfer"
 )
 
 // serverSocket is the descriptor at which the server has its link to the keeper.
@@ -62,7 +64,12 @@ func Connect(ctx context.Context) (*Server, context.Context, error) {
 
 // Serve has the program started, and returns when it has ended and all is saved.
 func (s *Server) Serve(plan Plan) (Outcome, error) {
-	source, subtype := mount.Internal(wiring.Key{}).TableEntry(plan.NewView(), plan.Root)
+	view, release, err := transfer.WithIgnored(plan.NewView(), plan.HostDir, plan.Root)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer func() { _ = release() }() // the checkout was only read
+	source, subtype := mount.Internal(wiring.Key{}).TableEntry(view, plan.Root)
 	_ = s.keeper.Send(message{Build: &layout{ // if it has gone, nothing is mounted
 		Dir: []byte(plan.HostDir), Source: []byte(source), Subtype: subtype, StartDir: []byte(plan.StartDir),
 		Variables: asBytes(plan.Variables), ReadOnly: asBytes(plan.ReadOnly),
@@ -82,7 +89,7 @@ func (s *Server) Serve(plan Plan) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	files, err := s.serveMount(plan, device, fmt.Sprint("/proc/", mounted.Mounted, "/root", plan.HostDir), follower)
+	files, err := s.serveMount(plan, view, device, fmt.Sprint("/proc/", mounted.Mounted, "/root", plan.HostDir), follower)
 	if err != nil {
 		_, _ = follower.Close() // it has had no command
 		return Outcome{}, err
@@ -116,12 +123,13 @@ func (s *Server) Serve(plan Plan) (Outcome, error) {
 
 // serveMount is where the mount is made. This process still sees the real checkout at plan.HostDir, and
 // the mount at dir.
-func (s *Server) serveMount(plan Plan, device int, dir string, follower *follow.Follower) (*mount.Server, error) {
+func (s *Server) serveMount(plan Plan, view *sqlfs.FS, device int, dir string, follower *follow.Follower,
+) (*mount.Server, error) {
 	checkout := wiring.Checkout{
 		Device: device, Dir: dir, HostDir: plan.HostDir, Root: plan.Root,
 		OnChange: func(paths func() []string) { s.tellOfChange(plan, paths()) },
 	}
-	return mount.Internal(wiring.Key{}).ServeCheckout(plan.NewView(), checkout, follower.Creditor)
+	return mount.Internal(wiring.Key{}).ServeCheckout(view, checkout, follower.Creditor)
 }
 
 // tellOfChange has the keeper raise inotify's events, so that a program which watches files sees an undo.
