@@ -22,7 +22,7 @@ async function fill() {
   scene.exec("sed -i 's/+ 1/+ 2/' long.go");
 }
 
-/** It times an action until an element with some text has been painted, by the page's own clock. */
+/** Times an action until the frame that has an element with some text, by the page's own clock. */
 async function time(page: Page, name: string, action: () => Promise<unknown>, selector: string, text = '') {
   const now = () => performance.timeOrigin + performance.now();
   const started = await page.evaluate(now);
@@ -40,7 +40,7 @@ async function round(url: string) {
   const page = await scene.visit(url);
   const go = (hash: string) => () => page.evaluate((hash) => location.assign(hash), hash);
   await go('#timeline?id=4000')();
-  await time(page, 'Load the page, with its timeline', () => page.reload(), '.command-row', '#5000');
+  await time(page, 'Load the page, with its timeline', () => page.reload(), '.command-row', '#4000');
   await time(
     page,
     'Jump to the oldest command',

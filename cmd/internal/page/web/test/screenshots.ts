@@ -1,4 +1,4 @@
-// Writes pictures of each view and state into a directory, to be looked at. docs/ui.png is made from the first.
+// Writes pictures of each view and state into a directory, to be looked at. docs/ui.png is timeline.png.
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { button, launch, Scene, tab } from './fixture.ts';
@@ -59,7 +59,7 @@ async function shoot(page: Page, name: string, awaited: string) {
 
 try {
   const { url, server } = await scene.serve();
-  const page = await scene.visit(url, { viewport: { width: 1200, height: 680 } });
+  const page = await scene.visit(url, { viewport: { width: 1200, height: 730 } });
   await shoot(page, 'empty', '.empty');
 
   scene.writeOnHost({

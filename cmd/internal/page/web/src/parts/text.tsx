@@ -4,8 +4,9 @@ import { shortPath } from './format.ts';
 // These would be invisible, would pass for a space, or would reorder the text around them.
 const odd = String.raw`(?![\t ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}]`;
 // One selector and one joiner are part of an emoji.
-const inEmoji = String.raw`(?<=\p{Emoji})\uFE0F|(?<=\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?)\u200D(?=\p{Extended_Pictographic})`;
-const oddRuns = new RegExp(`((?:(?!${inEmoji})${odd})+)`, 'u');
+const picture = String.raw`\p{Extended_Pictographic}`;
+const inEmoji = String.raw`(?<=${picture})\uFE0F|(?<=${picture}[\uFE0F\p{Emoji_Modifier}]?)\u200D(?=${picture})`;
+const oddRuns = new RegExp(`((?:(?=${odd})(?!${inEmoji}).)+)`, 'su');
 
 const escapes: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\0': '\\0', '\x1b': '\\e' };
 
