@@ -3,7 +3,6 @@ package transfer
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/pure/ignore"
@@ -20,7 +19,8 @@ type selection struct {
 	exclude, include ignore.Rules
 	// towardsInclude matches the directories on the way to what include names.
 	towardsInclude ignore.Rules
-	only           []string
+	// only is nil if all is to be carried. towardsOnly has its paths, and the directories above them.
+	only, towardsOnly map[string]bool
 }
 
 func (j *job) choose(top *spot) error {
@@ -39,10 +39,24 @@ func (j *job) choose(top *spot) error {
 		if err != nil {
 			return err
 		}
-		chosen.only = append(chosen.only, relative)
+		chosen.addOnly(relative)
 	}
 	return nil
 }
+
+func (c *selection) addOnly(relative string) {
+	if c.only == nil {
+		c.only = map[string]bool{}
+		c.towardsOnly = map[string]bool{}
+	}
+	c.only[relative] = true
+	for at := relative; !c.towardsOnly[at]; at = parentOf(at) {
+		c.towardsOnly[at] = true
+	}
+}
+
+// parentOf returns "" for the top, and for what is directly in it.
+func parentOf(relative string) string { return relative[:max(0, strings.LastIndexByte(relative, '/'))] }
 
 // findOnly returns the path from the top that a user means, which the source or the base must have.
 func (j *job) findOnly(top *spot, name string) (string, error) {
@@ -97,12 +111,16 @@ func (c *selection) excludes(relative string, isDir bool) bool {
 
 // covers reports whether a path is to be carried now.
 func (c *selection) covers(relative string) bool {
-	return c.only == nil || slices.ContainsFunc(c.only, func(only string) bool { return isWithin(relative, only) })
+	if c.only == nil {
+		return true
+	}
+	for relative != "" && !c.only[relative] {
+		relative = parentOf(relative)
+	}
+	return c.only[relative]
 }
 
-func (c *selection) leadsToOnly(relative string) bool {
-	return slices.ContainsFunc(c.only, func(only string) bool { return isWithin(only, relative) })
-}
+func (c *selection) leadsToOnly(relative string) bool { return c.towardsOnly[relative] }
 
 // passesOver reports whether a path is no part of this transfer.
 func (j *job) passesOver(s *spot) bool {
@@ -144,7 +162,7 @@ func (j *job) leavesOut(s *spot) bool {
 	if j.options.All || s.included || j.guard != nil && s.was != nil || !j.isIgnored(s) {
 		return false
 	}
-	if slices.Contains(j.selection.only, s.relative) {
+	if j.selection.only[s.relative] {
 		s.included = true
 		return false
 	}
