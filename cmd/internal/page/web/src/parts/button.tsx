@@ -18,8 +18,9 @@ export function Button({ onClick, tone, icon, label, disabled, children }: Props
   const [isBusy, setBusy] = useState(false);
 
   // A busy button is not disabled, since that would drop the keyboard's focus.
-  async function click() {
-    if (isBusy) {
+  // The second click of two is ignored, as Stop may have become Undo by then.
+  async function click(event: MouseEvent) {
+    if (isBusy || (event.detail > 1 && tone !== 'quiet')) {
       return;
     }
     setBusy(true);

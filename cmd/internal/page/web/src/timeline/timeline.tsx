@@ -1,5 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import { callUrl } from '../data/client.ts';
+import { connection } from '../data/connection.ts';
 import { useResource } from '../data/resource.ts';
 import { adjust, type Route } from '../data/route.ts';
 import { Button } from '../parts/button.tsx';
@@ -11,11 +12,13 @@ import { CommandDetail } from './command-detail.tsx';
 import { CommandList } from './command-list.tsx';
 
 function NoCommands() {
+  const isLocal = connection.value.workspace?.canExport;
   return (
     <main class="single scroller">
       <Empty icon="timeline" title="Nothing has run here yet">
-        <p>Each command appears here as it runs, with what it changed and a way to undo it. Try one:</p>
-        <pre>computerfs exec 'echo hello &gt; greeting'</pre>
+        <p>Each command appears here as it runs, with what it changed and a way to undo it.</p>
+        {isLocal && <p>Try one, with the same workspace:</p>}
+        {isLocal && <pre>computerfs exec 'echo hello &gt; greeting'</pre>}
       </Empty>
     </main>
   );
