@@ -69,5 +69,6 @@ func isGitData(name string) bool {
 	}
 	inside = "/" + inside
 	isHook := strings.Contains(inside, "/hooks/") && !strings.HasSuffix(inside, "/hooks/")
+	isHook = isHook && !strings.HasSuffix(inside, ".sample/")
 	return !isHook && !strings.HasPrefix(path.Base(inside), "config")
 }

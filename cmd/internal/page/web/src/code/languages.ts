@@ -30,7 +30,7 @@ const names = {
 const interpreters: Record<string, string> = { sh: 'bash', python: 'python', node: 'javascript', ruby: 'ruby' };
 
 export function languageOf(path: string, firstLine = ''): string | undefined {
-  const ending = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('.')) + 1).toLowerCase();
+  const ending = /(?<=\.)[^./]+$|[^./]+file$/.exec(path.toLowerCase())?.[0] ?? '';
   const named = Object.entries(names).find(([, endings]) => endings.split(' ').includes(ending));
   const interpreter = /^#!.{0,60}?(sh|python|node|ruby)[\d.]*\b/.exec(firstLine)?.[1];
   return named?.[0] ?? (interpreter && interpreters[interpreter]);

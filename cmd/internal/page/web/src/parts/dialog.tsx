@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Button } from './button.tsx';
 
 interface Props {
@@ -12,6 +12,7 @@ interface Props {
 
 export function Dialog({ title, onClose, action, children }: Props) {
   const element = useRef<HTMLDialogElement>(null);
+  const [hasBegun, setBegun] = useState(false);
   const titleId = useId();
   useLayoutEffect(() => {
     element.current?.showModal();
@@ -21,14 +22,19 @@ export function Dialog({ title, onClose, action, children }: Props) {
   // The browser's own closing gives the focus back.
   const close = () => element.current?.close();
 
+  function run() {
+    setBegun(true);
+    return action?.run().finally(close);
+  }
+
   return (
     <dialog ref={element} aria-labelledby={titleId} onClose={onClose}>
       <h2 id={titleId}>{title}</h2>
       <div class="dialog-body">{children}</div>
       <footer>
-        <Button onClick={close}>{action ? 'Cancel' : 'Close'}</Button>
+        <Button onClick={close}>{action && !hasBegun ? 'Cancel' : 'Close'}</Button>
         {action && (
-          <Button tone={action.tone} onClick={() => action.run().finally(close)}>
+          <Button tone={action.tone} onClick={run}>
             {action.label}
           </Button>
         )}
