@@ -110,6 +110,22 @@ func TestRunTakesAWorkspaceThatIsNamed(t *testing.T) {
 	mustHave(t, p.do("cd; computerfs run -- true 2>&1 || echo $?"), "holds your state directory", "125")
 }
 
+func TestAWorkspaceInTheCurrentDirectoryComesBeforeThatOfRun(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do("cd src; computerfs exec 'echo local > which'; echo 'workspace.db*' >> ../.git/info/exclude")
+	mustHave(t, p.do("cd src; computerfs run -- sh -c 'echo run > ../which' 2>&1"), "computerfs -w "+p.home+"/.local/")
+	p.expect("computerfs exec 'cat which'; cd src; computerfs exec 'cat which'", "run\nlocal\n")
+}
+
+func TestRunUnderAnotherListenerStillGivesUndo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	got := p.do("mkdir ~/outer; cd ~/outer; computerfs run -- computerfs run --dir ~/app -- sh -c 'rm list; :' 2>&1")
+	mustHave(t, got, "all writes are grouped by pauses")
+	p.expectCommands("[own writes] sh -c 'rm list; :': deleted list")
+}
+
 func TestRunKeepsAnOrdinaryUsersIdentityOrSaysWhyItCannot(t *testing.T) {
 	t.Parallel()
 	_, shell := asNobody(t)

@@ -48,6 +48,23 @@ func TestRunPassesEachSignalOnOnce(t *testing.T) {
 	r.end()
 }
 
+func TestRunCanBeEndedBeforeItsProgramStarts(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	turn, err := os.Open(p.dir)
+	must(t, err)
+	defer turn.Close()
+	must(t, syscall.Flock(int(turn.Fd()), syscall.LOCK_EX))
+	waiting := p.shell("exec computerfs run -- touch ~/started 2>&1")
+	startAndAwaitOutput(t, waiting)
+	must(t, waiting.Process.Signal(syscall.SIGTERM))
+	_ = waiting.Wait() // its status is what matters
+	if waiting.ProcessState.ExitCode() != 143 {
+		t.Errorf("it ended with %v", waiting.ProcessState)
+	}
+	p.expect("test ! -e ~/started", "")
+}
+
 func TestKillingARunLosesNothingAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	for _, victim := range []string{"front", "group", "keeper", "server"} {

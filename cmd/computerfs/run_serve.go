@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
@@ -75,10 +76,7 @@ func (r *plannedRun) serveIn(ctx context.Context, server *enclosure.Server, w *c
 // bringIn imports what the host has changed. A conflict must not keep the user from their agent, so the
 // workspace keeps its version of that path, and gets the rest.
 func bringIn(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair) error {
-	// Runs that start together take turns. On a disk with no locks, the second may only fail.
-	if turn, err := lockDir(pair.HostDir, syscall.LOCK_EX); err == nil {
-		defer turn.Close()
-	}
+	defer takeTurn(ctx, pair.HostDir)()
 	var chosen transferFlags
 	var report transfer.Report
 	var conflicts []transfer.Note
@@ -109,6 +107,26 @@ func bringIn(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair) e
 		printShortList(noteLines(conflicts))
 	}
 	return nil
+}
+
+// takeTurn keeps runs that start together from importing at once. It gives up when ctx ends, and on a
+// disk that has no locks.
+func takeTurn(ctx context.Context, hostDir string) (release func()) {
+	const interval, triesBeforeTelling = 20 * time.Millisecond, 50
+	for tries := 1; ctx.Err() == nil; tries++ {
+		turn, err := lockDir(hostDir, syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return func() { _ = turn.Close() } // nothing was written to it
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			break
+		}
+		if tries == triesBeforeTelling {
+			warn("waiting for another run's import, or for whatever else has a lock on " + printable(hostDir))
+		}
+		time.Sleep(interval)
+	}
+	return func() {}
 }
 
 func hasFiles(files *sqlfs.FS, dir string) bool {

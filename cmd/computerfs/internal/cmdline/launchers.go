@@ -8,13 +8,12 @@ import (
 
 var (
 	interpreters = []string{"node", "nodejs", "bun", "deno", "python", "python3", "ruby", "perl"}
-	// launchers find or fetch a program, and start it. Those with a list do so only for those verbs.
-	launchers = map[string][]string{
-		"npx": nil, "pnpx": nil, "bunx": nil, "uvx": nil, "corepack": nil,
-		"npm": {"exec", "x", "run", "run-script", "start"}, "pnpm": {"dlx", "exec", "run", "start"},
-		"yarn": {"dlx", "exec", "run", "start"}, "bun": {"x", "run"}, "deno": {"task"},
-		"uv": {"run", "tool"}, "pipx": {"run"}, "poetry": {"run"}, "pipenv": {"run"}, "pdm": {"run"},
-		"conda": {"run"}, "pixi": {"run"}, "go": {"run", "tool"}, "cargo": {"run"},
+	// launchers find or fetch a program, and start it. Those with verbs do so only for one of them.
+	launchers = []struct{ name, verbs string }{
+		{"npx", ""}, {"pnpx", ""}, {"bunx", ""}, {"uvx", ""}, {"corepack", ""},
+		{"npm", "exec x run run-script start"}, {"pnpm", "dlx exec run start"}, {"yarn", "dlx exec run start"},
+		{"bun", "x run"}, {"deno", "task"}, {"uv", "run tool"}, {"pipx", "run"}, {"poetry", "run"}, {"pipenv", "run"},
+		{"pdm", "run"}, {"conda", "run"}, {"pixi", "run"}, {"go", "run tool"}, {"cargo", "run"},
 	}
 	// builders start shells in the course of one job, and are no agents.
 	builders = []string{"make", "gmake", "ninja", "cmake", "meson", "git", "find", "xargs", "awk", "gawk", "mawk", "vim"}
@@ -45,11 +44,14 @@ func (l Line) stem() string {
 
 // IsLauncher reports whether the program is known to do no more than start another.
 func (l Line) IsLauncher() bool {
-	verbs, known := launchers[l.stem()]
-	if !known || verbs == nil {
-		return known
+	stem := l.stem()
+	for _, known := range launchers {
+		if known.name == stem {
+			isVerb := func(word string) bool { return slices.Contains(strings.Fields(known.verbs), word) }
+			return known.verbs == "" || slices.ContainsFunc(l.tool()[1:], isVerb)
+		}
 	}
-	return slices.ContainsFunc(l.tool()[1:], func(word string) bool { return slices.Contains(verbs, word) })
+	return false
 }
 
 // IsBuilder reports whether the program is known to start shells for one job of its own.

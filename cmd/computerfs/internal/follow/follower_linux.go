@@ -47,6 +47,8 @@ type Follower struct {
 	watched *sqlfs.FS
 	// program is the origin of every process whose tag has no other.
 	program *origin
+	// outputs are those that it was started with, which may be real files of the checkout.
+	outputs []string
 	origins map[uint64]*origin
 	nextTag uint64
 	// pruneAt is the count of origins at which to drop those that have no process.

@@ -3,6 +3,7 @@ package follow
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,6 +59,7 @@ func (f *Follower) exec(thread int, line cmdline.Line) {
 	case f.closed:
 	case f.program.leader == 0:
 		f.program.leader, f.program.streams = caller.id, caller.streams()
+		f.outputs = caller.outputs()
 		f.program.dir, _ = f.inCheckout(caller.link("cwd"))
 	case caller.id == from.leader:
 		f.replace(from, caller, line)
@@ -172,9 +174,11 @@ func (f *Follower) takeRedirections(from *origin, caller process) *entry {
 	if group == nil || !caller.image().IsShell() {
 		return nil
 	}
-	_, redirectsOutput := f.inCheckout(caller.link("fd/1"))
-	_, redirectsErrors := f.inCheckout(caller.link("fd/2"))
-	if !redirectsOutput && !redirectsErrors {
+	isRedirection := func(target string) bool {
+		_, inside := f.inCheckout(target)
+		return inside && !slices.Contains(f.outputs, target)
+	}
+	if !slices.ContainsFunc(caller.outputs(), isRedirection) {
 		return nil
 	}
 	from.entry, group.group = nil, nil

@@ -40,6 +40,9 @@ func (s streams) hasPipedInput() bool {
 
 func (p process) streams() streams { return streams{p.link("fd/0"), p.link("fd/1")} }
 
+// outputs names a process's standard output and error.
+func (p process) outputs() []string { return []string{p.link("fd/1"), p.link("fd/2")} }
+
 // image names the program that the process runs. Until its execve, that is its parent's.
 func (p process) image() cmdline.Line { return cmdline.Line{p.link("exe")} }
 
