@@ -33,11 +33,10 @@ func (c *call) undo() (any, error) {
 		return nil, err
 	}
 	var logged sqlfs.Command
-	switch paths := c.query["path"]; {
-	case paths == nil:
+	if c.query.Has("path") {
+		logged, err = c.Workspace.UndoPaths(c.ctx, id, c.query["path"], force)
+	} else {
 		logged, err = c.Workspace.Undo(c.ctx, id, force)
-	default:
-		logged, err = c.Workspace.UndoPaths(c.ctx, id, paths, force)
 	}
 	if refusal, ok := errors.AsType[*sqlfs.ConflictError](err); ok {
 		return nil, c.explain(refusal)
