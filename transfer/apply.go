@@ -142,6 +142,11 @@ func (j *job) take(next *step, linked map[side.ID]*step) (err error) {
 	return err
 }
 
+// ChangedError says that a transfer stopped, since a file of its target changed while it ran.
+type ChangedError struct{ message string }
+
+func (e *ChangedError) Error() string { return e.message }
+
 // checkUnchanged looks again at the target just before it is changed, since its user may be at work.
 func (j *job) checkUnchanged(next *step) error {
 	s := next.at
@@ -153,8 +158,8 @@ func (j *job) checkUnchanged(next *step) error {
 	}
 	now, err := j.targetNow(s)
 	if err == nil && !next.replaces.IsStill(now) {
-		return fmt.Errorf("%s changed %s during the %s, which has stopped: run it again",
-			wording.QuoteIfNeeded(j.shown(s)), j.direction.Place, j.direction.Verb)
+		return &ChangedError{fmt.Sprintf("%s changed %s during the %s, which has stopped: run it again",
+			wording.QuoteIfNeeded(j.shown(s)), j.direction.Place, j.direction.Verb)}
 	}
 	return err
 }
@@ -187,6 +192,7 @@ func (j *job) put(next *step, linked map[side.ID]*step) error {
 	}
 	content := side.Content{Data: next.data}
 	if next.data == nil && next.from.IsRegular() {
+		j.refreshForArchive(next)
 		content = j.withProgress(side.Copy(j.source, next.from, &next.digest))
 	}
 	if err := j.writer.Put(&next.file, content, replace); err != nil {
@@ -200,6 +206,19 @@ func (j *job) put(next *step, linked map[side.ID]*step) error {
 		next.data = nil
 	}
 	return nil
+}
+
+// refreshForArchive takes a file's size again, since an archive states that before the content, and the
+// plan may be minutes old.
+func (j *job) refreshForArchive(next *step) {
+	if j.target != nil {
+		return
+	}
+	now, _ := j.source.Stat(next.from.Path) // the copy meets the same failure
+	if now != nil && now.ID == next.from.ID {
+		next.file.Size = now.Size
+		next.file.Mtime = now.Mtime
+	}
 }
 
 func (j *job) withProgress(content side.Content) side.Content {

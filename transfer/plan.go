@@ -2,7 +2,9 @@ package transfer
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"syscall"
 
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer/internal/base"
@@ -22,6 +24,8 @@ type plan struct {
 	// adopted holds the target's files that were found under a name which is new in the source.
 	adopted map[side.ID]bool
 	merges  []repositoryMerge
+	// visited counts the paths so far.
+	visited int
 }
 
 func (j *job) makePlan(top *spot) error {
@@ -57,6 +61,10 @@ func (j *job) visit(s *spot) (err error) {
 	if j.ctx.Err() != nil {
 		return context.Cause(j.ctx)
 	}
+	j.visited++
+	if err := checkPathCount(j.visited, j.options.MaxPaths); err != nil {
+		return err
+	}
 	switch {
 	case j.passesOver(s):
 	case s.source == nil:
@@ -69,6 +77,14 @@ func (j *job) visit(s *spot) (err error) {
 		err = j.planFile(s)
 	}
 	return j.survive(j.sourcePath(s), err)
+}
+
+func checkPathCount(count, limit int) error {
+	if limit == 0 || count <= limit {
+		return nil
+	}
+	reason := fmt.Sprintf("the tree is past the limit of %d files and directories: carry it in parts", limit)
+	return &sqlfs.Failure{Code: syscall.EINVAL, Reason: reason}
 }
 
 func (j *job) planDirectory(s *spot) error {

@@ -55,7 +55,10 @@ func ImportTar(ctx context.Context, files *sqlfs.FS, from io.Reader, target stri
 		return Report{}, err
 	}
 	defer store.Close()
-	unpacked := unpacker{ctx: ctx, to: side.NewWorkspace(ctx, store.FS()), maxSparse: max(usage.Quota, minSparseLimit)}
+	unpacked := unpacker{
+		ctx: ctx, to: side.NewWorkspace(ctx, store.FS()),
+		maxPaths: options.MaxPaths, maxSparse: max(usage.Quota, minSparseLimit),
+	}
 	if err := cmp.Or(store.SetQuota(usage.Quota), unpacked.unpack(from)); err != nil {
 		return Report{}, err
 	}
@@ -82,6 +85,8 @@ const minSparseLimit = 100_000_000_000
 type unpacker struct {
 	ctx context.Context
 	to  *side.Workspace
+	// files counts the members so far that are not directories.
+	files, maxPaths int
 	// sparse is the size of the sparse files so far.
 	sparse, maxSparse int64
 	// dirs holds the directories that are there, with the attributes that a member gave them, if any.
@@ -113,6 +118,12 @@ func (u *unpacker) unpack(from io.Reader) error {
 				code = syscall.ENOSPC
 			}
 			return badArchive(code, "%.300s in the archive: %s", wording.Quote(member.Name), wording.Reason(err))
+		}
+		if member.Typeflag != tar.TypeDir {
+			u.files++
+		}
+		if err := checkPathCount(u.files+len(u.dirs), u.maxPaths); err != nil {
+			return err
 		}
 	}
 	// The writer may fail if its padding is not read.

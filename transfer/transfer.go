@@ -40,6 +40,8 @@ type Options struct {
 	Force bool
 	// DryRun only fills in the report.
 	DryRun bool
+	// MaxPaths, unless it is 0, refuses a tree of more files and directories. Each costs memory.
+	MaxPaths int
 
 	// Progress, if set, is told the totals so far after each piece of work.
 	Progress func(Totals)

@@ -27,7 +27,7 @@ func main() {
 func rootCommand() *cobra.Command {
 	config := server.Config{
 		Idle: time.Minute, SessionIdle: time.Hour, Stall: time.Minute,
-		MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30,
+		MaxOpen: 256, MaxRunning: 64, MaxBody: 32 << 20, MaxUpload: 1 << 30, MaxArchivePaths: 250_000,
 		Logger: slog.New(slog.NewJSONHandler(os.Stderr, nil)),
 	}
 	serving := serveOptions{drain: 30 * time.Second}
@@ -73,7 +73,7 @@ it prints its address. SIGTERM drains it.`,
 	set.Var((*flags.Size)(&config.MaxDir), "max-dir",
 		"with --replica, evict the copies in --dir to this size (default 20GB)")
 	set.Var((*flags.Size)(&config.MaxBody), "max-body", "the limit on a JSON request")
-	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file that is put")
+	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file or an archive that is put")
 	set.Var(&quota, "quota", "the cap of each new workspace (default 10GB)")
 	flags.GitIdentity(cmd, &config.Options.GitIdentity)
 	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)

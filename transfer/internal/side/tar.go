@@ -44,7 +44,7 @@ func (t *Tar) Mkdir(dir *File) error {
 // SetAttributes has nothing to do, as Mkdir wrote them.
 func (t *Tar) SetAttributes(*File) error { return nil }
 
-// Put is that of a [Writer]. A hole goes out as zeros.
+// Put is that of a [Writer]. A hole goes out as zeros. What is appended while a file goes out is left out.
 func (t *Tar) Put(file *File, content Content, _ bool) error {
 	if file.Mode.IsSymlink() {
 		member := header(file, tar.TypeSymlink)
@@ -64,17 +64,21 @@ func (t *Tar) Put(file *File, content Content, _ bool) error {
 	}
 	var written int64
 	write := func(data []byte, offset int64) (int, error) {
-		for ; written < offset; written += min(offset-written, blockSize) {
-			if _, err := t.archive.Write(zeros[:min(offset-written, blockSize)]); err != nil {
+		start := min(offset, member.Size)
+		for ; written < start; written += min(start-written, blockSize) {
+			if _, err := t.archive.Write(zeros[:min(start-written, blockSize)]); err != nil {
 				return 0, err
 			}
 		}
 		written += int64(len(data))
-		return t.archive.Write(data)
+		return t.archive.Write(data) // this writes what fits, before it says that the rest does not
 	}
 	size, err := content.writeTo(write)
-	if errors.Is(err, tar.ErrWriteTooLong) || err == nil && size != member.Size {
-		return fmt.Errorf("%s changed its size while it was being archived", member.Name)
+	if errors.Is(err, tar.ErrWriteTooLong) {
+		return nil
+	}
+	if err == nil && size < member.Size {
+		return fmt.Errorf("%s shrank while it was being archived", member.Name)
 	}
 	if unread, ok := errors.AsType[ReadError](err); ok { // part of it has gone out, so there is no going on
 		return fmt.Errorf("%s: %w", member.Name, unread.Err)

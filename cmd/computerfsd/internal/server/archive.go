@@ -29,6 +29,10 @@ func notesOf(all []transfer.Note) (notes []note) {
 	return notes
 }
 
+func (s *Server) archiveOptions() transfer.Options {
+	return transfer.Options{All: true, MaxPaths: s.config.MaxArchivePaths}
+}
+
 // An archive takes one of its workspace's places for a script, since it costs as much as one.
 func (s *Server) readArchive(c *call) error {
 	files, err := c.files()
@@ -41,7 +45,9 @@ func (s *Server) readArchive(c *call) error {
 	}
 	defer leave()
 	// The plan is known before the first byte is sent, and the headers with it.
-	plan, err := transfer.ExportTar(c.context(), files, c.path(), io.Discard, transfer.Options{All: true, DryRun: true})
+	planning := s.archiveOptions()
+	planning.DryRun = true
+	plan, err := transfer.ExportTar(c.context(), files, c.path(), io.Discard, planning)
 	if err != nil {
 		return err
 	}
@@ -51,7 +57,7 @@ func (s *Server) readArchive(c *call) error {
 	if c.request.Method == http.MethodHead {
 		return nil
 	}
-	_, err = transfer.ExportTar(c.context(), files, c.path(), c.response, transfer.Options{All: true})
+	_, err = transfer.ExportTar(c.context(), files, c.path(), c.response, s.archiveOptions())
 	return err
 }
 
@@ -69,16 +75,18 @@ func (s *Server) unpackArchive(c *call) error {
 	}
 	defer leave()
 	from := &failingReader{Reader: body}
+	options := s.archiveOptions()
+	options.Force = true
 	var report transfer.Report
 	made, err := c.record("unpack", func(files *sqlfs.FS, dir string) (err error) {
 		if found, err := files.Stat(dir); err == nil && !found.Mode.IsDir() {
 			return &fs.PathError{Op: "unpack", Path: dir, Err: syscall.ENOTDIR}
 		}
-		report, err = transfer.ImportTar(c.context(), files, from, dir, transfer.Options{All: true, Force: true})
+		report, err = transfer.ImportTar(c.context(), files, from, dir, options)
 		if conflict, ok := errors.AsType[*transfer.ConflictError](err); ok {
 			return conflictBelow(dir, conflict)
 		}
-		return err
+		return explainUnpacking(err)
 	})
 	if from.err != nil {
 		return from.err
@@ -97,6 +105,21 @@ func conflictBelow(dir string, conflict *transfer.ConflictError) error {
 		failure.Paths = append(failure.Paths, path.Join(dir, each.Path))
 	}
 	return failure
+}
+
+// explainUnpacking finds the failures that are not the server's. Those of its storage have a code, so
+// one with none is about what the archive holds, such as a repository whose config cannot be read.
+func explainUnpacking(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, changed := errors.AsType[*transfer.ChangedError](err); changed {
+		return refusal(http.StatusConflict, "%v", err)
+	}
+	if failure := problemOf(err); failure.status == http.StatusInternalServerError && failure.Code == "" {
+		return refusal(http.StatusBadRequest, "%s", failure.Message)
+	}
+	return err
 }
 
 // failingReader keeps the failure of a body, which is the true cause of whatever its reader then says.

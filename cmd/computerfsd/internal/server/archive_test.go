@@ -84,6 +84,8 @@ func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
 		{whole[:3000], 400, "second"},
 		{archiveOf("first", "1", "../out", "2"), 400, "leads out"},
 		{archiveOf(strings.Repeat("d/", 400_000)+"f", ""), 400, "d/d/"},
+		{archiveOf("r/.git/HEAD", "ref: refs/heads/main\n", "r/.git/objects/o", "", "r/.git/refs/r", "",
+			"r/.git/config", "[[["), 400, "bad config"},
 		{sparseArchive(1 << 60), 400, "sparse files"},
 		{archiveOf("first", "1", "large", distinct.String()), http.StatusInsufficientStorage, "ENOSPC"},
 		{whole + strings.Repeat("\x00", 4<<20), http.StatusRequestEntityTooLarge, "limit"},
@@ -91,6 +93,18 @@ func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
 		s.want("PUT a/archive/workspace", row.archive, row.status, row.part)
 		s.want("GET a/dirs/workspace", "", 200, "[]")
 	}
+}
+
+func TestATreeOfTooManyPathsGoesNeitherInNorOut(t *testing.T) {
+	s := start(t, func(c *Config) { c.MaxArchivePaths = 4 })
+	s.want("PUT a/archive/workspace", archiveOf("1/2/3/f", ""), 400, "limit of 4")
+	s.want("PUT a/archive/workspace", archiveOf("1", "", "2", "", "3", "", "4", ""), 400, "limit of 4")
+	s.want("GET a/dirs/workspace", "", 200, "[]")
+	s.want("PUT a/archive/workspace", archiveOf("d/1", "", "d/2", ""), 200, "")
+	s.want("GET a/archive/workspace", "", 200, "./d/2")
+	s.want("PUT a/files/workspace/more", "", 200, "")
+	s.want("GET a/archive/workspace", "", 400, "limit of 4")
+	s.want("GET a/archive/workspace/d", "", 200, "./2")
 }
 
 func TestDeletingStopsAnArchiveInTheMiddleOfAHole(t *testing.T) {

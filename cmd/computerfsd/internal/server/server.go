@@ -32,6 +32,8 @@ type Config struct {
 	MaxDir int64
 	// MaxBody bounds a JSON request, and MaxUpload a file that is put.
 	MaxBody, MaxUpload int64
+	// MaxArchivePaths bounds the files and directories of an archive, each of which costs about 3 kB of memory.
+	MaxArchivePaths int
 	// Idle is how long a workspace stays open after its last request.
 	Idle time.Duration
 	// SessionIdle is the same for one that has a session, or a job's output that nobody has read.
