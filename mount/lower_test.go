@@ -211,7 +211,8 @@ func TestForksAndExportsLeaveOutALayersChanges(t *testing.T) {
 	l := newLayered(t, project+"echo '*.key' >.git/ignored; printf '[core]\nexcludesFile = %s\n' $PWD/.git/ignored >.git/config; echo asked >named.o")
 	l.importAgain(transfer.Options{Include: []string{"named.o"}})
 	l.run(`echo more >>.env; echo NEW=` + secret + ` >.env.new; cp .env mine.key; cp .env modules/one/copy; rm modules/link
-		mv modules/two vendored; echo edit >>src/main.c; echo late >.gitignore; cp .env late`)
+		mv modules/two vendored; echo edit >>src/main.c; cp .env late; touch .env.example
+		printf 'late\n!.env.example\n' >.gitignore`)
 	must(t, l.store.CreateSnapshot(t.Context(), "done"))
 	for _, snapshot := range []string{"", "done"} {
 		path := filepath.Join(t.TempDir(), "fork.db")
@@ -220,7 +221,7 @@ func TestForksAndExportsLeaveOutALayersChanges(t *testing.T) {
 			t.Error("a fork holds the secret")
 		}
 		fork := storetest.Open(t, path).FS()
-		wantText(t, "a fork", storedPaths(t, fork, ""), "[.gitignore named.o src src/main.c vendored vendored/index]")
+		wantText(t, "a fork", storedPaths(t, fork, ""), "[.env.example .gitignore named.o src src/main.c vendored vendored/index]")
 		if root, _, _ := lowlevel.FS.LowerPaths(fork); root != "" {
 			t.Error("a fork has a lower layer")
 		}
@@ -238,5 +239,30 @@ func TestForksAndExportsLeaveOutALayersChanges(t *testing.T) {
 		return strings.Join(paths, " ")
 	}
 	wantText(t, "an export by name", exported(transfer.Options{Only: []string{".env.new"}}), ".env.new")
-	wantText(t, "an export", exported(transfer.Options{}), ".gitignore src/main.c vendored vendored/index")
+	wantText(t, "an export", exported(transfer.Options{}), ".env.example .gitignore src/main.c vendored vendored/index")
+}
+
+func TestAnIgnoredFileThatWasExportedFollowsTheHostAgain(t *testing.T) {
+	l := newLayered(t, project)
+	l.run("echo KEY= >.env.new")
+	_, err := transfer.Export(t.Context(), l.other.FS(), "/workspace", l.host, transfer.Options{Include: []string{".env.new"}})
+	must(t, err)
+	bash(t, l.host, "echo KEY=filled >.env.new")
+	l.importAgain(transfer.Options{})
+	wantContent(t, os.ReadFile, l.mounted()+"/.env.new", "KEY=filled\n")
+}
+
+func TestDroppingHistoryFreesWhatAnUndoLeftOfALayer(t *testing.T) {
+	l := newLayered(t, project)
+	l.run("rm modules/two/index")
+	before, err := l.store.FS().Usage()
+	must(t, err)
+	l.undo(l.run("rm -r modules; echo more >>.env").ID)
+	must(t, l.store.DropHistory(t.Context()))
+	after, err := l.store.FS().Usage()
+	must(t, err)
+	if after.Inodes != before.Inodes || holdsBytes(t, l.store.Path(), secret) {
+		t.Errorf("the workspace went from %d files to %d, or holds the secret", before.Inodes, after.Inodes)
+	}
+	wantText(t, "the files", bash(t, l.mounted(), listAll), strings.Replace(wholeList, " modules/two/index", "", 1))
 }

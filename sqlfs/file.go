@@ -365,7 +365,7 @@ func (f *File) Close() error {
 		return f.stream.Close()
 	case f.content != nil:
 		return f.content.Close()
-	case f.held && f.view.store.side.LetGo(uint64(f.ino)):
+	case f.held && f.view.store.side.LetGo(uint64(f.ino)) && !f.layer.lacksRow():
 		f.reclaim()
 	}
 	return nil

@@ -37,6 +37,7 @@ func (s *Store) DropHistory(ctx context.Context) error {
 	err := s.FS().WithContext(ctx).alone(func(t *transaction) error {
 		t.reclaimOrphans()
 		t.dropAllHistory()
+		t.dropIdleMirrors()
 		return nil
 	})
 	if err == nil {

@@ -150,6 +150,15 @@ func (o *layerOpening) seekRegion(offset int64, wantData bool) (int64, error) {
 	return attr.Size, nil
 }
 
+// lacksRow reports whether the file is a host's that has never had one. A nil opening's is not.
+func (o *layerOpening) lacksRow() bool {
+	if o == nil {
+		return false
+	}
+	host := o.find(o.ino)
+	return host != nil && !host.stored.Load()
+}
+
 func (o *layerOpening) close() {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()

@@ -89,6 +89,24 @@ func (t *transaction) holdsOnlyMirrors(dir Ino) bool {
 	})
 }
 
+// dropIdleMirrors removes the mirrors that undos have left, once no history refers to them. A mount may
+// know their numbers, so they stay while there is one.
+func (t *transaction) dropIdleMirrors() {
+	if !t.hasHadLower() || len(t.store.side.ActiveSlots()) > 0 {
+		return
+	}
+	t.flushRows()
+	for _, id := range t.numbers("SELECT id FROM inodes WHERE (rdev >> ?) & ? != 0", int64(marksShift), int64(markMirror)) {
+		mirror := t.storedInode(Ino(id))
+		if mirror == nil || !t.holdsOnlyMirrors(mirror.id) {
+			continue
+		}
+		for _, at := range t.names(mirror.id) {
+			t.putUnseen(t.mustInode(at.Dir), at.Name, nil)
+		}
+	}
+}
+
 // forgetLower removes all that a lower layer has left in a new fork.
 func (t *transaction) forgetLower() error {
 	t.exec("DELETE FROM settings WHERE name IN (?, ?)", lowerRootSetting, lowerHostSetting)
@@ -97,7 +115,7 @@ func (t *transaction) forgetLower() error {
 	for _, id := range marked {
 		if node := t.storedInode(Ino(id)); node != nil && t.hides(node.id, node.mode, node.marks()) {
 			for _, at := range t.names(node.id) {
-				t.put(t.mustInode(at.Dir), at.Name, nil)
+				t.putUnseen(t.mustInode(at.Dir), at.Name, nil)
 			}
 		}
 	}

@@ -110,6 +110,13 @@ func (t *transaction) put(dir *inode, name string, node *inode) {
 	t.retire(displaced)
 }
 
+// putUnseen is put for a change that no view can see, and so leaves the directory's time.
+func (t *transaction) putUnseen(dir *inode, name string, node *inode) {
+	modified := dir.mtime
+	t.put(dir, name, node)
+	dir.mtime = modified
+}
+
 // keepShown comes before a view with no lower layer takes a name from a directory. A mirror would
 // vanish with its last stored file.
 func (t *transaction) keepShown(dir *inode) {

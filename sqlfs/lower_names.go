@@ -39,9 +39,7 @@ func (t *transaction) rowFor(ino Ino) (*inode, error) {
 	t.unrecorded(func() {
 		row = t.addMirror(host)
 		if hasName {
-			modified := dir.mtime
-			t.put(dir, host.at.Name, row)
-			dir.mtime = modified
+			t.putUnseen(dir, host.at.Name, row)
 		}
 	})
 	host.stored.Store(true)

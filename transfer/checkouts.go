@@ -117,6 +117,16 @@ func (c *checkouts) tracks(name string) bool {
 	return around != nil && around.tracks(name)
 }
 
+// spares reports whether a rule that starts with "!" decides about a path.
+func (c *checkouts) spares(name string, isDir bool) bool {
+	around := c.scopeOf(path.Dir(name))
+	if around.checkout == nil || around.ignored {
+		return false
+	}
+	rule := around.rules.Match(around.checkout.relative(name), isDir)
+	return rule != nil && rule.Negated
+}
+
 // ignores reports whether git ignores a path: a rule matches, and nothing at or below it is tracked.
 func (c *checkouts) ignores(name string, isDir bool) bool {
 	return c.scopeOf(path.Dir(name)).matches(name, isDir) && !c.tracks(name)

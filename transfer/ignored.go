@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"context"
-	"path"
 
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -36,18 +35,30 @@ func WithIgnored(files *sqlfs.FS, hostPath, target string) (view *sqlfs.FS, rele
 }
 
 // wasIgnoredOnHost reports whether a file was written under [WithIgnored] where the host's git ignored it.
-// That holds though the workspace's rules do not say so, unless the file has been added to git.
+// That holds though the workspace's rules do not say so, unless they spare the file by name, or git tracks it.
 func (j *job) wasIgnoredOnHost(s *spot) bool {
 	marked := s
 	for marked.parent != nil && !marked.source.IgnoredOnHost {
 		marked = marked.parent
 	}
-	if marked.parent == nil || j.checkouts.tracks(j.sourcePath(s)) {
+	if marked.parent == nil || j.checkouts.tracks(j.sourcePath(s)) ||
+		j.checkouts.spares(j.sourcePath(marked), marked.source.IsDir()) {
 		return false
 	}
-	_, lowerPath, _ := lowlevel.FS.LowerPaths(j.own.FS) // without it, the mark holds
 	// The checkout itself can say whether its rules have changed since.
-	return lowerPath != j.targetTop || j.guard.hostIgnores(s)
+	return !j.isInLower(j.targetTop) || j.guard.hostIgnores(s)
+}
+
+// isInLower reports whether a path of the host lies in the checkout that was given to [WithIgnored].
+func (j *job) isInLower(hostPath string) bool {
+	_, lowerPath, _ := lowlevel.FS.LowerPaths(j.own.FS) // if it cannot be read, more is left out
+	return lowerPath != "" && isWithin(hostPath, lowerPath)
+}
+
+// hidesHostsFile reports whether an import meets a file that both sides have had, in such a checkout.
+// The stored one is what a program sees there, so it must follow the host's, though git ignores it.
+func (j *job) hidesHostsFile(s *spot) bool {
+	return j.direction == repository.Import && s.was.IsFile() && !s.source.IsDir() && j.isInLower(j.sourceTop)
 }
 
 // pruneIgnored removes from a new fork what git ignores in the tree that has had a lower layer. What
@@ -83,10 +94,11 @@ func (j *job) findIgnored(dir *side.File, was *base.Node, marked bool, ignored *
 		return err
 	}
 	for _, file := range listing.Files {
-		if path.Base(file.Path) == repository.DotGit || file.IsDir() && j.own.IsAttached(file) {
+		if file.Name() == repository.DotGit || file.IsDir() && j.own.IsAttached(file) {
 			continue
 		}
-		known, isMarked := was.Child(file.Name()), marked || file.IgnoredOnHost
+		known := was.Child(file.Name())
+		isMarked := marked || file.IgnoredOnHost && !j.checkouts.spares(file.Path, file.IsDir())
 		if known == nil && (isMarked && !j.checkouts.tracks(file.Path) || j.checkouts.ignores(file.Path, file.IsDir())) {
 			*ignored = append(*ignored, file.Path)
 			continue

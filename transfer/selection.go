@@ -159,7 +159,7 @@ func (j *job) leavesOut(s *spot) bool {
 		return true
 	}
 	// The host has given this path before, so it may have its changes back.
-	if j.options.All || s.included || j.guard != nil && s.was != nil || !j.isIgnored(s) {
+	if j.options.All || s.included || j.guard != nil && s.was != nil || !j.isIgnored(s) || j.hidesHostsFile(s) {
 		return false
 	}
 	if j.selection.only[s.relative] {
