@@ -85,8 +85,13 @@ func TestAnyServerCreatesListsDescribesAndDeletes(t *testing.T) {
 	if !c.isErased("a.1") || other.files("*a.1*") != nil {
 		t.Errorf("left %q and %q", c.keys("a.1"), other.files("*a.1*"))
 	}
+	_, err := c.minio.Client.PutObject(t.Context(), buckettest.Bucket, "p/damaged/lease.json", strings.NewReader("?"), 1,
+		minio.PutObjectOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for limit := 1; limit <= 3; limit++ {
-		for prefix, want := range map[string]string{"": "a a-1 a-1-1 a0 b template", "a-": "a-1 a-1-1", "c": ""} {
+		for prefix, want := range map[string]string{"": "a a-1 a-1-1 a0 b damaged template", "a-": "a-1 a-1-1", "c": ""} {
 			if got := strings.Join(owner.list(prefix, limit), " "); got != want {
 				t.Errorf("%q by %d: got %q, want %q", prefix, limit, got, want)
 			}

@@ -78,6 +78,9 @@ func (b *Bucket) Evict(ctx context.Context, name, path string) (bool, error) {
 		return false, nil
 	}
 	found, err := b.readRecord(ctx, name)
+	if errors.Is(err, errNotALease) {
+		return false, nil
+	}
 	if err != nil || !found.isKnown() {
 		return false, err
 	}

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -74,6 +75,10 @@ func (b *Bucket) Written(ctx context.Context, names []string) ([]time.Time, erro
 	for i, name := range names {
 		group.Go(func() error {
 			found, err := b.readRecord(ctx, name)
+			if errors.Is(err, errNotALease) { // whoever opens it is told, and the others are still listed
+				times[i] = found.written
+				return nil
+			}
 			if found.Prefix != 0 {
 				times[i] = found.written
 			}

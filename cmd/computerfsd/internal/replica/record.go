@@ -46,6 +46,8 @@ func (r record) held() bool {
 // isKnown reports whether the bucket has, or has had, a workspace of this name. It then has the last word.
 func (r record) isKnown() bool { return r.Prefix != 0 || r.Deleted != 0 }
 
+var errNotALease = errors.New("is not a lease")
+
 func (b *Bucket) leaseKey(name string) string { return b.root + name + "/lease.json" }
 
 func isMissing(err error) bool { return minio.ToErrorResponse(err).Code == minio.NoSuchKey }
@@ -74,7 +76,7 @@ func (b *Bucket) readRecordOnce(ctx context.Context, name string) (record, error
 	// Both times are in whole seconds.
 	found := record{etag: info.ETag, written: info.LastModified, age: now.Sub(info.LastModified) - time.Second}
 	if err := json.Unmarshal(text, &found); err != nil || found.Epoch == 0 {
-		return record{}, fmt.Errorf("%s is not a lease", b.leaseKey(name))
+		return record{written: info.LastModified}, fmt.Errorf("%s %w", b.leaseKey(name), errNotALease)
 	}
 	return found, nil
 }
