@@ -1,6 +1,7 @@
 package enclosure
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -44,7 +45,7 @@ func killDescendants() (names []string) {
 func awaitNoChild(patience time.Duration, meanwhile func()) bool {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		pid, err := unix.Wait4(-1, nil, unix.WNOHANG|unix.WALL, nil)
-		if err == unix.ECHILD { //nolint:errorlint // not wrapped
+		if errors.Is(err, unix.ECHILD) {
 			return true
 		}
 		if pid <= 0 {
