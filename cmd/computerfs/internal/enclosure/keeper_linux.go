@@ -94,6 +94,7 @@ func (k *keeper) keep(program []string) (ending, error) {
 	if err != nil {
 		return notStarted(program[0], err), nil
 	}
+	follow.StandAside() // it touches files to raise their events
 	return k.tend(child, children), nil
 }
 

@@ -94,8 +94,18 @@ func (f *Follower) Creditor(watched *sqlfs.FS) func(thread uint32) (view *sqlfs.
 	return f.credit
 }
 
+// bystanderTag is below every command's.
+const bystanderTag = 1
+
+// StandAside makes the calling process's requests to the mount no part of any command, so that they
+// neither prolong a group nor split one. It is for a process that starts no more children.
+func StandAside() { _ = tag.Set(0, bystanderTag) } // a limit can always be lowered
+
 func (f *Follower) credit(thread uint32) (view *sqlfs.FS, done func()) {
 	carried, _ := tag.Of(int(thread)) // with none, it is the program's
+	if carried == bystanderTag {
+		return nil, func() {}
+	}
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if f.closed {
