@@ -96,7 +96,7 @@ func (t *transaction) dropIdleMirrors() {
 		return
 	}
 	t.flushRows()
-	for _, id := range t.numbers("SELECT id FROM inodes WHERE (rdev >> ?) & ? != 0", int64(marksShift), int64(markMirror)) {
+	for _, id := range t.numbers("SELECT id FROM inodes WHERE rdev & ? != 0", int64(markMirror)<<marksShift) {
 		mirror := t.storedInode(Ino(id))
 		if mirror == nil || !t.holdsOnlyMirrors(mirror.id) {
 			continue
