@@ -316,6 +316,10 @@ func (u *undoing) restoreWriters() {
 	}
 	for _, saved := range u.entries {
 		if live := t.entry(saved.entryName); live.ino != 0 && live.ino == saved.ino {
+			// A file that was moved away and back has only its writer to restore, and so has undoing this.
+			if owner != 0 && live.writer != t.stamp() {
+				t.insertSavedEntry(owner, saved.entryName, live, saved.writer)
+			}
 			t.putEntry(saved.entryName, live, saved.entry)
 			t.exec("UPDATE saved_entries SET stamp = ? WHERE owner = ? AND parent = ? AND name = ?",
 				saved.writer, owner, saved.Dir, saved.Name)

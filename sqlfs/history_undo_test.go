@@ -202,3 +202,23 @@ func TestAChangeToTheRootItselfIsUndone(t *testing.T) {
 		wantTree(t, store.FS(), before)
 	}
 }
+
+func TestUndosCanBeUndonePastAMoveAwayAndBack(t *testing.T) {
+	store := storetest.New(t)
+	write(t, store.FS(), "a", "old")
+	moved := run(t, store, func(files *sqlfs.FS) {
+		ok(t, errors.Join(files.Rename("a", "b"), files.Rename("b", "a")))
+		write(t, files, "c", "new")
+	})
+	removed := run(t, store, func(files *sqlfs.FS) { ok(t, files.Remove("a")) })
+	var undos []int64
+	for _, id := range []int64{removed.ID, moved.ID} {
+		undos = append(undos, get(store.Undo(t.Context(), id, false)).ID)
+	}
+	for _, id := range slices.Backward(undos) {
+		get(store.Undo(t.Context(), id, false))
+	}
+	if _, err := store.FS().Stat("a"); err == nil {
+		t.Error("the removal was not brought back")
+	}
+}
