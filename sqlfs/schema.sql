@@ -34,4 +34,4 @@ WITH RECURSIVE tree(path, inode) AS (
 SELECT path,
   CASE mode >> 12 WHEN 8 THEN 'file' WHEN 4 THEN 'directory' WHEN 10 THEN 'symlink' ELSE 'special' END AS type,
   size, printf('%o', mode & 4095) AS mode, datetime(mtime / 1000000000, 'unixepoch') AS modified, inode
-FROM tree JOIN inodes ON id = inode WHERE (rdev >> 32) & 3 = 0 OR mode >> 12 = 4;
+FROM tree JOIN inodes ON id = inode;
