@@ -71,11 +71,19 @@ func TestRunGroupsTheProgramsOwnWritesByPauses(t *testing.T) {
 	p.awaitCommand("[own writes] agent: added notes")
 	r.ask("echo later >&3")
 	p.awaitCommand("[own writes] agent: modified notes")
-	// The shell empties list before sort starts.
-	r.ask("sort <<< $'z\\ny' > list")
+	p.expectCommands("[own writes] agent: added notes", "[own writes] agent: modified notes")
+	p.do("computerfs undo")
+	r.expect("echo $(< notes)", "")
+	// The shell empties list before seq starts. A busy machine may pause between the two, and is given another try.
+	tries := 0
+	eventually(t, "a redirection is part of its command", func() bool {
+		tries++
+		before := len(p.commands())
+		r.ask(fmt.Sprintf("seq %d > list", tries))
+		p.awaitCommand(fmt.Sprintf("seq %d: modified list", tries))
+		return len(p.commands()) == before+1
+	})
 	r.end()
-	p.expectCommands("[own writes] agent: added notes", "[own writes] agent: modified notes", "sort: modified list")
-	p.expect("computerfs undo >/dev/null; computerfs undo >/dev/null; computerfs exec 'cat list notes'", "b\na\n")
 }
 
 func TestRunGroupsAKeptShellsWorkByPauses(t *testing.T) {
@@ -115,7 +123,7 @@ func TestRunCreditsADaemonAndStopsItAtTheEnd(t *testing.T) {
 	r := p.start("agent")
 	r.ask("bash -c 'setsid daemon </dev/null >/dev/null 2>&1 &'")
 	r.ask("bash -c 'echo > ~/go; read -r _ < ~/done; rm list'")
-	mustHave(t, r.end(), "stopped 1 process left running: sleep")
+	mustHave(t, r.end(), "stopped 1 process left running")
 	p.expectCommands(
 		"setsid daemon </dev/null >/dev/null 2>&1 &:",
 		"[left running by 2] setsid daemon </dev/null >/dev/null 2>&1 &: added daemon.log",

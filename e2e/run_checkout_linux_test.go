@@ -73,7 +73,7 @@ func TestRunsShareAWorkspaceAndSeeAnUndoAtOnce(t *testing.T) {
 	first, second := p.start("agent"), p.start("agent")
 	first.ask("sh -c 'echo first > src/a'")
 	eventually(t, "the second run sees it", func() bool { return second.ask("echo $(< src/a)") == "first" })
-	second.ask("echo second > src/a")
+	second.ask("echo second >> src/a")
 	p.awaitCommand("[own writes] agent: modified src/a")
 	p.do("computerfs undo")
 	first.expect("echo $(< src/a)", "first")

@@ -154,7 +154,7 @@ func TestRunGivesTheProgramTheTerminal(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.install("agent", `trap 'echo "interrupt $((++count))"' INT; trap 'echo "size $(stty size)"' WINCH
-		echo edited > src/a; echo ready
+		echo edited >> src/a; echo ready
 		until [ -e ~/go ]; do sleep 0.05 & wait; done
 		read -r line; echo "$line has $(< src/a) after $count"; exit 5`)
 	term, theirs := newTerminal(t)
@@ -167,6 +167,7 @@ func TestRunGivesTheProgramTheTerminal(t *testing.T) {
 	term.exchange("\x03", "interrupt 1")
 	must(t, unix.IoctlSetWinsize(int(theirs.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 33, Col: 111}))
 	term.exchange("", "size 33 111")
+	p.awaitCommand("[own writes] agent: modified src/a")
 	term.exchange("\x1a", "Stopped")
 	// The mount is still served, so this waits for nothing and warns of nothing.
 	term.exchange("computerfs undo >/dev/null\n", "null\r\nprompt> ")

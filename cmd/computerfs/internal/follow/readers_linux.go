@@ -33,7 +33,7 @@ func newReaders() readers {
 }
 
 func (r *readers) outcomeOf(e *entry) outcome {
-	return outcome{maphash.String(r.seed, e.name), e.status}
+	return outcome{maphash.String(r.seed, e.name), max(e.status, 0)} // one that is unknown makes no difference
 }
 
 func (r *readers) admits(e *entry) bool {
