@@ -13,7 +13,10 @@ type event struct {
 	Stderr []byte  `json:"stderr,omitempty"`
 	Result *result `json:"result,omitempty"`
 	Error  string  `json:"error,omitempty"`
-	Ran    ran     `json:"ran,omitempty"`
+	// Status is the one that a plain exec would have had. The answer's own went out with the first output.
+	Status int    `json:"status,omitempty"`
+	Code   string `json:"code,omitempty"`
+	Ran    ran    `json:"ran,omitempty"`
 }
 
 // eventStream sends each event as it happens.
@@ -55,7 +58,7 @@ func (s *Server) execStream(c *call) error {
 		return events.send(event{Result: &result})
 	case c.status != 0:
 		failure := c.report(c.explain(err))
-		return events.send(event{Error: failure.Message, Ran: failure.Ran})
+		return events.send(event{Error: failure.Message, Status: failure.status, Code: failure.Code, Ran: failure.Ran})
 	default:
 		return err
 	}

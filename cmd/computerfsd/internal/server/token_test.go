@@ -178,7 +178,7 @@ func TestRevokingStopsWhatTheTokensAreDoing(t *testing.T) {
 	defer running.Body.Close()
 	followed := writer.open(t.Context(), "GET "+job+"/output?follow=true").Body
 	s.want("DELETE a/tokens", "", 204, "")
-	if events, _ := io.ReadAll(running.Body); !strings.Contains(string(events), "revoked") {
+	if events, _ := io.ReadAll(running.Body); !strings.Contains(string(events), `revoked","status":401`) {
 		t.Errorf("the script ended with %s", events)
 	}
 	if _, err := io.ReadAll(followed); err == nil {

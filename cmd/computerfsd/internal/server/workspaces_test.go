@@ -74,7 +74,7 @@ func TestDeletingStopsAllThatRunsAndLeavesNoFile(t *testing.T) {
 	}
 	defer running.Body.Close()
 	s.want("DELETE a", "", 204, "")
-	if events, _ := io.ReadAll(running.Body); !strings.Contains(string(events), "being deleted") {
+	if events, _ := io.ReadAll(running.Body); !strings.Contains(string(events), `being deleted","status":410`) {
 		t.Errorf("the script ended with %s", events)
 	}
 	if left, _ := os.ReadDir(s.dir); len(left) != 0 {
