@@ -132,7 +132,7 @@ class Files(ClientCase):
         self.workspace.write_file("f", "old")
         with self.refused(ConnectionResetError):
             self.workspace.write_file("f", failing())
-        for wrong in [io.StringIO("text"), None, 5]:
+        for wrong in [io.StringIO("text"), None, 5, {}]:
             with self.refused(TypeError):
                 self.workspace.write_file("f", wrong)
         self.assertEqual(self.workspace.read_text("f"), "old")

@@ -1,6 +1,6 @@
 import pickle
 
-from computerfs import ComputerfsError, ConflictError, ForbiddenError, NotFoundError, UnauthorizedError
+from computerfs import ComputerfsError, ConflictError, ForbiddenError, GoneError, NotFoundError, UnauthorizedError
 from support import TOKEN, ClientCase, shared_server
 
 
@@ -45,6 +45,12 @@ class Fleet(ClientCase):
         self.workspace.revoke_tokens()
         with self.refused(UnauthorizedError, status=401):
             reader.read_text("f")
+
+    def test_a_stream_that_is_stopped_raises_what_a_plain_call_would(self) -> None:
+        with self.workspace.exec_stream("echo; sleep 600") as stream:
+            self.workspace.delete()
+            with self.refused(GoneError, status=410, ran="unknown"):
+                stream.result()
 
     def test_no_repr_or_error_shows_a_token(self) -> None:
         self.workspace.create()

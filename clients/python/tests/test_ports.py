@@ -44,11 +44,13 @@ class Ports(ClientCase):
         self.assertTrue(preview.url.startswith("http://3000-"))
         self.assertNotIn(preview.url, repr(preview))
 
-    def test_a_request_cannot_be_split_or_reframed(self) -> None:
+    def test_a_request_cannot_be_split_reframed_or_led_off_its_route(self) -> None:
         wrong = [
             {"method": "GET / HTTP/1.1\r\n"},
             {"headers": {"A": "b\r\nC: d"}},
             {"headers": {"content-length": "1"}},
+            {"target": "/../../log"},
+            {"target": "a/%2e%2E/../../log?b"},
         ]
         for options in wrong:
             with self.subTest(options), self.refused(ValueError):

@@ -7,7 +7,7 @@ import ssl
 import subprocess
 from unittest import mock
 
-from computerfs import BusyError, ComputerfsError, TimedOutError, TransportError, UnavailableError
+from computerfs import BusyError, ComputerfsError, NoSpaceError, TimedOutError, TransportError, UnavailableError
 from support import PATIENCE, ClientCase, Server, lacking, new_directory, new_name, scripted_server
 
 CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n"
@@ -114,13 +114,15 @@ class Connections(ClientCase):
     def test_a_stream_that_ends_with_no_result_is_an_error(self) -> None:
         start = CHUNKED + b"\r\n" + chunk(b'{"stdout":"YQ=="}\n')
         cases = [
-            (start + chunk(b'{"error":"e","ran":"yes"}\n') + chunk(b""), ComputerfsError, "yes"),
-            (start + chunk(b""), TransportError, "unknown"),
+            (chunk(b'{"error":"e","status":503,"ran":"yes"}\n'), UnavailableError, {"status": 503, "ran": "yes"}),
+            (chunk(b'{"error":"e","status":507,"code":"ENOSPC"}\n'), NoSpaceError, {"code": "ENOSPC"}),
+            (b"", TransportError, {"ran": "unknown"}),
         ]
-        for given, kind, ran in cases:
+        for last, kind, attributes in cases:
+            given = start + last + chunk(b"")
             with scripted_server(given) as (url, _), self.connect(url).workspace("a").exec_stream("true") as stream:
                 self.assertEqual(next(stream).text, "a")
-                with self.refused(kind, ran=ran):
+                with self.refused(kind, **attributes):
                     next(stream)
 
     @mock.patch("computerfs._http.pool._IDLE_SECONDS", PATIENCE)

@@ -32,7 +32,7 @@ class _Events:
                 return None
             event = decode(dict[str, Any], parse(line))
             if "error" in event:
-                raise decode(Problem, event).as_error(None)
+                raise decode(Problem, event).as_error(decode(int, event.get("status")))
         except BaseException:
             self._response.close()
             raise

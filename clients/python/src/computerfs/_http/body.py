@@ -1,7 +1,7 @@
 """Sends a request's body, holding only a piece of a stream at a time."""
 
 import functools
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
 from typing import Protocol, runtime_checkable
 
 from .connection import PIECE
@@ -71,7 +71,7 @@ def _source(content: object, driver: Driver) -> Callable[[], Awaitable[object]]:
         return aiter(content).__anext__
     if isinstance(content, Readable):
         return functools.partial(_read, content, driver)
-    if not isinstance(content, Iterable):
+    if not isinstance(content, Iterable) or isinstance(content, Mapping):  # {} would empty the file
         raise TypeError(f"content must be text, bytes, a binary file or an iterable, not {type(content).__name__}")
     pieces = iter(content)
 

@@ -50,13 +50,13 @@ class Problem:
     paths: tuple[str, ...] = ()
     ran: str | None = None
 
-    def as_error(self, status: int | None, retry_after: float | None = None) -> ComputerfsError:
+    def as_error(self, status: int, retry_after: float | None = None) -> ComputerfsError:
         ran: Any = self.ran if self.ran in get_args(Ran) else None
         if ran is None and status == 429:
             ran = "no"
-        if ran is None and status in (None, 502, 503, 504):  # a proxy's, which may have passed the request on
+        if ran is None and status in (502, 503, 504):  # a proxy's, which may have passed the request on
             ran = "unknown"
-        kind = BY_STATUS.get(status or 0, ComputerfsError)
+        kind = BY_STATUS.get(status, ComputerfsError)
         return kind(self.error, status=status, code=self.code, ran=ran, paths=self.paths, retry_after=retry_after)
 
 

@@ -1,6 +1,7 @@
 """Servers in a workspace's machine."""
 
 from collections.abc import Mapping
+from urllib.parse import unquote
 
 from .._http.body import Content
 from .._http.transport import Request, refusal, without_none
@@ -25,6 +26,8 @@ class PortRoutes(Routes):
 
         `target` is a URL's path and query, such as "/items?page=2", so a "%" in it is an escape.
         """
+        if ".." in unquote(target.partition("?")[0]).split("/"):  # a proxy could resolve it to another route
+            raise ValueError("the target's path may have no '..'")
         inner = escape(target.removeprefix("/"), safe="/?%:@!$&'()*+,;=")
         path = f"{self._root}/ports/{positive('port', port)}/{inner}"
         request = Request(method, path, content=content, headers=headers or {}, duplex=True)
