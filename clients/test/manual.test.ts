@@ -59,14 +59,16 @@ async function runExample(t: TestContext, application: string, { name, source, p
   else assert.equal(stdout, prints);
 }
 
-async function checkTypes(application: string, examples: Example[]) {
+/** One run for all pages reads each library's types once. A file's imports are still found in its own application. */
+async function checkTypes(files: string[]) {
   const modules = join(clientsRoot, 'node_modules');
-  const flags = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
-  const args = [...flags, '--typeRoots', join(modules, '@types'), ...examples.map(({ name }) => name)];
-  await run(join(modules, '.bin/tsc'), args, { cwd: application }).catch((error) => assert.fail(error.stdout));
+  const flags = ['--noEmit', '--strict', '--skipLibCheck', '--singleThreaded', '--module', 'nodenext'];
+  const args = [...flags, '--types', 'node', '--typeRoots', join(modules, '@types'), ...files];
+  await run(join(modules, '.bin/tsc'), args, { cwd: newDirectory() }).catch((error) => assert.fail(error.stdout));
 }
 
 await pack();
+const written: string[] = [];
 const manual = join(clientsRoot, '../docs');
 for (const page of readdirSync(manual).filter((name) => name.endsWith('.md'))) {
   const text = readFileSync(join(manual, page), 'utf8');
@@ -75,10 +77,12 @@ for (const page of readdirSync(manual).filter((name) => name.endsWith('.md'))) {
     const { commands, examples } = readPage(text);
     const application = await install(commands);
     for (const { name, source } of examples) writeFileSync(join(application, name), source);
-    await checkTypes(application, examples);
+    written.push(...examples.map(({ name }) => join(application, name)));
     for (const example of examples) {
       const options = example.source.includes("'linux'") ? needsLinux : {};
       await t.test(example.name, options, (t) => runExample(t, application, example));
     }
   });
 }
+
+test('the examples have no type error', () => checkTypes(written));

@@ -1,6 +1,6 @@
 // Makes an application outside the checkout, by the install commands of a page of the manual.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { clientsRoot, newDirectory, run } from './fixture.ts';
 
@@ -14,10 +14,16 @@ const fresh = Boolean(process.env.COMPUTERFS_FRESH_INSTALL);
 const home = newDirectory();
 const tarballs = join(home, 'computerfs/clients');
 
+/** npm installs all our tarballs here, once, and an application gets a copy of those that its page names. */
+const installed = newDirectory();
+
 export async function pack() {
   mkdirSync(tarballs, { recursive: true });
   // They are built already, and other tests are reading what a build would write.
   await run('npm', ['pack', '--workspaces', '--ignore-scripts', '--pack-destination', tarballs], { cwd: clientsRoot });
+  writeFileSync(join(installed, 'package.json'), '{}');
+  const all = readdirSync(tarballs).map((name) => join(tarballs, name));
+  await run('npm', ['install', '--offline', '--legacy-peer-deps', '--no-audit', ...all], { cwd: installed });
 }
 
 /** What CI and pack have done by now. */
@@ -43,7 +49,6 @@ export async function install(script: string): Promise<string> {
     }
     const words = (await shell(line.replace('npm install', 'printf "%s\\n"'))).trim().split('\n');
     const ours = words.filter((word) => word.endsWith('.tgz'));
-    await run('npm', ['install', '--offline', '--legacy-peer-deps', '--no-audit', ...ours], { cwd });
     for (const word of words.filter((word) => !ours.includes(word))) {
       const [, name = '', version] = /^(@?[^@]+)(?:@(.*))?$/.exec(word) ?? [];
       link(cwd, name);
@@ -51,6 +56,8 @@ export async function install(script: string): Promise<string> {
     }
     for (const tarball of ours) {
       const name = basename(tarball).replace(/^computerfs-(.*)-[\d.]+\.tgz$/, '@computerfs/$1');
+      assert.ok(existsSync(tarball), `${tarball} was not built`);
+      cpSync(join(installed, 'node_modules', name), join(cwd, 'node_modules', name), { recursive: true });
       for (const peer of Object.keys(readPackage(join(cwd, 'node_modules', name)).peerDependencies ?? {})) {
         if (!peer.startsWith('@computerfs/')) link(cwd, peer);
       }

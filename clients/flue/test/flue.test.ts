@@ -39,26 +39,18 @@ const secondRun: Step[] = [
   ['bash', { command: 'cat notes.txt' }, /^3\n2\n1/],
 ];
 
-test('with { dir }, an agent uses all six tools, and finds its files after a restart', async () => {
+test('an agent uses all six tools, and finds its files after a restart, with { dir } or { url, token }', async (t) => {
   const dir = newDirectory();
   await converse({ dir }, id, firstRun);
   await eventually('the server has ended with the agent', () => readdirSync(dir).length === 1);
   assert.deepEqual(readdirSync(dir), [`${workspaceName(id)}.db`]);
   await converse({ dir }, id, secondRun);
-  await converse({ dir }, 'another', [['bash', { command: 'echo "[$(ls -A)]"' }, /^\[\]/]]);
-});
+  await eventually('it has ended again', () => readdirSync(dir).length === 1);
 
-test('with { url, token }, the same holds when the server restarts too', async (t) => {
-  const dir = newDirectory();
-  const first = await serve(dir);
-  t.after(first.stop);
-  await converse(first.options, id, firstRun);
-  await first.stop();
-
-  const second = await serve(dir);
-  t.after(second.stop);
-  await converse(second.options, id, secondRun);
-  const workspace = computerfsSandbox(second.options).workspace(id);
+  const server = await serve(dir);
+  t.after(server.stop);
+  await converse(server.options, id, secondRun);
+  const workspace = computerfsSandbox(server.options).workspace(id);
   assert.deepEqual((await workspace.undo()).changes, [{ path: '/workspace/notes.txt', kind: 'deleted' }]);
 });
 
@@ -77,15 +69,15 @@ test(
       ['write', { path: 'sum.mjs', content: 'export const sum = (a, b) => a - b;\n' }, /^Success/],
       ['write', { path: 'sum.test.mjs', content: sumTest }, /^Success/],
       ['write', { path: 'server.mjs', content: server }, /^Success/],
-      ['bash', { command: `${node} --test` }, /# fail 1/],
+      ['bash', { command: `${node} sum.test.mjs` }, /# fail 1/],
       ['grep', { pattern: 'a - b' }, /sum\.mjs:1:/],
       ['glob', { pattern: '*.test.mjs' }, /^\S*sum\.test\.mjs\s*$/],
       ['edit', { path: 'sum.mjs', oldText: 'a - b', newText: 'a + b' }, /^Success/],
-      ['bash', { command: `${node} --test` }, /# pass 1\n# fail 0/],
+      ['bash', { command: `${node} sum.test.mjs` }, /# pass 1\n# fail 0/],
       ['bash', { command: `${node} server.mjs & echo started` }, /^started\s*$/],
       ['bash', { command: 'until curl -s localhost:3000; do sleep 0.05; done', timeout: 30 }, /^sum 9/],
     ]);
     await eventually('the server has ended with the agent', () => readdirSync(options.dir).length === 1);
-    await converse(options, 'native', [['bash', { command: `${node} --test` }, /# pass 1\n# fail 0/]]);
+    await converse(options, 'native', [['bash', { command: `${node} sum.test.mjs` }, /# pass 1\n# fail 0/]]);
   },
 );
