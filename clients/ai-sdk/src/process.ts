@@ -1,5 +1,5 @@
-import { StringDecoder } from 'node:string_decoder';
 import type { ExecOptions, Workspace } from '@computerfs/client';
+import { OutputDecoder, outputTypes } from '@computerfs/client/adapter';
 import type { Experimental_SandboxProcess as SandboxProcess, Experimental_SandboxSession as SandboxSession } from 'ai';
 
 type RunResult = Awaited<ReturnType<SandboxSession['run']>>;
@@ -9,15 +9,12 @@ class LimitedText {
   text = '';
   length = 0;
   readonly #limit: number;
-  readonly #decoder = new StringDecoder();
 
   constructor(limit: number) {
     this.#limit = limit;
   }
 
-  /** With no bytes, the stream has ended. */
-  add(bytes?: Uint8Array): void {
-    const piece = bytes ? this.#decoder.write(bytes) : this.#decoder.end();
+  add(piece: string): void {
     const room = Math.max(this.#limit - this.length, 0);
     // A cut must not leave half of a surrogate pair.
     this.text += piece.slice(0, room).replace(/[\ud800-\udbff]$/, '');
@@ -37,14 +34,14 @@ export async function run(
   }
   if (!Number.isSafeInteger(limit) || limit < 1) throw new RangeError('maxOutputLength must be a positive integer');
   const streams = { stdout: new LimitedText(limit), stderr: new LimitedText(limit) };
+  const decoder = new OutputDecoder();
   let exitCode = 0;
   for await (const event of workspace.execStream(command, options)) {
     if (event.type === 'result') exitCode = event.result.exitCode;
-    else streams[event.type].add(event.bytes);
+    else streams[event.type].add(decoder.write(event));
   }
+  for (const type of outputTypes) streams[type].add(decoder.end(type));
   const { stdout, stderr } = streams;
-  stdout.add();
-  stderr.add();
   return {
     exitCode,
     stdout: stdout.text,

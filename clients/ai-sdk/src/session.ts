@@ -1,4 +1,5 @@
-import { ComputerfsError, type ExecOptions, isMissing, type Workspace } from '@computerfs/client';
+import { type ExecOptions, isMissing, type Workspace } from '@computerfs/client';
+import { isAbsent, refuseOtherOptions, removeFile } from '@computerfs/client/adapter';
 import type { Experimental_SandboxSession as SandboxSession } from 'ai';
 import { run, spawn } from './process.js';
 
@@ -11,6 +12,8 @@ const description =
 
 /** The value for the AI SDK's experimental_sandbox. It names no session, so a cd does not carry over. */
 export function computerfsSandbox(workspace: Workspace, options: SandboxOptions = {}): SandboxSession {
+  refuseOtherOptions('computerfsSandbox', options, ['env', 'timeoutMs', 'backend']);
+
   function execOptions(given: { workingDirectory?: string; env?: Record<string, string>; abortSignal?: AbortSignal }) {
     return {
       ...options,
@@ -62,12 +65,7 @@ export function computerfsSandbox(workspace: Workspace, options: SandboxOptions 
       }
     },
     async deleteFile({ path, abortSignal }) {
-      const info = await orNull(workspace.stat(path, { nofollow: true, signal: abortSignal }));
-      if (!info) return false;
-      // rm would remove an empty one.
-      if (info.type === 'directory')
-        throw new ComputerfsError(400, { error: `${path}: Is a directory`, code: 'EISDIR' });
-      return (await orNull(workspace.rm(path, { signal: abortSignal }))) !== null;
+      return (await orNull(removeFile(workspace, path, { signal: abortSignal }))) !== null;
     },
   };
 }
@@ -77,7 +75,7 @@ async function orNull<T>(answer: Promise<T>): Promise<T | null> {
   try {
     return await answer;
   } catch (error) {
-    if (isMissing(error) || (error instanceof ComputerfsError && error.code === 'ENOTDIR')) return null;
+    if (isAbsent(error)) return null;
     throw error;
   }
 }

@@ -46,6 +46,7 @@ onEachBackend('an agent finds its files after a restart', async (setting) => {
 
 onEachBackend("a session keeps the SDK's contract", async ({ workspace }, t) => {
   const sandbox = computerfsSandbox(workspace, { env: { A: 'default', B: 'default' } });
+  assert.throws(() => computerfsSandbox(workspace, { cwd: '/tmp' } as never), /no option cwd/);
 
   await t.test('for files', async () => {
     for (const read of [

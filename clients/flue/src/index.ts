@@ -1,4 +1,5 @@
 import { Computerfs, type ComputerfsOptions, workspaceName, workspaceRoot } from '@computerfs/client';
+import { ensureCreated } from '@computerfs/client/adapter';
 import { type SandboxFactory, sandboxFromDriver } from '@flue/runtime';
 import { Workspace } from './workspace.js';
 
@@ -33,8 +34,7 @@ export function computerfsSandbox(options: ComputerfsOptions): ComputerfsSandbox
     close: () => computerfs.close(),
     async createSandbox({ id }) {
       const workspace = workspaceOf(id);
-      // Looking first keeps a line for each message out of the log.
-      if (!(await workspace.exists(workspaceRoot))) await workspace.mkdir(workspaceRoot, { recursive: true });
+      await ensureCreated(workspace.client);
       return sandboxFromDriver(workspace, workspaceRoot);
     },
   };

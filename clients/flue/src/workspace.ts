@@ -8,6 +8,7 @@ import {
   type Job,
   type JobOutput,
   type Snapshot,
+  type UndoOptions,
   workspaceRoot,
 } from '@computerfs/client';
 import type { FileStat, SandboxDriver } from '@flue/runtime';
@@ -33,7 +34,7 @@ export class Workspace implements SandboxDriver {
   exec(script: string, options: ExecOptions = {}): Promise<ExecResult> {
     // Flue may pass options of its own, which the server would refuse.
     const { cwd, env, stdin, timeoutMs, session, backend, signal } = options;
-    return this.client.exec(script, { cwd, env, stdin, timeoutMs, session, backend, signal });
+    return this.client.exec(script, { cwd: cwd && resolve(cwd), env, stdin, timeoutMs, session, backend, signal });
   }
 
   /** Starts a script as a job, and returns its id. With no stdin, its input is what feedJob sends. */
@@ -128,8 +129,8 @@ export class Workspace implements SandboxDriver {
   }
 
   /** Takes a command back: by default the latest that changed something and is not undone. */
-  undo({ id, force }: { id?: number; force?: boolean } = {}): Promise<Command> {
-    return this.client.undo({ id, force });
+  undo(options?: UndoOptions): Promise<Command> {
+    return this.client.undo(options);
   }
 
   snapshots(): Promise<Snapshot[]> {

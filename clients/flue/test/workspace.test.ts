@@ -57,6 +57,7 @@ test('exec takes a directory, variables, input and a timeout', async () => {
   await workspace.mkdir('a/b', { recursive: true });
   const result = await workspace.exec('echo $PWD $A; cat >&2; exit 3', { cwd: 'a/b', env: { A: '1' }, stdin: 'in' });
   assert.deepEqual([result.stdout, result.stderr, result.exitCode], ['/workspace/a/b 1\n', 'in', 3]);
+  assert.equal((await workspace.exec('pwd', { cwd: 'absent/../a' })).stdout, '/workspace/a\n');
   assert.equal((await workspace.exec('sleep 60', { timeoutMs: 50 })).exitCode, 124);
 });
 
@@ -88,6 +89,9 @@ test('the application has undo and snapshots', async () => {
   assert.equal(await workspace.readFile('a'), 'one\n');
   await workspace.undo({ id, force: true });
   assert.equal(await workspace.exists('a'), false);
+  await workspace.exec('touch b c');
+  await workspace.undo({ paths: ['b'] });
+  assert.deepEqual(await workspace.readdir('.'), ['c']);
   await workspace.deleteSnapshot('first');
   assert.deepEqual(await workspace.snapshots(), []);
 });

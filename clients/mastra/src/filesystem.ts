@@ -1,5 +1,13 @@
 import { posix } from 'node:path';
-import { absolutePath, type FileInfo, isMissing, quote, type Workspace, workspaceRoot } from '@computerfs/client';
+import { absolutePath, type FileInfo, isMissing, type Workspace, workspaceRoot } from '@computerfs/client';
+import {
+  changeFiles,
+  ensureCreated,
+  makeParent,
+  pathWord,
+  refuseOtherOptions,
+  removeFile,
+} from '@computerfs/client/adapter';
 import {
   type CopyOptions,
   DirectoryNotFoundError,
@@ -35,13 +43,15 @@ export class ComputerfsFilesystem extends MastraFilesystem {
 
   constructor(workspace: Workspace, options: MastraFilesystemOptions = {}) {
     super({ ...options, name: 'ComputerfsFilesystem' });
+    // Mastra's own filesystem takes more, and to pass over its readOnly would leave the files open.
+    refuseOtherOptions('ComputerfsFilesystem', options, ['onInit', 'onDestroy', 'textExtensions']);
     this.id = `computerfs-filesystem-${workspace.name}`;
     this.#workspace = workspace;
   }
 
   /** Creates the workspace, so that an agent can list it before it has written. */
-  override async init(): Promise<void> {
-    if (!(await this.#workspace.exists(workspaceRoot))) await this.#workspace.mkdir(workspaceRoot, { recursive: true });
+  override init(): Promise<void> {
+    return ensureCreated(this.#workspace);
   }
 
   getInstructions(): string {
@@ -71,17 +81,15 @@ export class ComputerfsFilesystem extends MastraFilesystem {
   async appendFile(path: string, content: FileContent): Promise<void> {
     if ((await this.#find(path))?.type === 'directory') throw new IsDirectoryError(path);
     const bytes = Buffer.from(content);
-    const script = `${makeParent(path)} && base64 -d >> ${word(path)}`;
+    const script = `${makeParent(path)} && base64 -d >> ${pathWord(path)}`;
     for (let start = 0; start === 0 || start < bytes.length; start += appendPiece) {
-      await this.#run(script, bytes.toString('base64', start, start + appendPiece));
+      await changeFiles(this.#workspace, script, bytes.toString('base64', start, start + appendPiece));
     }
   }
 
   async deleteFile(path: string, { force = false }: RemoveOptions = {}): Promise<void> {
-    const info = await this.#find(path, { nofollow: true });
-    if (!info && force) return;
-    if (info?.type === 'directory') throw new IsDirectoryError(path);
-    await translate(path, 'file', this.#workspace.rm(path));
+    if (force && !(await this.#find(path, { nofollow: true }))) return;
+    await translate(path, 'file', removeFile(this.#workspace, path));
   }
 
   async copyFile(source: string, target: string, options: CopyOptions = {}): Promise<void> {
@@ -167,20 +175,6 @@ export class ComputerfsFilesystem extends MastraFilesystem {
 
   async #transfer(command: string, source: string, target: string, { overwrite = true }: CopyOptions): Promise<void> {
     if (!overwrite && (await this.#find(target, { nofollow: true }))) throw new FileExistsError(target);
-    await this.#run(`${makeParent(target)} && ${command} ${word(source)} ${word(target)}`);
+    await changeFiles(this.#workspace, `${makeParent(target)} && ${command} ${pathWord(source)} ${pathWord(target)}`);
   }
-
-  /** Does what has no route, as one command of the log. Every server has the embedded shell. */
-  async #run(script: string, stdin?: string): Promise<void> {
-    const { exitCode, stderr } = await this.#workspace.exec(script, { stdin, backend: 'shell' });
-    if (exitCode !== 0) throw new Error(stderr.trim() || `${script} exited with ${exitCode}`);
-  }
-}
-
-function word(path: string): string {
-  return quote(absolutePath(path));
-}
-
-function makeParent(path: string): string {
-  return `mkdir -p ${word(posix.dirname(absolutePath(path)))}`;
 }

@@ -1,8 +1,7 @@
-import { StringDecoder } from 'node:string_decoder';
 import type { ExecOptions, Output, Workspace } from '@computerfs/client';
+import { hasTimedOut, OutputDecoder, outputTypes } from '@computerfs/client/adapter';
 import { type CommandOptions, type CommandResult, ProcessHandle } from '@mastra/core/workspace';
 
-const timedOutStatus = 124;
 const killedStatus = 137;
 
 /** What a call and a job share. Mastra's base class keeps the output within its limit, and tells the listeners. */
@@ -11,15 +10,15 @@ abstract class ScriptHandle extends ProcessHandle {
   protected killed = false;
   readonly #started = Date.now();
   readonly #timeout: number | undefined;
-  readonly #decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  readonly #decoder = new OutputDecoder();
 
   constructor(options: CommandOptions) {
     super(options);
     this.#timeout = options.timeout;
   }
 
-  protected print({ type, bytes }: Output): void {
-    this.#emit(type, this.#decoders[type].write(bytes));
+  protected print(output: Output): void {
+    this.#emit(output.type, this.#decoder.write(output));
   }
 
   #emit(type: Output['type'], text: string): void {
@@ -29,12 +28,10 @@ abstract class ScriptHandle extends ProcessHandle {
   }
 
   protected finish(exitCode: number): CommandResult {
-    this.#emit('stdout', this.#decoders.stdout.end());
-    this.#emit('stderr', this.#decoders.stderr.end());
+    for (const type of outputTypes) this.#emit(type, this.#decoder.end(type));
     this.exitCode = exitCode;
     const executionTimeMs = Date.now() - this.#started;
-    // A script may also exit with that status by itself.
-    const timedOut = exitCode === timedOutStatus && executionTimeMs >= (this.#timeout ?? Number.POSITIVE_INFINITY);
+    const timedOut = hasTimedOut(exitCode, executionTimeMs, this.#timeout);
     const { stdout, stderr, command } = this;
     const killed = timedOut || (this.killed && exitCode === killedStatus);
     return { success: exitCode === 0, exitCode, stdout, stderr, executionTimeMs, timedOut, killed, command };
@@ -44,6 +41,8 @@ abstract class ScriptHandle extends ProcessHandle {
 /** A command that its caller waits for. Unlike a job, it loses no output, and ends when its script does. */
 export class CallHandle extends ScriptHandle {
   readonly pid = 'call';
+  /** Once it has ended: the job of what it left running, as by `server &`. */
+  leftJob: number | undefined;
   readonly #stop = new AbortController();
   readonly #ended: Promise<CommandResult>;
 
@@ -57,7 +56,10 @@ export class CallHandle extends ScriptHandle {
   async #run(workspace: Workspace, script: string, options: ExecOptions): Promise<CommandResult> {
     try {
       for await (const event of workspace.execStream(script, options)) {
-        if (event.type === 'result') return this.finish(event.result.exitCode);
+        if (event.type === 'result') {
+          this.leftJob = event.result.job;
+          return this.finish(event.result.exitCode);
+        }
         this.print(event);
       }
     } catch (error) {
@@ -104,6 +106,8 @@ export class JobHandle extends ScriptHandle {
       }
       return this.finish((await this.#workspace.job(this.#id)).exitCode ?? killedStatus);
     } catch (error) {
+      // Only the connection may have been lost, and nobody can kill a handle that has ended.
+      await this.#workspace.killJob(this.#id).catch(() => {});
       // Mastra's tools only poll a handle, so a rejection would leave the process running for ever in their eyes.
       this.emitStderr(`computerfs lost job ${this.#id}: ${String(error)}\n`);
       return this.finish(-1);

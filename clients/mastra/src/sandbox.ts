@@ -1,4 +1,5 @@
 import { absolutePath, type Backend, type ExecOptions, quote, type Workspace, workspaceRoot } from '@computerfs/client';
+import { defaultTimeoutMs, ensureCreated } from '@computerfs/client/adapter';
 import {
   type CommandOptions,
   type CommandResult,
@@ -63,8 +64,13 @@ export class ComputerfsSandbox extends MastraSandbox {
   readonly #workspace: Workspace;
   readonly #backend: Backend | undefined;
   readonly #timeout: number;
+  readonly #calls = new Set<CallHandle>();
+  readonly #leftJobs: number[] = [];
 
-  constructor(workspace: Workspace, { backend, timeout = 120_000, ...options }: ComputerfsSandboxOptions = {}) {
+  constructor(
+    workspace: Workspace,
+    { backend, timeout = defaultTimeoutMs, ...options }: ComputerfsSandboxOptions = {},
+  ) {
     const processes = new JobManager(workspace, (given) => this.#prepare(given));
     super({ workingDirectory: workspaceRoot, ...options, name: 'ComputerfsSandbox', processes });
     this.id = `computerfs-sandbox-${workspace.name}`;
@@ -74,16 +80,20 @@ export class ComputerfsSandbox extends MastraSandbox {
     this.#timeout = timeout;
   }
 
-  override async start(): Promise<void> {
-    if (!(await this.#workspace.exists(workspaceRoot))) await this.#workspace.mkdir(workspaceRoot, { recursive: true });
+  override start(): Promise<void> {
+    return ensureCreated(this.#workspace);
   }
 
-  override stop(): Promise<void> {
-    return this.processes.killAll();
+  override async stop(): Promise<void> {
+    await Promise.all([
+      this.processes.killAll(),
+      ...[...this.#calls].map((call) => call.kill()),
+      ...this.#leftJobs.splice(0).map((id) => this.#workspace.killJob(id)),
+    ]);
   }
 
   override destroy(): Promise<void> {
-    return this.processes.killAll();
+    return this.stop();
   }
 
   override getInstructions(): string {
@@ -98,7 +108,14 @@ export class ComputerfsSandbox extends MastraSandbox {
     await this.ensureRunning();
     const script = [command, ...args.map(quote)].join(' ');
     const options = { ...given, timeout: given.timeout ?? this.#timeout };
-    return new CallHandle(this.#workspace, script, this.#prepare(options), options).wait();
+    const call = new CallHandle(this.#workspace, script, this.#prepare(options), options);
+    this.#calls.add(call);
+    try {
+      return await call.wait();
+    } finally {
+      this.#calls.delete(call);
+      if (call.leftJob) this.#leftJobs.push(call.leftJob);
+    }
   }
 
   #prepare({ cwd = '.', env, timeout }: CommandOptions): ExecOptions {

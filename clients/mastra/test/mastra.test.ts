@@ -104,6 +104,7 @@ test("the filesystem answers as Mastra's own does", async (t) => {
   const computerfs = new Computerfs({ dir: newDirectory() });
   t.after(() => computerfs.close());
   const ours = new ComputerfsFilesystem(computerfs.workspace('files'));
+  assert.throws(() => new ComputerfsFilesystem(computerfs.workspace('files'), { readOnly: true } as never), /readOnly/);
   const theirs = new LocalFilesystem({ basePath: newDirectory() });
   const sorted = (value: unknown) =>
     Array.isArray(value) ? value.map(({ name, type, size }) => `${name} ${type} ${size}`).sort() : value;
@@ -150,14 +151,25 @@ onEachBackend("the sandbox keeps Mastra's contract", async ({ workspace, restart
   assert.equal(await sandbox.processes.kill(killed.pid), true);
   assert.equal((await killed.wait()).killed, true);
 
+  const unheard = await sandbox.processes.spawn('read; echo; sleep 1000', {
+    onStdout: () => assert.fail('the listener broke'),
+  });
+  await unheard.sendStdin('\n');
+  assert.equal((await unheard.wait()).exitCode, -1);
+  await untilIdle(workspace);
+
   const lost = await sandbox.processes.spawn('echo up; sleep 1000');
   await eventually('it is up', () => lost.stdout === 'up\n');
   await restart();
   assert.match((await lost.wait()).stderr, /lost job/);
 
   await sandbox.processes.spawn('sleep 1000');
+  await sandbox.executeCommand('sleep 1000 &');
+  const waited = sandbox.executeCommand('touch /workspace/started; sleep 1000', [], { timeout: 1_000_000 });
+  await eventually('it has started', () => workspace.exists('started'));
   await sandbox.destroy();
   await untilIdle(workspace);
+  assert.equal((await waited).killed, true);
 });
 
 test("a port's URL is a preview", needsLinux, async (t) => {

@@ -1,4 +1,5 @@
 import type { Backend, Workspace } from '@computerfs/client';
+import { refuseOtherOptions } from '@computerfs/client/adapter';
 import {
   isNoopSnapshotSpec,
   type Manifest,
@@ -18,9 +19,10 @@ export class ComputerfsSandboxClient implements SandboxClient<SandboxClientOptio
   readonly #workspace: Workspace;
   readonly #backend: Backend | undefined;
 
-  constructor(workspace: Workspace, { backend }: { backend?: Backend } = {}) {
+  constructor(workspace: Workspace, options: { backend?: Backend } = {}) {
+    refuseOtherOptions('ComputerfsSandboxClient', options, ['backend']);
     this.#workspace = workspace;
-    this.#backend = backend;
+    this.#backend = options.backend;
   }
 
   async create(args?: SandboxClientCreateArgs | Manifest, given?: SandboxClientOptions): Promise<ComputerfsSession> {
@@ -28,7 +30,7 @@ export class ComputerfsSandboxClient implements SandboxClient<SandboxClientOptio
     if (snapshot && !isNoopSnapshotSpec(snapshot)) throw unsupported("the SDK's snapshots: the workspace has its own");
     const [option] = Object.keys(options);
     if (option) throw unsupported(`the sandbox option ${option}`);
-    const state = { workspace: this.#workspace.name, manifest, environment: await manifest.resolveEnvironment() };
+    const state = { workspace: this.#workspace.name, manifest, environment: {} };
     const session = new ComputerfsSession(this.#workspace, state, this.#backend);
     await session.applyManifest(manifest);
     return session;

@@ -1,4 +1,5 @@
-import { absolutePath, quote, type Workspace, workspaceRoot } from '@computerfs/client';
+import { absolutePath, type Workspace, workspaceRoot } from '@computerfs/client';
+import { changeFiles, makeParent, pathWord, removeFile } from '@computerfs/client/adapter';
 import { applyDiff, type Editor } from '@openai/agents-core';
 
 /** Refuses what is not UTF-8, since writing it back would change bytes that the patch does not name. */
@@ -10,14 +11,6 @@ export function computerfsEditor(workspace: Workspace, root = workspaceRoot): Ed
 
   async function refuseExisting(path: string) {
     if (await workspace.exists(resolve(path), { nofollow: true })) throw new Error(`${path} already exists`);
-  }
-
-  /** mv keeps the file's mode. Every server has the embedded shell. */
-  async function move(source: string, target: string) {
-    const parent = target.slice(0, target.lastIndexOf('/') + 1);
-    const script = `mkdir -p ${quote(parent)} && mv -T ${quote(source)} ${quote(target)}`;
-    const { exitCode, stderr } = await workspace.exec(script, { backend: 'shell' });
-    if (exitCode !== 0) throw new Error(stderr.trim());
   }
 
   return {
@@ -32,13 +25,14 @@ export function computerfsEditor(workspace: Workspace, root = workspaceRoot): Ed
       const patched = applyDiff(decoder.decode(await workspace.readFileBuffer(source)), diff);
       if (target !== source) {
         await refuseExisting(moveTo);
-        await move(source, target);
+        // mv keeps the file's mode.
+        await changeFiles(workspace, `${makeParent(target)} && mv -T ${pathWord(source)} ${pathWord(target)}`);
       }
       await workspace.writeFile(target, patched);
       return { output: `Updated ${moveTo}` };
     },
     async deleteFile({ path }) {
-      await workspace.rm(resolve(path));
+      await removeFile(workspace, resolve(path));
       return { output: `Deleted ${path}` };
     },
   };

@@ -1,7 +1,8 @@
 import { openAsBlob } from 'node:fs';
 import { lstat, readdir, realpath } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
-import { quote, type Workspace } from '@computerfs/client';
+import type { Workspace } from '@computerfs/client';
+import { changeFiles, pathWord } from '@computerfs/client/adapter';
 import { type Entry, type Manifest, Permissions, SandboxUnsupportedFeatureError } from '@openai/agents-core/sandbox';
 
 export function unsupported(feature: string): Error {
@@ -72,9 +73,7 @@ export class EntryWriter {
 
   async #setMode(path: string, mode?: number): Promise<void> {
     if (mode === undefined) return;
-    const script = `chmod ${mode.toString(8)} ${quote(path)}`;
-    const { exitCode, stderr } = await this.#workspace.exec(script, { backend: 'shell' });
-    if (exitCode !== 0) throw new Error(stderr.trim());
+    await changeFiles(this.#workspace, `chmod ${mode.toString(8)} ${pathWord(path)}`);
   }
 }
 

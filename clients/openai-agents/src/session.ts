@@ -19,6 +19,7 @@ import {
   assertViewImageByteLength,
   formatExecResponse,
   imageOutputFromBytes,
+  mergeManifestDelta,
 } from '@openai/agents-core/sandbox/internal';
 import { Commands } from './commands.js';
 import { computerfsEditor } from './editor.js';
@@ -108,7 +109,7 @@ export class ComputerfsSession implements SandboxSession<ComputerfsSessionState>
     await new EntryWriter(this.#workspace, { overwrite: true }).write(this.#resolve(path, runAs), entry);
   }
 
-  /** Writes the entries that the workspace lacks. What is there is the work of earlier runs, and stays. */
+  /** Adds its variables, and the entries that the workspace lacks. What is there is the work of earlier runs. */
   async applyManifest(manifest: Manifest, runAs?: string): Promise<void> {
     checkManifest(manifest);
     const root = this.#resolve('.', runAs);
@@ -116,6 +117,8 @@ export class ComputerfsSession implements SandboxSession<ComputerfsSessionState>
       type: 'dir',
       children: manifest.entries,
     });
+    this.state.environment = { ...this.state.environment, ...(await manifest.resolveEnvironment()) };
+    if (manifest !== this.state.manifest) this.state.manifest = mergeManifestDelta(this.state.manifest, manifest);
   }
 
   /** It gives a preview, for which the server needs --preview-listen. */

@@ -1,11 +1,9 @@
 import type { ExecOptions, Workspace } from '@computerfs/client';
+import { defaultTimeoutMs, hasTimedOut } from '@computerfs/client/adapter';
 import type { Shell, ShellOutputResult } from '@openai/agents-core';
 
 /** What each command starts with. With a session, the directory and variables carry over. */
 export type ShellOptions = Omit<ExecOptions, 'stdin'>;
-
-const defaultTimeoutMs = 120_000;
-const timedOutStatus = 124;
 
 /** The shell for shellTool. It runs an action's commands in turn, and stops at one that times out. */
 export function computerfsShell(workspace: Workspace, options: ShellOptions = {}): Shell {
@@ -16,8 +14,7 @@ export function computerfsShell(workspace: Workspace, options: ShellOptions = {}
       for (const command of commands) {
         const started = Date.now();
         const { stdout, stderr, exitCode } = await workspace.exec(command, { ...options, timeoutMs });
-        // A script may also exit with that status by itself.
-        const timedOut = exitCode === timedOutStatus && Date.now() - started >= timeoutMs;
+        const timedOut = hasTimedOut(exitCode, Date.now() - started, timeoutMs);
         output.push({ stdout, stderr, outcome: timedOut ? { type: 'timeout' } : { type: 'exit', exitCode } });
         if (timedOut) break;
       }

@@ -83,18 +83,19 @@ onEachBackend('shellTool and applyPatchTool work through a restart', async (sett
   }
   await converse([
     [
-      shell({ commands: ['echo echo one > a; chmod +x a', "printf '\\xe9\\n' > latin; touch b; exit 124"] }),
+      shell({ commands: ['echo echo one > a; chmod +x a', "printf '\\xe9\\n' > latin; touch b; mkdir bin; exit 124"] }),
       /"exitCode":0.*"exitCode":124/,
     ],
     [shell({ commands: ['sleep 1000', 'touch never'], timeoutMs: 50 }), /"timeout"/],
+    [patch({ type: 'delete_file', path: 'bin' }), /"failed".*Is a directory/],
     [patch({ type: 'update_file', path: 'a', moveTo: 'b', diff: '@@\n-echo one\n+echo two\n' }), /already exists/],
-    [patch({ type: 'update_file', path: 'a', moveTo: 'bin/a', diff: '@@\n-echo one\n+echo two\n' }), /"completed"/],
+    [patch({ type: 'update_file', path: 'a', moveTo: 'bin/new/a', diff: '@@\n-echo one\n+echo two\n' }), /"completed"/],
     [patch({ type: 'update_file', path: 'latin', diff: '@@\n+more\n' }), /"failed".*utf-8/],
     [patch({ type: 'delete_file', path: 'b' }), /"completed"/],
   ]);
   await setting.restart();
-  await converse([[shell({ commands: ['bin/a; ls'] }), /"two\\nbin\\nlatin\\n"/]]);
-  await assertRanOn(setting, 'bin/a; ls');
+  await converse([[shell({ commands: ['bin/new/a; ls'] }), /"two\\nbin\\nlatin\\n"/]]);
+  await assertRanOn(setting, 'bin/new/a; ls');
 });
 
 onEachBackend(
@@ -142,8 +143,13 @@ onEachBackend('a command that goes on is fed and interrupted', async ({ workspac
     await session.writeStdin({ sessionId: await start('sleep 1000'), chars: '\u0003', yieldTimeMs }),
     /code 137/,
   );
+  const ended = await start('head -n 1');
+  await workspace.feedJob(ended, 'last\n');
+  await untilIdle(workspace);
+  assert.match(await session.writeStdin({ sessionId: ended, chars: 'late\n', yieldTimeMs }), /code 0.*last/s);
   const { stdout, stderr } = await session.exec({ cmd: 'echo "$((1 + 1))"; echo err >&2', shell: 'sh', yieldTimeMs });
   assert.deepEqual([stdout, stderr], ['2\n', 'err\n']);
+  assert.equal((await session.exec({ cmd: "printf 'a\\303'", yieldTimeMs: 2 ** 32 + 0.5 })).output, 'a\ufffd');
 });
 
 test('a manifest is honoured or refused', async (t) => {
@@ -158,6 +164,8 @@ test('a manifest is honoured or refused', async (t) => {
     manifest: { root: '/tmp/root', entries: { copy: { type: 'local_dir', src: 'project' } } },
   });
   assert.equal((await session.exec({ cmd: 'copy/bin/run; pwd', yieldTimeMs: 60_000 })).output, 'ran\n/tmp/root\n');
+  await session.applyManifest(new Manifest({ root: '/tmp/root', environment: { LATER: 'added' } }));
+  assert.equal((await session.exec({ cmd: 'echo $LATER', yieldTimeMs: 60_000 })).output, 'added\n');
   assert.deepEqual(await session.listDir({ path: 'copy' }), [{ name: 'bin', path: 'copy/bin', type: 'dir' }]);
   await session.materializeEntry({ path: 'copy/bin/run', entry: { type: 'file', content: 'replaced' } });
   assert.equal(String(await session.readFile({ path: 'copy/bin/run', maxBytes: 3 })), 'rep');

@@ -49,7 +49,7 @@ export class Answer {
   }
 
   async json<T>(): Promise<T> {
-    return JSON.parse(await this.text()) as T;
+    return parse(await this.text());
   }
 
   /** Reads a body that has a JSON value on each line. */
@@ -63,9 +63,19 @@ export class Answer {
         pieces = [];
         start = end + 1;
         this.#signal?.throwIfAborted();
-        yield JSON.parse(line) as T;
+        yield parse<T>(line);
       }
-      pieces.push(chunk.subarray(start));
+      if (start < chunk.length) pieces.push(chunk.subarray(start));
     }
+    // A proxy may end its answer cleanly when the server's broke.
+    if (pieces.length > 0) throw new ConnectionError('the answer from computerfsd ended within a line', 'unknown');
+  }
+}
+
+function parse<T>(text: string): T {
+  try {
+    return JSON.parse(text) as T;
+  } catch (cause) {
+    throw new ConnectionError(`the answer is not what computerfsd sends: ${String(cause)}`, 'unknown', cause);
   }
 }

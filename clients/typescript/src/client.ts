@@ -1,6 +1,7 @@
 import { inBody, inQuery, type RemoteOptions, remoteServer, type Server, send } from './http.js';
 import { type LocalOptions, localServer } from './local.js';
 import { workspaceRoute } from './name.js';
+import { refuseOtherOptions } from './options.js';
 import type { Abortable, CreateOptions, ListOptions, WorkspacePage } from './types.js';
 import { Workspace } from './workspace.js';
 
@@ -21,6 +22,8 @@ export class Computerfs {
 
   /** Creates a workspace: an empty one, or a copy. If the name is taken, it rejects with status 409. */
   async createWorkspace(name: string, options?: CreateOptions): Promise<Workspace> {
+    // The server would make an empty workspace, or copy the present files.
+    if (options?.from === '' || options?.snapshot === '') throw new TypeError('computerfs: from or snapshot is empty');
     await (await send(this.#server, { method: 'PUT', path: workspaceRoute(name), ...inBody(options) })).bytes();
     return this.workspace(name);
   }
@@ -77,22 +80,15 @@ export class Computerfs {
 
 function chooseServer(options: ComputerfsOptions): Server {
   if ('dir' in options && options.dir && !('url' in options)) {
-    refuseOthers(options, 'dir', ['backend', 'program', 'args']);
+    refuseOtherOptions('computerfs with { dir }', options, ['dir', 'backend', 'program', 'args']);
     return localServer(options);
   }
   if ('url' in options && 'backend' in options) {
     throw new TypeError("computerfs takes backend only with { dir }: a server's own --backend is its default");
   }
   if ('url' in options && options.url && options.token && !('dir' in options)) {
-    refuseOthers(options, 'url', ['token', 'ca']);
+    refuseOtherOptions('computerfs with { url }', options, ['url', 'token', 'ca']);
     return remoteServer(options);
   }
   throw new TypeError('computerfs takes either { dir } or { url, token }, with no empty value');
-}
-
-function refuseOthers(options: ComputerfsOptions, main: string, companions: string[]): void {
-  for (const [name, value] of Object.entries(options)) {
-    if (value === undefined || name === main || companions.includes(name)) continue;
-    throw new TypeError(`computerfs has no option ${name} with { ${main} }: it takes ${companions.join(', ')}`);
-  }
 }

@@ -18,7 +18,7 @@ export class ComputerfsError extends Error {
   readonly code: string | undefined;
   /** The paths that are in an undo's way. */
   readonly paths: string[];
-  /** With status 503 from a replicated server: whether the command ran. */
+  /** With status 503, or if the request was stopped: whether the command ran. */
   readonly ran: Ran | undefined;
 
   constructor(status: number, problem: Problem) {
@@ -45,6 +45,11 @@ export class ConnectionError extends Error {
 /** Whether an error says that nothing is at a path. ENOTDIR does not count, as it may say that a file is. */
 export function isMissing(error: unknown): boolean {
   return error instanceof ComputerfsError && error.code === 'ENOENT';
+}
+
+/** Whether an error says that nothing is at a path, or that the path leads through a file. */
+export function isAbsent(error: unknown): boolean {
+  return isMissing(error) || (error instanceof ComputerfsError && error.code === 'ENOTDIR');
 }
 
 export function refusalFrom(status: number, body: Buffer): ComputerfsError {

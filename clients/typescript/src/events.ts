@@ -1,14 +1,14 @@
 // The two answers that come as lines of JSON: a streamed exec, and a job's output.
 import type { Answer } from './answer.js';
-import { ComputerfsError, ConnectionError, type Ran } from './errors.js';
+import { ComputerfsError, ConnectionError, type Problem } from './errors.js';
 import type { ExecEvent, ExecResult, FollowedOutput, Output } from './types.js';
 
-interface Line {
+interface Line extends Partial<Problem> {
   stdout?: string;
   stderr?: string;
   result?: ExecResult;
-  error?: string;
-  ran?: Ran;
+  /** With an error: the status that a plain exec would have had. */
+  status?: number;
 }
 
 function outputOf({ stdout, stderr }: Line): Output {
@@ -18,8 +18,7 @@ function outputOf({ stdout, stderr }: Line): Output {
 export async function* execEvents(answer: Answer): AsyncGenerator<ExecEvent, void> {
   let result: ExecResult | undefined;
   for await (const line of answer.lines<Line>()) {
-    // The answer's own status went out with the first output. This is the one that a plain exec would have had.
-    if (line.error) throw new ComputerfsError(line.ran ? 503 : 500, { error: line.error, ran: line.ran });
+    if (line.error) throw new ComputerfsError(line.status ?? 500, { ...line, error: line.error });
     if (line.result) result = line.result;
     else yield outputOf(line);
   }
@@ -27,7 +26,13 @@ export async function* execEvents(answer: Answer): AsyncGenerator<ExecEvent, voi
   yield { type: 'result', result };
 }
 
-/** The server cuts off a reader that falls behind, so a broken answer is asked for again from where it broke. */
+/** An answer that lasted this long was working, even if the job was silent. */
+const workingMs = 1000;
+
+/**
+ * The server cuts off a reader that falls behind, and a proxy one that hears nothing. So a broken answer is asked
+ * for again from where it broke, unless that breaks at once with nothing read.
+ */
 export async function* followOutput(
   open: (from: number) => Promise<Answer>,
   from: number,
@@ -35,6 +40,7 @@ export async function* followOutput(
   let next = from;
   let brokeAt: number | undefined;
   for (;;) {
+    const opened = Date.now();
     const answer = await open(next);
     let dropped = Number(answer.headers['computerfs-offset']) - next;
     try {
@@ -46,7 +52,8 @@ export async function* followOutput(
       }
       return;
     } catch (error) {
-      if (!(error instanceof ConnectionError) || brokeAt === next) throw error;
+      if (!(error instanceof ConnectionError)) throw error;
+      if (brokeAt === next && Date.now() - opened < workingMs) throw error;
       brokeAt = next;
     }
   }

@@ -4,8 +4,10 @@ import http from 'node:http';
 import https from 'node:https';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { types } from 'node:util';
 import { Answer } from './answer.js';
 import { ConnectionError, refusalFrom } from './errors.js';
+import { checkIsObject, refuseNonFinite } from './options.js';
 import type { Abortable, Content } from './types.js';
 
 export interface RemoteOptions {
@@ -22,10 +24,17 @@ export interface Server {
   close(): Promise<void>;
 }
 
+/** Its errors do not repeat the url, which may hold a password, or be a token in the wrong place. */
 export function remoteServer(options: RemoteOptions): Server {
-  if (!/^(https?:\/\/|unix:)./.test(options.url)) {
-    throw new TypeError(`computerfs: the url ${options.url} must start with http://, https:// or unix:`);
+  const { url, ca } = options;
+  const isSocket = url.startsWith('unix:');
+  if (!/^(https?:\/\/|unix:)./.test(url) || !(isSocket || URL.canParse(url))) {
+    throw new TypeError('computerfs: the url must start with http://, https:// or unix:, and name a server');
   }
+  if (!isSocket && /^https?:\/\/[^/]*@|[?#]/.test(url)) {
+    throw new TypeError('computerfs: the url may have no user, password, query or fragment');
+  }
+  if (ca && !url.startsWith('https:')) throw new TypeError('computerfs: ca needs a url that starts with https://');
   return { locate: async () => options, close: async () => {} };
 }
 
@@ -47,14 +56,16 @@ export type Details = Omit<Call, 'method' | 'path'>;
 
 /** Sends a method's options as the query. */
 export function inQuery<T extends Abortable>(options?: T): Details {
+  checkIsObject(options);
   const { signal, ...query } = options ?? ({} as Abortable);
   return { query: query as Query, signal };
 }
 
 /** Sends a method's options as a JSON body. */
 export function inBody<T extends Abortable>(options?: T): Details {
+  checkIsObject(options);
   const { signal, ...fields } = options ?? ({} as Abortable);
-  return { body: JSON.stringify(fields), headers: { 'content-type': 'application/json' }, signal };
+  return { body: JSON.stringify(fields, refuseNonFinite), headers: { 'content-type': 'application/json' }, signal };
 }
 
 /** How long a busy server is asked again. It refuses before it does anything, so asking again is safe. */
@@ -62,6 +73,25 @@ const busyPatienceMs = 30_000;
 
 /** Makes a call, and returns its answer unless that is a refusal. */
 export async function send(server: Server, call: Call): Promise<Answer> {
+  if ('body' in call) checkIsContent(call.body);
+  const source = call.body instanceof Readable ? call.body : undefined;
+  // It may fail while a local server starts, and with no listener would end the process. Reading it gives the error.
+  source?.on('error', () => {});
+  try {
+    return await sendUntilTaken(server, call);
+  } catch (error) {
+    source?.destroy();
+    throw error;
+  }
+}
+
+/** To send undefined would empty a file. */
+function checkIsContent(body: Content | undefined): void {
+  if (typeof body === 'string' || types.isUint8Array(body) || body instanceof Blob || isStream(body)) return;
+  throw new TypeError('computerfs: the content must be a string, a Uint8Array, a Blob or a stream');
+}
+
+async function sendUntilTaken(server: Server, call: Call): Promise<Answer> {
   const deadline = Date.now() + busyPatienceMs;
   for (let pauseMs = 20; ; pauseMs = Math.min(2 * pauseMs, 1000)) {
     const answer = await exchange(server, call);
@@ -76,7 +106,7 @@ export async function send(server: Server, call: Call): Promise<Answer> {
 
 /** A stream can be sent only once. */
 function isStream(body: Content | undefined): body is AsyncIterable<Uint8Array> {
-  return typeof body === 'object' && Symbol.asyncIterator in body;
+  return typeof body === 'object' && body !== null && Symbol.asyncIterator in body;
 }
 
 async function exchange(server: Server, { method, path, query, headers, body, signal }: Call): Promise<Answer> {

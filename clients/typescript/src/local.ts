@@ -27,7 +27,7 @@ export function localServer({ dir, program = 'computerfsd', backend, args = [] }
   return {
     locate() {
       let child = running.get(key);
-      if (!child || child.ended) {
+      if (!child || child.ended || child.stopping) {
         child = new Child(program, flags);
         running.set(key, child);
       }
@@ -35,8 +35,9 @@ export function localServer({ dir, program = 'computerfsd', backend, args = [] }
     },
     async close() {
       const child = running.get(key);
-      running.delete(key);
+      // It stays listed meanwhile, so that a second close waits too.
       await child?.stop();
+      if (running.get(key) === child) running.delete(key);
     },
   };
 }
@@ -48,6 +49,7 @@ const keptLogLength = 2000;
 class Child {
   readonly ready: Promise<RemoteOptions>;
   ended = false;
+  stopping = false;
   readonly #process: ChildProcessWithoutNullStreams;
   readonly #closed: Promise<void>;
 
@@ -76,6 +78,7 @@ class Child {
   }
 
   async stop(): Promise<void> {
+    this.stopping = true;
     await this.ready.catch(() => {}); // whoever started it has the error
     if (this.ended) return;
     this.#keepAlive(true);

@@ -1,10 +1,11 @@
 import type { Answer } from './answer.js';
-import { ComputerfsError, isMissing } from './errors.js';
+import { isAbsent } from './errors.js';
 import { execEvents, followOutput } from './events.js';
 import { type Details, formatQuery, inBody, inQuery, type RemoteOptions, type Server, send } from './http.js';
 import { workspaceRoute } from './name.js';
+import { checkId, checkIsObject } from './options.js';
 import { absolutePath, escapeSegment, pathRoute, quote } from './paths.js';
-import { portRoute, responseFrom } from './port.js';
+import { portDetails, portRoute, responseFrom } from './port.js';
 import type {
   Abortable,
   Archive,
@@ -64,6 +65,9 @@ export class Workspace {
   async git(args: readonly string[], options?: ExecOptions): Promise<string> {
     const result = await this.exec(`git ${args.map(quote).join(' ')}`, options);
     this.#warnIfNoUndo(result, 'git');
+    if (result.exitCode === 0 && result.truncated) {
+      throw new Error('git succeeded, but printed too much to return whole: use execStream', { cause: result });
+    }
     if (result.exitCode === 0) return result.stdout;
     const reason = (result.stderr || result.stdout).trim();
     throw new Error(`git exited with ${result.exitCode}: ${reason}`, { cause: result });
@@ -120,17 +124,13 @@ export class Workspace {
   }
 
   /** Asks a server in the machine. Its answer is returned whatever the status, and a redirect is not followed. */
-  async fetch(
-    port: number,
-    path = '/',
-    { method = 'GET', headers, body, signal }: PortRequest = {},
-  ): Promise<Response> {
-    return responseFrom(await this.#send(method, portRoute(port, path), { headers, body, signal }));
+  async fetch(port: number, path = '/', request: PortRequest = {}): Promise<Response> {
+    return responseFrom(await this.#send(request.method ?? 'GET', portRoute(port, path), portDetails(request)));
   }
 
   /** A URL at which a browser reaches one port, for expiresIn seconds. The server needs --preview-listen. */
   async preview(port: number, options?: Options<{ expiresIn?: number }>): Promise<Preview> {
-    return this.#json('POST', `/previews/${port}`, inBody(options));
+    return this.#json('POST', `/previews/${escapeSegment(String(port))}`, inBody(options));
   }
 
   /** Where an MCP client finds this workspace's tools. The headers have this client's token. */
@@ -161,7 +161,9 @@ export class Workspace {
 
   /** Writes the whole file or nothing, and makes its directories. */
   async writeFile(path: string, content: Content, options?: Abortable): Promise<Edit> {
-    return this.#edit(`write ${path}`, 'PUT', pathRoute('/files', path), { ...inQuery(options), body: content });
+    // A last slash names a directory, so the server refuses it.
+    const route = pathRoute('/files', path) + (/[^/]\/+\.?$/.test(path) ? '/' : '');
+    return this.#edit(`write ${path}`, 'PUT', route, { ...inQuery(options), body: content });
   }
 
   /** With nofollow, it describes a symlink itself. */
@@ -175,7 +177,7 @@ export class Workspace {
       await this.stat(path, options);
       return true;
     } catch (error) {
-      if (isMissing(error) || (error instanceof ComputerfsError && error.code === 'ENOTDIR')) return false;
+      if (isAbsent(error)) return false;
       throw error;
     }
   }
@@ -212,6 +214,7 @@ export class Workspace {
 
   /** A unified diff of one command: by default the latest that changed something. */
   async diff(options: DiffOptions & { id?: number } = {}): Promise<string> {
+    checkId(options.id);
     return this.#text('GET', '/diff', diffDetails(options));
   }
 
@@ -222,6 +225,7 @@ export class Workspace {
 
   /** Takes a command back. */
   async undo(options?: UndoOptions): Promise<Command> {
+    checkId(options?.id);
     return this.#json('POST', '/undo', inBody(options));
   }
 
@@ -307,7 +311,9 @@ function scriptDetails(script: string, { cwd, ...options }: ExecOptions): Detail
   return inBody({ ...options, script, cwd: cwd === undefined ? undefined : absolutePath(cwd) });
 }
 
-function diffDetails({ paths, ...options }: DiffOptions): Details {
+function diffDetails(given: DiffOptions): Details {
+  checkIsObject(given);
+  const { paths, ...options } = given;
   // A query cannot say "no path", so the server would take it for all.
   if (paths?.length === 0) throw new TypeError('computerfs: paths is empty: leave it out to see every change');
   return inQuery({ ...options, path: paths });

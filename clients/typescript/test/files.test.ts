@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { createHash, randomBytes } from 'node:crypto';
-import { createReadStream, openAsBlob, writeFileSync } from 'node:fs';
+import { createReadStream, openAsBlob, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { absolutePath, Computerfs, quote } from '@computerfs/client';
 import { newDirectory, untilIdle } from '../../testing/fixture.ts';
 
-const computerfs = new Computerfs({ dir: newDirectory(), args: ['--max-upload', '70MB'] });
+const computerfs = new Computerfs({ dir: newDirectory() });
 after(() => computerfs.close());
 
 test('odd names stay what they are', async () => {
@@ -80,7 +80,7 @@ test('every kind of content is written', async () => {
 test('a large file streams both ways, and is never held whole', async () => {
   const workspace = computerfs.workspace('large');
   const piece = randomBytes(1 << 20);
-  const pieces = 64;
+  const pieces = 40;
   const sent = createHash('sha256');
   async function* source() {
     for (let index = 0; index < pieces; index++) {
@@ -124,12 +124,30 @@ test('an upload that fails or is aborted leaves the old content', async () => {
   assert.equal(await workspace.readFile('f'), 'old');
 });
 
+test('a source that fails while a local server starts rejects, and every close waits for the files', async () => {
+  const dir = newDirectory();
+  const local = new Computerfs({ dir });
+  await assert.rejects(local.workspace('a').writeFile('f', createReadStream(join(dir, 'absent'))), { syscall: 'open' });
+  await local.workspace('a').writeFile('f', '');
+  void local.close();
+  await local.close();
+  assert.deepEqual(readdirSync(dir), ['a.db']);
+});
+
+test('a stream that is stopped has the status that a plain call would', async () => {
+  const events = computerfs.workspace('deleted').execStream('echo; sleep 1000');
+  await events.next();
+  await computerfs.deleteWorkspace('deleted');
+  await assert.rejects(Array.fromAsync(events), { name: 'ComputerfsError', status: 410, ran: 'unknown' });
+});
+
 test('a refusal has its status and code', async () => {
   const workspace = computerfs.workspace('errors');
   assert.equal(await workspace.exists('.'), false);
   await workspace.writeFile('d/f', '');
   await assert.rejects(workspace.readFile('absent'), { name: 'ComputerfsError', status: 404, code: 'ENOENT' });
   await assert.rejects(workspace.readFileStream('d'), { status: 400, code: 'EISDIR' });
+  await assert.rejects(workspace.writeFile('new/', ''), { status: 400, code: 'EISDIR' });
   await assert.rejects(workspace.rm('d'), { status: 409, code: 'ENOTEMPTY' });
   assert.equal(await workspace.exists('d/f/below'), false);
   await assert.rejects(workspace.diff({ paths: [] }), /paths is empty/);

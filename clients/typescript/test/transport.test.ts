@@ -6,6 +6,7 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { type TestContext, test } from 'node:test';
+import { inspect } from 'node:util';
 import { Computerfs } from '@computerfs/client';
 import { newDirectory, run, serve } from '../../testing/fixture.ts';
 
@@ -21,11 +22,11 @@ test('a 503 says whether the command ran, and is not repeated', async (t) => {
   let requests = 0;
   const workspace = await standIn(t, (request, response) => {
     requests++;
-    const problem = '{"error": "the bucket is away", "ran": "yes"}\n';
-    if (request.url?.endsWith('/stream')) response.end(`{"stdout": "YQ=="}\n${problem}`);
-    else response.writeHead(503).end(problem);
+    const problem = '"error": "the bucket is away", "code": "EIO", "ran": "yes"';
+    if (request.url?.endsWith('/stream')) response.end(`{"stdout": "YQ=="}\n{${problem}, "status": 503}\n`);
+    else response.writeHead(503).end(`{${problem}}`);
   });
-  const expected = { name: 'ComputerfsError', status: 503, ran: 'yes', message: 'the bucket is away' };
+  const expected = { name: 'ComputerfsError', status: 503, code: 'EIO', ran: 'yes', message: 'the bucket is away' };
   await assert.rejects(workspace.exec('true'), expected);
   await assert.rejects(Array.fromAsync(workspace.execStream('true')), expected);
   assert.equal(requests, 2);
@@ -45,6 +46,57 @@ test('a file that is cut short is an error', async (t) => {
   });
   await assert.rejects(workspace.readFile('f'), { name: 'ConnectionError' });
   await assert.rejects(async () => Array.fromAsync(await workspace.readFileStream('f')), { name: 'ConnectionError' });
+});
+
+test("a portal's page, or half a line, never passes for an answer", async (t) => {
+  const workspace = await standIn(t, (request, response) => {
+    response.writeHead(200, { 'computerfs-offset': 0 }).end(request.method === 'GET' ? '{"stdout": "Y' : '<html>');
+  });
+  const expected = { name: 'ConnectionError', ran: 'unknown' };
+  await assert.rejects(workspace.exec('true'), expected);
+  await assert.rejects(Array.fromAsync(workspace.followJob(1)), expected);
+});
+
+test('a silent job is followed through a proxy that ends idle connections', async (t) => {
+  t.mock.timers.enable({ apis: ['Date'] });
+  let requests = 0;
+  const workspace = await standIn(t, (_, response) => {
+    requests++;
+    t.mock.timers.tick(60_000);
+    response.writeHead(200, { 'computerfs-offset': 0 }).end(requests < 4 ? '{' : '{"stdout": "YQ=="}\n');
+  });
+  assert.deepEqual(await Array.fromAsync(workspace.followJob(1), ({ next }) => next), [1]);
+});
+
+test("git's output is whole, or an error", async (t) => {
+  const workspace = await standIn(t, (_, response) => response.end('{"exitCode": 0, "truncated": true}'));
+  await assert.rejects(workspace.git(['diff']), /too much/);
+});
+
+test('what the server would take for something else is not sent', async (t) => {
+  const workspace = await standIn(t, (_, response) => response.end('{}'));
+  const calls = [
+    () => workspace.writeFile('f', undefined as never),
+    () => workspace.writeFile('f', new ArrayBuffer(1) as never),
+    () => workspace.undo(5 as never),
+    () => workspace.undo({ id: 0 }),
+    () => workspace.undo({ id: Number('five') }),
+    () => workspace.diff(5 as never),
+    () => workspace.diff({ id: 0 }),
+    () => workspace.exec('true', { timeoutMs: Number.POSITIVE_INFINITY }),
+    () => workspace.createToken({ access: 'read', expiresIn: Number.NaN }),
+    () => workspace.fetch(80, '/', { headers: { Authorization: 'Basic a' } }),
+    () => workspace.fetch(80, '/', { redirect: 'follow' } as never),
+    () => new Computerfs({ url: `unix:${newDirectory()}/absent`, token: 'a' }).createWorkspace('a', { from: '' }),
+  ];
+  for (const call of calls) await assert.rejects(call(), TypeError, String(call));
+});
+
+test('a url that is refused is not repeated, since it may hold a secret', () => {
+  for (const url of ['hidden', 'http://user:hidden@127.0.0.1', 'http://127.0.0.1/?hidden', 'http://127.0.0.1:hidden']) {
+    const isDiscreet = (error: Error) => error instanceof TypeError && !inspect(error).includes('hidden');
+    assert.throws(() => new Computerfs({ url, token: 'a' }), isDiscreet, url);
+  }
 });
 
 test('a busy server is asked again, unless the body was a stream or the caller has given up', async (t) => {
@@ -80,6 +132,7 @@ test('with no server, nothing ran', async () => {
 test('an option that does not apply is refused by name', () => {
   assert.throws(() => new Computerfs({ url: 'http://127.0.0.1', token: 'a', args: [] }), /no option args/);
   assert.throws(() => new Computerfs({ dir: 'a', token: 'a' }), /no option token/);
+  assert.throws(() => new Computerfs({ url: 'http://127.0.0.1', token: 'a', ca: 'a' }), /ca needs/);
 });
 
 test('over TLS, only a certificate that is trusted is taken', async (t) => {
