@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -93,6 +94,9 @@ func (w *Workspace) checkSupport(request Request) error {
 	}
 	if len(request.Session) > maxSessionName {
 		return &RequestError{fmt.Errorf("a session's name may have up to %d bytes", maxSessionName)}
+	}
+	if request.Backend == LinuxBackend && strings.ContainsRune(request.Script, 0) {
+		return &RequestError{errors.New("the script holds a NUL byte, which bash cannot be given")}
 	}
 	if _, ok := backend.(SessionBackend); !ok && (request.Session != "" || request.KeepBackground) {
 		return &RequestError{fmt.Errorf("the backend %q has no sessions, and leaves nothing running", request.Backend)}

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,9 +19,6 @@ var defaultEnviron = []string{
 
 // describe says how a call's bash is to start.
 func (m *Machine) describe(call Call) (*link.Start, error) {
-	if strings.ContainsRune(call.Script, 0) {
-		return nil, errors.New("the script holds a NUL byte")
-	}
 	for _, pair := range call.Environ {
 		if name, _, found := strings.Cut(pair, "="); !found || name == "" || strings.ContainsRune(pair, 0) {
 			return nil, fmt.Errorf("the variable %q is not NAME=value, or holds a NUL byte", name)

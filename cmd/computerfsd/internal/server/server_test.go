@@ -16,6 +16,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/computerfs/computerfs"
 )
 
 type testServer struct {
@@ -264,4 +266,9 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 	if !slices.Equal(served, described) {
 		t.Fatalf("served %q\ndescribed %q", served, described)
 	}
+}
+
+func TestAScriptThatBashCannotBeGivenIsTheCallersFault(t *testing.T) {
+	s := start(t, func(c *Config) { c.Backend = computerfs.LinuxBackend })
+	s.want("POST a/exec", `{"script": "echo \u0000"}`, 400, "NUL")
 }
