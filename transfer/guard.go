@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/internal/gittrust"
 	"github.com/computerfs/computerfs/internal/pure/ignore"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer/internal/repository"
 	"github.com/computerfs/computerfs/transfer/internal/side"
@@ -58,7 +59,7 @@ func (g *guard) hostIgnores(s *spot) bool {
 // hostExcludes returns what the host's copy of a checkout ignores by rules that no transfer carries,
 // such as those of the user's global ignore file.
 func (g *guard) hostExcludes(dir string) []*ignore.Rules {
-	if g.host == nil || !isWithin(dir, g.sourceTop) {
+	if g.host == nil || !pathname.IsWithin(dir, g.sourceTop) {
 		return nil
 	}
 	onHost := path.Join(g.targetTop, dir[len(g.sourceTop):])
@@ -111,7 +112,7 @@ func (g *guard) withholdsFile(s *spot) (bool, error) {
 func (g *guard) untrusted(s *spot) (reasons []string, err error) {
 	name := g.sourcePath(s)
 	includes, target := g.arrangementAround(s).includes, g.targetPath(s)
-	isOnTheWay := slices.ContainsFunc(includes, func(include string) bool { return isWithin(include, target) })
+	isOnTheWay := slices.ContainsFunc(includes, func(include string) bool { return pathname.IsWithin(include, target) })
 	if isOnTheWay && !s.source.IsRegular() {
 		return []string{"a link in place of settings that the host's git includes"}, nil
 	}
@@ -211,7 +212,7 @@ func (g *guard) isHook(s *spot) bool {
 	}
 	name := g.targetPath(s)
 	return slices.Contains(hookSettings, path.Base(name)) ||
-		slices.ContainsFunc(g.arrangementAround(s).hooks, func(hooks string) bool { return isWithin(name, hooks) })
+		slices.ContainsFunc(g.arrangementAround(s).hooks, func(hooks string) bool { return pathname.IsWithin(name, hooks) })
 }
 
 // acceptHostChoices records each hook and config that an import has brought as the person's own.

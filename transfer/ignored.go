@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer/internal/base"
@@ -52,7 +53,7 @@ func (j *job) wasIgnoredOnHost(s *spot) bool {
 // isInLower reports whether a path of the host lies in the checkout that was given to [WithIgnored].
 func (j *job) isInLower(hostPath string) bool {
 	_, lowerPath, _ := lowlevel.FS.LowerPaths(j.own.FS) // if it cannot be read, more is left out
-	return lowerPath != "" && isWithin(hostPath, lowerPath)
+	return lowerPath != "" && pathname.IsWithin(hostPath, lowerPath)
 }
 
 // hidesHostsFile reports whether an import meets a file that both sides have had, in such a checkout.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer/internal/repository"
@@ -67,7 +68,7 @@ func Pairs(ctx context.Context, files *sqlfs.FS) ([]Pair, error) {
 }
 
 func (p Pair) isPartOf(other Pair) bool {
-	return isWithin(p.Path, other.Path) && p.HostPath == other.HostPath+p.Path[len(other.Path):]
+	return pathname.IsWithin(p.Path, other.Path) && p.HostPath == other.HostPath+p.Path[len(other.Path):]
 }
 
 func notedPairs(files *sqlfs.FS) (pairs []Pair, err error) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/pure/ignore"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -69,7 +70,7 @@ func (j *job) findOnly(top *spot, name string) (string, error) {
 		ownTop = j.sourceTop
 	}
 	if dir, err := j.own.FS.RealPath(path.Dir(path.Clean(name)), sqlfs.MissingAny); err == nil {
-		if whole := path.Join(dir, path.Base(path.Clean(name))); isWithin(whole, ownTop) {
+		if whole := path.Join(dir, path.Base(path.Clean(name))); pathname.IsWithin(whole, ownTop) {
 			meanings = append(meanings, path.Clean("./"+whole[len(ownTop):]))
 		}
 	}
@@ -85,7 +86,7 @@ func (j *job) findOnly(top *spot, name string) (string, error) {
 }
 
 func (j *job) has(top *spot, relative string) bool {
-	if isWithin(relative, "..") {
+	if pathname.IsWithin(relative, "..") {
 		return false
 	}
 	file := top.source
@@ -97,12 +98,6 @@ func (j *job) has(top *spot, relative string) bool {
 		file, _ = j.source.LookUp(file, name)
 	}
 	return file != nil || j.base.Find(base.Join(j.baseTop, relative)) != nil
-}
-
-// isWithin reports whether a path is dir, or lies below it. The top is "" or "/".
-func isWithin(name, dir string) bool {
-	rest, found := strings.CutPrefix(name, dir)
-	return found && (rest == "" || rest[0] == '/' || dir == "" || dir == "/")
 }
 
 func (c *selection) excludes(relative string, isDir bool) bool {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/internal/pure/gitconfig"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -56,7 +57,7 @@ func guardFor(files *sqlfs.FS, name string) (Guard, string) {
 		name = path.Join(workspaceDir, name)
 	}
 	name = path.Clean(name)
-	if isWithin(name, workspaceDir) {
+	if pathname.IsWithin(name, workspaceDir) {
 		return Guard{files, workspaceDir}, name
 	}
 	return Guard{files, "/"}, name

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -74,7 +75,7 @@ func (g Guard) resolve(dir, target string) (real string, inside bool) {
 	top := g.Top
 	for links := 0; target != ""; {
 		if path.IsAbs(target) {
-			if !isWithin(target, workspaceDir) {
+			if !pathname.IsWithin(target, workspaceDir) {
 				return "", false
 			}
 			top, dir, target = workspaceDir, workspaceDir, strings.TrimLeft(target[len(workspaceDir):], "/")

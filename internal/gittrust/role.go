@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -169,7 +170,7 @@ func (g Guard) InWorkingTree(name string) bool {
 	if isDotGit(name) || inDotGit(name) {
 		return false
 	}
-	for dir := path.Dir(name); isWithin(dir, g.Top); dir = path.Dir(dir) {
+	for dir := path.Dir(name); pathname.IsWithin(dir, g.Top); dir = path.Dir(dir) {
 		if g.mayHave(dir, ".git") {
 			return true
 		}
@@ -178,8 +179,4 @@ func (g Guard) InWorkingTree(name string) bool {
 		}
 	}
 	return false
-}
-
-func isWithin(name, dir string) bool {
-	return dir == "/" || name == dir || strings.HasPrefix(name, dir+"/")
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -80,28 +81,24 @@ func (o Options) selects(name string) bool {
 		return !inDotGit(name)
 	}
 	return slices.ContainsFunc(o.Paths, func(dir string) bool {
-		return isWithin(name, dir) && (inDotGit(dir) || !inDotGit(name))
+		return pathname.IsWithin(name, dir) && (inDotGit(dir) || !inDotGit(name))
 	})
 }
 
 func inDotGit(name string) bool { return strings.Contains(name+"/", "/.git/") }
-
-func isWithin(name, dir string) bool {
-	return dir == "/" || name == dir || strings.HasPrefix(name, dir+"/")
-}
 
 // rootOf returns the directory in which a person would apply the changes. That is the top of the
 // outermost checkout that has all those in /workspace, or else /workspace. If it has none, it is "/".
 func rootOf(files *sqlfs.FS, list []wiring.ChangedPath) string {
 	common := ""
 	for _, changed := range list {
-		if !isWithin(changed.Path, workspaceDir) {
+		if !pathname.IsWithin(changed.Path, workspaceDir) {
 			continue
 		}
 		if common == "" {
 			common = changed.Path
 		}
-		for !isWithin(changed.Path, common) {
+		for !pathname.IsWithin(changed.Path, common) {
 			common = path.Dir(common)
 		}
 	}
@@ -119,7 +116,7 @@ func rootOf(files *sqlfs.FS, list []wiring.ChangedPath) string {
 
 func partition(list []wiring.ChangedPath, root string) (inside []wiring.ChangedPath, outside []string) {
 	for _, changed := range list {
-		if isWithin(changed.Path, root) {
+		if pathname.IsWithin(changed.Path, root) {
 			inside = append(inside, changed)
 		} else {
 			outside = append(outside, changed.Path)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 // The functions below never clean a path as package path does: "link/.." is not ".".
@@ -43,13 +45,10 @@ func ancestors(name string) []string {
 	return dirs
 }
 
-// isWithin reports whether name is dir or lies below it. Both are absolute and clean.
-func isWithin(dir, name string) bool { return strings.HasPrefix(name+"/", join(dir, "")) }
-
 // relativePath returns the way from dir to name. Both are absolute and clean.
 func relativePath(dir, name string) string {
 	up := ""
-	for ; !isWithin(dir, name); dir = path.Dir(dir) {
+	for ; !pathname.IsWithin(name, dir); dir = path.Dir(dir) {
 		up += "../"
 	}
 	return path.Clean(up + strings.TrimPrefix(name[len(dir):], "/"))

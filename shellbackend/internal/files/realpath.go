@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -95,7 +96,7 @@ func realpath(env *command.Env) error {
 		if err != nil {
 			return err
 		}
-		if from != "" && isWithin(base, from) && isWithin(base, resolved) {
+		if from != "" && pathname.IsWithin(from, base) && pathname.IsWithin(resolved, base) {
 			resolved = relativePath(from, resolved)
 		}
 		writeRecord(env, resolved, end)
