@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -150,6 +151,32 @@ func (term *terminal) exchange(typed, awaited string) {
 	_, term.unread, _ = strings.Cut(term.unread, awaited)
 }
 
+// openTerminal returns when an interactive shell has shown its prompt.
+func (p *project) openTerminal(t *testing.T) (term *terminal, theirs *os.File, shell *exec.Cmd) {
+	term, theirs = newTerminal(t)
+	shell = p.shell("PS1='prompt> ' exec bash --norc --noediting -i")
+	shell.Stdin, shell.Stdout, shell.Stderr = theirs, theirs, theirs
+	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	must(t, shell.Start())
+	term.exchange("", "prompt> ")
+	return term, theirs, shell
+}
+
+func TestFgResumesARunThatReadTheTerminalInTheBackground(t *testing.T) {
+	t.Parallel()
+	term, _, shell := newProject(t).openTerminal(t)
+	term.exchange("computerfs run -- sed -u s/i/o/\n", "no sandbox")
+	term.exchange("ping\n", "pong")
+	for range 20 {
+		term.exchange("\x1a", "prompt> ")
+		term.exchange("bg; until jobs -s | grep -q .; do :; done; echo again$?; fg\n", "again0")
+		term.exchange("ping\n", "pong")
+	}
+	term.exchange("\x04", "prompt> ")
+	term.exchange("echo status $?; exit\n", "status 0")
+	must(t, shell.Wait())
+}
+
 func TestRunGivesTheProgramTheTerminal(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
@@ -157,12 +184,7 @@ func TestRunGivesTheProgramTheTerminal(t *testing.T) {
 		echo edited >> src/a; echo ready
 		until [ -e ~/go ]; do sleep 0.05 & wait; done
 		read -r line; echo "$line has $(< src/a) after $count"; exit 5`)
-	term, theirs := newTerminal(t)
-	shell := p.shell("PS1='prompt> ' exec bash --norc --noediting -i")
-	shell.Stdin, shell.Stdout, shell.Stderr = theirs, theirs, theirs
-	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	must(t, shell.Start())
-	term.exchange("", "prompt> ")
+	term, theirs, shell := p.openTerminal(t)
 	term.exchange("computerfs run -- agent\n", "ready")
 	term.exchange("\x03", "interrupt 1")
 	must(t, unix.IoctlSetWinsize(int(theirs.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 33, Col: 111}))

@@ -1,10 +1,13 @@
 package enclosure
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -63,9 +66,22 @@ func standIn(keeper peer, signals <-chan os.Signal) (ended *ending) {
 				return told.Ended
 			}
 			flushSignals(signals, relay) // or Ctrl-Z would be relayed after the stop, and cause another
-			suffer(told.StoppedBy)
+			if !isStopped(told.Stop.Program) {
+				continue
+			}
+			suffer(told.Stop.By)
+			for _, received := range signalsAfterStop(signals) {
+				relay(received)
+			}
 		}
 	}
+}
+
+// isStopped tells a stop that still holds from one that was reported while the front itself was stopped.
+func isStopped(pid int) bool {
+	stat, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/stat")) // one that has gone is not stopped
+	state := string(stat[bytes.LastIndexByte(stat, ')')+1:])
+	return strings.HasPrefix(state, " T") || strings.HasPrefix(state, " t")
 }
 
 func startHelpers(program []string) (keeper *exec.Cmd, toKeeper peer, server *exec.Cmd, err error) {

@@ -214,7 +214,7 @@ func (k *keeper) reap(program int) (status unix.WaitStatus, ended bool) {
 		case pid <= 0:
 			return 0, false
 		case pid == program && status.Stopped():
-			_ = k.front.Send(message{StoppedBy: status.StopSignal()}) // if it has gone, that is seen next
+			_ = k.front.Send(message{Stop: &stop{program, status.StopSignal()}}) // if it has gone, that is seen next
 		case pid == program:
 			return status, true
 		}

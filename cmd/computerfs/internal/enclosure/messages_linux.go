@@ -29,7 +29,7 @@ type message struct {
 	// From the front to the keeper.
 	Signal syscall.Signal `json:",omitempty"`
 	// From the keeper to the front.
-	StoppedBy syscall.Signal `json:",omitempty"`
+	Stop *stop `json:",omitempty"`
 
 	// From the keeper to both.
 	Ended *ending `json:",omitempty"`
@@ -42,6 +42,12 @@ type layout struct {
 	Dir, Source, StartDir []byte
 	Subtype               string
 	Variables, ReadOnly   [][]byte
+}
+
+// stop says that the program has been stopped. It may have been continued since.
+type stop struct {
+	Program int
+	By      syscall.Signal
 }
 
 type ending struct {

@@ -54,6 +54,17 @@ func flushSignals(caught <-chan os.Signal, take func(os.Signal)) {
 	}
 }
 
+// signalsAfterStop returns what is still to be relayed when this process has been continued. As the
+// kernel does with those that it holds, it drops the signals that asked for a stop.
+func signalsAfterStop(caught <-chan os.Signal) (left []os.Signal) {
+	flushSignals(caught, func(next os.Signal) {
+		if next != unix.SIGTSTP && next != unix.SIGTTIN && next != unix.SIGTTOU {
+			left = append(left, next)
+		}
+	})
+	return left
+}
+
 func asksToEnd(received syscall.Signal) bool {
 	return received == unix.SIGHUP || received == unix.SIGINT || received == unix.SIGQUIT || received == unix.SIGTERM
 }
