@@ -56,6 +56,18 @@ func TestRunGivesGitTheUsersSettingsHooksAndCredentials(t *testing.T) {
 	p.expect("rm .git/hooks/pre-commit; computerfs run -- sh -c 'test -e .git/hooks/pre-commit || echo gone'", "gone\n")
 }
 
+func TestRunPutsGitsCredentialsNeitherOnTheDiskNorInTheCheckout(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.install("agent", evaluator)
+	p.do("git remote add origin https://me:hunter2@example.com/app; mkdir ~/temporary")
+	r := p.start("agent", "XDG_RUNTIME_DIR="+p.dir+"/src", "TMPDIR="+p.home+"/temporary")
+	r.expect("git remote get-url origin", "https://me:hunter2@example.com/app")
+	p.expect("ls src; ls ~/temporary | wc -l; find ~/temporary -type f", "a\n1\n")
+	r.end()
+	p.expect("ls ~/temporary", "")
+}
+
 func TestRunAgainBringsTheHostsEditsAndKeepsItsOwnSideOfAConflict(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

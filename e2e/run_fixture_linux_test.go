@@ -109,8 +109,9 @@ type liveRun struct {
 }
 
 // start returns when the program answers.
-func (p *project) start(program string) *liveRun {
+func (p *project) start(program string, variables ...string) *liveRun {
 	r := &liveRun{t: p.t, cmd: p.shell("exec setsid computerfs run -- " + program)}
+	r.cmd.Env = append(r.cmd.Env, variables...)
 	var err error
 	r.input, err = r.cmd.StdinPipe()
 	must(p.t, err)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/enclosure"
 	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -24,25 +25,28 @@ func (r *plannedRun) arrangeGit(files *sqlfs.FS, plan *enclosure.Plan) (cleanUp 
 		return func() {}
 	}
 	// They stay out of the workspace, which may be forked or given to a script.
-	name, err := writePrivately(credentials)
+	dir, err := r.makeTemporaryDir()
 	if err != nil {
 		warn("git lacks the credentials in the checkout's config: " + describe(err))
 		return func() {}
 	}
-	plan.Variables = append(plan.Variables, includeVariable(plan.HostDir+"/.git", name))
-	return func() { _ = os.Remove(name) } // the program may have removed it
+	plan.SecretFile, plan.Secret = dir+"/config", credentials
+	plan.Variables = append(plan.Variables, includeVariable(plan.HostDir+"/.git", plan.SecretFile))
+	return func() { _ = os.Remove(dir) } // it is empty, and may have been swept away
 }
 
-func writePrivately(content []byte) (name string, err error) {
-	file, err := os.CreateTemp(os.Getenv("XDG_RUNTIME_DIR"), "computerfs-git-")
-	if err != nil {
-		return "", err
+// makeTemporaryDir makes it outside the checkout, which is not to be touched.
+func (r *plannedRun) makeTemporaryDir() (string, error) {
+	for _, name := range []string{os.Getenv("XDG_RUNTIME_DIR"), os.TempDir(), "/tmp", "/dev/shm"} {
+		parent, err := checkout.Real(name)
+		if err != nil || r.Holds(parent) {
+			continue
+		}
+		if dir, err := os.MkdirTemp(parent, "computerfs-git-"); err == nil {
+			return dir, nil
+		}
 	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
-	}
-	return file.Name(), nil
+	return "", errors.New("no temporary directory can be made outside the checkout: set TMPDIR")
 }
 
 // includeVariable has git read a config in one repository alone, as `git -c` would. GIT_CONFIG_COUNT does

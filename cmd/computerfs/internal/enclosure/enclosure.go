@@ -41,7 +41,11 @@ type Plan struct {
 	Variables []string
 	// ReadOnly lists the host's directories, outside the checkout, that the program may not change.
 	ReadOnly []string
-	Warn     func(message string)
+	// SecretFile, if set, is in an empty directory. The program alone finds it there, with Secret in it.
+	// It is in the namespace's memory, so no way of ending the run leaves it behind.
+	SecretFile string
+	Secret     []byte
+	Warn       func(message string)
 }
 
 // Outcome says what happened in a run.

@@ -21,6 +21,9 @@ func (l *layout) mount(device int) error {
 			return fmt.Errorf("cannot make %s read-only: %w", dir, err)
 		}
 	}
+	if err := l.placeSecret(); err != nil {
+		return fmt.Errorf("cannot make %s: %w", l.SecretFile, err)
+	}
 	if os.Geteuid() != 0 {
 		adoptFiles(sshIncludes)
 	}
@@ -28,6 +31,17 @@ func (l *layout) mount(device int) error {
 		Source: string(l.Source), Dir: string(l.Dir), Subtype: l.Subtype,
 		User: os.Geteuid(), Group: os.Getegid(), AllowOther: true,
 	})
+}
+
+func (l *layout) placeSecret() error {
+	name := string(l.SecretFile)
+	if name == "" {
+		return nil
+	}
+	if err := unix.Mount("tmpfs", filepath.Dir(name), "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=700"); err != nil {
+		return err
+	}
+	return os.WriteFile(name, l.Secret, 0o600)
 }
 
 func makeReadOnly(dir string) error {

@@ -40,6 +40,7 @@ type message struct {
 // layout says what the keeper is to mount, and how to start the program.
 type layout struct {
 	Dir, Source, StartDir []byte
+	SecretFile, Secret    []byte
 	Subtype               string
 	Variables, ReadOnly   [][]byte
 }

@@ -73,6 +73,7 @@ func (s *Server) Serve(plan Plan) (Outcome, error) {
 	_ = s.keeper.Send(message{Build: &layout{ // if it has gone, nothing is mounted
 		Dir: []byte(plan.HostDir), Source: []byte(source), Subtype: subtype, StartDir: []byte(plan.StartDir),
 		Variables: asBytes(plan.Variables), ReadOnly: asBytes(plan.ReadOnly),
+		SecretFile: []byte(plan.SecretFile), Secret: plan.Secret,
 	}})
 	mounted, open := <-s.messages
 	if !open {
