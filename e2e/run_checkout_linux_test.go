@@ -68,6 +68,16 @@ func TestRunPutsGitsCredentialsNeitherOnTheDiskNorInTheCheckout(t *testing.T) {
 	p.expect("ls ~/temporary", "")
 }
 
+func TestRunListsAnAgentsHousekeepingOnlyIfItChangesSomething(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.install("agent", `git -c core.hooksPath=/dev/null log; sh -c 'unset -v __cc_lib_rest'
+		sh -c 'git -c core.hooksPath=/dev/null log'; git -c core.hooksPath=/dev/null tag new; :`)
+	p.do("computerfs run -- agent")
+	p.expectCommands("git -c core.hooksPath=/dev/null log:",
+		"git -c 'core.hooksPath=/dev/null' tag new: added .git/refs/tags/new")
+}
+
 func TestRunAgainBringsTheHostsEditsAndKeepsItsOwnSideOfAConflict(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

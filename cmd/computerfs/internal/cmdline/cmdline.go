@@ -53,6 +53,16 @@ func (l Line) Name() (name string, isCall bool) {
 	return name, isCall
 }
 
+// IsHousekeeping reports whether an agent runs the line for its own needs, and not because its model asked.
+// Agents turn git's hooks off to look at a repository, and Claude Code probes the user's shell as it starts.
+func (l Line) IsHousekeeping() bool {
+	name, isCall := l.Name()
+	if isCall {
+		return strings.Contains(name, "unset -v __cc_lib_rest")
+	}
+	return l.Program() == "git" && slices.Contains(l, "core.hooksPath=/dev/null")
+}
+
 // sandboxes run the command that follows their "--".
 var sandboxes = []string{"bwrap", "codex-linux-sandbox", "codex", "firejail", "nsjail", "landrun", "srt"}
 

@@ -161,7 +161,7 @@ func (f *Follower) begin(from *origin, caller process, line cmdline.Line) {
 			started.entry = f.newEntry(name, started.dir)
 		}
 		f.rename(started.entry, name)
-		started.entry.isHelper = !isCall
+		started.entry.isHelper, started.entry.unlisted = !isCall, line.IsHousekeeping()
 	}
 	started.role = command
 	f.stay(started.entry, started, caller.id)
