@@ -84,8 +84,19 @@ func TestRunAgainBringsTheHostsEditsAndKeepsItsOwnSideOfAConflict(t *testing.T) 
 	p.do("computerfs run -- sh -c 'echo agent > src/a; echo agent > \"odd [1]\"'")
 	p.do("echo host > src/a; echo host > 'odd [1]'; echo host > list")
 	got := p.do("computerfs run -- cat src/a 'odd [1]' list 2>&1")
-	mustHave(t, got, "agent\nagent\nhost\n", "brought in 1 change", "    src/a: ", "    odd [1]: ")
+	mustHave(t, got, "agent\nagent\nhost\n", "brought in 1 change", "    src/a: ", "    odd [1]: ",
+		"this run changed nothing", "import --force --only FILE")
 	p.expect("! computerfs export 2>/dev/null; computerfs import --force --only src/a >/dev/null; computerfs export --force >/dev/null; cat src/a odd*", "host\nagent\n")
+}
+
+func TestRunTellsOfCommitsOnBothSides(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	got := p.do("computerfs run -- sh -c 'touch $(seq 50); rm -r src; git add .; git commit -qm agent' 2>&1")
+	mustHave(t, got, " more\n", "branch main: fast-forward")
+	p.do("git commit -q --allow-empty -m host")
+	mustHave(t, p.do("computerfs run -- true 2>&1"), "branch main arrives as computerfs-host/main")
+	mustHave(t, p.do("cd src; ! computerfs run -- true 2>&1"), "start in "+p.dir+" instead")
 }
 
 func TestRunsShareAWorkspaceAndSeeAnUndoAtOnce(t *testing.T) {

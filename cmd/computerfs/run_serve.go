@@ -101,6 +101,7 @@ func bringIn(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair) e
 	}
 	if changes := len(report.Changes) + len(report.References); changes > 0 && !isFirst {
 		warn(fmt.Sprintf("brought in %s from the checkout, as command %d", plural(int64(changes), "change"), result.ID))
+		printShortList(noteLines(report.References)) // a branch that both have moved arrives under another name
 	}
 	if conflicts != nil {
 		warn("these have changed in the checkout too, and the program sees the workspace's version:")

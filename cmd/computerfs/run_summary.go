@@ -29,20 +29,22 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 	}
 	report, err := transfer.Export(ctx, w.FS(), pair.Root, pair.HostDir, transfer.Options{DryRun: true})
 	waiting := reportPrinter{}.changeLines(report.Changes)
-	for _, note := range report.References {
-		waiting = append(waiting, printable(note.Path)+": "+printable(note.Text))
-	}
 	did := plural(outcome.Changers, "command") + " changed files"
+	if outcome.Changers == 0 {
+		did = "this run changed nothing"
+	}
 	refused, hasConflicts := errors.AsType[*transfer.ConflictError](err)
 	switch {
 	case hasConflicts:
-		warn(did + ". These have changed in the checkout too, so export needs --force, or import does:")
+		warn(did + ". These have changed in the checkout too, and export refuses until each is settled:")
 		printShortList(noteLines(refused.Conflicts))
+		fmt.Fprintln(os.Stderr, "  settle:  import --force --only FILE takes yours, and export --force --only FILE the program's")
 	case err != nil:
 		warn(did + ". What waits for export is not known: " + describe(err))
-	case len(waiting) > 0:
+	case len(waiting)+len(report.References) > 0:
 		warn(did + ". The checkout is as it was, and this waits for export:")
 		printShortList(waiting)
+		printShortList(noteLines(report.References)) // apart, so that many files do not hide the commits
 	case outcome.Changers == 0:
 		warn("nothing changed, and nothing waits for export")
 		return
@@ -85,6 +87,9 @@ func noteLines(notes []transfer.Note) (lines []string) {
 }
 
 func printShortList(lines []string) {
+	if len(lines) == 0 {
+		return
+	}
 	if more := len(lines) - shownChanges; more > 1 {
 		lines = append(lines[:shownChanges], fmt.Sprintf("and %d more", more))
 	}

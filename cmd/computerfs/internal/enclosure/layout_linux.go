@@ -76,7 +76,8 @@ func adoptFiles(dir string) {
 // enter moves this process from the real directory to the mounted one, and sets the program's variables.
 func (l *layout) enter() error {
 	if err := os.Chdir(string(l.StartDir)); err != nil {
-		return fmt.Errorf("cannot start in %s, in the workspace's copy of the checkout: %w", l.StartDir, errors.Unwrap(err))
+		return fmt.Errorf("cannot start in %s, in the workspace's copy of the checkout: %w (start in %s instead)",
+			l.StartDir, errors.Unwrap(err), l.Dir)
 	}
 	for _, variable := range l.Variables {
 		name, value, _ := strings.Cut(string(variable), "=")
