@@ -20,6 +20,23 @@ func TestRunKeepsANewEnvFileUntilItIsAskedFor(t *testing.T) {
 	p.expect("computerfs export --include .env >/dev/null; cat .env", "KEY=1\n")
 }
 
+func TestExportAfterTheUndoOfAnEditKeepsTheHostsIgnoredFile(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do("echo A=1 > .env; echo tracked > src/.env; git add -f src/.env; git commit -qm tracked")
+	p.do("computerfs run -- sh -c 'echo B=2 >> .env'; computerfs export --force --include .env; computerfs undo")
+	p.do("computerfs run -- rm src/.env; computerfs export")
+	p.expect("cat .env; computerfs run -- cat .env; ls -A src", "A=1\nB=2\nA=1\nB=2\na\n")
+}
+
+func TestExportAfterAnUndoKeepsAFileThatItMakesIgnoredAgain(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do("echo A=1 > .env")
+	p.do("computerfs run -- sh -c ': > .gitignore; echo B=2 >> .env'; computerfs export; computerfs export --force")
+	p.expect("computerfs undo >&2; computerfs export >&2; cat .gitignore .env", ".env\nA=1\nB=2\n")
+}
+
 func TestRunCoversTheWholeCheckoutFromAnywhereInIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -62,6 +62,17 @@ func (j *job) hidesHostsFile(s *spot) bool {
 	return j.direction == repository.Import && s.was.IsFile() && !s.source.IsDir() && j.isInLower(j.sourceTop)
 }
 
+// isHostsToKeep reports whether an export meets an ignored file of such a checkout. That the workspace
+// lacks it does not mean that it was deleted: the undo of an edit also removes the stored copy.
+func (j *job) isHostsToKeep(s *spot) bool {
+	if j.guard == nil || j.guard.host == nil || !j.isInLower(j.targetTop) {
+		return false
+	}
+	// The same undo may have brought back the rule that ignores it.
+	willBeIgnored := j.checkouts.ignores(j.sourcePath(s), false) && !j.guard.hostCheckouts.tracks(j.targetPath(s))
+	return willBeIgnored || j.guard.hostIgnores(s)
+}
+
 // pruneIgnored removes from a new fork what git ignores in the tree that has had a lower layer. What
 // the user has carried to or from the host by name stays.
 func pruneIgnored(ctx context.Context, fork *sqlfs.FS) error {

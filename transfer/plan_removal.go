@@ -24,6 +24,10 @@ func (j *job) planRemoval(s *spot, steps *[]*step) (gone bool, err error) {
 	case target == nil || target.IsDir():
 		j.settle(s, dropped)
 		return target == nil, nil
+	case j.isHostsToKeep(s):
+		j.settle(s, dropped)
+		j.leaveOut(s, "it is no longer stored, and a file that git ignores is not deleted on the host")
+		return false, nil
 	}
 	untouched, err := j.targetIsAsItWas(s)
 	if err != nil {
