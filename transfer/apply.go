@@ -142,7 +142,7 @@ func (j *job) take(next *step, linked map[side.ID]*step) (err error) {
 	return err
 }
 
-// ChangedError says that a transfer stopped, since a file of its target changed while it ran.
+// ChangedError says that a transfer stopped, since a file changed while it ran.
 type ChangedError struct{ message string }
 
 func (e *ChangedError) Error() string { return e.message }
@@ -183,6 +183,9 @@ func (j *job) put(next *step, linked map[side.ID]*step) error {
 	if next.unread != nil {
 		return next.unread
 	}
+	if err := j.checkSourceWasPreviewed(next); err != nil {
+		return err
+	}
 	replace := next.replaces != nil
 	mayLink := next.from.Links > 1 && next.kind != Merged && next.file.Mode == next.from.Mode && next.at != nil
 	if first := linked[next.from.ID]; mayLink && first != nil {
@@ -193,7 +196,7 @@ func (j *job) put(next *step, linked map[side.ID]*step) error {
 	content := side.Content{Data: next.data}
 	if next.data == nil && next.from.IsRegular() {
 		j.refreshForArchive(next)
-		content = j.withProgress(side.Copy(j.source, next.from, &next.digest))
+		content = j.checkedAtEnd(next, j.withProgress(side.Copy(j.source, next.from, &next.digest)))
 	}
 	if err := j.writer.Put(&next.file, content, replace); err != nil {
 		return err

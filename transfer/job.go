@@ -42,6 +42,8 @@ type job struct {
 	checkouts *checkouts
 	// guard is set for an export.
 	guard *guard
+	// previewed, unless it is nil, has the only changes that may be made.
+	previewed map[stampedChange]bool
 
 	plan
 	report Report
@@ -108,6 +110,9 @@ func (j *job) run(source, target *side.File) (Report, error) {
 	if len(j.conflicts) > 0 {
 		slices.SortFunc(j.conflicts, func(a, b Note) int { return strings.Compare(a.Path, b.Path) })
 		return j.report, &ConflictError{slices.Compact(j.conflicts)}
+	}
+	if err := j.checkPlanWasPreviewed(); err != nil {
+		return j.report, err
 	}
 	// All that the base has lost so far is a tree that starts afresh. If that were not saved, then
 	// after a kill the files that were yet to come would pass for the target's deletions.

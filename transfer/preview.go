@@ -70,30 +70,33 @@ func PreviewExport(ctx context.Context, files *sqlfs.FS, pair Pair, only []strin
 
 func (j *job) pendingFiles() (files []PendingFile) {
 	for _, planned := range j.steps() {
-		if !planned.done || planned.kind == "" {
-			continue
+		if planned.done && planned.kind != "" {
+			files = append(files, j.pendingFileOf(planned))
 		}
-		file := PendingFile{
-			Change: j.changeOf(planned), source: planned.at.source, replaces: planned.replaces, mode: planned.file.Mode,
-		}
-		switch {
-		case planned.kind == Deleted:
-			file.source = nil
-		case planned.kind == Merged:
-			file.merged = planned.data
-		case planned.renames != nil:
-			file.replaces = planned.renames.target
-		}
-		file.IsDir = file.source.IsDir() || file.source == nil && file.replaces.IsDir()
-		file.Stamp = base.Mix(stampOf(file.source), stampOf(file.replaces))
-		// Neither of these writes the source's content.
-		if planned.action == rename || planned.action == changeMode {
-			file.source = nil
-		}
-		files = append(files, file)
 	}
 	slices.SortStableFunc(files, func(a, b PendingFile) int { return strings.Compare(a.Path, b.Path) })
 	return files
+}
+
+func (j *job) pendingFileOf(planned *step) PendingFile {
+	file := PendingFile{
+		Change: j.changeOf(planned), source: planned.at.source, replaces: planned.replaces, mode: planned.file.Mode,
+	}
+	switch {
+	case planned.kind == Deleted:
+		file.source = nil
+	case planned.kind == Merged:
+		file.merged = planned.data
+	case planned.renames != nil:
+		file.replaces = planned.renames.target
+	}
+	file.IsDir = file.source.IsDir() || file.source == nil && file.replaces.IsDir()
+	file.Stamp = base.Mix(stampOf(file.source), stampOf(file.replaces))
+	// Neither of these writes the source's content.
+	if planned.action == rename || planned.action == changeMode {
+		file.source = nil
+	}
+	return file
 }
 
 func stampOf(file *side.File) uint64 {

@@ -1,10 +1,13 @@
 package transfer_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/computerfs/computerfs"
@@ -90,5 +93,45 @@ func TestAPreviewShowsWhatTheHostWouldHave(t *testing.T) {
 	ok(t, w.FS().Rename("app", "other"), w.FS().Symlink("other", "app"))
 	if _, err := transfer.PreviewExport(t.Context(), w.FS(), pair, nil); err == nil {
 		t.Error("a symlink in the pair's place was followed")
+	}
+}
+
+func TestAPreviewedExportWritesNoLaterVersion(t *testing.T) {
+	large := strings.Repeat("seen\n", 1<<20)
+	for name, test := range map[string]struct {
+		seen, changed string
+		// after is how many bytes are copied before the change, or -1 if it comes before the export.
+		after int64
+	}{
+		"a file changes first":       {"seen\n", "app/b", -1},
+		"a file appears first":       {"seen\n", "app/new", -1},
+		"a file changes in its turn": {"seen\n", "app/b", 0},
+		"a file changes in the copy": {large, "app/b", 100},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, pair := imported(t, map[string]string{"a": "old\n", "b": "old\n"})
+			files := w.FS()
+			ok(t, files.WriteFile("app/a", []byte("seen\n"), 0o644), files.WriteFile("app/b", []byte(test.seen), 0o644))
+			preview, err := transfer.PreviewExport(t.Context(), files, pair, nil)
+			ok(t, err)
+			change := sync.OnceFunc(func() { ok(t, files.WriteFile(test.changed, []byte(large+"unseen\n"), 0o644)) })
+			if test.after < 0 {
+				change()
+			}
+			options := transfer.Options{Progress: func(totals transfer.Totals) {
+				if totals.Bytes > test.after {
+					change()
+				}
+			}}
+			_, err = transfer.ExportPreviewed(t.Context(), files, pair, preview, options)
+			if _, stopped := errors.AsType[*transfer.ChangedError](err); !stopped {
+				t.Errorf("the export ended with %v", err)
+			}
+			content, _ := os.ReadFile(pair.HostPath + "/b")
+			names, _ := os.ReadDir(pair.HostPath)
+			if string(content) != "old\n" || len(names) != 3 {
+				t.Errorf("the host has %v, and b has %.20q", names, content)
+			}
+		})
 	}
 }
