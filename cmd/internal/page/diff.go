@@ -3,9 +3,11 @@ package page
 import (
 	"bytes"
 	"context"
+	"net/http"
 	"strconv"
 
 	"github.com/computerfs/computerfs/internal/pure/diff"
+	"github.com/computerfs/computerfs/internal/pure/review"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -17,6 +19,7 @@ const (
 )
 
 // fileDiff is one file before and after. Either is null if there was none.
+// Both are null for an ignored file of the host that a run removed.
 type fileDiff struct {
 	Before *fileInfo `json:"before"`
 	After  *fileInfo `json:"after"`
@@ -27,10 +30,31 @@ type fileDiff struct {
 	rows
 }
 
+// compareListed takes a file's path before the changes and after them. One is empty if there was no file.
+func compareListed(ctx context.Context, changes review.Changes, beforePath, afterPath string) (*fileDiff, error) {
+	var was, is uint64
+	for _, changed := range changes.List() {
+		if changed.Path == beforePath {
+			was = changed.Before
+		}
+		if changed.Path == afterPath {
+			is = changed.After
+		}
+	}
+	if was == 0 && is == 0 {
+		return nil, refuse(http.StatusNotFound, "that path is not among the changes")
+	}
+	before, after, err := changes.Load(was, is)
+	if err != nil {
+		return nil, err
+	}
+	return compare(ctx, before, after)
+}
+
 func compare(ctx context.Context, before, after *sqlfs.Version) (*fileDiff, error) {
 	d := &fileDiff{Before: infoOf(before), After: infoOf(after), rows: rows{Rows: []text{}}}
 	if before != nil && after != nil {
-		d.Same = d.Before.Type == d.After.Type && d.Before.Type != "huge" && bytes.Equal(before.Content, after.Content)
+		d.Same = d.Before.Type == d.After.Type && d.Before.hasContent() && bytes.Equal(before.Content, after.Content)
 	}
 	if d.Same {
 		return d, nil
@@ -39,7 +63,8 @@ func compare(ctx context.Context, before, after *sqlfs.Version) (*fileDiff, erro
 	if err != nil {
 		return nil, err
 	}
-	isSmall := after == nil || after.Size <= maxWholeFile
+	// Unchanged lines must not push a change past the limit on rows.
+	isSmall := (after == nil || after.Size <= maxWholeFile) && len(script.Old)+len(script.New) < maxRows
 	next := 0
 	for i, change := range script.Changes {
 		d.addUnchanged(script.New[next:change.NewStart], isSmall, i > 0, true)

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"path"
@@ -45,30 +46,34 @@ func (c *call) export() (any, error) {
 	}
 	c.Exports.exporting.Lock()
 	defer c.Exports.exporting.Unlock()
-	only, err := c.pathsToExport(pairs[at], request.Files, force)
+	only, preview, err := c.pathsToExport(pairs[at], request.Files, force)
 	if err != nil {
 		return nil, err
 	}
 	warnings := []text{}
 	options := transfer.Options{Only: only, Force: force}
 	options.Warn = func(message string) { warnings = append(warnings, text(message)) }
-	report, err := transfer.Export(c.ctx, c.files, pairs[at].Path, pairs[at].HostPath, options)
+	report, err := transfer.ExportPreviewed(c.ctx, c.files, pairs[at], preview, options)
+	if changed, ok := errors.AsType[*transfer.ChangedError](err); ok {
+		return nil, refuse(http.StatusConflict, "%v", changed)
+	}
 	return struct {
 		References []note `json:"references"`
 		Warnings   []text `json:"warnings"`
 	}{notesOf(report.References), warnings}, err
 }
 
-// pathsToExport returns nil if everything is ticked. It refuses an export that would carry anything else
-// than the changes that the keys stand for.
-func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool) (only []string, err error) {
+// pathsToExport returns no paths if everything is ticked. It refuses an export that would carry anything
+// else than the changes that the keys stand for.
+func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool,
+) (only []string, preview transfer.Preview, err error) {
 	ticked := map[string]bool{}
 	for _, key := range keys {
 		ticked[key] = true
 	}
-	preview, err := c.preview(pair, nil)
+	preview, err = c.preview(pair, nil)
 	if err != nil {
-		return nil, err
+		return nil, preview, err
 	}
 	all := pendingFilesOf(pair, preview)
 	found := 0
@@ -77,7 +82,8 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool) (onl
 			continue
 		}
 		if file.Conflict != "" && (!force || file.Kind == "blocked") {
-			return nil, refuse(http.StatusConflict, "nothing was exported, as %s is a conflict: %s", file.Path, file.Conflict)
+			return nil, preview, refuse(http.StatusConflict,
+				"nothing was exported, as %s is a conflict: %s", file.Path, file.Conflict)
 		}
 		found++
 		only = append(only, path.Join(pair.Path, string(file.Path)))
@@ -86,20 +92,22 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool) (onl
 		}
 	}
 	if found < len(ticked) {
-		return nil, refuse(http.StatusConflict, "nothing was exported, as a ticked file has changed since it was shown")
+		return nil, preview, refuse(http.StatusConflict,
+			"nothing was exported, as a ticked file has changed since it was shown")
 	}
 	if found == len(all) {
-		return nil, nil
+		return nil, preview, nil
 	}
 	// A path also stands for all that is below it.
 	preview, err = c.preview(pair, only)
 	if err != nil {
-		return nil, err
+		return nil, preview, err
 	}
 	for _, file := range pendingFilesOf(pair, preview) {
 		if !ticked[file.Key] {
-			return nil, refuse(http.StatusConflict, "nothing was exported, as %s would go too: tick it as well", file.Path)
+			return nil, preview, refuse(http.StatusConflict,
+				"nothing was exported, as %s would go too: tick it as well", file.Path)
 		}
 	}
-	return only, nil
+	return only, preview, nil
 }

@@ -112,3 +112,34 @@ func TestTheBrowserCannotNameWhereToExport(t *testing.T) {
 	c.want("GET pending-diff?key=a", 404, "")
 	c.wantOnHost("a", "a\n")
 }
+
+func TestADirectorysNewModeIsShownBesideItsFiles(t *testing.T) {
+	c := newCheckout(t)
+	c.exec("mkdir d; echo 1 >d/f")
+	c.check(c.export("", c.tick("d/f")), 200, "")
+	c.exec("chmod 700 d; echo 2 >d/f")
+	c.want("GET pending-diff?key="+c.tick("d").Files[0], 200, `"after":{"type":"directory","mode":"700"`)
+	c.check(c.export("", c.tick("d/f")), 200, "")
+	if info, err := os.Stat(c.host + "/d"); err != nil || info.Mode().Perm() == 0o700 {
+		t.Errorf("the mode went without a tick: %v", err)
+	}
+	c.check(c.export("", c.tick("d")), 200, "")
+	c.want("GET pending", 200, `"files":[]`)
+}
+
+func TestEveryKindOfChangeIsExportedAsShown(t *testing.T) {
+	c := newCheckout(t)
+	c.exec("mkdir -p gone/deep; echo 1 >gone/deep/f; seq 9 >both")
+	c.check(c.export("", c.tick("gone/deep/f", "both")), 200, "")
+	ok(t, os.WriteFile(c.host+"/both", []byte("1\n2\n3\n4\n5\n6\n7\n8\nnine\n"), 0o644))
+	c.exec("rm -r gone; sed -i s/1/one/ both; seq 400000 >large; ln large hard; ln -s a soft; chmod +x b; git init -q inner")
+	pair := read[[]pendingPair](c.fixture, "GET pending")[0]
+	request := exportRequest{Pair: pair.Key}
+	for _, file := range pair.Files {
+		request.Files = append(request.Files, file.Key)
+	}
+	c.check(c.export("", request), 200, "")
+	c.wantOnHost("both", "one\n2\n3\n4\n5\n6\n7\n8\nnine\n")
+	c.wantOnHost("soft", "a\n")
+	c.want("GET pending", 200, `"files":[]`)
+}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -76,4 +77,35 @@ func TestAConflictNamesTheCommandsWhoseChangesStand(t *testing.T) {
 		conflicts[1].Path != "/workspace/g" || conflicts[1].CommandCount != 0 {
 		t.Errorf("the conflicts are %+v", conflicts)
 	}
+}
+
+func TestOnlyGitsBookkeepingIsFoldedAway(t *testing.T) {
+	for want, names := range map[bool]string{
+		true: "HEAD ORIG_HEAD index packed-refs refs/heads/a/b logs/HEAD modules/lib/index worktrees/w/HEAD " +
+			"hooks/update.sample objects/pack/pack-0a.idx objects/0a/" + strings.Repeat("b", 38),
+		false: "config config.worktree hooks/update modules/refs/hooks/update modules/refs/config info/exclude " +
+			"info/attributes commondir objects/info/alternates objects/run.sh run.sh",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if isGitData("/workspace/.git/"+name) != want {
+				t.Errorf("%s is folded away: %t", name, !want)
+			}
+		}
+	}
+	if isGitData("/workspace/.git") {
+		t.Error("a .git that points elsewhere is folded away")
+	}
+}
+
+func TestUnchangedLinesDoNotCrowdOutAChange(t *testing.T) {
+	f := newFixture(t)
+	f.exec("yes '' | head -n 200005 >f", "echo last >>f")
+	f.want("GET command-diff?id=2&before=/workspace/f&after=/workspace/f", 200, `"+last"],"unshown":0`)
+}
+
+func TestAnUndoOfOneFileFollowsNoSymlinkToAnother(t *testing.T) {
+	f := newFixture(t)
+	f.exec("mkdir d e; echo 1 | tee d/f e/f", "echo 2 | tee d/f e/f", "mv d old; ln -s e d")
+	f.want("POST undo?id=2&path=/workspace/d/f", 409, "symlink to /workspace/e/f")
+	f.want("GET file?path=/workspace/e/f", 200, `[" 2"]`)
 }

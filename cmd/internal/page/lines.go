@@ -16,7 +16,8 @@ const (
 
 // fileInfo describes one version of a file.
 type fileInfo struct {
-	// Type is text, binary, huge, symlink, directory or special. Only a text and a symlink have lines.
+	// Type is text, binary, huge, unstored, symlink, directory or special.
+	// Only a text and a symlink have lines.
 	Type string `json:"type"`
 	Mode string `json:"mode"`
 	Size int64  `json:"size"`
@@ -30,6 +31,8 @@ func infoOf(version *sqlfs.Version) *fileInfo {
 	info.Mode = strconv.FormatUint(uint64(version.Mode.Perm()), 8)
 	switch {
 	case !version.Mode.IsRegular():
+	case version.OnHost:
+		info.Type = "unstored"
 	case version.Size > maxShownSize:
 		info.Type = "huge"
 	case diff.IsBinary(version.Content):
@@ -51,6 +54,8 @@ func typeOf(mode sqlfs.Mode) string {
 	}
 	return "special"
 }
+
+func (f *fileInfo) hasContent() bool { return f.Type != "huge" && f.Type != "unstored" }
 
 func (f *fileInfo) hasLines() bool { return f != nil && (f.Type == "text" || f.Type == "symlink") }
 

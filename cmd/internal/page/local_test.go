@@ -64,7 +64,7 @@ func TestABadCallIsRefusedByName(t *testing.T) {
 	f.want("POST undo?id=0", 400, "not the number")
 	f.want("POST undo?id=1&force=perhaps", 400, "true or false")
 	f.want("GET command?id=2", 404, "no command 2")
-	f.want("GET command-diff?id=1&after=/workspace/b", 404, "did not change")
+	f.want("GET command-diff?id=1&after=/workspace/b", 404, "not among the changes")
 	f.want("GET directory?path=/workspace/a", 400, "Not a directory")
 	f.want("POST restore?name=absent", 404, "does not exist")
 	f.want("POST snapshot", 400, "name")

@@ -171,7 +171,6 @@ func (c *call) command() (any, error) {
 	}{c.summaryOf(logged).with(list), list}, err
 }
 
-// commandDiff takes the file's path before the command and after it. One is absent if there was no file.
 func (c *call) commandDiff() (any, error) {
 	id, err := c.id()
 	if err != nil {
@@ -181,22 +180,5 @@ func (c *call) commandDiff() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var was, is uint64
-	beforePath, afterPath := c.query.Get("before"), c.query.Get("after")
-	for _, changed := range changes.List() {
-		if changed.Path == beforePath {
-			was = changed.Before
-		}
-		if changed.Path == afterPath {
-			is = changed.After
-		}
-	}
-	if was == 0 && is == 0 {
-		return nil, refuse(http.StatusNotFound, "command %d did not change that path", id)
-	}
-	before, after, err := changes.Load(was, is)
-	if err != nil {
-		return nil, err
-	}
-	return compare(c.ctx, before, after)
+	return compareListed(c.ctx, changes, c.query.Get("before"), c.query.Get("after"))
 }

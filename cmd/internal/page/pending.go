@@ -121,7 +121,7 @@ func (c *call) pending() (any, error) {
 	return answer, nil
 }
 
-// pendingFilesOf leaves out a directory that has changes below it, which speak for it.
+// pendingFilesOf leaves out a directory that comes or goes with its files, which speak for it.
 func pendingFilesOf(pair transfer.Pair, preview transfer.Preview) []pendingFile {
 	parents := map[string]bool{}
 	for _, planned := range preview.Files {
@@ -139,7 +139,7 @@ func pendingFilesOf(pair transfer.Pair, preview transfer.Preview) []pendingFile 
 	}
 	files := commitsOf(pair, preview.References)
 	for _, planned := range preview.Files {
-		if planned.IsDir && parents[planned.Path] {
+		if planned.IsDir && planned.Kind != transfer.Modified && parents[planned.Path] {
 			continue
 		}
 		files = append(files, pendingFile{

@@ -1,6 +1,9 @@
 package page
 
 import (
+	"cmp"
+	"errors"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -33,16 +36,24 @@ func (c *call) snapshotChanges() (any, error) {
 }
 
 // snapshotDiff reads the two files by their paths, which costs the same however much else has changed.
+// Only a file that a run showed from the host cannot be found so.
 func (c *call) snapshotDiff() (any, error) {
-	before, err := c.versionIn(c.query.Get("from"), c.query.Get("before"))
+	from, to := c.query.Get("from"), c.query.Get("to")
+	beforePath, afterPath := c.query.Get("before"), c.query.Get("after")
+	before, beforeErr := c.versionIn(from, beforePath)
+	after, afterErr := c.versionIn(to, afterPath)
+	err := cmp.Or(beforeErr, afterErr)
+	if err == nil {
+		return compare(c.ctx, before, after)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	changes, err := lowlevel.FS.SnapshotChanges(c.ctx, c.files, from, to)
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.versionIn(c.query.Get("to"), c.query.Get("after"))
-	if err != nil {
-		return nil, err
-	}
-	return compare(c.ctx, before, after)
+	return compareListed(c.ctx, changes, beforePath, afterPath)
 }
 
 // versionIn returns nil for an empty path.

@@ -3,6 +3,7 @@ package page
 import (
 	"errors"
 	"net/http"
+	"path"
 
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -32,6 +33,9 @@ func (c *call) undo() (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkLeadNowhereElse(c.query["path"]); err != nil {
+		return nil, err
+	}
 	var logged sqlfs.Command
 	if c.query.Has("path") {
 		logged, err = c.Workspace.UndoPaths(c.ctx, id, c.query["path"], force)
@@ -42,6 +46,25 @@ func (c *call) undo() (any, error) {
 		return nil, c.explain(refusal)
 	}
 	return c.summaryOf(logged), err
+}
+
+// checkLeadNowhereElse refuses a path whose directory has become a symlink. An undo would follow that, and
+// take back another file than the one on show.
+func (c *call) checkLeadNowhereElse(names []string) error {
+	resolved, err := lowlevel.FS.HistoryPaths(c.files, names)
+	if err != nil {
+		return err
+	}
+	for i, name := range names {
+		if !path.IsAbs(name) {
+			name = path.Join("/workspace", name)
+		}
+		if resolved[i] != path.Clean(name) {
+			return refuse(http.StatusConflict,
+				"nothing was undone, as %s now leads through a symlink to %s: undo the link first", name, resolved[i])
+		}
+	}
+	return nil
 }
 
 func (c *call) explain(refusal *sqlfs.ConflictError) error {

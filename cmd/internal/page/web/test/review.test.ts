@@ -145,3 +145,19 @@ scenario('a long timeline and a long diff are drawn only where they are in view'
   assert.ok((await page.getByRole('option').count()) < 100);
   assert.ok((await page.locator('.line').count()) < 2000);
 });
+
+scenario('a card shows nothing of an earlier version, and an undo says how far it reaches', async (scene) => {
+  scene.writeOnHost({ 'src/f': 'old\n' });
+  scene.run('import', 'shop', '/workspace');
+  scene.exec('chmod 700 src; echo seen > src/f');
+  const page = await scene.open();
+  await button(page, 'Undo src and the changes in it').waitFor();
+  await page.getByLabel('Filter by path').fill('src/f');
+  await page.getByRole('heading', { name: '1 of 2 files' }).waitFor();
+  await tab(page, 'Export').click();
+  await page.getByText(/The mode changed from \d+ to 700/).waitFor();
+  await card(page, 'src/f').locator('.line.added', { hasText: 'seen' }).waitFor();
+  await page.route('**/pending-diff*', () => {}); // the next diff never comes
+  scene.exec('echo other > src/f');
+  await card(page, 'src/f').locator('.line.added').waitFor({ state: 'detached' });
+});

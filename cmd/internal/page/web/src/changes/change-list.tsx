@@ -38,6 +38,9 @@ export function ChangeList<T extends ChangedFile>({ files, unlisted = 0, filter,
   const [choices, setChoices] = useState<ReadonlyMap<string, boolean>>(new Map());
   const found = useMemo(() => matching(files, filter), [files, filter]);
   const shown = useMemo(() => found.filter((file) => showsGitData || !file.isGitData), [found, showsGitData]);
+  // An undo takes them all, whatever the filter hides.
+  const total = useMemo(() => files.filter((file) => showsGitData || !file.isGitData).length, [files, showsGitData]);
+  const part = shown.length < total ? `${shown.length.toLocaleString('en')} of ` : '';
   const opensAll = areAllOpen ?? shown.length <= mostOpened;
 
   function toggleAll() {
@@ -55,7 +58,7 @@ export function ChangeList<T extends ChangedFile>({ files, unlisted = 0, filter,
   return (
     <div class="changes">
       <div class="toolbar">
-        <h2>{count(shown.length, 'file')}</h2>
+        <h2>{part + count(total, 'file')}</h2>
         {(files.length > 1 || filter !== '') && <Search label="Filter by path" value={filter} onChange={onFilter} />}
         {shown.length > 1 && (
           <Button tone="quiet" onClick={toggleAll}>

@@ -6,6 +6,7 @@ export function describeFile(file: FileInfo): string {
     text: file.size === 0 ? 'an empty file' : `a text file of ${size(file.size)}`,
     binary: `a binary file of ${size(file.size)}`,
     huge: `a file of ${size(file.size)}, which is too large to show`,
+    unstored: `an ignored file of ${size(file.size)} on the host, whose content was never stored`,
     symlink: 'a symbolic link',
     directory: 'a directory',
     special: 'a device, a socket or a pipe',
@@ -15,6 +16,9 @@ export function describeFile(file: FileInfo): string {
 
 /** Says what a diff's lines do not. */
 export function notesOn({ before, after, same, rows }: FileDiff): string[] {
+  if (!before && !after) {
+    return ['it is ignored and on the host, so its content was never stored'];
+  }
   if (!before || !after) {
     const file = before ?? after;
     const notes = file && (file.type !== 'text' || rows.length === 0) ? [describeFile(file)] : [];

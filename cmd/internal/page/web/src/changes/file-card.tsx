@@ -51,10 +51,12 @@ function DiffBody({ path, diff }: { path: string; diff: FileDiff }) {
 export function FileCard({ file, isOpen, onToggle, diffUrl, isLive, leading, actions, notes }: Props) {
   const element = useRef<HTMLElement>(null);
   const { isNear, wasNear } = useNearness(element);
-  const { data: diff, problem } = useResource<FileDiff>(isOpen && wasNear ? diffUrl : undefined, {
+  const { data, url, problem } = useResource<FileDiff>(isOpen && wasNear ? diffUrl : undefined, {
     live: isLive === true && isNear,
     keep: true,
   });
+  // A closed card keeps its counts, but never those of another version.
+  const diff = url === diffUrl ? data : undefined;
   return (
     <article ref={element} class="card">
       <header>

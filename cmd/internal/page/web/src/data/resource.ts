@@ -7,6 +7,8 @@ export interface Resource<T> {
   problem?: Problem;
   /** It says that the data is still that of the previous URL. */
   isStale?: boolean;
+  /** It is where the data came from. */
+  url?: string;
 }
 
 interface Options {
@@ -70,7 +72,7 @@ class Loader<T> {
 
 /** Returns what a call answers. With no URL it asks nothing. */
 export function useResource<T>(url: string | undefined, { live = true, keep = false }: Options = {}): Resource<T> {
-  const [result, setResult] = useState<Resource<T> & { url?: string }>({});
+  const [result, setResult] = useState<Resource<T>>({});
   const loader = useRef<Loader<T> | undefined>(undefined);
 
   useEffect(() => {
@@ -96,5 +98,5 @@ export function useResource<T>(url: string | undefined, { live = true, keep = fa
   if (result.url === url) {
     return result;
   }
-  return keep ? { data: result.data, isStale: true } : {};
+  return keep ? { data: result.data, url: result.url, isStale: true } : {};
 }

@@ -43,7 +43,7 @@ export interface Changes {
 }
 
 export interface FileInfo {
-  type: 'text' | 'binary' | 'huge' | 'symlink' | 'directory' | 'special';
+  type: 'text' | 'binary' | 'huge' | 'unstored' | 'symlink' | 'directory' | 'special';
   mode: string;
   size: number;
 }

@@ -1,3 +1,4 @@
+import { useMemo } from 'preact/hooks';
 import { ChangeList, sidesOf } from '../changes/change-list.tsx';
 import type { CardParts } from '../changes/file-card.tsx';
 import { callUrl } from '../data/client.ts';
@@ -33,6 +34,16 @@ function WithoutDiff({ command }: { command: Command }) {
   );
 }
 
+function directoriesAbove(files: ChangedFile[]): Set<string> {
+  const directories = new Set<string>();
+  for (const path of files.flatMap((file) => [file.path, file.from ?? ''])) {
+    for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
+      directories.add(path.slice(0, end));
+    }
+  }
+  return directories;
+}
+
 interface Props {
   id: string;
   filter: string;
@@ -43,12 +54,14 @@ export function CommandDetail({ id, filter, onFilter }: Props) {
   const { data: command, problem } = useResource<Command & Changes>(callUrl('command', { id }));
   const canWrite = useCanWrite();
   const { undo, dialog } = useUndo();
+  const directories = useMemo(() => directoriesAbove(command?.files ?? []), [command]);
   if (!command) {
     return <Waiting what="this command" problem={problem} />;
   }
 
   const partsOf = (file: ChangedFile): CardParts => {
     const name = plain(shortPath(file.path));
+    const undoLabel = directories.has(file.path) ? `Undo ${name} and the changes in it` : `Undo only ${name}`;
     return {
       diffUrl: callUrl('command-diff', { id, ...sidesOf(file) }),
       actions: (
@@ -57,7 +70,7 @@ export function CommandDetail({ id, filter, onFilter }: Props) {
             <Button tone="quiet" icon="file" label={`Open ${name}`} onClick={() => go('files', { path: file.path })} />
           )}
           {canWrite && command.undoneBy === 0 && (
-            <Button tone="quiet" icon="undo" label={`Undo only ${name}`} onClick={() => undo(command.id, file.path)} />
+            <Button tone="quiet" icon="undo" label={undoLabel} onClick={() => undo(command.id, file.path)} />
           )}
         </span>
       ),
