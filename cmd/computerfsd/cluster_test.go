@@ -197,3 +197,30 @@ func TestAsyncAnswersBeforeTheUpload(t *testing.T) {
 	close(held)
 	eventually(t, "the upload", func() bool { text, _ := c.restore("a").ReadFile("f"); return string(text) == "hi\n" })
 }
+
+func TestThePageWorksThroughAnyServer(t *testing.T) {
+	c := newCluster(t)
+	owner := c.start()
+	other := c.start()
+	owner.wantOutput("a", "echo one > f", "")
+	reader := other.as(owner.call("POST a/tokens", `{"access": "read"}`).Token)
+	writer := other.as(owner.mint("a").Token)
+	reader.want(reader.call("GET a/ui/", ""), 200, "<!doctype html>")
+	reader.want(reader.call("GET a/ui/api/state", ""), 200, `"readOnly":true`)
+	reader.want(reader.call("GET a/ui/api/command-diff?id=1&after=%2Fworkspace%2Ff", ""), 200, `"+one"`)
+	reader.want(reader.call("POST a/ui/api/undo?id=1", ""), 403, "only read")
+	writer.want(writer.call("POST a/ui/api/undo?id=1", ""), 200, `"undoes":1`)
+	owner.wantOutput("a", "ls", "")
+	if found := c.lease("a"); found.Address != owner.address {
+		t.Errorf("the lease is %v", found)
+	}
+
+	response, err := reader.send(t.Context(), "GET a/ui/api/state", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if !strings.Contains(response.Header.Get("Content-Security-Policy"), "default-src 'none'") {
+		t.Errorf("the answer has lost its policy: %v", response.Header)
+	}
+}
