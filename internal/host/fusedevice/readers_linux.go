@@ -25,8 +25,9 @@ type readers struct {
 	device   int
 	guarded  syscall.RawConn
 	protocol *fuse.ProtocolServer
-	buffers  sync.Pool
-	running  sync.WaitGroup
+	// bufferSize is the room that a request or an answer needs.
+	bufferSize int
+	running    sync.WaitGroup
 
 	// waiting is set by the one reader that waits, which also owns patience.
 	waiting  atomic.Bool
@@ -47,12 +48,22 @@ type readers struct {
 
 type buffers struct{ request, answer []byte }
 
+// spareBuffers serves every mount of the process. A server has hundreds, and with a pool each, every
+// one would keep the buffers of its busiest moment.
+var spareBuffers sync.Pool
+
 func newReaders(device int, guarded syscall.RawConn, protocol *fuse.ProtocolServer, maxData int) *readers {
-	r := &readers{device: device, guarded: guarded, protocol: protocol, woken: make(chan struct{}, 1)}
-	r.buffers.New = func() any {
-		return &buffers{make([]byte, maxData+headerRoom), make([]byte, maxData+headerRoom)}
+	return &readers{
+		device: device, guarded: guarded, protocol: protocol, bufferSize: maxData + headerRoom,
+		woken: make(chan struct{}, 1),
 	}
-	return r
+}
+
+func (r *readers) takeBuffers() *buffers {
+	if spare, found := spareBuffers.Get().(*buffers); found && len(spare.request) == r.bufferSize {
+		return spare
+	}
+	return &buffers{make([]byte, r.bufferSize), make([]byte, r.bufferSize)}
 }
 
 // run supervises the readers until the mount has gone.
@@ -76,8 +87,8 @@ func (r *readers) run() {
 }
 
 func (r *readers) answerAll() {
-	space := r.buffers.Get().(*buffers)
-	defer r.buffers.Put(space)
+	space := r.takeBuffers()
+	defer spareBuffers.Put(space)
 	in, out := make([][]byte, 1), [][]byte{space.answer}
 	for {
 		if in[0] = r.next(space.request); in[0] == nil {
