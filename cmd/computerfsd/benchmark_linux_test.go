@@ -65,18 +65,19 @@ func (p *process) usage() (total usage) {
 		text, _ := os.ReadFile(path) // a worker may have ended
 		return string(text)
 	}
+	server := strconv.Itoa(p.command.Process.Pid)
 	children := map[string][]string{}
 	times := map[string][]string{}
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range stats {
 		_, after, _ := strings.Cut(read(path), ") ")
 		id, fields := filepath.Base(filepath.Dir(path)), strings.Fields(after)
-		if len(fields) > 14 {
+		if len(fields) > 14 && !(fields[1] == server && isBeforeExec(fields[6])) {
 			children[fields[1]] = append(children[fields[1]], id)
 			times[id] = fields[11:15] // its own, and those of children that have ended
 		}
 	}
-	ids := []string{strconv.Itoa(p.command.Process.Pid)}
+	ids := []string{server}
 	for i := 0; i < len(ids); i++ {
 		ids = append(ids, children[ids[i]]...)
 		for _, field := range times[ids[i]] {
@@ -93,6 +94,13 @@ func (p *process) usage() (total usage) {
 		total.descriptors += float64(len(open))
 	}
 	return total
+}
+
+// isBeforeExec reads a process's flags. Until it runs its program, a child lists its parent's descriptors.
+func isBeforeExec(flags string) bool {
+	const forkedOnly = 0x40
+	bits, _ := strconv.Atoi(flags)
+	return bits&forkedOnly != 0
 }
 
 // visit has callers share out one write to each of a number of workspaces.

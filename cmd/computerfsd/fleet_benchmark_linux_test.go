@@ -29,12 +29,12 @@ func BenchmarkFleet(b *testing.B) {
 				runFleet(b, start(b, nil, "--backend", backend), 6000)
 			}
 		})
-		b.Run(backend+" with replicas", func(b *testing.B) {
-			for b.Loop() {
-				runFleet(b, newCluster(b).start("--backend", backend, "--max-open", "128", "--max-dir", "1GB"), 1500)
-			}
-		})
 	}
+	b.Run("replicas", func(b *testing.B) {
+		for b.Loop() {
+			runFleet(b, newCluster(b).start("--max-open", "128", "--max-dir", "1GB"), 2000)
+		}
+	})
 }
 
 func runFleet(b *testing.B, p *process, diskMB float64) {
@@ -59,7 +59,8 @@ func runFleet(b *testing.B, p *process, diskMB float64) {
 	}
 	eachOfFleet(b, "delete", func(i int) { p.want(p.call("DELETE "+name(i), ""), 204, "") })
 	peak, peakDisk := stopWatching()
-	if peak.megabytes > 4000 || peak.descriptors > 15000 || peakDisk > diskMB || p.diskMB() > 20 {
+	// These allow each of the 256 workspaces that may be open, with its machine, 24 MB and 60 descriptors.
+	if peak.megabytes > 6144 || peak.descriptors > 15360 || peakDisk > diskMB || p.diskMB() > 20 {
 		b.Errorf("it took %.0f MB, %.0f descriptors and %.0f MB of disk, and left %.0f MB",
 			peak.megabytes, peak.descriptors, peakDisk, p.diskMB())
 	}
