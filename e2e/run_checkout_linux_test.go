@@ -37,6 +37,14 @@ func TestExportAfterAnUndoKeepsAFileThatItMakesIgnoredAgain(t *testing.T) {
 	p.expect("computerfs undo >&2; computerfs export >&2; cat .gitignore .env", ".env\nA=1\nB=2\n")
 }
 
+func TestExportFindsAnIgnoredFileThatIsEditedAgainAfterAnUndo(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.do("echo A=1 > .env; computerfs run -- sh -c 'echo B=2 >> .env'; computerfs undo")
+	p.do("computerfs run -- rm list; computerfs export; computerfs run -- sh -c 'echo C=3 >> .env'")
+	p.expect("computerfs export --force --include .env >&2; cat .env", "A=1\nC=3\n")
+}
+
 func TestRunCoversTheWholeCheckoutFromAnywhereInIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -65,6 +65,18 @@ func (t *transaction) hides(ino Ino, mode Mode, marks marks) bool {
 	return marks&(markMirror|markWhiteout) != 0 && !(mode.IsDir() && t.holdsShown(ino))
 }
 
+// MayShowMore reports whether a directory has mirrors or whiteouts. A write or an undo can show such a
+// name to a view with no lower layer, and leave the directory's change time as it is.
+func (internals) MayShowMore(f *FS, dir Ino) (found bool, err error) {
+	err = f.read(func(t *transaction) error {
+		found = t.hasHadLower() && slices.ContainsFunc(t.list(dir, "", 0), func(entry Entry) bool {
+			return entry.marks&(markMirror|markWhiteout) != 0
+		})
+		return nil
+	})
+	return found, err
+}
+
 // holdsShown reports whether a directory has an entry that is not hidden.
 func (t *transaction) holdsShown(dir Ino) bool { return len(t.listShown(dir, "", 1)) > 0 }
 

@@ -73,6 +73,16 @@ func (j *job) isHostsToKeep(s *spot) bool {
 	return willBeIgnored || j.guard.hostIgnores(s)
 }
 
+// mayShowMore reports whether an export must list a directory each time, as its stamp would not tell
+// that one of the host's files in it has since been stored.
+func (j *job) mayShowMore(s *spot) bool {
+	if j.direction != repository.Export {
+		return false
+	}
+	found, err := lowlevel.FS.MayShowMore(j.own.FS, sqlfs.Ino(s.source.ID.Inode))
+	return found || err != nil
+}
+
 // pruneIgnored removes from a new fork what git ignores in the tree that has had a lower layer. What
 // the user has carried to or from the host by name stays.
 func pruneIgnored(ctx context.Context, fork *sqlfs.FS) error {

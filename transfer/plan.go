@@ -172,7 +172,7 @@ func (j *job) listChildren(s *spot, known []*base.Node, isSame bool) (children [
 		}
 	}
 	takeKnownBefore("")
-	if isWhole {
+	if isWhole && !j.mayShowMore(s) {
 		s.sourceNames = new(listing.NameSum())
 	}
 	s.looksLikeRepository = looksLikeRepository(listing.Files)
