@@ -38,7 +38,8 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 	case hasConflicts:
 		warn(did + ". These have changed in the checkout too, and export refuses until each is settled:")
 		printShortList(noteLines(refused.Conflicts))
-		fmt.Fprintln(os.Stderr, "  settle:  import --force --only FILE takes yours, and export --force --only FILE the program's")
+		fmt.Fprintln(os.Stderr, "  settle:  import --force --only FILE takes yours")
+		fmt.Fprintln(os.Stderr, "           export --force --only FILE takes the program's")
 	case err != nil:
 		warn(did + ". What waits for export is not known: " + describe(err))
 	case len(waiting)+len(report.References) > 0:
