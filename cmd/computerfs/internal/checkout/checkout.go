@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 // Checkout is a directory of the host, with no symlink in its path.
@@ -24,9 +26,7 @@ func (c Checkout) Workspace() string { return filepath.Join(c.State, "workspace.
 func (c Checkout) HasWorkspace() bool { return exists(c.Workspace()) }
 
 // Holds reports whether an absolute path is the checkout, or lies in it.
-func (c Checkout) Holds(name string) bool {
-	return strings.HasPrefix(name+"/", strings.TrimSuffix(c.Dir, "/")+"/")
-}
+func (c Checkout) Holds(name string) bool { return pathname.IsWithin(name, c.Dir) }
 
 // Choose returns the checkout to run a program in, from a directory in it. That is the nearest that has a
 // workspace or a .git, and with neither the directory itself. A repository of the whole home does not count.
