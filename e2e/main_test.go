@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -27,6 +28,13 @@ func TestMain(m *testing.M) {
 		return
 	}
 	syscall.Umask(0o022)
+	// Under nohup, or in the background, these are ignored, and would be by each program under test.
+	// One that is caught here has its default there.
+	for _, inherited := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(inherited) {
+			signal.Notify(make(chan os.Signal, 1), inherited)
+		}
+	}
 	dir, err := os.MkdirTemp("", "computerfs-e2e-")
 	if err == nil {
 		err = build(dir)
