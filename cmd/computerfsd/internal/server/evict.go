@@ -1,20 +1,16 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
-const (
-	// evictInterval is how often the directory is measured while no workspace closes.
-	evictInterval = time.Minute
-	// evictRest is how many times as long as it took to measure the directory the evictor then rests.
-	evictRest = 20
-)
+// measureInterval is how often the whole directory is measured, which also finds what open workspaces take.
+const measureInterval = time.Minute
 
 // storedFile is a workspace's file in the directory.
 type storedFile struct {
@@ -39,62 +35,131 @@ func measureDir(dir string) (files []storedFile, total int64, err error) {
 	return files, total, err
 }
 
-// startEvicting keeps the directory to its size, if it holds only copies.
-func (s *Server) startEvicting() (stop func()) {
-	if s.config.Replicas == nil || s.config.MaxDir == 0 {
-		return func() {}
+// copies keeps the directory to its size, when it holds only copies. Whoever closes a workspace then
+// evicts, and a request that needs its place waits for that, so eviction cannot fall behind.
+type copies struct {
+	limit   int64
+	evicted atomic.Int64
+
+	mutex sync.Mutex // guards the fields below
+	total int64
+	known map[string]storedFile
+	// queue has the files that were used longest ago first. Each is written as it is handed back. An
+	// entry that differs from the known one is out of date.
+	queue []storedFile
+}
+
+// newCopies returns nil if nothing is to be evicted.
+func newCopies(config Config) *copies {
+	if config.Replicas == nil || config.MaxDir == 0 {
+		return nil
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for ctx.Err() == nil {
-			rest, err := s.evict(ctx)
-			if err != nil && ctx.Err() == nil {
-				s.config.Logger.Warn("cannot evict", "error", err)
-			}
-			select {
-			case <-time.After(rest):
-			case <-ctx.Done():
-			}
-			select {
-			case <-s.workspaces.closed:
-			case <-time.After(evictInterval):
-			case <-ctx.Done():
-			}
-		}
-	}()
-	return func() {
-		cancel()
-		<-done
+	return &copies{limit: config.MaxDir, known: map[string]storedFile{}}
+}
+
+func (c *copies) reset(files []storedFile, total int64) {
+	slices.SortFunc(files, func(a, b storedFile) int { return a.modified.Compare(b.modified) })
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.queue = files
+	c.total = total
+	clear(c.known)
+	for _, file := range files {
+		c.known[file.name] = file
 	}
 }
 
-// evict removes the copies that were used longest ago. Each is written as it is handed back.
-func (s *Server) evict(ctx context.Context) (rest time.Duration, err error) {
-	started := time.Now()
-	files, total, err := measureDir(s.config.Dir)
-	rest = evictRest * time.Since(started)
-	if err != nil {
-		return rest, err
-	}
-	slices.SortFunc(files, func(a, b storedFile) int {
-		return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name))
-	})
-	for _, file := range files {
-		if total <= s.config.MaxDir {
-			break
+func (c *copies) add(file storedFile) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.total += file.bytes - c.known[file.name].bytes
+	c.known[file.name] = file
+	c.queue = append(c.queue, file)
+}
+
+// next takes a file to evict out of the count, if the directory is past its size.
+func (c *copies) next() (storedFile, bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for c.total > c.limit && len(c.queue) > 0 {
+		file := c.queue[0]
+		c.queue = c.queue[1:]
+		if c.known[file.name] == file {
+			c.total -= file.bytes
+			delete(c.known, file.name)
+			return file, true
 		}
-		evicted, err := s.workspaces.evict(ctx, file.name)
+	}
+	return storedFile{}, false
+}
+
+// keep counts a file that could not be evicted again. It is not tried until it closes, or is measured.
+func (c *copies) keep(file storedFile) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if _, counted := c.known[file.name]; !counted {
+		c.total += file.bytes
+		c.known[file.name] = file
+	}
+}
+
+// startMeasuring counts the directory now, and from time to time.
+func (r *registry) startMeasuring() (stop func()) {
+	if r.copies == nil {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var measuring sync.WaitGroup
+	measure := func() {
+		files, total, err := measureDir(r.config.Dir)
 		if err != nil {
-			return rest, err
+			r.config.Logger.Warn("cannot measure the directory", "error", err)
+			return
 		}
+		r.copies.reset(files, total)
+	}
+	measure()
+	measuring.Go(func() {
+		for {
+			r.trim(ctx)
+			select {
+			case <-time.After(measureInterval):
+				measure()
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return func() {
+		cancel()
+		measuring.Wait()
+	}
+}
+
+// countClosed makes room for a workspace that has been handed back.
+func (r *registry) countClosed(name string) {
+	info, err := os.Stat(r.config.pathOf(name))
+	if r.copies == nil || err != nil { // it may have been deleted
+		return
+	}
+	r.copies.add(storedFile{name, info.ModTime(), info.Size()})
+	r.trim(context.Background())
+}
+
+// trim evicts until the directory has its size, or no more can go.
+func (r *registry) trim(ctx context.Context) {
+	for file, found := r.copies.next(); found; file, found = r.copies.next() {
+		evicted, err := r.evict(ctx, file.name)
 		if evicted {
-			total -= file.bytes
-			s.metrics.evictions.Inc()
+			r.copies.evicted.Add(1)
+		} else if _, err := os.Lstat(r.config.pathOf(file.name)); err == nil {
+			r.copies.keep(file)
+		}
+		if err != nil {
+			r.config.Logger.Warn("cannot evict", "workspace", file.name, "error", err)
+			return
 		}
 	}
-	return rest, nil
 }
 
 // evict passes over a workspace that is open.

@@ -21,7 +21,6 @@ type metrics struct {
 	handler                         http.Handler
 	requests, scripts               *prometheus.CounterVec
 	requestDuration, scriptDuration *prometheus.HistogramVec
-	evictions                       prometheus.Counter
 }
 
 func newMetrics(workspaces *registry) *metrics {
@@ -43,9 +42,6 @@ func newMetrics(workspaces *registry) *metrics {
 		scriptDuration: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "computerfsd_script_duration_seconds", Help: "How long those scripts took.", Buckets: durationBuckets,
 		}, []string{"backend"}),
-		evictions: add.NewCounter(prometheus.CounterOpts{
-			Name: "computerfsd_evictions_total", Help: "Copies that have been removed to keep to --max-dir.",
-		}),
 	}
 }
 

@@ -47,6 +47,10 @@ func (g gauges) Collect(to chan<- prometheus.Metric) {
 		gauge("replication_lag_seconds", "The longest that a commit has now waited to be uploaded.", lag.Seconds())
 		gauge("replication_failing_workspaces", "Workspaces whose latest upload failed.", float64(failing))
 	}
+	if copies := g.workspaces.copies; copies != nil {
+		send(prometheus.CounterValue, "evictions_total", "Copies that have been removed to keep to --max-dir.",
+			float64(copies.evicted.Load()))
+	}
 
 	// A figure that cannot be had is left out, which an alert can notice.
 	if files, total, err := measureDir(config.Dir); err == nil {

@@ -62,8 +62,8 @@ type registry struct {
 	config Config
 	// running counts the scripts of all workspaces.
 	running *admission
-	// closed is poked when a workspace has closed.
-	closed chan struct{}
+	// copies is nil if nothing is evicted.
+	copies *copies
 
 	mutex sync.Mutex // guards the fields below, and the fields of each slot that say so
 	slots map[string]*slot
@@ -74,7 +74,7 @@ type registry struct {
 }
 
 func newRegistry(config Config, running *admission) *registry {
-	return &registry{config: config, running: running, closed: make(chan struct{}, 1), slots: map[string]*slot{}}
+	return &registry{config: config, running: running, copies: newCopies(config), slots: map[string]*slot{}}
 }
 
 // acquire returns an open workspace, which stays open until release.
@@ -270,10 +270,7 @@ func (r *registry) closeSlot(s *slot) {
 		r.config.Logger.Error("closing a workspace", "workspace", s.name, "error", err)
 	}
 	r.remove(s, err)
-	select {
-	case r.closed <- struct{}{}:
-	default:
-	}
+	r.countClosed(s.name)
 }
 
 func (r *registry) remove(s *slot, failure error) {

@@ -32,11 +32,11 @@ func (r *registry) unguard(guard, former *slot) {
 	close(guard.gone)
 }
 
-// guardIfFree is guard for a name that has no slot. Otherwise it returns nil.
+// guardIfFree is guard for a name that has no slot. Otherwise, or once draining has begun, it returns nil.
 func (r *registry) guardIfFree(name string) *slot {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.slots[name] != nil {
+	if r.slots[name] != nil || r.draining {
 		return nil
 	}
 	return r.addGuard(name)

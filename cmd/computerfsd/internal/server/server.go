@@ -55,8 +55,8 @@ type Server struct {
 	metrics    *metrics
 	// forks has a place for each workspace that is being made.
 	forks chan struct{}
-	// stopEvicting returns when it has.
-	stopEvicting func()
+	// stopMeasuring returns when it has.
+	stopMeasuring func()
 	// peers carries requests to the servers that own their workspaces.
 	peers    *http.Transport
 	mcpCalls *cancellations
@@ -74,7 +74,7 @@ func New(config Config) *Server {
 	}
 	s.metrics = newMetrics(s.workspaces)
 	removeAbandonedStages(config.Dir)
-	s.stopEvicting = s.startEvicting()
+	s.stopMeasuring = s.workspaces.startMeasuring()
 	s.mux = s.newMux()
 	return s
 }
@@ -94,7 +94,7 @@ func (s *Server) WaitForJobs(ctx context.Context) { s.workspaces.waitForJobs(ctx
 func (s *Server) Close() error {
 	defer s.peers.CloseIdleConnections()
 	defer s.workers.Close()
-	s.stopEvicting()
+	s.stopMeasuring()
 	return s.workspaces.close()
 }
 
