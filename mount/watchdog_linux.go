@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -27,8 +28,6 @@ func startWatchdog(dir string) (stop func()) {
 	defer abort.Close()
 	watchdog := exec.Command("/bin/sh", "-c", `trap 'echo; exit' USR1; read -r _`, "mount-watchdog")
 	watchdog.Dir, watchdog.Env, watchdog.Stdout = "/", []string{}, abort
-	// A nil file is closed in the child, which must not hold a pipe that we inherited and mean to close.
-	watchdog.ExtraFiles = make([]*os.File, inheritedDescriptors)
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGUSR1}
 	leash, err := watchdog.StdinPipe()
 	if err != nil {
@@ -40,7 +39,7 @@ func startWatchdog(dir string) (stop func()) {
 		// Our descriptors would stay open, so only the end of this thread can tell the watchdog.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		err := watchdog.Start()
+		err := startWithNoInheritance(watchdog)
 		close(started)
 		if err == nil {
 			_ = watchdog.Wait() // its status is 1, for the end of its input
@@ -51,6 +50,28 @@ func startWatchdog(dir string) (stop func()) {
 		_ = leash.Close() // nothing was written
 		<-ended
 	}
+}
+
+// withholding is held while the inherited descriptors are marked to close.
+var withholding sync.Mutex
+
+// startWithNoInheritance keeps a child from holding a pipe that we inherited and mean to close.
+//
+// It leaves the closing to exec. Until then the garbage collector waits for the thread that forks, and
+// stops all others. A child that closed a file of one of our own mounts would wait for those for ever.
+func startWithNoInheritance(child *exec.Cmd) error {
+	withholding.Lock()
+	defer withholding.Unlock()
+	for descriptor := uintptr(unix.Stderr + 1); descriptor <= inheritedDescriptors; descriptor++ {
+		flags, err := unix.FcntlInt(descriptor, unix.F_GETFD, 0)
+		if err != nil || flags&unix.FD_CLOEXEC != 0 {
+			continue
+		}
+		// These fail only for a descriptor that has been closed since.
+		_, _ = unix.FcntlInt(descriptor, unix.F_SETFD, flags|unix.FD_CLOEXEC)
+		defer func() { _, _ = unix.FcntlInt(descriptor, unix.F_SETFD, flags) }()
+	}
+	return child.Start()
 }
 
 // openAbortSwitch opens the file in fusectl, a write to which aborts the connection mounted at dir.
