@@ -26,7 +26,8 @@ var meddlings = []string{
 var meddlingsAtRest = []string{
 	`cp -p "$old" "$new"; rm "$old"`,
 	`cp "$old" "$new"; cp "$old"-wal "$new"-wal; rm "$old"`,
-	`cp "$old" copy.db; computerfs -w copy.db exec 'rm -f ./*'; mv "$old" "$new"; computerfs -w "$old" init`,
+	// If the kill cut a checkpoint short, this copy is damaged, as it has no WAL. The original must be whole.
+	`cp "$old" copy.db; computerfs -w copy.db exec 'rm -f ./*' || true; mv "$old" "$new"; computerfs -w "$old" init`,
 }
 
 // TestKillAndMeddlingWithTheFileLoseNothing moves, links, deletes and copies a workspace's file,
