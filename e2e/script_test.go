@@ -12,7 +12,6 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/computerfs/computerfs/internal/testing/buckettest"
-	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // TestScripts runs testdata/*.txtar. Beside testscript's own commands, a script has:
@@ -98,13 +97,7 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func needs(ts *testscript.TestScript, _ bool, names []string) {
-	for _, name := range names {
-		if name == "fuse" {
-			needFUSE(testOf(ts))
-		} else {
-			storetest.NeedPrograms(testOf(ts), name)
-		}
-	}
+	need(testOf(ts), names)
 }
 
 func serveBucket(ts *testscript.TestScript, _ bool, args []string) {
