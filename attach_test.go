@@ -34,6 +34,7 @@ func noise(size int) []byte {
 }
 
 func TestAttachedBuckets(t *testing.T) {
+	t.Parallel()
 	server, large := buckettest.Start(t), noise(30<<20)
 	server.Put(t, "set/large", large)
 	for _, key := range []string{"a.txt", "d/e/f", "empty/", "sp ace+&%20é", "new\nline"} {

@@ -20,8 +20,14 @@ import (
 
 // bothWays runs a test in this process, and in workers.
 func bothWays(t *testing.T, test func(*testing.T, *computerfs.Workspace)) {
-	t.Run("here", func(t *testing.T) { test(t, open(t, computerfs.Options{})) })
-	t.Run("workers", func(t *testing.T) { test(t, open(t, computerfs.Options{Workers: pool(t)})) })
+	t.Run("here", func(t *testing.T) {
+		t.Parallel()
+		test(t, open(t, computerfs.Options{}))
+	})
+	t.Run("workers", func(t *testing.T) {
+		t.Parallel()
+		test(t, open(t, computerfs.Options{Workers: pool(t)}))
+	})
 }
 
 func pool(t testing.TB) *computerfs.Pool {
@@ -31,6 +37,7 @@ func pool(t testing.TB) *computerfs.Pool {
 }
 
 func TestExecGivesStreamsStatusAndNetChanges(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		exec(t, w, "mkdir d; touch d/old d/gone")
 		result, err := w.Exec(t.Context(), computerfs.Request{
@@ -51,11 +58,12 @@ func TestExecGivesStreamsStatusAndNetChanges(t *testing.T) {
 }
 
 func TestATimeoutKeepsWhatWasPrintedAndWritten(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		never, _ := io.Pipe()
 		defer never.Close()
 		result, err := w.Exec(t.Context(), computerfs.Request{
-			Script: "echo before | tee a; cat", Stdin: never, Timeout: time.Second,
+			Script: "echo before | tee a; cat", Stdin: never, Timeout: 3 * time.Second,
 		})
 		if err != nil || result.ExitCode != 124 || result.Stdout != "before\n" || len(result.Changes) != 1 ||
 			!strings.Contains(result.Stderr, "time limit") {
@@ -65,6 +73,7 @@ func TestATimeoutKeepsWhatWasPrintedAndWritten(t *testing.T) {
 }
 
 func TestInputThatFailsDoesNotPassForItsEnd(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		broken := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(errors.New("cut off")))
 		result, err := w.Exec(t.Context(), computerfs.Request{Script: "cat > new && mv new kept", Stdin: broken})
@@ -79,6 +88,7 @@ type cancellingWriter context.CancelFunc
 func (c cancellingWriter) Write(p []byte) (int, error) { c(); return len(p), nil }
 
 func TestEndingTheContextStopsTheScript(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		ctx, cancel := context.WithCancel(t.Context())
 		result, err := w.Exec(ctx,
@@ -90,6 +100,7 @@ func TestEndingTheContextStopsTheScript(t *testing.T) {
 }
 
 func TestCapturedOutputKeepsBothEnds(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		result := exec(t, w, "seq 2000000")
 		if !result.Truncated || len(result.Stdout) > 8<<20 ||
@@ -100,6 +111,7 @@ func TestCapturedOutputKeepsBothEnds(t *testing.T) {
 }
 
 func TestABadRequestRunsNothing(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		for _, request := range []computerfs.Request{{Dir: "absent"}, {Backend: "absent"},
 			{Env: map[string]string{"a=b": ""}}} {
@@ -113,6 +125,7 @@ func TestABadRequestRunsNothing(t *testing.T) {
 }
 
 func TestCommandsRunAtOnceAndEachOwnsItsChanges(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		var group sync.WaitGroup
 		for i := range 12 {
@@ -133,6 +146,7 @@ func TestCommandsRunAtOnceAndEachOwnsItsChanges(t *testing.T) {
 }
 
 func TestARunawayLeavesThePoolAnswering(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{Workers: pool(t), Limits: computerfs.Limits{MemoryBytes: 64 << 20}})
 	for _, script := range []string{"f(){ f; }; f", "x=$(yes)", "x=a; while :; do x=$x$x; done",
 		`awk 'BEGIN{for(;;)a[i++]=i "x"}'`} {
@@ -144,6 +158,7 @@ func TestARunawayLeavesThePoolAnswering(t *testing.T) {
 }
 
 func TestClosingLeavesOneFileThoughWorkersHadItOpen(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	w, err := computerfs.Open(filepath.Join(dir, "w.db"), &computerfs.Options{Workers: pool(t)})
 	ok(t, err)
@@ -155,6 +170,7 @@ func TestClosingLeavesOneFileThoughWorkersHadItOpen(t *testing.T) {
 }
 
 func TestAnotherBackendsWorkIsLoggedAndUndone(t *testing.T) {
+	t.Parallel()
 	var spans []string
 	w := open(t, computerfs.Options{
 		Observer: func(_ context.Context, span computerfs.Span) { spans = append(spans, span.Name) },
@@ -173,6 +189,7 @@ func TestAnotherBackendsWorkIsLoggedAndUndone(t *testing.T) {
 }
 
 func TestWhatSQLiteWritesIsUndone(t *testing.T) {
+	t.Parallel()
 	for _, journal := range []string{"delete", "wal"} {
 		w := open(t, computerfs.Options{})
 		wantOutput(t, w, "sqlite3 db 'PRAGMA journal_mode="+journal+"; CREATE TABLE t AS SELECT 1'", journal+"\n")
@@ -184,6 +201,7 @@ func TestWhatSQLiteWritesIsUndone(t *testing.T) {
 }
 
 func TestSQLThatCannotBeInterruptedEndsWithItsWorker(t *testing.T) {
+	t.Parallel()
 	workers := computerfs.NewPool(1)
 	t.Cleanup(workers.Close)
 	w := open(t, computerfs.Options{Workers: workers, Limits: computerfs.Limits{MemoryBytes: 16 << 20}})
@@ -197,6 +215,7 @@ func TestSQLThatCannotBeInterruptedEndsWithItsWorker(t *testing.T) {
 }
 
 func TestTimeInThePoolsQueueIsNotTheScripts(t *testing.T) {
+	t.Parallel()
 	workers := computerfs.NewPool(1)
 	t.Cleanup(workers.Close)
 	w := open(t, computerfs.Options{Workers: workers})
@@ -205,10 +224,10 @@ func TestTimeInThePoolsQueueIsNotTheScripts(t *testing.T) {
 	defer first.Wait()
 	first.Go(func() {
 		defer started()
-		_, _ = w.Exec(t.Context(), computerfs.Request{Script: "echo; sleep 2.5", Stdout: cancellingWriter(started)})
+		_, _ = w.Exec(t.Context(), computerfs.Request{Script: "echo; sleep 4.5", Stdout: cancellingWriter(started)})
 	})
 	<-running.Done()
-	result, err := w.Exec(t.Context(), computerfs.Request{Script: "echo ran", Timeout: time.Second})
+	result, err := w.Exec(t.Context(), computerfs.Request{Script: "echo ran", Timeout: 3 * time.Second})
 	if err != nil || result.Stdout != "ran\n" {
 		t.Fatalf("%+v, %v", result, err)
 	}

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAScriptsFlockEndsWithItHoweverItEnds(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{})
 	for _, ending := range []string{"true", "exit 3", "kill -9 $$", "exec true", "flock other sleep 1000", "flock lock true"} {
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)

@@ -34,6 +34,7 @@ func ExampleWorkspace_Git() {
 }
 
 func TestTypedGitCallsReportUpdatesAndAreObserved(t *testing.T) {
+	t.Parallel()
 	var spans []string
 	workspace, done := scratch(&computerfs.Options{
 		GitIdentity: computerfs.Identity{Name: "Pat", Email: "pat@example.com"},
@@ -101,6 +102,7 @@ func TestGitCredentialsReachWorkers(t *testing.T) {
 }
 
 func TestExecGitGrantsItsURLToNothingThatItRuns(t *testing.T) {
+	t.Parallel()
 	url := "http://me:pw@" + emptyRemote(t, "pw") + "/r"
 	workspace, done := scratch(nil)
 	defer done()
@@ -122,6 +124,7 @@ func TestExecGitGrantsItsURLToNothingThatItRuns(t *testing.T) {
 }
 
 func TestARefreshedIndexIsNoChangeWorthAnUndo(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		exec(t, w, "git init -q; echo one > a; echo two > b")
 		staged := exec(t, w, "git add a")
@@ -138,6 +141,7 @@ func TestARefreshedIndexIsNoChangeWorthAnUndo(t *testing.T) {
 }
 
 func TestAnIndexThatStagesOtherFilesIsAChange(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{})
 	exec(t, w, "git init -q; echo same > a; echo same > b; git add a")
 	staged := exec(t, w, "git add b")

@@ -25,6 +25,7 @@ type place struct {
 func everywhere(t *testing.T, test func(place)) {
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) { test(place{t, w, computerfs.ShellBackend}) })
 	t.Run("linux", func(t *testing.T) {
+		t.Parallel()
 		w := open(t, computerfs.Options{})
 		if err := w.CheckRequest(t.Context(), computerfs.Request{Backend: computerfs.LinuxBackend}); err != nil {
 			storetest.Lacks(t, "the Linux backend: "+err.Error())
@@ -124,6 +125,7 @@ func pathsOf(changes []sqlfs.Change) string {
 }
 
 func TestAJobIsInTheLogFromItsStartAndIsUndoneOnceEnded(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		job := p.start(computerfs.Request{Script: "cat > fed; echo out; sleep 0.05; echo err >&2; exit 3"})
 		if p.logged(job.ID()).State != sqlfs.Running || !p.w.HasRunningJobs() {
@@ -156,6 +158,7 @@ func TestAJobIsInTheLogFromItsStartAndIsUndoneOnceEnded(t *testing.T) {
 }
 
 func TestAJobThatEndsAtOnceIsStillAJob(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		for range computerfs.MaxEndedJobs + 5 {
 			job := p.start(computerfs.Request{Script: "echo hi"})
@@ -171,6 +174,7 @@ func TestAJobThatEndsAtOnceIsStillAJob(t *testing.T) {
 }
 
 func TestKillingAJobKeepsWhatItWrote(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		job := p.start(computerfs.Request{Script: "echo x > f; (sleep 600 &); echo ready; sleep 600"})
 		p.readUntil(job, "ready")
@@ -184,6 +188,7 @@ func TestKillingAJobKeepsWhatItWrote(t *testing.T) {
 }
 
 func TestAJobLastsAsLongAsWhatItLeftRunning(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		job := p.start(computerfs.Request{Script: "{ sleep 0.4; echo x > late; } &"})
 		if result := p.wait(job); pathsOf(result.Changes) != "late" || result.Job != 0 {
@@ -197,6 +202,7 @@ func TestAJobLastsAsLongAsWhatItLeftRunning(t *testing.T) {
 }
 
 func TestWhatACallLeavesRunningIsAJobWithItsOwnChanges(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		call := p.exec(computerfs.Request{
 			Script:         "echo x > early; { " + await("/tmp/go") + "echo y > late; echo served; } & echo started",
@@ -222,6 +228,7 @@ func TestWhatACallLeavesRunningIsAJobWithItsOwnChanges(t *testing.T) {
 }
 
 func TestNoWriteFallsBetweenACallAndItsJob(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		call := p.run("{ i=0; until [ -e /tmp/stop ]; do : > f$((i++)); done; } & " + await("f3"))
 		p.touch("/tmp/stop")
@@ -238,10 +245,11 @@ func TestNoWriteFallsBetweenACallAndItsJob(t *testing.T) {
 }
 
 func TestLeftoversOutliveTheCallsContextAndTimeLimit(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		ctx, cancel := context.WithCancel(p.Context())
 		call, err := p.w.Exec(ctx, computerfs.Request{
-			Script: "{ sleep 2.2; echo alive; } &", Backend: p.backend, KeepBackground: true, Timeout: time.Second,
+			Script: "{ sleep 4.2; echo alive; } &", Backend: p.backend, KeepBackground: true, Timeout: 3 * time.Second,
 		})
 		cancel()
 		ok(p, err)
@@ -250,6 +258,7 @@ func TestLeftoversOutliveTheCallsContextAndTimeLimit(t *testing.T) {
 }
 
 func TestAPlainCallLeavesNothingRunningAndSaysSo(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		for _, script := range []string{"sleep 600 &", "(sleep 600 &)", "sleep 600 & disown", "bash -c 'sleep 600 &'"} {
 			result := p.exec(computerfs.Request{Script: script})
@@ -261,6 +270,7 @@ func TestAPlainCallLeavesNothingRunningAndSaysSo(t *testing.T) {
 }
 
 func TestASlowCallBecomesAJob(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		call := p.exec(computerfs.Request{
 			Script:  "echo one; echo x > a; " + await("/tmp/go") + "echo two; echo y > b; cd /tmp; sleep 600 &",
@@ -284,6 +294,7 @@ func TestASlowCallBecomesAJob(t *testing.T) {
 }
 
 func TestKillReachesTheJobOfAnEarlierCall(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		first := p.jobOf(p.run("sleep 600 & first=$!"))
 		second := p.jobOf(p.run("sleep 600 & echo $! > pid"))
@@ -301,6 +312,7 @@ func TestKillReachesTheJobOfAnEarlierCall(t *testing.T) {
 }
 
 func TestPsAndPkillSeeTheJobOfAnEarlierCall(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		job := p.jobOf(p.run("sleep 601 & first=$!"))
 		p.want(`until pgrep -x sleep >pids; do :; done; [ $(<pids) = $first ] && ps -o args= -p $first`, "sleep 601\n")
@@ -311,6 +323,7 @@ func TestPsAndPkillSeeTheJobOfAnEarlierCall(t *testing.T) {
 }
 
 func TestAJobsOutputIsBoundedAndSaysWhatWasDropped(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		job := p.start(computerfs.Request{Script: "head -c 3000000 /dev/zero; echo end"})
 		p.wait(job)
@@ -329,6 +342,7 @@ func TestAJobsOutputIsBoundedAndSaysWhatWasDropped(t *testing.T) {
 }
 
 func TestJobsAreLimitedAndLeaveRoomForCalls(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		for i := range computerfs.MaxJobs {
 			if i%2 == 0 {
@@ -354,6 +368,7 @@ func TestJobsAreLimitedAndLeaveRoomForCalls(t *testing.T) {
 }
 
 func TestCloseKillsJobsAndKeepsTheirWork(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		w, err := computerfs.Open(p.w.Path(), &computerfs.Options{Workers: pool(p)})
 		ok(p, err)
@@ -370,6 +385,7 @@ func TestCloseKillsJobsAndKeepsTheirWork(t *testing.T) {
 }
 
 func TestABadRequestStartsNoJob(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		for _, request := range []computerfs.Request{
 			{Dir: "missing", Backend: p.backend}, {Backend: "none"}, {Env: map[string]string{"a=b": ""}},
@@ -387,6 +403,7 @@ func TestABadRequestStartsNoJob(t *testing.T) {
 }
 
 func TestFeedingWaitsForAJobThatDoesNotRead(t *testing.T) {
+	t.Parallel()
 	p := place{t, open(t, computerfs.Options{}), computerfs.ShellBackend}
 	job := p.start(computerfs.Request{Script: await("go") + "wc -c"})
 	ok(t, job.Feed(t.Context(), make([]byte, computerfs.MaxJobInput)))
@@ -402,6 +419,7 @@ func TestFeedingWaitsForAJobThatDoesNotRead(t *testing.T) {
 }
 
 func TestAJobThatPassesALimitEndsAlone(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		p := place{t, w, computerfs.ShellBackend}
 		bystander := p.jobOf(p.run("sleep 600 &"))
@@ -415,6 +433,7 @@ func TestAJobThatPassesALimitEndsAlone(t *testing.T) {
 }
 
 func TestASlowCallThatIsWaitingForAWorkerGetsOneAsAJob(t *testing.T) {
+	t.Parallel()
 	workers := computerfs.NewPool(1)
 	t.Cleanup(workers.Close)
 	p := place{t, open(t, computerfs.Options{Workers: workers}), computerfs.ShellBackend}
@@ -429,6 +448,7 @@ func TestASlowCallThatIsWaitingForAWorkerGetsOneAsAJob(t *testing.T) {
 }
 
 func TestTwoStreamsToOnePlaceStayInOrder(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		var both strings.Builder
 		p.exec(computerfs.Request{

@@ -17,6 +17,7 @@ func wantCannotUndo(t *testing.T, said string) {
 }
 
 func TestAScriptThatCannotBeUndoneSaysSo(t *testing.T) {
+	t.Parallel()
 	bothWays(t, func(t *testing.T, w *computerfs.Workspace) {
 		ok(t, w.SetQuota(1_000_000))
 		const overwrite = "head -c 600000 /dev/urandom > a"
@@ -34,6 +35,7 @@ func TestAScriptThatCannotBeUndoneSaysSo(t *testing.T) {
 }
 
 func TestAChangeThatCannotBeUndoneSaysSo(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{})
 	storetest.Crowd(t, w)
 	result, err := w.Change(t.Context(), "remove", func(files *sqlfs.FS) error { return files.RemoveAll("links") })
@@ -43,6 +45,7 @@ func TestAChangeThatCannotBeUndoneSaysSo(t *testing.T) {
 }
 
 func TestAnInputThatCannotBeUndoneSaysSo(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{})
 	storetest.Crowd(t, w)
 	var stderr strings.Builder
@@ -55,6 +58,7 @@ func TestAnInputThatCannotBeUndoneSaysSo(t *testing.T) {
 }
 
 func TestGitThatCannotBeUndoneSaysSo(t *testing.T) {
+	t.Parallel()
 	var warnings, stderr strings.Builder
 	w := open(t, computerfs.Options{Warn: func(message string) { warnings.WriteString(message) }})
 	storetest.Crowd(t, w)

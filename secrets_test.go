@@ -70,6 +70,7 @@ func (h *echoingHost) take() string {
 }
 
 func TestASecretGoesOnlyIntoHeadersForItsHost(t *testing.T) {
+	t.Parallel()
 	own, other := newEchoingHost(t), newEchoingHost(t)
 	pool := computerfs.NewPool(1)
 	defer pool.Close()
@@ -127,6 +128,7 @@ func TestASecretGoesOnlyIntoHeadersForItsHost(t *testing.T) {
 }
 
 func TestASecretGrantsNoConnection(t *testing.T) {
+	t.Parallel()
 	host := newEchoingHost(t)
 	workspace, done := scratch(&computerfs.Options{
 		Secrets: []computerfs.Secret{{Name: "TOKEN", Value: secretValue, Host: host.address}},

@@ -13,6 +13,7 @@ import (
 )
 
 func TestWhatASessionCarriesToItsNextCall(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		for _, row := range []struct{ first, second, want string }{
 			{"mkdir d; cd d", "pwd; cd - > /dev/null; pwd", "/workspace/d\n/workspace\n"},
@@ -42,6 +43,7 @@ func TestWhatASessionCarriesToItsNextCall(t *testing.T) {
 }
 
 func TestSessionsAreApart(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		p.run("cd /tmp; export X=1")
 		for _, session := range []string{"", "other"} {
@@ -56,6 +58,7 @@ func TestSessionsAreApart(t *testing.T) {
 }
 
 func TestARequestsDirAndEnvAreLaidOverItsSession(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		p.run("mkdir d; cd /tmp; export X=old Y=kept")
 		result := p.exec(computerfs.Request{
@@ -68,6 +71,7 @@ func TestARequestsDirAndEnvAreLaidOverItsSession(t *testing.T) {
 }
 
 func TestASessionWhoseDirectoryHasGoneMovesUp(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		p.run("mkdir -p a/b/c; cd a/b/c; x=kept")
 		exec(p, p.w, "rm -r a/b; touch a/b")
@@ -80,6 +84,7 @@ func TestASessionWhoseDirectoryHasGoneMovesUp(t *testing.T) {
 }
 
 func TestCallsOfOneSessionRunAtOnceAndTheLastToFinishCounts(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		p.run("x=first")
 		var slow sync.WaitGroup
@@ -93,6 +98,7 @@ func TestCallsOfOneSessionRunAtOnceAndTheLastToFinishCounts(t *testing.T) {
 }
 
 func TestAJobDoesNotMoveASessionThatHasMovedOn(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		p.run("x=first")
 		job := p.start(computerfs.Request{Script: "echo $x; x=job", Session: "s"})
@@ -108,6 +114,7 @@ func TestAJobDoesNotMoveASessionThatHasMovedOn(t *testing.T) {
 }
 
 func TestASessionSurvivesATimeoutAndTooLargeAState(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		p.run("x=kept")
 		p.exec(computerfs.Request{Script: "x=lost; sleep 600", Session: "s", Timeout: 50 * time.Millisecond})
@@ -119,6 +126,7 @@ func TestASessionSurvivesATimeoutAndTooLargeAState(t *testing.T) {
 }
 
 func TestTheSessionUnusedLongestIsForgottenFirst(t *testing.T) {
+	t.Parallel()
 	p := place{t, open(t, computerfs.Options{}), computerfs.ShellBackend}
 	for i := range computerfs.MaxSessions {
 		p.run("true")
@@ -132,6 +140,7 @@ func TestTheSessionUnusedLongestIsForgottenFirst(t *testing.T) {
 }
 
 func TestABackendWithNoSessionsRunsJobsAndRefusesASession(t *testing.T) {
+	t.Parallel()
 	backend := computerfs.BackendFunc(func(ctx context.Context, job computerfs.Job) (int, error) {
 		fmt.Fprint(job.Stdout, job.Script)
 		<-ctx.Done()

@@ -7,6 +7,7 @@ import (
 )
 
 func TestASessionKeepsItsStateAndItsLastWrite(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{})
 	other := openAt(t, w.Path(), computerfs.Options{})
 	session := w.NewSession(nil, nil, nil)
@@ -23,6 +24,7 @@ func TestASessionKeepsItsStateAndItsLastWrite(t *testing.T) {
 }
 
 func TestAShellsOpenFileGetsNoNULsFromAnUndo(t *testing.T) {
+	t.Parallel()
 	w := open(t, computerfs.Options{})
 	session := w.NewSession(nil, nil, nil)
 	run := func(input string) {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAnotherOpeningOfTheWorkspaceStopsAJobAndNoOther(t *testing.T) {
+	t.Parallel()
 	everywhere(t, func(p place) {
 		ctx, cancel := context.WithTimeout(p.Context(), 2*time.Minute)
 		defer cancel()

@@ -62,6 +62,7 @@ func reportRatio(b *testing.B, unit string, ours, theirs func()) {
 }
 
 func TestClosingLeavesOneFileWhileThePoolLives(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	w, err := computerfs.Open(filepath.Join(dir, "w.db"), &computerfs.Options{Workers: pool(t)})
 	ok(t, err)
@@ -74,6 +75,7 @@ func TestClosingLeavesOneFileWhileThePoolLives(t *testing.T) {
 
 // Closing the store alone would leave the file open in the pool's workers.
 func TestAWorkspaceDoesNotHandOutItsStore(t *testing.T) {
+	t.Parallel()
 	for field := range reflect.TypeFor[computerfs.Workspace]().Fields() {
 		if field.IsExported() {
 			t.Errorf("the field %s is exported", field.Name)

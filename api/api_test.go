@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/computerfs/computerfs/internal/testing/programtest"
 )
 
 var update = flag.Bool("update", false, "add the new flags and routes to the recorded files")
@@ -59,9 +61,8 @@ func compare(t *testing.T, path string, current []string) {
 
 func TestTheFlagsAreAsRecorded(t *testing.T) {
 	dir := t.TempDir()
-	if output, err := exec.Command("go", "build", "-o", dir, "../cmd/...").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	must(programtest.Build(dir, "computerfs"))
+	must(programtest.Build(dir, "computerfsd"))
 	compare(t, "flags.txt", append(flagsOf(dir, "computerfs"), flagsOf(dir, "computerfsd")...))
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // comparison prints how long we take beside another way, a step a line.
@@ -195,7 +197,7 @@ func BenchmarkMount(b *testing.B) {
 // plainFUSE mounts go-fuse's loopback filesystem, without the kernel's passthrough, which a
 // filesystem inside a database cannot use.
 func plainFUSE(b *testing.B) string {
-	needFUSE(b)
+	storetest.NeedFUSE(b)
 	root, err := fs.NewLoopbackRoot(b.TempDir())
 	must(b, err)
 	dir, timeout := b.TempDir(), time.Second

@@ -17,6 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/computerfs/computerfs/internal/testing/programtest"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
@@ -33,7 +34,7 @@ type door interface {
 
 // machineFlags give a machine the registry, and the node that is on PATH.
 func machineFlags(t *testing.T, registry string) []string {
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	storetest.NeedPrograms(t, "node", "npm", "/usr/bin/pip3")
 	node, _ := exec.LookPath("node")
 	node, err := filepath.EvalSymlinks(node)
@@ -158,8 +159,8 @@ func TestASiteIsDevelopedThroughTheServer(t *testing.T) {
 	t.Parallel()
 	registry := startRegistry(t)
 	flags := machineFlags(t, registry)
-	daemon := filepath.Join(t.TempDir(), "computerfsd")
-	output(t, exec.Command("go", "build", "-ldflags=-s -w", "-o", daemon, "../cmd/computerfsd"))
+	daemon, err := programtest.Build(t.TempDir(), "computerfsd")
+	must(t, err)
 	w := newWorkspace(t)
 	server := exec.Command(daemon, append(flags, "--dir", filepath.Dir(w.file), "--listen", "127.0.0.1:0", "--drain", "1s")...)
 	server.Env = append(os.Environ(), "COMPUTERFS_TOKEN=secret")

@@ -18,6 +18,7 @@ import (
 	"zombiezen.com/go/sqlite"
 	"zombiezen.com/go/sqlite/sqlitex"
 
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -237,7 +238,7 @@ func TestAWorkspaceThatIsCutShortIsSavedAsFarAsItGoes(t *testing.T) {
 
 func TestABackupOnAReadOnlyDiskIsCheckedAndSaved(t *testing.T) {
 	t.Parallel()
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	s := newSample(t)
 	disk, dir := newWorkspace(t), t.TempDir()
 	disk.run("import", s.file, "sound.db")

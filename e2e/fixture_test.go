@@ -151,20 +151,11 @@ type mounted struct {
 	t      testing.TB
 }
 
-func needFUSE(t testing.TB) {
-	t.Helper()
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		storetest.Lacks(t, "FUSE")
-	}
-	must(t, device.Close())
-}
-
 func (w *workspace) mount() *mounted { return w.mountAt(w.t.TempDir()) }
 
 func (w *workspace) mountAt(dir string) *mounted {
 	w.t.Helper()
-	needFUSE(w.t)
+	storetest.NeedFUSE(w.t)
 	// A mount lasts as long as its test, which may be more than a command's patience.
 	m := &mounted{dir: dir, server: exec.Command(binary, "-w", w.file, "mount", dir), t: w.t}
 	m.server.Stderr = os.Stderr

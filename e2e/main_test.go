@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"github.com/computerfs/computerfs/internal/testing/programtest"
 )
 
 var (
@@ -41,7 +43,7 @@ func TestMain(m *testing.M) {
 	}
 	status := 1
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "cannot build computerfs:", err)
+		fmt.Fprintln(os.Stderr, err)
 	} else {
 		status = m.Run()
 	}
@@ -49,14 +51,14 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-func build(dir string) error {
-	binary = filepath.Join(dir, "computerfs")
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "../cmd/computerfs")
-	if *given != "" {
-		cmd = exec.Command("cp", *given, binary)
+func build(dir string) (err error) {
+	if *given == "" {
+		binary, err = programtest.Build(dir, "computerfs")
+	} else {
+		binary = filepath.Join(dir, "computerfs")
+		_, err = try(exec.Command("cp", *given, binary))
 	}
-	cmd.Stderr = os.Stderr
-	if err := cmd.Run(); err != nil {
+	if err != nil {
 		return err
 	}
 	return os.Chmod(dir, 0o755)

@@ -68,7 +68,7 @@ func follow(t *testing.T, page string, isGuide bool) {
 func need(t *testing.T, names []string) {
 	for _, name := range names {
 		if name == "fuse" {
-			needFUSE(t)
+			storetest.NeedFUSE(t)
 		} else {
 			storetest.NeedPrograms(t, name)
 		}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func TestMCPKeepsASessionAndEndsItsJobsWithTheConnection(t *testing.T) {
@@ -14,7 +16,7 @@ func TestMCPKeepsASessionAndEndsItsJobsWithTheConnection(t *testing.T) {
 	for _, backend := range []string{"shell", "linux"} {
 		t.Run(backend, func(t *testing.T) {
 			if backend == "linux" {
-				needFUSE(t)
+				storetest.NeedFUSE(t)
 			}
 			w := workspace{t: t, file: filepath.Join(t.TempDir(), "w.db")}
 			w.run("exec", "mkdir site")

@@ -56,7 +56,7 @@ func TestPythonRunsAtEachDoorOfTheCommandLine(t *testing.T) {
 
 func TestPythonSharesADatabaseWithNativeProgramsOnAMount(t *testing.T) {
 	t.Parallel()
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	storetest.NeedPrograms(t, "sqlite3")
 	w := pythonWorkspace(t)
 	m := w.mount()

@@ -21,7 +21,7 @@ type project struct {
 }
 
 func newProject(t testing.TB) *project {
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	storetest.NeedPrograms(t, "git")
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)

@@ -1,12 +1,13 @@
 package e2e
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -50,14 +51,28 @@ func (t scriptTest) Run(name string, run func(testscript.T)) {
 
 func testOf(ts *testscript.TestScript) *testing.T { return ts.Value(scriptTest{}).(scriptTest).T }
 
+// goVariables lets a script use the Go toolchain and its cache.
+var goVariables = sync.OnceValues(func() (variables map[string]string, err error) {
+	printed, err := try(exec.Command("go", "env", "-json", "GOROOT", "GOTOOLDIR", "GOCACHE"))
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal([]byte(printed), &variables)
+	return variables, err
+})
+
 func setUpScript(env *testscript.Env) error {
 	t := env.T().(scriptTest)
 	env.Values[scriptTest{}] = t
 	env.Setenv("PATH", filepath.Dir(binary)+":"+env.Getenv("PATH"))
 	env.Setenv("LC_ALL", "C.UTF-8")
 	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	for _, name := range []string{"GOROOT", "GOTOOLDIR", "GOCACHE"} {
-		env.Setenv(name, strings.TrimSpace(output(t, exec.Command("go", "env", name))))
+	toolchain, err := goVariables()
+	if err != nil {
+		return err
+	}
+	for name, value := range toolchain {
+		env.Setenv(name, value)
 	}
 	env.Defer(func() {
 		removeMountsBelow(env.WorkDir)

@@ -60,7 +60,7 @@ func TestOrdinaryUserCopiesReadOnlyTreesBothWays(t *testing.T) {
 
 func TestAllowOtherLetsUsersInAsPermissionsSay(t *testing.T) {
 	t.Parallel()
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	home, shell := asNobody(t)
 	w := newWorkspace(t)
 	w.exec("echo open > open; echo secret > secret; chmod 600 secret")

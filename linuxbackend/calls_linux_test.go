@@ -14,6 +14,7 @@ import (
 )
 
 func TestStreamsStatusAndSurroundings(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	must(t, m.files.Mkdir("sub", 0o755))
 	sub, err := m.files.Chdir("sub")
@@ -38,6 +39,7 @@ func TestStreamsStatusAndSurroundings(t *testing.T) {
 }
 
 func TestAScriptTakesOnlyTheInputThatItReads(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	text := "a\nb\n" + strings.Repeat("c", 20_000) + "d\n"
 	name := filepath.Join(t.TempDir(), "input")
@@ -60,6 +62,7 @@ func TestAScriptTakesOnlyTheInputThatItReads(t *testing.T) {
 }
 
 func TestBuildsAndRunsAProgramInOneFilesystem(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "cc")
 	m := newMachine(t, linuxbackend.Config{})
 	must(t, m.files.WriteFile("main.c", []byte("int main() { return 7; }\n"), 0o644))
@@ -75,6 +78,7 @@ func TestBuildsAndRunsAProgramInOneFilesystem(t *testing.T) {
 }
 
 func TestARunningMachineSeesWhatOthersWrite(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("echo old > a; cat a b 2>/dev/null", "old\n1")
 	must(t, m.files.WriteFile("a", []byte("new\n"), 0o644))
@@ -83,6 +87,7 @@ func TestARunningMachineSeesWhatOthersWrite(t *testing.T) {
 }
 
 func TestGitCommitsAsTheWorkspacesIdentity(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "git")
 	name := `Pat "P" \ #1`
 	m := newMachine(t, linuxbackend.Config{
@@ -96,6 +101,7 @@ func TestGitCommitsAsTheWorkspacesIdentity(t *testing.T) {
 }
 
 func TestASessionCarriesItsState(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	var last linuxbackend.Outcome
 	for _, step := range []struct {
@@ -125,6 +131,7 @@ func TestASessionCarriesItsState(t *testing.T) {
 }
 
 func TestADirectoryThatCannotBeSearchedIsNoDeadEnd(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("mkdir -p a/b", "0")
 	inside, err := m.files.Chdir("a/b")
@@ -135,6 +142,7 @@ func TestADirectoryThatCannotBeSearchedIsNoDeadEnd(t *testing.T) {
 }
 
 func TestAProcessSubstitutionIsAPartOfItsCommand(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("seq 3 | tee >(sleep 0.3; wc -l > count) > /dev/null", "0")
 	m.expect("cat count", "3\n0")
@@ -142,6 +150,7 @@ func TestAProcessSubstitutionIsAPartOfItsCommand(t *testing.T) {
 }
 
 func TestASessionSaysWhenItsStateIsNotKept(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	outcome, printed := m.call(linuxbackend.Call{Script: "trap : EXIT; cd /tmp; exit", InSession: true})
 	if outcome.State != nil || !strings.Contains(printed.String(), "keeps its earlier directory") {
@@ -150,6 +159,7 @@ func TestASessionSaysWhenItsStateIsNotKept(t *testing.T) {
 }
 
 func TestAWatcherSeesChangesFromOutside(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "inotifywait")
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("mkdir src; echo old > src/edited; touch src/removed", "0")

@@ -54,6 +54,7 @@ int main(int count, char **words) {
 }`
 
 func TestEachWriteIsCreditedToTheCommandThatMadeIt(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "cc")
 	const commands, filesEach = 6, 8
 	m := newMachine(t, linuxbackend.Config{})
@@ -116,6 +117,7 @@ func (m *testMachine) record(script string) sqlfs.Command {
 }
 
 func TestAMappedWriteIsNeverCreditedToAnotherMapper(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "python3")
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("echo old > shared", "0")

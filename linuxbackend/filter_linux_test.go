@@ -12,6 +12,7 @@ import (
 )
 
 func TestSystemCallsAreFiltered(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "perl")
 	m := newMachine(t, linuxbackend.Config{})
 	const x32 = 0x40000000
@@ -51,6 +52,7 @@ func TestSystemCallsAreFiltered(t *testing.T) {
 }
 
 func TestNoScriptChangesItsTagOrTheLimitsOfProcessOne(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "prlimit")
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect(`ulimit -x 5 2>/dev/null || echo refused; ulimit -n 99; prlimit --nofile=50 bash -c 'ulimit -n'`,
@@ -59,6 +61,7 @@ func TestNoScriptChangesItsTagOrTheLimitsOfProcessOne(t *testing.T) {
 }
 
 func TestAProgramOfAnotherABIIsKilled(t *testing.T) {
+	t.Parallel()
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the program is for amd64")
 	}
@@ -69,6 +72,7 @@ func TestAProgramOfAnotherABIIsKilled(t *testing.T) {
 }
 
 func TestToolsWorkUnderTheFilter(t *testing.T) {
+	t.Parallel()
 	for program, script := range map[string]string{
 		"gcc":    `echo 'int main() { __builtin_puts("ok"); }' | gcc -fsanitize=address -x c - && ./a.out`,
 		"gdb":    `gdb -q -batch -ex 'catch syscall write' -ex run -ex continue -ex continue --args echo ok 2>&1 | grep -E '^ok|permitted'`,

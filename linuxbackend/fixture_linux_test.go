@@ -28,6 +28,7 @@ func TestMain(m *testing.M) {
 		}
 		panic(err)
 	}
+	storetest.OverlapWaits()
 	os.Exit(m.Run())
 }
 
@@ -47,11 +48,7 @@ type testMachine struct {
 }
 
 func newStore(t testing.TB) *sqlfs.Store {
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		storetest.Lacks(t, "/dev/fuse")
-	}
-	must(t, device.Close())
+	storetest.NeedFUSE(t)
 	return storetest.New(t)
 }
 

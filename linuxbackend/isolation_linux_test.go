@@ -33,12 +33,14 @@ func TestSeesNothingPrivate(t *testing.T) {
 }
 
 func TestWorkspacesShareNothing(t *testing.T) {
+	t.Parallel()
 	first, second, marker := newMachine(t, linuxbackend.Config{}), newMachine(t, linuxbackend.Config{}), marker()
 	first.leave("touch /tmp/a /dev/shm/a; sleep " + marker + " &")
 	second.expect("ls /tmp/a /dev/shm/a 2>/dev/null; cat /proc/[0-9]*/comm | grep -c sleep", "0\n1")
 }
 
 func TestWorkspaceLinkDoesNotLeadToTheHost(t *testing.T) {
+	t.Parallel()
 	hostDir := t.TempDir()
 	must(t, os.WriteFile(hostDir+"/file", nil, 0o644))
 	m := newMachine(t, linuxbackend.Config{ReadOnlyBinds: []string{hostDir + "/file:/opt/file"}})
@@ -50,6 +52,7 @@ func TestWorkspaceLinkDoesNotLeadToTheHost(t *testing.T) {
 }
 
 func TestNetworkOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()
@@ -59,6 +62,7 @@ func TestNetworkOnlyWhenAsked(t *testing.T) {
 }
 
 func TestBindsAreReadOnlyAndLeaveNoTrace(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	must(t, os.WriteFile(dir+"/file", []byte("text\n"), 0o644))
 	m := newMachine(t, linuxbackend.Config{ReadOnlyBinds: []string{
@@ -73,6 +77,7 @@ func TestBindsAreReadOnlyAndLeaveNoTrace(t *testing.T) {
 }
 
 func TestTheSystemOutlivesChangesToTheWorkspacesOwnRoot(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	m.expect("rm /bin 2>/dev/null; mv /lib /x 2>/dev/null; touch /new; ls /new", "/new\n0")
 	must(t, m.files.RemoveAll("/usr"))
@@ -85,6 +90,7 @@ func TestTheSystemOutlivesChangesToTheWorkspacesOwnRoot(t *testing.T) {
 }
 
 func TestAnImageTakesThePlaceOfTheHostsSystem(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "ldd")
 	image := t.TempDir()
 	output, err := exec.Command("bash", "-ec", `mkdir -p "$0"/{bin,etc,opt/app,var/private}; cp /bin/bash "$0/bin"
@@ -102,6 +108,7 @@ func TestAnImageTakesThePlaceOfTheHostsSystem(t *testing.T) {
 }
 
 func TestFailureToStartNamesItsCause(t *testing.T) {
+	t.Parallel()
 	for words, config := range map[string]linuxbackend.Config{
 		"--ro-bind":                  {ReadOnlyBinds: []string{t.TempDir() + "/missing"}},
 		"can only cover what is the": {ReadOnlyBinds: []string{t.TempDir() + ":/usr/no/such/place"}},

@@ -54,6 +54,7 @@ func (m *testMachine) runToItsEnd(script string) (status int, printed string) {
 }
 
 func TestLimitEndsTheCommandThatPassesItAndNoOther(t *testing.T) {
+	t.Parallel()
 	python := func(code string) string { return "python3 -c 'import ctypes, mmap, os, threading, time\n" + code + "'" }
 	bomb := `b() { if (($1)); then b $(($1 - 1)) & b $(($1 - 1)) & fi; exec sleep 600; }; b 8`
 	if *disposable {
@@ -103,6 +104,7 @@ threading.Thread(target=hog).start(); ctypes.CDLL(None).pthread_exit(0)`), memor
 }
 
 func TestLimitCountsSharedPagesOnce(t *testing.T) {
+	t.Parallel()
 	m := newSmallMachine(t)
 	m.expect(hold(70, "fork for 1..3; sleep 1; 1 until wait < 0"), "0")
 	m.expect(`python3 -c 'import mmap, os, time
@@ -120,12 +122,14 @@ os.wait()' & until [ -e big ]; do sleep 0.1; done; sleep 1; cat /dev/shm/pipe; w
 }
 
 func TestLimitLeavesOutTheKernelsCaches(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{MemoryBytes: 32 << 20})
 	m.expect("dd if=/dev/zero of=big bs=1M count=110 status=none", "0")
 	m.expect("wc -l < big", "0\n0")
 }
 
 func TestLimitSparesTheCommandThatTakesTheLastByte(t *testing.T) {
+	t.Parallel()
 	m := newSmallMachine(t)
 	outcome, printed := m.call(linuxbackend.Call{Script: hold(122, `open F, ">up"; sleep 600`) + " &"})
 	m.expect("until [ -e up ]; do sleep 0.1; done; "+hold(7, "sleep 2"), "0")
@@ -138,6 +142,7 @@ func TestLimitSparesTheCommandThatTakesTheLastByte(t *testing.T) {
 }
 
 func TestLimitOnProcessorTimeHolds(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{CPUs: 0.1})
 	_, printed := m.runToItsEnd(`spin() { while ((SECONDS < 6)); do :; done; }
 		TIMEFORMAT=%P; time { spin & spin & wait; }`)
@@ -149,6 +154,7 @@ func TestLimitOnProcessorTimeHolds(t *testing.T) {
 }
 
 func TestLimitOutOfRangeIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, config := range []linuxbackend.Config{{MemoryBytes: 1 << 20}, {Processes: -1}, {CPUs: -1}, {CPUs: math.NaN()}} {
 		if err := newMachine(t, config).Check(t.Context()); err == nil || !strings.Contains(err.Error(), "at least") {
 			t.Errorf("got %v", err)
@@ -198,6 +204,7 @@ func TestLimitLeavesNoCgroup(t *testing.T) {
 }
 
 func TestRootHasTheSameLimitsWithNoCgroups(t *testing.T) {
+	t.Parallel()
 	if os.Geteuid() != 0 {
 		storetest.Lacks(t, "root, to hide the cgroups")
 	}

@@ -19,6 +19,7 @@ func twoMachines(t *testing.T) (first, second *testMachine) {
 }
 
 func TestAFlockKeepsOutAnotherMachine(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "flock")
 	first, second := twoMachines(t)
 	first.expect(`flock lock true`, "0")
@@ -28,6 +29,7 @@ func TestAFlockKeepsOutAnotherMachine(t *testing.T) {
 
 // A machine's handles have no FLUSH, and these are shared, so they have no RELEASE either.
 func TestAPOSIXLockEndsWithItsProcessOrItsDescriptor(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "perl")
 	first, second := twoMachines(t)
 	const lock = `use Fcntl; open(F, "+<&=9") or die; $l = pack("s x62", F_WRLCK); fcntl(F, F_SETLK, $l) or exit 7;`
@@ -43,6 +45,7 @@ func TestAPOSIXLockEndsWithItsProcessOrItsDescriptor(t *testing.T) {
 }
 
 func TestSQLiteInTwoMachinesLosesNoRow(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "sqlite3")
 	first, second := twoMachines(t)
 	for _, journal := range []string{"delete", "wal"} {

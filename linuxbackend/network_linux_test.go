@@ -94,6 +94,7 @@ func callFor(script, url string) linuxbackend.Call {
 }
 
 func TestPackageManagersReachAGrantedLoopbackPort(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "git")
 	world := serveOutside(t, registries(t, ""))
 	m := newMachine(t, linuxbackend.Config{Grant: world.grant(t, world.server.Listener.Addr().String())})
@@ -151,6 +152,7 @@ func TestCargoSendsASecretOverTLS(t *testing.T) {
 }
 
 func TestEveryClientsRefusalNamesTheFlag(t *testing.T) {
+	t.Parallel()
 	world := serveOutside(t, http.NotFoundHandler())
 	m := newMachine(t, linuxbackend.Config{Grant: world.grant(t, "other.test")})
 	for _, client := range clients {
@@ -169,6 +171,7 @@ func TestEveryClientsRefusalNamesTheFlag(t *testing.T) {
 }
 
 func TestAGrantedAddressIsTheHostsAndOtherPortsAreTheMachines(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "git")
 	world := serveOutside(t, registries(t, ""))
 	other := serveOutside(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it was reached") }))
@@ -185,6 +188,7 @@ func TestAGrantedAddressIsTheHostsAndOtherPortsAreTheMachines(t *testing.T) {
 }
 
 func TestAnAddressWithNoRouteNamesTheFlag(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	// The machine has no interface but its loopback, so this goes nowhere.
 	m.expect("tail -n +3 /proc/net/dev | cut -d: -f1 | tr -d ' ' | grep -x lo && (: > /dev/tcp/192.0.2.7/80) 2>/dev/null",
@@ -193,6 +197,7 @@ func TestAnAddressWithNoRouteNamesTheFlag(t *testing.T) {
 }
 
 func TestARefusalGoesToTheCallThatMetIt(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	needInMachine(m, "curl")
 	older, printed := m.call(linuxbackend.Call{
@@ -207,6 +212,7 @@ func TestARefusalGoesToTheCallThatMetIt(t *testing.T) {
 }
 
 func TestAHostHearsOnlyOfWhatIsCommitted(t *testing.T) {
+	t.Parallel()
 	var path atomic.Value
 	world := serveOutside(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		content, err := storetest.Open(t, path.Load().(string)).FS().ReadFile("/workspace/saved")

@@ -17,6 +17,7 @@ import (
 )
 
 func TestCallsShareProcessesAndPorts(t *testing.T) {
+	t.Parallel()
 	storetest.NeedPrograms(t, "perl", "pkill")
 	m := newMachine(t, linuxbackend.Config{})
 	if _, err := m.Dial(t.Context(), 80); !errors.Is(err, syscall.ECONNREFUSED) {
@@ -43,6 +44,7 @@ func TestCallsShareProcessesAndPorts(t *testing.T) {
 }
 
 func TestNoSignalFromAScriptEndsTheMachine(t *testing.T) {
+	t.Parallel()
 	m, marker := newMachine(t, linuxbackend.Config{}), marker()
 	m.leave("sleep " + marker + " &")
 	m.expect("for n in {1..64}; do kill -$n 1; done; sleep 0.1; cat /proc/[0-9]*/comm | grep -c sleep", "1\n0")
@@ -56,6 +58,7 @@ func (f writerFunc) Write(p []byte) (int, error) {
 }
 
 func TestStoppingACallKillsAllOfItAndNoOther(t *testing.T) {
+	t.Parallel()
 	m, bystander, marker := newMachine(t, linuxbackend.Config{}), marker(), marker()
 	m.leave("sleep " + bystander + " &")
 	cause := errors.New("out of time")
@@ -75,6 +78,7 @@ func TestStoppingACallKillsAllOfItAndNoOther(t *testing.T) {
 }
 
 func TestCancellingAtAnyMomentEndsIt(t *testing.T) {
+	t.Parallel()
 	store, marker := newStore(t), marker()
 	for delay := time.Duration(0); delay < 60*time.Millisecond; delay += 2 * time.Millisecond {
 		machine := linuxbackend.New(linuxbackend.Config{FS: store.FS()})
@@ -89,6 +93,7 @@ func TestCancellingAtAnyMomentEndsIt(t *testing.T) {
 }
 
 func TestAnIdleMachineStopsButNotUnderALeftover(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{Idle: 20 * time.Millisecond})
 	outcome, _ := m.call(linuxbackend.Call{Script: "touch /dev/shm/mark; sleep 600 &"})
 	time.Sleep(100 * time.Millisecond)
@@ -103,6 +108,7 @@ func TestAnIdleMachineStopsButNotUnderALeftover(t *testing.T) {
 }
 
 func TestClosingEndsEveryCall(t *testing.T) {
+	t.Parallel()
 	m, marker := newMachine(t, linuxbackend.Config{}), marker()
 	outcome, _ := m.call(linuxbackend.Call{Script: "sleep " + marker + " &"})
 	must(t, m.Close())
@@ -112,6 +118,7 @@ func TestClosingEndsEveryCall(t *testing.T) {
 }
 
 func TestKillLeavesNothingAndLosesNothingPrinted(t *testing.T) {
+	t.Parallel()
 	store, marker := newStore(t), marker()
 	child := exec.Command(os.Args[0])
 	child.Env = append(os.Environ(), "RUN_IN_WORKSPACE="+store.Path(),
@@ -132,6 +139,7 @@ func TestKillLeavesNothingAndLosesNothingPrinted(t *testing.T) {
 }
 
 func TestAStoppedCallMayCleanUp(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, linuxbackend.Config{})
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := m.Run(ctx, linuxbackend.Call{

@@ -55,18 +55,10 @@ func serveUntilKilled(arguments []string) error {
 	return server.Wait()
 }
 
-func needFUSE(t *testing.T) {
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		storetest.Lacks(t, "/dev/fuse")
-	}
-	must(t, device.Close())
-}
-
 // mountView mounts a view until the test ends, and returns the directory.
 func mountView(t *testing.T, view *sqlfs.FS, options mount.Options) string {
 	t.Helper()
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	dir := t.TempDir()
 	server, err := mount.Mount(view, dir, options)
 	must(t, err)

@@ -32,7 +32,7 @@ type layered struct {
 // newLayered imports a checkout that a script has filled. The import is command 1.
 func newLayered(t *testing.T, script string) *layered {
 	t.Helper()
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	l := &layered{t: t, host: t.TempDir(), store: storetest.New(t)}
 	l.other = storetest.Open(t, l.store.Path())
 	bash(t, l.host, "mkdir -p .git/objects .git/refs; echo 'ref: refs/heads/main' >.git/HEAD\n"+script)

@@ -99,7 +99,7 @@ func TestMountPassesOnNoInheritedDescriptor(t *testing.T) {
 }
 
 func startServer(t *testing.T, workspace, dir, manner string) (*exec.Cmd, *bufio.Reader) {
-	needFUSE(t)
+	storetest.NeedFUSE(t)
 	server := part("serve", workspace, dir, manner)
 	stdout, err := server.StdoutPipe()
 	must(t, err)

@@ -111,6 +111,7 @@ func (p *process) signal(signal syscall.Signal) {
 }
 
 func TestAnyServerAnswersAndDrainingHandsBack(t *testing.T) {
+	t.Parallel()
 	c, large := newCluster(t), strings.Repeat("\xff\x00large", 500_000)
 	owner, other := c.start("--listen", socketAddress(t)), c.start("--idle", "100ms")
 	other.want(other.call("GET a/log", ""), 404, "does not exist")
@@ -140,6 +141,7 @@ func TestAnyServerAnswersAndDrainingHandsBack(t *testing.T) {
 }
 
 func TestAnMCPCallIsCancelledThroughAnyServer(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	owner := c.start()
 	other := c.start()
@@ -168,6 +170,7 @@ func TestAnMCPCallIsCancelledThroughAnyServer(t *testing.T) {
 }
 
 func TestWithTheBucketDownAnswersSayWhetherTheCommandRan(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	way := c.newLink()
 	p := c.start("--endpoint", way.url)
@@ -184,6 +187,7 @@ func TestWithTheBucketDownAnswersSayWhetherTheCommandRan(t *testing.T) {
 }
 
 func TestAsyncAnswersBeforeTheUpload(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	way, held := c.newLink(), make(chan struct{})
 	p := c.start("--endpoint", way.url, "--async")
@@ -199,6 +203,7 @@ func TestAsyncAnswersBeforeTheUpload(t *testing.T) {
 }
 
 func TestThePageWorksThroughAnyServer(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	owner := c.start()
 	other := c.start()

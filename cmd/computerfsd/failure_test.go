@@ -43,6 +43,7 @@ type ledger struct {
 }
 
 func TestNoAnsweredWriteIsLostAndNoTwoOwnersAnswer(t *testing.T) {
+	t.Parallel()
 	trial := &trial{cluster: newCluster(t), ledgers: map[string]*ledger{}}
 	for _, name := range trialWorkspaces {
 		trial.ledgers[name] = &ledger{ids: map[int64]bool{}}

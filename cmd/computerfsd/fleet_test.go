@@ -61,6 +61,7 @@ func (p *process) list(prefix string, limit int) (names []string) {
 }
 
 func TestAnyServerCreatesListsDescribesAndDeletes(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	owner, other := c.start("--allow-host", "a.test"), c.start("--allow-host", "a.test")
 	owner.wantOutput("template", "echo old > f", "")
@@ -103,6 +104,7 @@ func TestAnyServerCreatesListsDescribesAndDeletes(t *testing.T) {
 }
 
 func TestADeletedWorkspaceDoesNotComeBackFromAStaleCopy(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	stale, other := c.start("--idle", "1ms"), c.start("--idle", "1ms")
 	for name, firstAsked := range map[string]func(){
@@ -126,6 +128,7 @@ func TestADeletedWorkspaceDoesNotComeBackFromAStaleCopy(t *testing.T) {
 }
 
 func TestAPausedOwnerNeitherRevivesAWorkspaceNorDeletesItsSuccessor(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	paused, other := c.start("--lease", "1s"), c.start("--lease", "1s", "--idle", "1ms")
 	for _, name := range []string{"deleted", "reused"} {
@@ -150,6 +153,7 @@ func TestAPausedOwnerNeitherRevivesAWorkspaceNorDeletesItsSuccessor(t *testing.T
 }
 
 func TestAForwardedRequestThatArrivesLateNeitherCreatesAWorkspaceNorChangesALaterOne(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	// The owner is reached through a proxy, which runs a step while a request is on its way.
 	meanwhile := make(chan func(), 1)
@@ -188,6 +192,7 @@ func TestAForwardedRequestThatArrivesLateNeitherCreatesAWorkspaceNorChangesALate
 }
 
 func TestADeletionThatFailsLeavesTheJobsRunning(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	way := c.newLink()
 	p := c.start("--endpoint", way.url)
@@ -201,6 +206,7 @@ func TestADeletionThatFailsLeavesTheJobsRunning(t *testing.T) {
 }
 
 func TestCopiesAreEvictedButNothingThatTheBucketLacks(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	p := c.start("--idle", "1ms", "--max-dir", "1MB")
 	if err := os.WriteFile(filepath.Join(p.dir, "unknown.db"), []byte("not uploaded yet"), 0o600); err != nil {

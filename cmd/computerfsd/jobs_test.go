@@ -22,6 +22,7 @@ func (p *process) startJob(name, script string) string {
 }
 
 func TestSIGTERMLetsAJobFinishAndKillsOneThatOutlastsTheDrain(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	p := start(t, nil, "--dir", dir, "--drain", "3s")
 	short := p.startJob("short", "until [ -e go ]; do sleep 0.01; done; echo done > f")
@@ -40,6 +41,7 @@ func TestSIGTERMLetsAJobFinishAndKillsOneThatOutlastsTheDrain(t *testing.T) {
 }
 
 func TestAJobIsReachedThroughAnyServerAndShowsAsKilledAfterATakeover(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	owner := c.start("--lease", "1s", "--idle", "10ms")
 	other := c.start("--lease", "1s")

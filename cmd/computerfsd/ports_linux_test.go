@@ -18,6 +18,7 @@ import (
 )
 
 func TestAPortIsReachedThroughAnyServer(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	flags := []string{"--backend", "linux", "--ro-bind", porttest.Bind(t), "--drain", "100ms"}
 	owner := c.start(flags...)
@@ -53,6 +54,7 @@ func TestAPortIsReachedThroughAnyServer(t *testing.T) {
 }
 
 func TestAMachineThatCannotWorkIsReportedAtStartUp(t *testing.T) {
+	t.Parallel()
 	porttest.Bind(t)
 	dir := t.TempDir()
 	link := filepath.Join(t.TempDir(), "link")

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 const (
@@ -28,6 +30,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
+	storetest.OverlapWaits()
 	m.Run()
 }
 

@@ -12,6 +12,7 @@ func startWithPython(t testing.TB) *process {
 }
 
 func TestTheServerRunsPython(t *testing.T) {
+	t.Parallel()
 	startWithPython(t).wantOutput("a", `python3 -c 'open("f", "w").write("kept")'; cat f`, "kept")
 }
 

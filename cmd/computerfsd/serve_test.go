@@ -23,6 +23,7 @@ func socketAddress(t *testing.T) string {
 }
 
 func TestAUnixSocketServesAndOutlivesAKill(t *testing.T) {
+	t.Parallel()
 	address, dir := socketAddress(t), t.TempDir()
 	first := start(t, nil, "--listen", address, "--dir", dir)
 	first.wantOutput("a", "echo hi | tee f", "hi\n")
@@ -35,6 +36,7 @@ func TestAUnixSocketServesAndOutlivesAKill(t *testing.T) {
 }
 
 func TestAKillDuringAnUploadLeavesNothingOfIt(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	p := start(t, nil, "--dir", dir)
 	p.wantOutput("a", "echo old > f", "")
@@ -49,6 +51,7 @@ func TestAKillDuringAnUploadLeavesNothingOfIt(t *testing.T) {
 }
 
 func TestSIGTERMLetsRequestsFinishAndLeavesOneFileEach(t *testing.T) {
+	t.Parallel()
 	p := start(t, nil, "--drain", "3s")
 	p.wantOutput("idle", "echo > f", "")
 	short := p.stream("short", "echo; sleep 0.5; echo done > f")
@@ -72,6 +75,7 @@ func TestSIGTERMLetsRequestsFinishAndLeavesOneFileEach(t *testing.T) {
 }
 
 func TestARunawayScriptLeavesTheServerAnswering(t *testing.T) {
+	t.Parallel()
 	p := start(t, nil, "--max-memory", "64MiB", "--quota", "5MB")
 	p.stream("a", "echo; while :; do sleep 0.001; done")
 	for _, script := range []string{
@@ -87,6 +91,7 @@ func TestARunawayScriptLeavesTheServerAnswering(t *testing.T) {
 }
 
 func TestBadFlagsAreNamed(t *testing.T) {
+	t.Parallel()
 	keys := []string{"AWS_ACCESS_KEY_ID=a", "AWS_SECRET_ACCESS_KEY=b"}
 	const replica = "--endpoint http://127.0.0.1:0 --replica "
 	for _, row := range []struct {

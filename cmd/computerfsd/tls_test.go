@@ -32,6 +32,7 @@ func writeCertificate(t *testing.T) (tlsOptions, *http.Client) {
 }
 
 func TestServersSpeakTLSToCallersAndToEachOther(t *testing.T) {
+	t.Parallel()
 	c := newCluster(t)
 	files, client := writeCertificate(t)
 	var servers [2]*process
@@ -61,6 +62,7 @@ func TestServersSpeakTLSToCallersAndToEachOther(t *testing.T) {
 }
 
 func TestACertificateIsReadAgainUnlessItsFilesAreBad(t *testing.T) {
+	t.Parallel()
 	files, _ := writeCertificate(t)
 	current := &certificate{files: files, logger: slog.New(slog.DiscardHandler)}
 	afterAWhile := func() *tls.Certificate {

@@ -8,6 +8,7 @@ import (
 )
 
 func TestAddressesAtAWS(t *testing.T) {
+	t.Parallel()
 	for bucket, want := range map[string]string{
 		"plain":     "https://plain.s3.eu-west-1.amazonaws.com/a%20b/..//%2B%3F",
 		"with.dots": "https://s3.eu-west-1.amazonaws.com/with.dots/a%20b/..//%2B%3F",
@@ -19,6 +20,7 @@ func TestAddressesAtAWS(t *testing.T) {
 }
 
 func TestAListingFollowsItsRegionAFailureAndItsPages(t *testing.T) {
+	t.Parallel()
 	failed := false
 	source := sourceAt(t, func(w http.ResponseWriter, r *http.Request) {
 		switch {

@@ -47,6 +47,7 @@ func isListing(r *http.Request) bool { return r.URL.Query().Has("list-type") }
 func isRead(r *http.Request) bool    { return !isListing(r) }
 
 func TestReadsThroughFaults(t *testing.T) {
+	t.Parallel()
 	server := buckettest.Start(t)
 	content := random(1 << 20)
 	server.Put(t, "p/f", content)
@@ -125,6 +126,7 @@ func TestReadsThroughFaults(t *testing.T) {
 }
 
 func TestAServerThatKeepsFailingGivesItsReason(t *testing.T) {
+	t.Parallel()
 	source := sourceAt(t, func(w http.ResponseWriter, r *http.Request) { buckettest.Refuse(503, "SlowDown")(w, r, nil) }, nil)
 	source.buckets.retryWindow = 100 * time.Millisecond
 	if _, err := source.List(t.Context(), ""); !errors.Is(err, syscall.EIO) || !strings.Contains(err.Error(), "SlowDown") {

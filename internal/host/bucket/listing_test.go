@@ -22,6 +22,7 @@ func sourceAt(t *testing.T, handler http.HandlerFunc, warn func(string)) *source
 
 // MinIO refuses to store these keys, which S3 and R2 accept.
 func TestKeysThatAreNoPathAreSkippedWithAWarning(t *testing.T) {
+	t.Parallel()
 	var warnings []string
 	source := sourceAt(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "<ListBucketResult>")
@@ -40,6 +41,7 @@ func TestKeysThatAreNoPathAreSkippedWithAWarning(t *testing.T) {
 }
 
 func TestASilentServerFailsInBoundedTime(t *testing.T) {
+	t.Parallel()
 	source := sourceAt(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, nil)
 	source.buckets.answerTimeout = 50 * time.Millisecond
 	source.buckets.retryWindow = 100 * time.Millisecond

@@ -9,6 +9,7 @@ import (
 )
 
 func TestASlowTransferGoesOnWhileItMoves(t *testing.T) {
+	t.Parallel()
 	const transferTimeout = time.Second
 	part := bytes.Repeat([]byte("x"), progressSize)
 	from := sourceAt(t, func(w http.ResponseWriter, _ *http.Request) {

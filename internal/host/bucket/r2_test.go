@@ -70,6 +70,7 @@ func serveTransformed(w http.ResponseWriter, content []byte) {
 }
 
 func TestTheRegionOfR2IsAuto(t *testing.T) {
+	t.Parallel()
 	for endpoint, want := range map[string]string{
 		"https://account.r2.cloudflarestorage.com":         "auto",
 		"https://account.eu.r2.cloudflarestorage.com:443/": "auto",
@@ -84,6 +85,7 @@ func TestTheRegionOfR2IsAuto(t *testing.T) {
 }
 
 func TestAGzipEncodedObjectOnR2ReadsAsItIsStored(t *testing.T) {
+	t.Parallel()
 	plain := random(blockSize + 100_000)
 	stored := compress(plain)
 	source := mockR2(t, len(stored), func(w http.ResponseWriter, r *http.Request) {
@@ -99,6 +101,7 @@ func TestAGzipEncodedObjectOnR2ReadsAsItIsStored(t *testing.T) {
 }
 
 func TestAnObjectThatAProxyWouldCompressReadsAsItIsStored(t *testing.T) {
+	t.Parallel()
 	stored := bytes.Repeat([]byte("text\n"), 1000)
 	source := mockR2(t, len(stored), func(w http.ResponseWriter, r *http.Request) {
 		if acceptsGzip(r) {
@@ -112,6 +115,7 @@ func TestAnObjectThatAProxyWouldCompressReadsAsItIsStored(t *testing.T) {
 }
 
 func TestARangeOfOtherBytesThanThoseStoredIsRefused(t *testing.T) {
+	t.Parallel()
 	source := mockR2(t, 100, func(w http.ResponseWriter, r *http.Request) { serveStored(w, r, make([]byte, 1000)) })
 	if got, err := readFrom(t, source, "f", 0); err == nil || !strings.Contains(err.Error(), "as they are stored") {
 		t.Errorf("read %d bytes, %v", len(got), err)
@@ -119,6 +123,7 @@ func TestARangeOfOtherBytesThanThoseStoredIsRefused(t *testing.T) {
 }
 
 func TestACompressedRefusalIsUnderstoodAndLeavesTheRegion(t *testing.T) {
+	t.Parallel()
 	source := mockR2(t, 100, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		w.Header().Set("X-Amz-Bucket-Region", "WEUR")

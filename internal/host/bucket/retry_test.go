@@ -114,6 +114,7 @@ func TestRetriesEndWhenTheLastCallerLeaves(t *testing.T) {
 }
 
 func TestWhichErrorsAreRetried(t *testing.T) {
+	t.Parallel()
 	request := func(err error) error { return &url.Error{Op: "Get", Err: err} }
 	for err, want := range map[error]bool{
 		&refusal{status: 500}:                         true,

@@ -30,9 +30,7 @@ func (m *meeting) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOu
 // serve mounts files through the helper until the test ends.
 func serve(t *testing.T, files fuse.RawFileSystem, maxWrite int) (dir string) {
 	storetest.NeedPrograms(t, fusedevice.Helper)
-	if syscall.Access("/dev/fuse", syscall.O_RDWR) != nil {
-		storetest.Lacks(t, "/dev/fuse")
-	}
+	storetest.NeedFUSE(t)
 	dir = t.TempDir()
 	device, err := fusedevice.MountByHelper(dir, []string{"fsname=/a,suid"})
 	if err != nil {

@@ -20,11 +20,7 @@ const Script = "read -r < <(PORTTEST=1 /opt/porttest)"
 
 // Bind returns the --ro-bind that shows the test binary.
 func Bind(t testing.TB) string {
-	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
-	if err != nil {
-		storetest.Lacks(t, "/dev/fuse")
-	}
-	_ = device.Close()
+	storetest.NeedFUSE(t)
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

@@ -68,6 +68,16 @@ func NeedPrograms(t testing.TB, programs ...string) {
 	}
 }
 
+// NeedFUSE calls Lacks unless this user may open /dev/fuse.
+func NeedFUSE(t testing.TB) {
+	t.Helper()
+	device, err := os.OpenFile("/dev/fuse", os.O_RDWR, 0)
+	if err != nil {
+		Lacks(t, "/dev/fuse")
+	}
+	_ = device.Close() // nothing was written
+}
+
 // Seeds returns how many seeds a random test tries: all, or one with -short.
 func Seeds(all uint64) uint64 {
 	if testing.Short() {

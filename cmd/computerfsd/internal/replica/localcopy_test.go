@@ -11,6 +11,7 @@ import (
 )
 
 func TestAFileThatIsMovedOverAHeldCopyIsSetAsideWhole(t *testing.T) {
+	t.Parallel()
 	m := newMachine(t, buckettest.Start(t).Endpoint)
 	m.must(m.take())
 	m.must(m.write("ours", []byte("ours")))

@@ -125,6 +125,7 @@ func random(size int) []byte {
 }
 
 func TestReplicas(t *testing.T) {
+	t.Parallel()
 	endpoint := buckettest.Start(t).Endpoint
 	for title, test := range map[string]func(a, b *machine){
 		"a hand-back costs no full upload":             handBack,
@@ -334,6 +335,7 @@ func racingClaims(a, b *machine) {
 }
 
 func TestProbeRefusesABucketThatIgnoresConditions(t *testing.T) {
+	t.Parallel()
 	careless := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer careless.Close()
 	if err := newMachine(t, careless.URL).Probe(t.Context()); err == nil || !strings.Contains(err.Error(), "conditional") {

@@ -31,6 +31,7 @@ var hiccups = []buckettest.Fault{
 }
 
 func TestReplicasThroughFaults(t *testing.T) {
+	t.Parallel()
 	server := buckettest.Start(t)
 	for title, test := range map[string]func(faulty, direct *machine, proxy *buckettest.Proxy){
 		"every kind of request is retried":        everyRequestRetried,
@@ -230,6 +231,7 @@ func cancelledRetries(m, _ *machine, proxy *buckettest.Proxy) {
 }
 
 func TestRequestsToR2AreSignedForTheRegionAuto(t *testing.T) {
+	t.Parallel()
 	signatures := make(chan string, 1)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		signatures <- r.Header.Get("Authorization")

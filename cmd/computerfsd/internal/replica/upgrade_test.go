@@ -18,6 +18,7 @@ func (w format1Workspace) SetSetting(name, value string) error {
 }
 
 func TestAReplicaOfFormat1IsUpgraded(t *testing.T) {
+	t.Parallel()
 	endpoint := buckettest.Start(t).Endpoint
 	for _, successor := range []string{"the same server", "another server"} {
 		t.Run(successor, func(t *testing.T) {

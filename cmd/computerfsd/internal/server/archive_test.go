@@ -41,6 +41,7 @@ func sparseArchive(size uint64) string {
 }
 
 func TestATreeGoesOutAndInAsTar(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("POST a/exec", scriptBody(`git init -q app; cd app; echo .env > .gitignore; echo key > .env
 		mkdir 'an empty one'; echo run > run; chmod +x run; ln -s run link; ln run twin; git add .
@@ -68,6 +69,7 @@ func TestATreeGoesOutAndInAsTar(t *testing.T) {
 }
 
 func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.Options.Quota = 1 << 20 })
 	whole := archiveOf("first", "1", "second", strings.Repeat("2", 5000))
 	var distinct strings.Builder
@@ -96,6 +98,7 @@ func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
 }
 
 func TestATreeOfTooManyPathsGoesNeitherInNorOut(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.MaxArchivePaths = 4 })
 	s.want("PUT a/archive/workspace", archiveOf("1/2/3/f", ""), 400, "limit of 4")
 	s.want("PUT a/archive/workspace", archiveOf("1", "", "2", "", "3", "", "4", ""), 400, "limit of 4")
@@ -108,6 +111,7 @@ func TestATreeOfTooManyPathsGoesNeitherInNorOut(t *testing.T) {
 }
 
 func TestDeletingStopsAnArchiveInTheMiddleOfAHole(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a", `{"quota": 1000000000000000}`, 201, "")
 	archive := sparseArchive(1e15)

@@ -58,6 +58,7 @@ func wantAnswer(t *testing.T, answer <-chan string, part string) {
 }
 
 func TestACancellationStopsItsOwnCallAndNoOther(t *testing.T) {
+	t.Parallel()
 	for _, id := range []string{"1", `"one"`} {
 		s := start(t, nil)
 		first := s.mcpClient()
@@ -80,6 +81,7 @@ func TestACancellationStopsItsOwnCallAndNoOther(t *testing.T) {
 }
 
 func TestACancellationThatOvertakesItsCallStillStopsIt(t *testing.T) {
+	t.Parallel()
 	client := start(t, nil).mcpClient()
 	client.want("POST a/mcp", cancellation("1"), 202, "")
 	client.want("POST a/mcp", bashCall("1", "echo > f"), 200, "cancelled before it began")
@@ -87,6 +89,7 @@ func TestACancellationThatOvertakesItsCallStillStopsIt(t *testing.T) {
 }
 
 func TestABatchStopsWhenAllItsCallsAreCancelled(t *testing.T) {
+	t.Parallel()
 	batch := "[" + bashCall("1", untilReleased("one")) + "," + bashCall("2", untilReleased("two")) + "]"
 	client := start(t, nil).mcpClient()
 	answer := client.begin(batch, "one", "two")
@@ -101,6 +104,7 @@ func TestABatchStopsWhenAllItsCallsAreCancelled(t *testing.T) {
 }
 
 func TestAMalformedCancellationStopsNothing(t *testing.T) {
+	t.Parallel()
 	client := start(t, nil).mcpClient()
 	answer := client.begin(bashCall("1", untilReleased("started")), "started")
 	for _, body := range []string{cancellation("{}"), cancellation("[1]"), cancellation("null"), cancellation("1") + "x", "[]", ""} {

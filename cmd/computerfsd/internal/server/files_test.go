@@ -19,6 +19,7 @@ import (
 const pastBuffers = 24 << 20
 
 func TestADownloadIsOneVersionOrIsCut(t *testing.T) {
+	t.Parallel()
 	old := strings.Repeat("A", pastBuffers)
 	for name, row := range map[string]struct {
 		write func(testServer)
@@ -54,6 +55,7 @@ func TestADownloadIsOneVersionOrIsCut(t *testing.T) {
 }
 
 func TestAnAttachedObjectIsDownloaded(t *testing.T) {
+	t.Parallel()
 	bucket := buckettest.Start(t)
 	content := strings.Repeat("object", 500_000)
 	bucket.Put(t, "set/f", []byte(content))
@@ -74,6 +76,7 @@ func TestAnAttachedObjectIsDownloaded(t *testing.T) {
 }
 
 func TestAnUploadHasNoNameUntilItIsWhole(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.MaxUpload = 2 * pastBuffers })
 	s.want("PUT a/files/workspace/f", "old", 200, "added")
 	conn := s.dial("PUT a/files/workspace/f", 2*pastBuffers, strings.Repeat("A", pastBuffers))
@@ -88,6 +91,7 @@ func TestAnUploadHasNoNameUntilItIsWhole(t *testing.T) {
 }
 
 func TestAnUploadOfAnySizeKeepsLinksAndModesAndCanBeUndone(t *testing.T) {
+	t.Parallel()
 	const look = `{"script": "stat -c '%F %a' f soft; head -c 3 hard"}`
 	for _, size := range []int{10, smallUpload, 3 * smallUpload} {
 		s := start(t, nil)
@@ -103,6 +107,7 @@ func TestAnUploadOfAnySizeKeepsLinksAndModesAndCanBeUndone(t *testing.T) {
 }
 
 func TestAChangeAnswersWithWhereItWasMade(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a/files/notes.md", "", 200, `"path":"/notes.md"`)
 	s.want("POST a/exec", scriptBody("mkdir -p d/e; ln -s d/e l"), 200, "")

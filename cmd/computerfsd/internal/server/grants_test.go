@@ -12,6 +12,7 @@ import (
 )
 
 func TestAWorkspaceSpendsOnlyTheKeysThatItWasGiven(t *testing.T) {
+	t.Parallel()
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, password, hasLogin := r.BasicAuth()
 		switch {

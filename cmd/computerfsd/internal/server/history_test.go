@@ -9,6 +9,7 @@ import (
 )
 
 func TestACommandThatCannotBeUndoneSaysSo(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	store, err := sqlfs.Open(filepath.Join(s.dir, "a.db"), sqlfs.Options{Create: true})
 	if err != nil {
@@ -29,6 +30,7 @@ func TestACommandThatCannotBeUndoneSaysSo(t *testing.T) {
 }
 
 func TestTheUndoToolAsksForAnID(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	const call = `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": `
 	s.want("POST a/mcp", call+`{"name": "bash", "arguments": {"command": "touch a"}}}`, 200, "id 1, for undo")

@@ -7,6 +7,7 @@ import (
 )
 
 func TestAJobsStreamsAreToldApartOnRequest(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	job := s.startJob("a", "printf out; printf err >&2")
 	for _, query := range []string{"follow=true", "from=0"} {
@@ -26,6 +27,7 @@ func TestAJobsStreamsAreToldApartOnRequest(t *testing.T) {
 }
 
 func TestAnEmptyStdinIsAllOfAJobsInput(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("POST a/jobs", `{"script": "cat; echo ended", "stdin": "", "timeoutMs": 30000}`, 200, `"id":1`)
 	s.want("GET a/jobs/1/output?follow=true", "", 200, "ended")

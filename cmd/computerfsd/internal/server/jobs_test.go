@@ -68,6 +68,7 @@ func (s testServer) letIdleTimePass() {
 }
 
 func TestAJobIsFedReadKilledAndUndone(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	job := s.startJob("a", `echo ready >&2; while read -r line; do echo "$line" | tee -a f; done; sleep 1000`)
 	s.want("GET "+job, "", 200, `"state":"running","exitCode":null`)
@@ -98,6 +99,7 @@ func TestAJobIsFedReadKilledAndUndone(t *testing.T) {
 }
 
 func TestOutputSaysWhereItStartsOnceTheOldestIsDropped(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	job := s.startJob("a", "printf '%0999d\\n' {1..1500}")
 	var response *http.Response
@@ -118,6 +120,7 @@ func TestOutputSaysWhereItStartsOnceTheOldestIsDropped(t *testing.T) {
 }
 
 func TestBadRequestsAboutJobsAreRefused(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("GET a/jobs", "", 404, "does not exist")
 	s.want("POST a/jobs", `{}`, 400, "script")
@@ -134,6 +137,7 @@ func TestBadRequestsAboutJobsAreRefused(t *testing.T) {
 }
 
 func TestAJobHoldsItsWorkspaceOpenAndSoDoesItsUnreadOutput(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) {
 		c.Idle = time.Millisecond
 		c.SessionIdle = time.Hour
@@ -153,6 +157,7 @@ func TestAJobHoldsItsWorkspaceOpenAndSoDoesItsUnreadOutput(t *testing.T) {
 }
 
 func TestAWorkspaceWithAJobIsNotEvicted(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.MaxOpen = 1 })
 	job := s.startJob("a", "sleep 1000")
 	s.want("POST b/exec", scriptBody(":"), 429, "workspaces in use")
@@ -161,6 +166,7 @@ func TestAWorkspaceWithAJobIsNotEvicted(t *testing.T) {
 }
 
 func TestJobsLeavePlacesForCalls(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.MaxRunning, c.MaxRunningEach = 2, 2 })
 	job := s.startJob("a", "sleep 1000")
 	s.want("POST b/jobs", scriptBody("sleep 1000"), 429, "1 on this server")
@@ -177,6 +183,7 @@ func TestJobsLeavePlacesForCalls(t *testing.T) {
 }
 
 func TestAJobDoesNotKeepAMovedFileFromItsNewName(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	job := s.startJob("a", "echo kept > f; echo; sleep 1000")
 	followed := s.open(t.Context(), "GET "+job+"/output?follow=true").Body

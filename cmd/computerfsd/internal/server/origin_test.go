@@ -25,6 +25,7 @@ func (s testServer) statusFrom(origin, host, method, path, token string) int {
 }
 
 func TestAForeignOriginIsRefusedOnEveryRoute(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	targets := []string{"GET /healthz", "GET /v1/openapi.json", "GET /absent", "OPTIONS /v1/workspaces/a/mcp"}
 	names := strings.NewReplacer("{path...}", "f", "{snapshot}", "s")
@@ -45,6 +46,7 @@ func TestAForeignOriginIsRefusedOnEveryRoute(t *testing.T) {
 }
 
 func TestOnlyTheServersOwnAddressIsAnOrigin(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	for _, row := range []struct {
 		origin, host string

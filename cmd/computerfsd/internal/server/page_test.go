@@ -3,6 +3,7 @@ package server
 import "testing"
 
 func TestThePageGivesEachTokenWhatItMayDoAndNobodyAnExport(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a/files/workspace/f", "text", 200, "")
 	reader, writer, nobody := s.as(s.mint("a", "read")), s.as(s.mint("a", "write")), s.as(" ")

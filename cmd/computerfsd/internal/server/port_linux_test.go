@@ -57,6 +57,7 @@ func (s testServer) do(request *http.Request) (*http.Response, string) {
 }
 
 func TestTheLinuxBackendIsTheDefaultWhereItIsOffered(t *testing.T) {
+	t.Parallel()
 	s := startWithPort(t, nil)
 	s.want("POST a/exec", scriptBody("cd /tmp; echo > /dev/tcp/localhost/3000"), 200, `"exitCode":0`)
 	s.want("POST a/exec", scriptBody("pwd"), 200, `"/workspace\n"`)
@@ -71,6 +72,7 @@ func TestTheLinuxBackendIsTheDefaultWhereItIsOffered(t *testing.T) {
 }
 
 func TestAPortGetsTheRequestAsItWasSentButForCredentials(t *testing.T) {
+	t.Parallel()
 	s := startWithPort(t, nil)
 	const path = "/a%2Fb//c/../d?x=1;y=%zz"
 	body := strings.Repeat("past --max-body ", 1000)
@@ -98,6 +100,7 @@ func TestAPortGetsTheRequestAsItWasSentButForCredentials(t *testing.T) {
 }
 
 func TestAPortCannotSpeakForTheAPIsOrigin(t *testing.T) {
+	t.Parallel()
 	s := startWithPort(t, nil)
 	query := url.Values{"status": {"418"}}
 	names := []string{
@@ -119,6 +122,7 @@ func TestAPortCannotSpeakForTheAPIsOrigin(t *testing.T) {
 }
 
 func TestARedirectFromAPortLeadsOnlyToThatPort(t *testing.T) {
+	t.Parallel()
 	s := startWithPort(t, nil)
 	const prefix = "/v1/workspaces/a/ports/3000"
 	for written, want := range map[string]string{
@@ -138,6 +142,7 @@ func TestARedirectFromAPortLeadsOnlyToThatPort(t *testing.T) {
 }
 
 func TestAPortStreamsBothWaysAndUpgrades(t *testing.T) {
+	t.Parallel()
 	s := startWithPort(t, nil)
 	body, sender := io.Pipe()
 	defer sender.Close()

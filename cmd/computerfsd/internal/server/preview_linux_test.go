@@ -55,6 +55,7 @@ func (s previewServer) request(p preview, path string, headers ...string) *http.
 }
 
 func TestAPreviewsTokenBecomesACookieThatThePortNeverSees(t *testing.T) {
+	t.Parallel()
 	s := startWithPreviews(t)
 	p := s.grant("a/previews/3000")
 	origin := "http://" + p.host
@@ -85,6 +86,7 @@ func TestAPreviewsTokenBecomesACookieThatThePortNeverSees(t *testing.T) {
 }
 
 func TestAPreviewsTokenGrantsNothingElse(t *testing.T) {
+	t.Parallel()
 	s := startWithPreviews(t)
 	p := s.grant("a/previews/3000")
 	otherPort := s.grant("a/previews/3001")
@@ -120,6 +122,7 @@ func TestAPreviewsTokenGrantsNothingElse(t *testing.T) {
 }
 
 func TestAPreviewEndsWithTheTokenThatAskedForIt(t *testing.T) {
+	t.Parallel()
 	s := startWithPreviews(t)
 	writer := s
 	writer.testServer = s.as(s.mint("a", "write"))

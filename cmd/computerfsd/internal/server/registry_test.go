@@ -7,6 +7,7 @@ import (
 )
 
 func TestAWorkspaceWhoseFileIsMovedAwayStartsAfresh(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("POST a/exec", `{"script": "echo old > old"}`, 200, `"exitCode":0`)
 	if err := os.Rename(filepath.Join(s.dir, "a.db"), filepath.Join(s.dir, "b.db")); err != nil {
@@ -17,6 +18,7 @@ func TestAWorkspaceWhoseFileIsMovedAwayStartsAfresh(t *testing.T) {
 }
 
 func TestAWorkspaceWhoseSideFileIsRemovedIsOpenedAgain(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	for _, suffix := range []string{"-lock", "-shm", "-wal"} {
 		s.want("PUT a/files/workspace/"+suffix, "kept", 200, "")
@@ -28,6 +30,7 @@ func TestAWorkspaceWhoseSideFileIsRemovedIsOpenedAgain(t *testing.T) {
 }
 
 func TestAWorkspaceWhoseFileIsDeletedIsGone(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	path := filepath.Join(s.dir, "a.db")
 	s.want("POST a/exec", `{"script": "echo old > old"}`, 200, `"exitCode":0`)

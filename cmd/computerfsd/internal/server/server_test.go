@@ -129,6 +129,7 @@ func (s testServer) dial(target string, length int, start string) net.Conn {
 }
 
 func TestFilesScriptsAndHistoryAreOneWorkspace(t *testing.T) {
+	t.Parallel()
 	s, large := start(t, nil), strings.Repeat("\xff\x00large", 300000)
 	s.want("GET a/files/workspace/x", "", 404, "does not exist")
 	s.want("PUT a/files/workspace/d/x%20y%3F", "one\n", 200, `"id":1`)
@@ -167,6 +168,7 @@ func TestFilesScriptsAndHistoryAreOneWorkspace(t *testing.T) {
 }
 
 func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	for _, name := range []string{"..%2Fup", "%2E%2E", ".hidden", "a%00b", "a%20b", strings.Repeat("n", 129)} {
 		s.want("POST "+name+"/exec", `{"script": ":"}`, 400, "name")
@@ -192,6 +194,7 @@ func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
 }
 
 func TestLimitsHoldAndHangingUpStopsTheScript(t *testing.T) {
+	t.Parallel()
 	for limit, adjust := range map[string]func(*Config){
 		"running scripts":   func(c *Config) { c.MaxRunning = 1 },
 		"workspaces in use": func(c *Config) { c.MaxOpen = 1 },
@@ -219,6 +222,7 @@ func TestLimitsHoldAndHangingUpStopsTheScript(t *testing.T) {
 }
 
 func TestWorkspacesCloseAndOpenAgainUnderLoad(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.MaxOpen, c.Idle = 4, time.Millisecond })
 	var group sync.WaitGroup
 	for caller := range 4 {
@@ -242,6 +246,7 @@ func allRoutes() []route {
 }
 
 func TestOpenAPIDescribesEveryRoute(t *testing.T) {
+	t.Parallel()
 	var document struct {
 		Paths map[string]map[string]struct {
 			Access string `json:"x-access"`
@@ -269,6 +274,7 @@ func TestOpenAPIDescribesEveryRoute(t *testing.T) {
 }
 
 func TestAScriptThatBashCannotBeGivenIsTheCallersFault(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.Backend = computerfs.LinuxBackend })
 	s.want("POST a/exec", `{"script": "echo \u0000"}`, 400, "NUL")
 }

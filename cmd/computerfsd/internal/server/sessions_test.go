@@ -15,6 +15,7 @@ func toolCall(name, arguments string) string {
 }
 
 func TestOnlyANamedSessionCarriesOver(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) {
 		c.Idle = time.Millisecond
 		c.SessionIdle = time.Hour
@@ -29,6 +30,7 @@ func TestOnlyANamedSessionCarriesOver(t *testing.T) {
 }
 
 func TestASessionThatHasEndedSaysSoOnce(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) {
 		c.MaxOpen = 1
 		c.SessionIdle = time.Hour
@@ -43,6 +45,7 @@ func TestASessionThatHasEndedSaysSoOnce(t *testing.T) {
 }
 
 func TestAWorkspaceWithASessionIsEvictedLast(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) {
 		c.MaxOpen = 3
 		c.SessionIdle = time.Hour

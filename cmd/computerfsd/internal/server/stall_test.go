@@ -13,6 +13,7 @@ import (
 )
 
 func TestAStalledTransferLetsGoOfItsWorkspace(t *testing.T) {
+	t.Parallel()
 	const stream = `{"script": "yes"}`
 	const exec = `{"script": "head -c 8000000 /dev/zero"}`
 	for _, row := range []struct {
@@ -27,6 +28,7 @@ func TestAStalledTransferLetsGoOfItsWorkspace(t *testing.T) {
 		{target: "POST a/exec", sent: exec},
 	} {
 		t.Run(row.target, func(t *testing.T) {
+			t.Parallel()
 			s := start(t, func(c *Config) {
 				c.MaxOpen = 1
 				c.Stall = time.Second
@@ -43,6 +45,7 @@ func TestAStalledTransferLetsGoOfItsWorkspace(t *testing.T) {
 }
 
 func TestAStalledBodyIsRefusedAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.Stall = time.Second })
 	var conns []net.Conn
 	for _, target := range []string{"POST a/exec", "POST a/mcp", "POST a/undo", "PUT a/files/workspace/f"} {
@@ -107,6 +110,7 @@ func (r slowReader) Read(p []byte) (int, error) {
 }
 
 func TestASlowTransferGoesOn(t *testing.T) {
+	t.Parallel()
 	content := strings.Repeat("slow", 2000)
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -128,6 +132,7 @@ func TestASlowTransferGoesOn(t *testing.T) {
 }
 
 func TestAHandlersOwnTimeIsNoStall(t *testing.T) {
+	t.Parallel()
 	work := func(w http.ResponseWriter, r *http.Request) {
 		time.Sleep(time.Hour)
 		body, err := io.ReadAll(r.Body)

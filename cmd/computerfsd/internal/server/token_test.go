@@ -69,6 +69,7 @@ func requestFor(r route) (target, body string) {
 }
 
 func TestEveryRouteTakesOnlyTheTokensThatItShould(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) {
 		c.Backend = computerfs.LinuxBackend // no machine is needed to be let in
 		c.PreviewURL = &url.URL{Scheme: "http", Host: "preview.test"}
@@ -135,6 +136,7 @@ func TestEveryRouteTakesOnlyTheTokensThatItShould(t *testing.T) {
 }
 
 func TestReadersHaveOnlyRoutesThatRead(t *testing.T) {
+	t.Parallel()
 	for _, route := range allRoutes() {
 		// The tools that a reader gets there are checked below.
 		if route.access >= readers && route.effect != reads && route.path != named+"/mcp" {
@@ -152,6 +154,7 @@ func TestReadersHaveOnlyRoutesThatRead(t *testing.T) {
 }
 
 func TestATokenNeitherCreatesAWorkspaceNorOpensACopyOfItsOwn(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a", "", 201, "")
 	writer := s.as(s.mint("a", "write"))
@@ -168,6 +171,7 @@ func TestATokenNeitherCreatesAWorkspaceNorOpensACopyOfItsOwn(t *testing.T) {
 }
 
 func TestRevokingStopsWhatTheTokensAreDoing(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	job := s.startJob("a", "echo; sleep 1000")
 	writer := s.as(s.mint("a", "write"))
@@ -189,6 +193,7 @@ func TestRevokingStopsWhatTheTokensAreDoing(t *testing.T) {
 }
 
 func TestOnlyTheOperatorIsToldOfTheHostsFiles(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a", "", 201, "")
 	token := s.resign(s.mint("a", "read"), func(c *claims) { c.Subject = "damaged" })

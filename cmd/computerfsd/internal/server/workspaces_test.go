@@ -16,6 +16,7 @@ import (
 )
 
 func TestAWorkspaceIsMadeFromAnotherOrItsSnapshot(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.Options.Quota = 5_000_000 })
 	s.want("PUT template", "", 201, `"quotaBytes":5000000`)
 	s.want("PUT template", "", 409, "EEXIST")
@@ -41,6 +42,7 @@ func TestAWorkspaceIsMadeFromAnotherOrItsSnapshot(t *testing.T) {
 }
 
 func TestOfManyWhoCreateOrDeleteAWorkspaceOneDoes(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	for _, step := range []struct {
 		target    string
@@ -66,6 +68,7 @@ func TestOfManyWhoCreateOrDeleteAWorkspaceOneDoes(t *testing.T) {
 }
 
 func TestDeletingStopsAllThatRunsAndLeavesNoFile(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.startJob("a", "while :; do echo > f; sleep 0.01; done")
 	running, err := s.send(t.Context(), "POST a/exec/stream", strings.NewReader(scriptBody("echo; sleep 1000")))
@@ -85,6 +88,7 @@ func TestDeletingStopsAllThatRunsAndLeavesNoFile(t *testing.T) {
 }
 
 func TestAWorkspaceThatAnotherProcessHasOpenIsNotDeleted(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a/files/workspace/f", "kept", 200, "")
 	other, err := computerfs.Open(filepath.Join(s.dir, "a.db"), nil)
@@ -100,6 +104,7 @@ func TestAWorkspaceThatAnotherProcessHasOpenIsNotDeleted(t *testing.T) {
 }
 
 func TestADirectoryIsNoWorkspaceToDelete(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	kept := filepath.Join(s.dir, "a.db", "kept")
 	if err := os.MkdirAll(kept, 0o700); err != nil {
@@ -112,6 +117,7 @@ func TestADirectoryIsNoWorkspaceToDelete(t *testing.T) {
 }
 
 func TestOnlyTheOperatorIsToldWhereAWorkspaceIsKept(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("PUT a", "", 201, `/a.db"`)
 	var minted struct{ Token string }
@@ -124,6 +130,7 @@ func TestOnlyTheOperatorIsToldWhereAWorkspaceIsKept(t *testing.T) {
 }
 
 func TestAStageThatAKilledServerLeftIsRemoved(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	inUse, err := newStage(dir)
 	if err != nil {
@@ -139,6 +146,7 @@ func TestAStageThatAKilledServerLeftIsRemoved(t *testing.T) {
 }
 
 func TestListingGoesPageByPageInTheOrderOfNames(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil)
 	s.want("GET /v1/workspaces", "", 200, `{"workspaces":[]}`)
 	names := []string{"B", "a", "a-1", "a.db", "a0", "b"}
@@ -170,6 +178,7 @@ func TestListingGoesPageByPageInTheOrderOfNames(t *testing.T) {
 }
 
 func TestOneWorkspaceCannotTakeEveryPlace(t *testing.T) {
+	t.Parallel()
 	s := start(t, func(c *Config) { c.MaxRunning = 4 })
 	s.startJob("a", "sleep 1000")
 	s.want("POST a/jobs", scriptBody(":"), 429, "1 in this workspace")

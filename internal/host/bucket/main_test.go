@@ -1,0 +1,12 @@
+package bucket
+
+import (
+	"testing"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
+)
+
+func TestMain(m *testing.M) {
+	storetest.OverlapWaits()
+	m.Run()
+}
