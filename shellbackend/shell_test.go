@@ -45,6 +45,24 @@ func TestARunawayEndsWithOneLineThatNamesTheLimit(t *testing.T) {
 	}
 }
 
+func TestAJobThatPassesALimitBeforeItIsWaitedForSaysSo(t *testing.T) {
+	store := storetest.New(t)
+	var output strings.Builder
+	call := shellbackend.NewCall(shellbackend.Config{FS: store.FS().Batched(), Stderr: &output})
+	outcome, err := call.Run(t.Context(), "f() { f; }; { until [ -e go ]; do sleep 0.01; done; f; } &", nil, "")
+	if err != nil || !outcome.Running {
+		t.Fatalf("got %+v, %v", outcome, err)
+	}
+	if err := store.FS().WriteFile("go", nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	storetest.Eventually(t, "the job has ended", func() bool { return len(call.Processes()) == 0 })
+	status, err := call.Wait(t.Context())
+	if status != 125 || err != nil || !strings.Contains(output.String(), "limit on call depth") {
+		t.Errorf("got status %d, %v and %q", status, err, output.String())
+	}
+}
+
 func TestDeepNestingIsASyntaxError(t *testing.T) {
 	for _, opening := range []string{"( ", "$(", "${x:-", "{ "} {
 		got, stderr := shelltest.Run(t, storetest.New(t), strings.Repeat(opening, 100_000))

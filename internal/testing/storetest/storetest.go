@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -76,6 +77,17 @@ func NeedFUSE(t testing.TB) {
 		Lacks(t, "/dev/fuse")
 	}
 	_ = device.Close() // nothing was written
+}
+
+// Eventually waits until a condition holds. It fails the test after a minute, which is far more than
+// any condition needs, so that a busy host fails no test.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("timed out waiting for this: %s", what)
+		}
+	}
 }
 
 // Seeds returns how many seeds a random test tries: all, or one with -short.

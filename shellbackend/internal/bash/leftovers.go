@@ -49,6 +49,9 @@ func (s *Session) Wait(ctx context.Context) (int, error) {
 	defer cancel(nil)
 	w.mutex.Lock()
 	w.stopInput = cancel
+	if w.lastStop != "" { // a job passed a limit before anyone waited for it
+		cancel(stopped(w.lastStop))
+	}
 	w.mutex.Unlock()
 	s.awaitIdle(ctx, nil)
 	s.end()

@@ -55,13 +55,16 @@ type world struct {
 	lastPID   int
 	// stopInput ends the input that is running.
 	stopInput context.CancelCauseFunc
-	regexes   map[regexKey]*regex.Regexp
+	// lastStop is why the shell last ended every process, or empty if it never has.
+	lastStop string
+	regexes  map[regexKey]*regex.Regexp
 }
 
 // stop ends the running input and every job.
 func (w *world) stop(reason string) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	w.lastStop = reason
 	if w.stopInput != nil {
 		w.stopInput(stopped(reason))
 	}
