@@ -35,7 +35,7 @@ func Start(t testing.TB) *Server {
 	t.Helper()
 	storetest.NeedPrograms(t, "minio")
 	address := FreeAddress(t)
-	server := exec.Command("minio", "server", t.TempDir(), "--quiet", "--address", address,
+	server := exec.Command("minio", "server", storetest.MemoryDir(t), "--quiet", "--address", address,
 		"--console-address", FreeAddress(t), "--certs-dir", t.TempDir())
 	server.Env = []string{
 		"MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey, "HOME=" + t.TempDir(),

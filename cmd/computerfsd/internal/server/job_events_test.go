@@ -14,7 +14,7 @@ func TestAJobsStreamsAreToldApartOnRequest(t *testing.T) {
 		request, _ := http.NewRequestWithContext(t.Context(), "GET", s.url+"/v1/workspaces/"+job+"/output?"+query, nil)
 		request.Header.Set("Authorization", "Bearer secret")
 		request.Header.Set("Accept", eventsType)
-		response, err := http.DefaultClient.Do(request)
+		response, err := s.client.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -16,7 +16,7 @@ func (s testServer) statusFrom(origin, host, method, path, token string) int {
 	request.Host = host
 	request.Header.Set("Origin", origin)
 	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
+	response, err := s.client.Do(request)
 	if err != nil {
 		s.Fatal(err)
 	}

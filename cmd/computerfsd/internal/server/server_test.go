@@ -24,6 +24,8 @@ type testServer struct {
 	testing.TB
 	url, dir string
 	handler  *Server
+	// client is the test's own, so that closing its connections disturbs no other test.
+	client *http.Client
 	// session, if it is set, goes with each request.
 	session string
 	// token, if it is set, is sent in place of the operator's.
@@ -45,8 +47,9 @@ func start(t testing.TB, adjust func(*Config)) testServer {
 	handler := New(config)
 	web := &http.Server{}
 	go func() { _ = handler.Serve(web, listener) }() // it ends with Shutdown
+	client := &http.Client{Transport: &http.Transport{}}
 	t.Cleanup(func() {
-		http.DefaultClient.CloseIdleConnections()
+		client.CloseIdleConnections()
 		if err := web.Shutdown(context.Background()); err != nil {
 			t.Error(err)
 		}
@@ -60,7 +63,7 @@ func start(t testing.TB, adjust func(*Config)) testServer {
 			}
 		}
 	})
-	return testServer{TB: t, url: "http://" + listener.Addr().String(), dir: config.Dir, handler: handler}
+	return testServer{TB: t, url: "http://" + listener.Addr().String(), dir: config.Dir, handler: handler, client: client}
 }
 
 // send takes a method and a path, which is below /v1/workspaces/ unless it starts with a slash.
@@ -76,7 +79,7 @@ func (s testServer) send(ctx context.Context, target string, body io.Reader) (*h
 	if s.session != "" {
 		request.Header.Set(sessionHeader, s.session)
 	}
-	return http.DefaultClient.Do(request)
+	return s.client.Do(request)
 }
 
 func (s testServer) call(target, body string) (int, string) {
@@ -183,7 +186,7 @@ func TestBadRequestsAreRefusedAndCreateNothing(t *testing.T) {
 	s.want("GET a/log?n=1", "", 400, "it takes limit")
 	s.want("PUT a/dirs/d?recursive", "", 400, "true or false")
 	for path, want := range map[string]int{"/healthz": 200, "/v1/openapi.json": 401, "/v1/workspaces/a/log": 401, "/absent": 401} {
-		response, err := http.Get(s.url + path)
+		response, err := s.client.Get(s.url + path)
 		if err != nil || response.StatusCode != want || response.Body.Close() != nil {
 			t.Errorf("%s: %v, %v", path, response, err)
 		}
