@@ -85,7 +85,7 @@ func flagsOf(dir string, words ...string) []string {
 				}
 				lines = append(lines, name+" "+spelling)
 			}
-		case "Available Commands:":
+		case "Subcommands:":
 			for _, match := range commandLine.FindAllStringSubmatch(section, -1) {
 				lines = append(lines, flagsOf(dir, append(slices.Clone(words), match[1])...)...)
 			}

@@ -15,10 +15,11 @@ func attachCommand(workspace *workspaceFlag) *cobra.Command {
 	var refresh bool
 	cmd := &cobra.Command{
 		Use:   "attach [flags] s3://BUCKET/PREFIX PATH",
-		Short: "Show an S3 or R2 prefix as a read-only directory",
-		Long: `Show an S3 or R2 prefix as a read-only directory.
-Keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and are never stored: each later
-command needs them too, and AWS_ENDPOINT_URL if the bucket is not at AWS.`,
+		Short: "Attach an S3 or R2 prefix as a read-only directory",
+		Long: `Attach an S3 or R2 prefix as a read-only directory.
+
+The keys come from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and are never stored. Set them
+whenever you use the directory, with AWS_ENDPOINT_URL if the bucket is not at AWS.`,
 		Example: `  computerfs attach --endpoint https://ACCOUNT.r2.cloudflarestorage.com s3://datasets/2026 data
   computerfs attach --refresh data`,
 		Args: flags.Operands(1, 2),
@@ -39,7 +40,7 @@ command needs them too, and AWS_ENDPOINT_URL if the bucket is not at AWS.`,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&endpoint, "endpoint", "", "the server's `URL` (default $AWS_ENDPOINT_URL, or AWS)")
-	cmd.Flags().BoolVar(&refresh, "refresh", false, "list an attached directory again, in every process")
+	cmd.Flags().StringVar(&endpoint, "endpoint", "", "the storage service's `URL` (default $AWS_ENDPOINT_URL, or AWS)")
+	cmd.Flags().BoolVar(&refresh, "refresh", false, "make every process list an attached directory again")
 	return cmd
 }

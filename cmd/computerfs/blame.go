@@ -18,7 +18,7 @@ func blameCommand(workspace *workspaceFlag) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "blame [flags] PATH",
-		Short:   "Show, for each line of a file, the command that wrote it",
+		Short:   "Show which command wrote each line of a file",
 		Example: `  computerfs blame src/main.go`,
 		Args:    flags.Operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,7 +34,7 @@ func blameCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the lines and their commands as one object")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the lines and their commands as JSON")
 	return cmd
 }
 

@@ -17,9 +17,9 @@ import (
 func checkCommand(workspace *workspaceFlag) *cobra.Command {
 	return &cobra.Command{
 		Use:   "check",
-		Short: "Verify the workspace's structure, counts and checksums",
-		Long: `Verify the workspace's structure, counts and checksums.
-If it is damaged, name the files that are lost, and say what to do.`,
+		Short: "Check the workspace for damage",
+		Long: `Check the workspace for damage, by verifying its structure, counts and checksums.
+If it is damaged, list the lost files and explain how to recover the rest.`,
 		Example: `  computerfs -w backup.db check`,
 		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

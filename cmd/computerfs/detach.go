@@ -10,7 +10,7 @@ import (
 func detachCommand(workspace *workspaceFlag) *cobra.Command {
 	return &cobra.Command{
 		Use:     "detach PATH",
-		Short:   "Remove an attached directory; the bucket is not touched",
+		Short:   "Remove an attached directory, without changing its bucket",
 		Example: `  computerfs detach data`,
 		Args:    flags.Operands(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -18,7 +18,10 @@ func diffCommand(workspace *workspaceFlag) *cobra.Command {
 	var shown diffFlags
 	cmd := &cobra.Command{
 		Use:   "diff [flags] [ID] [-- PATH...]",
-		Short: "Show what a command changed: by default the latest that changed something",
+		Short: "Show a command's changes as a patch",
+		Long: `Show a command's changes as a patch in git's format. ID is the command's number in the log.
+Without an ID, show the latest command that changed something. PATHs limit the patch to those
+files and directories.`,
 		Example: `  computerfs diff
   computerfs diff --stat 12
   computerfs diff 12 -- app/src | git -C ~/app apply`,
@@ -59,7 +62,7 @@ type diffFlags struct {
 func (f *diffFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.stat, "stat", false, "count the changed lines of each file")
 	cmd.Flags().StringVar(&f.root, "root", "",
-		"start the names at `DIR` (default the git checkout that has the changes, or /workspace)")
+		"show file names relative to `DIR` (default the git checkout with the changes, or /workspace)")
 }
 
 func (f *diffFlags) options(w *computerfs.Workspace, paths []string) computerfs.DiffOptions {

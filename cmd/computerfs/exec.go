@@ -23,8 +23,8 @@ func execCommand(workspace *workspaceFlag) *cobra.Command {
 	var outputLimit flags.Size
 	cmd := &cobra.Command{
 		Use:   "exec [flags] [--] SCRIPT",
-		Short: "Run a script in the workspace, as bash -c does",
-		Long: `Run a script in the workspace, as bash -c does, and exit with its status.
+		Short: "Run a script in the workspace, like bash -c",
+		Long: `Run a script in the workspace, like bash -c, and exit with the script's status.
 The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 		Example: `  computerfs exec 'echo hello > a.txt; wc -c a.txt'
   computerfs exec --json --timeout 30s "sed -i 's/old/new/' *.go"
@@ -59,11 +59,11 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 		},
 	}
 	set := cmd.Flags()
-	set.StringVar(&request.Dir, "cwd", "", "start in `DIR` (default /workspace)")
-	set.StringArrayVar(&variables, "env", nil, "set a variable, as `NAME=VALUE`; repeat for more")
+	set.StringVar(&request.Dir, "cwd", "", "start the script in `DIR` (default /workspace)")
+	set.StringArrayVar(&variables, "env", nil, "set an environment variable, as `NAME=VALUE` (repeatable)")
 	set.Var((*flags.Duration)(&request.Timeout), "timeout", "stop the script after this `TIME`, such as 500ms or 2m")
-	set.BoolVar(&asJSON, "json", false, "print one object: id, stdout, stderr, exitCode, truncated and changes")
-	set.Var(&outputLimit, "max-output", "with --json, keep this much of each stream (default 8MiB)")
+	set.BoolVar(&asJSON, "json", false, "print a JSON object with id, stdout, stderr, exitCode, truncated and changes")
+	set.Var(&outputLimit, "max-output", "with --json, keep this much of each output stream (default 8MiB)")
 	scripts.register(cmd)
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if cmd.Flags().NArg() > 0 { // as in exec ls -la

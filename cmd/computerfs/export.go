@@ -15,12 +15,14 @@ func exportCommand(workspace *workspaceFlag) *cobra.Command {
 	var chosen transferFlags
 	cmd := &cobra.Command{
 		Use:   "export [flags] [PATH HOSTPATH]",
-		Short: "Take a file or tree of the workspace to the host, or its changes since the last time",
-		Long: `Take a file or tree of the workspace to the host, or its changes since the last time. What only the
-host has changed is kept. If both have changed a file and it cannot be merged, nothing is written.
-HOSTPATH is the copy's own name, not its parent, and - writes a tar archive to the standard output.
-With no arguments, it takes the changes made under run to their checkout.
-If some files cannot be read, it lists them, saves the rest, and exits with 1.`,
+		Short: "Copy files or changes from the workspace to the host",
+		Long: `Copy a file or directory from the workspace to the host. After the first time, copy only what has
+changed, and keep the changes made on the host. If there is a conflict, nothing is written.
+
+HOSTPATH is the name of the copy itself, not of its parent. Use - to write a tar archive to stdout.
+With no arguments, export the changes made under "computerfs run" to their checkout.
+
+If some files are too damaged to read, list them, export the rest, and exit with 1.`,
 		Example: `  computerfs export
   computerfs export --dry-run app ./app
   computerfs export --only src app ./app

@@ -11,7 +11,7 @@ func forkCommand(workspace *workspaceFlag) *cobra.Command {
 	var snapshot string
 	cmd := &cobra.Command{
 		Use:     "fork [flags] FILE",
-		Short:   "Write a workspace with the same files and no history, whose changes merge can take",
+		Short:   "Copy the files into a new workspace, which you can merge back",
 		Example: `  computerfs fork attempt-2.db --snapshot before-upgrade`,
 		Args:    flags.Operands(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -20,6 +20,6 @@ func forkCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&snapshot, "snapshot", "", "take the files of the snapshot `NAME`")
+	cmd.Flags().StringVar(&snapshot, "snapshot", "", "copy the snapshot `NAME` instead of the current files")
 	return cmd
 }

@@ -11,7 +11,7 @@ func gcCommand(workspace *workspaceFlag) *cobra.Command {
 	var history bool
 	cmd := &cobra.Command{
 		Use:   "gc",
-		Short: "Give the workspace's free space back to the host",
+		Short: "Shrink the workspace file, returning free space to the host",
 		Example: `  computerfs gc
   computerfs gc --history   # after a secret was written and removed`,
 		Args: flags.Operands(0, 0),
@@ -24,6 +24,6 @@ func gcCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&history, "history", false, "also drop the log and automatic history for good; snapshots stay")
+	cmd.Flags().BoolVar(&history, "history", false, "also delete the log and undo history, but keep snapshots")
 	return cmd
 }

@@ -16,13 +16,17 @@ func gitCommand(workspace *workspaceFlag) *cobra.Command {
 	var options computerfs.Options
 	cmd := &cobra.Command{
 		Use:   "git [--allow-host HOST[:PORT]]... ARGS...",
-		Short: "Run git in /workspace",
-		Long: `Run the shell's git in /workspace, as a command of the log, and exit with its status.
-It may reach a URL that you type, now or when you clone or add the remote. --allow-host grants
-more: for a redirect, a submodule, or a remote that a script has set.
-It takes GIT_AUTHOR_* and GIT_COMMITTER_* from your environment, and tokens from
-COMPUTERFS_GIT_CREDENTIALS, as HOST=TOKEN or HOST=USER:PASSWORD. For ssh,
-COMPUTERFS_GIT_SSH_KEY and COMPUTERFS_GIT_KNOWN_HOSTS name a private key and a known_hosts file.`,
+		Short: "Run the built-in git in /workspace",
+		Long: `Run the built-in git in /workspace, and exit with its status. The call is logged, and can be undone.
+
+Git may connect to a URL that you type, whether now or earlier in "clone" or "remote add".
+Use --allow-host for any other host: that of a redirect, a submodule, or a remote set by a script.
+
+These environment variables are read:
+  GIT_AUTHOR_*, GIT_COMMITTER_*   the identity for commits
+  COMPUTERFS_GIT_CREDENTIALS      tokens, as HOST=TOKEN or HOST=USER:PASSWORD
+  COMPUTERFS_GIT_SSH_KEY          the path of a private key for ssh
+  COMPUTERFS_GIT_KNOWN_HOSTS      the path of a known_hosts file for ssh`,
 		Example: `  computerfs git clone --depth 1 https://github.com/golang/example
   computerfs git -C example log --oneline
   computerfs git help`,
@@ -45,7 +49,8 @@ COMPUTERFS_GIT_SSH_KEY and COMPUTERFS_GIT_KNOWN_HOSTS name a private key and a k
 			})
 		},
 	}
-	cmd.Flags().StringArrayVar(&options.AllowHosts, "allow-host", nil, "also reach `HOST[:PORT]`; repeat for more")
+	cmd.Flags().StringArrayVar(&options.AllowHosts, "allow-host", nil,
+		"also let git connect to `HOST[:PORT]` (repeatable)")
 	return cmd
 }
 

@@ -18,12 +18,14 @@ func importCommand(workspace *workspaceFlag) *cobra.Command {
 	var chosen transferFlags
 	cmd := &cobra.Command{
 		Use:   "import [flags] [HOSTPATH [PATH]]",
-		Short: "Bring a host file or tree into the workspace, or its changes since the last time",
-		Long: `Bring a host file or tree into the workspace, or its changes since the last time. What only the
-workspace has changed is kept. From a git checkout, ignored files and credentials are left out.
-PATH is the copy's own name, not its parent. With no PATH, ./app becomes /workspace/app, and . becomes
-/workspace. A HOSTPATH of - reads a tar archive from the standard input.
-With no arguments, it brings in the checkout that the workspace was run in.`,
+		Short: "Copy files or changes from the host into the workspace",
+		Long: `Copy a file or directory from the host into the workspace. After the first time, copy only what has
+changed, and keep the changes made in the workspace. From a git checkout, ignored files and
+credentials are left out.
+
+PATH is the name of the copy itself, not of its parent. Without PATH, ./app becomes /workspace/app,
+and . becomes /workspace. Use - as HOSTPATH to read a tar archive from stdin.
+With no arguments, import the checkout in which "computerfs run" used this workspace.`,
 		Example: `  computerfs import . --include .env.test
   computerfs import ~/notes.txt docs/notes.txt
   git archive HEAD | computerfs import - app`,

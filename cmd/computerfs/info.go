@@ -14,7 +14,7 @@ func infoCommand(workspace *workspaceFlag) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:     "info",
-		Short:   "Show the workspace's size and what takes it up",
+		Short:   "Show how much space files, history and snapshots use",
 		Example: `  computerfs info --json`,
 		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -30,7 +30,7 @@ func infoCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one object")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object")
 	return cmd
 }
 

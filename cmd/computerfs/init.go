@@ -12,7 +12,7 @@ func initCommand(workspace *workspaceFlag) *cobra.Command {
 	var identity computerfs.Identity
 	cmd := &cobra.Command{
 		Use:     "init",
-		Short:   "Create a workspace, or change its cap or git identity",
+		Short:   "Create a workspace, or change its size cap or git identity",
 		Example: `  computerfs init --quota 2GB --git-name Agent --git-email agent@example.com`,
 		Args:    flags.Operands(0, 0),
 		RunE: func(*cobra.Command, []string) error {
@@ -21,7 +21,7 @@ func initCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().Var(&quota, "quota", "the cap on stored bytes, such as 50MB (10GB for a new workspace)")
+	cmd.Flags().Var(&quota, "quota", "limit the stored bytes, such as 50MB (10GB for a new workspace)")
 	flags.GitIdentity(cmd, &identity)
 	return cmd
 }

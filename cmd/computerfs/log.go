@@ -24,7 +24,9 @@ func logCommand(workspace *workspaceFlag) *cobra.Command {
 	var limit flags.Count
 	cmd := &cobra.Command{
 		Use:   "log",
-		Short: "List the commands that were run, the latest first, with what each changed",
+		Short: "List the commands that were run, and what each changed",
+		Long: `List the workspace's commands, latest first, with the files that each changed.
+A command is one step that can be undone, such as a script, an edit by a tool, or an import.`,
 		Example: `  computerfs log -n 5
   computerfs log --json | jq '.[0].changes'`,
 		Args: flags.Operands(0, 0),
@@ -41,8 +43,8 @@ func logCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
-	cmd.Flags().VarP(&limit, "limit", "n", "list only the latest `N`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
+	cmd.Flags().VarP(&limit, "limit", "n", "list only the latest `N` commands")
 	return cmd
 }
 

@@ -41,7 +41,7 @@ func run() int {
 func rootCommand() *cobra.Command {
 	var workspace workspaceFlag
 	root := &cobra.Command{
-		Use:   "computerfs [-w FILE] COMMAND",
+		Use:   "computerfs [-w FILE] SUBCOMMAND",
 		Short: "A durable workspace for AI agents, in one SQLite file",
 		Example: `  computerfs import ./project /workspace
   computerfs exec 'grep -rn TODO . | head'
@@ -56,9 +56,10 @@ func rootCommand() *cobra.Command {
 		DisableFlagsInUseLine: true,
 	}
 	root.PersistentFlags().StringVarP(&workspace.path, "workspace", "w", "",
-		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, the mount that you are in, ./workspace.db, "+
-			"or that of run for this checkout)")
+		"the workspace `FILE` (default $COMPUTERFS_WORKSPACE, then the enclosing mount's, then ./workspace.db, "+
+			"then the one that run keeps for this checkout)")
 	root.SetFlagErrorFunc(flags.UsageError)
+	flags.SaySubcommand(root)
 	for _, build := range []func(*workspaceFlag) *cobra.Command{
 		runCommand, initCommand, execCommand, shellCommand, mountCommand, unmountCommand, importCommand,
 		exportCommand, infoCommand, checkCommand, gcCommand, backupCommand,

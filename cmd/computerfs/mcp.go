@@ -22,8 +22,10 @@ func mcpCommand(workspace *workspaceFlag) *cobra.Command {
 	var variables []string
 	var readOnly bool
 	cmd := &cobra.Command{
-		Use:     "mcp",
-		Short:   "Serve bash, job, read, write, edit, grep, glob and undo to an MCP client, over stdio",
+		Use:   "mcp",
+		Short: "Serve tools for a model to an MCP client, over stdio",
+		Long: `Serve tools for a model to an MCP client, over stdio.
+The tools are bash, job, read, write, edit, grep, glob and undo.`,
 		Example: `  computerfs -w /home/me/agent.db mcp --allow-host github.com`,
 		Args:    flags.Operands(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -53,8 +55,8 @@ func mcpCommand(workspace *workspaceFlag) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&dir, "cwd", "", "start the bash tool in `DIR` (default /workspace)")
 	cmd.Flags().StringArrayVar(&variables, "env", nil,
-		"set a variable for the bash tool, as `NAME=VALUE`; repeat for more")
-	cmd.Flags().BoolVar(&readOnly, "read-only", false, "serve only read, grep and glob, which change nothing")
+		"set a variable for the bash tool, as `NAME=VALUE` (repeatable)")
+	cmd.Flags().BoolVar(&readOnly, "read-only", false, "serve only the read, grep and glob tools")
 	scripts.register(cmd)
 	return cmd
 }

@@ -13,9 +13,9 @@ func mergeCommand(workspace *workspaceFlag) *cobra.Command {
 	var chosen transferFlags
 	cmd := &cobra.Command{
 		Use:   "merge [flags] FILE",
-		Short: "Take a fork's changes into this workspace",
-		Long: `Take the changes that the fork FILE has had since it was made, or last merged. What only this
-workspace has changed is kept. If both have changed a file and it cannot be merged, nothing is written.`,
+		Short: "Merge a fork's changes into this workspace",
+		Long: `Merge the changes made in the fork FILE since it was created or last merged, and keep the changes
+made in this workspace. If there is a conflict, nothing is written.`,
 		Example: `  computerfs merge --dry-run attempt-2.db
   computerfs merge --only app/src attempt-2.db`,
 		Args: flags.Operands(1, 1),

@@ -20,7 +20,7 @@ func mountCommand(workspace *workspaceFlag) *cobra.Command {
 	var snapshot string
 	cmd := &cobra.Command{
 		Use:   "mount [flags] DIR",
-		Short: "Show the workspace's files in a host directory",
+		Short: "Mount the workspace on a host directory",
 		Example: `  computerfs mount --daemon ./files
   computerfs mount --snapshot before-upgrade ./old`,
 		Args: flags.Operands(1, 1),
@@ -53,10 +53,10 @@ func mountCommand(workspace *workspaceFlag) *cobra.Command {
 	}
 	set := cmd.Flags()
 	set.BoolVar(&daemon, "daemon", false, "return when the mount is ready, and serve it in the background")
-	set.BoolVar(&options.ReadOnly, "read-only", false, "refuse every change")
-	set.BoolVar(&options.AllowOther, "allow-other", false, "let other users in, as each file's permissions allow")
-	set.StringVar(&options.Root, "root", "/workspace", "the workspace's `PATH` to show")
-	set.StringVar(&snapshot, "snapshot", "", "show the snapshot `NAME`, read-only")
+	set.BoolVar(&options.ReadOnly, "read-only", false, "refuse all changes")
+	set.BoolVar(&options.AllowOther, "allow-other", false, "give other users access, subject to file permissions")
+	set.StringVar(&options.Root, "root", "/workspace", "mount this `PATH` of the workspace")
+	set.StringVar(&snapshot, "snapshot", "", "mount the snapshot `NAME`, read-only")
 	return cmd
 }
 

@@ -21,11 +21,15 @@ func runCommand(workspace *workspaceFlag) *cobra.Command {
 	var drop bool
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- PROGRAM [ARG...]",
-		Short: "Run an agent, or any program, in this checkout, with undo for all that it changes there",
-		Long: `Run an agent, or any program, with a workspace laid over this checkout. Each command that it starts
-can be undone, and the real files change only when you export. With no -w, each checkout has its own
-workspace, which the other commands find from inside it.
-It protects the checkout, and is no sandbox. It exits with the program's status, or 125 if it fails itself.`,
+		Short: "Run an agent in your checkout, so that its changes can be undone",
+		Long: `Run an agent, or any program, in your checkout. Its changes there go to a workspace, where you can
+review and undo each command. Your real files change only when you export.
+
+Unless you pass -w, each checkout has its own workspace, which the other subcommands find when you
+use them inside the checkout.
+
+This protects the checkout, but it is not a sandbox: the program can still use your home directory
+and network. The exit status is the program's, or 125 if computerfs itself fails.`,
 		Example: `  computerfs run -- claude
   computerfs log
   computerfs export`,
@@ -53,8 +57,8 @@ It protects the checkout, and is no sandbox. It exits with the program's status,
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVar(&dir, "dir", ".", "use the checkout around `DIR`, and start there unless you are inside it")
-	cmd.Flags().BoolVar(&drop, "drop", false, "only delete the checkout's workspace, with all that is not exported")
+	cmd.Flags().StringVar(&dir, "dir", ".", "use the checkout that contains `DIR`, and start in DIR if outside it")
+	cmd.Flags().BoolVar(&drop, "drop", false, "run nothing, and delete the workspace with its unexported changes")
 	return cmd
 }
 

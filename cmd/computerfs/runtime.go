@@ -14,8 +14,8 @@ import (
 
 func runtimeCommand(*workspaceFlag) *cobra.Command {
 	parent := &cobra.Command{
-		Use:   "runtime COMMAND",
-		Short: "Install or remove the embedded shell's Python, for all your workspaces",
+		Use:   "runtime SUBCOMMAND",
+		Short: "Install or remove Python for the embedded shell",
 		Example: `  computerfs runtime install python
   computerfs runtime install python ./pyodide-314.0.7.tgz
   computerfs runtime remove python`,
@@ -26,15 +26,15 @@ func runtimeCommand(*workspaceFlag) *cobra.Command {
 	}
 	var asJSON bool
 	list := &cobra.Command{
-		Use: "list", Short: "List the runtimes that are installed", Args: flags.Operands(0, 0),
+		Use: "list", Short: "List the installed runtimes", Args: flags.Operands(0, 0),
 		RunE: func(*cobra.Command, []string) error { return listRuntimes(asJSON) },
 	}
-	list.Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
+	list.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
 	parent.AddCommand(list, &cobra.Command{
-		Use: "install python [TARBALL]", Short: "Prepare Python from npm's package pyodide, or from its tarball",
+		Use: "install python [TARBALL]", Short: "Install Python for all your workspaces, from npm's pyodide or its TARBALL",
 		Args: flags.Operands(1, 2), RunE: installRuntime,
 	}, &cobra.Command{
-		Use: "remove python", Short: "Delete a runtime", Args: flags.Operands(1, 1), RunE: removeRuntime,
+		Use: "remove python", Short: "Uninstall Python", Args: flags.Operands(1, 1), RunE: removeRuntime,
 	})
 	return parent
 }

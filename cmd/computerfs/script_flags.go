@@ -22,17 +22,17 @@ type scriptFlags struct {
 
 func (s *scriptFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.backend, "backend", computerfs.ShellBackend,
-		"the `NAME` of what runs scripts: shell (embedded) or linux (native programs, in a sandbox)")
+		"run scripts on the backend `NAME`: shell (embedded) or linux (native programs in a sandbox)")
 	cmd.Flags().StringVar(&s.linux.RootFS, "rootfs", "",
-		"with the linux backend, take the system from the image unpacked in `DIR`, and not from the host")
+		"linux backend: use the image unpacked in `DIR` instead of the host's system directories")
 	cmd.Flags().StringArrayVar(&s.linux.ReadOnlyBinds, "ro-bind", nil,
-		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
-	cmd.Flags().BoolVar(&s.linux.Network, "network", false, "with the linux backend, share all of the host's network")
+		"linux backend: add a host path, read-only, as `PATH[:AT]`, where AT is its path inside (repeatable)")
+	cmd.Flags().BoolVar(&s.linux.Network, "network", false, "linux backend: give scripts the host's whole network")
 	flags.Shell(cmd, &s.allowHosts, &s.limits)
 	flags.MachineLimits(cmd, &s.linux)
 	flags.Secrets(cmd, &s.secrets)
 	cmd.Flags().Var(&s.published, "publish",
-		"with the linux backend, let the host reach the machine's PORT at 127.0.0.1:HOSTPORT; repeat for more")
+		"linux backend: forward 127.0.0.1:HOSTPORT on the host to PORT in the machine (repeatable)")
 }
 
 func (s *scriptFlags) options() (computerfs.Options, error) {

@@ -23,9 +23,9 @@ func shellCommand(workspace *workspaceFlag) *cobra.Command {
 	var scripts scriptFlags
 	cmd := &cobra.Command{
 		Use:   "shell",
-		Short: "Work in the workspace's bash, with history and completion",
-		Long: `Work in the workspace's bash, with history and completion. Each input is a command of the log,
-which undo can take back. If stdin is not a terminal, it is run as a script.`,
+		Short: "Start an interactive bash in the workspace",
+		Long: `Start an interactive bash in the workspace, with input history and tab completion. Each input is
+logged as a command, which you can undo. If stdin is not a terminal, it is run as a script.`,
 		Example: `  computerfs shell
   computerfs shell --backend linux`,
 		Args: flags.Operands(0, 0),

@@ -16,8 +16,8 @@ const seeSnapshots = "see computerfs snapshot list"
 
 func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 	parent := &cobra.Command{
-		Use:   "snapshot COMMAND",
-		Short: "Name a moment of the files, compare with it, or go back to it",
+		Use:   "snapshot SUBCOMMAND",
+		Short: "Save the state of all files, and compare or restore it later",
 		Example: `  computerfs snapshot create before-upgrade
   computerfs snapshot diff before-upgrade
   computerfs snapshot restore before-upgrade`,
@@ -37,22 +37,22 @@ func snapshotCommand(workspace *workspaceFlag) *cobra.Command {
 		parent.AddCommand(cmd)
 		return cmd
 	}
-	add("create NAME", "Name the files as they are now", flags.Operands(1, 1),
+	add("create NAME", "Save the current state of all files under a name", flags.Operands(1, 1),
 		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
 			return w.CreateSnapshot(ctx, args[0])
 		})
-	add("delete NAME", "Drop a snapshot, and free what only it kept", flags.Operands(1, 1),
+	add("delete NAME", "Delete a snapshot, and free the space that only it used", flags.Operands(1, 1),
 		func(ctx context.Context, w *computerfs.Workspace, args []string) error {
 			return w.DeleteSnapshot(ctx, args[0])
 		})
-	add("restore NAME", "Make the files what they were; undo takes it back", flags.Operands(1, 1), restoreSnapshot)
+	add("restore NAME", "Restore all files from a snapshot; this can be undone", flags.Operands(1, 1), restoreSnapshot)
 	parent.AddCommand(snapshotDiffCommand(workspace))
 	var asJSON bool
-	add("list", "List the snapshots, the oldest first", flags.Operands(0, 0),
+	add("list", "List the snapshots, oldest first", flags.Operands(0, 0),
 		func(ctx context.Context, w *computerfs.Workspace, _ []string) error {
 			return listSnapshots(ctx, w, asJSON)
 		},
-	).Flags().BoolVar(&asJSON, "json", false, "print a list of objects")
+	).Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
 	return parent
 }
 
@@ -60,7 +60,7 @@ func snapshotDiffCommand(workspace *workspaceFlag) *cobra.Command {
 	var shown diffFlags
 	cmd := &cobra.Command{
 		Use:   "diff [flags] A [B] [-- PATH...]",
-		Short: "Show what differs between snapshot A and B, or the files as they are now",
+		Short: "Compare snapshot A with snapshot B, or with the current files",
 		Args:  operandsThenPaths(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names, paths := splitAtDash(cmd, args)

@@ -24,16 +24,16 @@ type transferFlags struct{ transfer.Options }
 
 func (f *transferFlags) register(cmd *cobra.Command, source string) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Only, "only", nil, "take only `PATH` now, and leave the rest for later; repeat for more")
-	flags.BoolVar(&f.DryRun, "dry-run", false, "list all that would change, and change nothing")
-	flags.BoolVar(&f.Force, "force", false, "settle each conflict with the version of the "+source)
+	flags.StringArrayVar(&f.Only, "only", nil, "copy only `PATH`, and leave the rest for later (repeatable)")
+	flags.BoolVar(&f.DryRun, "dry-run", false, "list what would change, without changing anything")
+	flags.BoolVar(&f.Force, "force", false, "resolve each conflict by taking the version from the "+source)
 }
 
 func (f *transferFlags) registerPatterns(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.Exclude, "exclude", nil, "skip what matches `PATTERN`, as in a .gitignore; repeat for more")
-	flags.StringArrayVar(&f.Include, "include", nil, "take what matches `PATTERN` though git ignores it; repeat for more")
-	flags.BoolVar(&f.All, "all", false, "take all that git ignores too")
+	flags.StringArrayVar(&f.Exclude, "exclude", nil, "skip files that match `PATTERN`, in .gitignore syntax (repeatable)")
+	flags.StringArrayVar(&f.Include, "include", nil, "also copy ignored files that match `PATTERN` (repeatable)")
+	flags.BoolVar(&f.All, "all", false, "also copy every file that git ignores")
 }
 
 // run calls work with the options, and on a terminal shows how far it is.

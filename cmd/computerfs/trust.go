@@ -13,7 +13,9 @@ func trustCommand(workspace *workspaceFlag) *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "trust [flags] PATH",
-		Short: "Let the host's git use the hooks and settings that scripts have put in a repository",
+		Short: "Let the host's git use hooks and settings that a script wrote",
+		Long: `Let the host's git use hooks and settings that a script wrote. They can make git run programs, so
+the mount and export withhold them until you trust them. PATH is a file or a directory.`,
 		Example: `  computerfs trust --dry-run /workspace/app
   computerfs trust /workspace/app/.git/hooks/pre-commit`,
 		Args: flags.Operands(1, 1),
@@ -35,6 +37,6 @@ func trustCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list what is withheld, and trust nothing")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list what is withheld, without trusting it")
 	return cmd
 }

@@ -22,9 +22,9 @@ func uiCommand(workspace *workspaceFlag) *cobra.Command {
 	var address string
 	cmd := &cobra.Command{
 		Use:   "ui [--listen ADDR]",
-		Short: "Serve a page on which to review, undo and export what was done",
-		Long: `Serve a page on which to review, undo and export what was done, until Ctrl-C.
-The first line of output is the page's URL. Whoever has it can do all that the page can.`,
+		Short: "Serve a web page for reviewing, undoing and exporting changes",
+		Long: `Serve a web page for reviewing, undoing and exporting changes, until you press Ctrl-C.
+The first line of output is the page's URL. Anyone who has that URL has full use of the page.`,
 		Example: `  computerfs ui
   computerfs ui --listen 127.0.0.1:7777`,
 		Args: flags.Operands(0, 0),
@@ -44,7 +44,7 @@ The first line of output is the page's URL. Whoever has it can do all that the p
 			})
 		},
 	}
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:0", "listen on the loopback `ADDR`; port 0 is any free one")
+	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:0", "listen on `ADDR`, on loopback; port 0 picks a free port")
 	return cmd
 }
 

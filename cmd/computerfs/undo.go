@@ -15,7 +15,10 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
 		Use:   "undo [flags] [ID] [-- PATH...]",
-		Short: "Take back a command's changes: by default the latest that is not undone",
+		Short: "Reverse a command's changes",
+		Long: `Reverse a command's changes. ID is the command's number in the log. Without an ID, undo the latest
+command that changed something and is not yet undone. PATHs limit the undo to those files and
+directories. If one of the files has changed again since, nothing is undone.`,
 		Example: `  computerfs undo
   computerfs undo --force 12
   computerfs undo 12 -- src/main.go`,
@@ -49,7 +52,7 @@ func undoCommand(workspace *workspaceFlag) *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&force, "force", false, "overwrite what has changed in the same paths since")
+	cmd.Flags().BoolVar(&force, "force", false, "overwrite later changes to the same files")
 	return cmd
 }
 

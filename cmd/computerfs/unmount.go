@@ -10,7 +10,7 @@ import (
 func unmountCommand(*workspaceFlag) *cobra.Command {
 	return &cobra.Command{
 		Use:     "unmount DIR",
-		Short:   "Remove a mount, and wait until its workspace is closed",
+		Short:   "Unmount a directory, and wait until its workspace is closed",
 		Example: `  computerfs unmount ./files`,
 		Args:    flags.Operands(1, 1),
 		RunE:    func(_ *cobra.Command, args []string) error { return mount.Unmount(args[0]) },

@@ -17,11 +17,11 @@ import (
 func addBackendFlags(cmd *cobra.Command, config *server.Config) {
 	set := cmd.Flags()
 	set.StringVar(&config.Backend, "backend", computerfs.ShellBackend,
-		"the `NAME` of what runs scripts: shell (embedded) or linux (native programs, in a sandbox)")
+		"run scripts on the backend `NAME`: shell (embedded) or linux (native programs in a sandbox)")
 	set.StringVar(&config.Options.Linux.RootFS, "rootfs", "",
-		"with the linux backend, take the system from the image unpacked in `DIR`, and not from the host")
+		"linux backend: use the image unpacked in `DIR` instead of the host's system directories")
 	set.StringArrayVar(&config.Options.Linux.ReadOnlyBinds, "ro-bind", nil,
-		"with the linux backend, also show the host's `PATH[:AT]`, read-only; repeat for more")
+		"linux backend: add a host path, read-only, as `PATH[:AT]`, where AT is its path inside (repeatable)")
 }
 
 // checkBackend finds at start-up what would otherwise fail each script.

@@ -35,9 +35,11 @@ func rootCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "computerfsd --dir DIR [flags]",
 		Short: "Serve a directory of workspaces over HTTP",
-		Long: `Serve a directory of workspaces over HTTP. Every request but /healthz needs a bearer token:
-the one in $COMPUTERFS_TOKEN, or one that it has minted for a workspace. When the server is ready,
-it prints its address. SIGTERM drains it.`,
+		Long: `Serve a directory of workspaces over HTTP. The server prints its address when it is ready, and
+shuts down gracefully on SIGTERM.
+
+Every API request except /healthz needs a bearer token: either the value of $COMPUTERFS_TOKEN, or a
+token that the server has issued for one workspace.`,
 		Example:       `  COMPUTERFS_TOKEN=$(openssl rand -hex 16) computerfsd --dir ./workspaces`,
 		Version:       version.String(),
 		Args:          flags.NoOtherCommand,
@@ -60,21 +62,21 @@ it prints its address. SIGTERM drains it.`,
 	set := cmd.Flags()
 	set.StringVar(&config.Dir, "dir", "", "keep the workspaces in `DIR`, each as NAME.db")
 	set.StringVar(&serving.listen, "listen", "127.0.0.1:7420", "listen on `ADDR`: HOST:PORT, or unix:PATH")
-	set.Var((*flags.Duration)(&serving.drain), "drain", "after SIGTERM, give running requests and jobs this `TIME`")
-	set.BoolVar(&serving.watchStdin, "exit-with-stdin", false, "drain when stdin closes, so as to end with a parent")
+	set.Var((*flags.Duration)(&serving.drain), "drain", "after SIGTERM, give requests and jobs this `TIME` to finish")
+	set.BoolVar(&serving.watchStdin, "exit-with-stdin", false, "shut down when stdin closes, as when the parent exits")
 	set.Var((*flags.Duration)(&config.Idle), "idle", "close a workspace after this `TIME` with no request or job")
 	set.Var((*flags.Duration)(&config.SessionIdle), "session-idle",
-		"the same `TIME` for a workspace that has a session, or a job's unread output")
-	set.Var((*flags.Count)(&config.MaxOpen), "max-open", "the limit of `N` open workspaces")
+		"use this `TIME` instead of --idle for a workspace with a session or unread job output")
+	set.Var((*flags.Count)(&config.MaxOpen), "max-open", "keep at most `N` workspaces open")
 	set.Var((*flags.Count)(&config.MaxRunning), "max-running",
-		"the limit of `N` running scripts, of which three quarters may be jobs")
+		"run at most `N` scripts at once, of which three quarters may be jobs")
 	set.Var((*flags.Count)(&config.MaxRunningEach), "max-running-each",
-		"the same limit of `N` for one workspace (default half of --max-running)")
+		"run at most `N` scripts at once in each workspace (default half of --max-running)")
 	set.Var((*flags.Size)(&config.MaxDir), "max-dir",
-		"with --replica, evict the copies in --dir to this size (default 20GB)")
-	set.Var((*flags.Size)(&config.MaxBody), "max-body", "the limit on a JSON request")
-	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "the limit on a file or an archive that is put")
-	set.Var(&quota, "quota", "the cap of each new workspace (default 10GB)")
+		"with --replica, evict cached workspaces when --dir exceeds this size (default 20GB)")
+	set.Var((*flags.Size)(&config.MaxBody), "max-body", "limit the size of a JSON request")
+	set.Var((*flags.Size)(&config.MaxUpload), "max-upload", "limit the size of an uploaded file or archive")
+	set.Var(&quota, "quota", "limit the stored bytes of each new workspace (default 10GB)")
 	flags.GitIdentity(cmd, &config.Options.GitIdentity)
 	flags.Shell(cmd, &config.Options.AllowHosts, &config.Options.Limits)
 	flags.MachineLimits(cmd, &config.Options.Linux)
@@ -84,6 +86,7 @@ it prints its address. SIGTERM drains it.`,
 	serving.previews.addFlags(cmd)
 	serving.replicas.addFlags(cmd)
 	cmd.SetFlagErrorFunc(flags.UsageError)
+	flags.SaySubcommand(cmd)
 	cmd.AddCommand(restoreCommand(&serving.replicas))
 	cmd.CompletionOptions.DisableDefaultCmd = true
 	return cmd

@@ -18,9 +18,9 @@ type previewOptions struct{ address, pattern string }
 
 func (o *previewOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.address, "preview-listen", "",
-		"with the linux backend, let browsers reach the machines' ports at `ADDR`: HOST:PORT, or unix:PATH")
+		"linux backend: serve previews of the machines' ports to browsers on `ADDR`: HOST:PORT, or unix:PATH")
 	cmd.Flags().StringVar(&o.pattern, "preview-url", "",
-		"the `URL` at which browsers find that, such as https://*.example.net (default http://*.localhost:PORT)")
+		"the `URL` at which browsers reach --preview-listen, such as https://*.example.net (default http://*.localhost:PORT)")
 }
 
 // listen sets config.PreviewURL. The listener is nil without --preview-listen.

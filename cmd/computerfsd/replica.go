@@ -27,13 +27,13 @@ type replicaOptions struct{ replica.Config }
 func (o *replicaOptions) addFlags(cmd *cobra.Command) {
 	shared, set := cmd.PersistentFlags(), cmd.Flags()
 	shared.StringVar(&o.URL, "replica", "",
-		"keep the workspaces in `s3://BUCKET/PREFIX`, with $AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY")
+		"the replica's location, as `s3://BUCKET/PREFIX`; uses $AWS_ACCESS_KEY_ID and $AWS_SECRET_ACCESS_KEY")
 	shared.StringVar(&o.Access.Endpoint, "endpoint", "",
-		"the `URL` of the replica's server (default $AWS_ENDPOINT_URL, or AWS)")
+		"the `URL` of the replica's storage service (default $AWS_ENDPOINT_URL, or AWS)")
 	set.StringVar(&o.Advertise, "advertise", "", "the `URL` at which other servers reach this one (default --listen)")
 	o.Lease = 30 * time.Second
-	set.Var((*flags.Duration)(&o.Lease), "lease", "take over from a server that is silent for this `TIME`")
-	set.BoolVar(&o.Async, "async", false, "answer before a change is in the bucket, which a crash can then lose")
+	set.Var((*flags.Duration)(&o.Lease), "lease", "take over from a server that is unresponsive for this `TIME`")
+	set.BoolVar(&o.Async, "async", false, "respond before changes are in the bucket; a crash can lose them")
 }
 
 func (o replicaOptions) connect(logger *slog.Logger) (*replica.Bucket, error) {

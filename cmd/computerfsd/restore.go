@@ -14,9 +14,10 @@ import (
 
 func restoreCommand(options *replicaOptions) *cobra.Command {
 	return &cobra.Command{
-		Use:     "restore --replica s3://BUCKET/PREFIX NAME FILE",
-		Short:   "Fetch a workspace from the bucket as an ordinary file",
-		Long:    "Fetch a workspace, with every answered write, as an ordinary file. A server may be using it meanwhile.",
+		Use:   "restore --replica s3://BUCKET/PREFIX NAME FILE",
+		Short: "Download a workspace from the bucket as an ordinary file",
+		Long: `Download a workspace from the bucket as an ordinary file, including every acknowledged write.
+This is safe while a server is using the workspace.`,
 		Example: "  computerfsd restore --replica s3://agents/live alice alice.db",
 		Args:    flags.Operands(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -18,8 +18,8 @@ const certificateLife = 10 * time.Second
 type tlsOptions struct{ certFile, keyFile string }
 
 func (o *tlsOptions) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.certFile, "tls-cert", "", "speak HTTPS, with the certificate chain in `FILE`, as PEM")
-	cmd.Flags().StringVar(&o.keyFile, "tls-key", "", "the `FILE` that has its private key")
+	cmd.Flags().StringVar(&o.certFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `FILE`")
+	cmd.Flags().StringVar(&o.keyFile, "tls-key", "", "read the private key for --tls-cert from `FILE`")
 }
 
 // config returns nil without --tls-cert.

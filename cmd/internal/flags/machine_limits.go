@@ -13,9 +13,9 @@ import (
 // MachineLimits adds the limits that only the Linux backend has. Its memory comes from [Shell]'s flag.
 func MachineLimits(cmd *cobra.Command, linux *computerfs.LinuxOptions) {
 	cmd.Flags().Var((*Count)(&linux.Processes), "max-processes",
-		"with the linux backend, the limit of `N` processes and threads (default 4096)")
+		"linux backend: allow at most `N` processes and threads (default 4096)")
 	cmd.Flags().Var((*share)(&linux.CPUs), "max-cpus",
-		"with the linux backend, use at most the time of `N` processors, such as 0.5 or 2")
+		"linux backend: limit CPU time to `N` cores, such as 0.5 or 2")
 }
 
 // share is a number of processors.

@@ -9,7 +9,7 @@ import (
 // Secrets adds --secret.
 func Secrets(cmd *cobra.Command, secrets *[]computerfs.Secret) {
 	cmd.Flags().Var((*secretList)(secrets), "secret",
-		"for `NAME@HOST`, let scripts send your variable NAME to HOST in headers, without seeing it; repeat for more")
+		"let scripts send your variable NAME to HOST in headers without seeing it, as `NAME@HOST` (repeatable)")
 }
 
 type secretList []computerfs.Secret
