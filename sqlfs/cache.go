@@ -8,15 +8,16 @@ const cacheLimit = 32 << 20
 const cachedRowBytes = 256
 
 // cache holds rows as they were at one version of the workspace, and the open batch's changes
-// to them. Nothing in it changes while readers share it, but for [inode.block].
+// to them. Nothing in it changes while readers share it, but for [inode.block] and
+// [inode.chunks]. Listings are in cache_listing.go, and content has a cache of its own.
 type cache struct {
 	mutex   sync.Mutex // guards the fields below
 	version uint64
 	inodes  map[Ino]*inode      // nil for one that is gone
 	entries map[entryName]entry // the zero entry for a free name
-	// complete holds the directories whose entries are all here, so that any other name is free.
-	complete map[Ino]bool
-	bytes    int
+	// directories holds those that have been listed whole, or made.
+	directories map[Ino]*directory
+	bytes       int
 	// state belongs to whoever holds the batch.
 	state *state
 }
@@ -29,14 +30,16 @@ func (c *cache) reset(version uint64) {
 
 func (c *cache) clear(version uint64) {
 	c.version, c.bytes, c.state = version, 0, nil
-	c.inodes, c.entries, c.complete = map[Ino]*inode{}, map[entryName]entry{}, map[Ino]bool{}
+	c.inodes, c.entries, c.directories = map[Ino]*inode{}, map[entryName]entry{}, map[Ino]*directory{}
 }
+
+func (c *cache) isFull() bool { return c.bytes > cacheLimit }
 
 // enter makes the cache one of the given version. No batch may have rows in it.
 func (c *cache) enter(version uint64) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.version != version || c.bytes > cacheLimit {
+	if c.version != version || c.isFull() {
 		c.clear(version)
 	}
 }
@@ -67,18 +70,27 @@ func (t *transaction) cachedInode(ino Ino) (node *inode, known bool) {
 func (t *transaction) cacheInode(ino Ino, node *inode) {
 	if t.lockCache() {
 		t.store.cache.inodes[ino] = node
-		t.store.cache.bytes += cachedRowBytes
-		if node != nil {
-			t.store.cache.bytes += len(node.data) + len(node.xattrs)
-		}
+		t.store.cache.bytes += node.cachedBytes()
 		t.store.cache.mutex.Unlock()
 	}
+}
+
+// cachedBytes is what the cache counts for an inode, which may be nil.
+func (n *inode) cachedBytes() int {
+	if n == nil {
+		return cachedRowBytes
+	}
+	return cachedRowBytes + len(n.data) + len(n.xattrs)
 }
 
 func (t *transaction) cachedEntry(name entryName) (found entry, known bool) {
 	if t.lockCache() {
 		found, known = t.store.cache.entries[name]
-		known = known || t.store.cache.complete[name.Dir]
+		if !known {
+			if listed := t.store.cache.directories[name.Dir]; listed != nil {
+				found, known = listed.find(name.Name), true
+			}
+		}
 		t.usedCache = t.usedCache || known
 		t.store.cache.mutex.Unlock()
 	}
@@ -88,18 +100,16 @@ func (t *transaction) cachedEntry(name entryName) (found entry, known bool) {
 func (t *transaction) cacheEntry(name entryName, found entry) {
 	if t.lockCache() {
 		t.store.cache.entries[name] = found
+		if listed := t.store.cache.directories[name.Dir]; listed != nil {
+			listed.changed = append(listed.changed, name.Name)
+		}
 		t.store.cache.bytes += cachedRowBytes/2 + len(name.Name)
 		t.store.cache.mutex.Unlock()
 	}
 }
 
 // cacheNewDirectory notes that a directory has no entry but those that are cached from now on.
-func (t *transaction) cacheNewDirectory(dir Ino) {
-	if t.lockCache() {
-		t.store.cache.complete[dir] = true
-		t.store.cache.mutex.Unlock()
-	}
-}
+func (t *transaction) cacheNewDirectory(dir Ino) { t.cacheListing(dir, nil) }
 
 func (t *transaction) cacheBlock(node *inode, current *block) {
 	if t.lockCache() {

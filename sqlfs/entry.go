@@ -1,11 +1,8 @@
 package sqlfs
 
 import (
-	"math"
 	"strings"
 	"syscall"
-
-	"zombiezen.com/go/sqlite"
 )
 
 // entryName is a place in a directory.
@@ -60,50 +57,6 @@ func (t *transaction) child(dir *inode, name string) (*inode, error) {
 		}
 	}
 	return t.fallbackChild(dir, name)
-}
-
-// list returns a stored directory's entries after a name, in order. A limit of 0 means all.
-func (t *transaction) list(dir Ino, after string, limit int) []Entry {
-	if limit <= 0 {
-		limit = math.MaxInt
-	}
-	if t.past != nil {
-		return t.pastList(dir, after, limit)
-	}
-	var entries []Entry
-	// Only what an Attr needs is read. The join finds nothing for a file that the batch has made.
-	for row := range t.rows(`SELECT inode, entries.writer, entries.seal, name, inodes.seal, mode, links, uid, gid, rdev,
-		generation, size, extents + (data IS NOT NULL AND data_at % 65536 = 0), atime, mtime, ctime
-		FROM entries LEFT JOIN inodes ON id = +inode WHERE entries.parent = +? AND name > +? ORDER BY name`, dir, after) {
-		name := row.ColumnText(3)
-		ino := scanEntry(row, entryName{dir, name}).ino
-		entries = append(entries, Entry{name, t.listedAttr(row, ino)})
-		if len(entries) == limit {
-			break
-		}
-	}
-	return entries
-}
-
-// listedAttr describes the file in a row of list's query.
-func (t *transaction) listedAttr(row *sqlite.Stmt, ino Ino) Attr {
-	if t.batch != nil {
-		if node, _ := t.cachedInode(ino); node != nil {
-			return node.attr()
-		}
-	}
-	at := row.ColumnInt64
-	listed := inode{inodeRow: inodeRow{
-		id: ino, mode: Mode(at(5)), links: at(6), uid: at(7), gid: at(8), rdev: at(9), generation: at(10),
-		size: at(11), extents: at(12), atime: at(13), mtime: at(14), ctime: at(15),
-	}}
-	if listed.mode == 0 {
-		panic(storageFailure{damaged("inode %d is missing", ino)})
-	}
-	if listed.listedSeal(listed.extents) != int32(at(4)>>32) {
-		failInode(ino)
-	}
-	return listed.attr()
 }
 
 func (t *transaction) isEmpty(dir *inode) bool {

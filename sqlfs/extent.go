@@ -125,9 +125,9 @@ func (r *inodeRow) storedBlocks() int64 {
 func (t *transaction) loadBlock(node *inode, position int64, buffer []byte) (length int) {
 	inRow, start := node.dataIn(position, position+1), int(node.dataAt%chunkSize)
 	if !inRow || start > 0 {
-		if chunk := t.chunkAt(node, position); chunk != 0 {
-			length = t.readChunk(chunk, buffer)
-		} else if t.past == nil && node.hasNoHole() {
+		var found bool
+		length, found = t.readBlockChunk(node, position, buffer)
+		if !found && t.past == nil && node.hasNoHole() {
 			panic(storageFailure{damaged("block %d of inode %d is missing", position, node.id)})
 		}
 	}

@@ -30,6 +30,9 @@ type inode struct {
 	block atomic.Pointer[block]
 	// blockBytes is what the cache has counted for block. The cache's mutex guards it.
 	blockBytes int
+	// chunks names the blocks' chunks, where they are known, until the file next changes.
+	// The cache's mutex guards it among readers.
+	chunks []chunkName
 	// source is set for a file that is not stored.
 	source *sourceNode
 
@@ -193,6 +196,7 @@ func (t *transaction) touch(node *inode) {
 func (t *transaction) markDirty(node *inode) {
 	if !node.dirty {
 		node.dirty = true
+		node.chunks = nil
 		t.batch.dirty = append(t.batch.dirty, node)
 	}
 	t.batch.changed = true

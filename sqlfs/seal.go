@@ -22,8 +22,8 @@ func sealOf(numbers ...int64) int32 {
 	return int32(xxh3.Hash(encoded))
 }
 
-// seal has two halves, so that a listing can verify the upper one from the few columns that it
-// reads. The row's data has a checksum of its own, which is verified when it is used.
+// seal has two halves, and the upper one covers what a listing shows, which so survives damage to
+// the rest. The row's data has a checksum of its own, which is verified when it is used.
 func (r *inodeRow) seal() int64 {
 	rest := sealOf(r.extents, int64(r.parent), r.creator, r.writer, r.checksum, r.dataAt,
 		int64(len(r.data)), checksum(r.xattrs))
@@ -48,9 +48,11 @@ func failInode(ino Ino) {
 }
 
 // scanEntry returns the entry whose inode, writer and seal are a row's first columns.
-func scanEntry(row *sqlite.Stmt, place entryName) entry {
-	found := entry{Ino(row.ColumnInt64(0)), row.ColumnInt64(1)}
-	if entrySeal(place, found) != row.ColumnInt64(2) {
+func scanEntry(row *sqlite.Stmt, place entryName) entry { return scanEntryAt(row, 0, place) }
+
+func scanEntryAt(row *sqlite.Stmt, column int, place entryName) entry {
+	found := entry{Ino(row.ColumnInt64(column)), row.ColumnInt64(column + 1)}
+	if entrySeal(place, found) != row.ColumnInt64(column+2) {
 		panic(storageFailure{damaged("entry %q of directory %d fails its checksum", place.Name, place.Dir)})
 	}
 	return found

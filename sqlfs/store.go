@@ -113,6 +113,7 @@ func (s *Store) Close() error {
 	s.endLifetime()
 	s.background.Wait()
 	s.saveIfDisplaced()
+	cachedContent.forget(s)
 
 	s.starting <- struct{}{}
 	defer func() { <-s.starting }()

@@ -114,20 +114,3 @@ func (t *transaction) writeWhole(at place, data []byte, perm Mode) error {
 	}
 	return err
 }
-
-// ReadFiles reads whole files into buffer at one moment, which costs much less than opening each.
-// A file's content is nil if it is gone, is not a stored regular file, or does not fit.
-func (n inodeView) ReadFiles(inos []Ino, buffer []byte) (contents [][]byte, err error) {
-	err = n.view.read(func(t *transaction) error {
-		contents = make([][]byte, len(inos))
-		free := buffer
-		for i, ino := range inos {
-			node, err := t.inode(ino)
-			if err == nil && node.mode.IsRegular() && node.source == nil && node.size <= int64(len(free)) {
-				contents[i], free = free[:t.readAt(node, free[:node.size], 0)], free[node.size:]
-			}
-		}
-		return nil
-	})
-	return contents, err
-}

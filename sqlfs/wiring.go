@@ -7,6 +7,7 @@ import "github.com/computerfs/computerfs/internal/wiring"
 //
 //   - for a mount and the shell's commands: Inodes, RootIno, Unstored, IsSpecial, Watch, Pending, PathsOf,
 //     ActFor, PassFile and WriteOn
+//   - for a script's limit on memory: DropCachedContent
 //   - for locks: Flock, RecordLease, LeaseHolder, CatchUp, Commit and ReadsAndWrites
 //   - for trees and devices that are not stored: Attach, Attachment, WithSystem and WithSpecial
 //   - for a lower layer: WithLower, HasLower, LowerPaths, OnHost, IgnoredOnHost and Serial

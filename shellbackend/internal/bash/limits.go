@@ -5,6 +5,9 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
+	"github.com/computerfs/computerfs/sqlfs"
 )
 
 // Limits bound a script.
@@ -62,7 +65,7 @@ func (sh *shell) nest() {
 }
 
 // watchHeap stops the script when the whole process holds more than the limit on memory.
-func (w *world) watchHeap() {
+func (w *world) watchHeap(files *sqlfs.FS) {
 	ticker := time.NewTicker(20 * time.Millisecond)
 	defer ticker.Stop()
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
@@ -77,6 +80,7 @@ func (w *world) watchHeap() {
 		case <-ticker.C:
 		}
 		if over() {
+			lowlevel.FS.DropCachedContent(files)
 			runtime.GC()
 			if over() {
 				w.exceedMemory()

@@ -72,7 +72,7 @@ func NewSession(config Config) *Session {
 		w.programs[config.Commands[i].Name] = &config.Commands[i]
 	}
 	if config.WatchHeap {
-		go w.watchHeap()
+		go w.watchHeap(config.FS)
 	}
 	s := &Session{world: w}
 	output := &sync.Mutex{}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -217,8 +218,21 @@ func (s *searcher) checkForNUL(fresh int) {
 	if s.done = s.binary == binarySkip; s.done {
 		return
 	}
+	endLinesAtNULs(text[first:])
+}
+
+// endLinesAtNULs turns each NUL into a newline, eight bytes at a time and with no branch to mispredict.
+func endLinesAtNULs(text []byte) {
+	const lowBits = 0x7f7f7f7f7f7f7f7f
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		nuls := ^(((word & lowBits) + lowBits) | word | lowBits) // the top bit of each byte that is 0
+		binary.LittleEndian.PutUint64(text, word|(nuls>>7)*'\n')
+	}
 	for i, c := range text {
-		text[i] = c | byte((uint(c)-1)>>8)&'\n' // a branch would be mispredicted half the time
+		if c == 0 {
+			text[i] = '\n'
+		}
 	}
 }
 
