@@ -3,7 +3,8 @@ package version
 
 import "runtime/debug"
 
-const release = "0.1.0"
+// release is a variable so that .ci/release can have the linker replace it.
+var release = "0.1.0"
 
 // String returns the release, and the commit that it was built from if that is known.
 func String() string {
