@@ -1,5 +1,6 @@
 // Package e2e tests the built computerfs from outside, as its users run it. The scripts in testdata cover the
-// command line. Tests that mount need FUSE, and those with a disk of their own need root.
+// command line, and manual_test.go runs the examples of the manual.
+// Tests that mount need FUSE, and those with a disk of their own need root.
 //
 // The long runs are not part of CI:
 //

@@ -16,11 +16,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/computerfs/computerfs/internal/testing/programtest"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // referencePages have console blocks that are run too. Unlike a guide, they need not mark their other blocks.
-var referencePages = []string{}
+var referencePages = []string{"../docs/fleet.md"}
 
 func TestTheManualsExamplesPrintWhatTheyShow(t *testing.T) {
 	t.Parallel()
@@ -77,7 +78,7 @@ func need(t *testing.T, names []string) {
 
 // buildServer puts computerfsd beside computerfs.
 var buildServer = sync.OnceValue(func() error {
-	_, err := try(exec.Command("go", "build", "-ldflags=-s -w", "-o", filepath.Dir(binary), "../cmd/computerfsd"))
+	_, err := programtest.Build(filepath.Dir(binary), "computerfsd")
 	return err
 })
 
