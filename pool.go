@@ -3,7 +3,6 @@ package computerfs
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -82,10 +81,6 @@ func (p *Pool) run(ctx context.Context, w *Workspace, t task, admitted <-chan st
 	if err := lowlevel.FS.Displaced(w.store.FS()); err != nil {
 		return failedRun(err)
 	}
-	encoded, err := w.encodeTask(t)
-	if err != nil {
-		return failedRun(err)
-	}
 	endTurn, err := p.takeTurn(ctx, admitted)
 	if err != nil {
 		return report{Result: Result{ExitCode: command.StatusInterrupted}}, err
@@ -103,7 +98,7 @@ func (p *Pool) run(ctx context.Context, w *Workspace, t task, admitted <-chan st
 	if t.owner != nil {
 		streams.Connect = func(line *worker.Line) { w.serveTask(line, t.owner, liftLimit) }
 	}
-	ended, err := w.decodeAnswer(p.workers.Run(limit, w.Path(), encoded, streams))
+	ended, err := w.readAnswer(p.workers.Run(limit, w.Path(), w.jobOf(t), streams))
 	died, dead := errors.AsType[*worker.DiedError](err)
 	if dead {
 		ended.ChangeCount = -1
@@ -134,7 +129,7 @@ func (w *Workspace) serveTask(line *worker.Line, owner owner, liftLimit func() b
 			return reply{}, owner.admit()
 		case methodHandOver:
 			liftLimit()
-			ended, err := w.decodeResult(asked.Ended)
+			ended, err := w.readResult(asked.Ended)
 			owner.handOver(ended, asked.JobID)
 			return reply{}, err
 		case methodList:
@@ -146,42 +141,28 @@ func (w *Workspace) serveTask(line *worker.Line, owner owner, liftLimit func() b
 	owner.started(remoteControl{line})
 }
 
-func (w *Workspace) encodeTask(t task) ([]byte, error) {
-	job := workerJob{
+func (w *Workspace) jobOf(t task) workerJob {
+	return workerJob{
 		Settings: workerSettings{
-			[]byte(w.Path()), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
-			w.options.GitCredentials, w.options.Secrets, w.options.GitSSH, []byte(w.runtimes),
+			w.Path(), w.options.GitIdentity, w.options.AllowHosts, w.options.Limits, w.options.Buckets,
+			w.options.GitCredentials, w.options.Secrets, w.options.GitSSH, string(w.runtimes),
 		},
-		Script: []byte(t.Script), Dir: []byte(t.Dir), Timeout: t.Timeout,
+		Script: t.Script, Dir: t.Dir, Env: t.Env, Timeout: t.Timeout,
 		HasStdin: t.Stdin != nil, HasOwner: t.owner != nil, Plan: t.taskPlan,
 	}
-	for name, value := range t.Env {
-		job.Env = append(job.Env, [2][]byte{[]byte(name), []byte(value)})
-	}
-	return json.Marshal(job)
 }
 
-// decodeAnswer reads a worker's last word, which is nil if it died. A failure of the pool's goes first.
-func (w *Workspace) decodeAnswer(encoded []byte, poolErr error) (report, error) {
-	if encoded == nil {
+// readAnswer reads a worker's last word, which is nil if it died. A failure of the pool's goes first.
+func (w *Workspace) readAnswer(answer any, poolErr error) (report, error) {
+	if answer == nil {
 		return failedRun(poolErr)
 	}
-	var answer workerResult
-	if err := json.Unmarshal(encoded, &answer); err != nil {
-		return failedRun(cmp.Or(poolErr, err))
-	}
-	ended, err := w.decodeResult(&answer)
+	ended, err := w.readResult(answer.(workerResult))
 	return ended, cmp.Or(poolErr, err)
 }
 
-func (w *Workspace) decodeResult(answer *workerResult) (report, error) {
-	result := report{
-		Result{ID: answer.ID, ExitCode: answer.ExitCode, ChangeCount: answer.ChangeCount, CannotUndo: answer.CannotUndo},
-		sessionState{answer.State, string(answer.Dir)},
-	}
-	for i, path := range answer.Paths {
-		result.Changes = append(result.Changes, sqlfs.Change{Path: string(path), Kind: answer.Kinds[i]})
-	}
+func (w *Workspace) readResult(answer workerResult) (report, error) {
+	result := report{answer.Result, sessionState{answer.State, answer.Dir}}
 	for i := 0; w.options.Warn != nil && i < len(answer.Warnings); i++ {
 		w.options.Warn(answer.Warnings[i])
 	}

@@ -2,7 +2,7 @@ package computerfs
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"os"
 	"reflect"
@@ -15,25 +15,29 @@ import (
 
 // A worker of a [Pool] is this same program, taken over here.
 func init() {
+	gob.RegisterName("computerfs.job", workerJob{})
+	gob.RegisterName("computerfs.result", workerResult{})
+	gob.RegisterName("computerfs.question", question{})
+	gob.RegisterName("computerfs.reply", reply{})
 	if worker.IsWorker() {
 		worker.Serve(&workerState{})
 		os.Exit(0)
 	}
 }
 
-// Text crosses to a worker and back as bytes, which JSON does not take for UTF-8.
+// These cross to a worker and back.
 type (
 	workerJob struct {
 		Settings           workerSettings
-		Script, Dir        []byte
-		Env                [][2][]byte
+		Script, Dir        string
+		Env                map[string]string
 		Timeout            time.Duration
 		HasStdin, HasOwner bool
 		Plan               taskPlan
 	}
 	// workerSettings is the part of Options that a script's run depends on.
 	workerSettings struct {
-		Path        []byte
+		Path        string
 		GitIdentity Identity
 		AllowHosts  []string
 		Limits      Limits
@@ -41,19 +45,16 @@ type (
 		Credentials GitCredentials
 		Secrets     []Secret
 		SSH         GitSSH
-		Runtimes    []byte
+		Runtimes    string
 	}
 	workerResult struct {
-		ID                    int64
-		ExitCode, ChangeCount int
-		CannotUndo            bool
-		Paths                 [][]byte
-		Kinds                 []sqlfs.ChangeKind
-		Warnings              []string
-		Error                 string
-		Errno                 syscall.Errno
-		BadRequest            bool
-		State, Dir            []byte
+		Result     Result
+		State      []byte
+		Dir        string
+		Warnings   []string
+		Error      string
+		Errno      syscall.Errno
+		BadRequest bool
 	}
 )
 
@@ -64,19 +65,12 @@ type workerState struct {
 	warnings  chan string
 }
 
-func (s *workerState) Run(ctx context.Context, encoded []byte, streams worker.Streams, line *worker.Line) []byte {
-	encoded, _ = json.Marshal(s.describe(s.run(ctx, encoded, streams, line))) // it has only plain fields
-	return encoded
+func (s *workerState) Run(ctx context.Context, job any, streams worker.Streams, line *worker.Line) any {
+	return s.describe(s.run(ctx, job.(workerJob), streams, line))
 }
 
-func (s *workerState) describe(result report, err error) *workerResult {
-	answer := &workerResult{
-		ID: result.ID, ExitCode: result.ExitCode, ChangeCount: result.ChangeCount, CannotUndo: result.CannotUndo,
-		State: result.state, Dir: []byte(result.dir),
-	}
-	for _, changed := range result.Changes {
-		answer.Paths, answer.Kinds = append(answer.Paths, []byte(changed.Path)), append(answer.Kinds, changed.Kind)
-	}
+func (s *workerState) describe(ended report, err error) workerResult {
+	answer := workerResult{Result: ended.Result, State: ended.state, Dir: ended.dir}
 	for len(s.warnings) > 0 {
 		answer.Warnings = append(answer.Warnings, <-s.warnings)
 	}
@@ -87,25 +81,19 @@ func (s *workerState) describe(result report, err error) *workerResult {
 	return answer
 }
 
-func (s *workerState) run(ctx context.Context, encoded []byte, streams worker.Streams, line *worker.Line,
+func (s *workerState) run(ctx context.Context, job workerJob, streams worker.Streams, line *worker.Line,
 ) (report, error) {
-	var job workerJob
-	err := json.Unmarshal(encoded, &job)
-	if err == nil && (s.workspace == nil || !reflect.DeepEqual(job.Settings, s.settings)) {
-		err = s.open(job.Settings)
-	}
-	if err != nil {
-		return failedRun(err)
+	if s.workspace == nil || !reflect.DeepEqual(job.Settings, s.settings) {
+		if err := s.open(job.Settings); err != nil {
+			return failedRun(err)
+		}
 	}
 	request := Request{
-		Script: string(job.Script), Dir: string(job.Dir), Env: map[string]string{}, Timeout: job.Timeout,
+		Script: job.Script, Dir: job.Dir, Env: job.Env, Timeout: job.Timeout,
 		Stdout: streams.Stdout, Stderr: streams.Stderr, Backend: ShellBackend,
 	}
 	if job.HasStdin {
 		request.Stdin = streams.Stdin
-	}
-	for _, pair := range job.Env {
-		request.Env[string(pair[0])] = string(pair[1])
 	}
 	t := task{Request: request, taskPlan: job.Plan}
 	if job.HasOwner {
@@ -118,10 +106,10 @@ func (s *workerState) open(settings workerSettings) (err error) {
 	s.Forget()
 	warnings := make(chan string, 16)
 	s.settings, s.warnings = settings, warnings
-	s.workspace, err = Open(string(settings.Path), &Options{
+	s.workspace, err = Open(settings.Path, &Options{
 		MustExist: true, GitIdentity: settings.GitIdentity, AllowHosts: settings.AllowHosts, Limits: settings.Limits,
 		Buckets: settings.Buckets, GitCredentials: settings.Credentials, Secrets: settings.Secrets, WatchHeap: true,
-		GitSSH: settings.SSH, Runtimes: Runtimes{Dir: string(settings.Runtimes)},
+		GitSSH: settings.SSH, Runtimes: Runtimes{Dir: settings.Runtimes},
 		Warn: func(message string) {
 			select {
 			case warnings <- message:

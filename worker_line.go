@@ -1,7 +1,6 @@
 package computerfs
 
 import (
-	"encoding/json"
 	"errors"
 
 	"github.com/computerfs/computerfs/internal/host/worker"
@@ -13,7 +12,7 @@ type (
 	question struct {
 		Method      method
 		PID, Signal int
-		Ended       *workerResult
+		Ended       workerResult
 		JobID       int64
 	}
 	reply struct {
@@ -34,15 +33,11 @@ const (
 )
 
 func ask(line *worker.Line, asked question) (reply, error) {
-	encoded, _ := json.Marshal(asked) // it has only plain fields
-	encoded, err := line.Ask(encoded)
+	answer, err := line.Ask(asked)
 	if err != nil {
 		return reply{}, err
 	}
-	var replied reply
-	if err := json.Unmarshal(encoded, &replied); err != nil {
-		return reply{}, err
-	}
+	replied := answer.(reply)
 	if replied.Error != "" {
 		return reply{}, errors.New(replied.Error)
 	}
@@ -50,18 +45,12 @@ func ask(line *worker.Line, asked question) (reply, error) {
 }
 
 func listen(line *worker.Line, answer func(question) (reply, error)) {
-	line.Listen(func(encoded []byte) []byte {
-		var asked question
-		var replied reply
-		err := json.Unmarshal(encoded, &asked)
-		if err == nil {
-			replied, err = answer(asked)
-		}
+	line.Listen(func(asked any) any {
+		replied, err := answer(asked.(question))
 		if err != nil {
 			replied.Error = err.Error()
 		}
-		encoded, _ = json.Marshal(replied) // as above
-		return encoded
+		return replied
 	})
 }
 

@@ -102,17 +102,21 @@ func (internals) Continue(f *FS, describe func(id int64) string) (next *recordin
 // killed can be undone.
 func (t *transaction) register(r *recording) int64 {
 	if r.id == 0 {
-		state := t.batch.state
-		r.id = state.nextCommand
-		state.nextCommand++
+		t.numberCommand(r)
 		t.exec("INSERT INTO commands VALUES(?, ?, 0, NULL, NULL, 1, 0, 0, 0, ?, ?, ?)",
 			r.id, r.started.UnixNano(), r.invocation.Backend, r.invocation.Dir, r.invocation.Script)
-		t.charge(commandCost + int64(len(r.invocation.Dir)+len(r.invocation.Script)))
-		state.kept[r.id] = true
-		t.batch.registered = append(t.batch.registered, r)
+		t.batch.state.kept[r.id] = true
 		t.store.side.StartCommand(r.id)
 	}
 	return r.id
+}
+
+// numberCommand gives a command its id, and counts the space of its line in the log.
+func (t *transaction) numberCommand(r *recording) {
+	r.id = t.batch.state.nextCommand
+	t.batch.state.nextCommand++
+	t.batch.registered = append(t.batch.registered, r)
+	t.charge(commandCost + int64(len(r.invocation.Dir)+len(r.invocation.Script)))
 }
 
 // Finish ends the command and returns its entry in the log. If it changed anything, that is on
@@ -189,28 +193,29 @@ func (r *recording) release() {
 }
 
 func (t *transaction) finish(r *recording, outcome outcome, status int, duration time.Duration) Command {
-	wrote := r.id != 0
-	id := t.register(r)
-	t.flushRows()
 	r.finished = true
-	delete(t.batch.state.kept, id)
-	if wrote {
-		t.exec("UPDATE commands SET duration = ?, status = ? WHERE id = ?", int64(duration), int64(status), id)
-		t.conclude(id, outcome)
-	} else {
-		t.exec("UPDATE commands SET duration = ?, status = ?, changes = 0, kept = 0 WHERE id = ?",
-			int64(duration), int64(status), id)
+	if r.id == 0 {
+		return t.logUnchanged(r, status, duration)
 	}
-	t.trimByCount(id)
-	logged := Command{
-		ID: id, Invocation: r.invocation, Started: r.started, Duration: duration, State: Finished,
-		Status: status, ChangeCount: len(outcome.changes),
-	}
-	if wrote {
-		logged, _ = t.command(id)
-	}
+	t.flushRows()
+	delete(t.batch.state.kept, r.id)
+	t.exec("UPDATE commands SET duration = ?, status = ? WHERE id = ?", int64(duration), int64(status), r.id)
+	t.conclude(r.id, outcome)
+	t.trimByCount(r.id)
+	logged, _ := t.command(r.id)
 	logged.Changes = publicChanges(outcome.listed())
 	return logged
+}
+
+// logUnchanged adds a command that wrote nothing. Its line is written once, and enters no index.
+func (t *transaction) logUnchanged(r *recording, status int, duration time.Duration) Command {
+	t.numberCommand(r)
+	t.exec("INSERT INTO commands VALUES(?, ?, ?, ?, 0, 0, 0, 0, 0, ?, ?, ?)", r.id, r.started.UnixNano(),
+		int64(duration), int64(status), r.invocation.Backend, r.invocation.Dir, r.invocation.Script)
+	t.trimByCount(r.id)
+	return Command{
+		ID: r.id, Invocation: r.invocation, Started: r.started, Duration: duration, State: Finished, Status: status,
+	}
 }
 
 // outcome is a command's net change.

@@ -114,6 +114,10 @@ func (p place) isDots() bool { return p.name == "." || p.name == ".." }
 func (t *transaction) pathOf(dir *inode) (string, error) {
 	var names []string
 	for dir.id != rootIno {
+		if dir.id == workspaceIno { // it cannot be renamed, and most paths lie in it
+			names = append(names, "workspace")
+			break
+		}
 		if dir.source != nil {
 			names = append(names, dir.source.name)
 		} else if found := t.names(dir.id); len(found) > 0 {

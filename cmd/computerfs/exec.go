@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +12,7 @@ import (
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/host/heap"
 )
 
 func execCommand(workspace *workspaceFlag) *cobra.Command {
@@ -47,8 +47,7 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 			if !asJSON {
 				request.Stdout, request.Stderr = os.Stdout, os.Stderr
 			}
-			// Most scripts end before the collector would have anything to gain.
-			debug.SetGCPercent(400)
+			heap.CollectRarely()
 			return workspace.withPorts(options, scripts.published, func(w *computerfs.Workspace) error {
 				result, err := w.Exec(cmd.Context(), request)
 				if asJSON && (err == nil || result.ID != 0) {

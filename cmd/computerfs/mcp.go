@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/host/heap"
 	"github.com/computerfs/computerfs/tools"
 )
 
@@ -79,5 +82,20 @@ func serveTools(cmd *cobra.Command, w *computerfs.Workspace, options tools.Optio
 	if isTerminal(os.Stdin) {
 		warn("waiting for an MCP client on stdin; to type commands yourself, use computerfs shell")
 	}
-	return tools.NewMCPServer(tools.New(w, options)).Run(cmd.Context(), &mcp.StdioTransport{})
+	heap.CollectRarely()
+	transport := &mcp.IOTransport{Reader: yieldingReader{os.Stdin}, Writer: unclosed{os.Stdout}}
+	return tools.NewMCPServer(tools.New(w, options)).Run(cmd.Context(), transport)
 }
+
+// yieldingReader lets the request that was just read start on this thread, before the next read
+// blocks it. Otherwise each request would wait for another thread to wake.
+type yieldingReader struct{ io.ReadCloser }
+
+func (r yieldingReader) Read(p []byte) (int, error) {
+	runtime.Gosched()
+	return r.ReadCloser.Read(p)
+}
+
+type unclosed struct{ io.Writer }
+
+func (unclosed) Close() error { return nil }

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/computerfs/computerfs/internal/pure/review"
 	"github.com/computerfs/computerfs/internal/wiring"
@@ -64,15 +65,17 @@ func listChanges(changed []wiring.ChangedPath, wanted string) changeList {
 
 // gitDataPattern matches the places in a git directory, or in that of a submodule or a linked worktree, where git
 // keeps objects, references and the index.
-var gitDataPattern = regexp.MustCompile(`^((modules/.+|worktrees/[^/]+)/)?(` +
-	`objects(/info|/pack|/[0-9a-f]{2}(/[0-9a-f]{38,62})?|/pack/pack-[0-9a-f]+\.(pack|idx|rev))?|` +
-	`refs(/.+)?|logs(/HEAD|/refs(/.+)?)?|packed-refs|([A-Z_]+_)?HEAD|index|COMMIT_EDITMSG|description|branches|` +
-	`hooks|hooks/[a-z0-9-]+\.sample)$`)
+var gitDataPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((modules/.+|worktrees/[^/]+)/)?(` +
+		`objects(/info|/pack|/[0-9a-f]{2}(/[0-9a-f]{38,62})?|/pack/pack-[0-9a-f]+\.(pack|idx|rev))?|` +
+		`refs(/.+)?|logs(/HEAD|/refs(/.+)?)?|packed-refs|([A-Z_]+_)?HEAD|index|COMMIT_EDITMSG|description|branches|` +
+		`hooks|hooks/[a-z0-9-]+\.sample)$`)
+})
 
 // isGitData reports whether a path is git's own bookkeeping. Nothing else in a git directory is: it may run
 // a program, keep a file out of git's sight, or have been put there to go unseen.
 func isGitData(name string) bool {
 	_, inside, found := strings.Cut(name, "/.git/")
 	isHook := strings.Contains("/"+inside, "/hooks/") && !strings.HasSuffix(inside, ".sample")
-	return found && !isHook && !strings.HasPrefix(path.Base(inside), "config") && gitDataPattern.MatchString(inside)
+	return found && !isHook && !strings.HasPrefix(path.Base(inside), "config") && gitDataPattern().MatchString(inside)
 }

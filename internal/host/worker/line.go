@@ -13,29 +13,29 @@ var ErrEnded = errors.New("the script has ended")
 type Line struct {
 	link    *jobLink
 	ended   <-chan struct{}
-	answers chan []byte
+	answers chan any
 	asking  sync.Mutex // held from a question to its answer
 
 	// answer is set before listening is closed.
-	answer    func(question []byte) []byte
+	answer    func(question any) any
 	listening chan struct{}
 }
 
 func newLine(link *jobLink, ended <-chan struct{}) *Line {
-	return &Line{link: link, ended: ended, answers: make(chan []byte, 1), listening: make(chan struct{})}
+	return &Line{link: link, ended: ended, answers: make(chan any, 1), listening: make(chan struct{})}
 }
 
 // Listen says how to answer the other end's questions, which wait until then. It is called once.
-func (l *Line) Listen(answer func(question []byte) []byte) {
+func (l *Line) Listen(answer func(question any) any) {
 	l.answer = answer
 	close(l.listening)
 }
 
 // Ask puts a question to the other end, and waits for the answer.
-func (l *Line) Ask(question []byte) ([]byte, error) {
+func (l *Line) Ask(question any) (any, error) {
 	l.asking.Lock()
 	defer l.asking.Unlock()
-	if l.link.send(kindQuestion, question) != nil {
+	if l.link.send(message{Kind: kindQuestion, Value: question}) != nil {
 		return nil, ErrEnded
 	}
 	select {
@@ -53,9 +53,9 @@ func (l *Line) Ask(question []byte) ([]byte, error) {
 
 // receive takes a question or an answer. It never blocks.
 func (l *Line) receive(received message) {
-	if received.kind == kindAnswer {
+	if received.Kind == kindAnswer {
 		select {
-		case l.answers <- received.data:
+		case l.answers <- received.Value:
 		default:
 		}
 		return
@@ -63,7 +63,8 @@ func (l *Line) receive(received message) {
 	go func() {
 		select {
 		case <-l.listening:
-			_ = l.link.send(kindAnswer, l.answer(received.data)) // the asker learns of the job's end by itself
+			answer := message{Kind: kindAnswer, Value: l.answer(received.Value)}
+			_ = l.link.send(answer) // the asker learns of the job's end by itself
 		case <-l.ended:
 		}
 	}()

@@ -3,14 +3,12 @@
 package worker
 
 import (
-	"bufio"
-	"encoding/binary"
+	"encoding/gob"
 	"io"
 	"sync"
 	"sync/atomic"
 )
 
-// A message is a kind, a four-byte length and that many bytes.
 type kind byte
 
 const (
@@ -32,40 +30,31 @@ const (
 
 const maxChunk = 256 << 10
 
+// message crosses the link as part of one gob stream, which keeps text that is not UTF-8 as it is.
 type message struct {
-	kind kind
-	data []byte
+	Kind kind
+	// Data is a chunk of input or output.
+	Data []byte
+	// Value is a job, a result, a question or an answer. Its type must be registered with package gob.
+	Value any
 }
 
 // link is one end of the pipes between the pool and a worker.
 type link struct {
-	reader *bufio.Reader
-
-	mutex  sync.Mutex // keeps messages whole
-	writer *bufio.Writer
+	decoder *gob.Decoder
+	encoder *gob.Encoder // it keeps messages whole
 }
 
 func newLink(reader io.Reader, writer io.Writer) *link {
-	return &link{reader: bufio.NewReader(reader), writer: bufio.NewWriter(writer)}
+	return &link{gob.NewDecoder(reader), gob.NewEncoder(writer)}
 }
 
-func (l *link) send(kind kind, data []byte) error {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	// Flush reports the errors of these two.
-	_, _ = l.writer.Write(binary.BigEndian.AppendUint32([]byte{byte(kind)}, uint32(len(data))))
-	_, _ = l.writer.Write(data)
-	return l.writer.Flush()
-}
+func (l *link) send(sent message) error { return l.encoder.Encode(&sent) }
 
 func (l *link) receive() (message, error) {
-	var header [5]byte
-	if _, err := io.ReadFull(l.reader, header[:]); err != nil {
-		return message{}, err
-	}
-	data := make([]byte, binary.BigEndian.Uint32(header[1:]))
-	_, err := io.ReadFull(l.reader, data)
-	return message{kind(header[0]), data}, err
+	var received message
+	err := l.decoder.Decode(&received)
+	return received, err
 }
 
 // jobLink keeps one job's late messages from the next job.
@@ -75,18 +64,18 @@ type jobLink struct {
 	mutex sync.Mutex // held through a send
 }
 
-func (l *jobLink) send(kind kind, data []byte) error {
+func (l *jobLink) send(sent message) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.ended.Load() {
 		return io.ErrClosedPipe
 	}
-	return l.link.send(kind, data)
+	return l.link.send(sent)
 }
 
 func (l *jobLink) end() {
 	l.ended.Store(true)
-	_ = l.send(kindCancel, nil) // sends nothing, and waits for a send that is under way
+	_ = l.send(message{Kind: kindCancel}) // sends nothing, and waits for a send that is under way
 }
 
 // Streams are a job's input and output. Stdin is nil if there is no input.

@@ -23,8 +23,9 @@ type Pool struct {
 }
 
 // Run has a worker do a job. It prefers one whose last job had the same key.
+// The types of jobs, results, questions and answers must be registered with package gob.
 // When ctx ends the job is told to stop, and a little later its worker is killed.
-func (p *Pool) Run(ctx context.Context, key string, job []byte, streams Streams) ([]byte, error) {
+func (p *Pool) Run(ctx context.Context, key string, job any, streams Streams) (any, error) {
 	for {
 		worker, err := p.take(key)
 		if err != nil {
@@ -38,7 +39,7 @@ func (p *Pool) Run(ctx context.Context, key string, job []byte, streams Streams)
 		}
 		used := worker.used // and so may have died as it waited
 		worker.key, worker.used = key, true
-		result, err := worker.exchange(ctx, message{kindJob, job}, streams)
+		result, err := worker.exchange(ctx, message{Kind: kindJob, Value: job}, streams)
 		p.put(worker)
 		if !errors.Is(err, errGone) || !used {
 			return result, err
@@ -162,7 +163,7 @@ func (p *Pool) forget(worker *process) {
 	defer p.endLeaving(worker)
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	_, _ = worker.exchange(ctx, message{kind: kindForget}, Streams{}) // one that dies lets go too
+	_, _ = worker.exchange(ctx, message{Kind: kindForget}, Streams{}) // one that dies lets go too
 	worker.key = ""
 }
 

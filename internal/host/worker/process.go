@@ -66,8 +66,8 @@ func startProcess() (*process, error) {
 var errGone = errors.New("the worker process has gone")
 
 // exchange sends a request, and relays the streams until it is answered.
-func (p *process) exchange(ctx context.Context, request message, streams Streams) ([]byte, error) {
-	if p.link.send(request.kind, request.data) != nil {
+func (p *process) exchange(ctx context.Context, request message, streams Streams) (any, error) {
+	if p.link.send(request) != nil {
 		p.stop()
 		return nil, errGone
 	}
@@ -86,20 +86,20 @@ func (p *process) exchange(ctx context.Context, request message, streams Streams
 		if err != nil {
 			return nil, p.died()
 		}
-		switch received.kind {
+		switch received.Kind {
 		case kindDone:
-			return received.data, context.Cause(streaming)
+			return received.Value, context.Cause(streaming)
 		case kindSpent:
 			p.stop()
-			return received.data, context.Cause(streaming)
+			return received.Value, context.Cause(streaming)
 		case kindRead:
 			go job.feed()
 		case kindQuestion, kindAnswer:
 			line.receive(received)
 		case kindStdout:
-			job.write(streams.Stdout, received.data)
+			job.write(streams.Stdout, received.Data)
 		default:
-			job.write(streams.Stderr, received.data)
+			job.write(streams.Stderr, received.Data)
 		}
 	}
 }
@@ -135,7 +135,7 @@ func (r *relay) feed() {
 		}
 		chunk = chunk[:count]
 	}
-	_ = r.send(kindInput, chunk)
+	_ = r.send(message{Kind: kindInput, Data: chunk})
 }
 
 func (r *relay) cancel() {
@@ -144,7 +144,7 @@ func (r *relay) cancel() {
 			_ = r.process.command.Process.Kill()
 		}
 	})
-	_ = r.send(kindCancel, nil)
+	_ = r.send(message{Kind: kindCancel})
 }
 
 func (p *process) died() error {

@@ -6,8 +6,10 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
+	"github.com/computerfs/computerfs/internal/host/heap"
 	"github.com/computerfs/computerfs/internal/wiring"
 )
 
@@ -19,14 +21,22 @@ func IsWorker() bool { return len(os.Args) == 1 && os.Args[0] == processName }
 
 // Handler does a worker's jobs, one at a time.
 type Handler interface {
-	Run(ctx context.Context, job []byte, streams Streams, line *Line) (result []byte)
+	Run(ctx context.Context, job any, streams Streams, line *Line) (result any)
 	// Forget lets go of what was kept from the last job for the next.
 	Forget()
 }
 
 // Serve does the pool's jobs until the pool goes away.
 func Serve(handler Handler) {
-	link := newLink(os.Stdin, os.Stdout)
+	heap.CollectRarely()
+	// It is called from an init function, whose goroutine is tied to one thread and slow to wake.
+	var serving sync.WaitGroup
+	serving.Go(func() { serve(handler) })
+	serving.Wait()
+}
+
+func serve(handler Handler) {
+	link := newLink(pollable(os.Stdin), os.Stdout)
 	var running sync.WaitGroup
 	var input *remoteInput
 	var line *Line
@@ -43,15 +53,15 @@ func Serve(handler Handler) {
 			running.Wait()
 			handler.Forget()
 			return
-		case received.kind == kindCancel:
+		case received.Kind == kindCancel:
 			cancel()
-		case received.kind == kindInput:
-			input.deliver(received.data)
-		case received.kind == kindQuestion || received.kind == kindAnswer:
+		case received.Kind == kindInput:
+			input.deliver(received.Data)
+		case received.Kind == kindQuestion || received.Kind == kindAnswer:
 			line.receive(received)
-		case received.kind == kindForget:
+		case received.Kind == kindForget:
 			handler.Forget()
-			_ = link.send(kindDone, nil) // if the pool has gone, the next receive fails
+			_ = link.send(message{Kind: kindDone}) // if the pool has gone, the next receive fails
 		default:
 			ctx, stop := context.WithCancel(context.Background())
 			job := &jobLink{link: link}
@@ -68,7 +78,7 @@ func Serve(handler Handler) {
 			jobLine := newLine(job, talking.Done())
 			line = jobLine
 			running.Go(func() {
-				result := handler.Run(ctx, received.data, streams, jobLine)
+				result := handler.Run(ctx, received.Value, streams, jobLine)
 				stopJob()
 				hangUp()
 				job.end()
@@ -76,10 +86,20 @@ func Serve(handler Handler) {
 				if wiring.Runaways.Load() > 0 {
 					ending = kindSpent
 				}
-				_ = link.send(ending, result) // as above
+				_ = link.send(message{Kind: ending, Value: result}) // as above
 			})
 		}
 	}
+}
+
+// pollable returns a pipe of this process's own as one that the runtime polls. A read that blocked in
+// the kernel would keep its thread, and each job would have to wait for another thread to wake.
+func pollable(pipe *os.File) *os.File {
+	descriptor := pipe.Fd()
+	if syscall.SetNonblock(int(descriptor), true) != nil {
+		return pipe
+	}
+	return os.NewFile(descriptor, pipe.Name())
 }
 
 type remoteOutput struct {
@@ -89,7 +109,7 @@ type remoteOutput struct {
 
 func (o remoteOutput) Write(p []byte) (int, error) {
 	for chunk := range slices.Chunk(p, maxChunk) {
-		if err := o.link.send(o.kind, chunk); err != nil {
+		if err := o.link.send(message{Kind: o.kind, Data: chunk}); err != nil {
 			return 0, err
 		}
 	}
@@ -122,7 +142,7 @@ func (i *remoteInput) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		default:
 		}
-		if err := i.link.send(kindRead, nil); err != nil {
+		if err := i.link.send(message{Kind: kindRead}); err != nil {
 			return 0, err
 		}
 		select {
