@@ -20,8 +20,12 @@ import (
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
-// referencePages have console blocks that are run too. Unlike a guide, they need not mark their other blocks.
-var referencePages = []string{"../docs/fleet.md"}
+// referencePages, in docs, have console blocks that are run too. Their other blocks need no mark.
+var referencePages = []string{
+	"bash.md", "command-line.md", "fleet.md", "git.md", "git-files.md", "history.md", "linux-backend.md",
+	"server.md", "transfer.md", "workspace-file.md", "programs/archives.md", "programs/compare.md",
+	"programs/data.md", "programs/files.md", "programs/search.md", "programs/sqlite3.md", "programs/text.md",
+}
 
 func TestTheManualsExamplesPrintWhatTheyShow(t *testing.T) {
 	t.Parallel()
@@ -31,12 +35,13 @@ func TestTheManualsExamplesPrintWhatTheyShow(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) { follow(t, page, true) })
 	}
 	for _, page := range referencePages {
-		t.Run(filepath.Base(page), func(t *testing.T) { follow(t, page, false) })
+		t.Run(page, func(t *testing.T) { follow(t, "../docs/"+page, false) })
 	}
 }
 
 // follow does what a page tells its reader to do.
 func follow(t *testing.T, page string, isGuide bool) {
+	t.Parallel()
 	text, err := os.ReadFile(page)
 	must(t, err)
 	steps, err := stepsOf(string(text), isGuide)
@@ -120,7 +125,7 @@ func newReader(t *testing.T) *pageReader {
 	must(t, err)
 	port := freePort(t)
 	reader := &pageReader{t: t, home: home}
-	reader.toReal = strings.NewReplacer("/home/me", home, "~/computerfs", strconv.Quote(clone), examplePort, port,
+	reader.toReal = strings.NewReplacer("~/computerfs", strconv.Quote(clone), examplePort, port,
 		"go run ./cmd/computerfs", "computerfs") // which is built already
 	reader.toShown = strings.NewReplacer(home, "/home/me", port, examplePort)
 	reader.start()
