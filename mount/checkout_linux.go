@@ -29,7 +29,7 @@ func (internals) ServeCheckout(view *sqlfs.FS, checkout wiring.Checkout, newCred
 	files.onChange = checkout.OnChange
 	credited := &creditedFiles{RawFileSystem: files, handles: &files.handles, credit: newCreditor(files.view)}
 	files.viewOf = credited.viewOf
-	connection, err := fusedevice.NewConnection(checkout.Device, credited, protocolOptions())
+	connection, err := fusedevice.NewConnection(checkout.Device, credited, protocolOptions(), files.locks.procDir)
 	if err != nil {
 		return nil, errors.Join(err, files.close())
 	}

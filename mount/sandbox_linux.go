@@ -36,7 +36,7 @@ func (internals) ServeSandbox(view *sqlfs.FS, sandbox wiring.Sandbox, viewOf fun
 	for _, name := range sandbox.Fixed {
 		files.addFixed(name)
 	}
-	connection, err := fusedevice.NewConnection(sandbox.Device, files, protocolOptions())
+	connection, err := fusedevice.NewConnection(sandbox.Device, files, protocolOptions(), files.locks.procDir)
 	if err != nil {
 		return nil, nil, errors.Join(err, files.close())
 	}

@@ -35,7 +35,7 @@ func connect(files *fileSystem, dir string, options Options) (kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (%s)", err, installHint)
 	}
-	connection, err := fusedevice.NewConnection(device, files, protocolOptions())
+	connection, err := fusedevice.NewConnection(device, files, protocolOptions(), files.locks.procDir)
 	if err != nil {
 		return nil, errors.Join(err, disconnect(dir, true))
 	}

@@ -18,8 +18,10 @@ type Connection struct {
 	readers *readers
 }
 
-// NewConnection takes over the descriptor of a mounted device.
-func NewConnection(device int, files fuse.RawFileSystem, options *fuse.MountOptions) (*Connection, error) {
+// NewConnection takes over the descriptor of a mounted device. procDir leads to a /proc that knows
+// threads by the ids that requests give them.
+func NewConnection(device int, files fuse.RawFileSystem, options *fuse.MountOptions, procDir func() string,
+) (*Connection, error) {
 	// While it still blocks, Go keeps it out of its own poller, which each request would wake.
 	file := os.NewFile(uintptr(device), "/dev/fuse")
 	guarded, err := file.SyscallConn()
@@ -29,13 +31,23 @@ func NewConnection(device int, files fuse.RawFileSystem, options *fuse.MountOpti
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	protocol := fuse.NewProtocolServer(files, options)
-	return &Connection{file, guarded, newReaders(device, guarded, protocol, options.MaxWrite)}, nil
+	relieved, err := newBell()
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	r := &readers{
+		device: device, guarded: guarded, protocol: fuse.NewProtocolServer(files, options),
+		bufferSize: options.MaxWrite + headerRoom, woken: make(chan struct{}, 1), relieved: relieved,
+	}
+	r.guide.readers = r
+	r.guide.procDir = procDir
+	return &Connection{file, guarded, r}, nil
 }
 
 // Serve answers requests until the mount has gone.
 func (c *Connection) Serve() {
 	c.readers.run()
+	c.readers.relieved.close()
 	_ = c.file.Close() // nothing is buffered
 }
 

@@ -36,7 +36,8 @@ func serve(t *testing.T, files fuse.RawFileSystem, maxWrite int) (dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	connection, err := fusedevice.NewConnection(device, files, &fuse.MountOptions{MaxWrite: maxWrite})
+	connection, err := fusedevice.NewConnection(device, files, &fuse.MountOptions{MaxWrite: maxWrite},
+		func() string { return "/proc" })
 	if err != nil {
 		t.Fatal(err)
 	}

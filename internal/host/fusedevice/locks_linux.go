@@ -48,25 +48,18 @@ func (c *Connection) AwaitReleases() {
 			return
 		}
 		if queued && !r.waiting.Load() {
-			r.addReader() // the caller may be taking up the only one
+			r.add(r.answerAll) // the caller may be taking up the only one
 		}
 	}
 }
 
-func (c *Connection) hasRequests() bool {
-	polled := []unix.PollFd{{Events: unix.POLLIN}}
-	_ = c.guarded.Control(func(device uintptr) { // once it is closed, there are none
-		polled[0].Fd = int32(device)
-		_, _ = unix.Poll(polled, 0)
-	})
-	return polled[0].Revents&unix.POLLIN != 0
+func (c *Connection) hasRequests() (queued bool) {
+	_ = c.guarded.Control(func(device uintptr) { queued = hasRequests(int(device)) }) // once it is closed, there are none
+	return queued
 }
 
-// addReader starts a reader from any goroutine, unless the mount has gone.
-func (r *readers) addReader() {
-	r.adding.Lock()
-	defer r.adding.Unlock()
-	if !r.closed {
-		r.running.Go(r.answerAll)
-	}
+func hasRequests(device int) bool {
+	polled := []unix.PollFd{{Fd: int32(device), Events: unix.POLLIN}}
+	_, _ = unix.Poll(polled, 0) // a failure shows none
+	return polled[0].Revents&unix.POLLIN != 0
 }

@@ -6,12 +6,22 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 )
 
-// Where a request has its kind and its number, and a read its size. See linux/fuse.h.
+// Where a request has its kind, its number and its caller, and a read its size. See linux/fuse.h.
 const (
 	opcodeAt   = 4
 	uniqueAt   = 8
+	callerAt   = 32
 	readSizeAt = 56
 )
+
+// callerOf returns the id of the thread that made a request, or 0 if the kernel made it.
+func callerOf(request []byte) uint32 { return binary.NativeEndian.Uint32(request[callerAt:]) }
+
+// isAwaited reports whether a request's caller is likely to be asleep until the answer. A large read
+// is as a rule one that the kernel makes ahead of it.
+func isAwaited(request []byte) bool {
+	return callerOf(request) != 0 && !isRelease(request) && !isLargeRead(request)
+}
 
 // isLargeRead reports whether a request takes long enough to be worth waking another reader for.
 func isLargeRead(request []byte) bool {
