@@ -39,6 +39,8 @@ type commands struct {
 	// before it is known.
 	mutex sync.Mutex
 	byID  map[uint64]*command
+	// spare, if there is one, is for the next command.
+	spare *spare
 	// timer calls update at due, which is zero if no call is planned.
 	timer *time.Timer
 	due   time.Time
@@ -78,24 +80,25 @@ func newCommands(host *link.Link, held *ceilings) (*commands, error) {
 	return c, nil
 }
 
+// start runs a command. With no streams, it has the spare's.
 func (c *commands) start(id uint64, request link.Start, streams []int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	attr := syscall.ProcAttr{Dir: string(request.Dir)}
-	for _, stream := range streams {
-		defer unix.Close(stream)
-		attr.Files = append(attr.Files, uintptr(stream))
+	ready := c.spare
+	c.spare = nil
+	switch {
+	case ready == nil:
+	case len(streams) == 0:
+		streams = ready.streams
+	default:
+		closeAll(ready.streams)
+		ready.discard()
+		ready = nil
 	}
-	for _, pair := range request.Environ {
-		attr.Env = append(attr.Env, string(pair))
-	}
+	defer closeAll(streams)
 	started := &command{id: id, files: &callFiles{}}
 	c.watcher.begin(id)
-	script, err := started.files.prepare(request)
-	if err == nil {
-		started.bash, err = c.spawnBash(id, script, attr)
-	}
-	if err != nil {
+	if err := c.launch(started, request, streams, ready); err != nil {
 		started.files.remove()
 		c.watcher.end(id, &started.exit)
 		c.send(link.Message{ID: id, Failed: link.FailureOf(err)})
@@ -109,11 +112,57 @@ func (c *commands) start(id uint64, request link.Start, streams []int) {
 	c.byID[id] = started
 }
 
+// launch gives a command its bash: the spare one, if there is one and it will do.
+func (c *commands) launch(started *command, request link.Start, streams []int, ready *spare) (err error) {
+	if len(streams) == 0 {
+		err = errors.New("the machine could not take the script's streams: raise the limit on open files")
+	} else if request.GitConfig != nil {
+		err = replaceGitConfig(request.GitConfig)
+	}
+	if ready != nil {
+		if err == nil && ready.resume(request) {
+			started.bash, started.files = ready.bash, ready.files
+			return nil
+		}
+		ready.discard()
+	}
+	if err != nil {
+		return err
+	}
+	script, err := started.files.prepare(request)
+	if err != nil {
+		return err
+	}
+	started.bash, err = c.spawnBash(started.id, script, processAttributes(request, streams))
+	return err
+}
+
+const bashPath = "/bin/bash"
+
+func bashArguments(script string) []string { return []string{"bash", "-c", script} }
+
+func processAttributes(request link.Start, descriptors []int) syscall.ProcAttr {
+	attr := syscall.ProcAttr{Dir: string(request.Dir)}
+	for _, descriptor := range descriptors {
+		attr.Files = append(attr.Files, uintptr(descriptor))
+	}
+	for _, pair := range request.Environ {
+		attr.Env = append(attr.Env, string(pair))
+	}
+	return attr
+}
+
+func closeAll(descriptors []int) {
+	for _, descriptor := range descriptors {
+		_ = unix.Close(descriptor) // nothing was written to it here
+	}
+}
+
 // spawnBash outwaits another command that holds the machine at a ceiling. It lets go of the mutex
 // meanwhile, so that the other can be killed and reaped.
 func (c *commands) spawnBash(id uint64, script string, attr syscall.ProcAttr) (pid int, err error) {
 	for deadline := time.Now().Add(ceilingPatience); ; {
-		pid, err = c.spawner.spawn(link.Tag(id), "/bin/bash", []string{"bash", "-c", script}, attr)
+		pid, err = c.spawner.spawn(link.Tag(id), bashPath, bashArguments(script), attr)
 		atCeiling := errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.ENOMEM)
 		if !atCeiling || time.Now().After(deadline) {
 			return pid, err
@@ -195,6 +244,9 @@ func (c *commands) reapOne() bool {
 	var status unix.WaitStatus
 	if _, err := unix.Wait4(pid, &status, unix.WALL, nil); err != nil {
 		return true // it is found again
+	}
+	if c.spare != nil && c.spare.bash == pid {
+		c.spare.bash = 0
 	}
 	owner := c.byID[link.CommandOf(limit.Max)]
 	for _, running := range c.byID {

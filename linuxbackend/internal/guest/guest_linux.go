@@ -60,6 +60,8 @@ func serve(host *link.Link) error {
 			return err
 		case message.Start != nil:
 			running.start(message.ID, *message.Start, descriptors)
+		case message.Prepare != nil:
+			running.prepare(message.ID, *message.Prepare, descriptors)
 		case message.Kill != nil:
 			running.stop(message.ID)
 		case message.Changed != nil:

@@ -8,9 +8,11 @@ type Message struct {
 
 	// From the host.
 	Build  *Layout        `json:",omitempty"`
-	Start  *Start         `json:",omitempty"` // with the command's three streams
+	Start  *Start         `json:",omitempty"` // with the command's three streams, unless Prepare had them
 	Kill   *struct{}      `json:",omitempty"`
 	Socket *SocketRequest `json:",omitempty"`
+	// Prepare says how the next command is likely to start, and comes with its streams.
+	Prepare *Start `json:",omitempty"`
 	// Changed has paths that were changed from outside the machine.
 	Changed [][]byte `json:",omitempty"`
 

@@ -43,9 +43,10 @@ type Machine struct {
 	err  error
 
 	// starting is held from the choice of a command's id until it is sent, since tags must fall in order.
-	// It also guards gitConfig, the text that the guest has.
+	// It also guards gitConfig, the text that the guest has, and spare, which may be nil.
 	starting  sync.Mutex
 	gitConfig string
+	spare     *spare
 
 	mutex  sync.Mutex // guards the fields below
 	lastID uint64
@@ -154,6 +155,9 @@ func (m *Machine) cleanUp() {
 	m.err = m.wait()
 	_ = m.guest.Close() // nothing is buffered
 	m.credits.close()
+	m.starting.Lock() // with the link closed, there can be no other spare
+	m.dropSpare()
+	m.starting.Unlock()
 	close(m.done)
 }
 

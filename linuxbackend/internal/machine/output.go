@@ -25,11 +25,12 @@ type output struct {
 	ended   bool
 }
 
-func newOutput(pipe *os.File, destination io.Writer, view *sqlfs.FS) *output {
+func (o *output) start(destination io.Writer, view *sqlfs.FS) {
 	if destination == nil {
 		destination = io.Discard
 	}
-	return &output{pipe: pipe, view: view, destination: destination}
+	o.destination, o.view = destination, view
+	go o.forward()
 }
 
 var outputBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}

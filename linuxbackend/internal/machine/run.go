@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
@@ -15,6 +16,8 @@ type command struct {
 	id      uint64
 	inbox   <-chan answer
 	streams *streams
+	// next is how its session's next call is likely to start, or nil.
+	next *link.Start
 	// release gives back the command's view, and onEnd is the caller's.
 	release, onEnd func()
 }
@@ -48,28 +51,32 @@ func (m *Machine) start(call Call) (*command, error) {
 	if err != nil {
 		return nil, err
 	}
-	pipes, err := openStreams(call)
-	if err != nil {
-		return nil, err
+	writers := destinations(call)
+	running := &command{machine: m, onEnd: func() {}}
+	if call.InSession {
+		running.next = &link.Start{Dir: start.Dir, Environ: encodeEnviron(call.Environ)}
 	}
-	running := &command{machine: m, streams: pipes, onEnd: func() {}}
 	view, release := lowlevel.FS.ActFor(m.watched, call.FS)
 	running.release = release
 
 	m.starting.Lock()
 	defer m.starting.Unlock()
-	running.id, running.inbox = m.newInbox()
+	descriptors, err := m.equip(running, len(writers))
+	if err != nil {
+		release()
+		return nil, err
+	}
 	m.credits.add(running.id, view)
-	m.refreshGateway(m.addNotices(running.id, pipes))
+	m.refreshGateway(m.addNotices(running.id, running.streams))
 	if gitConfig != m.gitConfig {
 		start.GitConfig = []byte(gitConfig)
 	}
-	if err := m.guest.Send(link.Message{ID: running.id, Start: start}, pipes.theirs()...); err != nil {
+	if err := m.guest.Send(link.Message{ID: running.id, Start: start}, descriptors...); err != nil {
 		running.end()
 		return nil, fmt.Errorf("cannot hand the script to the machine: %w", err)
 	}
 	m.gitConfig = gitConfig
-	pipes.start(call)
+	running.streams.start(call, writers)
 	return running, nil
 }
 
@@ -120,6 +127,9 @@ func (c *command) end() {
 	c.streams.close()
 	c.release()
 	c.onEnd()
+	if c.next != nil {
+		time.AfterFunc(spareDelay, func() { c.machine.prepareSpare(c.next, len(c.streams.outputs)) })
+	}
 }
 
 // Leftovers are the processes that a call has left running. They go on using its streams and its view.

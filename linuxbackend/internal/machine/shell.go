@@ -33,9 +33,7 @@ func (m *Machine) describe(call Call) (*link.Start, error) {
 	if !call.InSession || call.State == nil { // a session's state has every variable that it has not unset
 		environ = slices.Concat(defaultEnviron, m.network.Environ, environ)
 	}
-	for _, pair := range lastOfEachName(environ) {
-		start.Environ = append(start.Environ, []byte(pair))
-	}
+	start.Environ = encodeEnviron(environ)
 	if call.InSession {
 		start.Prelude = prelude(call, dir)
 	} else {
@@ -44,12 +42,13 @@ func (m *Machine) describe(call Call) (*link.Start, error) {
 	return start, nil
 }
 
-func lastOfEachName(environ []string) (pairs []string) {
+// encodeEnviron keeps the last value of each name.
+func encodeEnviron(environ []string) (pairs [][]byte) {
 	seen := map[string]bool{}
 	for _, pair := range slices.Backward(environ) {
 		if name, _, _ := strings.Cut(pair, "="); !seen[name] {
 			seen[name] = true
-			pairs = append(pairs, pair)
+			pairs = append(pairs, []byte(pair))
 		}
 	}
 	slices.Reverse(pairs)

@@ -21,25 +21,29 @@ type streams struct {
 	takeBackInput func()
 }
 
-func openStreams(call Call) (*streams, error) {
+// destinations returns where a call's outputs lead.
+func destinations(call Call) []io.Writer {
+	if sameWriter(call.Stdout, call.Stderr) {
+		return []io.Writer{call.Stdout}
+	}
+	return []io.Writer{call.Stdout, call.Stderr}
+}
+
+func openStreams(outputs int) (*streams, error) {
 	s := &streams{takeBackInput: func() {}}
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	s.handed, s.input = append(s.handed, reader), writer
-	destinations := []io.Writer{call.Stdout, call.Stderr}
-	if sameWriter(call.Stdout, call.Stderr) {
-		destinations = destinations[:1]
-	}
-	for _, destination := range destinations {
+	for range outputs {
 		reader, writer, err := os.Pipe()
 		if err != nil {
 			s.close()
 			return nil, err
 		}
 		s.handed = append(s.handed, writer)
-		s.outputs = append(s.outputs, newOutput(reader, destination, call.FS))
+		s.outputs = append(s.outputs, &output{pipe: reader})
 	}
 	return s, nil
 }
@@ -61,10 +65,10 @@ func sameWriter(a, b io.Writer) bool {
 	return a != nil && reflect.ValueOf(a).Comparable() && a == b
 }
 
-func (s *streams) start(call Call) {
+func (s *streams) start(call Call, destinations []io.Writer) {
 	s.closeHanded()
-	for _, out := range s.outputs {
-		go out.forward()
+	for i, out := range s.outputs {
+		out.start(destinations[i], call.FS)
 	}
 	if call.Stdin == nil {
 		_ = s.input.Close() // nothing was written
