@@ -23,24 +23,17 @@ type companion struct {
 	dismissal bell
 	dismissed atomic.Bool
 
-	// progress counts the steps of its answers. Modulo phaseCount, it is the phase that it is in.
-	progress atomic.Uint64
-	// progressSeen belongs to the supervisor.
-	progressSeen uint64
+	// steps counts the times that it has begun and finished sending an answer, so it is odd meanwhile.
+	steps   atomic.Uint64
+	lowered loweredWrite
+	// stepsSeen belongs to the supervisor.
+	stepsSeen uint64
 
 	// mutex guards the rest, so that neither the thread nor the bell is used after the companion's end.
 	mutex  sync.Mutex
 	thread int
 	ended  bool
 }
-
-// The phases of an answer.
-const (
-	phaseRaised = iota
-	phaseUnsent
-	phaseSent
-	phaseCount
-)
 
 // onCore runs work on a thread that is pinned to the companion's core, and reports whether it could.
 func (c *companion) onCore(work func()) bool {
@@ -55,7 +48,7 @@ func (c *companion) onCore(work func()) bool {
 	work()
 	c.setThread(0)
 	// A thread that cannot be put back as it was ends with this goroutine.
-	if setPolicy(0, unix.SCHED_NORMAL) == nil && unix.SchedSetaffinity(0, &before) == nil {
+	if raise(0) == nil && unix.SchedSetaffinity(0, &before) == nil {
 		runtime.UnlockOSThread()
 	}
 	return true
@@ -69,32 +62,27 @@ func (c *companion) setThread(thread int) {
 
 // send gives an answer to a caller that is waiting for it.
 func (c *companion) send(device int, answer []byte) {
-	c.progress.Add(1)
-	if !c.dismissed.Load() {
-		_ = setPolicy(0, unix.SCHED_IDLE) // the answer goes out all the same
-	}
-	c.progress.Add(1)
-	_, _ = unix.Write(device, answer) // it fails if the caller or the mount has gone
-	if setPolicy(0, unix.SCHED_NORMAL) != nil {
+	c.steps.Add(1)
+	defer c.steps.Add(1)
+	if !c.lowered.write(device, answer) {
 		c.dismissed.Store(true)
 	}
-	c.progress.Add(1)
 }
 
-// raiseIfStuck returns the phase that it has been in since the last call, or else phaseRaised.
-func (c *companion) raiseIfStuck() (phase uint64) {
-	progress := c.progress.Load()
-	stuck := progress == c.progressSeen && progress%phaseCount != phaseRaised
-	c.progressSeen = progress
+// raiseIfStuck reports whether it has been sending one answer since the last call.
+func (c *companion) raiseIfStuck() bool {
+	steps := c.steps.Load()
+	stuck := steps == c.stepsSeen && steps%2 == 1
+	c.stepsSeen = steps
 	if !stuck {
-		return phaseRaised
+		return false
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.thread != 0 {
-		_ = setPolicy(c.thread, unix.SCHED_NORMAL) // another reader takes over its requests in any case
+		_ = raise(c.thread) // another reader takes over its requests in any case
 	}
-	return progress % phaseCount
+	return true
 }
 
 // dismiss has a companion, if there is one, end after its present request.
@@ -106,10 +94,6 @@ func (c *companion) dismiss() {
 	defer c.mutex.Unlock()
 	if !c.ended && !c.dismissed.Swap(true) {
 		c.dismissal.ring()
-	}
-	// If it is lowered, the supervisor may not look at it again.
-	if c.thread != 0 {
-		_ = setPolicy(c.thread, unix.SCHED_NORMAL) // as in raiseIfStuck
 	}
 }
 

@@ -100,7 +100,7 @@ func (g *guide) follow() (paid bool) {
 			continue
 		}
 		quiet = 0
-		if cores == 1 && placed != nil && placed.core == core {
+		if cores == 1 && placed != nil && placed.core == core && !placed.dismissed.Load() {
 			continue
 		}
 		g.credit.Add(-moveCost)
@@ -152,9 +152,12 @@ func (g *guide) accompany(added *companion) {
 	defer g.readers.add(g.readers.answerAll)
 	defer added.end()
 	pinned := added.onCore(func() {
-		// The one before may be taken up by a request still.
-		g.present.Swap(added).dismiss()
-		defer g.present.CompareAndSwap(added, nil)
+		// The supervisor looks after one. If the one before has yet to end, the guide tries again.
+		if !g.present.CompareAndSwap(nil, added) {
+			added.dismissed.Store(true)
+			return
+		}
+		defer g.present.Store(nil)
 		g.readers.answerAs(added)
 	})
 	if !pinned {

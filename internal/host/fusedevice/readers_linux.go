@@ -95,8 +95,9 @@ func (r *readers) run() {
 
 // relieve sees that no request waits long for a companion that is lowered, or taken up.
 func (r *readers) relieve(present *companion, stalled bool) {
-	phase := present.raiseIfStuck()
-	if phase == phaseUnsent {
+	unsent := present.lowered.isUnsent()
+	stuck := present.raiseIfStuck()
+	if stuck && unsent {
 		r.guide.credit.Add(-stallCost)
 	}
 	if !stalled || !hasRequests(r.device) {
@@ -108,7 +109,7 @@ func (r *readers) relieve(present *companion, stalled bool) {
 			callerWaited = callerWaited || isAwaited(request)
 			r.send(request, answer)
 		})
-		if phase != phaseRaised && callerWaited {
+		if stuck && callerWaited {
 			r.guide.credit.Add(-stallCost)
 		}
 	})

@@ -5,22 +5,61 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// setPolicy sets the scheduling policy of a thread, or with 0 of the calling one, and keeps its
-// niceness. It is no raw call: the thread may lose its core here, and Go must not wait for it then.
-func setPolicy(thread, policy int) error {
+// raise gives a thread, or with 0 the calling one, the usual scheduling policy. It keeps its niceness.
+func raise(thread int) error {
 	var priority int32
-	_, _, errno := unix.Syscall(unix.SYS_SCHED_SETSCHEDULER, uintptr(thread), uintptr(policy),
+	_, _, errno := unix.Syscall(unix.SYS_SCHED_SETSCHEDULER, uintptr(thread), unix.SCHED_NORMAL,
 		uintptr(unsafe.Pointer(&priority)))
 	if errno != 0 {
 		return errno
 	}
 	return nil
 }
+
+// These mark a system call for Go's runtime, which promises to keep them: see go.dev/issue/67401.
+//
+//go:linkname entersyscall runtime.entersyscall
+func entersyscall()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
+
+// loweredWrite writes under the policy SCHED_IDLE.
+type loweredWrite struct {
+	// priority is the one that both policies take.
+	priority int32
+	// unsent is 1 from the start of a write until the kernel has it.
+	unsent uint32
+}
+
+// write reports whether the thread has the usual policy again. To Go, its three system calls are one.
+// If it ran Go code between them and starved, the collector would wait for it with every goroutine
+// stopped, and so would the one that could raise it.
+//
+//go:nosplit
+//go:norace
+func (w *loweredWrite) write(descriptor int, data []byte) (raised bool) {
+	priority, start := unsafe.Pointer(&w.priority), unsafe.Pointer(&data[0])
+	w.unsent = 1
+	entersyscall()
+	// The data goes out even if the first call fails. The second fails if the caller or the mount has gone.
+	_, _, _ = syscall.RawSyscall(unix.SYS_SCHED_SETSCHEDULER, 0, unix.SCHED_IDLE, uintptr(priority))
+	w.unsent = 0
+	_, _, _ = syscall.RawSyscall(unix.SYS_WRITE, uintptr(descriptor), uintptr(start), uintptr(len(data)))
+	_, _, errno := syscall.RawSyscall(unix.SYS_SCHED_SETSCHEDULER, 0, unix.SCHED_NORMAL, uintptr(priority))
+	exitsyscall()
+	return errno == 0
+}
+
+// isUnsent may be called from any goroutine.
+func (w *loweredWrite) isUnsent() bool { return atomic.LoadUint32(&w.unsent) == 1 }
 
 // mayLeaveIdlePolicy reports whether a thread of this process could return from SCHED_IDLE. That takes
 // the same permission as becoming less nice, CAP_SYS_NICE or RLIMIT_NICE, which is safe to try.
