@@ -14,13 +14,18 @@ type filter struct {
 	starts  *byteSet
 	leading bool // a match starts with its needle
 	exact   bool // and is nothing more
+	// prefix, if set, is what a text must start with to hold a match.
+	prefix *needle
 }
 
 func newFilter(tree *node, p *program) *filter {
 	f := requiredText(tree, p.bytes)
+	if p.anchored && f.leading && len(f.needles) == 1 {
+		f.prefix = &f.needles[0]
+	}
 	// Single bytes are too common to be worth several passes, and an anchor fails sooner.
 	if len(f.needles) != 1 && f.shortest() < 2 || p.anchored && f.shortest() < 3 {
-		return &filter{starts: p.firstBytes, leading: true}
+		return &filter{starts: p.firstBytes, leading: true, prefix: f.prefix}
 	}
 	for i := range f.needles {
 		f.needles[i].chooseProbes()
@@ -137,6 +142,12 @@ func (f *filter) worth() int {
 func (f *filter) skip(text []byte, from int) int {
 	if from > len(text) {
 		return -1
+	}
+	if f.prefix != nil {
+		if from > 0 || len(text) < len(f.prefix.text) || !f.prefix.isAt(text, 0) {
+			return -1
+		}
+		return 0
 	}
 	if at := f.index(text, from); at < 0 || f.leading {
 		return at
