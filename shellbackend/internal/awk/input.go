@@ -22,7 +22,7 @@ type mainInput struct {
 	skipFile bool
 	// standard is shared by every way to read the standard input.
 	standard *reader
-	// spare is the unused end of the last file's block.
+	// spare is the unused end of an earlier file's block.
 	spare []byte
 }
 
@@ -84,7 +84,9 @@ func (m *machine) openFile(name string) bool {
 	if err != nil {
 		m.setErrno(err)
 	} else if file != nil {
-		source.block, source.text, in.spare = in.spare, "", nil
+		if source.size < int64(cap(in.spare)) {
+			source.block, in.spare = in.spare, nil
+		}
 		m.startEditing(name, file)
 	}
 	if in.skipFile = m.performForFile(m.actions.beginFile) == nextFileFlow; err == nil || in.skipFile {
@@ -109,7 +111,9 @@ func (m *machine) closeFile() {
 	in := &m.input
 	if in.file != nil {
 		in.file.Close()
-		in.spare = in.reader.block[len(in.reader.block):]
+		if unused := in.reader.block[len(in.reader.block):]; cap(unused) > cap(in.spare) {
+			in.spare = unused
+		}
 	}
 	in.reader, in.file = nil, nil
 	m.performForFile(m.actions.endFile)
@@ -129,11 +133,12 @@ func (m *machine) openReader(name string) (*reader, *command.Input, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if attributes, err := file.File.Stat(); err == nil && attributes.Mode.IsDir() {
+	attributes, err := file.File.Stat()
+	if err == nil && attributes.Mode.IsDir() {
 		file.Close()
 		return nil, nil, syscall.EISDIR
 	}
-	return &reader{source: file}, file, nil
+	return &reader{source: file, size: attributes.Size}, file, nil
 }
 
 // standardInput does not flush the output while a pipe is open, so that, as in gawk, what the

@@ -31,6 +31,7 @@ func (m *machine) chooseRecordEnd() {
 // and a record stays valid: it is part of a block that is only ever appended to.
 type reader struct {
 	source io.Reader
+	size   int64 // of a file, when it was opened
 	block  []byte
 	// text is the block as a string, and text[start:] is unread.
 	text  string
@@ -51,7 +52,10 @@ func (r *reader) fill(m *machine) {
 		// One byte that was read stays, so that ^ in RS matches only at the start of the stream.
 		kept := r.block[max(r.start-1, 0):]
 		m.checkSize(len(kept))
-		r.block, r.start = append(make([]byte, 0, blockSize+2*len(kept)), kept...), min(r.start, 1)
+		// The room is a number of the store's chunks, which are quickest to read whole.
+		room := (1 + len(kept)/blockSize) * blockSize
+		r.block = append(make([]byte, 0, len(kept)+room), kept...)
+		r.start = min(r.start, 1)
 	}
 	var n int
 	n, r.err = r.source.Read(r.block[len(r.block):cap(r.block)])

@@ -163,19 +163,31 @@ func countWords(text string) (count int) {
 	const ones, lows, highs = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x8080808080808080
 	nonZero := func(word uint64) uint64 { return (word&lows + lows) | word }
 	var previous uint64
-	for ; len(text) >= 8; text = text[8:] {
-		word := uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 |
-			uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
+	for at := 0; at < len(text); at += 8 {
+		var word uint64
+		switch missing := at + 8 - len(text); {
+		case missing <= 0:
+			word = eightBytes(text[at:])
+		case at > 0: // the last eight bytes, less those already seen, and then blanks
+			word = eightBytes(text[len(text)-8:])>>(8*missing) | ' '*ones<<(64-8*missing)
+		default:
+			word = ' ' * ones
+			for i := len(text) - 1; i >= 0; i-- {
+				word = word<<8 | uint64(text[i])
+			}
+		}
 		solid := nonZero(word^' '*ones) & nonZero(word^'\t'*ones) & nonZero(word^'\n'*ones) & highs
 		count += bits.OnesCount64(solid &^ (solid<<8 | previous))
 		previous = solid >> 56
 	}
-	for _, c := range []byte(text) {
-		solid := (uint64(1<<' '|1<<'\t'|1<<'\n')>>c&1 ^ 1) << 7
-		count += int(solid &^ previous >> 7)
-		previous = solid
-	}
 	return count
+}
+
+// eightBytes returns the start of text as a number, the first byte lowest. It compiles to one load.
+func eightBytes(text string) uint64 {
+	_ = text[7]
+	return uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 |
+		uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
 }
 
 // splitAtByte is like splitAtBlanks. After the last field it stops beyond the end of text.

@@ -37,6 +37,13 @@ func (c *compiler) block(block syntax.Block) action {
 }
 
 func (m *machine) sequence(steps []step) action {
+	if len(steps) == 1 {
+		only := steps[0]
+		return func() flow {
+			m.position = only.position
+			return only.act()
+		}
+	}
 	return func() flow {
 		for _, next := range steps {
 			m.position = next.position
