@@ -177,9 +177,15 @@ func (g *grepSettings) settle(env *command.Env) {
 		}
 	}
 	if g.expand {
-		g.decode = func(_ string, content io.Reader) (io.Reader, error) { return codec.Expand(content) }
+		g.decoder = expander{}
 	}
 }
+
+// expander is the decoder of zgrep.
+type expander struct{}
+
+func (expander) decode(_ string, content io.Reader) (io.Reader, error) { return codec.Expand(content) }
+func (expander) leavesAlone(string, []byte) bool                       { return false }
 
 func (g *grepSettings) compile(env *command.Env) (err error) {
 	g.regex.Lenient, g.regex.Bytes, g.regex.Pause = true, g.anyBytes, env.CheckInterrupt

@@ -143,7 +143,7 @@ func (w *grepWalk) searchStdin() {
 	}
 	_ = w.pool.add(file) // the caller asks whether it is answered
 	// -m leaves the rest of a file for the next command to read.
-	if file.err == nil && file.attr.Mode.IsRegular() && s.decode == nil && s.selected >= s.maxCount {
+	if file.err == nil && file.attr.Mode.IsRegular() && s.decoder == nil && s.selected >= s.maxCount {
 		_, _ = stdin.File.Seek(s.selectedEnd-s.base-int64(len(s.buffer)), io.SeekCurrent) // to a place it has been
 	}
 }

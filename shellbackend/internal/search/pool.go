@@ -17,7 +17,9 @@ import (
 // searching it.
 const (
 	batchFiles = 32
-	batchBytes = 512 << 10
+	batchBytes = 128 << 10
+	// batchesAhead, for each core, keeps the other cores busy while one searches a large file.
+	batchesAhead = 16
 )
 
 // pool searches files on every core, and prints their results in order. It belongs to the
@@ -33,6 +35,8 @@ type pool struct {
 	fillingSize int64
 	// running holds the batches whose results are not yet printed, the oldest first.
 	running []*batch
+	// spare holds the targets of printed batches, to be filled again.
+	spare   [][]target
 	jobs    chan *batch
 	workers sync.WaitGroup
 	context context.Context
@@ -115,15 +119,25 @@ func (p *pool) finish() {
 func (p *pool) dispatch() {
 	cores := min(runtime.GOMAXPROCS(0), cmp.Or(p.query.threads, unlimited))
 	if p.jobs == nil {
-		p.jobs = make(chan *batch, 4*cores+1)
+		p.jobs = make(chan *batch, batchesAhead*cores+1)
 		for range cores {
 			p.workers.Go(p.work)
 		}
 	}
-	job := &batch{targets: p.filling, deliveries: make(chan delivery, batchFiles)}
-	p.filling, p.fillingSize, p.running = make([]target, 0, batchFiles), 0, append(p.running, job)
+	job := &batch{targets: p.filling, deliveries: make(chan delivery, 1+len(p.filling))}
+	p.running = append(p.running, job)
+	p.filling, p.fillingSize = p.emptyTargets(), 0
 	p.jobs <- job
-	p.drain(4 * cores)
+	p.drain(batchesAhead * cores)
+}
+
+func (p *pool) emptyTargets() []target {
+	if len(p.spare) == 0 {
+		return make([]target, 0, batchFiles)
+	}
+	targets := p.spare[len(p.spare)-1]
+	p.spare = p.spare[:len(p.spare)-1]
+	return targets[:0]
 }
 
 // drain prints batches until few enough are left. Workers take them in order, so the oldest is
@@ -133,6 +147,7 @@ func (p *pool) drain(leave int) {
 		for d := range p.running[0].deliveries {
 			p.print(d)
 		}
+		p.spare = append(p.spare, p.running[0].targets)
 		p.env.CheckInterrupt()
 	}
 }

@@ -26,11 +26,17 @@ type query struct {
 	countMatches  bool // even where only lines are counted
 	// threads, unless it is 0, is the most files to search at once.
 	threads int
-	// decode, if set, turns a file's bytes into the text to search.
-	decode  func(name string, content io.Reader) (io.Reader, error)
+	decoder decoder // it may be nil
 	printer printer
 	// between parts the lines of one file from those of the next.
 	between string
+}
+
+// decoder turns a file's bytes into the text to search.
+type decoder interface {
+	decode(name string, content io.Reader) (io.Reader, error)
+	// leavesAlone reports whether decode would surely give this content as it is.
+	leavesAlone(name string, content []byte) bool
 }
 
 // report is what is printed about a file.

@@ -21,7 +21,7 @@ type rgSettings struct {
 
 	files    rgFiles
 	patterns rgPatterns
-	decoder  rgDecoder
+	decoding rgDecoder
 
 	numbers, headings, columns choice
 	quiet, json, color, pretty bool
@@ -90,7 +90,7 @@ func runRg(env *command.Env) error {
 
 // settle works out what the options mean together.
 func (r *rgSettings) settle() {
-	r.printer, r.decode = &r.rgPrinter, r.decoder.decode
+	r.printer, r.decoder = &r.rgPrinter, &r.decoding
 	r.countMatches = r.stats
 	r.column = r.columns.or(r.vimgrep)
 	r.heading = r.headings.or(false) && !r.vimgrep

@@ -54,6 +54,17 @@ func (d *rgDecoder) decode(name string, content io.Reader) (_ io.Reader, err err
 	return &markReader{content: content}, nil
 }
 
+func (d *rgDecoder) leavesAlone(name string, content []byte) bool {
+	if d.expand {
+		if format, _ := codec.ByName(name); format != codec.Plain {
+			return false
+		}
+	}
+	const firstBytesOfMarks = "\xef\xfe\xff"
+	mayBeMarked := len(content) > 0 && strings.IndexByte(firstBytesOfMarks, content[0]) >= 0
+	return d.raw || d.encoding == nil && !mayBeMarked
+}
+
 // markReader looks for a byte order mark in its first read, and so costs other files nothing.
 type markReader struct {
 	content io.Reader

@@ -19,6 +19,8 @@ import (
 
 const (
 	bufferSize = 192 << 10
+	// loadSize is room for a full batch's small files.
+	loadSize = batchBytes + bufferSize
 	// readSize is the store's chunk: it is quickest to read whole ones.
 	readSize  = 64 << 10
 	maxBuffer = 1 << 30
@@ -30,6 +32,7 @@ const (
 
 var (
 	buffers     = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+	loadBuffers = sync.Pool{New: func() any { return new([loadSize]byte) }}
 	errLongLine = errors.New("the text to hold at once passed its limit of 1 GiB")
 )
 
@@ -41,7 +44,7 @@ type searcher struct {
 	fs      *sqlfs.FS
 	pattern *regex.Regexp
 	storage *[bufferSize]byte
-	loaded  []byte // the content of the batch's small files
+	loaded  *[loadSize]byte // the content of the batch's small files
 
 	// deliver reports whether it has kept the text, which can otherwise be used again.
 	deliver   func(d delivery) (kept bool)
@@ -86,6 +89,9 @@ func (s *searcher) release() {
 	if s.storage != nil {
 		buffers.Put(s.storage)
 	}
+	if s.loaded != nil {
+		loadBuffers.Put(s.loaded)
+	}
 }
 
 func (s *searcher) searchAll(targets []target) {
@@ -105,19 +111,21 @@ func (s *searcher) searchAll(targets []target) {
 // preload reads the small files of a batch together. Any that it misses are opened in their turn,
 // which also tells why.
 func (s *searcher) preload(targets []target) {
-	var small []*target
-	var inos []sqlfs.Ino
-	size := 0
+	small := make([]*target, 0, batchFiles)
+	inos := make([]sqlfs.Ino, 0, batchFiles)
 	for i := range targets {
 		if file := &targets[i]; file.err == nil && file.stream == nil && file.attr.Size <= bufferSize {
-			small, inos, size = append(small, file), append(inos, file.attr.Ino), size+int(file.attr.Size)
+			small = append(small, file)
+			inos = append(inos, file.attr.Ino)
 		}
 	}
 	if len(small) == 0 {
 		return
 	}
-	s.loaded = slices.Grow(s.loaded[:0], size)
-	if contents, err := lowlevel.FS.Inodes(s.fs).ReadFiles(inos, s.loaded[:size]); err == nil {
+	if s.loaded == nil {
+		s.loaded = loadBuffers.Get().(*[loadSize]byte)
+	}
+	if contents, err := lowlevel.FS.Inodes(s.fs).ReadFiles(inos, s.loaded[:]); err == nil {
 		for i, file := range small {
 			file.content = contents[i]
 		}
@@ -128,10 +136,11 @@ func (s *searcher) search(file *target) error {
 	if file.err != nil {
 		return file.err
 	}
-	if s.storage == nil {
-		s.storage = buffers.Get().(*[bufferSize]byte)
+	s.progress = progress{target: file, shown: -1, nul: -1, outputStart: s.printed()}
+	if file.content != nil && (s.decoder == nil || s.decoder.leavesAlone(file.name, file.content)) {
+		s.endFile(s.scanLoaded())
+		return nil
 	}
-	s.progress = progress{target: file, buffer: s.storage[:0], shown: -1, nul: -1, outputStart: s.printed()}
 	var content io.Reader = file.stream
 	if file.content != nil {
 		content = bytes.NewReader(file.content)
@@ -143,27 +152,46 @@ func (s *searcher) search(file *target) error {
 		defer opened.Close()
 		content = opened
 	}
-	if s.decode != nil {
+	if s.decoder != nil {
 		var err error
-		if content, err = s.decode(file.name, content); err != nil {
+		if content, err = s.decoder.decode(file.name, content); err != nil {
 			return err
 		}
 	}
-	err := s.scan(content)
+	s.endFile(s.scan(content))
+	return nil
+}
+
+// endFile sums up a file whose search ended with err, which may be nil.
+func (s *searcher) endFile(err error) {
 	if err != nil && s.context.Err() == nil {
 		s.tally.failed = true
-		s.warn(s.printer.failure(file.name, err))
+		s.warn(s.printer.failure(s.name, err))
 	}
 	s.printer.end(s)
 	s.tally.add(tally{
 		files: 1, matchingFiles: min(s.selected, 1), lines: s.selected, matches: s.matches,
 		searched: s.base + int64(s.at), printed: s.printed() - s.outputStart,
 	})
-	return nil
+}
+
+// scanLoaded searches a file that has been read whole, where it lies.
+func (s *searcher) scanLoaded() error {
+	if s.maxCount <= 0 {
+		return nil
+	}
+	s.buffer = s.target.content
+	s.checkForNUL(0)
+	s.searchInSteps(s.buffer)
+	return s.pattern.Err()
 }
 
 // scan reads the file, and searches each buffer's whole lines.
 func (s *searcher) scan(content io.Reader) error {
+	if s.storage == nil {
+		s.storage = buffers.Get().(*[bufferSize]byte)
+	}
+	s.buffer = s.storage[:0]
 	for s.maxCount > 0 && !s.done {
 		fresh := len(s.buffer)
 		n, err := content.Read(s.buffer[fresh : fresh+(cap(s.buffer)-fresh)/readSize*readSize])
