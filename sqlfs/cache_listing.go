@@ -78,13 +78,14 @@ func (t *transaction) cachedListing(dir Ino, after string, limit int) (entries [
 	}
 	wanted := listed.sorted[start:]
 	wanted = wanted[:min(limit, len(wanted))]
-	entries = slices.Grow(entries, len(wanted))
-	for _, named := range wanted {
+	entries = slices.Grow(entries, len(wanted))[:len(wanted)]
+	for i, named := range wanted {
 		node := cache.inodes[named.ino]
 		if node == nil {
 			return nil, false
 		}
-		entries = append(entries, Entry{named.name, node.attr()})
+		entries[i].Name = named.name
+		entries[i].Attr = node.attr()
 	}
 	t.usedCache = true
 	return entries, true

@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/object"
 )
@@ -51,49 +51,74 @@ func Decode(data []byte) (*Index, error) {
 // SameEntries reports whether two index files have the same entries, but for their Stat.
 // It ignores extensions, so it also compares the indexes that only real git can use.
 func SameEntries(first, second []byte) bool {
-	these, _, err := decodeEntries(first)
+	these, err := newDecoder(first)
 	if err != nil {
 		return false
 	}
-	those, _, err := decodeEntries(second)
-	if err != nil {
+	those, err := newDecoder(second)
+	if err != nil || these.count != those.count {
 		return false
 	}
-	return slices.EqualFunc(these, those, func(this, that Entry) bool {
+	for range these.count {
+		var this, that Entry
+		if !these.next(&this) || !those.next(&that) {
+			return false
+		}
 		this.Stat = that.Stat
-		return this == that
-	})
+		if this != that {
+			return false
+		}
+	}
+	return true
 }
 
 func decodeEntries(data []byte) (entries []Entry, extensions []byte, err error) {
-	if len(data) < headerSize+sha1.Size || string(data[:4]) != magic {
-		return nil, nil, errCorrupt
+	d, err := newDecoder(data)
+	if err != nil {
+		return nil, nil, err
 	}
-	body := data[:len(data)-sha1.Size]
-	version, count := binary.BigEndian.Uint32(data[4:]), int(binary.BigEndian.Uint32(data[8:]))
-	if version < 2 || version > 4 {
-		return nil, nil, fmt.Errorf("bad index version %d", version)
-	}
-	if count > len(body)/fixedSize {
-		return nil, nil, errCorrupt
-	}
-	entries = make([]Entry, count)
-	rest, previous := body[headerSize:], ""
+	entries = make([]Entry, d.count)
 	for i := range entries {
-		size := entries[i].decode(rest, version, previous)
-		if size == 0 {
+		if !d.next(&entries[i]) {
 			return nil, nil, errCorrupt
 		}
-		previous = entries[i].Path
-		rest = rest[size:]
 	}
-	return entries, rest, nil
+	return entries, d.rest, nil
 }
 
-// decode returns how many bytes the entry took, or 0 if it is malformed.
-func (e *Entry) decode(data []byte, version uint32, previous string) int {
+// decoder reads an index file's entries in turn.
+type decoder struct {
+	version uint32
+	count   int
+	rest    []byte
+	// paths holds all the entries' paths, which spares an allocation for each.
+	paths    strings.Builder
+	previous string
+}
+
+func newDecoder(data []byte) (*decoder, error) {
+	if len(data) < headerSize+sha1.Size || string(data[:4]) != magic {
+		return nil, errCorrupt
+	}
+	d := &decoder{
+		version: binary.BigEndian.Uint32(data[4:]), count: int(binary.BigEndian.Uint32(data[8:])),
+		rest: data[headerSize : len(data)-sha1.Size],
+	}
+	if d.version < 2 || d.version > 4 {
+		return nil, fmt.Errorf("bad index version %d", d.version)
+	}
+	if d.count > len(d.rest)/fixedSize {
+		return nil, errCorrupt
+	}
+	d.paths.Grow(len(d.rest) - d.count*fixedSize)
+	return d, nil
+}
+
+// next fills in an empty entry, or reports that the file is malformed.
+func (d *decoder) next(e *Entry) bool {
+	data, shared := d.rest, ""
 	if len(data) < fixedSize+2 {
-		return 0
+		return false
 	}
 	word := func(i int) uint32 { return binary.BigEndian.Uint32(data[4*i:]) }
 	e.Stat = Stat{word(0), word(1), word(2), word(3), word(4), word(5), word(7), word(8), word(9)}
@@ -105,30 +130,34 @@ func (e *Entry) decode(data []byte, version uint32, previous string) int {
 		e.SkipWorktree, e.IntentToAdd = more&flagSkipWorktree != 0, more&flagIntentToAdd != 0
 		at += 2
 	}
-	if version == 4 {
+	if d.version == 4 {
 		// The path is the previous one, less a count of bytes, plus a suffix.
 		dropped := -1
 		for more := true; more; at++ {
 			if at == len(data) {
-				return 0
+				return false
 			}
 			dropped, more = (dropped+1)<<7|int(data[at]&0x7f), data[at]&0x80 != 0
-			if dropped > len(previous) {
-				return 0
+			if dropped > len(d.previous) {
+				return false
 			}
 		}
-		e.Path = previous[:len(previous)-dropped]
+		shared = d.previous[:len(d.previous)-dropped]
 	}
 	length := bytes.IndexByte(data[at:], 0)
 	size := at + length + 1
-	if version < 4 {
+	if d.version < 4 {
 		size = (size + 7) &^ 7
 	}
 	if length < 0 || size > len(data) {
-		return 0
+		return false
 	}
-	e.Path += string(data[at : at+length])
-	return size
+	start := d.paths.Len()
+	d.paths.WriteString(shared)
+	d.paths.Write(data[at : at+length])
+	e.Path = d.paths.String()[start:]
+	d.previous, d.rest = e.Path, data[size:]
+	return true
 }
 
 func (x *Index) decodeExtensions(data []byte) (err error) {

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
@@ -40,11 +41,12 @@ func (t *Tree) Compare(entry *index.Entry) (Change, bool) {
 func (t *Tree) compare(entries []*index.Entry) (changes []Change) {
 	var doubtful []*index.Entry
 	var sources []source
+	files := cursor{tree: t}
 	for _, entry := range entries {
 		if entry.SkipWorktree || entry.AssumeUnchanged && !t.AssumesNothing {
 			continue
 		}
-		attr, _ := t.Lstat(entry.Path)
+		attr := files.lstat(entry.Path)
 		entry.Verified = true
 		switch mode := t.modeOf(entry.Path, attr); {
 		case mode == entry.Mode && t.isFresh(entry, attr):
@@ -67,6 +69,31 @@ func (t *Tree) compare(entries []*index.Entry) (changes []Change) {
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return index.Compare(a.Entry, b.Entry) })
 	return changes
+}
+
+// cursor is [Tree.Lstat] for paths in the index's order, where a file mostly follows the one before
+// in its directory's listing.
+type cursor struct {
+	tree *Tree
+	dir  string
+	// rest is what follows the last file that was found in dir.
+	rest []sqlfs.Entry
+}
+
+func (c *cursor) lstat(path string) sqlfs.Attr {
+	dir := index.Parent(path)
+	name := strings.TrimPrefix(path[len(dir):], "/")
+	if dir != c.dir || len(c.rest) == 0 || c.rest[0].Name != name {
+		entries := c.tree.list(dir)
+		at, found := searchListing(entries, name)
+		if !found {
+			return sqlfs.Attr{}
+		}
+		c.dir, c.rest = dir, entries[at:]
+	}
+	found := &c.rest[0]
+	c.rest = c.rest[1:]
+	return found.Attr
 }
 
 // isFresh reports whether attributes alone show that a file is as it was staged. They cannot for

@@ -89,11 +89,15 @@ func (t *Tree) Lstat(path string) (sqlfs.Attr, bool) {
 	}
 	entries := t.list(index.Parent(path))
 	name := path[strings.LastIndexByte(path, '/')+1:]
-	at, found := sort.Find(len(entries), func(i int) int { return strings.Compare(name, entries[i].Name) })
+	at, found := searchListing(entries, name)
 	if !found {
 		return sqlfs.Attr{}, false
 	}
 	return entries[at].Attr, true
+}
+
+func searchListing(entries []sqlfs.Entry, name string) (at int, found bool) {
+	return sort.Find(len(entries), func(i int) int { return strings.Compare(name, entries[i].Name) })
 }
 
 // IsDir reports whether a path is a directory.
