@@ -2,7 +2,6 @@ package guest
 
 import (
 	"bytes"
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -63,9 +62,18 @@ func (f *memoryFiles) mayHaveChanged() bool {
 func namedBytes() int64 { return bytesIn(sharedMemoryDir) + bytesIn(link.CallsDir) }
 func hostsBytes() int64 { return readTable("/proc/meminfo").sum("Shmem:") }
 
-// update searches the processes for their files. ending is a command that has just ended, or 0.
-// Growth that leaves no evidence, as that of a fallocate which has just exited, is charged to likeliest.
-func (f *memoryFiles) update(census []process, ending, likeliest uint64) {
+// presumption is the command that is charged with a growth, unless the evidence against another has a
+// higher score. With the zero value, a growth that leaves no evidence is charged to nobody.
+type presumption struct {
+	command uint64
+	score   int
+}
+
+// endedScore stands in for the evidence of a command whose processes have just gone.
+const endedScore = 2
+
+// update searches the processes for their files.
+func (f *memoryFiles) update(census []process, presumed presumption) {
 	f.named = namedBytes()
 	f.onHost = hostsBytes()
 	found := f.search(census)
@@ -76,7 +84,7 @@ func (f *memoryFiles) update(census []process, ending, likeliest uint64) {
 		}
 	}
 	if growth := total - f.total; growth > 0 {
-		f.charged[cmp.Or(f.suspect(found, growth, ending), likeliest)] += growth
+		f.charged[f.suspect(found, growth, presumed)] += growth
 		delete(f.charged, 0)
 	}
 	if charged := f.charged.total(); charged > total {
@@ -117,12 +125,8 @@ func (f *memoryFiles) search(census []process) map[uint64]evidence {
 }
 
 // suspect returns the command that most likely made a growth, or 0 if nothing points to any.
-func (f *memoryFiles) suspect(found map[uint64]evidence, growth int64, ending uint64) (suspect uint64) {
-	suspect = ending
-	best := 0
-	if ending != 0 {
-		best = 2 // its processes have gone, and their evidence with them
-	}
+func (f *memoryFiles) suspect(found map[uint64]evidence, growth int64, presumed presumption) uint64 {
+	best := presumed
 	for command, done := range found {
 		score := 0
 		if done.grew >= growth/2 {
@@ -134,12 +138,11 @@ func (f *memoryFiles) suspect(found map[uint64]evidence, growth int64, ending ui
 		if done.grew > 0 || (score > 0 && f.charged[command] > 0) {
 			score++
 		}
-		if command != 0 && score > best {
-			suspect = command
-			best = score
+		if command != 0 && score > best.score {
+			best = presumption{command, score}
 		}
 	}
-	return suspect
+	return best.command
 }
 
 // counts reports whether the total has the file behind a mapping.

@@ -120,7 +120,7 @@ func (w *watcher) end(id uint64, exit *link.Exit) {
 func (w *watcher) clearUpAfter(id uint64, ended *account) (words string) {
 	census := takeCensus()
 	delete(w.files.charged, id)
-	w.files.update(census, 0, 0)
+	w.files.update(census, presumption{})
 	left := w.files.total
 	if own := left - ended.othersFiles; own >= notableGrowth {
 		left -= evict(own-notableGrowth/2, ended.started, w.files.held)
@@ -132,7 +132,7 @@ func (w *watcher) clearUpAfter(id uint64, ended *account) (words string) {
 		return ""
 	}
 	words = fmt.Sprintf(", and %d MiB of files in shared memory were deleted", (w.files.total-left)>>20)
-	w.files.update(census, 0, 0)
+	w.files.update(census, presumption{})
 	return words
 }
 
@@ -187,11 +187,20 @@ func (w *watcher) look(ending uint64) {
 	w.countRefusals()
 	w.judgeProcesses(census)
 	if w.files.mayHaveChanged() {
-		w.files.update(census, ending, w.newest())
+		w.files.update(census, w.presume(ending))
 	}
 	w.judgeMemory(census)
 	w.lastLook = time.Now()
 	w.cost = ownProcessorTime() - before
+}
+
+// presume says whom to charge for a growth that leaves no evidence, as that of a fallocate which has
+// just exited: the command that has just ended, if there is one, or else the newest.
+func (w *watcher) presume(ending uint64) presumption {
+	if ending != 0 {
+		return presumption{ending, endedScore}
+	}
+	return presumption{command: w.newest()}
 }
 
 // newest returns the command that began last, or 0.
