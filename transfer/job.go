@@ -114,6 +114,11 @@ func (j *job) run(source, target *side.File) (Report, error) {
 	if err := j.checkPlanWasPreviewed(); err != nil {
 		return j.report, err
 	}
+	if j.options.Planned != nil {
+		if err := j.options.Planned(j.report); err != nil {
+			return j.report, err
+		}
+	}
 	// All that the base has lost so far is a tree that starts afresh. If that were not saved, then
 	// after a kill the files that were yet to come would pass for the target's deletions.
 	if err := j.saveBase(); err != nil {

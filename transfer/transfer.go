@@ -43,6 +43,9 @@ type Options struct {
 	// MaxPaths, unless it is 0, refuses a tree of more files and directories. Each costs memory.
 	MaxPaths int
 
+	// Planned, if set, is called once before anything is written. The report so far has what the plan
+	// leaves out or could not read, but no changes. An error ends the transfer.
+	Planned func(Report) error
 	// Progress, if set, is told the totals so far after each piece of work.
 	Progress func(Totals)
 	// Warn, if set, is told of each file that cannot be read, and of a base that cannot be kept.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -44,21 +45,22 @@ func (s *Server) readArchive(c *call) error {
 		return err
 	}
 	defer leave()
-	// The plan is known before the first byte is sent, and the headers with it.
-	planning := s.archiveOptions()
-	planning.DryRun = true
-	plan, err := transfer.ExportTar(c.context(), files, c.path(), io.Discard, planning)
-	if err != nil {
-		return err
+	options := s.archiveOptions()
+	options.DryRun = c.request.Method == http.MethodHead
+	options.Planned = c.announceArchive
+	_, err = transfer.ExportTar(c.context(), files, c.path(), c.response, options)
+	return err
+}
+
+// announceArchive sets the headers, or refuses a damaged tree while a status can still say so.
+func (c *call) announceArchive(plan transfer.Report) error {
+	if plan.Lost > 0 {
+		return fmt.Errorf("the workspace is damaged: %d of the tree's paths could not be read", plan.Lost)
 	}
 	c.Header().Set("Content-Type", "application/x-tar")
 	c.Header().Set("X-Content-Type-Options", "nosniff")
 	c.Header().Set(leftOutHeader, strconv.Itoa(len(plan.LeftOut)))
-	if c.request.Method == http.MethodHead {
-		return nil
-	}
-	_, err = transfer.ExportTar(c.context(), files, c.path(), c.response, s.archiveOptions())
-	return err
+	return nil
 }
 
 func (s *Server) unpackArchive(c *call) error {

@@ -50,6 +50,9 @@ func TestATreeGoesOutAndInAsTar(t *testing.T) {
 	if response.Header.Get(leftOutHeader) != "1" {
 		t.Errorf("got %v", response.Header)
 	}
+	if head := s.open(t.Context(), "HEAD a/archive/workspace/app"); head.Header.Get(leftOutHeader) != "1" {
+		t.Errorf("got %v", head.Header)
+	}
 	_, archive := s.call("GET a/archive/workspace/app", "")
 	s.want("PUT b/archive/workspace/deep/copy", archive, 200, `"id":1,"path":"/workspace/deep/copy"`)
 	s.want("POST b/exec", scriptBody(`cd deep/copy; cat .env link; stat -c '%a %h' run; ls -d an*
