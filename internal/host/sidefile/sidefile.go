@@ -16,6 +16,17 @@ import (
 // Suffix is added to the workspace's path to name the side file.
 const Suffix = "-lock"
 
+// RemoveWorkspace removes a workspace that nobody has open, with its WAL, the WAL's index and its side file.
+func RemoveWorkspace(path string) error {
+	// The workspace's file goes first, since without its WAL it would be an older workspace.
+	for _, suffix := range []string{"", "-wal", "-shm", Suffix} {
+		if err := os.RemoveAll(path + suffix); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 const pageSize = 4096
 
 // page is the content of the file. Two releases may share one, so its layout, like the bytes that are

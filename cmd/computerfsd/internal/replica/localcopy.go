@@ -15,6 +15,8 @@ import (
 
 	"github.com/benbjohnson/litestream"
 	"github.com/superfly/ltx"
+
+	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
 // localCopy is the path of a workspace's file on this server.
@@ -30,7 +32,8 @@ func (c localCopy) inState(name string) string {
 
 func (c localCopy) scratch() string { return c.inState("scratch") }
 
-func exists(path string) bool {
+// mayExist takes a path that cannot be looked at for one that exists, so that no doubt costs a file.
+func mayExist(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)
 }
@@ -38,7 +41,7 @@ func exists(path string) bool {
 // stamp describes the file at rest. It is empty if the file is missing or in use.
 func (c localCopy) stamp() string {
 	info, err := os.Stat(c.path())
-	if err != nil || exists(c.wal()) {
+	if err != nil || mayExist(c.wal()) {
 		return ""
 	}
 	return fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
@@ -63,18 +66,18 @@ func (c localCopy) markCurrent(released record) error {
 
 // hasWorkspace reports whether there is a workspace: in the bucket, or in a file that is yet to be uploaded.
 func (c localCopy) hasWorkspace(found record) bool {
-	return found.Prefix != 0 || !found.isKnown() && exists(c.path())
+	return found.Prefix != 0 || !found.isKnown() && mayExist(c.path())
 }
 
 // isOnlyACopy reports whether the file has been written by replication alone.
 func (c localCopy) isOnlyACopy() bool {
 	_, stamp := c.handedBack()
-	return exists(c.inState("")) && (stamp == "" || stamp == c.stamp())
+	return mayExist(c.inState("")) && (stamp == "" || stamp == c.stamp())
 }
 
 // setAside renames a file that a restore would replace, if it has been written outside replication.
 func (c localCopy) setAside(logger *slog.Logger) error {
-	if !exists(c.path()) || c.isOnlyACopy() {
+	if !mayExist(c.path()) || c.isOnlyACopy() {
 		return nil
 	}
 	newPath := fmt.Sprintf("%s.unreplicated-%d", c.path(), time.Now().Unix())
@@ -82,7 +85,7 @@ func (c localCopy) setAside(logger *slog.Logger) error {
 		return err
 	}
 	logger.Warn("the local file was written outside replication, so it has been renamed", "path", newPath)
-	if exists(c.wal()) {
+	if mayExist(c.wal()) {
 		return os.Rename(c.wal(), newPath+"-wal")
 	}
 	return nil
@@ -98,19 +101,10 @@ func (c localCopy) discard(logger *slog.Logger) error {
 
 // remove takes the mark of a copy last, so that a crash leaves no file that seems to be none.
 func (c localCopy) remove() error {
-	if err := c.removeFiles(); err != nil {
+	if err := sidefile.RemoveWorkspace(c.path()); err != nil {
 		return err
 	}
 	return c.disown()
-}
-
-func (c localCopy) removeFiles() error {
-	for _, suffix := range []string{"", "-wal", "-shm", "-lock"} {
-		if err := os.RemoveAll(c.path() + suffix); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // disown marks whatever now has the path as no copy of the replica, so that a restore sets it aside.
@@ -123,7 +117,7 @@ func (c localCopy) prepare() error {
 
 // replace moves a restored file into place.
 func (c localCopy) replace(restored string) error {
-	if err := c.removeFiles(); err != nil {
+	if err := sidefile.RemoveWorkspace(c.path()); err != nil {
 		return err
 	}
 	return os.Rename(restored, c.path())

@@ -247,11 +247,11 @@ func failedRestore(a, b *machine) {
 	keys, _ := a.stored()
 	for _, lost := range [][]string{keys[len(keys)-2 : len(keys)-1], keys} { // the latest commit, and then all
 		a.must(a.remove(a.T.Context(), lost))
-		if err := b.take(); err == nil || errors.Is(err, ErrMissing) || exists(b.path) {
+		if err := b.take(); err == nil || errors.Is(err, ErrMissing) || mayExist(b.path) {
 			b.Fatalf("taking a damaged replica gave %v", err)
 		}
 	}
-	if err := b.Restore(b.T.Context(), name, b.path); err == nil || exists(b.path) {
+	if err := b.Restore(b.T.Context(), name, b.path); err == nil || mayExist(b.path) {
 		b.Errorf("restoring a damaged replica gave %v", err)
 	}
 }

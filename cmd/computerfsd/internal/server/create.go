@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 )
 
@@ -36,6 +37,11 @@ func (n *givenName) UnmarshalText(text []byte) error {
 	*n = givenName(text)
 	return nil
 }
+
+// template is what a new workspace is a fork of. snapshot is empty for its present files.
+type template struct{ workspace, snapshot string }
+
+func (r recipe) template() template { return template{string(r.From), string(r.Snapshot)} }
 
 // quota is a number of bytes, or a text as --quota takes it.
 type quota struct{ flags.Quota }
@@ -96,7 +102,7 @@ func (s *Server) checkRecipe(wanted recipe) error {
 // checkNameIsFree saves a copy that would be thrown away. It does not keep the name.
 func (s *Server) checkNameIsFree(ctx context.Context, name string) error {
 	if s.config.Replicas == nil {
-		if _, err := os.Lstat(s.config.pathOf(name)); err == nil {
+		if hostfile.Exists(s.config.pathOf(name)) {
 			return workspaceExists(name)
 		}
 		return nil
@@ -124,7 +130,7 @@ func (s *Server) stageWorkspace(c *call, wanted recipe) (*stage, error) {
 		return nil, err
 	}
 	if wanted.From != "" {
-		err = s.fork(c.context(), wanted, stage)
+		err = s.fork(c.context(), wanted.template(), stage)
 	}
 	if err == nil {
 		err = s.finishStaged(stage.path("new"), c.name(), wanted)
@@ -137,26 +143,41 @@ func (s *Server) stageWorkspace(c *call, wanted recipe) (*stage, error) {
 }
 
 // fork reads the source where this server can hold it, and otherwise from the bucket.
-func (s *Server) fork(ctx context.Context, wanted recipe, stage *stage) error {
-	source, err := s.workspaces.acquire(ctx, string(wanted.From), nil)
-	if _, owned := errors.AsType[*replica.OwnedError](err); owned {
-		return s.forkReplica(ctx, wanted, stage)
-	}
-	if _, refused := errors.AsType[*problem](err); err != nil && !refused {
-		return unavailable(ranNo, err)
-	}
-	if err != nil {
+func (s *Server) fork(ctx context.Context, from template, stage *stage) error {
+	err := s.forkHeld(ctx, from, stage)
+	if !errors.Is(err, errHeldElsewhere) {
 		return err
 	}
+	// What was copied before this server lost the source may be out of date.
+	if err := os.RemoveAll(stage.path("new")); err != nil {
+		return err
+	}
+	return s.forkReplica(ctx, from, stage)
+}
+
+var errHeldElsewhere = errors.New("another server holds the workspace")
+
+// forkHeld fails with errHeldElsewhere unless this server holds the source from start to end.
+func (s *Server) forkHeld(ctx context.Context, from template, stage *stage) error {
+	source, err := s.workspaces.acquire(ctx, from.workspace, nil)
+	if _, owned := errors.AsType[*replica.OwnedError](err); owned {
+		return errHeldElsewhere
+	}
+	if _, refused := errors.AsType[*problem](err); refused {
+		return err
+	}
+	if err != nil {
+		return unavailable(ranNo, err)
+	}
 	defer s.workspaces.release(source)
-	err = source.workspace.Fork(ctx, stage.path("new"), string(wanted.Snapshot))
+	err = source.workspace.Fork(ctx, stage.path("new"), from.snapshot)
 	if source.holding == nil {
 		return err
 	}
 	// As for any read, this server must still have been the owner.
 	lost := source.holding.Commit(ctx)
 	if errors.Is(lost, replica.ErrLost) {
-		return cmp.Or(os.RemoveAll(stage.path("new")), s.forkReplica(ctx, wanted, stage))
+		return errHeldElsewhere
 	}
 	if lost != nil {
 		return unavailable(ranNo, lost)
@@ -164,10 +185,10 @@ func (s *Server) fork(ctx context.Context, wanted recipe, stage *stage) error {
 	return err
 }
 
-func (s *Server) forkReplica(ctx context.Context, wanted recipe, stage *stage) error {
-	err := s.config.Replicas.Restore(ctx, string(wanted.From), stage.path("source"))
+func (s *Server) forkReplica(ctx context.Context, from template, stage *stage) error {
+	err := s.config.Replicas.Restore(ctx, from.workspace, stage.path("source"))
 	if errors.Is(err, replica.ErrMissing) {
-		return noSuchWorkspace(string(wanted.From))
+		return noSuchWorkspace(from.workspace)
 	}
 	if err != nil {
 		return unavailable(ranNo, err)
@@ -176,7 +197,7 @@ func (s *Server) forkReplica(ctx context.Context, wanted recipe, stage *stage) e
 	if err != nil {
 		return err
 	}
-	return errors.Join(source.Fork(ctx, stage.path("new"), string(wanted.Snapshot)), source.Close())
+	return errors.Join(source.Fork(ctx, stage.path("new"), from.snapshot), source.Close())
 }
 
 // finishStaged creates the file if no fork has.

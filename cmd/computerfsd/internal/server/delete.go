@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
@@ -89,6 +90,9 @@ func (r *registry) deleteReplicated(ctx context.Context, name string, life repli
 		return &problem{status: http.StatusServiceUnavailable, Ran: ranYes,
 			Message: "the workspace is deleted, but some of its files are left, which another DELETE removes: " + err.Error()}
 	}
+	if r.copies != nil {
+		r.copies.forget(name)
+	}
 	return nil
 }
 
@@ -109,13 +113,10 @@ func deleteFile(name, path string) error {
 		return &problem{status: http.StatusConflict, Code: "EBUSY",
 			Message: "another process, such as a mount, has the workspace " + name + " open"}
 	}
-	// The file goes first, since without its WAL it would be an older workspace.
-	for _, suffix := range []string{"", "-wal", "-shm", sidefile.Suffix} {
-		if err := os.RemoveAll(path + suffix); err != nil {
-			return err
-		}
+	if err := sidefile.RemoveWorkspace(path); err != nil {
+		return err
 	}
-	return syncDirectoryOf(path)
+	return hostfile.Sync(filepath.Dir(path))
 }
 
 func isInUse(path string) bool {

@@ -7,33 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 )
-
-// measureInterval is how often the whole directory is measured, which also finds what open workspaces take.
-const measureInterval = time.Minute
-
-// storedFile is a workspace's file in the directory.
-type storedFile struct {
-	name     string
-	modified time.Time
-	bytes    int64
-}
-
-// measureDir returns the workspaces' files, and the size of all that is in the directory.
-func measureDir(dir string) (files []storedFile, total int64, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err != nil { // it has been removed
-			continue
-		}
-		total += info.Size()
-		if name, isWorkspace := nameOfFile(entry.Name()); isWorkspace {
-			files = append(files, storedFile{name, info.ModTime(), info.Size()})
-		}
-	}
-	return files, total, err
-}
 
 // copies keeps the directory to its size, when it holds only copies. Whoever closes a workspace then
 // evicts, and a request that needs its place waits for that, so eviction cannot fall behind.
@@ -103,7 +79,15 @@ func (c *copies) keep(file storedFile) {
 	}
 }
 
-// startMeasuring counts the directory now, and from time to time.
+// forget takes a file that has been deleted out of the count.
+func (c *copies) forget(name string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.total -= c.known[name].bytes
+	delete(c.known, name)
+}
+
+// startMeasuring counts the directory now, and from time to time, which finds what open workspaces take.
 func (r *registry) startMeasuring() (stop func()) {
 	if r.copies == nil {
 		return func() {}
@@ -111,7 +95,7 @@ func (r *registry) startMeasuring() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var measuring sync.WaitGroup
 	measure := func() {
-		files, total, err := measureDir(r.config.Dir)
+		files, total, err := r.dir.measure()
 		if err != nil {
 			r.config.Logger.Warn("cannot measure the directory", "error", err)
 			return
@@ -138,8 +122,11 @@ func (r *registry) startMeasuring() (stop func()) {
 
 // countClosed makes room for a workspace that has been handed back.
 func (r *registry) countClosed(name string) {
+	if r.copies == nil {
+		return
+	}
 	info, err := os.Stat(r.config.pathOf(name))
-	if r.copies == nil || err != nil { // it may have been deleted
+	if err != nil { // it may have been deleted
 		return
 	}
 	r.copies.add(storedFile{name, info.ModTime(), info.Size()})
@@ -152,7 +139,7 @@ func (r *registry) trim(ctx context.Context) {
 		evicted, err := r.evict(ctx, file.name)
 		if evicted {
 			r.copies.evicted.Add(1)
-		} else if _, err := os.Lstat(r.config.pathOf(file.name)); err == nil {
+		} else if hostfile.Exists(r.config.pathOf(file.name)) {
 			r.copies.keep(file)
 		}
 		if err != nil {

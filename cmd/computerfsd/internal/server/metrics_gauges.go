@@ -53,9 +53,9 @@ func (g gauges) Collect(to chan<- prometheus.Metric) {
 	}
 
 	// A figure that cannot be had is left out, which an alert can notice.
-	if files, total, err := measureDir(config.Dir); err == nil {
-		gauge("dir_workspaces", "Workspaces that have a file in --dir.", float64(len(files)))
-		gauge("dir_bytes", "The size of the files in --dir.", float64(total))
+	if size, err := g.workspaces.dir.size(time.Now()); err == nil {
+		gauge("dir_workspaces", "Workspaces that have a file in --dir.", float64(size.workspaces))
+		gauge("dir_bytes", "The size of the files in --dir.", float64(size.bytes))
 	}
 	var disk unix.Statfs_t
 	if unix.Statfs(config.Dir, &disk) == nil {

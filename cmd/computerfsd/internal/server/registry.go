@@ -62,6 +62,7 @@ type registry struct {
 	config Config
 	// running counts the scripts of all workspaces.
 	running *admission
+	dir     *dirMeter
 	// copies is nil if nothing is evicted.
 	copies *copies
 
@@ -74,7 +75,10 @@ type registry struct {
 }
 
 func newRegistry(config Config, running *admission) *registry {
-	return &registry{config: config, running: running, copies: newCopies(config), slots: map[string]*slot{}}
+	return &registry{
+		config: config, running: running, dir: &dirMeter{dir: config.Dir}, copies: newCopies(config),
+		slots: map[string]*slot{},
+	}
 }
 
 // acquire returns an open workspace, which stays open until release.

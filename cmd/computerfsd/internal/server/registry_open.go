@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/computerfsd/internal/replica"
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/wiring"
 )
 
@@ -84,5 +86,5 @@ func (c *creation) place(path string) error {
 		return err
 	}
 	c.placed = true
-	return syncDirectoryOf(path)
+	return hostfile.Sync(filepath.Dir(path))
 }

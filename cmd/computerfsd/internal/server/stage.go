@@ -1,13 +1,13 @@
 package server
 
 import (
-	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 )
 
 const stagePrefix = ".creating-"
@@ -25,12 +25,9 @@ func newStage(parent string) (*stage, error) {
 }
 
 func lockStage(path string) (*stage, error) {
-	dir, err := os.Open(path)
+	dir, err := hostfile.LockDir(path, unix.LOCK_EX|unix.LOCK_NB)
 	if err != nil {
 		return nil, err
-	}
-	if err := unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
-		return nil, cmp.Or(dir.Close(), err)
 	}
 	return &stage{dir}, nil
 }
@@ -52,13 +49,4 @@ func removeAbandonedStages(parent string) {
 			abandoned.remove()
 		}
 	}
-}
-
-// syncDirectoryOf makes a file's name, or the lack of one, survive a power cut.
-func syncDirectoryOf(path string) error {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }
