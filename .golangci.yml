@@ -65,7 +65,9 @@ linters:
           list-mode: lax
           allow:
             - github.com/computerfs/computerfs/sqlfs/internal
+            - github.com/computerfs/computerfs/internal/host/hostfile
             - github.com/computerfs/computerfs/internal/host/sidefile
+            - github.com/computerfs/computerfs/internal/pure/pathname
             - github.com/computerfs/computerfs/internal/wiring
           deny:
             - {pkg: github.com/computerfs/computerfs, desc: sqlfs is the bottom layer}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 )
 
 // openToExecute is the kernel's own flag on the open that execve makes.
@@ -37,10 +39,8 @@ func tellCaller(thread, openFlags uint32, message string) {
 	_, _ = unix.Write(stream, []byte(message)) // the caller still gets its error
 }
 
-// parentOf returns 0 if it cannot tell. It reads status, since stat may wait for an execve to end.
-func parentOf(thread uint32) (parent uint32) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", thread))
-	_, rest, _ := strings.Cut(string(status), "\nPPid:")
-	_, _ = fmt.Sscan(rest, &parent)
-	return parent
+// parentOf returns 0 if it cannot tell.
+func parentOf(thread uint32) uint32 {
+	_, parent := hostprocess.Family(int(thread))
+	return uint32(parent)
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 )
 
 // Backup writes a copy of the workspace as it is now, history included, while others use it.
@@ -29,13 +31,13 @@ func createWhole(path string, fill func(partial string) error) error {
 		if err := fill(partial); err != nil {
 			return err
 		}
-		if err := syncPath(partial); err != nil {
+		if err := hostfile.Sync(partial); err != nil {
 			return err
 		}
 		if _, err := os.Lstat(path); err == nil {
 			return pathError("create", path, syscall.EEXIST)
 		}
-		return cmp.Or(os.Rename(partial, path), syncPath(filepath.Dir(path)))
+		return cmp.Or(os.Rename(partial, path), hostfile.Sync(filepath.Dir(path)))
 	})
 }
 
@@ -84,12 +86,4 @@ func (s *Store) vacuumInto(ctx context.Context, path string) error {
 		return nil
 	})
 	return cmp.Or(context.Cause(ctx), err)
-}
-
-func syncPath(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 // Compilers and package managers write to caches in $HOME as a side effect of almost any command.
@@ -34,7 +36,7 @@ func within(dirs []string, path string) string {
 		return ""
 	}
 	for _, dir := range dirs {
-		if after, found := strings.CutPrefix(rest, dir); found && (after == "" || after[0] == '/') {
+		if pathname.IsWithin(rest, dir) {
 			return path[:len(homeDir)+len(dir)]
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 // A partial undo puts back some of a command's saved rows, and leaves the command's history as it is.
@@ -29,10 +31,7 @@ func (u *undoing) keepOnly(paths []string) (partial bool, err error) {
 }
 
 func isWithinAny(name string, dirs []string) bool {
-	return name != "" && slices.ContainsFunc(dirs, func(dir string) bool {
-		rest, found := strings.CutPrefix(name, dir)
-		return found && (rest == "" || rest[0] == '/' || dir == "/")
-	})
+	return name != "" && slices.ContainsFunc(dirs, func(dir string) bool { return pathname.IsWithin(name, dir) })
 }
 
 // choice is a part of a command's rows that can be put back without the rest.

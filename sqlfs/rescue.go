@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 )
 
 // saveIfDisplaced does for a file that has lost its name what SQLite does for others at the close.
@@ -55,7 +57,7 @@ func (s *Store) rescue(path string, deleted time.Time) error {
 	if err := s.vacuumInto(context.Background(), partial); err != nil {
 		return err
 	}
-	if err := errors.Join(os.Chtimes(partial, deleted, deleted), syncPath(partial)); err != nil {
+	if err := errors.Join(os.Chtimes(partial, deleted, deleted), hostfile.Sync(partial)); err != nil {
 		return err
 	}
 	return os.Rename(partial, path)

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
@@ -68,7 +69,7 @@ func (s toolSet) refuseHidden(files *sqlfs.FS, path string) error {
 	}
 	resolved, _ := files.RealPath(path, sqlfs.MissingAny) // writing reports a path that cannot be resolved
 	for _, dir := range []string{"/bin", "/usr/bin", "/dev"} {
-		if strings.HasPrefix(resolved+"/", dir+"/") {
+		if pathname.IsWithin(resolved, dir) {
 			return fmt.Errorf("nothing was written: %s is the system's, and bash would not see a file put there. "+
 				"Write it in /workspace or your home directory", dir)
 		}

@@ -3,13 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -92,15 +92,10 @@ func advice(diagnosis sqlfs.Diagnosis, file string) string {
 // unusedName returns a name for a directory and a workspace, such that the advice overwrites nothing.
 func unusedName(stem string) string {
 	name := stem
-	for number := 2; exists(name) || exists(name+".db"); number++ {
+	for number := 2; hostfile.Exists(name) || hostfile.Exists(name+".db"); number++ {
 		name = fmt.Sprint(stem, "-", number)
 	}
 	return name
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // shellWord quotes a word for a command line. Braces would expand there, as they do not in a message.

@@ -13,6 +13,7 @@ import (
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/enclosure"
 	"github.com/computerfs/computerfs/cmd/internal/flags"
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/mount"
 )
 
@@ -106,21 +107,6 @@ func planRun(asked *workspaceFlag, dir string, program []string) (*plannedRun, e
 	return r, nil
 }
 
-// lockDir takes a lock on a directory, which changes nothing in it.
-func lockDir(dir string, how int) (held *os.File, err error) {
-	held, err = os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
-		err = syscall.Flock(int(held.Fd()), how)
-	}
-	if err != nil {
-		return nil, errors.Join(err, held.Close())
-	}
-	return held, nil
-}
-
 // drop deletes the checkout's own workspace. Each run holds a shared lock on its directory.
 func (r *plannedRun) drop() error {
 	if !r.isOwn {
@@ -131,7 +117,7 @@ func (r *plannedRun) drop() error {
 		warn("nothing to drop: " + printable(r.Dir) + " has no workspace")
 		return nil
 	}
-	held, err := lockDir(r.State, syscall.LOCK_EX|syscall.LOCK_NB)
+	held, err := hostfile.LockDir(r.State, syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return fmt.Errorf("a program is still running in %s: end it first", r.Dir)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/checkout"
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/enclosure"
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer"
@@ -29,7 +30,7 @@ func (r *plannedRun) serve(ctx context.Context) error {
 		if err := os.MkdirAll(r.State, 0o700); err != nil {
 			return err
 		}
-		inUse, err := lockDir(r.State, syscall.LOCK_SH)
+		inUse, err := hostfile.LockDir(r.State, syscall.LOCK_SH)
 		if err != nil {
 			return err
 		}
@@ -115,7 +116,7 @@ func bringIn(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair) e
 func takeTurn(ctx context.Context, hostDir string) (release func()) {
 	const interval, triesBeforeTelling = 20 * time.Millisecond, 50
 	for tries := 1; ctx.Err() == nil; tries++ {
-		turn, err := lockDir(hostDir, syscall.LOCK_EX|syscall.LOCK_NB)
+		turn, err := hostfile.LockDir(hostDir, syscall.LOCK_EX|syscall.LOCK_NB)
 		if err == nil {
 			return func() { _ = turn.Close() } // nothing was written to it
 		}

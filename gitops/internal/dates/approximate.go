@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 const day = 24 * time.Hour
@@ -25,9 +27,9 @@ func Approximate(text string, now time.Time) (when time.Time, understood bool) {
 	r.year, r.month, r.day = unknown, unknown, unknown
 	for text != "" {
 		switch {
-		case isDigit(text[0]):
+		case ascii.IsDigit(text[0]):
 			text, understood = r.readNumber(text), true
-		case isLetter(text[0]):
+		case ascii.IsLetter(text[0]):
 			var word string
 			word, text = cutWord(text)
 			understood = r.readName(word) || r.readCount(word) || r.readUnit(word) || understood

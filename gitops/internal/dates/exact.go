@@ -3,6 +3,8 @@ package dates
 import (
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // leastTimestamp is the smallest bare number that is taken for seconds since 1970.
@@ -26,9 +28,9 @@ func Exact(text string, now time.Time) (time.Time, bool) {
 	r := exactReader{fields: fields{unknown, unknown, unknown, unknown, unknown, unknown}, now: now}
 	for text != "" {
 		switch {
-		case isLetter(text[0]):
+		case ascii.IsLetter(text[0]):
 			text = r.readWord(text)
-		case isDigit(text[0]):
+		case ascii.IsDigit(text[0]):
 			text = r.readNumber(text)
 		case startsNumber(text, '+') || startsNumber(text, '-'):
 			text = r.readOffset(text)

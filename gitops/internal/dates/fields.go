@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 const unknown = -1
@@ -66,7 +68,7 @@ func fullYear(number int) int {
 // readGroup reads two or three joined numbers, such as 12:30 or 2005-04-07, from the start of text.
 func (f *fields) readGroup(text string, now time.Time) (rest string, ok bool) {
 	first, rest := cutNumber(text)
-	if len(rest) < 2 || !strings.Contains(":-/.", rest[:1]) || !isDigit(rest[1]) {
+	if len(rest) < 2 || !strings.Contains(":-/.", rest[:1]) || !ascii.IsDigit(rest[1]) {
 		return text, false
 	}
 	joint, third := rest[0], unknown
@@ -110,11 +112,8 @@ func (f *fields) guessDay(first, second, third int, dotted bool, now time.Time) 
 	return false
 }
 
-func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
-func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
-
 func startsNumber(text string, joint byte) bool {
-	return len(text) > 1 && text[0] == joint && isDigit(text[1])
+	return len(text) > 1 && text[0] == joint && ascii.IsDigit(text[1])
 }
 
 func skipFraction(text string) string {
@@ -135,10 +134,10 @@ func cutNumber(text string) (number int, rest string) {
 // are no word to git, and give "".
 func cutWord(text string) (word, rest string) {
 	end := 0
-	for end < len(text) && isLetter(text[end]) {
+	for end < len(text) && ascii.IsLetter(text[end]) {
 		end++
 	}
-	if end < len(text) && isDigit(text[end]) {
+	if end < len(text) && ascii.IsDigit(text[end]) {
 		return "", text[end:]
 	}
 	return strings.ToLower(text[:end]), text[end:]

@@ -11,6 +11,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/index"
 	"github.com/computerfs/computerfs/gitops/internal/object"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 // localVariables are those that belong to one repository, and that a script clears to work in another.
@@ -67,7 +68,7 @@ func (p *revParser) questions() []command.Option {
 }
 
 func (p *revParser) isWithin(dir string) bool {
-	return dir != "" && strings.HasPrefix(p.RealPath(".")+"/", strings.TrimSuffix(dir, "/")+"/")
+	return dir != "" && pathname.IsWithin(p.RealPath("."), strings.TrimSuffix(dir, "/"))
 }
 
 // place applies --path-format.

@@ -38,9 +38,6 @@ func ParseDateStyle(text string) (style DateStyle, err error) {
 // Named returns the style with a name such as "iso".
 func Named(name string) DateStyle { return DateStyle{name: name} }
 
-// IsSet reports whether the style was chosen.
-func (s DateStyle) IsSet() bool { return s.name != "" }
-
 // Format prints a time, which is in its signer's zone. now is in the local one.
 func (s DateStyle) Format(when, now time.Time) string {
 	if s.local {

@@ -14,6 +14,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/repo"
 	"github.com/computerfs/computerfs/gitops/internal/submodule"
 	"github.com/computerfs/computerfs/gitops/internal/worktree"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 func move(git *repo.Session) error {
@@ -81,7 +82,7 @@ func checkMove(tree *worktree.Tree, from, to string, force bool, taken map[strin
 	switch isDir := source.Mode.IsDir(); {
 	case !exists:
 		return "bad source"
-	case strings.HasPrefix(to+"/", from+"/") || from == "":
+	case pathname.IsWithin(to, from):
 		return "can not move directory into itself"
 	case isDir && occupied:
 		return "cannot move directory over file"

@@ -9,6 +9,7 @@ import (
 	"github.com/computerfs/computerfs/gitops/internal/fatal"
 	"github.com/computerfs/computerfs/gitops/internal/lockfile"
 	"github.com/computerfs/computerfs/gitops/internal/repo"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
 // storage returns where a submodule's repository is kept. One inside another's is fatal: its files
@@ -50,7 +51,7 @@ func editFile(git *repo.Session, name string, change func(file *config.File)) {
 // relativePath returns the way from one absolute directory to another.
 func relativePath(from, to string) string {
 	up := ""
-	for from != "/" && !strings.HasPrefix(to+"/", from+"/") {
+	for !pathname.IsWithin(to, from) {
 		from, up = path.Dir(from), up+"../"
 	}
 	return path.Join(up, strings.TrimPrefix(to[len(from):], "/"))

@@ -2,10 +2,10 @@ package tag
 
 import (
 	"errors"
-	"os"
-	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 )
 
 // Of is [Read] in one system call, for a thread of this user and of this namespace of process ids.
@@ -20,7 +20,7 @@ func Set(thread int, tag uint64) error {
 	return unix.Prlimit(thread, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: tag, Max: tag}, nil)
 }
 
-// Processes lists, under their tags, those of [ProcessIDs] that [Of] can read.
+// Processes lists, under their tags, those of [hostprocess.IDs] that [Of] can read.
 func Processes() map[uint64][]int {
 	// A process that ends as the list is read may have left a child that is not in it.
 	const attempts = 8
@@ -28,7 +28,7 @@ func Processes() map[uint64][]int {
 	for range attempts {
 		clear(found)
 		settled := true
-		for _, pid := range ProcessIDs() {
+		for _, pid := range hostprocess.IDs() {
 			tag, err := Of(pid)
 			if err == nil {
 				found[tag] = append(found[tag], pid)
@@ -40,20 +40,4 @@ func Processes() map[uint64][]int {
 		}
 	}
 	return found
-}
-
-// ProcessIDs lists every process in /proc but the first.
-func ProcessIDs() (pids []int) {
-	proc, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer proc.Close()
-	names, _ := proc.Readdirnames(0) // it gives those that it could read
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil && pid != 1 {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // maxWidth bounds a field's width, so that a format cannot ask for any amount of memory.
@@ -51,7 +53,7 @@ func parseDirective(text string) (d directive, length int) {
 			d.pad = rest[0]
 		}
 	}
-	for ; rest != "" && isDigit(rest[0]); rest = rest[1:] {
+	for ; rest != "" && ascii.IsDigit(rest[0]); rest = rest[1:] {
 		d.width = min(10*d.width+int(rest[0]-'0'), maxWidth)
 	}
 	if len(rest) > 1 && (rest[0] == 'E' || rest[0] == 'O') {
@@ -201,7 +203,7 @@ func (d directive) number(signed string, width int, pad byte) string {
 		signed = "+" + signed
 	}
 	d.width, d.pad = cmp.Or(d.width, width), cmp.Or(d.pad, pad)
-	if isDigit(signed[0]) || d.pad == '_' {
+	if ascii.IsDigit(signed[0]) || d.pad == '_' {
 		return d.text(signed)
 	}
 	d.width--

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 type kind int
@@ -46,9 +48,6 @@ type token struct {
 	nanoseconds          int64
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
 // span returns the length of the longest start of text whose bytes all pass.
 func span(text string, pass func(byte) bool) int {
 	length := 0
@@ -72,14 +71,14 @@ func tokenize(text string) []token {
 			continue
 		case text[0] == '+' || text[0] == '-':
 			negative := text[0] == '-'
-			if text = strings.TrimLeft(text[1:], blanks); text == "" || !isDigit(text[0]) {
+			if text = strings.TrimLeft(text[1:], blanks); text == "" || !ascii.IsDigit(text[0]) {
 				continue
 			}
 			next, text = readNumber(text, tokenSigned, negative)
-		case isDigit(text[0]):
+		case ascii.IsDigit(text[0]):
 			next, text = readNumber(text, tokenUnsigned, false)
-		case isLetter(text[0]):
-			length := span(text, func(c byte) bool { return isLetter(c) || c == '.' })
+		case ascii.IsLetter(text[0]):
+			length := span(text, func(c byte) bool { return ascii.IsLetter(c) || c == '.' })
 			next, text = lookUp(strings.ToLower(strings.ReplaceAll(text[:length], ".", ""))), text[length:]
 		default:
 			next, text = token{kind: kind(text[0])}, text[1:]
@@ -104,14 +103,14 @@ func skipComment(text string) string {
 }
 
 func readNumber(text string, of kind, negative bool) (token, string) {
-	number := token{kind: of, digits: span(text, isDigit), negative: negative}
+	number := token{kind: of, digits: span(text, ascii.IsDigit), negative: negative}
 	var err error
 	if number.value, err = strconv.ParseInt(text[:number.digits], 10, 56); err != nil {
 		number.kind = tokenInvalid
 	}
 	text = text[number.digits:]
-	if len(text) > 1 && (text[0] == '.' || text[0] == ',') && isDigit(text[1]) {
-		end := 1 + span(text[1:], isDigit)
+	if len(text) > 1 && (text[0] == '.' || text[0] == ',') && ascii.IsDigit(text[1]) {
+		end := 1 + span(text[1:], ascii.IsDigit)
 		number.fractional = true
 		number.nanoseconds, _ = strconv.ParseInt((text[1:end] + "00000000")[:9], 10, 64) // nine digits always fit
 		text = text[end:]

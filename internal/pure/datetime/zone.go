@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // zoneArchive is the IANA time zone database, which is in the public domain.
@@ -59,7 +61,7 @@ func Zone(tz string) *time.Location {
 // ruleFile wraps a POSIX rule as a TZif file with no transitions (RFC 8536), since package time
 // reads such rules only as a file's footer.
 func ruleFile(rule string) []byte {
-	name := rule[:span(rule, isLetter)]
+	name := rule[:span(rule, ascii.IsLetter)]
 	var block []byte
 	block = append(block, "TZif2"...)
 	block = append(block, make([]byte, 15+4*4)...)

@@ -3,6 +3,8 @@ package gitconfig
 import (
 	"fmt"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // item is a section header or a setting, and the bytes of the file that it takes up.
@@ -55,10 +57,8 @@ func parseItems(text, origin string) (items []item, err error) {
 	return items, nil
 }
 
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
 func nameLength(text string) (n int) {
-	for n < len(text) && (isLetter(text[n]) || '0' <= text[n] && text[n] <= '9' || text[n] == '-') {
+	for n < len(text) && (ascii.IsLetter(text[n]) || '0' <= text[n] && text[n] <= '9' || text[n] == '-') {
 		n++
 	}
 	return n
@@ -122,7 +122,7 @@ func (p *parser) header() (string, bool) {
 }
 
 func (p *parser) setting(section string) (entry Setting, ok bool) {
-	if !isLetter(p.peek()) {
+	if !ascii.IsLetter(p.peek()) {
 		return entry, false
 	}
 	entry.Key = section + "." + p.name()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // Setting is one value of a key.
@@ -38,7 +40,7 @@ func CheckKey(key string) error {
 		return fmt.Errorf("key does not contain a section: %s", key)
 	case name == "":
 		return fmt.Errorf("key does not contain variable name: %s", key)
-	case nameLength(section) < len(section) || nameLength(name) < len(name) || !isLetter(name[0]) ||
+	case nameLength(section) < len(section) || nameLength(name) < len(name) || !ascii.IsLetter(name[0]) ||
 		strings.Contains(subsection, "\n"):
 		return fmt.Errorf("invalid key: %s", key)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/linuxbackend/internal/kernel"
 )
 
@@ -80,11 +81,11 @@ func controllers(dir string) []string {
 }
 
 func (g *Group) makeVersion2(parent, name string) error {
-	unlock, err := lock(parent)
+	held, err := lock(parent)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer held.Close()
 	if err := vacate(parent); err != nil {
 		return err
 	}
@@ -127,22 +128,7 @@ func enable(dir, controller string) error {
 }
 
 // lock keeps out other programs of ours that share the delegated cgroup.
-func lock(parent string) (unlock func(), err error) {
-	dir, err := os.Open(parent)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		err = unix.Flock(int(dir.Fd()), unix.LOCK_EX)
-		if !errors.Is(err, unix.EINTR) {
-			break
-		}
-	}
-	if err != nil {
-		return nil, errors.Join(err, dir.Close())
-	}
-	return func() { _ = dir.Close() }, nil // it was only read
-}
+func lock(parent string) (*os.File, error) { return hostfile.LockDir(parent, unix.LOCK_EX) }
 
 // moveAttempts allows for processes that are born while their parents are being moved.
 const moveAttempts = 10
@@ -165,11 +151,11 @@ func vacate(parent string) (err error) {
 
 // restore undoes vacate, unless another cgroup there may need the controllers.
 func restore(parent string) {
-	unlock, err := lock(parent)
+	held, err := lock(parent)
 	if err != nil {
 		return
 	}
-	defer unlock()
+	defer held.Close()
 	if !slices.Equal(children(parent), []string{ownerName}) {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs/internal/host/tag"
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
@@ -25,7 +25,7 @@ type process struct {
 }
 
 func takeCensus() (census []process) {
-	for _, pid := range tag.ProcessIDs() {
+	for _, pid := range hostprocess.IDs() {
 		var limit unix.Rlimit
 		if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) != nil {
 			continue

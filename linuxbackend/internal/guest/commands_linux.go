@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
@@ -258,11 +259,11 @@ func (c *commands) reapOne() bool {
 	case owner == nil:
 	case owner.bash == pid:
 		owner.bash = 0
-		owner.exit.Status = statusOf(status)
+		owner.exit.Status = hostprocess.ShellStatus(status)
 		owner.files.finish(&owner.exit, status.Exited())
 		owner.bashEnded = time.Now()
 	case owner.reported:
-		owner.exit.Status = statusOf(status)
+		owner.exit.Status = hostprocess.ShellStatus(status)
 	}
 	return true
 }

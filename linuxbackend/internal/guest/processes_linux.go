@@ -37,11 +37,3 @@ func nextZombie() (pid int) {
 	type childInfo struct{ signal, errno, code, _, pid int32 }
 	return int((*childInfo)(unsafe.Pointer(&info)).pid)
 }
-
-// statusOf returns a status as bash gives it.
-func statusOf(status unix.WaitStatus) int {
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
-}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/internal/host/namespace"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
 
@@ -210,7 +211,7 @@ func (b *builder) makeReadOnly() {
 			return err
 		}
 		for _, mount := range mounts {
-			covers := func(place string) bool { return strings.HasPrefix(mount.Mountpoint+"/", staged(place)+"/") }
+			covers := func(place string) bool { return pathname.IsWithin(mount.Mountpoint, staged(place)) }
 			if !slices.ContainsFunc(b.readOnly, covers) {
 				continue
 			}

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs/internal/host/tag"
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 )
 
 const (
@@ -86,7 +86,7 @@ func (t *throttle) measure() (busy []int, used time.Duration) {
 	_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &reaped) // it cannot fail
 	total := time.Duration(reaped.Utime.Nano() + reaped.Stime.Nano())
 	times := map[int]time.Duration{}
-	for _, pid := range tag.ProcessIDs() {
+	for _, pid := range hostprocess.IDs() {
 		state, spent := readTimes(pid)
 		times[pid] = spent
 		total += spent

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/linuxbackend/internal/link"
 )
@@ -180,7 +181,7 @@ func (l *layout) throughLinks(name string) string {
 func (l *layout) addBind(bind link.Bind) {
 	l.Binds = append(l.Binds, bind)
 	covered := slices.ContainsFunc(l.fixed, func(fixed wiring.FixedName) bool {
-		return strings.HasPrefix(bind.Target+"/", fixed.Path+"/")
+		return pathname.IsWithin(bind.Target, fixed.Path)
 	})
 	if !covered {
 		l.fixed = append(l.fixed, wiring.FixedName{Path: bind.Target, IsDir: bind.IsDir})

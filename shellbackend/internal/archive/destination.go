@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -53,7 +54,7 @@ func (d *destination) locate(name string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if !strings.HasPrefix(real+"/", strings.TrimSuffix(d.root, "/")+"/") {
+		if !pathname.IsWithin(real, d.root) {
 			return "", errEscapes
 		}
 		if err := d.env.FS.MkdirAll(real, 0o777); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk/syntax"
 )
 
@@ -66,14 +67,12 @@ func leadingNumber(text string) float64 {
 	return number
 }
 
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
-
 // parseNumber reads the number that opens text, and reports whether only blanks surround it.
 func parseNumber(text string) (number float64, whole bool) {
-	for text != "" && isSpace(text[0]) {
+	for text != "" && ascii.IsSpace(text[0]) {
 		text = text[1:]
 	}
-	for text != "" && isSpace(text[len(text)-1]) {
+	for text != "" && ascii.IsSpace(text[len(text)-1]) {
 		text = text[:len(text)-1]
 	}
 	sign, signed := 1.0, text != "" && (text[0] == '-' || text[0] == '+')

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -128,7 +129,7 @@ func stackPosition(text string, size int) (int, bool) {
 
 // abbreviate writes the home directory as a tilde.
 func (sh *shell) abbreviate(directory string) string {
-	if home := sh.get("HOME"); len(home) > 1 && strings.HasPrefix(directory+"/", home+"/") {
+	if home := sh.get("HOME"); len(home) > 1 && pathname.IsWithin(directory, home) {
 		return "~" + directory[len(home):]
 	}
 	return directory

@@ -6,13 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/units"
 )
 
-func isPrint(c byte) bool { return ' ' <= c && c <= '~' }
-
 func printableOrDot(c byte) byte {
-	if isPrint(c) {
+	if ascii.IsPrint(c) {
 		return c
 	}
 	return '.'
@@ -23,7 +22,7 @@ func escapedByte(c byte) string {
 	if i := strings.IndexByte("\x00\a\b\f\n\r\t\v", c); i >= 0 {
 		return `\0\a\b\f\n\r\t\v`[2*i : 2*i+2]
 	}
-	if isPrint(c) {
+	if ascii.IsPrint(c) {
 		return string(rune(c))
 	}
 	return fmt.Sprintf("%03o", c)

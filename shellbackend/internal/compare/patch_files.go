@@ -10,6 +10,7 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/pure/patch"
+	"github.com/computerfs/computerfs/internal/pure/pathname"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/draft"
 	"github.com/computerfs/computerfs/sqlfs"
@@ -42,7 +43,7 @@ func (p *patcher) leavesByLink(name string) bool {
 		return false
 	}
 	here, err := p.fs.Getwd()
-	return err == nil && !strings.HasPrefix(dir+"/", strings.TrimSuffix(here, "/")+"/")
+	return err == nil && !pathname.IsWithin(dir, here)
 }
 
 func (p *patcher) isThere(name string) bool {

@@ -140,9 +140,7 @@ func skipWhile(text []byte, at int, test func(c byte) bool) int {
 	return at
 }
 
-func isBlank(c byte) bool  { return c == ' ' || c == '\t' || c == '\n' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 
 func invert(rank []byte) {
 	for i := range rank {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
@@ -56,12 +57,12 @@ const zeroRank = 0x80
 // appendDecimal ranks a number of any length exactly. With suffixes, 1K is above any plain number.
 func appendDecimal(rank, text []byte, suffixes bool) []byte {
 	text, negative := bytes.CutPrefix(text[skipWhile(text, 0, isBlank):], []byte("-"))
-	end := skipWhile(text, 0, isDigit)
+	end := skipWhile(text, 0, ascii.IsDigit)
 	whole := text[skipWhile(text, 0, isZero):end]
 	var fraction []byte
 	if end < len(text) && text[end] == '.' {
 		point := end
-		end = skipWhile(text, point+1, isDigit)
+		end = skipWhile(text, point+1, ascii.IsDigit)
 		fraction = bytes.TrimRight(text[point+1:end], "0")
 	}
 	if len(whole)+len(fraction) == 0 {
@@ -137,9 +138,9 @@ func appendVersion(rank, name []byte) []byte {
 func extensionsStart(name []byte) int {
 	start := len(name)
 	for i := len(name) - 1; i >= 0; i-- {
-		if c := name[i]; c == '.' && i+1 < start && !isDigit(name[i+1]) {
+		if c := name[i]; c == '.' && i+1 < start && !ascii.IsDigit(name[i+1]) {
 			start = i
-		} else if !isLetter(c) && !isDigit(c) && c != '~' {
+		} else if !ascii.IsLetter(c) && !ascii.IsDigit(c) && c != '~' {
 			break
 		}
 	}
@@ -150,18 +151,18 @@ func extensionsStart(name []byte) int {
 func appendVersionParts(rank, name []byte) []byte {
 	const tilde, wordEnd, afterLetters = 1, 2, 0xff
 	for i := 0; ; {
-		for ; i < len(name) && !isDigit(name[i]); i++ {
+		for ; i < len(name) && !ascii.IsDigit(name[i]); i++ {
 			switch c := name[i]; {
 			case c == '~':
 				rank = append(rank, tilde)
-			case isLetter(c):
+			case ascii.IsLetter(c):
 				rank = append(rank, c)
 			default:
 				rank = append(rank, afterLetters, c)
 			}
 		}
 		start := skipWhile(name, i, isZero)
-		i = skipWhile(name, start, isDigit)
+		i = skipWhile(name, start, ascii.IsDigit)
 		rank = appendWhole(append(rank, wordEnd), name[start:i])
 		if i == len(name) {
 			return append(rank, wordEnd)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/sqlite/engine"
 )
 
@@ -108,7 +109,7 @@ func expandTabs(line string, limit int) string {
 // wordBreak returns where to end a line in the second half of text[:end], or 0 if no place is good.
 func wordBreak(text string, end int) int {
 	for cut := end; cut > end/2; cut-- {
-		if isSpace(text[cut-1]) {
+		if ascii.IsSpace(text[cut-1]) {
 			return cut
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 var (
@@ -157,7 +158,7 @@ func splitWords(line string) (words []string) {
 			quote, line = line[0], line[1:]
 		}
 		end := 0
-		for end < len(line) && line[end] != quote && (quote != 0 || !isSpace(line[end])) {
+		for end < len(line) && line[end] != quote && (quote != 0 || !ascii.IsSpace(line[end])) {
 			if quote == '"' && line[end] == '\\' && end+1 < len(line) {
 				end++
 			}
@@ -203,7 +204,7 @@ func optionName(word string) (name string, isOption bool) {
 // integer reads the number that starts a word, or gives 0.
 func integer(word string) int {
 	end := 0
-	for end < len(word) && (isDigit(word[end]) || end == 0 && (word[0] == '-' || word[0] == '+')) {
+	for end < len(word) && (ascii.IsDigit(word[end]) || end == 0 && (word[0] == '-' || word[0] == '+')) {
 		end++
 	}
 	number, _ := strconv.ParseInt(word[:end], 10, 32) // one that is too large becomes the largest

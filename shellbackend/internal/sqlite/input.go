@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // maxDepth is how deep .read may nest.
@@ -169,7 +171,7 @@ func (s *scanner) read(line []byte) {
 			i++
 		case c == ';':
 			s.afterSemicolon = true
-		case !isSpace(c):
+		case !ascii.IsSpace(c):
 			s.hasText, s.afterSemicolon = true, false
 			s.closer = closerOf(c)
 		}
@@ -186,5 +188,3 @@ func closerOf(c byte) byte {
 	}
 	return 0
 }
-
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }

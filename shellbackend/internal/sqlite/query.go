@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/sqlite/engine"
 )
 
@@ -44,7 +45,7 @@ func pointAt(sql string, offset int) string {
 	}
 	shown := []byte(sql[:length])
 	for i, c := range shown {
-		if isSpace(c) {
+		if ascii.IsSpace(c) {
 			shown[i] = ' '
 		}
 	}

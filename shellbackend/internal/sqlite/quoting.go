@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/sqlite/engine"
 )
 
@@ -21,13 +22,10 @@ func beforeNUL(text []byte) []byte {
 func quoteText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-
-func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
+func isAlphanumeric(c byte) bool { return ascii.IsLetter(c) || ascii.IsDigit(c) }
 
 func (s *shell) quoteIfNeeded(name string) string {
-	plain := name != "" && !isDigit(name[0]) && !s.process.IsKeyword(name)
+	plain := name != "" && !ascii.IsDigit(name[0]) && !s.process.IsKeyword(name)
 	for _, c := range []byte(name) {
 		plain = plain && (isAlphanumeric(c) || c == '_')
 	}

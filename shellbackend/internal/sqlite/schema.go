@@ -3,6 +3,8 @@ package sqlite
 import (
 	"slices"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // eachSchema runs a query on the schema table of each database. "%s" in the query stands for that table.
@@ -170,14 +172,14 @@ func indent(sql string) string {
 	var tight []byte
 	for _, c := range []byte(strings.TrimLeft(sql, spaces)) {
 		last := len(tight) - 1
-		if isSpace(c) {
+		if ascii.IsSpace(c) {
 			if tight[last] == '\r' {
 				tight[last] = '\n'
 			}
-			if isSpace(tight[last]) || tight[last] == '(' {
+			if ascii.IsSpace(tight[last]) || tight[last] == '(' {
 				continue
 			}
-		} else if (c == '(' || c == ')') && last >= 0 && isSpace(tight[last]) {
+		} else if (c == '(' || c == ')') && last >= 0 && ascii.IsSpace(tight[last]) {
 			tight = tight[:last]
 		}
 		tight = append(tight, c)
@@ -216,7 +218,7 @@ func indent(sql string) string {
 		if breaks {
 			result.WriteString("\n  ")
 			broken = true
-			for i+1 < len(sql) && isSpace(sql[i+1]) {
+			for i+1 < len(sql) && ascii.IsSpace(sql[i+1]) {
 				i++
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 )
 
@@ -111,7 +112,7 @@ func (c *catter) writeText(text []byte) {
 			c.out.Text("M-")
 			b -= 0x80
 		}
-		if !isPrint(b) {
+		if !ascii.IsPrint(b) {
 			c.out.Byte('^')
 			b ^= 0x40
 		}

@@ -1,17 +1,16 @@
 package text
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' }
-func isPrint(c byte) bool  { return ' ' <= c && c <= '~' }
+import "github.com/computerfs/computerfs/internal/pure/ascii"
 
 // isBlank reports whether c separates fields. A newline can be inside a line that ends in NUL.
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
 
-func isPunctuation(c byte) bool { return isPrint(c) && c != ' ' && !isLetter(c) && !isDigit(c) }
+func isPunctuation(c byte) bool {
+	return ascii.IsPrint(c) && c != ' ' && !ascii.IsLetter(c) && !ascii.IsDigit(c)
+}
 
 func toUpper(c byte) byte {
-	if isLetter(c) {
+	if ascii.IsLetter(c) {
 		return c &^ 0x20
 	}
 	return c
@@ -33,7 +32,7 @@ func skipField(line []byte, i int) int {
 }
 
 func skipDigits[Text string | []byte](text Text, i int) int {
-	for i < len(text) && isDigit(text[i]) {
+	for i < len(text) && ascii.IsDigit(text[i]) {
 		i++
 	}
 	return i

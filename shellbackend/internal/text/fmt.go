@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
@@ -161,7 +162,7 @@ func (f *filler) copyLine(m margin, ended bool) {
 func (f *filler) addWords(text []byte, column int) {
 	for len(text) > 0 {
 		end := 1
-		for end < len(text) && !isSpace(text[end]) {
+		for end < len(text) && !ascii.IsSpace(text[end]) {
 			end++
 		}
 		w, start := word{text: text[:end]}, column+end

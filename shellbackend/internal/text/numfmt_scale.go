@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
@@ -32,7 +33,7 @@ func (n *numberFormatter) parse(text string) (value *big.Float, decimals int, er
 		decimals = skipDigits(text, end+1) - end - 1
 		end += decimals + 1
 	}
-	if end == 0 || !isDigit(text[end-1]) {
+	if end == 0 || !ascii.IsDigit(text[end-1]) {
 		return nil, 0, command.Errorf("invalid number: %s", wording.Cite(n.env, text))
 	}
 	if end-decimals > mostDigits || decimals > mostDigits {

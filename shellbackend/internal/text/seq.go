@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
@@ -39,7 +40,7 @@ func seq(env *command.Env) error {
 	var equalWidth bool
 	operands, err := command.Parser{
 		InOrder:   true,
-		IsOperand: func(word string) bool { return word[1] == '.' || isDigit(word[1]) },
+		IsOperand: func(word string) bool { return word[1] == '.' || ascii.IsDigit(word[1]) },
 		Options: []command.Option{
 			command.List("-f --format=FORMAT", &formats, "print by printf's %e, %f or %g"),
 			command.Text("-s --separator=STRING", &s.separator, "put STRING between the numbers"),

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/units"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/order"
@@ -180,10 +181,10 @@ func (k *sortKey) applyLetters() error {
 	for _, letter := range given {
 		switch letter {
 		case 'd':
-			k.Keep = func(c byte) bool { return isLetter(c) || isDigit(c) || isBlank(c) }
+			k.Keep = func(c byte) bool { return ascii.IsLetter(c) || ascii.IsDigit(c) || isBlank(c) }
 		case 'i':
 			if k.Keep == nil {
-				k.Keep = isPrint
+				k.Keep = ascii.IsPrint
 			}
 		case 'f':
 			k.FoldCase = true

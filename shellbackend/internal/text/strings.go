@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
 )
@@ -94,7 +95,7 @@ func (s *stringFinder) scan(input *command.Input) error {
 
 func (s *stringFinder) isText(unit uint32) bool {
 	c := byte(unit)
-	return unit < 256 && (isPrint(c) || c == '\t' || c >= 0x80 && s.encoding == "S" || s.allSpace && isSpace(c))
+	return unit < 256 && (ascii.IsPrint(c) || c == '\t' || c >= 0x80 && s.encoding == "S" || s.allSpace && ascii.IsSpace(c))
 }
 
 func (s *stringFinder) add(c byte, size int) {

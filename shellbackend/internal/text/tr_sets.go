@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
@@ -152,18 +153,18 @@ func (s *byteSet) addClass(env *command.Env, name string) error {
 
 func classTest(name string) func(c byte) bool {
 	return map[string]func(c byte) bool{
-		"alnum":  func(c byte) bool { return isLetter(c) || isDigit(c) },
-		"alpha":  isLetter,
+		"alnum":  func(c byte) bool { return ascii.IsLetter(c) || ascii.IsDigit(c) },
+		"alpha":  ascii.IsLetter,
 		"blank":  func(c byte) bool { return c == ' ' || c == '\t' },
 		"cntrl":  func(c byte) bool { return c < ' ' || c == 0x7f },
-		"digit":  isDigit,
-		"graph":  func(c byte) bool { return isPrint(c) && c != ' ' },
+		"digit":  ascii.IsDigit,
+		"graph":  func(c byte) bool { return ascii.IsPrint(c) && c != ' ' },
 		"lower":  func(c byte) bool { return 'a' <= c && c <= 'z' },
-		"print":  isPrint,
+		"print":  ascii.IsPrint,
 		"punct":  isPunctuation,
-		"space":  isSpace,
+		"space":  ascii.IsSpace,
 		"upper":  func(c byte) bool { return 'A' <= c && c <= 'Z' },
-		"xdigit": func(c byte) bool { return isDigit(c) || isLetter(c) && c|0x20 <= 'f' },
+		"xdigit": func(c byte) bool { return ascii.IsDigit(c) || ascii.IsLetter(c) && c|0x20 <= 'f' },
 	}[name]
 }
 

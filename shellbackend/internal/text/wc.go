@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/computerfs/computerfs/command"
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/internal/pure/cells"
 	"github.com/computerfs/computerfs/internal/pure/wording"
 	"github.com/computerfs/computerfs/shellbackend/internal/arguments"
@@ -165,7 +166,7 @@ func (t *tally) scan(block []byte) {
 			t.inWord, t.column = false, t.column+8-t.column%8
 		case c == '\v':
 			t.inWord = false
-		case isSpace(c):
+		case ascii.IsSpace(c):
 			t.counts[longestLine] = max(t.counts[longestLine], t.column)
 			t.inWord, t.column = false, 0
 		case c >= utf8.RuneSelf && t.utf8:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/host/sidefile"
 )
 
@@ -68,11 +69,7 @@ func (f *File) forgetIndex() error {
 	if err := os.RemoveAll(f.path + indexSuffix); err != nil {
 		return err
 	}
-	dir, err := os.Open(filepath.Dir(f.path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return hostfile.Sync(filepath.Dir(f.path))
 }
 
 // formerWAL is a WAL that a crash left under the name that a file had then.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/pure/pathname"
 )
 
@@ -23,7 +24,7 @@ type Checkout struct {
 func (c Checkout) Workspace() string { return filepath.Join(c.State, "workspace.db") }
 
 // HasWorkspace reports whether that exists.
-func (c Checkout) HasWorkspace() bool { return exists(c.Workspace()) }
+func (c Checkout) HasWorkspace() bool { return hostfile.Exists(c.Workspace()) }
 
 // Holds reports whether an absolute path is the checkout, or lies in it.
 func (c Checkout) Holds(name string) bool { return pathname.IsWithin(name, c.Dir) }
@@ -40,7 +41,7 @@ func Choose(dir string) (Checkout, error) {
 		if found.Holds(home) || found.Holds(found.State) {
 			break
 		}
-		if found.HasWorkspace() || exists(filepath.Join(found.Dir, ".git")) {
+		if found.HasWorkspace() || hostfile.Exists(filepath.Join(found.Dir, ".git")) {
 			return found, nil
 		}
 	}
@@ -101,9 +102,4 @@ func Real(name string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(name)
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -37,7 +38,7 @@ func Join(files *sqlfs.FS, hostDir string) (Pair, error) {
 	pair = Pair{HostDir: hostDir, Root: "/workspace"}
 	name := filepath.Base(hostDir)
 	below, err := files.Stat(path.Join(pair.Root, name))
-	if err == nil && below.Mode.IsDir() && !exists(filepath.Join(hostDir, name)) {
+	if err == nil && below.Mode.IsDir() && !hostfile.Exists(filepath.Join(hostDir, name)) {
 		pair.Root = path.Join(pair.Root, name)
 	}
 	return pair, lowlevel.FS.SetSetting(files, pairSetting, pair.Root+"/"+hostDir)

@@ -1,19 +1,16 @@
 package enclosure
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs/cmd/computerfs/internal/follow"
 	"github.com/computerfs/computerfs/internal/host/fusedevice"
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 	"github.com/computerfs/computerfs/internal/host/namespace"
 )
 
@@ -46,7 +43,7 @@ func Run(program []string) (status int, err error) {
 	if server.ProcessState.ExitCode() == statusFailure {
 		return statusFailure, nil
 	}
-	return follow.ShellStatus(ended.Status), nil
+	return hostprocess.ShellStatus(ended.Status), nil
 }
 
 // standIn makes this process act as the program does, and returns how that ended.
@@ -79,9 +76,8 @@ func standIn(keeper peer, signals <-chan os.Signal) (ended *ending) {
 
 // isStopped tells a stop that still holds from one that was reported while the front itself was stopped.
 func isStopped(pid int) bool {
-	stat, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/stat")) // one that has gone is not stopped
-	state := string(stat[bytes.LastIndexByte(stat, ')')+1:])
-	return strings.HasPrefix(state, " T") || strings.HasPrefix(state, " t")
+	state := hostprocess.ReadStat(pid).State
+	return state == "T" || state == "t"
 }
 
 func startHelpers(program []string) (keeper *exec.Cmd, toKeeper peer, server *exec.Cmd, err error) {

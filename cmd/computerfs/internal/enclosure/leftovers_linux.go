@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/computerfs/computerfs/internal/host/tag"
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 )
 
 // A process that outlives the run could use neither the checkout nor execve. So it gets a moment to
@@ -62,20 +60,16 @@ func signalDescendants(sent unix.Signal) (names []string) {
 		pid  int
 		name string
 	}
-	children := map[string][]descendant{}
-	for _, pid := range tag.ProcessIDs() {
-		stat, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/stat")) // it may have ended
-		start, end := strings.IndexByte(string(stat), '('), strings.LastIndexByte(string(stat), ')')
-		if stateAndParent := strings.Fields(string(stat[end+1:])); len(stateAndParent) > 1 {
-			parent := stateAndParent[1]
-			children[parent] = append(children[parent], descendant{pid, string(stat[start+1 : end])})
-		}
+	children := map[int][]descendant{}
+	for _, pid := range hostprocess.IDs() {
+		stat := hostprocess.ReadStat(pid)
+		children[stat.Parent] = append(children[stat.Parent], descendant{pid, stat.Name})
 	}
-	for queue := children[strconv.Itoa(os.Getpid())]; len(queue) > 0; queue = queue[1:] {
+	for queue := children[os.Getpid()]; len(queue) > 0; queue = queue[1:] {
 		_ = unix.Kill(queue[0].pid, sent) // it may have ended
 		names = append(names, queue[0].name)
-		queue = append(queue, children[strconv.Itoa(queue[0].pid)]...)
-		delete(children, strconv.Itoa(queue[0].pid))
+		queue = append(queue, children[queue[0].pid]...)
+		delete(children, queue[0].pid)
 	}
 	return names
 }
@@ -86,7 +80,7 @@ func killAllIn(namespace *os.File) {
 	held, err := namespace.Stat()
 	for deadline := time.Now().Add(killTime); err == nil && time.Now().Before(deadline); time.Sleep(lookInterval) {
 		found := false
-		for _, pid := range tag.ProcessIDs() {
+		for _, pid := range hostprocess.IDs() {
 			if its, err := os.Stat(fmt.Sprint("/proc/", pid, "/ns/mnt")); err == nil && os.SameFile(held, its) {
 				found = unix.Kill(pid, unix.SIGKILL) == nil || found
 			}

@@ -3,26 +3,20 @@ package follow
 import (
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/cmd/computerfs/internal/cmdline"
+	"github.com/computerfs/computerfs/internal/host/hostprocess"
 )
 
 // process is what /proc tells of one. None of it makes a request to the mount.
 type process struct{ id, parent int }
 
 func processOf(thread int) process {
-	status, _ := os.ReadFile(fmt.Sprint("/proc/", thread, "/status")) // one that has gone starts nothing
-	number := func(name string) int {
-		_, rest, _ := strings.Cut(string(status), "\n"+name+":\t")
-		rest, _, _ = strings.Cut(rest, "\n")
-		value, _ := strconv.Atoi(rest)
-		return value
-	}
-	return process{id: number("Tgid"), parent: number("PPid")}
+	id, parent := hostprocess.Family(thread)
+	return process{id, parent}
 }
 
 // link returns where one of the process's links leads, or "".
@@ -105,24 +99,13 @@ func (e *exits) collect() {
 // statusOf returns the status of a process that has ended. /proc has it until its parent takes it, and
 // from Linux 6.15 its descriptor has it after that.
 func statusOf(descriptor, id int) int {
-	const exitCodeField = 49 // of those after the name
-	stat, _ := os.ReadFile(fmt.Sprint("/proc/", id, "/stat"))
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	stat := hostprocess.ReadStat(id)
 	info := unix.PidfdInfo{Mask: unix.PIDFD_INFO_EXIT}
 	if unix.IoctlPidfdInfo(descriptor, &info) == nil && info.Mask&unix.PIDFD_INFO_EXIT != 0 {
-		return ShellStatus(unix.WaitStatus(info.Exit_code))
+		return hostprocess.ShellStatus(unix.WaitStatus(info.Exit_code))
 	}
-	if len(fields) <= exitCodeField || fields[0] != "Z" {
+	if stat.State != "Z" {
 		return UnknownStatus
 	}
-	code, _ := strconv.Atoi(fields[exitCodeField])
-	return ShellStatus(unix.WaitStatus(code))
-}
-
-// ShellStatus returns a status as a shell gives it.
-func ShellStatus(status unix.WaitStatus) int {
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
+	return hostprocess.ShellStatus(stat.Exit)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 type tokenKind int
@@ -47,17 +49,16 @@ func IsKeyword(word string) bool {
 	return false
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' }
+func startsName(c byte) bool { return ascii.IsLetter(c) || c == '_' }
 
 // IsName reports whether text is spelled as a variable's name.
 func IsName(text string) bool {
-	return text != "" && !isDigit(text[0]) && nameLength(text) == len(text)
+	return text != "" && !ascii.IsDigit(text[0]) && nameLength(text) == len(text)
 }
 
 func nameLength(text string) int {
 	n := 0
-	for n < len(text) && (isLetter(text[n]) || isDigit(text[n])) {
+	for n < len(text) && (startsName(text[n]) || ascii.IsDigit(text[n])) {
 		n++
 	}
 	return n
@@ -81,11 +82,11 @@ func (l *lexer) advance() {
 	case rest == "":
 	case rest[0] == '"':
 		l.scanString(rest)
-	case isDigit(rest[0]) || rest[0] == '.' && len(rest) > 1 && isDigit(rest[1]):
+	case ascii.IsDigit(rest[0]) || rest[0] == '.' && len(rest) > 1 && ascii.IsDigit(rest[1]):
 		number, length := ScanConstant(rest)
 		l.token.number = number
 		l.take(numberToken, length)
-	case isLetter(rest[0]):
+	case startsName(rest[0]):
 		l.scanWord(rest)
 	default:
 		l.scanSymbol(rest)
@@ -279,7 +280,7 @@ func ScanDecimal(text string) (number float64, length int) {
 	const exactDigits = 15
 	mantissa, scale, digits, point := 0, 1.0, 0, false
 	for ; length < len(text); length++ {
-		if c := text[length]; isDigit(c) {
+		if c := text[length]; ascii.IsDigit(c) {
 			mantissa, digits = mantissa*10+int(c-'0'), digits+1
 			if point {
 				scale *= 10

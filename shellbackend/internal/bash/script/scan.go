@@ -3,6 +3,7 @@ package script
 import (
 	"strings"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/cformat"
 )
 
@@ -267,7 +268,7 @@ func (s *scanner) dollar(b *builder, within context) bool {
 		s.at += end
 	case s.take("("):
 		b.add(Part{Kind: Substitution, Body: s.substitution()})
-	case NameLength(rest) > 0 || isDigit(c) || strings.IndexByte(specialNames, c) >= 0:
+	case NameLength(rest) > 0 || ascii.IsDigit(c) || strings.IndexByte(specialNames, c) >= 0:
 		name := rest[:max(1, NameLength(rest))]
 		b.add(Part{Kind: Expansion, Parameter: &Parameter{Source: "$" + name, Name: name}})
 		s.at += len(name)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 	"github.com/computerfs/computerfs/shellbackend/internal/bash/arith"
 )
 
@@ -124,7 +125,7 @@ func constantText(parts []Part) (string, bool) {
 // NameLength returns the length of the variable name that opens text.
 func NameLength(text string) int {
 	for i := range len(text) {
-		if c := text[i]; c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || !isDigit(c)) {
+		if c := text[i]; c != '_' && (c|0x20 < 'a' || c|0x20 > 'z') && (i == 0 || !ascii.IsDigit(c)) {
 			return i
 		}
 	}
@@ -133,8 +134,6 @@ func NameLength(text string) int {
 
 // IsName reports whether text can name a variable.
 func IsName(text string) bool { return text != "" && NameLength(text) == len(text) }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // SplitReference reads name or name[subscript] from the start of text.
 func SplitReference(text string) (name string, subscript *Subscript, rest string) {

@@ -3,6 +3,8 @@ package engine
 import (
 	"modernc.org/libc"
 	lib "modernc.org/sqlite/lib"
+
+	"github.com/computerfs/computerfs/internal/pure/ascii"
 )
 
 // Type is the type of a value.
@@ -45,7 +47,7 @@ func (s *Script) Next() (*Statement, error) {
 	c.process.refusal = ""
 	c.limitValues(0)
 	for {
-		for s.offset < len(s.sql) && isSpace(s.sql[s.offset]) {
+		for s.offset < len(s.sql) && ascii.IsSpace(s.sql[s.offset]) {
 			s.offset++
 		}
 		if s.offset == len(s.sql) || s.sql[s.offset] == 0 {
@@ -67,8 +69,6 @@ func (s *Script) Next() (*Statement, error) {
 		}
 	}
 }
-
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 // Prepare compiles the first statement of sql.
 func (c *Connection) Prepare(sql string) (*Statement, error) {
