@@ -1,14 +1,3 @@
-// Package computerfs gives an agent a durable workspace: files in one SQLite file, an embedded
-// bash with GNU-style commands and git, and an undo for every command.
-//
-//	workspace, err := computerfs.Open("agent.db", nil)
-//	if err != nil {
-//		return err
-//	}
-//	defer workspace.Close()
-//	result, err := workspace.Exec(ctx, computerfs.Request{Script: "echo hi > a; wc -c a"})
-//
-// A script reaches nothing but its workspace, unless [Options] grant more.
 package computerfs
 
 import (

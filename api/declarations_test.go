@@ -18,7 +18,7 @@ func exported() (lines []string) {
 		if err != nil {
 			return err
 		}
-		if entry.IsDir() && slices.Contains([]string{"internal", "cmd", "testdata", "adapters", ".git"}, entry.Name()) {
+		if entry.IsDir() && slices.Contains([]string{"internal", "cmd", "testdata", "clients", ".git"}, entry.Name()) {
 			return fs.SkipDir
 		}
 		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {

@@ -1,7 +1,7 @@
-// Package command says what a command of the embedded shell is, and holds what all commands
+// Package command says what a program of the embedded shell is, and holds what all programs
 // share: their environment, the option parser, the input opener, the line reader and the tree walker.
 //
-// A command is a function of an [Env]:
+// A program is a function of an [Env]:
 //
 //	var Cat = command.Command{
 //		Name: "cat", Usage: "[OPTION]... [FILE]...", Summary: "Join files.", Run: cat,
@@ -19,8 +19,10 @@
 // An error that Run returns is printed as "cat: error" and gives the failure status. An error of
 // the filesystem is printed as GNU tools print it: "cat: a: No such file or directory".
 //
-// A command reaches files through [Env.FS], other programs through [Env.Run] and hosts through
+// A program reaches files through [Env.FS], other programs through [Env.Run] and hosts through
 // [Env.Network]. It must end soon after [Env.Context] does: see [Env.CheckInterrupt].
+//
+// A [Command] here is a program, as bash uses the word. It is not an entry of the log, which is a sqlfs.Command.
 package command
 
 import (

@@ -1,9 +1,9 @@
-// Package gitops is git on a workspace: the git command for the shell, and a typed API for Go.
+// Package gitops is git on a workspace: the git program for the shell, and a typed API for Go.
 //
 // It reads and writes the same repositories as real git, under the same locks, so the two can take
 // turns through a mount. It reaches no host file, variable or program.
 //
-// [Command] is the command, and [Client] the API. The insides are packages by subject. Start with
+// [Command] is the program, and [Client] the API. The insides are packages by subject. Start with
 // internal/repo, which also tells how to add a subcommand.
 package gitops
 

@@ -1,4 +1,4 @@
-// Package shellbackend runs bash scripts, with GNU-style commands, on a workspace's files alone.
+// Package shellbackend runs bash scripts, with GNU-style programs, on a workspace's files alone.
 //
 // [Run] runs one script, and a [Session] keeps its state from one input to the next. Neither
 // records anything for undo: most callers want package computerfs, which does.

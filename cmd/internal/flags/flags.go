@@ -1,4 +1,4 @@
-// Package flags holds what the two programs' command lines share.
+// Package flags holds what the command lines of computerfs and computerfsd share.
 package flags
 
 import (

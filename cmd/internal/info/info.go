@@ -1,4 +1,4 @@
-// Package info describes a workspace, as both programs print it.
+// Package info describes a workspace, as computerfs and computerfsd print it.
 package info
 
 import (

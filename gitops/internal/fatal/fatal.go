@@ -1,4 +1,4 @@
-// Package fatal ends a git command from any depth, as a failed write to a command.Output does.
+// Package fatal ends a run of git from any depth, as a failed write to a command.Output does.
 //
 // It is for what no caller can mend: a damaged repository, a storage failure, a name that means
 // nothing. Deferred calls run, so locks are released and half-done work is taken back. The stop

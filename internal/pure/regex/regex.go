@@ -1,4 +1,4 @@
-// Package regex matches the regular expressions of every command, in each one's dialect.
+// Package regex matches the regular expressions of every program, in each one's dialect.
 //
 // A pattern is parsed to a tree and compiled to a program. A search first looks for text that
 // every match must hold, then runs a lazily built DFA, forwards to find the end of the match and

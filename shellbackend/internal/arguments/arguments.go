@@ -1,4 +1,4 @@
-// Package arguments checks a command's operands, and reads the lists that its options name.
+// Package arguments checks a program's operands, and reads the lists that its options name.
 package arguments
 
 import (

@@ -1,4 +1,4 @@
-// Package binary holds the commands that encode, dump and sum bytes.
+// Package binary holds the programs that encode, dump and sum bytes.
 package binary
 
 import "github.com/computerfs/computerfs/command"

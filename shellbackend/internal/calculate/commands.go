@@ -1,4 +1,4 @@
-// Package calculate holds the commands that do arithmetic.
+// Package calculate holds the programs that do arithmetic.
 package calculate
 
 import "github.com/computerfs/computerfs/command"

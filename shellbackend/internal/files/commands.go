@@ -1,4 +1,4 @@
-// Package files holds the commands that list, make, move and remove files.
+// Package files holds the programs that list, make, move and remove files.
 package files
 
 import "github.com/computerfs/computerfs/command"

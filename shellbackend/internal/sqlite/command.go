@@ -1,4 +1,4 @@
-// Package sqlite is the sqlite3 command, which follows Debian 12's, version 3.40.
+// Package sqlite is the sqlite3 program, which follows Debian 12's, version 3.40.
 //
 // options.go reads the command line and input.go the input, which is SQL (query.go) and dot commands
 // (dot.go). Rows are printed by modes.go and columns.go. Package engine runs the SQL, and keeps it in.

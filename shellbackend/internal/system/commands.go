@@ -1,5 +1,5 @@
-// Package system holds the commands that tell of the environment, and those that run another
-// command in a changed one.
+// Package system holds the programs that tell of the environment, and those that run another
+// program in a changed one.
 package system
 
 import "github.com/computerfs/computerfs/command"

@@ -1,4 +1,4 @@
-// Package text holds the commands that filter lines.
+// Package text holds the programs that filter lines.
 package text
 
 import "github.com/computerfs/computerfs/command"

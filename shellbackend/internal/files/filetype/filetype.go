@@ -1,4 +1,4 @@
-// Package filetype guesses what bytes hold, in the words of the file command.
+// Package filetype guesses what bytes hold, in the words of the file program.
 package filetype
 
 // The amounts of a file's start and end that [Identify] looks at.
