@@ -29,6 +29,8 @@ type batch struct {
 	started time.Time
 	timer   *time.Timer
 	state   *state
+	// unsynced is that of the transaction which began it.
+	unsynced bool
 
 	changed bool
 	// grew says that an operation has joined since the timer last looked.
@@ -39,6 +41,8 @@ type batch struct {
 	registered []*recording
 	// Inodes, and the block that each is filling, are written once, at the commit.
 	dirty []*inode
+	// references holds those that chunks have gained, by chunk. They too are written at the commit.
+	references map[int64]int64
 	// pending is the space promised to those blocks.
 	pending int64
 	// headroom is how far the file may surely still grow. See [transaction.fits].
@@ -153,8 +157,12 @@ func (s *Store) begin(unlock func()) error {
 	}
 	s.side.EndMountBatch()
 	s.cache.enter(version.Load())
-	t := &transaction{store: s, conn: conn}
+	// SQLite syncs a WAL's header, lest a power cut bring back the frames of its last use. A new one has none.
+	t := &transaction{store: s, conn: conn, unsynced: s.file.HasBlankWAL()}
 	err = t.run(func(t *transaction) error {
+		if t.unsynced {
+			t.pragma("synchronous=OFF")
+		}
 		t.exec("BEGIN IMMEDIATE")
 		if s.cache.state == nil {
 			s.cache.state = t.loadState()
@@ -166,7 +174,7 @@ func (s *Store) begin(unlock func()) error {
 		return err
 	}
 	s.batch = &batch{
-		conn: conn, unlock: unlock, started: time.Now(), state: s.cache.state, fate: &fate{},
+		conn: conn, unsynced: t.unsynced, unlock: unlock, started: time.Now(), state: s.cache.state, fate: &fate{},
 		firstNew: s.cache.state.nextInode, watched: len(s.side.ActiveSlots()) > 0,
 	}
 	return nil
@@ -286,7 +294,7 @@ func (s *Store) endBatch() {
 	if current.timer != nil {
 		current.timer.Stop()
 	}
-	(&transaction{store: s, conn: current.conn}).release()
+	(&transaction{store: s, conn: current.conn, unsynced: current.unsynced}).release()
 	if current.reclaimed {
 		s.side.ReleaseCondemned()
 	}

@@ -69,14 +69,3 @@ func (t *transaction) readStoredChunk(id int64, buffer []byte) int {
 	}
 	panic(storageFailure{damaged("chunk %d fails its checksum", id)})
 }
-
-// referChunk changes a chunk's reference count, and deletes it at none. Chunk 0 is a hole.
-func (t *transaction) referChunk(id, change int64) {
-	if id == 0 || change == 0 ||
-		t.exec("UPDATE chunks SET refs = refs + ?1 WHERE id = ?2 AND refs + ?1 > 0", change, id) {
-		return
-	}
-	t.charge(-chunkCost - t.number("SELECT size FROM chunks WHERE id = ?", id))
-	t.exec("DELETE FROM chunks WHERE id = ?", id)
-	t.exec("DELETE FROM contents WHERE id = ?", id)
-}

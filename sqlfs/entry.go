@@ -83,6 +83,10 @@ func (t *transaction) setEntry(dir *inode, name string, node *inode) (displaced 
 	if node != nil {
 		after = entry{node.id, t.stamp()}
 	}
+	t.countChangedRows(1)
+	if node != nil && node.mode.IsDir() && node.creator != t.stamp() {
+		t.countChangedRows(maxCachedOutcome) // all that is below it has moved too
+	}
 	t.saveEntry(place, before, after)
 	t.putEntry(place, before, after)
 	t.noteStale(dir.id, name)

@@ -17,6 +17,8 @@ const (
 	maxLoggedScript = 8 << 10
 	// maxComparedSize is the size of the largest file whose content a diff shows.
 	maxComparedSize = 16 << 20
+	// maxCachedOutcome is how many changed rows can be compared in a few tens of milliseconds.
+	maxCachedOutcome = 20_000
 )
 
 // Invocation says what a command is, for the log.
@@ -34,6 +36,8 @@ type recording struct {
 	// These are guarded by [Store.lock]. The id is given at the first change.
 	id       int64
 	finished bool
+	// changedRows counts its changes to inodes and entries, roughly.
+	changedRows int
 }
 
 // Record starts a command: until it finishes, what is written through f, or any view made from
@@ -160,15 +164,28 @@ func (r *recording) outcome() (id int64, found outcome, err error) {
 	s := r.view.store
 	s.lock.RLock()
 	id = r.id
+	changed := r.changedRows
 	s.lock.RUnlock()
 	if id == 0 {
 		return 0, found, nil
 	}
-	err = s.scan(context.Background(), func(t *transaction) error {
+	compare := func(t *transaction) error {
 		found = t.outcomeOf(id)
 		return nil
-	})
+	}
+	// The cache has most of what a command has just changed. But a read holds up this process's writers.
+	if changed <= maxCachedOutcome {
+		err = s.FS().Batched().read(compare)
+	} else {
+		err = s.scan(context.Background(), compare)
+	}
 	return id, found, err
+}
+
+func (t *transaction) countChangedRows(count int) {
+	if r := t.writer.recording; r != nil {
+		r.changedRows += count
+	}
 }
 
 // stillKept looks again once the command has ended, since the commit that ended it may have deleted

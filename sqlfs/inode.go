@@ -198,6 +198,7 @@ func (t *transaction) markDirty(node *inode) {
 		node.dirty = true
 		node.chunks = nil
 		t.batch.dirty = append(t.batch.dirty, node)
+		t.countChangedRows(1)
 	}
 	t.batch.changed = true
 }
@@ -213,6 +214,7 @@ func (t *transaction) flushRows() {
 		node.dirty, node.stored = false, true
 	}
 	t.batch.dirty = nil
+	t.flushReferences()
 }
 
 func (t *transaction) setData(node *inode, data []byte, offset int64) {

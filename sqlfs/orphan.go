@@ -1,6 +1,9 @@
 package sqlfs
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // retire deals with a file that may have lost its last name. One that is open stays as an orphan.
 func (t *transaction) retire(node *inode) {
@@ -21,7 +24,7 @@ func (t *transaction) retire(node *inode) {
 // reclaim deletes a file that has no name, unless it is open. The lock that keeps new openers
 // away is held until the commit.
 func (t *transaction) reclaim(node *inode) bool {
-	if node.mode.IsRegular() {
+	if _, locked := slices.BinarySearch(t.condemned, node.id); node.mode.IsRegular() && !locked {
 		if !t.store.side.Condemn(uint64(node.id), 1) {
 			return false
 		}
@@ -29,6 +32,29 @@ func (t *transaction) reclaim(node *inode) bool {
 	}
 	t.deleteInode(node)
 	return true
+}
+
+// condemnTogether takes reclaim's locks for files that are about to be removed, with one system call
+// for each run of numbers. A run with an open file in it is left to reclaim.
+func (t *transaction) condemnTogether(entries []Entry) {
+	var inos []Ino
+	for _, found := range entries {
+		if found.Mode.IsRegular() && found.Links == 1 && !found.Ino.unstored() {
+			inos = append(inos, found.Ino)
+		}
+	}
+	slices.Sort(inos)
+	for len(inos) > 0 {
+		length := 1
+		for length < len(inos) && inos[length] == inos[0]+Ino(length) {
+			length++
+		}
+		if t.store.side.Condemn(uint64(inos[0]), uint64(length)) {
+			t.batch.reclaimed = true
+			t.condemned = append(t.condemned, inos[:length]...)
+		}
+		inos = inos[length:]
+	}
 }
 
 // joinLocks locks from one file that is to be reclaimed up to the next, if no regular file lies

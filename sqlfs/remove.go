@@ -136,16 +136,30 @@ func (n inodeView) empty(dir Ino) error {
 			return err
 		}
 		for _, found := range entries {
-			if found.Mode.IsDir() {
-				err = n.empty(found.Ino)
+			if !found.Mode.IsDir() {
+				continue
 			}
-			if err == nil {
-				err = onName(n.view.write, dir, found.Name, (*transaction).remove)
-			}
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := n.empty(found.Ino); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
-			err = nil
+		}
+		if err := n.view.write(func(t *transaction) error { return t.removeListed(dir, entries) }); err != nil {
+			return err
 		}
 	}
+}
+
+// removeListed removes those of a directory's listed names that are still there.
+func (t *transaction) removeListed(dir Ino, entries []Entry) error {
+	t.condemnTogether(entries)
+	for _, found := range entries {
+		at, err := t.placeIn(dir, found.Name)
+		if err == nil {
+			err = t.remove(at)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }

@@ -76,12 +76,26 @@ func (t *transaction) prepareFile() error {
 		if current && !t.store.created { // it is a backup or a fork, and has its source's label
 			t.saveFirstLabel()
 		}
-		t.pragma("synchronous=NORMAL", "journal_mode=WAL")
-		t.number("PRAGMA schema_version") // the first read makes the WAL and its index
+		if err := t.enterWALMode(); err != nil {
+			return err
+		}
 	}
 	if !current {
 		return t.upgrade()
 	}
+	return nil
+}
+
+// enterWALMode leaves the file on the disk. One that was blank has nothing to lose, so one sync does.
+func (t *transaction) enterWALMode() error {
+	if t.store.created {
+		t.pragma("journal_mode=MEMORY", "journal_mode=WAL")
+		if err := t.store.file.SyncFile(); err != nil {
+			return err
+		}
+	}
+	t.pragma("synchronous=NORMAL", "journal_mode=WAL")
+	t.number("PRAGMA schema_version") // the first read makes the WAL and its index
 	return nil
 }
 

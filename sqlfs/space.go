@@ -93,6 +93,7 @@ func (t *transaction) reserveWrite(node *inode, offset, length int64) error {
 		return nil
 	}
 	t.flushBlock(node)
+	t.flushReferences()
 	if t.historyOwner() == 0 && t.batch.state.snapshotLimit <= node.id || node.creator == t.stamp() {
 		cost -= t.number(`SELECT sum(size + ?) FROM extents JOIN chunks ON id = chunk
 			WHERE inode = ? AND position BETWEEN ? AND ? AND refs = 1`, int64(extentCost+chunkCost), node.id, first, last)

@@ -15,6 +15,8 @@ type transaction struct {
 	view  *FS
 	conn  *sqlite.Conn // nil until a read needs more than the cache
 	batch *batch       // nil when only committed rows are read
+	// unsynced says that the connection's syncs are turned off until its release.
+	unsynced bool
 
 	// cached lets a read of committed rows use the cache, which must be of this version.
 	cached, usedCache bool
@@ -24,6 +26,9 @@ type transaction struct {
 	answers answers
 	// fallback is the unstored file of /etc that was last looked up.
 	fallback *sourceNode
+
+	// condemned lists, in order, the files that this operation has locked for deletion in advance.
+	condemned []Ino
 
 	writer    *writer
 	now       int64
@@ -73,6 +78,9 @@ func (t *transaction) release() {
 	if !t.conn.AutocommitEnabled() {
 		// The pool closes a connection on which this fails.
 		_ = t.run(func(t *transaction) error { t.exec("ROLLBACK"); return nil })
+	}
+	if t.unsynced && t.run(func(t *transaction) error { t.pragma("synchronous=NORMAL"); return nil }) != nil {
+		t.store.pool.spoil(t.conn)
 	}
 	t.store.pool.put(t.conn)
 	t.conn = nil

@@ -131,6 +131,9 @@ func (j *job) run(source, target *side.File) (Report, error) {
 	j.listChanges()
 	if !j.options.DryRun && (err == nil || j.target != nil) {
 		err = cmp.Or(err, j.conclude())
+		if j.direction != repository.Export {
+			err = cmp.Or(err, j.own.Sync())
+		}
 	}
 	if err == nil && j.report.Lost > 0 {
 		err = fmt.Errorf("saved %s, but %s could not be read",
@@ -181,8 +184,11 @@ func (j *job) isEmpty(top *spot) (bool, error) {
 
 // conclude makes what was written durable, and only then records it.
 func (j *job) conclude() error {
-	if err := j.writer.Sync(); err != nil {
-		return err
+	// A workspace keeps its commits in order, so there the base cannot outlive what it describes.
+	if j.direction == repository.Export {
+		if err := j.writer.Sync(); err != nil {
+			return err
+		}
 	}
 	if j.direction == repository.Import {
 		if err := j.acceptHostChoices(); err != nil {

@@ -18,6 +18,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -73,6 +74,11 @@ type File struct {
 	fetched *formerWAL
 	// ignoresWAL says that a user that only reads has no WAL to read.
 	ignoresWAL bool
+	// madeWAL says that this user found no WAL, and firstStamp is the latest commit's stamp at that time.
+	madeWAL    bool
+	firstStamp uint64
+	// nameSynced says that this user has made sure of the WAL's name on the disk.
+	nameSynced atomic.Bool
 }
 
 // Open claims the file at path for writing. If [File.IsFirst], no other process gets in until the
@@ -143,6 +149,8 @@ func (f *File) claim(options Options) (err error) {
 	if err := f.lockAsFirst(); err != nil {
 		return err
 	}
+	_, err = os.Lstat(f.path + walSuffix)
+	f.madeWAL = errors.Is(err, fs.ErrNotExist)
 	return f.settleWAL()
 }
 
@@ -212,6 +220,8 @@ func (f *File) Ready(latest Label) error {
 	if wal.Size() == 0 {
 		users.Emptied.Store(latest.Stamp)
 	}
+	f.madeWAL = f.madeWAL && wal.Size() == 0
+	f.firstStamp = latest.Stamp
 	if err := f.becomeUser(); err != nil {
 		return err
 	}
@@ -222,6 +232,12 @@ func (f *File) Ready(latest Label) error {
 
 // IsFirst reports whether the file has no other user, and [File.Ready] is still to be called.
 func (f *File) IsFirst() bool { return f.first }
+
+// HasBlankWAL reports whether the WAL is a new file that has never held a commit. The caller holds
+// the write lock.
+func (f *File) HasBlankWAL() bool {
+	return !f.first && f.madeWAL && f.Side.Users.Latest.Load() == f.firstStamp
+}
 
 // Path returns the file's absolute path, with no symlinks.
 func (f *File) Path() string { return f.path }

@@ -3,10 +3,13 @@ package dbfile
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/host/hostfile"
 )
 
 // Verify returns a [*Refusal] if a commit made now might not end up in the file. Otherwise it
@@ -66,8 +69,19 @@ func (f *File) SyncWAL() error {
 		}
 		return err
 	}
-	return errors.Join(wal.Sync(), wal.Close())
+	if err := errors.Join(wal.Sync(), wal.Close()); err != nil {
+		return err
+	}
+	if !f.nameSynced.Load() {
+		// As for SQLite, a directory that cannot be read or synced is no reason to fail.
+		_ = hostfile.Sync(filepath.Dir(f.path))
+		f.nameSynced.Store(true)
+	}
+	return nil
 }
+
+// SyncFile makes the database itself survive a power cut.
+func (f *File) SyncFile() error { return f.descriptor.Sync() }
 
 func (f *File) hasItsName() bool { return leadsTo(f.path, f.descriptor.inode) }
 
