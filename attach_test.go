@@ -19,6 +19,7 @@ import (
 
 	"github.com/computerfs/computerfs"
 	"github.com/computerfs/computerfs/internal/testing/buckettest"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 func accessTo(server *buckettest.Server) computerfs.BucketAccess {
@@ -54,17 +55,21 @@ func TestAttachedBuckets(t *testing.T) {
 			fmt.Sprintf("%x  -\n%x  -\n", sha256.Sum256(large), sha256.Sum256(large[len(large)-5000000:])))
 	})
 	t.Run("lists every page", func(t *testing.T) {
+		parts := 5 // a page has 1,000 keys
+		if storetest.IsLong() {
+			parts = 12
+		}
 		var group sync.WaitGroup
-		for part := range 10 {
+		for part := range parts {
 			group.Go(func() {
-				for i := range 250 {
+				for i := range 210 {
 					server.Put(t, fmt.Sprint("many/", part, "-", i), nil)
 				}
 			})
 		}
 		group.Wait()
 		ok(t, w.Attach(t.Context(), "s3://test/many/", "/mnt/many"))
-		wantOutput(t, w, "cat /mnt/many/*; ls /mnt/many | wc -l", "2500\n")
+		wantOutput(t, w, "cat /mnt/many/*; ls /mnt/many | wc -l", fmt.Sprintln(parts*210))
 	})
 	t.Run("refuses every write", func(t *testing.T) {
 		for _, script := range []string{

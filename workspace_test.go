@@ -20,7 +20,7 @@ func ok(t testing.TB, err error) {
 }
 
 func open(t testing.TB, options computerfs.Options) *computerfs.Workspace {
-	return openAt(t, filepath.Join(t.TempDir(), "w.db"), options)
+	return openAt(t, filepath.Join(storetest.MemoryDir(t), "w.db"), options)
 }
 
 func openAt(t testing.TB, path string, options computerfs.Options) *computerfs.Workspace {

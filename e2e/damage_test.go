@@ -106,7 +106,7 @@ func (s *sample) overwritten(filler []byte, pages ...page) []byte {
 
 // damagedWorkspace is not checked when the test ends.
 func damagedWorkspace(t *testing.T, image []byte) *workspace {
-	w := &workspace{t: t, file: filepath.Join(t.TempDir(), "work space.db")}
+	w := &workspace{t: t, file: filepath.Join(storetest.MemoryDir(t), "work space.db")}
 	must(t, os.WriteFile(w.file, image, 0o600))
 	return w
 }
@@ -156,7 +156,7 @@ func covers(losses map[string]string, name string) bool {
 // whatever the damage, and returns the losses.
 func (s *sample) rescue(t *testing.T, w *workspace) map[string]string {
 	t.Helper()
-	target := t.TempDir()
+	target := storetest.MemoryDir(t)
 	exported, exportFailed := w.outcome("export", "/", target)
 	losses := lossesIn(exported, exportLoss)
 	if exportFailed != (len(losses) > 0) {

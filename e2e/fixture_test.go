@@ -22,7 +22,7 @@ func patience() time.Duration {
 	if *long {
 		return 15 * time.Minute
 	}
-	return time.Minute
+	return 3 * time.Minute
 }
 
 func must(t testing.TB, err error) {

@@ -47,7 +47,7 @@ func TestHistoryMatchesPlainCopies(t *testing.T) {
 		m.shellWrite, m.shellWrite, m.shellWrite, m.mountWrite, m.mountWrite,
 		m.undo, m.undo, m.undo, m.snapshot, m.restore,
 	}
-	steps := 100
+	steps := 60
 	if *long {
 		steps = 2000
 	}

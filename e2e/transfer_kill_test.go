@@ -32,6 +32,10 @@ func linkedTree(t *testing.T, dir, version string) tree {
 	return files
 }
 
+// transferKills is how often a test of this file kills its transfer. Each round is dear, as it plants
+// and compares hundreds of files.
+func transferKills() int { return *kills / 2 }
+
 // wantOldOrNew wants each name of a tree, and no other, to have one of two versions.
 func wantOldOrNew(t *testing.T, got, old, updated tree) {
 	t.Helper()
@@ -70,7 +74,7 @@ func TestAKilledExportLeavesNoTemporaryFile(t *testing.T) {
 			k.run("snapshot", "create", "unexported")
 			linkedTree(t, target, "old")
 			limit := k.duration("export", "--force", ".", target)
-			for range *kills {
+			for range transferKills() {
 				old := linkedTree(t, target, "old")
 				k.run("snapshot", "restore", "unexported")
 				cmd := k.command("export", "--force", ".", target)
@@ -90,7 +94,7 @@ func TestAKilledExportLeavesNoTemporaryFile(t *testing.T) {
 					k.cutShort++
 				}
 			}
-			t.Logf("%d kills, %d in mid-work", *kills, k.cutShort)
+			t.Logf("%d kills, %d in mid-work", transferKills(), k.cutShort)
 		})
 	}
 }
@@ -103,7 +107,7 @@ func TestAKilledImportLeavesEachNameWithAWholeFile(t *testing.T) {
 	rival := k.command("exec", "echo started; while :; do echo > /tmp/a; sleep 0.001; done")
 	startAndAwaitOutput(t, rival)
 	defer kill(rival)
-	for range *kills {
+	for range transferKills() {
 		k.exec("rm -rf ./*")
 		old := linkedTree(t, dir, "old")
 		limit := k.duration("import", dir, ".")
@@ -121,7 +125,7 @@ func TestTheNextExportFinishesAKilledOne(t *testing.T) {
 	target := t.TempDir()
 	k.exec("git init -q; git config user.name agent; git config user.email agent@example.com")
 	limit := 50 * time.Millisecond
-	for round := range *kills {
+	for round := range transferKills() {
 		k.exec(fmt.Sprintf(`rm -rf d*; mkdir d%d; for n in {1..100}; do echo $n $RANDOM | tee $n > d%[1]d/$n; done
 			git add -A; git commit -qm %[1]d`, round))
 		if round%3 == 2 { // it starts afresh

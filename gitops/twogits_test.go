@@ -2,7 +2,6 @@ package gitops_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -46,11 +45,11 @@ dump() { git show-ref --head; cat .git/HEAD; git ls-files -s; git status -s; gre
 
 func TestRandomCommandsAgreeWithRealGit(t *testing.T) {
 	storetest.NeedPrograms(t, "git")
-	for seed := range uint64(*sequences) {
+	for seed := range storetest.Seeds(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			script, store := randomScript(rand.New(rand.NewPCG(seed, 0)), 50), storetest.New(t)
-			want, _ := shelltest.Bash(t, t.TempDir(), script)
+			want, _ := shelltest.Bash(t, storetest.MemoryDir(t), script)
 			got, _ := shelltest.Run(t, store, script, gitops.Command(gitops.Options{}))
 			wanted, lines := strings.Split(want.Stdout, "== "), strings.Split(script, "\necho '== ")
 			for i, step := range strings.Split(got.Stdout, "== ") {
@@ -63,12 +62,10 @@ func TestRandomCommandsAgreeWithRealGit(t *testing.T) {
 	}
 }
 
-var sequences = flag.Int("sequences", 4, "how many random sequences to run through both gits")
-
 // realGitSays runs a script on a copy of the workspace.
 func realGitSays(t *testing.T, store *sqlfs.Store, script, want string) {
 	t.Helper()
-	dir := t.TempDir()
+	dir := storetest.MemoryDir(t)
 	succeed(t, os.CopyFS(dir, store.FS().DirFS("/workspace")))
 	if got, stderr := shelltest.Bash(t, dir, script); got.Stdout != want {
 		t.Errorf("%s\ngot %q, want %q\n%s", script, got.Stdout, want, stderr)
@@ -86,7 +83,7 @@ func oursSays(t *testing.T, store *sqlfs.Store, script, want string) {
 func fromRealGit(t *testing.T, script string) *sqlfs.Store {
 	t.Helper()
 	storetest.NeedPrograms(t, "git")
-	dir, store := t.TempDir(), storetest.New(t)
+	dir, store := storetest.MemoryDir(t), storetest.New(t)
 	shelltest.Bash(t, dir, script)
 	succeed(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -62,7 +62,7 @@ func TestEachWriteIsCreditedToTheCommandThatMadeIt(t *testing.T) {
 	m.expect("cc -pthread -o writer writer.c; mkdir d", "0")
 	reset := fmt.Sprintf("rm -r d; mkdir d; for f in d/{0..%d}-{0..%d}; do echo old > $f; done", commands-1, filesEach-1)
 	const describe = "stat -c '%n %F %a' d/*; cat d/*"
-	for seed := range storetest.Seeds(4) {
+	for seed := range storetest.Seeds(2) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m.expect(reset, "0")
 		_, before := m.call(linuxbackend.Call{Script: describe})

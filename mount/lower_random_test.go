@@ -73,7 +73,7 @@ func pairNumbers(t *testing.T, real, dir string) map[uint64]uint64 {
 }
 
 func TestRandomOperationsOnALowerLayerMatchARealDirectory(t *testing.T) {
-	for seed := range storetest.Seeds(6) {
+	for seed := range storetest.Seeds(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { compareLayerRandomly(t, seed) })
 	}
 }

@@ -154,14 +154,14 @@ func compareRandomly(t *testing.T, dir, real string, seed uint64, users ...user)
 }
 
 func TestRandomOperationsMatchARealDirectory(t *testing.T) {
-	for seed := range uint64(2) {
+	for seed := range storetest.Seeds(2) {
 		dir, _ := mounted(t)
 		compareRandomly(t, dir, t.TempDir(), seed, user{})
 	}
 }
 
 func TestRandomOperationsOfSeveralUsersMatchARealDirectory(t *testing.T) {
-	for seed := range uint64(3) {
+	for seed := range storetest.Seeds(2) {
 		dir, real := mountedForAll(t)
 		compareRandomly(t, dir, real, seed, user{}, user{1001, 2001}, user{1002, 2001}, user{1002, 2002})
 	}

@@ -31,7 +31,7 @@ type pastCommand struct {
 }
 
 func TestHistoryAgreesWithPlainCopies(t *testing.T) {
-	for seed := range storetest.Seeds(16) {
+	for seed := range storetest.Seeds(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			path := filepath.Join(t.TempDir(), "w.db")

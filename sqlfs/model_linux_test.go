@@ -20,7 +20,7 @@ import (
 
 func TestRandomOperationsAnswerAsARealDirectoryDoes(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o022))
-	for seed := range storetest.Seeds(15) {
+	for seed := range storetest.Seeds(8) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			path, dir := filepath.Join(t.TempDir(), "w.db"), t.TempDir()
 			// Two openings take turns, so that each must notice the other's commits.

@@ -2,7 +2,6 @@ package transfer_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -14,8 +13,6 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 	"github.com/computerfs/computerfs/transfer"
 )
-
-var seeds = flag.Uint64("seeds", 4, "how many seeds the random test tries")
 
 // story is a random run of work on a host's checkout, a workspace and its fork. Each edit leaves a mark
 // of its own, so the test needs no model of the merge: it follows the marks.
@@ -37,7 +34,7 @@ type story struct {
 }
 
 func TestEveryEditIsKeptOrNamedAsAConflict(t *testing.T) {
-	for seed := range storetest.Seeds(*seeds) {
+	for seed := range storetest.Seeds(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s := startStory(t, seed)

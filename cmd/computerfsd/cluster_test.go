@@ -32,9 +32,9 @@ type cluster struct {
 	minio *buckettest.Server
 }
 
-func newCluster(t testing.TB) cluster { return cluster{t, buckettest.Start(t)} }
+func newCluster(t testing.TB) cluster { return cluster{t, buckettest.Share(t)} }
 
-func (cluster) url() string { return "s3://" + buckettest.Bucket + "/p" }
+func (c cluster) url() string { return "s3://" + c.minio.Bucket + "/p" }
 
 func (c cluster) start(args ...string) *process {
 	return start(c.TB, bucketKeys,
@@ -81,7 +81,7 @@ type leaseRecord struct {
 }
 
 func (c cluster) lease(name string) (found leaseRecord) {
-	object, err := c.minio.Client.GetObject(c.Context(), buckettest.Bucket, "p/"+name+"/lease.json", minio.GetObjectOptions{})
+	object, err := c.minio.Client.GetObject(c.Context(), c.minio.Bucket, "p/"+name+"/lease.json", minio.GetObjectOptions{})
 	if err == nil {
 		defer object.Close()
 		_ = json.NewDecoder(object).Decode(&found) // a missing one has no owner

@@ -15,14 +15,12 @@ import (
 	"testing"
 
 	"github.com/minio/minio-go/v7"
-
-	"github.com/computerfs/computerfs/internal/testing/buckettest"
 )
 
 // keys returns what the bucket has of a workspace.
 func (c cluster) keys(name string) (keys []string) {
 	options := minio.ListObjectsOptions{Prefix: "p/" + name + "/", Recursive: true}
-	for object := range c.minio.Client.ListObjectsIter(c.Context(), buckettest.Bucket, options) {
+	for object := range c.minio.Client.ListObjectsIter(c.Context(), c.minio.Bucket, options) {
 		keys = append(keys, strings.TrimPrefix(object.Key, options.Prefix))
 	}
 	return keys
@@ -86,7 +84,7 @@ func TestAnyServerCreatesListsDescribesAndDeletes(t *testing.T) {
 	if !c.isErased("a.1") || other.files("*a.1*") != nil {
 		t.Errorf("left %q and %q", c.keys("a.1"), other.files("*a.1*"))
 	}
-	_, err := c.minio.Client.PutObject(t.Context(), buckettest.Bucket, "p/damaged/lease.json", strings.NewReader("?"), 1,
+	_, err := c.minio.Client.PutObject(t.Context(), c.minio.Bucket, "p/damaged/lease.json", strings.NewReader("?"), 1,
 		minio.PutObjectOptions{})
 	if err != nil {
 		t.Fatal(err)

@@ -60,7 +60,10 @@ type process struct {
 // start starts a server on a new directory and a free port, unless the arguments say otherwise.
 func start(t testing.TB, env []string, args ...string) *process {
 	t.Helper()
-	p := &process{TB: t, dir: t.TempDir()}
+	p := &process{TB: t, dir: filepath.Join(storetest.MemoryDir(t), "dir")}
+	if err := os.Mkdir(p.dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
 	p.command = program(t, env, append([]string{"--dir", p.dir, "--listen", "127.0.0.1:0"}, args...)...)
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	if err != nil {

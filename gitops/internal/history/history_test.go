@@ -31,8 +31,8 @@ func randomHistory(seed int) string {
 
 func TestWalksAgreeOnRandomHistories(t *testing.T) {
 	storetest.NeedPrograms(t, "git")
-	for seed := range 6 {
-		shelltest.Agree(t, randomHistory(seed)+`
+	for seed := range storetest.Seeds(3) {
+		shelltest.Agree(t, randomHistory(int(seed))+`
 			for how in '--graph --all --decorate' --date-order '-- f' '--graph --all -- f' '--full-history --parents -- f' \
 				'--left-right --boundary main...side' '--graph --first-parent' '--ancestry-path old..' \
 				'--graph --simplify-merges -- f' '--graph --all --simplify-by-decoration' '--graph --stat -4' '-c -3' '--cc -3'; do

@@ -35,7 +35,7 @@ type host struct {
 
 func newHost(t *testing.T) host {
 	storetest.NeedPrograms(t, "git")
-	h := host{t, t.TempDir()}
+	h := host{t, storetest.MemoryDir(t)}
 	h.run(`git init -q --bare -b main o.git; git -C o.git config http.receivepack true
 git -C o.git config receive.fsckObjects true; git -C o.git config receive.advertisePushOptions true
 git init -q -b main work; cd work; git remote add origin ../o.git; mkdir d
@@ -147,7 +147,7 @@ func (a *agent) fails(script, words string) string {
 // fsck has real git check a copy of one of the agent's repositories, and each of its packs.
 func (a *agent) fsck(dir string) {
 	a.t.Helper()
-	copied := host{a.t, filepath.Join(a.t.TempDir(), "copy")}
+	copied := host{a.t, filepath.Join(storetest.MemoryDir(a.t), "copy")}
 	if err := os.CopyFS(copied.dir, a.store.FS().DirFS(dir)); err != nil {
 		a.t.Fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -15,17 +16,18 @@ import (
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
-// The server's keys, and the one bucket that it starts with.
+// The server's keys, and the bucket that [Start] makes.
 const (
 	AccessKey = "test-access-key"
 	SecretKey = "test-secret-key"
 	Bucket    = "test"
 )
 
-// Server is a running MinIO.
+// Server is a running MinIO, and a test's bucket in it.
 type Server struct {
 	// Endpoint is its URL.
 	Endpoint string
+	Bucket   string
 	Client   *minio.Client
 	Process  *os.Process
 }
@@ -34,30 +36,44 @@ type Server struct {
 func Start(t testing.TB) *Server {
 	t.Helper()
 	storetest.NeedPrograms(t, "minio")
+	server, stop := launch(t, storetest.MemoryDir(t))
+	t.Cleanup(stop)
+	return server.withBucket(t, Bucket)
+}
+
+// launch starts a server that keeps its files in dir, and does not wait for it to answer.
+func launch(t testing.TB, dir string) (server Server, stop func()) {
+	t.Helper()
 	address := FreeAddress(t)
-	server := exec.Command("minio", "server", storetest.MemoryDir(t), "--quiet", "--address", address,
-		"--console-address", FreeAddress(t), "--certs-dir", t.TempDir())
-	server.Env = []string{
-		"MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey, "HOME=" + t.TempDir(),
-		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
+	process := exec.Command("minio", "server", filepath.Join(dir, "data"), "--quiet", "--address", address,
+		"--console-address", FreeAddress(t), "--certs-dir", filepath.Join(dir, "certificates"))
+	process.Env = []string{
+		"MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey, "HOME=" + dir,
+		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off", "GOGC=400",
 	}
 	client, err := minio.New(address, &minio.Options{
 		Creds: credentials.NewStaticV4(AccessKey, SecretKey, ""), Region: "us-east-1", MaxRetries: 1,
 	})
 	if err == nil {
-		err = server.Start()
+		err = process.Start()
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		_ = server.Process.Kill() // the test may have done so
-		_ = server.Wait()
-	})
+	return Server{Endpoint: "http://" + address, Client: client, Process: process.Process}, func() {
+		_ = process.Process.Kill() // the test may have done so
+		_ = process.Wait()
+	}
+}
+
+// withBucket makes a bucket as soon as the server answers.
+func (s Server) withBucket(t testing.TB, name string) *Server {
+	t.Helper()
+	s.Bucket = name
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		err := client.MakeBucket(t.Context(), Bucket, minio.MakeBucketOptions{})
+		err := s.Client.MakeBucket(t.Context(), name, minio.MakeBucketOptions{})
 		if err == nil {
-			return &Server{Endpoint: "http://" + address, Client: client, Process: server.Process}
+			return &s
 		}
 		if time.Now().After(deadline) {
 			t.Fatalf("MinIO did not start: %v", err)
@@ -68,7 +84,7 @@ func Start(t testing.TB) *Server {
 // Put stores an object in the bucket.
 func (s *Server) Put(t testing.TB, key string, content []byte) {
 	t.Helper()
-	_, err := s.Client.PutObject(t.Context(), Bucket, key, bytes.NewReader(content), int64(len(content)),
+	_, err := s.Client.PutObject(t.Context(), s.Bucket, key, bytes.NewReader(content), int64(len(content)),
 		minio.PutObjectOptions{DisableContentSha256: true})
 	if err != nil {
 		t.Error(err)

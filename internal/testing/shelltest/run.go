@@ -14,7 +14,8 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-const timeout = time.Minute
+// timeout ends a script that hangs. On a busy host, one that starts a thousand programs takes over a minute.
+const timeout = 5 * time.Minute
 
 // Environ returns the variables that every case runs with.
 func Environ() []string {

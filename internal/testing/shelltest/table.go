@@ -10,7 +10,6 @@ import (
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
-	"github.com/computerfs/computerfs/sqlfs"
 )
 
 var (
@@ -49,6 +48,7 @@ func runTables(t *testing.T, real reference, commands []command.Command) {
 	}
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".cases"), func(t *testing.T) {
+			t.Parallel()
 			runTable(t, path, real, commands)
 		})
 	}
@@ -71,7 +71,7 @@ func runTable(t *testing.T, path string, real reference, commands []command.Comm
 			if c.want == nil {
 				t.Fatal("the case has no answer: run with -record")
 			}
-			got, stderr := Run(t, newStore(t), c.script, commands...)
+			got, stderr := Run(t, storetest.New(t), c.script, commands...)
 			compare(t, "computerfs", c.script, got, *c.want, stderr)
 			if *confirm && real.available && !c.oursAlone() {
 				got, stderr := Bash(t, t.TempDir(), real.prefix+c.script)
@@ -97,13 +97,8 @@ func recordTable(t *testing.T, path string, real reference, cases []*testCase) {
 func Agree(t testing.TB, script string, commands ...command.Command) {
 	t.Helper()
 	want, _ := Bash(t, t.TempDir(), script)
-	got, stderr := Run(t, newStore(t), script, commands...)
+	got, stderr := Run(t, storetest.New(t), script, commands...)
 	compare(t, "computerfs", script, got, want, stderr)
-}
-
-// newStore returns a workspace for one script.
-func newStore(t testing.TB) *sqlfs.Store {
-	return storetest.Open(t, filepath.Join(storetest.MemoryDir(t), "workspace.db"))
 }
 
 func compare(t testing.TB, who, script string, got, want Answer, stderr string) {

@@ -13,10 +13,10 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-// New returns a new workspace.
+// New returns a new workspace, in a [MemoryDir].
 func New(t testing.TB) *sqlfs.Store {
 	t.Helper()
-	return Open(t, filepath.Join(t.TempDir(), "workspace.db"))
+	return Open(t, filepath.Join(MemoryDir(t), "workspace.db"))
 }
 
 // Open opens the workspace at path, making it if need be. Each opening stands for a process.
@@ -90,10 +90,17 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 	}
 }
 
-// Seeds returns how many seeds a random test tries: all, or one with -short.
-func Seeds(all uint64) uint64 {
-	if testing.Short() {
+// IsLong reports whether this is one of the long runs, which set COMPUTERFS_LONG.
+func IsLong() bool { return os.Getenv("COMPUTERFS_LONG") != "" }
+
+// Seeds returns how many seeds a random test tries: the usual number, one with -short, and ten times
+// as many in the long runs.
+func Seeds(usual uint64) uint64 {
+	switch {
+	case testing.Short():
 		return 1
+	case IsLong():
+		return 10 * usual
 	}
-	return all
+	return usual
 }

@@ -32,8 +32,8 @@ func writeVariants(seed int) string {
 }
 
 func TestDiffAgreesOnGeneratedFiles(t *testing.T) {
-	for seed := range 12 {
-		shelltest.Agree(t, writeVariants(seed)+`
+	for seed := range storetest.Seeds(6) {
+		shelltest.Agree(t, writeVariants(int(seed))+`
 			for flags in '' -u -U1 -c -n -ub -uw -ui -uB '-u -I word' -pu '-y -W 40' -yt -DX; do
 				diff $flags --label a --label b a b; echo $?
 			done`)
@@ -42,8 +42,8 @@ func TestDiffAgreesOnGeneratedFiles(t *testing.T) {
 
 func TestPatchAgreesOnGeneratedFiles(t *testing.T) {
 	storetest.NeedPrograms(t, "patch")
-	for seed := range 12 {
-		shelltest.Agree(t, writeVariants(seed)+`
+	for seed := range storetest.Seeds(6) {
+		shelltest.Agree(t, writeVariants(int(seed))+`
 			for flags in '' -u -U1 -c; do
 				diff $flags --label a --label b a b > p; cp c d; patch -t -r - d p; echo $?; cat d
 			done`)

@@ -29,7 +29,7 @@ func expression(random *rand.Rand, depth int) string {
 func TestFiltersAgreeWithJq(t *testing.T) {
 	storetest.NeedPrograms(t, "jq")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 8 {
+	for range storetest.Seeds(4) {
 		filters := make([]string, 100)
 		for i := range filters {
 			e := expression(random, 3)

@@ -24,7 +24,7 @@ func (g generator) pattern() string {
 }
 
 func agreeOnGeneratedSearches(t *testing.T, search func(g generator) string) {
-	for seed := range uint64(4) {
+	for seed := range storetest.Seeds(2) {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
 		var script strings.Builder
 		script.WriteString("printf '")

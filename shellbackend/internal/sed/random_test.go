@@ -34,7 +34,7 @@ func (g generator) command() string {
 
 func TestAgreesWithGNUOnGeneratedScripts(t *testing.T) {
 	storetest.NeedPrograms(t, "sed")
-	for seed := range uint64(8) {
+	for seed := range storetest.Seeds(4) {
 		g := generator{rand.New(rand.NewPCG(seed, 0))}
 		var script strings.Builder
 		script.WriteString("printf '")

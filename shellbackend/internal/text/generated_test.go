@@ -27,10 +27,10 @@ func (g generator) file(name string, lines, longest int, pieces ...string) strin
 }
 
 // agree compares scripts of one set-up and several commands with the real tools.
-func agree(t *testing.T, scripts int, setUp, command func(g generator) string) {
+func agree(t *testing.T, scripts uint64, setUp, command func(g generator) string) {
 	t.Parallel()
 	storetest.NeedPrograms(t, "sort", "fmt", "join")
-	for seed := range uint64(scripts) {
+	for seed := range storetest.Seeds(scripts) {
 		g := generator{rand.New(rand.NewPCG(seed, 1))}
 		script := setUp(g)
 		for range 20 {
@@ -46,7 +46,7 @@ func (g generator) sortKey() string {
 }
 
 func TestSortAgreesWithGNU(t *testing.T) {
-	agree(t, 12, func(g generator) string {
+	agree(t, 8, func(g generator) string {
 		return g.file("f", 90, 7, "a", "B", "b", " ", " ", `\t`, ",", ",", "0", "1", "10", "9", "-", ".", "K", "M", "e",
 			"~", "jan", "Feb", ".tar", "é", `\0377`, `\0001`, `\r`, "inf", "abcdefgh")
 	}, func(g generator) string {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/computerfs/computerfs"
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 type testServer struct {
@@ -34,7 +35,7 @@ type testServer struct {
 
 func start(t testing.TB, adjust func(*Config)) testServer {
 	config := Config{
-		Dir: t.TempDir(), Token: "secret", MaxOpen: 8, MaxRunning: 8, MaxBody: 1000, MaxUpload: 4 << 20,
+		Dir: storetest.MemoryDir(t), Token: "secret", MaxOpen: 8, MaxRunning: 8, MaxBody: 1000, MaxUpload: 4 << 20,
 		Idle: time.Minute, Stall: time.Minute, Logger: slog.New(slog.DiscardHandler),
 	}
 	if adjust != nil {
