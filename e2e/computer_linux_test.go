@@ -17,7 +17,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/computerfs/computerfs/internal/testing/programtest"
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
@@ -159,8 +158,8 @@ func TestASiteIsDevelopedThroughTheServer(t *testing.T) {
 	t.Parallel()
 	registry := startRegistry(t)
 	flags := machineFlags(t, registry)
-	daemon, err := programtest.Build(t.TempDir(), "computerfsd")
-	must(t, err)
+	must(t, buildServer())
+	daemon := filepath.Join(filepath.Dir(binary), "computerfsd")
 	w := newWorkspace(t)
 	server := exec.Command(daemon, append(flags, "--dir", filepath.Dir(w.file), "--listen", "127.0.0.1:0", "--drain", "1s")...)
 	server.Env = append(os.Environ(), "COMPUTERFS_TOKEN=secret")

@@ -22,10 +22,7 @@ import (
 	"github.com/computerfs/computerfs/sqlfs"
 )
 
-const (
-	pageSize      = 8192
-	flipsPerTable = 12
-)
+const pageSize = 8192
 
 // sample is a workspace whose tables of files each take several pages, with history and a snapshot.
 type sample struct {
@@ -203,8 +200,15 @@ func (s *sample) wantReadableFilesSaved(t *testing.T, w *workspace, saved tree) 
 func TestABadPageCostsOnlyWhatIsOnIt(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)
+	seen := map[string]int{}
 	// The first page has the header and the schema, without which nothing opens.
 	for _, bad := range s.pages(t)[1:] {
+		// Of the pages that are alike, the first and every fourth are tried. The long runs try them all.
+		alike := bad.table + " " + bad.kind
+		seen[alike]++
+		if seen[alike]%4 != 1 && !storetest.IsLong() {
+			continue
+		}
 		fillers := map[string][]byte{
 			"zeros":   make([]byte, pageSize),
 			"garbage": noiseOf(fmt.Sprint(*seed, " ", bad.number), pageSize),
@@ -228,7 +232,11 @@ func TestABadPageCostsOnlyWhatIsOnIt(t *testing.T) {
 func TestAWorkspaceThatIsCutShortIsSavedAsFarAsItGoes(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)
-	for length := len(s.image) - 100; length > pageSize; length -= pageSize + pageSize/2 - 50 {
+	step := pageSize + pageSize/2 - 50
+	if !storetest.IsLong() {
+		step *= 3
+	}
+	for length := len(s.image) - 100; length > pageSize; length -= step {
 		t.Run(fmt.Sprint(length), func(t *testing.T) {
 			t.Parallel()
 			s.rescue(t, damagedWorkspace(t, s.image[:length]))
@@ -274,7 +282,8 @@ func TestAFlippedBitInARowNeverChangesWhatIsSaved(t *testing.T) {
 			t.Parallel()
 			// Rows fill a page from its end.
 			end := s.leaves(t, table)[0].number * pageSize
-			for random := range slices.Chunk(noiseOf(fmt.Sprint(*seed, table), 2*flipsPerTable), 2) {
+			flips := int(storetest.Seeds(6))
+			for random := range slices.Chunk(noiseOf(fmt.Sprint(*seed, table), 2*flips), 2) {
 				image := bytes.Clone(s.image)
 				image[end-1-int(random[0])] ^= 1 << (random[1] % 8)
 				s.rescue(t, damagedWorkspace(t, image))
