@@ -5,13 +5,16 @@ import (
 	"io"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
@@ -61,13 +64,18 @@ func silently(run func()) func() string {
 	}
 }
 
+// report sums up the ratios. One step can carry their geometric mean, so it gives the median too.
 func (c *comparison) report() {
 	var sum float64
 	for _, ratio := range c.ratios {
 		sum += math.Log(ratio)
 	}
 	c.ReportMetric(0, "ns/op")
-	c.ReportMetric(math.Exp(sum/float64(len(c.ratios))), "ratio")
+	c.ReportMetric(math.Exp(sum/float64(len(c.ratios))), "mean")
+	sorted := slices.Sorted(slices.Values(c.ratios))
+	last := len(sorted) - 1
+	c.ReportMetric((sorted[last/2]+sorted[(last+1)/2])/2, "median")
+	c.ReportMetric(sorted[last], "worst")
 }
 
 // sourceTree returns a directory whose "src" is a part of Go's own source: about 2,500 files.
@@ -102,17 +110,44 @@ var shellSteps = []step{
 	{"git diff", `cd src; echo >> go/ast/ast.go; git diff; git checkout -q go/ast/ast.go`},
 }
 
-// BenchmarkShell times whole processes: exec, and real bash with GNU tools and git on the disk.
+// BenchmarkShell times the embedded shell, and real bash with GNU tools and git on the disk. Cold is
+// a new process for each script, and warm is a call to a running MCP server, as an agent makes it.
 func BenchmarkShell(b *testing.B) {
-	dir, w := sourceTree(b), newWorkspace(b)
+	b.Run("cold", func(b *testing.B) {
+		w := newWorkspace(b)
+		raceWithBash(b, w, "%s", func(script string) string { return w.run("exec", "--env=LC_ALL=C", script) })
+	})
+	b.Run("warm", func(b *testing.B) {
+		w := newWorkspace(b)
+		w.exec("true")
+		server := exec.Command(binary, "-w", w.file, "mcp", "--env=LC_ALL=C")
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "benchmark"}, nil).
+			Connect(b.Context(), &mcp.CommandTransport{Command: server}, nil)
+		must(b, err)
+		defer session.Close()
+		// The tool cuts long output, and adds a line of its own.
+		raceWithBash(b, w, "(%s) | cksum", func(script string) string {
+			call := &mcp.CallToolParams{Name: "bash", Arguments: map[string]any{"command": script}}
+			result, err := session.CallTool(b.Context(), call)
+			must(b, err)
+			first, _, _ := strings.Cut(result.Content[0].(*mcp.TextContent).Text, "\n")
+			return first + "\n"
+		})
+	})
+}
+
+// raceWithBash puts each of the shell's steps in format, and runs it on both sides.
+func raceWithBash(b *testing.B, w *workspace, format string, run func(script string) string) {
+	dir := sourceTree(b)
 	w.run("import", filepath.Join(dir, "src"))
 	c := compareWith(b, "bash")
 	for _, s := range shellSteps {
+		script := fmt.Sprintf(format, s.script)
 		c.race(s.name, 5, func() string {
-			bash := program(b, "bash", "-c", s.script)
+			bash := program(b, "bash", "-c", script)
 			bash.Dir, bash.Env = dir, append(bash.Env, "LC_ALL=C")
 			return output(b, bash)
-		}, func() string { return w.run("exec", "--env=LC_ALL=C", s.script) })
+		}, func() string { return run(script) })
 	}
 	c.report()
 }
