@@ -9,13 +9,11 @@ const cachedRowBytes = 256
 
 // cache holds rows as they were at one version of the workspace, and the open batch's changes
 // to them. Nothing in it changes while readers share it, but for [inode.block] and
-// [inode.chunks]. Listings are in cache_listing.go, and content has a cache of its own.
+// [inode.chunks]. Entries are in cache_directory.go, and content has a cache of its own.
 type cache struct {
-	mutex   sync.Mutex // guards the fields below
-	version uint64
-	inodes  map[Ino]*inode      // nil for one that is gone
-	entries map[entryName]entry // the zero entry for a free name
-	// directories holds those that have been listed whole, or made.
+	mutex       sync.Mutex // guards the fields below
+	version     uint64
+	inodes      map[Ino]*inode // nil for one that is gone
 	directories map[Ino]*directory
 	bytes       int
 	// state belongs to whoever holds the batch.
@@ -30,7 +28,7 @@ func (c *cache) reset(version uint64) {
 
 func (c *cache) clear(version uint64) {
 	c.version, c.bytes, c.state = version, 0, nil
-	c.inodes, c.entries, c.directories = map[Ino]*inode{}, map[entryName]entry{}, map[Ino]*directory{}
+	c.inodes, c.directories = map[Ino]*inode{}, map[Ino]*directory{}
 }
 
 func (c *cache) isFull() bool { return c.bytes > cacheLimit }
@@ -70,6 +68,9 @@ func (t *transaction) cachedInode(ino Ino) (node *inode, known bool) {
 func (t *transaction) cacheInode(ino Ino, node *inode) {
 	if t.lockCache() {
 		t.store.cache.inodes[ino] = node
+		if node == nil {
+			t.store.cache.forgetDirectory(ino)
+		}
 		t.store.cache.bytes += node.cachedBytes()
 		t.store.cache.mutex.Unlock()
 	}
@@ -82,34 +83,6 @@ func (n *inode) cachedBytes() int {
 	}
 	return cachedRowBytes + len(n.data) + len(n.xattrs)
 }
-
-func (t *transaction) cachedEntry(name entryName) (found entry, known bool) {
-	if t.lockCache() {
-		found, known = t.store.cache.entries[name]
-		if !known {
-			if listed := t.store.cache.directories[name.Dir]; listed != nil {
-				found, known = listed.find(name.Name), true
-			}
-		}
-		t.usedCache = t.usedCache || known
-		t.store.cache.mutex.Unlock()
-	}
-	return found, known
-}
-
-func (t *transaction) cacheEntry(name entryName, found entry) {
-	if t.lockCache() {
-		t.store.cache.entries[name] = found
-		if listed := t.store.cache.directories[name.Dir]; listed != nil {
-			listed.changed = append(listed.changed, name.Name)
-		}
-		t.store.cache.bytes += cachedRowBytes/2 + len(name.Name)
-		t.store.cache.mutex.Unlock()
-	}
-}
-
-// cacheNewDirectory notes that a directory has no entry but those that are cached from now on.
-func (t *transaction) cacheNewDirectory(dir Ino) { t.cacheListing(dir, nil) }
 
 func (t *transaction) cacheBlock(node *inode, current *block) {
 	if t.lockCache() {

@@ -45,7 +45,7 @@ func (t *transaction) child(dir *inode, name string) (*inode, error) {
 		return t.inode(dir.parent)
 	case len(name) > MaxName:
 		return nil, syscall.ENAMETOOLONG
-	case name == "" || strings.ContainsAny(name, "/\x00"):
+	case name == "" || strings.IndexByte(name, '/') >= 0 || strings.IndexByte(name, 0) >= 0:
 		return nil, syscall.EINVAL
 	}
 	if place, ok := t.sourceChild(dir, name); ok {

@@ -373,7 +373,8 @@ func (f *File) Close() error {
 
 // reclaim deletes the file if it is an orphan. One that it misses goes at the next start.
 func (f *File) reclaim() {
-	view, orphan := f.view.Batched().WithContext(context.Background()), false
+	view := f.view.with(func(view *FS) { view.batched, view.ctx = true, context.Background() })
+	orphan := false
 	_ = onInode(view.read, f.ino, func(_ *transaction, node *inode) error {
 		orphan = node.links == 0
 		return nil

@@ -142,11 +142,14 @@ func (t *transaction) numbers(sql string, args ...any) []int64 {
 
 // rows yields each row of a query. The loop must not run the same query again.
 func (t *transaction) rows(sql string, args ...any) iter.Seq[*sqlite.Stmt] {
+	// This is short enough to be inlined, which keeps the loop's variables off the heap.
+	return func(yield func(*sqlite.Stmt) bool) { t.eachRow(sql, args, yield) }
+}
+
+func (t *transaction) eachRow(sql string, args []any, yield func(*sqlite.Stmt) bool) {
 	stmt := t.statement(sql, args)
-	return func(yield func(*sqlite.Stmt) bool) {
-		defer func() { _ = stmt.Reset() }() // it repeats the step's error
-		for step(stmt) && yield(stmt) {
-		}
+	defer func() { _ = stmt.Reset() }() // it repeats the step's error
+	for step(stmt) && yield(stmt) {
 	}
 }
 
