@@ -95,7 +95,8 @@ func (s *stringFinder) scan(input *command.Input) error {
 
 func (s *stringFinder) isText(unit uint32) bool {
 	c := byte(unit)
-	return unit < 256 && (ascii.IsPrint(c) || c == '\t' || c >= 0x80 && s.encoding == "S" || s.allSpace && ascii.IsSpace(c))
+	isSpace := c == '\t' || s.allSpace && ascii.IsSpace(c)
+	return unit < 256 && (ascii.IsPrint(c) || isSpace || c >= 0x80 && s.encoding == "S")
 }
 
 func (s *stringFinder) add(c byte, size int) {
