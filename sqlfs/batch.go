@@ -41,6 +41,8 @@ type batch struct {
 	registered []*recording
 	// Inodes, and the block that each is filling, are written once, at the commit.
 	dirty []*inode
+	// waiting holds new rows, which are inserted several at a time. See sql_insert.go.
+	waiting []*waitingRows
 	// references holds those that chunks have gained, by chunk. They too are written at the commit.
 	references map[int64]int64
 	// pending is the space promised to those blocks.
@@ -242,6 +244,7 @@ func (s *Store) commit() error {
 		t.trimToQuota()
 		t.saveState()
 		announced = t.writeJournal()
+		t.insertAllWaiting()
 		s.side.Version.Add(1)
 		defer func() { s.cache.version = s.side.Version.Add(1) }()
 		t.exec("COMMIT")

@@ -87,7 +87,7 @@ func (t *transaction) setEntry(dir *inode, name string, node *inode) (displaced 
 	if node != nil && node.mode.IsDir() && node.creator != t.stamp() {
 		t.countChangedRows(maxCachedOutcome) // all that is below it has moved too
 	}
-	t.saveEntry(place, before, after)
+	t.saveEntry(dir, place, before, after)
 	t.putEntry(place, before, after)
 	t.noteStale(dir.id, name)
 	t.touchTimes(dir)
@@ -103,13 +103,14 @@ func (t *transaction) setEntry(dir *inode, name string, node *inode) (displaced 
 }
 
 func (t *transaction) putEntry(place entryName, before, after entry) {
+	t.noteNamer()
 	switch {
 	case after.ino == 0:
 		t.exec("DELETE FROM entries WHERE parent = ? AND name = ?", place.Dir, place.Name)
 		t.charge(-entryCost(place.Name))
 	case before.ino == 0:
-		t.exec("INSERT INTO entries VALUES(?, ?, ?, ?, ?)",
-			place.Dir, place.Name, after.ino, after.writer, entrySeal(place, after))
+		t.insert(entryInsertion, numberValue(place.Dir), textValue(place.Name), numberValue(after.ino),
+			numberValue(after.writer), numberValue(entrySeal(place, after)))
 		t.charge(entryCost(place.Name))
 	default:
 		t.exec("UPDATE entries SET inode = ?, writer = ?, seal = ? WHERE parent = ? AND name = ?",

@@ -61,8 +61,8 @@ func (t *transaction) setExtent(node *inode, old extent, chunk int64) {
 		node.extents--
 		t.charge(-extentCost)
 	} else {
-		t.exec("INSERT OR REPLACE INTO extents VALUES(?, ?, ?, ?)",
-			node.id, old.position, chunk, extentSeal(node.id, extent{old.position, chunk}))
+		t.insert(extentInsertion, numberValue(node.id), numberValue(old.position), numberValue(chunk),
+			numberValue(extentSeal(node.id, extent{old.position, chunk})))
 	}
 	if old.chunk == 0 {
 		node.extents++

@@ -50,11 +50,20 @@ func (t *transaction) historyOwner() int64 {
 
 // saveInode saves a row unless the owner has it, and reports whether it did.
 func (t *transaction) saveInode(owner int64, row *inodeRow, claim, stamp int64) bool {
-	saved := t.putInode("INSERT OR IGNORE INTO saved_inodes(owner, claim, stamp, "+inodeColumns+") "+
-		"VALUES(?, ?, ?, "+inodeParameters+")", row, owner, claim, stamp)
+	values := savedInodeValues(owner, row, claim, stamp)
+	saved := t.insertNow(savedInodeInsertion, values[:]...)
 	if saved {
 		t.charge(row.cost())
 	}
+	return saved
+}
+
+// savedInodeValues returns a row of saved_inodes, whose seal is its last column.
+func savedInodeValues(owner int64, row *inodeRow, claim, stamp int64) (saved [savedInodeColumnCount]value) {
+	live := row.values()
+	saved[0] = numberValue(owner)
+	copied := copy(saved[1:], live[:inodeSealColumn])
+	copy(saved[1+copied:], []value{numberValue(claim), numberValue(stamp), live[inodeSealColumn]})
 	return saved
 }
 
@@ -63,6 +72,8 @@ type savedInode struct {
 	inodeRow
 	claim, stamp int64
 }
+
+const savedInodeColumnCount = inodeColumnCount + 3
 
 const selectSavedInodes = "SELECT " + inodeColumns + ", claim, stamp FROM saved_inodes WHERE owner = ?"
 
@@ -142,22 +153,50 @@ func (t *transaction) claimAgain(owner int64, node *inode, left int64) {
 }
 
 func (t *transaction) insertSavedEntry(owner int64, place entryName, old entry, stamp int64) bool {
-	saved := t.exec("INSERT OR IGNORE INTO saved_entries VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
-		owner, place.Dir, place.Name, old.ino, old.writer, claimFull, stamp, entrySeal(place, old))
+	saved := t.insertNow(savedEntryInsertion, savedEntryValues(owner, place, old, stamp)...)
 	if saved {
 		t.charge(entryCost(place.Name))
 	}
 	return saved
 }
 
+func savedEntryValues(owner int64, place entryName, old entry, stamp int64) []value {
+	return []value{
+		numberValue(owner), numberValue(place.Dir), textValue(place.Name), numberValue(old.ino),
+		numberValue(old.writer), numberValue(claimFull), numberValue(stamp), numberValue(entrySeal(place, old)),
+	}
+}
+
 // saveEntry comes before a change to an entry.
-func (t *transaction) saveEntry(place entryName, before, after entry) {
+func (t *transaction) saveEntry(dir *inode, place entryName, before, after entry) {
 	if snapshot := t.batch.state.snapshot; snapshot != 0 {
 		t.saveEntryAs(snapshotOwner(snapshot), place, before, after, false)
 	}
-	if owner := t.historyOwner(); owner != 0 {
-		t.saveEntryAs(owner, place, before, after, true)
+	owner := t.historyOwner()
+	if owner == 0 {
+		return
 	}
+	if before.ino == 0 && after.ino != 0 && t.hasNamedAlone(dir) {
+		t.insert(savedEntryInsertion, savedEntryValues(owner, place, before, after.writer)...)
+		t.charge(entryCost(place.Name))
+		return
+	}
+	t.saveEntryAs(owner, place, before, after, true)
+}
+
+// noteNamer comes before a writer makes a file, or changes an entry.
+func (t *transaction) noteNamer() {
+	if state := t.batch.state; state.namer != t.stamp() {
+		state.namer = t.stamp()
+		state.namerSince = state.nextInode
+	}
+}
+
+// hasNamedAlone reports whether this command made a directory, and nobody else has changed an entry
+// since. It then has no saved row for any name that is free there.
+func (t *transaction) hasNamedAlone(dir *inode) bool {
+	state := t.batch.state
+	return state.namer == t.stamp() && dir.creator == t.stamp() && dir.id >= state.namerSince
 }
 
 func (t *transaction) saveEntryAs(owner int64, place entryName, before, after entry, forCommand bool) {
@@ -186,13 +225,18 @@ func (t *transaction) saveExtent(node *inode, old extent) (saves int64) {
 }
 
 func (t *transaction) insertSavedExtent(owner int64, ino Ino, old extent) int64 {
-	saved := t.exec("INSERT OR IGNORE INTO saved_extents VALUES(?, ?, ?, ?, ?)",
-		owner, ino, old.position, old.chunk, extentSeal(ino, old))
-	if !saved {
+	if !t.insertNow(savedExtentInsertion, savedExtentValues(owner, ino, old)...) {
 		return 0
 	}
 	t.charge(extentCost)
 	return 1
+}
+
+func savedExtentValues(owner int64, ino Ino, old extent) []value {
+	return []value{
+		numberValue(owner), numberValue(ino), numberValue(old.position), numberValue(old.chunk),
+		numberValue(extentSeal(ino, old)),
+	}
 }
 
 // dropSaved deletes an owner's rows.

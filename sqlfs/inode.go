@@ -44,8 +44,7 @@ type inode struct {
 const (
 	inodeValues = `id, mode, links, uid, gid, rdev, generation, size, extents, atime, mtime, ctime,
 		parent, creator, writer, checksum, data_at, data, xattrs`
-	inodeColumns    = inodeValues + ", seal"
-	inodeParameters = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?"
+	inodeColumns = inodeValues + ", seal"
 
 	inodeDataColumn   = 17
 	inodeXattrsColumn = 18
@@ -70,26 +69,18 @@ func inodeRowOf(at func(column int) int64, data, xattrs []byte) inodeRow {
 	}
 }
 
-// putInode runs a statement whose parameters are the given values, then the row's columns.
-func (t *transaction) putInode(sql string, r *inodeRow, first ...any) bool {
-	stmt, column := t.statement(sql, first), len(first)
-	for _, value := range [...]int64{
+// values returns the row as inodeColumns.
+func (r *inodeRow) values() (row [inodeColumnCount]value) {
+	for column, number := range [...]int64{
 		int64(r.id), int64(r.mode), r.links, r.uid, r.gid, r.rdev, r.generation, r.size, r.extents,
 		r.atime, r.mtime, r.ctime, int64(r.parent), r.creator, r.writer, r.checksum, r.dataAt,
 	} {
-		column++
-		stmt.BindInt64(column, value)
+		row[column] = numberValue(number)
 	}
-	for _, value := range [...][]byte{r.data, r.xattrs} {
-		column++
-		if len(value) > 0 {
-			stmt.BindBytes(column, value)
-		}
-	}
-	stmt.BindInt64(column+1, r.seal())
-	step(stmt)
-	t.batch.changed = true
-	return t.conn.Changes() > 0
+	row[inodeDataColumn] = blobValue(r.data)
+	row[inodeXattrsColumn] = blobValue(r.xattrs)
+	row[inodeSealColumn] = numberValue(r.seal())
+	return row
 }
 
 // inode returns a file as the transaction sees it.
@@ -131,6 +122,7 @@ func (t *transaction) mustInode(ino Ino) *inode {
 
 // newInode makes a file that has no name yet.
 func (t *transaction) newInode(node Node) *inode {
+	t.noteNamer()
 	stamp, ino := t.stamp(), t.takeNumber()
 	made := t.addInode(inodeRow{
 		id: ino, mode: node.Mode, uid: int64(node.UID), gid: int64(node.GID), rdev: int64(node.Rdev),
@@ -210,11 +202,13 @@ func (t *transaction) flushRows() {
 			continue
 		}
 		t.flushBlock(node)
-		t.putInode("INSERT OR REPLACE INTO inodes VALUES("+inodeParameters+")", &node.inodeRow)
+		row := node.values()
+		t.insert(inodeInsertion, row[:]...)
 		node.dirty, node.stored = false, true
 	}
 	t.batch.dirty = nil
 	t.flushReferences()
+	t.insertAllWaiting()
 }
 
 func (t *transaction) setData(node *inode, data []byte, offset int64) {

@@ -63,6 +63,7 @@ func (t *transaction) statement(sql string, args []any) *sqlite.Stmt {
 		t.beginRead()
 	} else if t.batch != nil {
 		t.store.side.Progress.Add(1)
+		t.insertBefore(sql)
 	}
 	stmt, err := t.conn.Prepare(sql)
 	must(err)

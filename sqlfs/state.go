@@ -12,6 +12,9 @@ type state struct {
 	snapshotLimit Ino
 	// kept remembers whether each running command still has its history.
 	kept map[int64]bool
+	// namer is the stamp of the only writer that has changed an entry since the inode namerSince was made.
+	namer      int64
+	namerSince Ino
 }
 
 type counters struct {
