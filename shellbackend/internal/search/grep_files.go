@@ -156,7 +156,7 @@ var (
 func (w *grepWalk) enter(node *command.Node) error {
 	operand := node.Depth == 0
 	file := target{
-		name: w.shown(node.Path), attr: node.Attr, binary: w.binary, labelled: w.labels.or(w.several || !operand),
+		name: shownPath(node.Path, w.implied), attr: node.Attr, binary: w.binary, labelled: w.labels.or(w.several || !operand),
 	}
 	switch {
 	case node.Mode.IsDir():
@@ -179,14 +179,15 @@ func (w *grepWalk) enter(node *command.Node) error {
 func (w *grepWalk) fail(path string, err error) error {
 	if _, broken := w.pool.env.FS.Stat(path); errors.Is(err, syscall.ELOOP) && broken == nil {
 		w.pool.finish()
-		w.pool.own.warn(w.pool.query.printer.failure(w.shown(path), errLoop))
+		w.pool.own.warn(w.pool.query.printer.failure(shownPath(path, w.implied), errLoop))
 		return nil
 	}
-	return w.pool.add(target{name: w.shown(path), err: err})
+	return w.pool.add(target{name: shownPath(path, w.implied), err: err})
 }
 
-func (w *grepWalk) shown(path string) string {
-	if w.implied {
+// shownPath is the name that the output has for a path. Below an implied root, that has no "./".
+func shownPath(path string, implied bool) string {
+	if implied {
 		return strings.TrimPrefix(path, "./")
 	}
 	return path

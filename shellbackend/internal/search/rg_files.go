@@ -123,7 +123,7 @@ func (w *rgWalk) walkAll(names []string) (err error) {
 		return err
 	}
 	walker := command.Walker{FS: w.env.FS, Follow: command.FollowRoot, Enter: w.enter}
-	walker.OnError = func(path string, err error) error { return w.visit(target{name: w.shown(path), err: err}) }
+	walker.OnError = func(path string, err error) error { return w.visit(target{name: shownPath(path, w.implied), err: err}) }
 	if w.follow {
 		walker.Follow = command.FollowAll
 	}
@@ -175,20 +175,13 @@ func (w *rgWalk) enter(node *command.Node) error {
 }
 
 func (w *rgWalk) target(node *command.Node) target {
-	file := target{name: w.shown(node.Path), attr: node.Attr, labelled: w.labels.or(w.several || node.Depth > 0)}
+	file := target{name: shownPath(node.Path, w.implied), attr: node.Attr, labelled: w.labels.or(w.several || node.Depth > 0)}
 	if w.text {
 		file.binary = binaryAsText
 	} else if node.Depth > 0 && !w.binary {
 		file.binary = binarySkip
 	}
 	return file
-}
-
-func (w *rgWalk) shown(path string) string {
-	if w.implied {
-		return strings.TrimPrefix(path, "./")
-	}
-	return path
 }
 
 // skips asks the globs, the ignore files, the types and the rule on hidden files, in that order.
