@@ -2,10 +2,12 @@ package shellbackend
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/computerfs/computerfs/command"
 	"github.com/computerfs/computerfs/shellbackend/internal/archive"
 	"github.com/computerfs/computerfs/shellbackend/internal/awk"
+	"github.com/computerfs/computerfs/shellbackend/internal/bash"
 	"github.com/computerfs/computerfs/shellbackend/internal/binary"
 	"github.com/computerfs/computerfs/shellbackend/internal/calculate"
 	"github.com/computerfs/computerfs/shellbackend/internal/compare"
@@ -21,11 +23,16 @@ import (
 	"github.com/computerfs/computerfs/shellbackend/internal/text"
 )
 
-// standardCommands returns the programs of /usr/bin, but for the shell's own.
-func standardCommands() []command.Command {
-	return slices.Concat(
+// sharedPrograms are those of /usr/bin that keep nothing for a shell.
+var sharedPrograms = sync.OnceValue(func() *bash.Programs {
+	return bash.OwnPrograms().With(slices.Concat(
 		archive.Commands, awk.Commands, binary.Commands, calculate.Commands, compare.Commands,
 		curl.Commands, files.Commands, find.Commands, jq.Commands, processes.Commands, search.Commands,
-		sed.Commands, sqlite.Commands(), system.Commands, text.Commands,
-	)
+		sed.Commands, system.Commands, text.Commands,
+	))
+})
+
+// programsWith returns one shell's programs. Each shell's sqlite3 has a budget of memory of its own.
+func programsWith(added []command.Command) *bash.Programs {
+	return sharedPrograms().With(slices.Concat(sqlite.Commands(), added))
 }

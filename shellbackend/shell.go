@@ -67,7 +67,7 @@ func start(config Config, interactive bool) *bash.Session {
 	limits := config.Limits
 	return bash.NewSession(bash.Config{
 		FS: config.FS, Environ: config.Environ, Stdin: config.Stdin, Stdout: config.Stdout, Stderr: config.Stderr,
-		Commands: append(standardCommands(), config.Commands...), Network: config.Network,
+		Programs: programsWith(config.Commands), Network: config.Network,
 		Limits: bash.Limits{
 			ScriptBytes: cmp.Or(limits.ScriptBytes, 16<<20), MemoryBytes: cmp.Or(limits.MemoryBytes, 1<<30),
 			CallDepth: cmp.Or(limits.CallDepth, 1000), Jobs: cmp.Or(limits.Jobs, 1000),

@@ -151,7 +151,7 @@ func (l *launch) execute(file string, args []string) (int, error) {
 	called := path.Base(file)
 	for hops := 0; hops <= maxInterpreters; hops++ {
 		name, system := systemProgram(file)
-		if _, found := l.world.programs[name]; system && found {
+		if _, found := l.world.programs.find(name); system && found {
 			return l.runProgram(name, &title{called, args}), nil
 		}
 		head, err := l.readHead(file)
@@ -212,7 +212,7 @@ func (l *launch) readHead(name string) ([]byte, error) {
 }
 
 func (l *launch) runProgram(name string, runs *title) int {
-	if program := l.world.programs[name]; program != nil {
+	if program, _ := l.world.programs.find(name); program != nil {
 		return l.runCommand(program, runs)
 	}
 	sh := l.newShell(runs)

@@ -53,7 +53,7 @@ func (l *launch) search(name, directories string) func(yield func(string, bool) 
 				file = name
 			}
 			if program, ok := systemProgram(file); ok {
-				if _, found := l.world.programs[program]; found && !yield(file, true) {
+				if _, found := l.world.programs.find(program); found && !yield(file, true) {
 					return
 				}
 			} else if attr, err := l.fs.Stat(file); err == nil && !attr.Mode.IsDir() && !yield(file, attr.Mode&0o111 != 0) {

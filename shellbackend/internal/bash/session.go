@@ -23,8 +23,8 @@ type Config struct {
 	Environ        []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Commands are the programs of /usr/bin. Of two with one name, the later counts.
-	Commands               []command.Command
+	// Programs are those of /usr/bin.
+	Programs               *Programs
 	Network                command.Network
 	Limits                 Limits
 	WatchHeap, Interactive bool
@@ -61,16 +61,10 @@ func NewSession(config Config) *Session {
 	w := &world{
 		limits: config.Limits, network: config.Network, processes: map[int]*process{},
 		firstPID: parent, lastPID: parent, signalOther: config.SignalOther, listOthers: config.ListOthers,
-		programs: make(map[string]*command.Command, len(config.Commands)+len(ownPrograms)),
+		programs: config.Programs,
 	}
 	w.ctx, w.end = context.WithCancel(context.Background())
 	w.jobContext, w.endJobs = context.WithCancel(w.ctx)
-	for _, name := range ownPrograms {
-		w.programs[name] = nil
-	}
-	for i := range config.Commands {
-		w.programs[config.Commands[i].Name] = &config.Commands[i]
-	}
 	if config.WatchHeap {
 		go w.watchHeap(config.FS)
 	}

@@ -30,7 +30,7 @@ type world struct {
 	ctx, jobContext context.Context
 	end, endJobs    context.CancelFunc
 	limits          Limits
-	programs        map[string]*command.Command
+	programs        *Programs
 	network         command.Network
 	fifos           stream.FIFOs
 	// running counts the goroutines of subshells, and so does concurrent.
