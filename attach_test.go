@@ -55,10 +55,7 @@ func TestAttachedBuckets(t *testing.T) {
 			fmt.Sprintf("%x  -\n%x  -\n", sha256.Sum256(large), sha256.Sum256(large[len(large)-5000000:])))
 	})
 	t.Run("lists every page", func(t *testing.T) {
-		parts := 5 // a page has 1,000 keys
-		if storetest.IsLong() {
-			parts = 12
-		}
+		parts := storetest.Size(5, 12) // a page has 1,000 keys
 		var group sync.WaitGroup
 		for part := range parts {
 			group.Go(func() {

@@ -232,10 +232,7 @@ func TestABadPageCostsOnlyWhatIsOnIt(t *testing.T) {
 func TestAWorkspaceThatIsCutShortIsSavedAsFarAsItGoes(t *testing.T) {
 	t.Parallel()
 	s := newSample(t)
-	step := pageSize + pageSize/2 - 50
-	if !storetest.IsLong() {
-		step *= 3
-	}
+	step := (pageSize + pageSize/2 - 50) * storetest.Size(3, 1)
 	for length := len(s.image) - 100; length > pageSize; length -= step {
 		t.Run(fmt.Sprint(length), func(t *testing.T) {
 			t.Parallel()
@@ -282,7 +279,7 @@ func TestAFlippedBitInARowNeverChangesWhatIsSaved(t *testing.T) {
 			t.Parallel()
 			// Rows fill a page from its end.
 			end := s.leaves(t, table)[0].number * pageSize
-			flips := int(storetest.Seeds(6))
+			flips := storetest.Size(6, 60)
 			for random := range slices.Chunk(noiseOf(fmt.Sprint(*seed, table), 2*flips), 2) {
 				image := bytes.Clone(s.image)
 				image[end-1-int(random[0])] ^= 1 << (random[1] % 8)

@@ -67,7 +67,7 @@ func TestOpenFileThatAnotherWriterShortensEndsInNoNULs(t *testing.T) {
 	held, err := os.Open(dir + "/f")
 	must(t, err)
 	defer held.Close()
-	for range 500 {
+	for range storetest.Size(200, 2000) {
 		for _, size := range []int{200_000, 70_000} {
 			content := strings.Repeat("x", size)
 			must(t, store.FS().WriteFile("f", []byte(content), 0o644))
@@ -111,7 +111,7 @@ func TestAnswersInFlightAreTakenBack(t *testing.T) {
 			}
 		})
 	}
-	for i := range int32(150) {
+	for i := range int32(storetest.Size(100, 1000)) {
 		round.Store(i)
 		name := fmt.Sprint(i)
 		for _, content := range []string{"a", "longer"} {

@@ -143,7 +143,7 @@ func describe(t *testing.T, root string, withContent bool) string {
 
 func compareRandomly(t *testing.T, dir, real string, seed uint64, users ...user) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	for step := range 1500 {
+	for step := range storetest.Size(1000, 1500) {
 		next, caller := randomOperation(random, len(users) > 1), pick(random, users...)
 		want := fmt.Sprintln(caller.do(func() error { return next.run(real) })) + describe(t, real, step%20 == 0)
 		got := fmt.Sprintln(caller.do(func() error { return next.run(dir) })) + describe(t, dir, step%20 == 0)

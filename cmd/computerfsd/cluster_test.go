@@ -134,7 +134,7 @@ func TestAnyServerAnswersAndDrainingHandsBack(t *testing.T) {
 		t.Error(err)
 	}
 	other.wantOutput("a", "cat f g", "one\ntwo\nthree\n")
-	eventually(t, "an idle hand-back, in the first prefix", func() bool { return c.lease("a") == leaseRecord{Prefix: 1} })
+	storetest.Eventually(t, "an idle hand-back, in the first prefix", func() bool { return c.lease("a") == leaseRecord{Prefix: 1} })
 	if text, err := c.restore("a").ReadFile("a b?"); string(text) != large {
 		t.Errorf("restored %d bytes, %v", len(text), err)
 	}
@@ -160,7 +160,7 @@ func TestAnMCPCallIsCancelledThroughAnyServer(t *testing.T) {
 			answered <- way.call.call("POST a/mcp", fmt.Sprintf(`{"jsonrpc": "2.0", "id": %d, "method": "tools/call",
 				"params": {"name": "bash", "arguments": {"command": "echo > %[1]d; sleep 1000"}}}`, i+1))
 		}()
-		eventually(t, "the script start", func() bool {
+		storetest.Eventually(t, "the script start", func() bool {
 			return owner.call(fmt.Sprint("GET a/stat/workspace/", i+1), "").status == 200
 		})
 		owner.want(way.cancel.call("POST a/mcp",
@@ -199,7 +199,7 @@ func TestAsyncAnswersBeforeTheUpload(t *testing.T) {
 	}))
 	p.wantOutput("a", "echo hi > f", "")
 	close(held)
-	eventually(t, "the upload", func() bool { text, _ := c.restore("a").ReadFile("f"); return string(text) == "hi\n" })
+	storetest.Eventually(t, "the upload", func() bool { text, _ := c.restore("a").ReadFile("f"); return string(text) == "hi\n" })
 }
 
 func TestThePageWorksThroughAnyServer(t *testing.T) {

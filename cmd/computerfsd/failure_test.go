@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 var rounds = flag.Int("rounds", 1, "how often the failure test goes through its faults")
@@ -98,7 +100,7 @@ func (t *trial) restart(i int) {
 
 // owner returns the server that holds the first workspace.
 func (t *trial) owner() (found int) {
-	eventually(t, "an owner", func() bool {
+	storetest.Eventually(t, "an owner", func() bool {
 		address := t.lease(trialWorkspaces[0]).Address
 		for found = range t.servers {
 			if t.servers[found].Load().address == address {
@@ -126,14 +128,14 @@ func (t *trial) killTwice(owner int) {
 		}))
 	}
 	t.restart(owner)
-	eventually(t, "a takeover", func() bool { return len(successor) > 0 })
+	storetest.Eventually(t, "a takeover", func() bool { return len(successor) > 0 })
 	t.restart(<-successor)
 }
 
 // depose asks another server for the workspace until it has taken over and answered a write.
 func (t *trial) depose(owner int) {
 	before, other := t.lease(trialWorkspaces[0]).Prefix, t.servers[(owner+1)%3].Load()
-	eventually(t, "a takeover", func() bool {
+	storetest.Eventually(t, "a takeover", func() bool {
 		return t.write(other, trialWorkspaces[0], fmt.Sprintf("<%d>\n", time.Now().UnixNano())) &&
 			t.lease(trialWorkspaces[0]).Prefix > before
 	})
@@ -246,9 +248,9 @@ func (t *trial) audit() {
 
 func (t *trial) awaitProgress() {
 	deaths := t.deaths.Load()
-	eventually(t, "another deletion", func() bool { return t.deaths.Load() > deaths })
+	storetest.Eventually(t, "another deletion", func() bool { return t.deaths.Load() > deaths })
 	for _, name := range trialWorkspaces {
 		before := len(t.told(name).answered)
-		eventually(t, "more writes to "+name, func() bool { return len(t.told(name).answered) > before+3 })
+		storetest.Eventually(t, "more writes to "+name, func() bool { return len(t.told(name).answered) > before+3 })
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/minio/minio-go/v7"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // keys returns what the bucket has of a workspace.
@@ -111,12 +113,12 @@ func TestADeletedWorkspaceDoesNotComeBackFromAStaleCopy(t *testing.T) {
 		"created": func() { stale.want(stale.call("PUT created", ""), 201, `"files":0`) },
 		"reused": func() {
 			other.wantOutput("reused", "touch g", "")
-			eventually(t, "a hand-back", func() bool { return c.lease("reused").Address == "" })
+			storetest.Eventually(t, "a hand-back", func() bool { return c.lease("reused").Address == "" })
 			stale.wantOutput("reused", "ls", "g\n")
 		},
 	} {
 		stale.wantOutput(name, "touch f", "")
-		eventually(t, "a hand-back", func() bool { return c.lease(name).Address == "" })
+		storetest.Eventually(t, "a hand-back", func() bool { return c.lease(name).Address == "" })
 		other.want(other.call("DELETE "+name, ""), 204, "")
 		firstAsked()
 	}
@@ -135,13 +137,13 @@ func TestAPausedOwnerNeitherRevivesAWorkspaceNorDeletesItsSuccessor(t *testing.T
 	paused.signal(syscall.SIGSTOP)
 	// The first try is forwarded, and waits in the paused server's socket.
 	for _, name := range []string{"reused", "deleted"} {
-		eventually(t, "the deletion", func() bool { return other.call("DELETE "+name, "").status == http.StatusNoContent })
+		storetest.Eventually(t, "the deletion", func() bool { return other.call("DELETE "+name, "").status == http.StatusNoContent })
 	}
 	other.wantOutput("reused", "touch new", "")
-	eventually(t, "a hand-back", func() bool { return c.lease("reused").Address == "" })
+	storetest.Eventually(t, "a hand-back", func() bool { return c.lease("reused").Address == "" })
 	paused.signal(syscall.SIGCONT)
 
-	eventually(t, "the paused server clear up", func() bool {
+	storetest.Eventually(t, "the paused server clear up", func() bool {
 		return paused.files("*deleted*") == nil && paused.files("*reused*") == nil && c.isErased("deleted")
 	})
 	for _, server := range []*process{paused, other} {
@@ -214,7 +216,7 @@ func TestCopiesAreEvictedButNothingThatTheBucketLacks(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		p.wantOutput(name, "head -c 1000000 /dev/urandom > f", "")
 	}
-	eventually(t, "the eviction", func() bool { return slices.Equal(p.files("*.db"), []string{"busy.db", "unknown.db"}) })
+	storetest.Eventually(t, "the eviction", func() bool { return slices.Equal(p.files("*.db"), []string{"busy.db", "unknown.db"}) })
 	p.wantOutput("a", "wc -c < f", "1000000\n")
 	p.want(p.call("GET busy/jobs/1", ""), 200, `"running"`)
 }

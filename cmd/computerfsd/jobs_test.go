@@ -28,7 +28,7 @@ func TestSIGTERMLetsAJobFinishAndKillsOneThatOutlastsTheDrain(t *testing.T) {
 	short := p.startJob("short", "until [ -e go ]; do sleep 0.01; done; echo done > f")
 	endless := p.startJob("endless", "sleep 1000")
 	p.signal(syscall.SIGTERM)
-	eventually(t, "the listener close", func() bool { return p.call("GET short/jobs", "").status == 0 })
+	storetest.Eventually(t, "the listener close", func() bool { return p.call("GET short/jobs", "").status == 0 })
 	if err := storetest.Open(t, filepath.Join(dir, "short.db")).FS().WriteFile("go", nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +57,7 @@ func TestAJobIsReachedThroughAnyServerAndShowsAsKilledAfterATakeover(t *testing.
 	if line, err := bufio.NewReader(followed.Body).ReadString('\n'); line != "hi\n" {
 		t.Fatalf("followed %q, %v", line, err)
 	}
-	eventually(t, "the upload", func() bool {
+	storetest.Eventually(t, "the upload", func() bool {
 		text, _ := c.restore("a").ReadFile("f")
 		return string(text) == "unasked\n"
 	})

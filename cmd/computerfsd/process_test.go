@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
@@ -198,13 +197,4 @@ func (p *process) stream(name, script string) *bufio.Reader {
 func rest(events io.Reader) reply {
 	text, err := io.ReadAll(events)
 	return reply{status: http.StatusOK, text: cmp.Or(string(text), fmt.Sprint(err))}
-}
-
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never saw %s", what)
-		}
-	}
 }

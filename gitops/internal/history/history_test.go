@@ -10,7 +10,7 @@ import (
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
-func TestCases(t *testing.T) { shelltest.RunTables(t, gitops.Command(gitops.Options{})) }
+func TestCases(t *testing.T) { shelltest.RunTablesInMemory(t, gitops.Command(gitops.Options{})) }
 
 // randomHistory returns a script that makes a tangle of commits over a few trees.
 func randomHistory(seed int) string {

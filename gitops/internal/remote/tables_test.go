@@ -7,4 +7,4 @@ import (
 	"github.com/computerfs/computerfs/internal/testing/shelltest"
 )
 
-func TestTables(t *testing.T) { shelltest.RunTables(t, gitops.Command(gitops.Options{})) }
+func TestTables(t *testing.T) { shelltest.RunTablesInMemory(t, gitops.Command(gitops.Options{})) }

@@ -3,6 +3,8 @@ package buckettest
 
 import (
 	"bytes"
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -44,9 +46,9 @@ func Start(t testing.TB) *Server {
 // launch starts a server that keeps its files in dir, and does not wait for it to answer.
 func launch(t testing.TB, dir string) (server Server, stop func()) {
 	t.Helper()
-	address := FreeAddress(t)
+	address := freeAddress(t)
 	process := exec.Command("minio", "server", filepath.Join(dir, "data"), "--quiet", "--address", address,
-		"--console-address", FreeAddress(t), "--certs-dir", filepath.Join(dir, "certificates"))
+		"--console-address", freeAddress(t), "--certs-dir", filepath.Join(dir, "certificates"))
 	process.Env = []string{
 		"MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey, "HOME=" + dir,
 		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off", "GOGC=400",
@@ -91,13 +93,18 @@ func (s *Server) Put(t testing.TB, key string, content []byte) {
 	}
 }
 
-// FreeAddress returns a loopback address that nothing listened on a moment ago.
-func FreeAddress(t testing.TB) string {
+// freeAddress returns a loopback address that nothing listened on a moment ago. Its port is below those
+// that the kernel hands out, or another test's listener could get it before MinIO has started.
+func freeAddress(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	const firstPort, ports, tries = 12000, 20000, 100
+	for range tries {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", firstPort+rand.IntN(ports)))
+		if err == nil {
+			defer listener.Close()
+			return listener.Addr().String()
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().String()
+	t.Fatal("no port is free on loopback")
+	return ""
 }

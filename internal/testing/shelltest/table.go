@@ -24,20 +24,28 @@ const shortStride = 6
 // RunTables runs each table in testdata, with the given commands beside the standard ones.
 func RunTables(t *testing.T, commands ...command.Command) {
 	t.Helper()
-	runTables(t, reference{available: true}, commands)
+	runTables(t, reference{available: true, newDir: testing.TB.TempDir}, commands)
+}
+
+// RunTablesInMemory is RunTables for cases that make many files, as git's do, and whose answers do not
+// depend on the kind of filesystem. Real bash runs them in a [storetest.MemoryDir].
+func RunTablesInMemory(t *testing.T, commands ...command.Command) {
+	t.Helper()
+	runTables(t, reference{available: true, newDir: storetest.MemoryDir}, commands)
 }
 
 // RunTablesAgainst is RunTables for answers that come from programs which Debian does not have. Real bash
 // looks for them first in the directory programs. If that is empty, nothing is recorded or confirmed.
 func RunTablesAgainst(t *testing.T, programs string, commands ...command.Command) {
 	t.Helper()
-	runTables(t, reference{programs != "", "PATH='" + programs + "':$PATH; "}, commands)
+	runTables(t, reference{programs != "", "PATH='" + programs + "':$PATH; ", testing.TB.TempDir}, commands)
 }
 
 // reference is how real bash runs a case.
 type reference struct {
 	available bool
 	prefix    string
+	newDir    func(testing.TB) string
 }
 
 func runTables(t *testing.T, real reference, commands []command.Command) {
@@ -74,7 +82,7 @@ func runTable(t *testing.T, path string, real reference, commands []command.Comm
 			got, stderr := Run(t, storetest.New(t), c.script, commands...)
 			compare(t, "computerfs", c.script, got, *c.want, stderr)
 			if *confirm && real.available && !c.oursAlone() {
-				got, stderr := Bash(t, t.TempDir(), real.prefix+c.script)
+				got, stderr := Bash(t, real.newDir(t), real.prefix+c.script)
 				compare(t, "real bash", c.script, got, *c.want, stderr)
 			}
 		})
@@ -84,7 +92,7 @@ func runTable(t *testing.T, path string, real reference, commands []command.Comm
 func recordTable(t *testing.T, path string, real reference, cases []*testCase) {
 	for _, c := range cases {
 		if c.want == nil {
-			answer, _ := Bash(t, t.TempDir(), real.prefix+c.script)
+			answer, _ := Bash(t, real.newDir(t), real.prefix+c.script)
 			c.want = &answer
 		}
 	}

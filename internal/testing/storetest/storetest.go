@@ -93,6 +93,14 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 // IsLong reports whether this is one of the long runs, which set COMPUTERFS_LONG.
 func IsLong() bool { return os.Getenv("COMPUTERFS_LONG") != "" }
 
+// Size returns how large an input is, or how often a test repeats its work.
+func Size(usual, long int) int {
+	if IsLong() {
+		return long
+	}
+	return usual
+}
+
 // Seeds returns how many seeds a random test tries: the usual number, one with -short, and ten times
 // as many in the long runs.
 func Seeds(usual uint64) uint64 {
