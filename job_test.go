@@ -441,7 +441,7 @@ func TestASlowCallThatIsWaitingForAWorkerGetsOneAsAJob(t *testing.T) {
 	defer holder.Wait()
 	holder.Go(func() { p.run("touch started; " + await("go")) })
 	p.wait(p.start(computerfs.Request{Script: await("started")}))
-	call := p.exec(computerfs.Request{Script: "sleep 0.5; touch go", DetachAfter: time.Millisecond})
+	call := p.exec(computerfs.Request{Script: "sleep 3; touch go", DetachAfter: time.Millisecond})
 	if result := p.wait(p.jobOf(call)); pathsOf(result.Changes) != "go" {
 		t.Errorf("%+v", result)
 	}

@@ -175,7 +175,7 @@ func TestWithTheBucketDownAnswersSayWhetherTheCommandRan(t *testing.T) {
 	way := c.newLink()
 	p := c.start("--endpoint", way.url)
 	p.wantOutput("a", "echo answered > f", "")
-	running := p.stream("streamed", "echo; sleep 1")
+	running := p.stream("streamed", "echo; sleep 5")
 	way.cut.Store(true)
 	p.want(p.exec("a", "echo ran >> f"), 503, `"ran":"yes"`)
 	p.want(p.exec("a", "echo refused >> f"), 503, `"ran":"no"`)

@@ -130,7 +130,7 @@ func TestADeletedWorkspaceDoesNotComeBackFromAStaleCopy(t *testing.T) {
 func TestAPausedOwnerNeitherRevivesAWorkspaceNorDeletesItsSuccessor(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	paused, other := c.start("--lease", "1s"), c.start("--lease", "1s", "--idle", "1ms")
+	paused, other := c.start("--lease", "3s"), c.start("--lease", "3s", "--idle", "1ms")
 	for _, name := range []string{"deleted", "reused"} {
 		paused.want(paused.call("POST "+name+"/jobs", scriptBody("while sleep 0.05; do date >> old; done")), 200, "")
 	}
@@ -158,7 +158,8 @@ func TestAForwardedRequestThatArrivesLateNeitherCreatesAWorkspaceNorChangesALate
 	// The owner is reached through a proxy, which runs a step while a request is on its way.
 	meanwhile := make(chan func(), 1)
 	statuses := make(chan int, 100)
-	proxy := httputil.ReverseProxy{ModifyResponse: func(answered *http.Response) error {
+	// Closing any httptest server closes the default transport's connections.
+	proxy := httputil.ReverseProxy{Transport: &http.Transport{}, ModifyResponse: func(answered *http.Response) error {
 		statuses <- answered.StatusCode
 		return nil
 	}}

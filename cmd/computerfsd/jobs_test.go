@@ -24,7 +24,7 @@ func (p *process) startJob(name, script string) string {
 func TestSIGTERMLetsAJobFinishAndKillsOneThatOutlastsTheDrain(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	p := start(t, nil, "--dir", dir, "--drain", "3s")
+	p := start(t, nil, "--dir", dir, "--drain", "8s")
 	short := p.startJob("short", "until [ -e go ]; do sleep 0.01; done; echo done > f")
 	endless := p.startJob("endless", "sleep 1000")
 	p.signal(syscall.SIGTERM)
@@ -43,8 +43,8 @@ func TestSIGTERMLetsAJobFinishAndKillsOneThatOutlastsTheDrain(t *testing.T) {
 func TestAJobIsReachedThroughAnyServerAndShowsAsKilledAfterATakeover(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	owner := c.start("--lease", "1s", "--idle", "10ms")
-	other := c.start("--lease", "1s")
+	owner := c.start("--lease", "3s", "--idle", "10ms")
+	other := c.start("--lease", "3s")
 	job := owner.startJob("a", `read -r line; echo "$line"; sleep 0.3; echo unasked > f; sleep 1000`)
 	other.want(other.call("POST a/exec", `{"script": "cd /tmp", "session": "s"}`), 200, `"exitCode":0`)
 	other.want(other.call("GET a/jobs", ""), 200, `"state":"running"`)

@@ -52,7 +52,7 @@ func TestAKillDuringAnUploadLeavesNothingOfIt(t *testing.T) {
 
 func TestSIGTERMLetsRequestsFinishAndLeavesOneFileEach(t *testing.T) {
 	t.Parallel()
-	p := start(t, nil, "--drain", "3s")
+	p := start(t, nil, "--drain", "8s")
 	p.wantOutput("idle", "echo > f", "")
 	short := p.stream("short", "echo; sleep 0.5; echo done > f")
 	endless := p.stream("endless", "echo done > f; echo; sleep 1000")

@@ -284,6 +284,7 @@ func brokenDownload(a, _ *machine) {
 	target, err := url.Parse(a.config.Access.Endpoint)
 	a.must(err)
 	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport = &http.Transport{} // closing any httptest server closes the default one's connections
 	proxy.ModifyResponse = func(response *http.Response) error {
 		response.Body = struct {
 			io.Reader
