@@ -16,6 +16,8 @@ type cache struct {
 	inodes      map[Ino]*inode // nil for one that is gone
 	directories map[Ino]*directory
 	bytes       int
+	// listedBytes is this cache's part of [listedInProcess].
+	listedBytes int
 	// state belongs to whoever holds the batch.
 	state *state
 }
@@ -27,6 +29,7 @@ func (c *cache) reset(version uint64) {
 }
 
 func (c *cache) clear(version uint64) {
+	c.countListed(-c.listedBytes)
 	c.version, c.bytes, c.state = version, 0, nil
 	c.inodes, c.directories = map[Ino]*inode{}, map[Ino]*directory{}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // directory is what the cache knows of a directory's entries.
@@ -24,6 +25,21 @@ type namedEntry struct {
 }
 
 const cachedNameBytes = 64
+
+// Listings cache rows that may never be used, and a server has many stores open. So they stop
+// when those of all the process's stores have added maxListedInProcess.
+const maxListedInProcess = 4 * cacheLimit
+
+var listedInProcess atomic.Int64
+
+func (c *cache) takesListings() bool {
+	return !c.isFull() && listedInProcess.Load() < maxListedInProcess
+}
+
+func (c *cache) countListed(bytes int) {
+	c.listedBytes += bytes
+	listedInProcess.Add(int64(bytes))
+}
 
 // directory returns the record of a directory, which it adds if there is none.
 func (c *cache) directory(dir Ino) *directory {
@@ -153,7 +169,7 @@ func (t *transaction) cacheListing(dir Ino, sorted []namedEntry) {
 	}
 	cache := &t.store.cache
 	defer cache.mutex.Unlock()
-	if len(sorted) > 0 && cache.isFull() {
+	if len(sorted) > 0 && !cache.takesListings() {
 		return
 	}
 	cache.forgetDirectory(dir)
@@ -171,13 +187,16 @@ func (t *transaction) cacheListedInodes(nodes []*inode) {
 	}
 	cache := &t.store.cache
 	defer cache.mutex.Unlock()
-	if cache.isFull() {
+	if !cache.takesListings() {
 		return
 	}
+	added := 0
 	for _, node := range nodes {
 		if _, known := cache.inodes[node.id]; !known {
 			cache.inodes[node.id] = node
-			cache.bytes += node.cachedBytes()
+			added += node.cachedBytes()
 		}
 	}
+	cache.bytes += added
+	cache.countListed(added)
 }

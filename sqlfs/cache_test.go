@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
+	"github.com/computerfs/computerfs/internal/wiring"
 	"github.com/computerfs/computerfs/internal/wiring/lowlevel"
 	"github.com/computerfs/computerfs/sqlfs"
 )
@@ -77,11 +78,21 @@ func TestCachedListingsAndContentFollowEveryKindOfChange(t *testing.T) {
 		{"a directory", func(files *sqlfs.FS) { ok(t, files.MkdirAll("d/e/f", 0o777)) }},
 		{"a removal", func(files *sqlfs.FS) { ok(t, files.Unlink("d/c")) }},
 	}
-	for _, writer := range []string{"the same store", "its open batch", "another store"} {
+	for _, writer := range []string{"the same store", "its open batch", "a mount", "another store"} {
 		store := storetest.New(t)
 		changing := store
 		if writer == "another store" {
 			changing = storetest.Open(t, store.Path())
+		}
+		unrecorded := changing.FS()
+		switch writer {
+		case "its open batch":
+			unrecorded = unrecorded.Batched()
+		case "a mount":
+			view, stop, err := lowlevel.FS.Watch(unrecorded, func(wiring.Stale) {})
+			ok(t, err)
+			defer stop()
+			unrecorded = view
 		}
 		ok(t, store.FS().Mkdir("d", 0o777))
 		for i, size := range []int{5000, 5000, 150_000} {
@@ -96,11 +107,7 @@ func TestCachedListingsAndContentFollowEveryKindOfChange(t *testing.T) {
 			wantAsStored(t, store, when)
 			get(changing.Undo(t.Context(), 0, false))
 			wantAsStored(t, store, "the undo of "+when)
-			if writer == "its open batch" {
-				change.make(changing.FS().Batched())
-			} else {
-				change.make(changing.FS())
-			}
+			change.make(unrecorded)
 			wantAsStored(t, store, when+", again")
 		}
 		get(changing.RestoreSnapshot(t.Context(), "start"))
@@ -172,13 +179,36 @@ func TestFilesThatAreReadTogetherAreVerified(t *testing.T) {
 	}
 }
 
-func TestCachedContentIsBoundedForTheWholeProcess(t *testing.T) {
-	liveHeap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestListedRowsAreBoundedForTheWholeProcess(t *testing.T) {
+	first := storetest.New(t)
+	for i := range 200 {
+		name := fmt.Sprint(i)
+		write(t, first.FS().Batched(), name, "")
+		ino := get(first.FS().Stat(name)).Ino
+		ok(t, lowlevel.FS.Inodes(first.FS().Batched()).SetXattr(ino, "user.large", make([]byte, 60<<10), 0))
 	}
+	ok(t, first.FS().Flush())
+	before := liveHeap()
+	for range 16 {
+		store := get(sqlfs.Open(first.Path(), sqlfs.Options{}))
+		defer store.Close()
+		if entries := get(store.FS().ReadDir(".")); len(entries) != 200 {
+			t.Fatalf("the listing has %d entries", len(entries))
+		}
+	}
+	if growth := liveHeap() - before; growth > 160<<20 {
+		t.Errorf("sixteen stores that each listed 12 MiB of rows hold %d MiB", growth>>20)
+	}
+}
+
+func TestCachedContentIsBoundedForTheWholeProcess(t *testing.T) {
 	path := storetest.New(t).Path()
 	write(t, storetest.Open(t, path).FS(), "file", string(noise(1, 8<<20)))
 	before := liveHeap()

@@ -113,6 +113,7 @@ func (s *Store) Close() error {
 	s.endLifetime()
 	s.background.Wait()
 	s.saveIfDisplaced()
+	s.cache.reset(0)
 	cachedContent.forget(s)
 
 	s.starting <- struct{}{}
