@@ -12,12 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hanwen/go-fuse/v2/fs"
-	"github.com/hanwen/go-fuse/v2/fuse"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
-
-	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // comparison prints how long we take beside another way, a step a line.
@@ -175,7 +171,7 @@ var mountSteps = []step{
 	{"find and stat", `find src -type f -printf '%p %s\n' | sort | cksum`},
 	{"git add, commit", `cd src; git init -q; git add .; ` + gitAs + ` commit -qm start; git write-tree`},
 	{"git status", `cd src; echo >> go/ast/ast.go; git status -s`},
-	{"create 2,000 files", `mkdir many; for n in {1..2000}; do echo $n > many/$n; done`},
+	{"create 30,000 files", `mkdir many; for n in {1..30000}; do echo $n > many/$n; done`},
 	{"append 2,000 lines", `for n in {1..2000}; do echo $n >> lines; done; cksum lines`},
 	{"write 256 MiB, fsync", `dd if="$HOME/large" of=large bs=1M conv=fsync status=none`},
 	{"read 256 MiB, cold", `cksum large`},
@@ -189,11 +185,11 @@ var coldScripts = map[string]string{
 	"read 256 MiB, cold": `dd if=large iflag=nocache count=0 status=none`,
 }
 
-// BenchmarkMount times host tools on a mount, and on plain FUSE that passes requests to the disk.
+// BenchmarkMount times host tools on a mount, and on the disk.
 func BenchmarkMount(b *testing.B) {
 	home := sourceTree(b)
 	output(b, hostShell(b, home, "tar -cf src.tar src"))
-	roots := []string{plainFUSE(b), newWorkspace(b).mount().dir}
+	roots := []string{b.TempDir(), newWorkspace(b).mount().dir}
 	times, printed := map[string][2][]time.Duration{}, map[string]string{}
 	for round := range 3 {
 		large, err := io.ReadAll(io.LimitReader(noise(fmt.Sprint(round)), 256<<20)) // new, so that none is shared
@@ -222,24 +218,9 @@ func BenchmarkMount(b *testing.B) {
 			}
 		}
 	}
-	c := compareWith(b, "FUSE")
+	c := compareWith(b, "disk")
 	for _, s := range mountSteps {
 		c.add(s.name, times[s.name][0], times[s.name][1])
 	}
 	c.report()
-}
-
-// plainFUSE mounts go-fuse's loopback filesystem, without the kernel's passthrough, which a
-// filesystem inside a database cannot use.
-func plainFUSE(b *testing.B) string {
-	storetest.NeedFUSE(b)
-	root, err := fs.NewLoopbackRoot(b.TempDir())
-	must(b, err)
-	dir, timeout := b.TempDir(), time.Second
-	server, err := fs.Mount(dir, root, &fs.Options{
-		AttrTimeout: &timeout, EntryTimeout: &timeout, MountOptions: fuse.MountOptions{DisabledCapabilities: fuse.CAP_PASSTHROUGH},
-	})
-	must(b, err)
-	b.Cleanup(func() { must(b, server.Unmount()) })
-	return dir
 }
