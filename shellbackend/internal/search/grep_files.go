@@ -156,7 +156,8 @@ var (
 func (w *grepWalk) enter(node *command.Node) error {
 	operand := node.Depth == 0
 	file := target{
-		name: shownPath(node.Path, w.implied), attr: node.Attr, binary: w.binary, labelled: w.labels.or(w.several || !operand),
+		name: shownPath(node.Path, w.implied), attr: node.Attr, binary: w.binary,
+		labelled: w.labels.or(w.several || !operand),
 	}
 	switch {
 	case node.Mode.IsDir():

@@ -123,7 +123,9 @@ func (w *rgWalk) walkAll(names []string) (err error) {
 		return err
 	}
 	walker := command.Walker{FS: w.env.FS, Follow: command.FollowRoot, Enter: w.enter}
-	walker.OnError = func(path string, err error) error { return w.visit(target{name: shownPath(path, w.implied), err: err}) }
+	walker.OnError = func(path string, err error) error {
+		return w.visit(target{name: shownPath(path, w.implied), err: err})
+	}
 	if w.follow {
 		walker.Follow = command.FollowAll
 	}
@@ -175,7 +177,9 @@ func (w *rgWalk) enter(node *command.Node) error {
 }
 
 func (w *rgWalk) target(node *command.Node) target {
-	file := target{name: shownPath(node.Path, w.implied), attr: node.Attr, labelled: w.labels.or(w.several || node.Depth > 0)}
+	file := target{
+		name: shownPath(node.Path, w.implied), attr: node.Attr, labelled: w.labels.or(w.several || node.Depth > 0),
+	}
 	if w.text {
 		file.binary = binaryAsText
 	} else if node.Depth > 0 && !w.binary {
