@@ -21,12 +21,17 @@ func (g generator) pattern() string {
 	return g.pick("", "", "", "^", `\<`) + atom() + g.pick("", atom()) + g.pick("", "", "", "$")
 }
 
+// twoGroups never puts ^ straight after $. There GNU sed lets it match after a newline, and POSIX does not.
+func (g generator) twoGroups() string {
+	return strings.Replace("("+g.pattern()+")("+g.pattern()+")", "$)(^", "$)(", 1)
+}
+
 func (g generator) command() string {
 	address := func() string { return g.pick("1", "2", "4", "$", "2~3", "/"+g.pattern()+"/") }
 	where := g.pick("", "", address(), address()+"!", address()+","+g.pick(address(), "+1", "~3"))
 	return where + g.pick(
 		"s/"+g.pattern()+"/"+g.pick("", "X", "[&]", `\U&`, `\n`)+"/"+g.pick("", "g", "2", "2g", "p", "Ig"),
-		"s/("+g.pattern()+")("+g.pattern()+`)/<\2|\1>/`,
+		"s/"+g.twoGroups()+`/<\2|\1>/`,
 		g.pick("p", "d", "n", "N", "g", "G", "h", "H", "x", "P", "=", "l", "z", "t", "T", "y/ab/ba/"),
 		g.pick("a x", "i y", "c z", "{p;n}", "{$!N;P;d}"),
 	)
