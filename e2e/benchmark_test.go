@@ -121,8 +121,8 @@ func BenchmarkShell(b *testing.B) {
 			Connect(b.Context(), &mcp.CommandTransport{Command: server}, nil)
 		must(b, err)
 		defer session.Close()
-		// The tool cuts long output, and adds a line of its own.
-		raceWithBash(b, w, "(%s) | cksum", func(script string) string {
+		// The tool cuts long output, mixes in the error stream, and adds a line of its own.
+		raceWithBash(b, w, "(%s) 2>/dev/null | cksum", func(script string) string {
 			call := &mcp.CallToolParams{Name: "bash", Arguments: map[string]any{"command": script}}
 			result, err := session.CallTool(b.Context(), call)
 			must(b, err)
