@@ -79,7 +79,7 @@ func readToBlame(files *sqlfs.FS, path string) ([]byte, error) {
 	case !attr.Mode.IsRegular():
 		return nil, refuse("only a regular file has lines to blame")
 	case attr.Size > maxBlamedSize:
-		return nil, refuse("it is past the limit of 16 MiB on a blame")
+		return nil, refuse("it exceeds the limit of 16 MiB on a blame")
 	}
 	content, err := files.ReadFile(path)
 	if diff.IsBinary(content) {

@@ -79,7 +79,7 @@ func (w *Workspace) writeChanges(ctx context.Context, to io.Writer, changes revi
 		return err
 	}
 	if unlisted > 0 {
-		shown.Note(fmt.Sprintf("not shown: %d more changes, past the %d that a command lists",
+		shown.Note(fmt.Sprintf("not shown: %d more changes, as a command lists at most %d",
 			unlisted, sqlfs.MaxListedChanges))
 	}
 	if len(notes) > 0 {

@@ -19,7 +19,7 @@ const (
 
 var (
 	// ErrTooManyJobs says that MaxJobs, or a Pool's MaxPoolJobs, are running.
-	ErrTooManyJobs = errors.New("the limit on running jobs is reached")
+	ErrTooManyJobs = errors.New("reached the limit on running jobs")
 	// ErrNoJob says that an id is not that of a job which this Workspace remembers. The log may have it.
 	ErrNoJob = errors.New("no such job")
 )

@@ -182,7 +182,7 @@ func TestAPartialUndoMindsOnlyItsOwnPaths(t *testing.T) {
 	undo("a", false, "")
 	undo("a", false, "no change to undo at /workspace/a")
 	undo("d/f", false, "moved the directory /workspace/d")
-	undo("b", false, "has changed since: /workspace/b")
+	undo("b", false, "have changed since: /workspace/b")
 	undo("b", true, "")
 	exec(t, w, "echo 3 > a")
 	_, err := w.Undo(t.Context(), id, false)

@@ -84,7 +84,7 @@ func (t *sessionTable) store(session *namedSession, left sessionState, since *na
 	var err error
 	if len(left.state) > MaxSessionBytes {
 		err = fmt.Errorf("the variables and functions are over a session's limit of %d bytes, "+
-			"so the next call has those from before this one", MaxSessionBytes)
+			"so they keep their values from before this call", MaxSessionBytes)
 	} else if left.state != nil {
 		session.state = left.state
 	}

@@ -160,7 +160,7 @@ func (r *localRun) processes() []shellbackend.Process {
 	return nil
 }
 
-var errTimeout = errors.New("the time limit has passed")
+var errTimeout = errors.New("exceeded the time limit")
 
 // runScript returns Leftovers only if they are to be handed over.
 func (r *localRun) runScript(ctx context.Context, backend Backend, job Job) (Outcome, error) {

@@ -423,7 +423,7 @@ func TestChecksAdviceMendsChangedContentInPlace(t *testing.T) {
 	w := newSample(t).spoil(t, "\n29999\n")
 	w.exec("rm large 4/hard")
 	printed := w.followAdvice()
-	for _, want := range []string{"Every file in the tree can be saved", "snapshot 'early' is damaged", "History is damaged"} {
+	for _, want := range []string{"All current files are readable", "snapshot 'early' is damaged", "History is damaged"} {
 		if !strings.Contains(printed, want) {
 			t.Errorf("check does not say %q:\n%s", want, printed)
 		}

@@ -25,7 +25,7 @@ func TestRunLogsEachShellCallAndLeavesTheCheckoutAlone(t *testing.T) {
 		"cat list >/dev/null && rm list: deleted list",
 		"echo three > src/a: modified src/a",
 		"cat src/a:")
-	mustHave(t, p.do("cat ~/summary"), "no sandbox", "3 commands changed files", "deleted   list",
+	mustHave(t, p.do("cat ~/summary"), "not a sandbox", "3 commands changed files", "deleted   list",
 		"computerfs log", "computerfs export\n", "computerfs run --drop")
 	// The next command wrote the same file at once, and is not in this one's diff.
 	mustHave(t, p.do("cd src; computerfs diff 2 -- a"), "-one\n+two\n")

@@ -109,7 +109,7 @@ func TestRunAgainBringsTheHostsEditsAndKeepsItsOwnSideOfAConflict(t *testing.T) 
 	p.do("computerfs run -- sh -c 'echo agent > src/a; echo agent > \"odd [1]\"'")
 	p.do("echo host > src/a; echo host > 'odd [1]'; echo host > list")
 	got := p.do("computerfs run -- cat src/a 'odd [1]' list 2>&1")
-	mustHave(t, got, "agent\nagent\nhost\n", "brought in 1 change", "    src/a: ", "    odd [1]: ",
+	mustHave(t, got, "agent\nagent\nhost\n", "imported 1 change", "    src/a: ", "    odd [1]: ",
 		"this run changed nothing", "import --force --only FILE")
 	p.expect("! computerfs export 2>/dev/null; computerfs import --force --only src/a >/dev/null; computerfs export --force >/dev/null; cat src/a odd*", "host\nagent\n")
 }
@@ -120,7 +120,7 @@ func TestRunTellsOfCommitsOnBothSides(t *testing.T) {
 	got := p.do("computerfs run -- sh -c 'touch $(seq 50); rm -r src; git add .; git commit -qm agent' 2>&1")
 	mustHave(t, got, " more\n", "branch main: fast-forward")
 	p.do("git commit -q --allow-empty -m host")
-	mustHave(t, p.do("computerfs run -- true 2>&1"), "branch main arrives as computerfs-host/main")
+	mustHave(t, p.do("computerfs run -- true 2>&1"), "branch main is stored as computerfs-host/main")
 	mustHave(t, p.do("cd src; ! computerfs run -- true 2>&1"), "start in "+p.dir+" instead")
 }
 
@@ -165,7 +165,7 @@ func TestRunTakesAWorkspaceThatIsNamed(t *testing.T) {
 	mustHave(t, p.do("computerfs -w ~/w.db run -- rm list 2>&1"), "-w "+p.home+"/w.db export")
 	p.expect("test ! -e ~/.local; computerfs -w ~/w.db export >/dev/null; ls", "src\n")
 	mustHave(t, p.do("mkdir ~/other; cd ~/other; computerfs -w ~/w.db run -- true 2>&1 || echo $?"), "is for "+p.dir, "125")
-	mustHave(t, p.do("cd; computerfs run -- true 2>&1 || echo $?"), "holds your state directory", "125")
+	mustHave(t, p.do("cd; computerfs run -- true 2>&1 || echo $?"), "contains your state directory", "125")
 }
 
 func TestAWorkspaceInTheCurrentDirectoryComesBeforeThatOfRun(t *testing.T) {
@@ -180,7 +180,7 @@ func TestRunUnderAnotherListenerStillGivesUndo(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	got := p.do("mkdir ~/outer; cd ~/outer; computerfs run -- computerfs run --dir ~/app -- sh -c 'rm list; :' 2>&1")
-	mustHave(t, got, "all writes are grouped by pauses")
+	mustHave(t, got, "writes are grouped by the pauses")
 	p.expectCommands("[own writes] sh -c 'rm list; :': deleted list")
 }
 

@@ -165,7 +165,7 @@ func (p *project) openTerminal(t *testing.T) (term *terminal, theirs *os.File, s
 func TestFgResumesARunThatReadTheTerminalInTheBackground(t *testing.T) {
 	t.Parallel()
 	term, _, shell := newProject(t).openTerminal(t)
-	term.exchange("computerfs run -- sed -u s/i/o/\n", "no sandbox")
+	term.exchange("computerfs run -- sed -u s/i/o/\n", "not a sandbox")
 	term.exchange("ping\n", "pong")
 	for range 20 {
 		term.exchange("\x1a", "prompt> ")

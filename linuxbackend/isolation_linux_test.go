@@ -110,9 +110,9 @@ func TestAnImageTakesThePlaceOfTheHostsSystem(t *testing.T) {
 func TestFailureToStartNamesItsCause(t *testing.T) {
 	t.Parallel()
 	for words, config := range map[string]linuxbackend.Config{
-		"--ro-bind":                  {ReadOnlyBinds: []string{t.TempDir() + "/missing"}},
-		"can only cover what is the": {ReadOnlyBinds: []string{t.TempDir() + ":/usr/no/such/place"}},
-		"it has no /bin":             {RootFS: t.TempDir()},
+		"--ro-bind":              {ReadOnlyBinds: []string{t.TempDir() + "/missing"}},
+		"needs an existing path": {ReadOnlyBinds: []string{t.TempDir() + ":/usr/no/such/place"}},
+		"it has no /bin":         {RootFS: t.TempDir()},
 	} {
 		if err := newMachine(t, config).Check(t.Context()); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)

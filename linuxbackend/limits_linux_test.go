@@ -94,7 +94,7 @@ threading.Thread(target=hog).start(); ctypes.CDLL(None).pthread_exit(0)`), memor
 			if hog.name == "a fork bomb" && strings.Contains(printed, memoryWords) {
 				words = memoryWords // it passes both
 			}
-			if status != 137 || !strings.Contains(printed, "killed for passing the "+words) {
+			if status != 137 || !strings.Contains(printed, "killed for exceeding the "+words) {
 				t.Errorf("got status %d after %q", status, printed[max(0, len(printed)-500):])
 			}
 			m.expect("cat /dev/shm/kept; cat /proc/[0-9]*/comm | grep -cE 'sleep|bystander'; "+hold(25, "select $a, $a, $a, 0.2"),

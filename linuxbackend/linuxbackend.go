@@ -81,7 +81,7 @@ func (m *Machine) Run(ctx context.Context, call Call) (Outcome, error) {
 // Dial connects to a port on the machine's loopback. It starts no machine, since a new one has no server.
 func (m *Machine) Dial(ctx context.Context, port int) (net.Conn, error) {
 	if port < 1 || port > math.MaxUint16 {
-		return nil, fmt.Errorf("%d is no port: %w", port, syscall.EINVAL)
+		return nil, fmt.Errorf("%d is not a valid port: %w", port, syscall.EINVAL)
 	}
 	if err := m.takeTurn(ctx); err != nil {
 		return nil, err

@@ -192,7 +192,7 @@ func TestAnAddressWithNoRouteNamesTheFlag(t *testing.T) {
 	m := newMachine(t, linuxbackend.Config{})
 	// The machine has no interface but its loopback, so this goes nowhere.
 	m.expect("tail -n +3 /proc/net/dev | cut -d: -f1 | tr -d ' ' | grep -x lo && (: > /dev/tcp/192.0.2.7/80) 2>/dev/null",
-		"lo\ncomputerfs: a program dialled an address that is not an allowed host: grant it with --allow-host ADDRESS:PORT\n1")
+		"lo\ncomputerfs: a program tried to connect to an address that is not an allowed host: grant it with --allow-host ADDRESS:PORT\n1")
 	m.expect("true", "0")
 }
 

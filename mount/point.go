@@ -76,7 +76,7 @@ func unmountDir(dir string, evenIfBusy bool) error {
 	})
 	if errors.Is(err, syscall.EBUSY) {
 		return fmt.Errorf("cannot unmount %s: %w: "+
-			"a program works in it or has a file open there, or it holds another mount", dir, err)
+			"a program has its working directory or an open file there, or it contains another mount", dir, err)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot unmount %s: %w", dir, err)

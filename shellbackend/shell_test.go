@@ -27,8 +27,8 @@ func TestARunawayEndsWithOneLineThatNamesTheLimit(t *testing.T) {
 		`while :; do a+=(x); done`:                      "memory",
 		`echo {1..9999}{1..9999}{1..9999}`:              "memory",
 		`read x < <(yes | tr -d '\n')`:                  "memory",
-		`while :; do sleep 100 & done`:                  "running jobs",
-		`f() { f | f; }; f`:                             "running jobs",
+		`while :; do sleep 100 & done`:                  "background processes",
+		`f() { f | f; }; f`:                             "background processes",
 		`yes : | head -c 200000 > s; . ./s; echo after`: "a script's size",
 	} {
 		t.Run(script, func(t *testing.T) {

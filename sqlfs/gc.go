@@ -44,7 +44,7 @@ func (s *Store) DropHistory(ctx context.Context) error {
 		err = s.rebuild(ctx)
 	}
 	if err == nil && !s.emptyWAL(ctx, upkeepPatience) {
-		err = errors.New("history is dropped, but a long read keeps its bytes in the file: try again")
+		err = errors.New("history is deleted, but a long-running reader prevents erasing it from the file: try again")
 	}
 	return err
 }

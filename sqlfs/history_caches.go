@@ -92,8 +92,8 @@ func (c Command) PassedOverNote() string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("passed over command %d, which only added to caches in $HOME", c.PassedOver[0])
+		return fmt.Sprintf("skipped command %d, which only added to caches in $HOME", c.PassedOver[0])
 	}
-	return fmt.Sprintf("passed over command %d and %d before it, which only added to caches in $HOME",
+	return fmt.Sprintf("skipped command %d and %d before it, which only added to caches in $HOME",
 		c.PassedOver[0], len(c.PassedOver)-1)
 }

@@ -44,7 +44,7 @@ func TestUndoPassesOverWhatOnlyAddedToCachesAndSaysSo(t *testing.T) {
 	wantContent(t, store.FS(), "/home/agent/.cache/go-build/2", "2")
 	_, err := store.Undo(t.Context(), 0, false)
 	wantError(t, err, sqlfs.ErrNothingToUndo)
-	if !strings.Contains(err.Error(), fmt.Sprint("passed over command ", rebuild.ID)) {
+	if !strings.Contains(err.Error(), fmt.Sprint("skipped command ", rebuild.ID)) {
 		t.Error(err)
 	}
 }

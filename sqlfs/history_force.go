@@ -32,8 +32,8 @@ func (u *undoing) prepareForce() error {
 		left, copied := t.savedInode(after, row.id)
 		shared := row.claim == claimContested || copied && left.writer != row.stamp
 		if shared && u.lacksContent(row) {
-			return refuse(fs.ErrInvalid, "cannot undo command %d even with force: another writer cut %s short while "+
-				"the command ran, and history has no copy of what was cut", u.target.ID, u.nameOf(row.id))
+			return refuse(fs.ErrInvalid, "cannot undo command %d even with force: another writer truncated %s while "+
+				"the command ran, and history has no copy of the lost content", u.target.ID, u.nameOf(row.id))
 		}
 		if node := t.storedInode(row.id); node != nil && node.writer == row.stamp {
 			continue

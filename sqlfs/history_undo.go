@@ -32,7 +32,7 @@ func (e *ConflictError) Error() string {
 	if len(e.Paths) > shown {
 		paths += fmt.Sprintf(" and %d more", len(e.Paths)-shown)
 	}
-	return fmt.Sprintf("cannot undo command %d, as this has changed since: %s", e.ID, paths)
+	return fmt.Sprintf("cannot undo command %d, as these paths have changed since: %s", e.ID, paths)
 }
 
 // Undo takes back one command's changes, all or none, and returns the undo's own entry in the log.

@@ -48,7 +48,7 @@ func (t *transaction) run(do func(*transaction) error) (err error) {
 			err = cause.err
 		case memoryFault:
 			t.store.pool.spoil(t.conn)
-			err = damaged("a part of it has gone, or the disk cannot read it")
+			err = damaged("part of it is missing, or the disk cannot read it")
 		default:
 			panic(cause)
 		}

@@ -10,7 +10,7 @@ import (
 // maxWholeFile is the most that ReadFile loads. A file with holes may be far longer than the cap.
 const maxWholeFile = 2 << 30
 
-var errTooLong = &Failure{syscall.EFBIG, "past the limit of 2 GiB on a file that is read whole"}
+var errTooLong = &Failure{syscall.EFBIG, "exceeds the limit of 2 GiB on a file that is read whole"}
 
 // ReadFile returns a file's content, as it was at one moment.
 func (f *FS) ReadFile(name string) (content []byte, err error) {

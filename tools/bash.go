@@ -43,13 +43,13 @@ func (s toolSet) bash() Tool {
 	if s.options.Dir != "" {
 		start = s.options.Dir
 	}
-	lasting := "Each call starts afresh in " + start + ": only files last, and what & starts ends with the call."
+	lasting := "Each call starts afresh in " + start + ": only files persist, and background processes end with the call."
 	if s.options.KeepBackground {
-		lasting = "Each call starts afresh in " + start + ", but what & starts goes on as a job."
+		lasting = "Each call starts afresh in " + start + ", but a background process continues as a job."
 	}
 	if s.options.Session != "" {
 		lasting = "The first call starts in " + start + ". The directory, variables and functions carry over to the " +
-			"next, and what & starts goes on as a job."
+			"next, and a background process continues as a job."
 	}
 	return define(s, Tool{
 		Name: "bash", OpenWorld: s.options.Network,

@@ -18,7 +18,7 @@ const (
 	maxEditWork = 2 * maxEdited
 )
 
-var errTooLarge = errors.New("the file is past edit's limit of 64 MiB; use sed -i in bash")
+var errTooLarge = errors.New("the file exceeds edit's limit of 64 MiB; use sed -i in bash")
 
 type editArguments struct {
 	Path       string        `json:"path"`
@@ -109,7 +109,7 @@ func (e *editing) rewrite(content []byte) (_ []byte, err error) {
 		return nil, err
 	}
 	if looksBinary(e.before) {
-		return nil, errors.New("the file is binary, or in an encoding that nothing names, such as UTF-16 with no BOM. " +
+		return nil, errors.New("the file is binary, or in an unknown encoding, such as UTF-16 with no BOM. " +
 			"If it is text, convert it with iconv in bash")
 	}
 	if again, err := encoding.encode(e.before); err != nil || !bytes.Equal(again, content) {

@@ -26,7 +26,7 @@ func (s toolSet) glob() Tool {
 	return define(s, Tool{
 		Name: "glob", ReadOnly: true,
 		Description: "Find files by name, and get up to 1,000 paths. The project's own come first, and then what " +
-			"git ignores. It passes over .git.",
+			"git ignores. It skips .git.",
 		OutputSchema: answering(listOf("paths", ""), optional("truncated", "boolean", "")),
 	}, []parameter{
 		required("pattern", "string", "A glob, such as src/**/*.{ts,tsx}. One with no slash matches at any depth."),

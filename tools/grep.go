@@ -31,7 +31,7 @@ func (s toolSet) grep() Tool {
 	return define(s, Tool{
 		Name: "grep", ReadOnly: true,
 		Description: "Search the content of files, and get up to 200 lines as path:number:text. " +
-			"It passes over binary files, .git and what git ignores.",
+			"It skips binary files, .git and what git ignores.",
 		OutputSchema: answering(listOf("matches", "",
 			optional("path", "string", ""), optional("line", "integer", ""), optional("text", "string", ""),
 			optional("context", "boolean", "The line is only near a match."),
@@ -47,7 +47,7 @@ func (s toolSet) grep() Tool {
 
 func withSearchTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, defaultTimeout,
-		errors.New("the search passed its time limit of 2 minutes; narrow it with path"))
+		errors.New("the search exceeded its time limit of 2 minutes; narrow it with path"))
 }
 
 func (a grepArguments) rgOptions() []string {

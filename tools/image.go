@@ -47,7 +47,7 @@ func (s toolSet) readBinary(ctx context.Context, file binaryFile) (answer, error
 	var start bytes.Buffer
 	config, format, err := image.DecodeConfig(io.TeeReader(io.LimitReader(file.content, maxImageFile), &start))
 	if err != nil && !strings.HasPrefix(file.kind, "image/") {
-		described.note(fmt.Sprintf("%s is a binary file (%s) of %d bytes, or text in an encoding that nothing names, "+
+		described.note(fmt.Sprintf("%s is a binary file (%s) of %d bytes, or text in an unknown encoding, "+
 			"such as UTF-16 with no BOM.", file.path, file.kind, file.size))
 		if !s.options.ReadOnly {
 			described.note("In bash, try file, xxd, strings or iconv.")
@@ -55,7 +55,7 @@ func (s toolSet) readBinary(ctx context.Context, file binaryFile) (answer, error
 		return described, nil
 	}
 	if err == nil && (file.size > maxImageFile || int64(config.Width)*int64(config.Height) > maxImagePixels) {
-		described.note(fmt.Sprintf("%s is an image (%s) of %d×%d pixels and %d bytes. It is not shown, as it is past "+
+		described.note(fmt.Sprintf("%s is an image (%s) of %d×%d pixels and %d bytes. It is not shown, as it exceeds "+
 			"the limit of 50 megapixels or 64 MiB.", file.path, format, config.Width, config.Height, file.size))
 		return described, nil
 	}
@@ -114,7 +114,7 @@ func showImage(ctx context.Context, file binaryFile) (answer, error) {
 	if scaled := picture.Bounds().Size(); scaled != size {
 		result.note(fmt.Sprintf("It is scaled down to %d×%d, as %s.", scaled.X, scaled.Y, result.mimeType))
 	} else {
-		result.note("It is encoded afresh, as " + result.mimeType + ", at its own size.")
+		result.note("It is re-encoded, as " + result.mimeType + ", at its own size.")
 	}
 	if mayMove {
 		result.note("If it is animated, this is its first frame.")

@@ -38,7 +38,7 @@ func TestOnlyAnImageThatAModelTakesGoesOut(t *testing.T) {
 	}{
 		{encodePNG(small), "f: image/png, 9×9 pixels, … bytes", "png (9,9)"},
 		{encodePNG(image.NewGray(image.Rect(0, 0, 10, 9000))), "…scaled down to 1×2000…", "png (1,2000)"},
-		{encodePNG(noise), "…encoded afresh, as image/jpeg…", "jpeg (1000,1000)"},
+		{encodePNG(noise), "…re-encoded, as image/jpeg…", "jpeg (1000,1000)"},
 		{asGIF.Bytes(), "f: image/gif…bytes", "gif (9,9)"},
 		{moving.Bytes(), "…first frame…", "png (9,9)"},
 		{asBMP.Bytes(), "f: image/bmp…", "png (9,9)"},

@@ -57,7 +57,7 @@ func TestAServerLeftRunningIsPassedOverByUndoAndKilled(t *testing.T) {
 	c := connectInSession(t)
 	c.want("write", `{"path": "a", "content": "1"}`, "…(id 1, for undo).")
 	c.want("bash", `{"command": "sleep 600 &"}`, "[no output]\n[What it left running is job 3. …")
-	c.want("undo", `{}`, "Undid 1.…[Passed over job 3, which is still running.]\n…")
+	c.want("undo", `{}`, "Undid 1.…[Skipped job 3, which is still running.]\n…")
 	c.want("job", `{"id": 3, "action": "kill"}`, "[no new output]\n[Job 3 has ended: killed, exit status 137.]\n")
 	c.want("job", `{}`, "job 3 (ended, killed, exit status 137): left by \"sleep 600 &\"\n")
 }

@@ -106,4 +106,4 @@ func (e textEncoding) encode(text []byte) ([]byte, error) {
 }
 
 // notUTF8 names the cause of most trouble with a file's bytes.
-const notUTF8 = "the file has bytes that are not UTF-8, and nothing says what its encoding is"
+const notUTF8 = "the file has bytes that are not UTF-8, and its encoding is unknown"

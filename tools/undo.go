@@ -16,7 +16,7 @@ const howToFindID = `Each bash, write or edit call that changed files gave one, 
 	"the workspace's log (computerfs log, or GET log on the server) has them all"
 
 var (
-	errSharedCaller = errors.New("undo needs an id here, as your calls cannot be told from others'. " + howToFindID)
+	errSharedCaller = errors.New("undo needs an id here, as your calls cannot be distinguished from others'. " + howToFindID)
 	errNewCaller    = errors.New("undo needs an id, as no call on this connection has changed a file. " + howToFindID)
 )
 
@@ -91,7 +91,7 @@ func (s toolSet) notePassedJobs(to *answer, undone int64) {
 	ids, _ := s.caller.latest()
 	for _, job := range s.workspace.Jobs() {
 		if job.ID() > undone && slices.Contains(ids, job.ID()) && job.Status().State == sqlfs.Running {
-			to.note(fmt.Sprintf("Passed over job %d, which is still running.", job.ID()))
+			to.note(fmt.Sprintf("Skipped job %d, which is still running.", job.ID()))
 		}
 	}
 }
@@ -137,7 +137,7 @@ func (s toolSet) askForKilledID(ctx context.Context) error {
 		return err
 	}
 	text := "nothing was undone: your latest call failed or was killed before it gave its id. " +
-		"Give the id if it is listed below, or repeat this call to pass over it."
+		"Give the id if it is listed below, or repeat this call to skip it."
 	for _, logged := range commands {
 		if logged.State == sqlfs.Killed && logged.Kept && logged.UndoneBy == 0 {
 			text += fmt.Sprintf("\n  id %d: %.200q", logged.ID, logged.Script)

@@ -70,7 +70,7 @@ func (s toolSet) refuseHidden(files *sqlfs.FS, path string) error {
 	resolved, _ := files.RealPath(path, sqlfs.MissingAny) // writing reports a path that cannot be resolved
 	for _, dir := range []string{"/bin", "/usr/bin", "/dev"} {
 		if pathname.IsWithin(resolved, dir) {
-			return fmt.Errorf("nothing was written: %s is the system's, and bash would not see a file put there. "+
+			return fmt.Errorf("nothing was written: %s is a system path, and bash would not see a file put there. "+
 				"Write it in /workspace or your home directory", dir)
 		}
 	}
@@ -104,7 +104,7 @@ func inFormOf(old []byte, text string, result *answer) ([]byte, error) {
 		return nil, err
 	}
 	if looksBinary(oldText) {
-		result.note("The old file was binary, or in an encoding that nothing names. This one is UTF-8.")
+		result.note("The old file was binary, or in an unknown encoding. This one is UTF-8.")
 		return []byte(text), nil
 	}
 	if !utf8.Valid(oldText) {
@@ -112,7 +112,7 @@ func inFormOf(old []byte, text string, result *answer) ([]byte, error) {
 			return nil, errors.New("nothing was written: " + notUTF8 + ". Writing " + string(shownInvalid) +
 				" in their place would lose them. Use edit, which keeps them")
 		}
-		result.note("The old file had bytes that are not UTF-8, and nothing said what its encoding was. This one is UTF-8.")
+		result.note("The old file had bytes that are not UTF-8, and its encoding was unknown. This one is UTF-8.")
 	}
 	text = withLineEndsOf(oldText, withControlsOf(oldText, text), result)
 	if encoding.mark != "" {

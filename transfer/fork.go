@@ -33,8 +33,8 @@ func Merge(ctx context.Context, files, fork *sqlfs.FS, options Options) (Report,
 		return Report{}, err
 	}
 	if len(lineage) == 0 {
-		return Report{}, errors.New(forkPath + " has no base to merge from, since it is no fork, " +
-			"or one from an older release: export its files, and import them here")
+		return Report{}, errors.New(forkPath + " has no base to merge from, since it is not a fork, " +
+			"or was forked by an older release: export its files, and import them here")
 	}
 	start, err := sharedStart(files, lineage)
 	if err != nil {

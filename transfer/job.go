@@ -229,7 +229,7 @@ func (j *job) doWithoutBase(err error) error {
 	}
 	j.keepsBase = false
 	if !errors.Is(err, syscall.EROFS) && !errors.Is(err, syscall.EACCES) {
-		j.options.Warn("the export could not be recorded, so the next may name conflicts: " + wording.Reason(err))
+		j.options.Warn("the export could not be recorded, so the next one may report conflicts: " + wording.Reason(err))
 	}
 	return nil
 }

@@ -83,7 +83,7 @@ func checkPathCount(count, limit int) error {
 	if limit == 0 || count <= limit {
 		return nil
 	}
-	reason := fmt.Sprintf("the tree is past the limit of %d files and directories: carry it in parts", limit)
+	reason := fmt.Sprintf("the tree exceeds the limit of %d files and directories: transfer it in parts", limit)
 	return &sqlfs.Failure{Code: syscall.EINVAL, Reason: reason}
 }
 

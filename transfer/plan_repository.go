@@ -200,9 +200,9 @@ func (j *job) mergeRepositories() (first error) {
 			j.report.References = append(j.report.References, Note{j.shown(s), sentence})
 		}
 		if errors.Is(err, repository.ErrFormat) || errors.Is(err, repository.ErrNotRepository) {
-			j.leaveOut(s, "its commits are not carried, as "+err.Error())
+			j.leaveOut(s, "its commits are not copied, because "+err.Error())
 		} else if err != nil {
-			first = cmp.Or(first, fmt.Errorf("the files are carried, but not all the commits of %s: %w",
+			first = cmp.Or(first, fmt.Errorf("the files were copied, but not all the commits of %s: %w",
 				wording.QuoteIfNeeded(j.shown(s)), err))
 		}
 	}

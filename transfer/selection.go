@@ -150,7 +150,7 @@ func (j *job) leavesOut(s *spot) bool {
 		return false
 	}
 	if j.guard != nil && repository.IsMistakable(s.name) {
-		j.leaveOut(s, "some disks take its name for .git")
+		j.leaveOut(s, "some filesystems treat its name as .git")
 		return true
 	}
 	// The host has given this path before, so it may have its changes back.

@@ -97,7 +97,7 @@ func (u *unpacker) unpack(from io.Reader) error {
 	u.dirs = map[string]*side.File{unpackedTop: nil}
 	buffered := bufio.NewReaderSize(from, 1<<20)
 	if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
-		return badArchive(syscall.EINVAL, "the input is empty, and so is no tar archive")
+		return badArchive(syscall.EINVAL, "the input is empty, so it is not a tar archive")
 	}
 	archive := tar.NewReader(unended{buffered})
 	for {
@@ -179,7 +179,7 @@ func (u *unpacker) countSparse(member *tar.Header) error {
 		return nil
 	}
 	if member.Size > u.maxSparse-u.sparse {
-		return fmt.Errorf("the sparse files are past the limit of %d bytes in all", u.maxSparse)
+		return fmt.Errorf("the sparse files exceed the limit of %d bytes in all", u.maxSparse)
 	}
 	u.sparse += member.Size
 	return nil
@@ -188,7 +188,7 @@ func (u *unpacker) countSparse(member *tar.Header) error {
 // place returns a member's path, having made the directories above it.
 func (u *unpacker) place(name string) (string, error) {
 	if slices.Contains(strings.Split(name, "/"), "..") {
-		return "", errors.New("its name leads out of the tree")
+		return "", errors.New("its path points outside the target directory")
 	}
 	name = path.Join(unpackedTop, name)
 	if name == unpackedTop {

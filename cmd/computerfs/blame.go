@@ -44,7 +44,7 @@ func printBlame(blame computerfs.Blame) error {
 	if len(blame.Commands) > 0 {
 		idWidth = len(strconv.FormatInt(blame.Commands[0].ID, 10))
 	}
-	labels := map[int64]string{0: fmt.Sprintf("%-*s  (no kept command)", idWidth, "-")}
+	labels := map[int64]string{0: fmt.Sprintf("%-*s  (no command in history)", idWidth, "-")}
 	for _, logged := range blame.Commands {
 		labels[logged.ID] = fmt.Sprintf("%-*d  %s  %s",
 			idWidth, logged.ID, logged.Started.Local().Format(time.DateTime), scriptLine(logged, scriptWidth))

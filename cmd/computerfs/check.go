@@ -46,7 +46,7 @@ If it is damaged, list the lost files and explain how to recover the rest.`,
 func printCost(diagnosis sqlfs.Diagnosis) {
 	fmt.Println()
 	if diagnosis.LossCount == 0 {
-		fmt.Println("Every file in the tree can be saved.")
+		fmt.Println("All current files are readable.")
 	} else {
 		fmt.Printf("%s cannot be read:\n", plural(int64(diagnosis.LossCount), "path"))
 	}
@@ -79,7 +79,7 @@ func advice(diagnosis sqlfs.Diagnosis, file string) string {
 	}
 	name := unusedName("rescued")
 	lines := []string{
-		"Go back to a backup, or move all that reads to a new workspace, without history and snapshots:",
+		"Restore a backup, or copy the readable files to a new workspace, without history and snapshots:",
 		run + "export --all / " + name,
 		"  computerfs -w " + name + ".db import --all " + name + " /",
 	}

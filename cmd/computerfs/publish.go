@@ -44,7 +44,7 @@ func (p publications) check(backend string, hostNetwork bool) error {
 		return errors.New("--publish needs --backend linux; the embedded shell has no ports")
 	}
 	if len(p) > 0 && hostNetwork {
-		return errors.New("--publish does not go with --network, under which the machine's ports are the host's already")
+		return errors.New("--publish cannot be used with --network, which already shares the host's ports")
 	}
 	return nil
 }

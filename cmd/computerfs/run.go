@@ -101,7 +101,7 @@ func planRun(asked *workspaceFlag, dir string, program []string) (*plannedRun, e
 		r.workspace.path, r.isOwn = chosen.Workspace(), true
 	}
 	if chosen.Dir == "/" || r.isOwn && chosen.Holds(chosen.State) {
-		return nil, fmt.Errorf("%s holds your state directory, where its workspace would be: "+
+		return nil, fmt.Errorf("%s contains your state directory, where its workspace would be stored: "+
 			"go to a project's directory, or name one with --dir", chosen.Dir)
 	}
 	return r, nil
@@ -110,7 +110,7 @@ func planRun(asked *workspaceFlag, dir string, program []string) (*plannedRun, e
 // drop deletes the checkout's own workspace. Each run holds a shared lock on its directory.
 func (r *plannedRun) drop() error {
 	if !r.isOwn {
-		return fmt.Errorf("--drop deletes only a workspace that run chose itself, and %s was named by you",
+		return fmt.Errorf("--drop deletes only a workspace that run chose itself, and you specified %s",
 			r.workspace.path)
 	}
 	if !r.HasWorkspace() {

@@ -16,7 +16,7 @@ import (
 func (r *plannedRun) arrangeGit(files *sqlfs.FS, plan *enclosure.Plan) (cleanUp func()) {
 	gitDir, credentials, err := transfer.FollowHostGit(wiring.Key{}, files, plan.HostDir, plan.Root)
 	if err != nil {
-		warn("git may lack the checkout's latest settings and hooks: " + describe(err))
+		warn("git may not have the checkout's latest settings and hooks: " + describe(err))
 	}
 	if gitDir != "" && !r.Holds(gitDir) { // a linked worktree's, or a submodule's
 		plan.ReadOnly = append(plan.ReadOnly, gitDir)
@@ -27,7 +27,7 @@ func (r *plannedRun) arrangeGit(files *sqlfs.FS, plan *enclosure.Plan) (cleanUp 
 	// They stay out of the workspace, which may be forked or given to a script.
 	dir, err := r.makeTemporaryDir()
 	if err != nil {
-		warn("git lacks the credentials in the checkout's config: " + describe(err))
+		warn("git cannot use the credentials in the checkout's config: " + describe(err))
 		return func() {}
 	}
 	plan.SecretFile, plan.Secret = dir+"/config", credentials

@@ -65,7 +65,7 @@ func (r *plannedRun) serveIn(ctx context.Context, server *enclosure.Server, w *c
 		return err
 	}
 	defer r.arrangeGit(w.FS(), &plan)()
-	warn("changes in " + printable(r.Dir) + " wait for export. This protects the checkout, and is no sandbox.")
+	warn("changes in " + printable(r.Dir) + " go to a workspace until you export them. This is not a sandbox.")
 	outcome, err := server.Serve(plan)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func bringIn(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair) e
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	if changes := len(report.Changes) + len(report.References); changes > 0 && !isFirst {
-		warn(fmt.Sprintf("brought in %s from the checkout, as command %d", plural(int64(changes), "change"), result.ID))
+		warn(fmt.Sprintf("imported %s from the checkout, as command %d", plural(int64(changes), "change"), result.ID))
 		printShortList(noteLines(report.References)) // a branch that both have moved arrives under another name
 	}
 	if conflicts != nil {

@@ -36,21 +36,21 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 	refused, hasConflicts := errors.AsType[*transfer.ConflictError](err)
 	switch {
 	case hasConflicts:
-		warn(did + ". These have changed in the checkout too, and export refuses until each is settled:")
+		warn(did + ". These also changed in the checkout, and export fails until you resolve each conflict:")
 		printShortList(noteLines(refused.Conflicts))
-		fmt.Fprintln(os.Stderr, "  settle:  import --force --only FILE takes yours")
-		fmt.Fprintln(os.Stderr, "           export --force --only FILE takes the program's")
+		fmt.Fprintln(os.Stderr, "  resolve: import --force --only FILE keeps your version")
+		fmt.Fprintln(os.Stderr, "           export --force --only FILE keeps the program's version")
 	case err != nil:
-		warn(did + ". What waits for export is not known: " + describe(err))
+		warn(did + ". Cannot list the unexported changes: " + describe(err))
 	case len(waiting)+len(report.References) > 0:
-		warn(did + ". The checkout is as it was, and this waits for export:")
+		warn(did + ". Your checkout is unchanged. Not yet exported:")
 		printShortList(waiting)
 		printShortList(noteLines(report.References)) // apart, so that many files do not hide the commits
 	case outcome.Changers == 0:
-		warn("nothing changed, and nothing waits for export")
+		warn("nothing changed, and there is nothing to export")
 		return
 	default:
-		warn(did + ", and nothing waits for export")
+		warn(did + ", and there is nothing to export")
 	}
 	printLeftBehind(report.LeftOut)
 	r.printNextSteps(w)
@@ -58,7 +58,7 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 
 func printLeftBehind(leftOut []transfer.Note) {
 	if len(leftOut) > 0 {
-		fmt.Fprintln(os.Stderr, "  export leaves out (--include takes what git ignores):")
+		fmt.Fprintln(os.Stderr, "  export skips these (--include exports files that git ignores):")
 		printShortList(noteLines(leftOut))
 	}
 }
@@ -68,7 +68,7 @@ func (r *plannedRun) printNextSteps(w *computerfs.Workspace) {
 	if found, _ := checkout.Real(r.asked.locate()); found != w.Path() || r.asked.path != "" {
 		program += " -w " + wording.QuoteWord(r.workspace.path)
 	}
-	fmt.Fprintf(os.Stderr, "  review:  %s log      (also diff ID, undo ID, and ui for a page)\n", program)
+	fmt.Fprintf(os.Stderr, "  review:  %s log      (or diff ID, undo ID, or ui for a browser)\n", program)
 	fmt.Fprintf(os.Stderr, "  keep:    %s export\n", program)
 	switch {
 	case !r.isOwn:

@@ -45,15 +45,15 @@ func (s *scriptFlags) options() (computerfs.Options, error) {
 			"which shares all of the host's network: leave that out")
 	case linux && s.limits != computerfs.Limits{MemoryBytes: s.limits.MemoryBytes}:
 		return options, errors.New("--max-script, --max-depth and --max-jobs " +
-			"bound the embedded shell, not the linux backend")
+			"apply to the embedded shell, not the linux backend")
 	case !linux && (s.linux.Processes != 0 || s.linux.CPUs != 0):
 		return options, errors.New("--max-processes and --max-cpus need --backend linux; the embedded shell takes --max-jobs")
 	case !linux && s.linux.Network:
 		return options, errors.New("--network needs --backend linux; the embedded shell takes --allow-host HOST")
 	case !linux && s.linux.RootFS != "":
-		return options, errors.New("--rootfs needs --backend linux; the embedded shell has its own commands")
+		return options, errors.New("--rootfs needs --backend linux; the embedded shell runs only built-in programs")
 	case !linux && len(s.linux.ReadOnlyBinds) > 0:
-		return options, errors.New("--ro-bind needs --backend linux; the embedded shell sees no host file")
+		return options, errors.New("--ro-bind needs --backend linux; the embedded shell cannot access host files")
 	}
 	return options, s.published.check(s.backend, s.linux.Network)
 }

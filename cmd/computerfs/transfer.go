@@ -57,7 +57,7 @@ func (f *transferFlags) run(work func(transfer.Options) (transfer.Report, error)
 	}
 	report, err := work(options)
 	if _, conflicts := errors.AsType[*transfer.ConflictError](err); conflicts {
-		err = fmt.Errorf("%w\nMake the two sides agree, take the rest with --only, or overwrite these with --force.", err)
+		err = fmt.Errorf("%w\nResolve the conflicts, copy the other files with --only, or overwrite these with --force.", err)
 	}
 	return report, err
 }

@@ -112,13 +112,13 @@ func (p reportPrinter) printLeftOut(report transfer.Report) {
 			others = append(others, printable(note.Path)+": "+printable(note.Text))
 		}
 	}
-	p.section("left out, as git ignores them (take them with --include or --all)", ignored)
+	p.section("skipped because git ignores them (copy them with --include or --all)", ignored)
 	p.section("left out", others)
 	hooks := make([]string, len(report.Hooks))
 	for i, name := range report.Hooks {
 		hooks[i] = printable(name)
 	}
-	p.section("git runs these as hooks, so read them before you use it", hooks)
+	p.section("git runs these as hooks, so read them before you run git", hooks)
 }
 
 func (p reportPrinter) section(title string, lines []string) {

@@ -57,7 +57,7 @@ func listenOnLoopback(address string) (net.Listener, error) {
 		host = "127.0.0.1"
 	}
 	if !page.IsLoopback(host) {
-		return nil, fmt.Errorf("--listen takes only a loopback address, not %s: from another machine, use ssh -L", host)
+		return nil, fmt.Errorf("--listen takes only a loopback address, not %s: from another computer, use ssh -L", host)
 	}
 	return net.Listen("tcp", net.JoinHostPort(host, port))
 }

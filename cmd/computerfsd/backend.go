@@ -38,9 +38,9 @@ func checkBackend(ctx context.Context, config server.Config) error {
 	case linux.Processes != 0 || linux.CPUs != 0:
 		return errors.New("--max-processes and --max-cpus need --backend linux; the embedded shell takes --max-jobs")
 	case linux.RootFS != "":
-		return errors.New("--rootfs needs --backend linux; the embedded shell has its own commands")
+		return errors.New("--rootfs needs --backend linux; the embedded shell runs only built-in programs")
 	case len(linux.ReadOnlyBinds) > 0:
-		return errors.New("--ro-bind needs --backend linux; the embedded shell sees no host file")
+		return errors.New("--ro-bind needs --backend linux; the embedded shell cannot access host files")
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func checkDirIsHidden(dir string, linux computerfs.LinuxOptions) error {
 	}
 	for _, source := range shown {
 		if contains(source, dir) {
-			return fmt.Errorf("every machine would see --dir %s, since it is shown %s: keep the workspaces elsewhere",
+			return fmt.Errorf("every machine would see --dir %s, because machines have access to %s: keep the workspaces elsewhere",
 				dir, source)
 		}
 	}

@@ -213,7 +213,7 @@ func TestThePageWorksThroughAnyServer(t *testing.T) {
 	reader.want(reader.call("GET a/ui/", ""), 200, "<!doctype html>")
 	reader.want(reader.call("GET a/ui/api/state", ""), 200, `"readOnly":true`)
 	reader.want(reader.call("GET a/ui/api/command-diff?id=1&after=%2Fworkspace%2Ff", ""), 200, `"+one"`)
-	reader.want(reader.call("POST a/ui/api/undo?id=1", ""), 403, "only read")
+	reader.want(reader.call("POST a/ui/api/undo?id=1", ""), 403, "is read-only")
 	writer.want(writer.call("POST a/ui/api/undo?id=1", ""), 200, `"undoes":1`)
 	owner.wantOutput("a", "ls", "")
 	if found := c.lease("a"); found.Address != owner.address {

@@ -109,7 +109,7 @@ func complete(config *server.Config) error {
 		return errors.New("COMPUTERFS_TOKEN is not set: set it to the secret that callers must send")
 	}
 	if config.MaxRunningEach > config.MaxRunning {
-		return fmt.Errorf("--max-running-each is past the %d of --max-running", config.MaxRunning)
+		return fmt.Errorf("--max-running-each cannot exceed --max-running (%d)", config.MaxRunning)
 	}
 	credentials, err := computerfs.GitCredentialsFromEnv()
 	if err != nil {

@@ -51,7 +51,7 @@ func (o previewOptions) url(address net.Addr) (*url.URL, error) {
 	if o.pattern == "" {
 		tcp, isTCP := address.(*net.TCPAddr)
 		if !isTCP || !tcp.IP.IsLoopback() && !tcp.IP.IsUnspecified() {
-			return nil, fmt.Errorf("no name under localhost leads to %s: give --preview-url, with a wildcard name that does",
+			return nil, fmt.Errorf("*.localhost does not resolve to %s: give --preview-url, with a wildcard name that does",
 				address)
 		}
 		return &url.URL{Scheme: "http", Host: fmt.Sprint("localhost:", tcp.Port)}, nil

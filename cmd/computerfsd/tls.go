@@ -28,7 +28,7 @@ func (o tlsOptions) config(logger *slog.Logger) (*tls.Config, error) {
 		return nil, nil
 	}
 	if o.certFile == "" || o.keyFile == "" {
-		return nil, errors.New("--tls-cert and --tls-key need each other")
+		return nil, errors.New("--tls-cert and --tls-key must be used together")
 	}
 	current := &certificate{files: o, logger: logger}
 	if err := current.load(); err != nil {

@@ -173,7 +173,7 @@ func (e *examination) follow(at location, name, via string) {
 	}
 	e.followed += attr.Size
 	if e.trail.depth > maxDepth || e.followed > maxSize {
-		e.note(name, "", "more behind redirections than can be checked", "")
+		e.note(name, "", "too many redirected files to check", "")
 		return
 	}
 	e.file(at, name, attr)

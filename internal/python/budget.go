@@ -11,7 +11,7 @@ import (
 type Budget struct{ limit, held, refusals atomic.Int64 }
 
 // ErrOverBudget is the error of an interpreter that has no room to start.
-var ErrOverBudget = errors.New("the limit on memory is passed")
+var ErrOverBudget = errors.New("exceeded the limit on memory")
 
 // Limit returns the most that one interpreter can have.
 func (b *Budget) Limit() int64 { return min(b.limit.Load(), emscripten.MaxMemory) }

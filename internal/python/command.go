@@ -121,7 +121,7 @@ func withInterpreter(env *command.Env, runtime Runtime, budget *Budget, work fun
 	}
 	status := statusOf(env, err)
 	if status != 0 && budget.refusals.Load() != refusals {
-		env.Warnf("the limit on memory (%d bytes) is passed", budget.Limit())
+		env.Warnf("exceeded the limit on memory (%d bytes)", budget.Limit())
 	}
 	return command.Exit(status)
 }

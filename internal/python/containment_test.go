@@ -116,7 +116,7 @@ func TestTheTimeLimitHoldsInAnyLoop(t *testing.T) {
 func TestInterpretersShareTheLimitOnMemory(t *testing.T) {
 	pythontest.Need(t)
 	w := open(t, computerfs.Options{Limits: computerfs.Limits{MemoryBytes: 100 << 20}})
-	const passed = "python3: the limit on memory (104857600 bytes) is passed\n"
+	const passed = "python3: exceeded the limit on memory (104857600 bytes)\n"
 	expect(t, w, "python3 -c 'a = []\nwhile True: a.append(bytearray(9999))' 2>&1 | tail -1", passed)
 	expect(t, w, "python3 -c 'bytes(200_000_000)' 2>&1 | tail -2", "MemoryError\n"+passed)
 	expect(t, w, `python3 -c 'import os; a = bytes(50_000_000); os.system("python3 -c \"bytes(50_000_000)\"")' 2>&1 | tail -1`, passed)

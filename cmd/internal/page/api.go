@@ -89,7 +89,7 @@ func (a API) answer(r *http.Request, name string) (any, error) {
 		return nil, refuse(http.StatusMethodNotAllowed, "%s takes %s, not %s", name, chosen.method, r.Method)
 	}
 	if a.ReadOnly && r.Method != http.MethodGet {
-		return nil, refuse(http.StatusForbidden, "this token may only read")
+		return nil, refuse(http.StatusForbidden, "this token is read-only")
 	}
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {

@@ -49,7 +49,7 @@ func TestNoChangeIsMadeByAGetOrAReader(t *testing.T) {
 	for _, known := range endpoints() {
 		if known.method == "POST" {
 			f.want("GET "+known.name, 405, "takes POST")
-			reader.want("POST "+known.name, 403, "only read")
+			reader.want("POST "+known.name, 403, "is read-only")
 		}
 	}
 }

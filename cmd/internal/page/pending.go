@@ -74,7 +74,7 @@ func keyOf(parts ...any) string {
 
 func (c *call) pairs() ([]transfer.Pair, error) {
 	if c.Exports == nil {
-		return nil, refuse(http.StatusForbidden, "only computerfs ui exports")
+		return nil, refuse(http.StatusForbidden, "export is available only in computerfs ui")
 	}
 	return transfer.Pairs(c.ctx, c.files)
 }
@@ -175,7 +175,7 @@ func commitsOf(pair transfer.Pair, references []transfer.Note) []pendingFile {
 
 func (c *call) pendingDiff() (any, error) {
 	if c.Exports == nil {
-		return nil, refuse(http.StatusForbidden, "only computerfs ui exports")
+		return nil, refuse(http.StatusForbidden, "export is available only in computerfs ui")
 	}
 	c.Exports.mutex.Lock()
 	planned, found := c.Exports.listed[c.query.Get("key")]

@@ -25,7 +25,7 @@ func ApplyDelta(base, delta []byte) ([]byte, error) {
 		return nil, errDelta
 	}
 	if size > MaxLoaded {
-		return nil, fmt.Errorf("a delta of %d bytes passes the limit of %d for an object in memory", size, MaxLoaded)
+		return nil, fmt.Errorf("a delta of %d bytes exceeds the limit of %d for an object in memory", size, MaxLoaded)
 	}
 	if len(base) == 0 {
 		// go-git refuses an empty base, which git allows, so it gets a base of one byte.

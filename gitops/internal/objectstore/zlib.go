@@ -68,7 +68,7 @@ func compress(to io.Writer, content *Reader) error {
 // the bytes arrive, since the claim may be false.
 func readWhole(reader io.Reader, size int64) ([]byte, error) {
 	if size > MaxLoaded {
-		return nil, fmt.Errorf("its %d bytes pass the limit of %d for an object in memory", size, MaxLoaded)
+		return nil, fmt.Errorf("its %d bytes exceed the limit of %d for an object in memory", size, MaxLoaded)
 	}
 	data := make([]byte, 0, min(size+1, 16<<20))
 	for {

@@ -159,7 +159,7 @@ func (x *indexer) inflate(to io.Writer, from *bufio.Reader, size int64) (err err
 
 func (x *indexer) load(from *bufio.Reader, size int64) ([]byte, error) {
 	if size > objectstore.MaxLoaded {
-		return nil, fmt.Errorf("%d bytes pass the limit of %d for an object in memory", size, objectstore.MaxLoaded)
+		return nil, fmt.Errorf("%d bytes exceed the limit of %d for an object in memory", size, objectstore.MaxLoaded)
 	}
 	data := bytes.NewBuffer(make([]byte, 0, min(size, 64<<20))) // the size may be false
 	err := x.inflate(data, from, size)

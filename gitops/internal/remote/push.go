@@ -166,7 +166,7 @@ func (p *pusher) checkOptions(operands []string) error {
 	case slices.ContainsFunc(p.serverOptions, func(text string) bool {
 		return strings.Contains(text, "\n") || len(text) > 60_000
 	}):
-		return errors.New("push options must not have new line characters, nor pass the limit of 60000 bytes")
+		return errors.New("push options must not have new line characters, nor exceed the limit of 60000 bytes")
 	}
 	return nil
 }

@@ -67,7 +67,7 @@ func (t *Tree) load(s *source, storing bool) []byte {
 		return []byte(fatal.Must(t.FS.Readlink(t.FullPath(s.path))))
 	}
 	if s.attr.Size > objectstore.MaxLoaded {
-		fatal.Stopf("'%s' passes the limit of %d bytes for a file in memory", s.path, objectstore.MaxLoaded)
+		fatal.Stopf("'%s' exceeds the limit of %d bytes for a file in memory", s.path, objectstore.MaxLoaded)
 	}
 	return t.convert(s, fatal.Must(t.FS.ReadFile(t.FullPath(s.path))), storing)
 }

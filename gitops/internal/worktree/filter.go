@@ -50,7 +50,7 @@ func (t *Tree) refuseLargeFileStorage(s *source) {
 	}
 }
 
-var errTooLarge = errors.New("its output passes the limit for a file in memory")
+var errTooLarge = errors.New("its output exceeds the limit for a file in memory")
 
 // boundedBuffer collects a filter's output.
 type boundedBuffer struct {

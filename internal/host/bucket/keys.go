@@ -59,7 +59,7 @@ func (t *transfer) eachKey(prefix string, visit func(keyInfo)) error {
 			return nil
 		}
 		if slices.Contains([]string{"", query.Get("continuation-token")}, page.NextContinuationToken) {
-			return errors.New("its listing stops short, with no way to go on")
+			return errors.New("its listing is truncated, and has no continuation token")
 		}
 		query.Set("continuation-token", page.NextContinuationToken)
 	}

@@ -134,7 +134,7 @@ func (s *source) fetchListing(listed *listing, dir string) error {
 func (s *source) addKey(found map[string]sqlfs.Attr, listed *listing, prefix string, object keyInfo) {
 	name, isDir := strings.CutSuffix(strings.TrimPrefix(object.Key, prefix), "/")
 	if name == "" || name == "." || name == ".." || len(name) > sqlfs.MaxName || strings.ContainsAny(name, "/\x00") {
-		s.buckets.warn(fmt.Sprintf("%s: skipped the key %q, which is no valid path", s.url, object.Key))
+		s.buckets.warn(fmt.Sprintf("%s: skipped the key %q, which is not a valid path", s.url, object.Key))
 		return
 	}
 	if other, taken := found[name]; taken && other.Mode.IsDir() != isDir {

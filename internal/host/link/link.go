@@ -43,7 +43,7 @@ func (l *Link[Message]) Send(message Message, descriptors ...int) error {
 		return err
 	}
 	if len(body) > maxMessage {
-		return fmt.Errorf("the script is past the limit of %d MiB", maxMessage/4*3>>20)
+		return fmt.Errorf("the script exceeds the limit of %d MiB", maxMessage/4*3>>20)
 	}
 	var rights []byte
 	if len(descriptors) > 0 {

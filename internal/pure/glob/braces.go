@@ -27,7 +27,7 @@ func ExpandBraces(text string) ([]string, error) {
 		case !closed:
 			return nil, errors.New("unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)")
 		case len(globs)*len(choices) > maxGlobs:
-			return nil, fmt.Errorf("it passes the limit of %d alternatives", maxGlobs)
+			return nil, fmt.Errorf("it exceeds the limit of %d alternatives", maxGlobs)
 		}
 		globs, text = product(globs, text[:open], choices), rest
 	}

@@ -132,7 +132,7 @@ func (w *writer) edit(e edit) error {
 		return w.count(e)
 	}
 	if e.tooLarge() && !same {
-		w.Note(quote(w.name(e.new)) + " is past the limit of 16 MiB on a diff, so the patch does not apply")
+		w.Note(quote(w.name(e.new)) + " exceeds the limit of 16 MiB on a diff, so the patch does not apply")
 	}
 	text, err := w.patch(e)
 	if err != nil {

@@ -138,7 +138,7 @@ func (e *Exchange) objection(request *http.Request, secret Secret) string {
 	case request == nil:
 		return "the request is malformed"
 	case !e.verified && !secret.Unverified:
-		return "it needs https, with the certificate checked against the host's authorities"
+		return "it needs https, with the certificate checked against the host's certificate authorities"
 	case !sameHost(request.Host, e.address):
 		// A proxy in front of several sites would hand it to the one that the header names.
 		return "the Host header names another host"

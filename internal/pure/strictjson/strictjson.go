@@ -22,7 +22,7 @@ func Decode[T any](text []byte, target *T) error {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}
 	if decoder.More() {
-		return errors.New("more follows the object")
+		return errors.New("unexpected data after the JSON object")
 	}
 	return nil
 }

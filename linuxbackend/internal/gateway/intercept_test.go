@@ -57,7 +57,7 @@ func TestASecretIsSentOverTLSAndNeverComesBack(t *testing.T) {
 func TestAnUntrustedHostGetsNoRequest(t *testing.T) {
 	listener, _ := serveTLS(t, func(http.ResponseWriter, *http.Request) { t.Error("it got a request") })
 	f := start(t, listener, "example.com", "@example.com")
-	wantIn(t, fetch(f.client(true, nil), "https://example.com", "X-Key", standIn), "502", "do not vouch for example.com")
+	wantIn(t, fetch(f.client(true, nil), "https://example.com", "X-Key", standIn), "502", "cannot verify the TLS certificate of example.com")
 }
 
 func TestPlainHTTPCarriesASecretOnlyWhereItIsAllowed(t *testing.T) {

@@ -36,7 +36,7 @@ func (g *Gateway) relay(w http.ResponseWriter, request *http.Request, scheme, de
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-				err = fmt.Errorf("the host's authorities do not vouch for %s: %w", destination, untrusted.Err)
+				err = fmt.Errorf("cannot verify the TLS certificate of %s: %w", destination, untrusted.Err)
 			}
 			err = trip.secrets.ConcealError(err)
 			g.tell(trip.client, err)

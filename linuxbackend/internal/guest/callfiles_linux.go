@@ -108,13 +108,13 @@ func (c *callFiles) finish(exit *link.Exit, exitedByItself bool) {
 	dir, state, whole := parseReport(report)
 	switch {
 	case len(report) > maxReport || len(state) > maxState:
-		exit.Note = fmt.Sprintf("the session's variables and functions are past the limit of %d MiB, "+
+		exit.Note = fmt.Sprintf("the session's variables and functions exceed the limit of %d MiB, "+
 			"so it keeps its earlier state", maxState>>20)
 	case whole:
 		exit.Dir, exit.State = dir, state
 	case exitedByItself:
 		exit.Note = "the session keeps its earlier directory and variables, " +
-			"as the script ended by exec, or left early under an EXIT trap of its own"
+			"because the script called exec, or exited early with its own EXIT trap"
 	}
 }
 

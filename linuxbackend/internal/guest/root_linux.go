@@ -199,7 +199,7 @@ func (b *builder) addEtc(layout link.Layout) {
 func (b *builder) addBind(bind link.Bind) {
 	b.bind(bind.Source, bind.Target)
 	if errors.Is(b.err, fs.ErrNotExist) {
-		b.err = fmt.Errorf("%w (inside a system directory, a bind can only cover what is there)", b.err)
+		b.err = fmt.Errorf("%w (inside a system directory, a bind mount needs an existing path)", b.err)
 	}
 }
 

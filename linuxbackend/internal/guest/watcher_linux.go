@@ -281,7 +281,7 @@ func (w *watcher) measureMemory(census []process, measure func(process) int64) (
 }
 
 func (w *watcher) condemn(id uint64, limit string, census []process) {
-	w.accounts[id].verdict = "the command was killed for passing " + limit
+	w.accounts[id].verdict = "the command was killed for exceeding " + limit
 	for _, p := range slices.Backward(census) {
 		if p.command == id {
 			killWithGroup(p.pid)

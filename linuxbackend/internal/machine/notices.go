@@ -141,7 +141,7 @@ func (m *Machine) unroutedNote() string {
 	if m.unrouted.Swap(count) >= count {
 		return ""
 	}
-	return "a program dialled an address that is not an allowed host: grant it with --allow-host ADDRESS:PORT"
+	return "a program tried to connect to an address that is not an allowed host: grant it with --allow-host ADDRESS:PORT"
 }
 
 func (m *Machine) countUnrouted() uint64 {

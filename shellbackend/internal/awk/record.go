@@ -128,7 +128,7 @@ func (m *machine) setFieldCount(count int) {
 	if count < 0 {
 		m.fatalf("NF set to negative value")
 	} else if count > max(maxFields, len(r.fields)) {
-		m.fatalf("field %d is past the limit of %d", count, maxFields)
+		m.fatalf("field %d exceeds the limit of %d", count, maxFields)
 	}
 	for len(r.fields) < count {
 		r.fields = append(r.fields, "")

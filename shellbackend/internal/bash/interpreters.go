@@ -110,7 +110,7 @@ func (l *launch) Spawn(spawn lowlevel.Spawn) (pid int, send func(signal int)) {
 		w.exceed("call depth", int64(w.limits.CallDepth), "")
 	}
 	if w.concurrent.Add(1) > int64(w.limits.Jobs) {
-		w.exceed("running jobs", int64(w.limits.Jobs), "")
+		w.exceed("background processes and pipeline stages", int64(w.limits.Jobs), "")
 	}
 	w.jobs.Add(1)
 	w.running.Go(func() {

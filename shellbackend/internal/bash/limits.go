@@ -20,7 +20,7 @@ type Limits struct {
 const statusStopped = 125
 
 func (w *world) exceed(what string, limit int64, unit string) {
-	w.stop(fmt.Sprintf("the limit on %s (%d%s) is passed", what, limit, unit))
+	w.stop(fmt.Sprintf("exceeded the limit on %s (%d%s)", what, limit, unit))
 }
 
 func (w *world) exceedMemory() { w.exceed("memory", w.limits.MemoryBytes, " bytes") }

@@ -70,7 +70,7 @@ func (sh *shell) contain(work func() int) (status int) {
 func (sh *shell) spawn(child *shell, work func(), done func(status int)) {
 	w := sh.world
 	if w.concurrent.Add(1) > int64(w.limits.Jobs) {
-		w.exceed("running jobs", int64(w.limits.Jobs), "")
+		w.exceed("background processes and pipeline stages", int64(w.limits.Jobs), "")
 	}
 	if sh.process.ctx.Err() != nil { // a shell that has been stopped leaves no job behind
 		child.process.cancel(context.Cause(sh.process.ctx))

@@ -91,7 +91,7 @@ func (d *hexDumper) addLayout(text string) error {
 	}
 	d.layouts = append(d.layouts, units)
 	if d.width = max(d.width, int64(layoutSize(units))); d.width > widestLine {
-		return errors.New("the layout is past the limit of 1 MiB")
+		return errors.New("the layout exceeds the limit of 1 MiB")
 	}
 	return err
 }

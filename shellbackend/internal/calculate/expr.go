@@ -160,7 +160,7 @@ func (e *expression) word() (string, error) {
 
 func (e *expression) primary(wanted bool) (string, error) {
 	if e.depth++; e.depth > deepestExpression {
-		return "", errors.New("the expression is past the limit of 10000 levels")
+		return "", errors.New("the expression exceeds the limit of 10000 levels")
 	}
 	defer func() { e.depth-- }()
 	switch word, err := e.word(); word {

@@ -18,7 +18,7 @@ const MaxWidth = 64 << 20
 // The ways in which a directive can be bad.
 var (
 	ErrIncomplete = errors.New("missing format character")
-	ErrTooWide    = errors.New("field width or precision is past the limit of 64 MiB")
+	ErrTooWide    = errors.New("field width or precision exceeds the limit of 64 MiB")
 )
 
 // Directive is one conversion, such as %-8.3f.

@@ -124,7 +124,7 @@ func (p *parser) conjunction() (predicate, error) {
 
 func (p *parser) unary() (predicate, error) {
 	if p.nesting++; p.nesting > maxNesting {
-		return nil, command.Errorf("the expression is past the nesting limit of %d", maxNesting)
+		return nil, command.Errorf("the expression exceeds the nesting limit of %d", maxNesting)
 	}
 	defer func() { p.nesting-- }()
 	if err := p.checkOperand(); err != nil {

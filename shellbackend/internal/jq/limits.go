@@ -23,7 +23,7 @@ func checkLimit(amount, limit int, what string) {
 }
 
 func exceed(limit int, what string) {
-	panic(overLimit(fmt.Sprintf("%s is past the limit of %d", what, limit)))
+	panic(overLimit(fmt.Sprintf("%s exceeds the limit of %d", what, limit)))
 }
 
 func checkItems(count int) { checkLimit(count, maxItems, "the length of an array") }

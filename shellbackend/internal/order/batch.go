@@ -20,7 +20,7 @@ const (
 	placeSize = 8
 )
 
-var errTooLong = errors.New("the lines and their keys are past the limit of 4 GiB")
+var errTooLong = errors.New("the lines and their keys exceed the limit of 4 GiB")
 
 // share is a part of a batch that one core has sorted.
 type share struct {

@@ -33,7 +33,7 @@ const (
 var (
 	buffers     = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 	loadBuffers = sync.Pool{New: func() any { return new([loadSize]byte) }}
-	errLongLine = errors.New("the text to hold at once passed its limit of 1 GiB")
+	errLongLine = errors.New("the buffered text exceeded its limit of 1 GiB")
 )
 
 // searcher searches one file at a time.

@@ -269,6 +269,6 @@ func (e *editor) checkSearch(pattern *regex.Regexp) {
 
 func (e *editor) checkSize(text []byte) {
 	if len(text) > maxSpace {
-		panic(abort{errors.New("the pattern or hold space passed its limit of 1 GiB")})
+		panic(abort{errors.New("the pattern or hold space exceeded its limit of 1 GiB")})
 	}
 }

@@ -123,7 +123,7 @@ func (s *byteSet) addRepeat(env *command.Env, c byte, digits string) error {
 	case err != nil:
 		return command.Errorf("invalid repeat count %s in [c*n] construct", wording.Cite(env, digits))
 	case count+uint64(len(s.bytes)) > maxSetLength:
-		return errors.New("a set is past the limit of 1048576 bytes")
+		return errors.New("a set exceeds the limit of 1048576 bytes")
 	case count > 0:
 		s.bytes = append(s.bytes, bytes.Repeat([]byte{c}, int(count))...)
 	case s.fillAt >= 0:

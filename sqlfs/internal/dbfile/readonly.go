@@ -40,8 +40,8 @@ func (f *File) claimForReading() error {
 		return nil
 	}
 	if former := f.findFormerWAL(file); former != nil {
-		f.warn(fmt.Sprintf("the workspace's last writes before a crash are in %s, and are left out: "+
-			"to take them in, open it once where it can be written", former.path))
+		f.warn(fmt.Sprintf("the workspace's last writes before a crash are in %s, and are not visible: "+
+			"to recover them, open it once with write access", former.path))
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (f *File) setAside(foreign wal) error {
 		return err
 	}
 	f.warn(fmt.Sprintf("the last writes to another workspace file of this name were set aside as %s: "+
-		"that file takes them in when it is next opened; if it is gone, delete them", stray))
+		"that file recovers them when it is next opened; if it is gone, delete them", stray))
 	return f.forgetIndex()
 }
 
@@ -88,7 +88,7 @@ func (f *File) fetchWAL(file header) error {
 		return nil
 	}
 	if err := f.copyWAL(former.path); err != nil {
-		return fmt.Errorf("cannot take in the workspace's last writes from %s: %w", former.path, err)
+		return fmt.Errorf("cannot recover the workspace's last writes from %s: %w", former.path, err)
 	}
 	f.fetched = former
 	return nil

@@ -132,7 +132,7 @@ func (c *Creation) addParts() error {
 			case isPart || c.Wanted(name):
 				err = c.addTree(name, file, seen)
 			case name != "modules": // a submodule that is checked out becomes a repository of its own
-				c.Omissions = append(c.Omissions, Omission{name, "it is no part of the repository"})
+				c.Omissions = append(c.Omissions, Omission{name, "it is not part of the repository"})
 			}
 			if err != nil {
 				return err

@@ -82,9 +82,9 @@ func (m *Merge) judge(name string) (how string, refusal error) {
 	isForward := !strings.HasPrefix(name, tags) && m.history.IsAncestor(has, value)
 	switch {
 	case name == stash:
-		return "", errors.New("a stash is its owner's")
+		return "", errors.New("stashes are not merged")
 	case has == "" && m.to.inTheWay(name):
-		return "", fmt.Errorf("another name is in its way %s", m.Place)
+		return "", fmt.Errorf("its name clashes with another reference %s", m.Place)
 	case has == "":
 		return "created", nil
 	case isForward && m.toHost() && agreed != "" && !m.history.IsAncestor(agreed, has):
@@ -186,7 +186,7 @@ func (m *Merge) carryHead() error {
 	if branch == "" && !m.history.IsAncestor(commit, m.to.commitOf(has)) {
 		return m.setAsideForGood(head, commit, refusal)
 	}
-	m.say("HEAD stays at %s, and does not follow to %s, as %v", short(has), short(value), refusal)
+	m.say("HEAD stays at %s, and does not switch to %s, because %v", short(has), short(value), refusal)
 	m.markSeen(head)
 	return nil
 }
@@ -233,7 +233,7 @@ func (m *Merge) setAside(name, value string, refusal error) error {
 				return err
 			}
 		}
-		m.say("%s arrives as %s (%s), as %v", label(name), short(other), short(value), refusal)
+		m.say("%s is stored as %s (%s), because %v", label(name), short(other), short(value), refusal)
 		return nil
 	}
 }

@@ -99,7 +99,7 @@ func (s *Server) Serve(plan Plan) (Outcome, error) {
 		if told.Listening && len(told.descriptors) == 1 {
 			go follower.Listen(told.descriptors[0])
 		} else {
-			plan.Warn("commands cannot be told apart here, so all writes are grouped by pauses: " + told.NotListening)
+			plan.Warn("cannot detect separate commands here, so writes are grouped by the pauses between them: " + told.NotListening)
 		}
 	}
 	if s.ended == nil {

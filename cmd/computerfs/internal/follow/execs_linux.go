@@ -49,7 +49,7 @@ func HoldExecs() (listener int, err error) {
 		descriptor, errno = install(0)
 	}
 	if errno == unix.EBUSY {
-		return 0, errors.New("another program already listens to this one's system calls")
+		return 0, errors.New("another program has already installed a seccomp listener")
 	}
 	if errno != 0 {
 		return 0, os.NewSyscallError("seccomp", errno)

@@ -62,9 +62,9 @@ func (s *Server) admit(route route, response *response, r *http.Request) error {
 	case route.access == operators:
 		return refusal(http.StatusForbidden, "this route needs the server's own token, not a workspace's")
 	case strings.HasPrefix(route.path, named) && r.PathValue("name") != found.Subject:
-		return refusal(http.StatusForbidden, "this token is for the workspace %s alone", found.Subject)
+		return refusal(http.StatusForbidden, "this token is valid only for the workspace %s", found.Subject)
 	case !found.may(route.access):
-		return refusal(http.StatusForbidden, "this token may only read")
+		return refusal(http.StatusForbidden, "this token is read-only")
 	default:
 		return nil
 	}

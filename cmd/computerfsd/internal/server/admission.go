@@ -28,7 +28,7 @@ func (a *admission) admitCall() (leave func(), err error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.calls+a.jobs >= a.limit {
-		return nil, refusal(http.StatusTooManyRequests, "the limit of %d running scripts %s is reached", a.limit, a.scope)
+		return nil, refusal(http.StatusTooManyRequests, "reached the limit of %d running scripts %s", a.limit, a.scope)
 	}
 	return a.count(&a.calls, (*admission).admitCall)
 }

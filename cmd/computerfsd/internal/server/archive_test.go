@@ -87,7 +87,7 @@ func TestABadArchiveIsRefusedAndWritesNothing(t *testing.T) {
 		{"", 400, "empty"},
 		{"\x1f\x8b" + strings.Repeat("z", 1000), 400, "uncompressed"},
 		{whole[:3000], 400, "second"},
-		{archiveOf("first", "1", "../out", "2"), 400, "leads out"},
+		{archiveOf("first", "1", "../out", "2"), 400, "points outside"},
 		{archiveOf(strings.Repeat("d/", 400_000)+"f", ""), 400, "d/d/"},
 		{archiveOf("r/.git/HEAD", "ref: refs/heads/main\n", "r/.git/objects/o", "", "r/.git/refs/r", "",
 			"r/.git/config", "[[["), 400, "bad config"},

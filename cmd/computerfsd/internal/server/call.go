@@ -160,7 +160,7 @@ func decode[T any](c *call, target *T) error {
 		return err
 	}
 	if err := strictjson.Decode(body, target); err != nil {
-		return refusal(http.StatusBadRequest, "the body is not what this route takes: %v (see /v1/openapi.json)", err)
+		return refusal(http.StatusBadRequest, "invalid request body: %v (see /v1/openapi.json)", err)
 	}
 	return nil
 }

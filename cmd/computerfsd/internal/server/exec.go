@@ -31,7 +31,7 @@ type result struct {
 }
 
 var errNoLinux = refusal(http.StatusBadRequest,
-	"this server has no linux backend: its operator starts it with --backend linux")
+	"this server has no linux backend: the operator must start it with --backend linux")
 
 // readRequest gives the timeout to a script that names none.
 func readRequest(c *call, timeout time.Duration) (computerfs.Request, error) {
@@ -43,7 +43,7 @@ func readRequest(c *call, timeout time.Duration) (computerfs.Request, error) {
 		return computerfs.Request{}, refusal(http.StatusBadRequest, `the body needs a "script"`)
 	}
 	if body.TimeoutMs < 0 || body.TimeoutMs > float64(maxTimeout.Milliseconds()) {
-		return computerfs.Request{}, refusal(http.StatusBadRequest, "timeoutMs must be positive, within a limit of 24 hours")
+		return computerfs.Request{}, refusal(http.StatusBadRequest, "timeoutMs must be positive, and the limit is 24 hours")
 	}
 	backend, err := c.server.chooseBackend(body.Backend)
 	if err != nil {

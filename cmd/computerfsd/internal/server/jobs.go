@@ -67,7 +67,7 @@ func describeLogged(logged sqlfs.Command) jobBody {
 func (c *call) findJob() (*computerfs.BackgroundJob, sqlfs.Command, error) {
 	id, err := strconv.ParseInt(c.request.PathValue("id"), 10, 64)
 	if err != nil || id < 1 {
-		return nil, sqlfs.Command{}, refusal(http.StatusBadRequest, "a job's id is a whole number from 1")
+		return nil, sqlfs.Command{}, refusal(http.StatusBadRequest, "a job's id must be a positive integer")
 	}
 	workspace, err := c.open()
 	if err != nil {

@@ -127,7 +127,7 @@ func TestBadRequestsAboutJobsAreRefused(t *testing.T) {
 	s.want("POST a/jobs", `{"script": ":", "cwd": "absent"}`, 400, "absent")
 	job := s.startJob("a", "sleep 1000")
 	s.want("GET a/jobs/99", "", 404, "no job 99")
-	s.want("DELETE a/jobs/x", "", 400, "whole number")
+	s.want("DELETE a/jobs/x", "", 400, "positive integer")
 	s.want("GET "+job+"/output?from=5", "", 400, "no offset 5")
 	s.want("GET "+job+"/output?offset=5", "", 400, "it takes from and follow")
 	s.want("POST a/exec", `{"script": ":", "backend": "docker"}`, 400, "no backend")

@@ -111,7 +111,7 @@ func (c *call) proxyPort(target port, inner url.URL, policy portPolicy) error {
 	if _, known := errors.AsType[*problem](failure); known || failure == nil {
 		return failure
 	}
-	return refusal(http.StatusBadGateway, "the server on port %s gave no answer in HTTP: %v", target, failure)
+	return refusal(http.StatusBadGateway, "the server on port %s did not send an HTTP response: %v", target, failure)
 }
 
 // singleUse makes one request on a connection. With no pool, none can reach another workspace's port.

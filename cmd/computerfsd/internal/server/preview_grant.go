@@ -36,7 +36,7 @@ func (c *call) previewBase() (*url.URL, error) {
 	base := c.server.config.PreviewURL
 	if base == nil {
 		return nil, refusal(http.StatusBadRequest,
-			"this server has no previews: its operator starts it with --preview-listen")
+			"this server has no previews: the operator must start it with --preview-listen")
 	}
 	c.request.Header.Set(previewsHeader, base.String())
 	return base, nil

@@ -93,7 +93,7 @@ func problemOf(err error) *problem {
 		p.status, p.Paths = http.StatusConflict, conflict.Paths
 	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		p.status = http.StatusRequestEntityTooLarge
-		p.Message = fmt.Sprintf("the body is past the limit of %d bytes", tooLarge.Limit)
+		p.Message = fmt.Sprintf("the body exceeds the limit of %d bytes", tooLarge.Limit)
 	} else if _, ok := errors.AsType[*computerfs.RequestError](err); ok {
 		p.status = http.StatusBadRequest
 	} else {

@@ -128,7 +128,7 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	}
 	defer b.end()
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return count, refusal(http.StatusRequestTimeout, "nothing of the body came for %v", b.conn.limit)
+		return count, refusal(http.StatusRequestTimeout, "no data arrived in the request body for %v", b.conn.limit)
 	}
 	if errors.Is(err, io.EOF) {
 		b.setDeadline(time.Time{})

@@ -121,7 +121,7 @@ const maxTokenLife = 365 * 24 * time.Hour
 // expiryIn rounds up, since a token has whole seconds.
 func expiryIn(seconds float64) (*jwt.NumericDate, error) {
 	if seconds < 1 || seconds > maxTokenLife.Seconds() {
-		return nil, refusal(http.StatusBadRequest, "expiresIn is a number of seconds, from 1 to a year's")
+		return nil, refusal(http.StatusBadRequest, "expiresIn must be a number of seconds, from 1 second to 1 year")
 	}
 	life := time.Duration(seconds * float64(time.Second))
 	return jwt.NewNumericDate(time.Now().Add(life + time.Second - 1).UTC()), nil

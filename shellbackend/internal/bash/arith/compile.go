@@ -134,7 +134,7 @@ func (c *compiler) skipSpace() {
 
 func (c *compiler) advance(length int) {
 	if c.operators++; c.operators > maxOperators {
-		c.fail("expression is past the limit on size")
+		c.fail("expression exceeds the limit on size")
 	}
 	c.token, c.rest = c.rest, c.rest[length:]
 	c.skipSpace()

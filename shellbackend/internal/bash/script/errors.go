@@ -21,7 +21,7 @@ func (e *Error) Error() string { return e.Message }
 
 const (
 	endOfFile = "syntax error: unexpected end of file"
-	tooDeep   = "syntax error: the limit on nesting is passed"
+	tooDeep   = "syntax error: exceeded the limit on nesting"
 )
 
 // catch returns the syntax error with which scan panics, if it does.

@@ -57,7 +57,7 @@ func (p *parser) name() string {
 
 func (p *parser) descend() {
 	if p.depth++; p.depth > deepestNesting {
-		panic(syntaxError("nesting is past the limit of 1000 levels"))
+		panic(syntaxError("nesting exceeds the limit of 1000 levels"))
 	}
 }
 

@@ -15,7 +15,7 @@ var (
 	errDivideByZero = errors.New("Divide by zero")
 	errModuloByZero = errors.New("Modulo by zero")
 	errNegativeRoot = errors.New("Square root of a negative number")
-	ErrTooLarge     = errors.New("number is past the limit of 1000000 digits")
+	ErrTooLarge     = errors.New("number exceeds the limit of 1000000 digits")
 )
 
 var zero big.Int
