@@ -184,6 +184,17 @@ func TestRunUnderAnotherListenerStillGivesUndo(t *testing.T) {
 	p.expectCommands("[own writes] sh -c 'rm list; :': deleted list")
 }
 
+func TestRunSuggestsAnExportOnlyIfThereIsSomethingToExport(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	got := p.do(`computerfs run -- bash -c 'touch brief; rm brief; :' 2>&1`)
+	mustHave(t, got, "changed files, and there is nothing to export", "review:", "drop:")
+	if strings.Contains(got, "keep:") {
+		t.Errorf("got %s", got)
+	}
+	mustHave(t, p.do("computerfs run -- touch lasting 2>&1"), "keep:    computerfs export")
+}
+
 func TestRunKeepsAnOrdinaryUsersIdentityOrSaysWhyItCannot(t *testing.T) {
 	t.Parallel()
 	_, shell := asNobody(t)
@@ -192,6 +203,9 @@ func TestRunKeepsAnOrdinaryUsersIdentityOrSaysWhyItCannot(t *testing.T) {
 		t.Log("/dev/fuse is closed to ordinary users: only the refusal is tested")
 		mustHave(t, output(t, shell(prepare+"computerfs run -- true 2>&1 || echo $?")), "/dev/fuse", "125")
 		return
+	}
+	if _, err := try(shell("unshare --user --map-root-user --mount true")); err != nil {
+		storetest.Lacks(t, "user namespaces for ordinary users")
 	}
 	got := output(t, shell(prepare+`computerfs run -- bash -c 'sh -c "touch a"; id -u; stat -c %u a; grep CapEff /proc/self/status'
 		ls; computerfs log | grep -c 'touch a  ('`))

@@ -15,7 +15,7 @@ import (
 	"github.com/computerfs/computerfs/transfer"
 )
 
-// summarise says what a run did, what now waits for export, and what to do about it.
+// summarise says what a run did, what is not yet exported, and what to do about it.
 func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pair checkout.Pair,
 	outcome enclosure.Outcome,
 ) {
@@ -34,6 +34,7 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 		did = "this run changed nothing"
 	}
 	refused, hasConflicts := errors.AsType[*transfer.ConflictError](err)
+	hasChanges := len(waiting)+len(report.References) > 0
 	switch {
 	case hasConflicts:
 		warn(did + ". These also changed in the checkout, and export fails until you resolve each conflict:")
@@ -42,7 +43,7 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 		fmt.Fprintln(os.Stderr, "           export --force --only FILE keeps the program's version")
 	case err != nil:
 		warn(did + ". Cannot list the unexported changes: " + describe(err))
-	case len(waiting)+len(report.References) > 0:
+	case hasChanges:
 		warn(did + ". Your checkout is unchanged. Not yet exported:")
 		printShortList(waiting)
 		printShortList(noteLines(report.References)) // apart, so that many files do not hide the commits
@@ -53,7 +54,7 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 		warn(did + ", and there is nothing to export")
 	}
 	printLeftBehind(report.LeftOut)
-	r.printNextSteps(w)
+	r.printNextSteps(w, hasChanges || err != nil)
 }
 
 func printLeftBehind(leftOut []transfer.Note) {
@@ -63,13 +64,15 @@ func printLeftBehind(leftOut []transfer.Note) {
 	}
 }
 
-func (r *plannedRun) printNextSteps(w *computerfs.Workspace) {
+func (r *plannedRun) printNextSteps(w *computerfs.Workspace, suggestExport bool) {
 	program := "computerfs"
 	if found, _ := checkout.Real(r.asked.locate()); found != w.Path() || r.asked.path != "" {
 		program += " -w " + wording.QuoteWord(r.workspace.path)
 	}
 	fmt.Fprintf(os.Stderr, "  review:  %s log      (or diff ID, undo ID, or ui for a browser)\n", program)
-	fmt.Fprintf(os.Stderr, "  keep:    %s export\n", program)
+	if suggestExport {
+		fmt.Fprintf(os.Stderr, "  keep:    %s export\n", program)
+	}
 	switch {
 	case !r.isOwn:
 		fmt.Fprintf(os.Stderr, "  drop:    %s undo for each command, or delete that workspace\n", program)
