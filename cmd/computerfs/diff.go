@@ -77,7 +77,7 @@ func (f *diffFlags) options(w *computerfs.Workspace, paths []string) computerfs.
 
 func (f *diffFlags) output() io.Writer {
 	if isTerminal(os.Stdout) {
-		return terminalDiff{stat: f.stat, coloured: os.Getenv("NO_COLOR") == ""}
+		return terminalDiff{stat: f.stat, coloured: takesEscapes(os.Stdout) && os.Getenv("NO_COLOR") == ""}
 	}
 	return os.Stdout
 }

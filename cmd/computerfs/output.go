@@ -45,6 +45,9 @@ func ifMissing(err error, hint string) error {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// takesEscapes reports whether a file is a terminal that understands escape sequences.
+func takesEscapes(file *os.File) bool { return isTerminal(file) && os.Getenv("TERM") != "dumb" }
+
 func printJSON[T any](value T) error {
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)

@@ -40,7 +40,7 @@ func (f *transferFlags) registerPatterns(cmd *cobra.Command) {
 func (f *transferFlags) run(work func(transfer.Options) (transfer.Report, error)) (transfer.Report, error) {
 	options := f.Options
 	options.Warn = warn
-	if isTerminal(os.Stderr) {
+	if takesEscapes(os.Stderr) {
 		const clearLine = "\r\x1b[K"
 		defer fmt.Fprint(os.Stderr, clearLine)
 		options.Warn = func(message string) {
