@@ -14,6 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
+
+	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
 
 // comparison prints how long we take beside another way, a step a line.
@@ -159,6 +161,7 @@ func BenchmarkImport(b *testing.B) {
 }
 
 func BenchmarkLinuxBackend(b *testing.B) {
+	storetest.NeedNamespaces(b)
 	w := newWorkspace(b)
 	compareWith(b, "embedded").race("true", 21,
 		func() string { return w.exec("true") }, func() string { return w.run("exec", "--backend=linux", "true") })

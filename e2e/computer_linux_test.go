@@ -33,7 +33,7 @@ type door interface {
 
 // machineFlags give a machine the registry, and the node that is on PATH.
 func machineFlags(t *testing.T, registry string) []string {
-	storetest.NeedFUSE(t)
+	storetest.NeedNamespaces(t)
 	storetest.NeedPrograms(t, "node", "npm", "/usr/bin/pip3")
 	node, _ := exec.LookPath("node")
 	node, err := filepath.EvalSymlinks(node)

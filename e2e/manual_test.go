@@ -70,12 +70,15 @@ func follow(t *testing.T, page string, isGuide bool) {
 	}
 }
 
-// need goes on only with these programs, or "fuse".
+// need goes on only with these programs, "fuse" or "namespaces".
 func need(t *testing.T, names []string) {
 	for _, name := range names {
-		if name == "fuse" {
+		switch name {
+		case "fuse":
 			storetest.NeedFUSE(t)
-		} else {
+		case "namespaces":
+			storetest.NeedNamespaces(t)
+		default:
 			storetest.NeedPrograms(t, name)
 		}
 	}

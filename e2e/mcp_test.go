@@ -16,7 +16,7 @@ func TestMCPKeepsASessionAndEndsItsJobsWithTheConnection(t *testing.T) {
 	for _, backend := range []string{"shell", "linux"} {
 		t.Run(backend, func(t *testing.T) {
 			if backend == "linux" {
-				storetest.NeedFUSE(t)
+				storetest.NeedNamespaces(t)
 			}
 			w := workspace{t: t, file: filepath.Join(t.TempDir(), "w.db")}
 			w.run("exec", "mkdir site")

@@ -21,7 +21,7 @@ type project struct {
 }
 
 func newProject(t testing.TB) *project {
-	storetest.NeedFUSE(t)
+	storetest.NeedNamespaces(t)
 	storetest.NeedPrograms(t, "git")
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)

@@ -21,7 +21,7 @@ import (
 //	sh SCRIPT                 run a line in the host's bash
 //	status N PROGRAM ARGS...  exec, wanting this exit status
 //	await SCRIPT              run a line in the host's bash until it succeeds
-//	needs NAME...             go on only with these programs, or "fuse"
+//	needs NAME...             go on only with these programs, "fuse" or "namespaces"
 //	bucket DIR                start a server whose bucket "test" holds the files of DIR, and set the AWS variables
 func TestScripts(t *testing.T) {
 	t.Parallel()

@@ -48,7 +48,7 @@ type testMachine struct {
 }
 
 func newStore(t testing.TB) *sqlfs.Store {
-	storetest.NeedFUSE(t)
+	storetest.NeedNamespaces(t)
 	return storetest.New(t)
 }
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFile, spawn } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -26,8 +26,14 @@ export function newDirectory(): string {
   return mkdtempSync(join(base, 'test-'));
 }
 
+function hostRunsMachines() {
+  return existsSync('/dev/fuse') && spawnSync('unshare', ['--user', '--map-root-user', '--mount', 'true']).status === 0;
+}
+
 /** The options of a test that needs the Linux backend. In CI it runs all the same, and fails. */
-export const needsLinux = { skip: !process.env.CI && !existsSync('/dev/fuse') && 'the Linux backend needs /dev/fuse' };
+export const needsLinux = {
+  skip: !process.env.CI && !hostRunsMachines() && 'the Linux backend needs /dev/fuse and user namespaces',
+};
 
 /** Starts a computerfsd as an operator would. */
 export async function serve(dir: string, listen = '127.0.0.1:0', args: string[] = []) {

@@ -20,7 +20,7 @@ const Script = "read -r < <(PORTTEST=1 /opt/porttest)"
 
 // Bind returns the --ro-bind that shows the test binary.
 func Bind(t testing.TB) string {
-	storetest.NeedFUSE(t)
+	storetest.NeedNamespaces(t)
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

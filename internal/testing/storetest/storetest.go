@@ -79,6 +79,16 @@ func NeedFUSE(t testing.TB) {
 	_ = device.Close() // nothing was written
 }
 
+// NeedNamespaces calls Lacks unless this user may mount FUSE in a user namespace, as the Linux backend
+// and computerfs run do.
+func NeedNamespaces(t testing.TB) {
+	t.Helper()
+	NeedFUSE(t)
+	if err := tryNamespaces(); err != nil {
+		Lacks(t, "permission to create user namespaces: "+err.Error())
+	}
+}
+
 // Eventually waits until a condition holds. It fails the test after a minute, which is far more than
 // any condition needs, so that a busy host fails no test.
 func Eventually(t testing.TB, what string, holds func() bool) {
