@@ -59,7 +59,7 @@ func (r *plannedRun) summarise(ctx context.Context, w *computerfs.Workspace, pai
 
 func printLeftBehind(leftOut []transfer.Note) {
 	if len(leftOut) > 0 {
-		fmt.Fprintln(os.Stderr, "  export skips these (--include exports files that git ignores):")
+		fmt.Fprintln(os.Stderr, "  export leaves these out (--include exports files that git ignores):")
 		printShortList(noteLines(leftOut))
 	}
 }

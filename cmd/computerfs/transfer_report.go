@@ -112,7 +112,7 @@ func (p reportPrinter) printLeftOut(report transfer.Report) {
 			others = append(others, printable(note.Path)+": "+printable(note.Text))
 		}
 	}
-	p.section("skipped because git ignores them (copy them with --include or --all)", ignored)
+	p.section("left out because git ignores them (copy them with --include or --all)", ignored)
 	p.section("left out", others)
 	hooks := make([]string, len(report.Hooks))
 	for i, name := range report.Hooks {

@@ -38,7 +38,7 @@ func (c *call) export() (any, error) {
 		return nil, refuse(http.StatusBadRequest, "invalid request body: %v", err)
 	}
 	if len(request.Files) == 0 {
-		return nil, refuse(http.StatusBadRequest, "no file is selected")
+		return nil, refuse(http.StatusBadRequest, "no file is ticked")
 	}
 	at := slices.IndexFunc(pairs, func(pair transfer.Pair) bool { return keyOf(pair) == request.Pair })
 	if at < 0 {
@@ -93,7 +93,7 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool,
 	}
 	if found < len(ticked) {
 		return nil, preview, refuse(http.StatusConflict,
-			"nothing was exported, because a selected file has changed since it was shown")
+			"nothing was exported, because a ticked file has changed since it was shown")
 	}
 	if found == len(all) {
 		return nil, preview, nil
@@ -106,7 +106,7 @@ func (c *call) pathsToExport(pair transfer.Pair, keys []string, force bool,
 	for _, file := range pendingFilesOf(pair, preview) {
 		if !ticked[file.Key] {
 			return nil, preview, refuse(http.StatusConflict,
-				"nothing was exported, because that would also export %s: select it too", file.Path)
+				"nothing was exported, because that would also export %s: tick it too", file.Path)
 		}
 	}
 	return only, preview, nil

@@ -105,7 +105,7 @@ func TestTheBrowserCannotNameWhereToExport(t *testing.T) {
 	c := newCheckout(t)
 	c.exec("echo new >a")
 	request := c.tick("a")
-	c.check(c.export("", exportRequest{Pair: request.Pair}), 400, "no file is selected")
+	c.check(c.export("", exportRequest{Pair: request.Pair}), 400, "no file is ticked")
 	c.check(c.export("", exportRequest{Pair: request.Pair, Files: []string{"a"}}), 409, "nothing was exported")
 	c.check(c.export("", exportRequest{Pair: t.TempDir(), Files: request.Files}), 404, "no base")
 	c.check(c.send("POST export", `{"hostPath": "elsewhere"}`), 400, "hostPath")

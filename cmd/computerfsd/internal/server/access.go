@@ -60,7 +60,7 @@ func (s *Server) admit(route route, response *response, r *http.Request) error {
 	case found.isOperator():
 		return nil
 	case route.access == operators:
-		return refusal(http.StatusForbidden, "this route needs the server's own token, not a workspace's")
+		return refusal(http.StatusForbidden, "this route needs the operator's token, not a workspace's")
 	case strings.HasPrefix(route.path, named) && r.PathValue("name") != found.Subject:
 		return refusal(http.StatusForbidden, "this token is valid only for the workspace %s", found.Subject)
 	case !found.may(route.access):

@@ -59,7 +59,7 @@ func newTokens(operator string) *tokens {
 
 var (
 	errNoToken = refusal(http.StatusUnauthorized,
-		"send the server's token, or a workspace's, as Authorization: Bearer TOKEN")
+		"send the operator's token, or a workspace's, as Authorization: Bearer TOKEN")
 	errExpiredToken = refusal(http.StatusUnauthorized, "this token has expired")
 	errStaleToken   = refusal(http.StatusUnauthorized, "this token has been revoked, or its workspace deleted")
 )
