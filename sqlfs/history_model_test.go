@@ -103,6 +103,12 @@ func (m *historyModel) undoLatest() {
 
 // undoInParts takes back some paths of a new command one by one, and then the rest.
 func (m *historyModel) undoInParts() {
+	directories := map[sqlfs.Ino]string{}
+	for name := range treeOf(m, m.store.FS()) {
+		if attr := get(m.store.FS().Lstat(name)); attr.Mode.IsDir() {
+			directories[attr.Ino] = name
+		}
+	}
 	target := m.record(func() sqlfs.Command { return run(m, m.store, m.scribble) })
 	var parts []pastCommand
 	for _, changed := range target.Changes {
@@ -118,7 +124,14 @@ func (m *historyModel) undoInParts() {
 		ok(m, err)
 		storetest.Check(m, m.store)
 		after := treeOf(m, m.store.FS())
-		if _, exists := after[changed.Path]; exists != (changed.Kind != sqlfs.Added) {
+		_, exists := after[changed.Path]
+		// A file in a directory that moved has its own changes undone, and stays in that directory.
+		if exists && changed.Kind == sqlfs.Added {
+			dir := filepath.Dir(changed.Path)
+			former, wasThere := directories[get(m.store.FS().Lstat(dir)).Ino]
+			exists = !wasThere || former == dir
+		}
+		if exists != (changed.Kind != sqlfs.Added) {
 			m.Fatalf("after an undo of %v among %v, it exists: %v", changed, target.Changes, exists)
 		}
 		if undo.ChangeCount > 0 {

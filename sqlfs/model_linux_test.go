@@ -37,7 +37,10 @@ func TestRandomOperationsAnswerAsARealDirectoryDoes(t *testing.T) {
 				} else if len(o.path+o.other) > sqlfs.MaxName && strings.Contains("rename exchange noreplace", o.kind) {
 					continue // of two faults at once, POSIX lets either be named
 				}
-				if got, want := sqlfs.Errno(o.apply(files)), sqlfs.Errno(o.applyToHost(dir+"/")); got != want {
+				got, want := sqlfs.Errno(o.apply(files)), sqlfs.Errno(o.applyToHost(dir+"/"))
+				// A file that is named with a slash, and moved over a directory above it, has two faults too.
+				twoFaults := strings.HasSuffix(o.path, "/") && got == syscall.ENOTDIR && want == syscall.ENOTEMPTY
+				if got != want && !twoFaults {
 					t.Fatalf("step %d, %v: got %q, want %q", step, o, got, want)
 				}
 				if step%25 == 24 {
