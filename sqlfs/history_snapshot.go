@@ -18,7 +18,8 @@ type Snapshot struct {
 // CreateSnapshot names the present. It takes the same time and space at any size.
 func (s *Store) CreateSnapshot(ctx context.Context, name string) error {
 	if name == "" || len(name) > MaxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return refuse(fs.ErrInvalid, "a snapshot's name cannot be empty or have control characters, and its limit is %d bytes", MaxName)
+		return refuse(fs.ErrInvalid,
+			"a snapshot's name cannot be empty or have control characters, and its limit is %d bytes", MaxName)
 	}
 	return s.FS().WithContext(ctx).alone(func(t *transaction) error {
 		if _, err := t.snapshotID(name); err == nil {

@@ -27,7 +27,8 @@ type jobArguments struct {
 func (s toolSet) job() Tool {
 	return define(s, Tool{
 		Name: "job", OpenWorld: s.options.Network,
-		Description: "List, read, send input to or kill the commands that keep running after a bash call. With an id, it gives " +
+		Description: "List, read, send input to or kill the commands that keep running after a bash call. " +
+			"With an id, it gives " +
 			"the job's new output and its state, and once it has ended, its status and the files that it changed.",
 		OutputSchema: answering(append(scriptFields(), listOf("jobs", "",
 			optional("id", "integer", ""), optional("state", "string", ""), optional("command", "string", "")))...),

@@ -16,7 +16,8 @@ const howToFindID = `Each bash, write or edit call that changed files gave one, 
 	"the workspace's log (computerfs log, or GET log on the server) has them all"
 
 var (
-	errSharedCaller = errors.New("undo needs an id here, as your calls cannot be distinguished from others'. " + howToFindID)
+	errSharedCaller = errors.New("undo needs an id here, as your calls cannot be distinguished from others'. " +
+		howToFindID)
 	errNewCaller    = errors.New("undo needs an id, as no call on this connection has changed a file. " + howToFindID)
 )
 

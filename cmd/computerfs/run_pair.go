@@ -24,7 +24,8 @@ import (
 func (f *transferFlags) wholeCheckout(cmd *cobra.Command, w *computerfs.Workspace) (checkout.Pair, error) {
 	pair, found := checkout.PairOf(w.FS())
 	if !found {
-		return pair, flags.UsageError(cmd, errors.New("an argument is missing: it is optional only in a workspace that computerfs run uses"))
+		return pair, flags.UsageError(cmd,
+			errors.New("an argument is missing: it is optional only in a workspace that computerfs run uses"))
 	}
 	for i, name := range f.Only {
 		if own, inside := pair.Own(name); inside {

@@ -71,7 +71,7 @@ func checkDirIsHidden(dir string, linux computerfs.LinuxOptions) error {
 	}
 	for _, source := range shown {
 		if contains(source, dir) {
-			return fmt.Errorf("every machine would see --dir %s, because machines have access to %s: keep the workspaces elsewhere",
+			return fmt.Errorf("every machine would see --dir %s, because it can read %s: keep the workspaces elsewhere",
 				dir, source)
 		}
 	}

@@ -75,7 +75,7 @@ func TestAnyServerCreatesListsDescribesAndDeletes(t *testing.T) {
 	owner.want(owner.call("GET a", ""), 200, `"hosts":[]`)
 	token := owner.mint("a").Token
 	owner.as(token).wantOutput("a", "cat f", "old\n")
-	other.as(token).want(other.as(token).exec("a-1", ":"), 403, "alone")
+	other.as(token).want(other.as(token).exec("a-1", ":"), 403, "valid only for")
 	other.wantOutput("a-1", "cat f", "new\n")
 
 	for _, name := range []string{"a-1-1", "a.1", "a0", "b"} {

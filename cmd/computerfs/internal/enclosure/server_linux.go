@@ -99,7 +99,8 @@ func (s *Server) Serve(plan Plan) (Outcome, error) {
 		if told.Listening && len(told.descriptors) == 1 {
 			go follower.Listen(told.descriptors[0])
 		} else {
-			plan.Warn("cannot detect separate commands here, so writes are grouped by the pauses between them: " + told.NotListening)
+			plan.Warn("cannot detect separate commands here, so writes are grouped by the pauses between them: " +
+				told.NotListening)
 		}
 	}
 	if s.ended == nil {

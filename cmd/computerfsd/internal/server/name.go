@@ -17,7 +17,8 @@ func CheckName(name string) error {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	if name == "" || len(name) > maxNameLength || strings.Trim(name, letters+"._-") != "" || name[0] == '.' {
 		return refusal(http.StatusBadRequest,
-			"invalid workspace name: use letters, digits, '.', '_' and '-', and no leading '.'; the length limit is %d", maxNameLength)
+			"invalid workspace name: use letters, digits, '.', '_' and '-', and no leading '.'; the length limit is %d",
+			maxNameLength)
 	}
 	return nil
 }
