@@ -18,7 +18,7 @@ const howToFindID = `Each bash, write or edit call that changed files gave one, 
 var (
 	errSharedCaller = errors.New("undo needs an id here, as your calls cannot be distinguished from others'. " +
 		howToFindID)
-	errNewCaller    = errors.New("undo needs an id, as no call on this connection has changed a file. " + howToFindID)
+	errNewCaller = errors.New("undo needs an id, as no call on this connection has changed a file. " + howToFindID)
 )
 
 type undoArguments struct {
