@@ -9,12 +9,12 @@ import (
 
 const (
 	// busyRequests is how many requests between two of the supervisor's looks call for a companion.
-	busyRequests = 8
+	busyRequests = 3
 	// The guide looks where the callers are after a pause, which doubles for as long as they stay there.
 	shortestPause = 2 * time.Millisecond
 	longestPause  = 8 * time.Millisecond
 	// quietLooks is how many looks in a row may find no caller before it stops.
-	quietLooks = 4
+	quietLooks = 10
 	// maxCallers is how many threads may take turns on one core between two looks.
 	maxCallers = 6
 
@@ -26,7 +26,7 @@ const (
 	fullCredit  = 10 * stallCost
 	// Once a companion has failed to pay, there is none for a rest, which doubles each time.
 	shortestRest = 20 * time.Millisecond
-	longestRest  = 2 * time.Second
+	longestRest  = 320 * time.Millisecond
 )
 
 // guide keeps a [companion] on the core from which the requests are coming, while there is one such
