@@ -40,10 +40,15 @@ func (t *transaction) readLatest(do func(*transaction) error) error {
 	}
 	t.batch, t.conn = s.batch, s.batch.conn
 	err := t.run(do)
-	if t.broken && (t.conn.AutocommitEnabled() || s.pool.isSpoilt(t.conn)) {
+	if t.hasFailedForGood() {
 		s.abandon(err)
 	}
 	return err
+}
+
+// hasFailedForGood reports whether a failure of storage has ended SQLite's transaction, or spoilt its connection.
+func (t *transaction) hasFailedForGood() bool {
+	return t.broken && (t.conn.AutocommitEnabled() || t.store.pool.isSpoilt(t.conn))
 }
 
 // readCommitted uses the cache if no process has committed since it was filled.
@@ -62,8 +67,8 @@ func (t *transaction) readCommitted(do func(*transaction) error) error {
 	if t.conn == nil { // the cache had it all
 		return err
 	}
-	if t.usedCache && !t.broken && s.side.Version.Load() != t.version {
-		// The queries may have seen a later commit than the cached rows did.
+	if t.usedCache && !t.hasFailedForGood() && s.side.Version.Load() != t.version {
+		// The queries may have seen a later commit than the cached rows did, which may even look like damage.
 		t.cached = false
 		err = t.run(do)
 	}
