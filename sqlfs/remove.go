@@ -143,10 +143,24 @@ func (n inodeView) empty(dir Ino) error {
 				return err
 			}
 		}
-		if err := n.view.write(func(t *transaction) error { return t.removeListed(dir, entries) }); err != nil {
-			return err
+		for len(entries) > 0 {
+			some := entries[:removedTogether(entries)]
+			if err := n.view.write(func(t *transaction) error { return t.removeListed(dir, some) }); err != nil {
+				return err
+			}
+			entries = entries[len(some):]
 		}
 	}
+}
+
+// removedTogether returns how many of the first entries one write removes. A file takes time for
+// each of its blocks, and all the process's readers and writers wait meanwhile.
+func removedTogether(entries []Entry) (count int) {
+	const enoughBytes = 32 << 20
+	for bytes := int64(0); count < len(entries) && bytes < enoughBytes; count++ {
+		bytes += entries[count].Blocks * sectorSize
+	}
+	return count
 }
 
 // removeListed removes those of a directory's listed names that are still there.

@@ -1,8 +1,10 @@
 package sqlfs_test
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
@@ -44,4 +46,32 @@ func TestACopyKeepsItsContentWhenItsSourceGoesInTheSameCommit(t *testing.T) {
 	ok(t, files.Flush())
 
 	wantContent(t, store.FS(), "third", content)
+}
+
+// untilRemoved is a context that ends when a file has gone.
+type untilRemoved struct {
+	context.Context
+	files *sqlfs.FS
+	name  string
+}
+
+func (c untilRemoved) Err() error {
+	if _, err := c.files.Stat(c.name); err != nil {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestLargeFilesAreNotAllRemovedInOneStep(t *testing.T) {
+	files := storetest.New(t).FS()
+	ok(t, files.Mkdir("tree", 0o755))
+	write(t, files, "tree/0", strings.Repeat("x", 8<<20))
+	for i := 1; i < 10; i++ {
+		ok(t, files.CopyFile("tree/0", fmt.Sprint("tree/", i), 0o644))
+	}
+
+	wantError(t, files.WithContext(untilRemoved{t.Context(), files, "tree/0"}).RemoveAll("tree"), context.Canceled)
+	get(files.Stat("tree/9"))
+
+	ok(t, files.RemoveAll("tree"))
 }
