@@ -182,13 +182,19 @@ func (j *job) isEmpty(top *spot) (bool, error) {
 	return err == nil && len(listing.Files) == 0 && len(listing.Losses) == 0, err
 }
 
-// conclude makes what was written durable, and only then records it.
-func (j *job) conclude() error {
-	// A workspace keeps its commits in order, so there the base cannot outlive what it describes.
+// secureWrites makes sure that a base which is saved next cannot outlive what it describes.
+func (j *job) secureWrites() error {
 	if j.direction == repository.Export {
-		if err := j.writer.Sync(); err != nil {
-			return err
-		}
+		return j.writer.Sync()
+	}
+	// A workspace keeps its commits in order, so it is enough that none has failed.
+	return j.own.FS.Flush()
+}
+
+// conclude records what was written.
+func (j *job) conclude() error {
+	if err := j.secureWrites(); err != nil {
+		return err
 	}
 	if j.direction == repository.Import {
 		if err := j.acceptHostChoices(); err != nil {

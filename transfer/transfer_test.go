@@ -137,3 +137,22 @@ func TestRelativePathsStartAtTheViewsDirectory(t *testing.T) {
 		failure(transfer.Export(t.Context(), tmp, "a", dir+"/out", transfer.Options{})),
 		failure(os.Stat(dir+"/out")))
 }
+
+func TestFilesThatAnImportLostAreNotTakenForDeletions(t *testing.T) {
+	for lost := false; !lost; {
+		store, dir := storetest.New(t), t.TempDir()
+		ok(t, store.FS().WriteFile("/tmp/other", nil, 0o644), os.WriteFile(dir+"/first", nil, 0o644),
+			failure(transfer.Import(t.Context(), store.FS(), dir, "copy", transfer.Options{})),
+			os.WriteFile(dir+"/second", []byte("text"), 0o644))
+		// This fails the open batch as a full host disk would, unless it has just been committed.
+		loseBatch := func(transfer.Totals) {
+			defer func() { _ = recover() }()
+			_ = store.FS().Rewrite("/tmp/other", func([]byte) ([]byte, error) { panic("the batch is lost") })
+		}
+		_, err := transfer.Import(t.Context(), store.FS(), dir, "copy", transfer.Options{Progress: loseBatch})
+		lost = err != nil
+
+		ok(t, failure(transfer.Import(t.Context(), store.FS(), dir, "copy", transfer.Options{})),
+			failure(store.FS().Stat("copy/second")))
+	}
+}
