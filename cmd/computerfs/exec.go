@@ -47,7 +47,7 @@ The status is 124 after a timeout, and 125 if computerfs itself fails.`,
 			if !asJSON {
 				request.Stdout, request.Stderr = os.Stdout, os.Stderr
 			}
-			heap.CollectRarely()
+			heap.CollectRarely(heap.ForOneProcess)
 			return workspace.withPorts(options, scripts.published, func(w *computerfs.Workspace) error {
 				result, err := w.Exec(cmd.Context(), request)
 				if asJSON && (err == nil || result.ID != 0) {

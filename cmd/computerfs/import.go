@@ -35,7 +35,7 @@ With no arguments, import the checkout in which "computerfs run" used this works
 			if len(args) == 0 {
 				return workspace.withExisting(func(w *computerfs.Workspace) error { return chosen.importCheckout(cmd, w) })
 			}
-			heap.CollectRarely()
+			heap.CollectRarely(heap.ForOneProcess)
 			source, target := args[0], "/workspace"
 			if source == standardStream && isTerminal(os.Stdin) {
 				return errors.New("import - reads a tar archive, and the standard input is a terminal")

@@ -82,7 +82,7 @@ func serveTools(cmd *cobra.Command, w *computerfs.Workspace, options tools.Optio
 	if isTerminal(os.Stdin) {
 		warn("waiting for an MCP client on stdin; to type commands yourself, use computerfs shell")
 	}
-	heap.CollectRarely()
+	heap.CollectRarely(heap.ForOneProcess)
 	transport := &mcp.IOTransport{Reader: yieldingReader{os.Stdin}, Writer: unclosed{os.Stdout}}
 	return tools.NewMCPServer(tools.New(w, options)).Run(cmd.Context(), transport)
 }

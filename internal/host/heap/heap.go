@@ -8,27 +8,33 @@ import (
 	"runtime/metrics"
 )
 
+// Slack is how many bytes may be allocated between two collections, however little is live.
+type Slack uint64
+
 const (
-	// slack is how much may be allocated between two collections, however little is live.
-	slack = 32 << 20
+	// ForOneProcess suits a process that is the only one of its kind.
+	ForOneProcess Slack = 32 << 20
+	// ForEachWorker is smaller, since a server has dozens of workers.
+	ForEachWorker Slack = 8 << 20
+
 	// goMinimum is the heap below which Go never collects at its default pace. It scales with the pace.
 	goMinimum = 4 << 20
 )
 
-// CollectRarely lets a small heap grow by 32 MiB between collections, and not by Go's 4 MiB. Each
+// CollectRarely lets a small heap grow by slack between collections, and not by Go's 4 MiB. Each
 // collection scans all the program's globals, which costs more than a short script does. A large
 // heap keeps the default pace, and so takes no more memory. GOGC overrides this.
-func CollectRarely() {
+func CollectRarely(slack Slack) {
 	if os.Getenv("GOGC") == "" {
-		pace(0)
+		slack.pace(0)
 	}
 }
 
 // pace sets the distance to the next collection, and sees that it is set again after that.
-func pace(live uint64) {
-	percent := 100 * slack / max(live, goMinimum)
+func (s Slack) pace(live uint64) {
+	percent := 100 * uint64(s) / max(live, goMinimum)
 	debug.SetGCPercent(int(max(percent, 100)))
-	runtime.AddCleanup(new(*int), func(struct{}) { pace(liveBytes()) }, struct{}{})
+	runtime.AddCleanup(new(*int), func(s Slack) { s.pace(liveBytes()) }, s)
 }
 
 func liveBytes() uint64 {

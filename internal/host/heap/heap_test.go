@@ -23,9 +23,9 @@ func awaitPercent(t *testing.T, wanted func(uint64) bool) {
 
 func TestThePaceFollowsTheLiveHeap(t *testing.T) {
 	t.Setenv("GOGC", "")
-	CollectRarely()
+	CollectRarely(ForOneProcess)
 	awaitPercent(t, func(percent uint64) bool { return percent == 800 })
-	large := make([]byte, 2*slack)
+	large := make([]byte, 2*ForOneProcess)
 	awaitPercent(t, func(percent uint64) bool { return percent == 100 })
 	runtime.KeepAlive(large)
 	awaitPercent(t, func(percent uint64) bool { return percent == 800 })

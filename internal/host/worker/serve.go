@@ -28,7 +28,7 @@ type Handler interface {
 
 // Serve does the pool's jobs until the pool goes away.
 func Serve(handler Handler) {
-	heap.CollectRarely()
+	heap.CollectRarely(heap.ForEachWorker)
 	// It is called from an init function, whose goroutine is tied to one thread and slow to wake.
 	var serving sync.WaitGroup
 	serving.Go(func() { serve(handler) })
