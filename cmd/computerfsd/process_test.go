@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/computerfs/computerfs/internal/testing/storetest"
 )
@@ -54,6 +55,8 @@ type process struct {
 	session string
 	// token, if it is set, is sent in place of the operator's.
 	token string
+	// workers has the ids of the children that it had when it was killed. Only Linux tells them.
+	workers []string
 }
 
 // start starts a server on a new directory and a free port, unless the arguments say otherwise.
@@ -76,6 +79,7 @@ func start(t testing.TB, env []string, args ...string) *process {
 	}
 	t.Cleanup(func() {
 		p.kill()
+		p.awaitWorkers()
 		text, _ := os.ReadFile(log.Name())
 		for line := range strings.Lines(string(text)) {
 			if t.Failed() && !strings.Contains(line, `"msg":"request"`) {
@@ -99,9 +103,30 @@ func start(t testing.TB, env []string, args ...string) *process {
 
 // kill is kill -9. The workers then end by themselves, and the disk is wiped when they have.
 func (p *process) kill() {
+	if p.command.ProcessState == nil {
+		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.command.Process.Pid))
+		for _, list := range lists {
+			children, _ := os.ReadFile(list) // the thread may have ended
+			p.workers = append(p.workers, strings.Fields(string(children))...)
+		}
+	}
 	_ = p.command.Process.Kill() // it may have ended
 	_ = p.command.Wait()
 	_ = os.Rename(p.dir, p.dir+".gone")
+}
+
+// awaitWorkers lets a killed server's workers close their workspaces, before the directory is removed.
+func (p *process) awaitWorkers() {
+	deadline := time.Now().Add(10 * time.Second)
+	for _, id := range p.workers {
+		for time.Now().Before(deadline) {
+			stat, err := os.ReadFile("/proc/" + id + "/stat")
+			if err != nil || strings.Contains(string(stat), ") Z ") {
+				break
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
+	}
 }
 
 // reply is an answer, whose status is 0 if none came whole.
