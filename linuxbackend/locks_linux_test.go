@@ -44,8 +44,8 @@ func TestAPOSIXLockEndsWithItsProcessOrItsDescriptor(t *testing.T) {
 	second.expect(try, "7")
 }
 
+// It runs alone, since SQLite's writers poll for the lock, and on a busy host they pass their time limit.
 func TestSQLiteInTwoMachinesLosesNoRow(t *testing.T) {
-	t.Parallel()
 	storetest.NeedPrograms(t, "sqlite3")
 	first, second := twoMachines(t)
 	for _, journal := range []string{"delete", "wal"} {
